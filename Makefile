@@ -1,0 +1,41 @@
+# Each target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+
+.PHONY: demo test test-oldest lint bench quality
+
+demo: .venv/.core
+	@$(BIN)/rankmi select sample_data/countries.csv -k 5 --higher-is-better life_exp_at_birth --format table
+
+test: .venv/.test
+	$(BIN)/python -m pytest -q
+
+test-oldest: .venv/.core
+	$(BIN)/uv venv --quiet --allow-existing --python $(PYTHON) .venv-oldest
+	$(INSTALL) --python .venv-oldest --resolution lowest-direct --editable ".[all]" --group test
+	.venv-oldest/bin/python -m pytest -q
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# One part alone: make bench PARTS=reading
+bench: .venv/.bench
+	$(BIN)/python benchmarks/bench.py $(PARTS)
+
+# DATA is a folder of published tables; docs/choosing.md says which.
+DATA ?= ../shared/data
+quality: .venv/.bench
+	$(BIN)/python benchmarks/quality.py --data $(DATA) $(PARTS)
+
+.venv/.core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+	$(INSTALL) --python .venv --editable .
+	@touch $@
+
+.venv/.test .venv/.lint .venv/.bench: .venv/.%: .venv/.core
+	$(INSTALL) --python .venv --editable ".[all]" --group $*
+	@touch $@

@@ -1,0 +1,81 @@
+"""Which indicators belong in a ranking, which point the other way, and how sure that is."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from rankmi.errors import DataWarning, InputError, require_extra
+
+if TYPE_CHECKING:
+    from rankmi.matrices import rmi_matrix
+    from rankmi.measures import dominance_classes, inferiority_classes, rank_entropy, rmi
+    from rankmi.models.evaluation import Evaluation, evaluate
+    from rankmi.models.fitting import fit
+    from rankmi.models.grader import Grader, load_model
+    from rankmi.models.link import CumulativeLink
+    from rankmi.models.loss import cumulative_link_loss
+    from rankmi.models.selector import RankMISelector
+    from rankmi.models.svor import SVOR
+    from rankmi.models.usvor import USVOR
+    from rankmi.ranking import Ranking, rank
+    from rankmi.reporting import report
+    from rankmi.selection.selecting import Selection, select
+    from rankmi.tables.read import read_table
+
+__version__ = "0.1.0"
+
+# Names resolve on first use: pandas, numba and scikit-learn take seconds to import.
+_HOMES = {
+    "matrices": ["rmi_matrix"],
+    "measures": ["dominance_classes", "inferiority_classes", "rank_entropy", "rmi"],
+    "models.evaluation": ["Evaluation", "evaluate"],
+    "models.fitting": ["fit"],
+    "models.grader": ["Grader", "load_model"],
+    "models.link": ["CumulativeLink"],
+    "models.loss": ["cumulative_link_loss"],
+    "models.selector": ["RankMISelector"],
+    "models.svor": ["SVOR"],
+    "models.usvor": ["USVOR"],
+    "ranking": ["Ranking", "rank"],
+    "reporting": ["report"],
+    "selection.selecting": ["Selection", "select"],
+    "tables.read": ["read_table"],
+}
+
+__all__ = [
+    "SVOR",
+    "USVOR",
+    "CumulativeLink",
+    "DataWarning",
+    "Evaluation",
+    "Grader",
+    "InputError",
+    "RankMISelector",
+    "Ranking",
+    "Selection",
+    "cumulative_link_loss",
+    "dominance_classes",
+    "evaluate",
+    "fit",
+    "inferiority_classes",
+    "load_model",
+    "rank",
+    "rank_entropy",
+    "read_table",
+    "report",
+    "rmi",
+    "rmi_matrix",
+    "select",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            if home.startswith("models."):
+                require_extra("models")
+            return getattr(importlib.import_module(f"rankmi.{home}"), name)
+    raise AttributeError(f"module 'rankmi' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,37 @@
+"""`rankmi fit`."""
+
+from typing import Any
+
+import click
+
+from rankmi.cli import options
+
+
+@click.command(short_help="Fit an ordinal model to known grades, and save it.")
+@click.option(
+    "-o", "--output", "path", metavar="MODEL.json", required=True, help="The model file to write."
+)
+@click.option("--model", type=options.choice("link", "svor", "usvor"), help="[default: link]")
+@options.models
+@options.selection("robust", "all")
+@options.table
+@options.together(options.jobs, options.seed, options.quiet, options.formats("names"))
+def fit(path: str, **given: Any) -> None:
+    """Fit an ordinal model to the rows of FILE that have a grade, and save it as JSON.
+
+    \b
+    Examples:
+      rankmi fit wines.csv --target quality -o model.json
+      rankmi fit loans.csv --target risk --order risk=low,mid,high --model svor -o model.json
+    """
+    import rankmi
+    from rankmi.cli.run import Run
+
+    with Run(given, path).guarded() as run:
+        grader = rankmi.fit(run.source, **run.keywords)
+        from rankmi.views.terminal_models import fitted_view
+
+        grader.save(path)
+        run.wrote(path)
+        assert grader._fitted is not None
+        run.show(grader._fitted, fitted_view, grader.selected)

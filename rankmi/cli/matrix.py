@@ -1,0 +1,36 @@
+"""`rankmi matrix`."""
+
+from typing import Any
+
+import click
+
+from rankmi.cli import options
+
+
+@click.command(short_help="Rank mutual information of every pair of attributes.")
+@click.option(
+    "--kind",
+    type=options.choice("unsupervised", "dominance", "inferiority"),
+    default="unsupervised",
+    show_default=True,
+    help="unsupervised needs no known direction; the others are negative for a falling relation.",
+)
+@options.table
+@options.together(options.jobs, options.scheduler, options.quiet)
+@options.together(options.output("names"), options.plot)
+def matrix(**given: Any) -> None:
+    """Rank mutual information of every pair of attributes in FILE.
+
+    \b
+    Examples:
+      rankmi matrix data.csv
+      rankmi matrix data.csv --kind dominance -o matrix.csv --plot matrix.png
+    """
+    from rankmi.cli.run import Run
+    from rankmi.matrices import grouped, matrix_of
+    from rankmi.views.terminal import matrix_view
+
+    with Run(given).guarded() as run:
+        result = matrix_of(run.source, **run.keywords)
+        run.draw(lambda figures: figures.matrix_figure(grouped(result.values)))
+        run.show(result, matrix_view, result.values.columns)

@@ -1,0 +1,212 @@
+"""Options that commands share. Their names are the library's keywords."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+from click import option
+
+Decorator = Callable[[Any], Any]
+COUNT = click.IntRange(min=1)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def _k(_: Any, __: Any, text: str | None) -> int | str | None:
+    if text is None or text.lower() == "auto":
+        return text and "auto"
+    if not text.isdecimal() or int(text) < 1:
+        raise click.BadParameter(f"k must be a whole number of at least 1, or auto, not {text!r}.")
+    return int(text)
+
+
+def _assignments(texts: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Split at the first `=` that is not the first character."""
+    for text in texts:
+        if "=" not in text[1:]:
+            raise click.BadParameter(f"{text!r} needs a column, then =, then a value.")
+    return [(text[: (at := text.index("=", 1))].strip(), text[at + 1 :].strip()) for text in texts]
+
+
+def _where(_: Any, __: Any, texts: tuple[str, ...]) -> dict[str, list[str]]:
+    pairs = _assignments(texts)
+    return {name: [value for other, value in pairs if other == name] for name, _ in pairs}
+
+
+def _order(_: Any, __: Any, texts: tuple[str, ...]) -> dict[str, list[str]]:
+    return {
+        name: [level.strip() for level in text.split(",")] for name, text in _assignments(texts)
+    }
+
+
+def _weights(_: Any, __: Any, texts: tuple[str, ...]) -> dict[str, float]:
+    try:
+        return {text[: (at := text.rindex("="))].strip(): float(text[at + 1 :]) for text in texts}
+    except ValueError:
+        raise click.BadParameter("write a column, then =, then a number: income=2.") from None
+
+
+def _number_or_word(_: Any, __: Any, text: str | None) -> float | str | None:
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        return text
+
+
+def _direction(context: click.Context, _: Any, names: tuple[str, ...]) -> tuple[str, ...]:
+    if names:  # click handles options in the order in which they were typed
+        context.params.setdefault("anchor", names[0])
+    return names
+
+
+def choice(*words: str) -> click.Choice[str]:
+    return click.Choice(words, case_sensitive=False)
+
+
+def selection(method: str, k: str) -> Decorator:
+    return together(
+        option(
+            "-k",
+            metavar="N|auto",
+            callback=_k,
+            help=f"How many attributes to keep; auto tests each.  [default: {k}]",
+        ),
+        option(
+            "--method",
+            type=choice("mean", "robust", "mrmr"),
+            default=method,
+            show_default=True,
+            help="mean is the paper's mRMR-style ranking; robust corrects it for chance, "
+            "few levels and copies; mrmr adds a penalty for redundancy.",
+        ),
+    )
+
+
+guide = option("--target", metavar="COL", help="Score each attribute against this column.")
+stability = option(
+    "--stability", metavar="N", type=COUNT, help="Repeat the selection on N half-samples."
+)
+ranking = together(
+    option("--intervals", metavar="N", type=COUNT, help="90% rank intervals from N half-samples."),
+    option(
+        "--weight",
+        metavar="COL=W",
+        multiple=True,
+        callback=_weights,
+        help="Replace a weight; the top attribute's is 1.",
+    ),
+)
+directions = together(
+    option(
+        "--higher-is-better",
+        metavar="COL",
+        multiple=True,
+        callback=_direction,
+        help="The first direction named turns the whole ranking.",
+    ),
+    option(
+        "--lower-is-better",
+        metavar="COL",
+        multiple=True,
+        callback=_direction,
+        help="Further ones fix their own column.",
+    ),
+)
+models = together(
+    option("--target", metavar="COL", required=True, help="The column of known grades."),
+    option("--supervised", is_flag=True, help="Let the selection see the target."),
+    option("--kernel", type=choice("linear", "rbf"), help="For svor and usvor.  [default: linear]"),
+    option(
+        "-C",
+        "C",
+        type=float,
+        help="Cost of errors; lower is smoother.  [default: 1; link: no penalty]",
+    ),
+    option(
+        "--gamma",
+        metavar="NUMBER",
+        callback=_number_or_word,
+        help="RBF sharpness.  [default: scale]",
+    ),
+    option(
+        "--delta",
+        metavar="NUMBER|COL",
+        callback=_number_or_word,
+        help="usvor's bound on a row's error, in standard deviations.  [default: 0.1]",
+    ),
+)
+file = together(
+    click.argument("file"),
+    option("--sep", metavar="CHAR", help="The separator, or tab.  [default: detected]"),
+    option("--decimal", type=choice(".", ","), help="The decimal mark.  [default: detected]"),
+    option("--encoding", metavar="NAME", help="Such as cp1252, gbk or utf-16.  [default: utf-8]"),
+    option(
+        "--sheet", metavar="NAME|N", help="A workbook's sheet.  [default: the first with a table]"
+    ),
+    option(
+        "--header-row", metavar="N", type=COUNT, help="The line with the names, counted from 1."
+    ),
+    option("--no-header", is_flag=True, help="The file has no names."),
+    option("--na-values", metavar="TEXT", multiple=True, help="Also count this as missing."),
+    option(
+        "--where", metavar="COL=VALUE", multiple=True, callback=_where, help="Keep only these rows."
+    ),
+    option(
+        "--order",
+        metavar="COL=low,mid,high",
+        multiple=True,
+        callback=_order,
+        help="Give text an order.",
+    ),
+    option("--id", metavar="COL", help="The column that names the rows."),
+)
+table = together(
+    file,
+    option("--columns", metavar="COL", multiple=True, help="Use only these; a name or a glob."),
+    option("--exclude", metavar="COL", multiple=True, help="Leave these out; a name or a glob."),
+    option(
+        "--missing",
+        type=choice("pairwise", "drop", "error"),
+        help="Use each pair's shared rows, drop rows with gaps, or stop.  [default: pairwise]",
+    ),
+    option(
+        "--min-overlap",
+        metavar="N",
+        type=click.IntRange(min=2),
+        help="Shared rows that a pair needs.  [default: 10]",
+    ),
+)
+quiet = option("--quiet", is_flag=True, help="No progress and no notes.")
+jobs = option("--jobs", "n_jobs", metavar="N", type=COUNT, help="Threads.  [default: all cores]")
+scheduler = option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+seed = option(
+    "--seed",
+    "random_state",
+    metavar="N",
+    type=click.IntRange(min=0),
+    help="For shuffles and samples.  [default: 0]",
+)
+plot = option("--plot", metavar="FILE", help="Also draw the result, as .png or .svg.")
+
+
+def formats(*more: str) -> Decorator:
+    return together(
+        option(
+            "--format",
+            type=choice("table", "json", "csv", *more),
+            help="[default: by the suffix of -o; else table on a terminal, json in a pipe]",
+        ),
+        option("--json", is_flag=True, help="The same as --format json."),
+    )
+
+
+def output(*more_formats: str) -> Decorator:
+    to_file = option("-o", "--output", metavar="PATH", help="Write the result here.")
+    return together(formats(*more_formats), to_file)

@@ -1,0 +1,29 @@
+"""`rankmi predict`."""
+
+from typing import Any
+
+import click
+
+from rankmi.cli import options
+
+
+@click.command(short_help="Grade new rows with a saved model.")
+@click.argument("model", metavar="MODEL.json")
+@options.together(options.file, options.quiet, options.output())
+def predict(model: str, **given: Any) -> None:
+    """Grade the rows of FILE with a model that `rankmi fit` saved. Columns are matched by name.
+
+    \b
+    Examples:
+      rankmi predict model.json new.csv
+      rankmi predict model.json new.csv -o grades.csv
+    """
+    import rankmi
+    from rankmi.cli.run import Run
+
+    with Run(given).guarded(model) as run:
+        grader = rankmi.load_model(model)
+        from rankmi.models.grader import predictions
+        from rankmi.views.terminal_models import predictions_view
+
+        run.show(predictions(grader, run.source, **run.keywords), predictions_view)

@@ -1,0 +1,159 @@
+"""One run of a command: its input, its progress and errors, and where its result goes."""
+
+import contextlib
+import dataclasses
+import io
+import itertools
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.text import Text
+
+from rankmi.cli.progress import progress_on
+from rankmi.engine.cluster import connected
+from rankmi.errors import DataWarning, InputError, MissingExtraError, require_extra
+from rankmi.files import check_destination, write_whole
+from rankmi.results import Result
+from rankmi.tables.sources import Source
+from rankmi.views.formats import as_csv, as_json, as_names
+from rankmi.views.text import printable
+
+_BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table"}
+_NOT_WRITTEN = (".xlsx", ".xls", ".tsv", ".parquet", ".html", ".png", ".svg", ".pdf", ".gz")
+_FILE_WIDTH = 120
+
+
+class Run:
+    """Takes the command's own options out of `given`; the rest are `keywords` for the library."""
+
+    def __init__(self, given: dict[str, Any], *paths: str | None) -> None:
+        self.keywords = {key: value for key, value in given.items() if value is not None}
+        take = self.keywords.pop
+        reading = [
+            field.name for field in dataclasses.fields(Source) if field.name in self.keywords
+        ]
+        self.source = Source(take("file"), **{key: take(key) for key in reading})
+        output = take("output", None)
+        self._output: str | None = None if output == "-" else output
+        self._plot: str | None = take("plot", None)
+        self._scheduler, self._quiet = take("scheduler", None), take("quiet")
+        self._format = self._chosen_format(take("format", None), take("json", False))
+        self._written = [path for path in (self._output, self._plot, *paths) if path is not None]
+        self._errors = Console(stderr=True, soft_wrap=True, highlight=False)
+        self._work = contextlib.ExitStack()
+
+    def _chosen_format(self, named: str | None, json: bool) -> str:
+        if json and named not in (None, "json"):
+            raise click.UsageError(f"--json and --format {named} contradict each other.")
+        if named or json:
+            return named or "json"
+        if self._output is None:
+            return "table" if sys.stdout.isatty() else "json"
+        suffix = Path(self._output).suffix.lower()
+        if suffix in _NOT_WRITTEN:
+            raise click.UsageError(f"-o cannot write {suffix}. Use .csv, .json or .txt.")
+        return _BY_SUFFIX.get(suffix, "json")
+
+    @contextlib.contextmanager
+    def guarded(self, *inputs: str) -> Iterator["Run"]:
+        """Check the destinations first, show progress, and turn bad input into a message."""
+        if self._plot is not None and Path(self._plot).suffix.lower() not in (".png", ".svg"):
+            raise click.UsageError("--plot needs a file name that ends in .png or .svg.")
+        if len({os.path.realpath(path) for path in self._written}) < len(self._written):
+            raise click.UsageError("Two outputs have the same file name.")
+        if self.source.path == "-" and sys.stdin.isatty():
+            raise click.UsageError("- reads standard input, but nothing is piped in.")
+        try:
+            with warnings.catch_warnings(), self._work:
+                warnings.simplefilter("ignore", DataWarning)  # shown from the result instead
+                for path in self._written:
+                    check_destination(
+                        path, "/dev/stdin" if self.source.path == "-" else self.source, *inputs
+                    )
+                if self._plot:
+                    require_extra("plot")
+                if self._scheduler:
+                    self.keywords["client"] = self._work.enter_context(connected(self._scheduler))
+                if self._errors.is_terminal and not self._quiet:
+                    self._work.enter_context(progress_on(self._errors))
+                yield self
+        except (InputError, MissingExtraError) as error:
+            raise click.ClickException(printable(error)) from None
+        except MemoryError:
+            raise click.ClickException("Out of memory. Use fewer rows or columns.") from None
+
+    def note(self, *notes: str, style: str = "yellow") -> None:
+        self._work.close()
+        for note in () if self._quiet else notes:
+            self._errors.print(Text(printable(note), style))
+
+    def write(self, path: str, pieces: Iterable[bytes]) -> None:
+        write_whole(path, pieces)
+        self.wrote(path)
+
+    def wrote(self, path: str) -> None:
+        if self._errors.is_terminal:
+            self.note(f"Wrote {path}", style="dim")
+
+    def draw(self, figure: Callable[[Any], Any]) -> None:
+        """`figure` is given the module of figures, which is imported only if a plot is wanted."""
+        if self._plot:
+            from rankmi.views import canvas, figures
+
+            picture, troubles = canvas.rendered(
+                lambda: figure(figures), Path(self._plot).suffix[1:].lower()
+            )
+            self.note(*troubles)
+            self.write(self._plot, [picture])
+
+    def show(
+        self, result: Result, view: Callable[[Any, int], Iterable[Any]], names: Iterable[Any] = ()
+    ) -> None:
+        self._work.close()
+        pieces: Iterable[str]
+        if self._format == "table":
+            pieces = [self._as_table(result, view)]
+        elif self._format == "json":
+            pieces = as_json(result.to_dict())
+        else:
+            pieces = as_csv(result.to_frame()) if self._format == "csv" else as_names(names)
+            if self._output is None and sys.stdout.isatty():
+                pieces = ("\n".join(map(printable, piece.split("\n"))) for piece in pieces)
+        if self._output is None:
+            _to_stdout(pieces)
+        else:
+            self.write(self._output, map(str.encode, pieces))
+        orientation = getattr(result, "_orientation", None)
+        if self._format == "csv" and orientation and orientation.assumed:
+            self.note(orientation.sentence)
+        self.note(*(f"Note: {warning}" for warning in result.warnings))
+
+    def _as_table(self, result: Result, view: Callable[[Any, int], Iterable[Any]]) -> str:
+        on_screen = self._output is None and sys.stdout.isatty()
+        console = (
+            Console()
+            if on_screen
+            else Console(file=io.StringIO(), width=_FILE_WIDTH, color_system=None)
+        )
+        with console.capture() as captured:
+            for line in view(result, console.width):
+                console.print(line)
+        return "".join(line.rstrip(" ") + "\n" for line in captured.get().splitlines())
+
+
+def _to_stdout(pieces: Iterable[str]) -> None:
+    remaining = iter(pieces)
+    try:
+        while batch := list(itertools.islice(remaining, 64)):
+            sys.stdout.buffer.write("".join(batch).encode())
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python flushes it again
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"Cannot write the result: {error.strerror}.") from None

@@ -1,0 +1,45 @@
+"""`rankmi select`."""
+
+from typing import Any
+
+import click
+
+from rankmi.cli import options
+
+
+@click.command(short_help="Rank the attributes and keep the best k.")
+@options.selection("mean", "5")
+@options.guide
+@options.stability
+@click.option("--write", metavar="OUT.csv", help="Save the label and the selected columns as CSV.")
+@options.directions
+@options.table
+@options.together(options.jobs, options.scheduler, options.seed, options.quiet)
+@options.together(options.output("names"), options.plot)
+def select(write: str | None, **given: Any) -> None:
+    """Rank the attributes of FILE (or - for standard input) and keep the best k.
+
+    \b
+    Examples:
+      rankmi select data.csv -k 5
+      rankmi select data.csv -k auto --method robust --stability 100
+      rankmi select data.csv --target grade --write fewer.csv
+      rankmi select data.csv | jq .selected
+    """
+    import rankmi
+    from rankmi.cli.run import Run
+    from rankmi.names import as_list
+    from rankmi.tables.read import load
+    from rankmi.views.formats import as_csv
+    from rankmi.views.terminal import selection_view
+
+    with Run(given, write).guarded() as run:
+        table = load(
+            run.source, given["id"], given["columns"], given["exclude"], as_list(given["target"])
+        )
+        selection = rankmi.select(table, **run.keywords)
+        if write is not None:
+            label = [name for name, reason in selection.skipped.items() if reason == "label"]
+            run.write(write, map(str.encode, as_csv(table.frame[label + selection.selected])))
+        run.draw(lambda figures: figures.scores_figure(selection))
+        run.show(selection, selection_view, selection.selected)

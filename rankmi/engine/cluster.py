@@ -1,0 +1,86 @@
+"""The same calls on a Dask cluster."""
+
+import contextlib
+import importlib.metadata
+import itertools
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from rankmi.errors import InputError, require_extra
+
+Result = TypeVar("Result")
+_PATIENCE_SECONDS = 5
+
+
+@contextlib.contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """A client of our own, closed at the end."""
+    require_extra("dask")
+    import distributed
+
+    connect: Callable[..., Any] = distributed.Client
+    try:
+        client = connect(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        yield client
+
+
+def _identity(value: Any) -> Any:
+    return value
+
+
+class Cluster:
+    """Runs on the caller's client, and never closes it."""
+
+    def __init__(self, client: Any) -> None:
+        if not hasattr(client, "scheduler_info"):
+            raise InputError("client must be a dask.distributed.Client.")
+        self._client = client
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+        except TimeoutError:
+            raise InputError("The Dask cluster has no workers. Start one: dask worker") from None
+        # A library function, since a worker without rankmi could not load one of ours.
+        version = importlib.metadata.version
+        for worker, theirs in client.run(version, "rankmi", on_error="return").items():
+            if theirs != version("rankmi"):
+                found = f"rankmi {theirs}" if isinstance(theirs, str) else "no rankmi"
+                raise InputError(
+                    f"The Dask worker {worker} has {found}. "
+                    f"Install rankmi {version('rankmi')} on every worker."
+                )
+        self._slots = sum(client.nthreads().values())
+
+    def share(self, value: Any) -> Any:
+        # Sent as a task, not scattered: the scheduler can then remake it when a worker dies.
+        return self._client.submit(_identity, value, pure=False)
+
+    def map(
+        self, function: Callable[..., Result], calls: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Result]:
+        from distributed import KilledWorker
+        from distributed.client import FutureCancelledError
+
+        remaining, name = iter(calls), f"rankmi-{uuid.uuid4().hex}"
+        pending: deque[list[Any]] = deque()
+        try:
+            # Batches keep the scheduler's messages few; a window of them bounds memory.
+            for turn in itertools.count():
+                if batch := list(itertools.islice(remaining, 4 * self._slots)):
+                    keys = [(name, turn, place) for place in range(len(batch))]
+                    arguments = zip(*batch, strict=True)
+                    pending.append(self._client.map(function, *arguments, key=keys, priority=-turn))
+                if not pending:
+                    return
+                if not batch or len(pending) > 2:
+                    yield from self._client.gather(pending[0])
+                    pending.popleft()
+        except (KilledWorker, FutureCancelledError) as error:
+            raise InputError(f"The Dask cluster dropped the work: {error}") from None
+        finally:
+            if pending and self._client.status == "running":
+                self._client.cancel([future for futures in pending for future in futures])

@@ -1,0 +1,99 @@
+"""What is computed for one tile. Pairs go to the fastest kernel that suits them."""
+
+import numpy as np
+
+from rankmi.engine.tiles import pairs_of
+from rankmi.kernels.chance import correct_for_chance
+from rankmi.kernels.columns import Array, Columns, logarithms
+from rankmi.kernels.pairs import GG, GL, LG, LL, SHARED, tabulated_pairs, tied_pairs, untied_pairs
+
+KINDS = ("unsupervised", "dominance", "inferiority")
+_ROUNDING = 1e-12  # orientations this close are level, and the sign is then +1
+
+
+def orientations(left: Columns, right: Columns, pairs: Array) -> Array:
+    """GG, LL, GL, LG and the number of shared rows, as an array (5, pairs)."""
+    left, right, rows = left.writable(), right.writable(), left.rows
+    out = np.empty((5, pairs.shape[1]))
+    levels_u, levels_v = left.levels[pairs[0]], right.levels[pairs[1]]
+    untied = (levels_u == rows) & (levels_v == rows)
+    few_levels = (levels_u + 1) * (levels_v + 1) <= rows
+    if untied.any():
+        untied_pairs(left, right, pairs, np.flatnonzero(untied), out)
+    for route, own in ((tabulated_pairs, few_levels), (tied_pairs, ~(untied | few_levels))):
+        if own.any():
+            route(left, right, pairs, np.flatnonzero(own), logarithms(rows), out)
+    return out
+
+
+def both_tails(values: Array) -> tuple[Array, Array]:
+    """How far both tails agree on a rising relation, and on a falling one."""
+    return np.minimum(values[GG], values[LL]), np.minimum(values[GL], values[LG])
+
+
+def _grid(left: Columns, right: Columns, diagonal: bool, pairs: Array, values: Array) -> Array:
+    shape = (*values.shape[:-1], left.width, right.width)
+    if not diagonal:
+        return values.reshape(shape)
+    grid = np.empty(shape, values.dtype)
+    grid[..., pairs[0], pairs[1]] = grid[..., pairs[1], pairs[0]] = values
+    return grid
+
+
+def rmi_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int, kind: str) -> Array:
+    """RMI as an array (left, right); NaN for a pair with too few shared rows."""
+    pairs = pairs_of(left, right, diagonal)
+    found = orientations(left, right, pairs)
+    values = found[:SHARED].max(axis=0) if kind == KINDS[0] else found[KINDS.index(kind) - 1]
+    values = np.where(np.abs(values) < 1e-14, 0.0, values)  # a true zero must not print as -0.000
+    values[found[SHARED] < min_overlap] = np.nan
+    return _grid(left, right, diagonal, pairs, values)
+
+
+def sums_tile(
+    left: Columns, right: Columns, diagonal: bool, min_overlap: int
+) -> tuple[Array, Array]:
+    """For the left columns and for the right ones: the sum of RMI and the pairs it covers."""
+    values = rmi_tile(left, right, diagonal, min_overlap, "unsupervised")
+    if diagonal:
+        np.fill_diagonal(values, np.nan)
+    defined = ~np.isnan(values)
+    both = np.array([np.where(defined, values, 0.0), defined])
+    return both.sum(axis=2), both.sum(axis=1) * (not diagonal)
+
+
+def signed_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int) -> Array:
+    """Unsupervised RMI and its sign, as an array (2, left, right); NaN and 0 where undefined."""
+    pairs = pairs_of(left, right, diagonal)
+    found = orientations(left, right, pairs)
+    rising, falling = np.maximum(found[GG], found[LL]), np.maximum(found[GL], found[LG])
+    values = np.array([np.maximum(rising, falling), np.where(rising + _ROUNDING < falling, -1, 1)])
+    values[:, found[SHARED] < min_overlap] = [[np.nan], [0]]
+    return _grid(left, right, diagonal, pairs, values)
+
+
+def above_chance(left: Columns, right: Columns, pairs: Array) -> tuple[Array, Array]:
+    """`orientations` less their values under independence, and the ceiling (4, pairs) of each."""
+    left, right = left.writable(), right.writable()
+    found = orientations(left, right, pairs)
+    own = np.argsort(found[SHARED], kind="stable")
+    own = own[found[SHARED, own] >= 2]
+    ceilings = np.full((4, pairs.shape[1]), np.inf)
+    correct_for_chance(left, right, pairs, own, logarithms(left.rows), found, ceilings)
+    return found, ceilings
+
+
+def agreement_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int) -> Array:
+    """Signed agreement and coverage, as an array (2, left, right); both 0 where undefined.
+
+    An agreement clipped to zero keeps its sign. Coverage is sqrt(shared rows / all rows).
+    """
+    pairs = pairs_of(left, right, diagonal)
+    found, ceilings = above_chance(left, right, pairs)
+    rising, falling = both_tails(found[:SHARED] / ceilings)
+    strength = np.maximum(rising, falling).clip(0, 1)
+    strength[strength < _ROUNDING] = 0
+    signed = np.copysign(strength, rising + _ROUNDING - falling)
+    values = np.array([signed, np.sqrt(found[SHARED] / left.rows)], np.float32)
+    values[:, found[SHARED] < min_overlap] = 0
+    return _grid(left, right, diagonal, pairs, values)

@@ -1,0 +1,32 @@
+"""The library never prints: whoever wants progress listens here."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Listener = Callable[[str, int, int], None]  # title, steps done, steps in all
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextlib.contextmanager
+def reporting_to(listener: Listener | None) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def tracked(items: Iterable[Item], title: str, total: int) -> Iterator[Item]:
+    """Yield `items`, reporting each as a step. Work done to make an item reports nothing itself."""
+    report = _listener.get() or (lambda *_: None)
+    report(title, 0, total)
+    remaining = iter(items)
+    for done in range(1, total + 1):
+        with reporting_to(None):
+            item = next(remaining)
+        yield item
+        report(title, done, total)

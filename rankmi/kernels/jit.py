@@ -1,0 +1,52 @@
+"""How every kernel is compiled."""
+
+import contextlib
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# numba misses a change to a callee in another file, so cache entries are named after all of them.
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_DIGEST = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
+
+# nogil under a thread pool is as fast as parallel=True, and survives other threads and forks.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Signed indices cost a wrap-around test on every access, so hot loops index with this type.
+index: Callable[[Any], Any] = numba.uint64
+signed: Callable[[Any], int] = numba.int64  # numba makes a float of unsigned plus signed
+
+
+def kernel(function: Function) -> Function:
+    """Compile on the first call from Python, and keep the machine code on disk."""
+    function.__qualname__ += f"_{_DIGEST:08x}"
+    compiled = numba.njit(**_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # no writable cache folder: compile in each process
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+
+
+@contextlib.contextmanager
+def on_compiling(callback: Callable[[], None]) -> Iterator[None]:
+    """Call back whenever a kernel is not in the cache."""
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            callback()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

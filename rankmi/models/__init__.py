@@ -1,0 +1,1 @@
+"""Ordinal models, their evaluation and their files. These need the `models` extra."""

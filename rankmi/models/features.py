@@ -1,0 +1,47 @@
+"""Columns to the standardised numbers that the models take."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rankmi.errors import InputError
+from rankmi.kernels.columns import Array
+from rankmi.names import quoted
+from rankmi.ranks import sortable
+
+
+def as_numbers(series: pd.Series) -> Array:
+    """Floats with NaN for gaps; ordered levels count from 0."""
+    found = sortable(series)
+    if found is None and series.notna().any():
+        sample = quoted(series.dropna().iloc[0])
+        raise InputError(f"Column {quoted(series.name)} must hold numbers, but has text: {sample}.")
+    values, present = found or (np.full(len(series), np.nan), None)
+    numbers = np.asarray(values if present is None else np.where(present, values, np.nan), float)
+    if np.isinf(numbers).any():
+        raise InputError(
+            f"Column {quoted(series.name)} holds an infinity, which a model cannot use. "
+            "Count it as missing with --na-values inf, or drop the column with --exclude."
+        )
+    return numbers
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Gaps are filled with the median; then each column gets mean 0 and standard deviation 1."""
+
+    fill: Array
+    centre: Array
+    spread: Array
+
+    @classmethod
+    def learn(cls, X: Array) -> "Scaling":
+        fill = np.nanmedian(np.where(np.isnan(X).all(axis=0), 0, X), axis=0)
+        whole = np.where(np.isnan(X), fill, X)
+        return cls(
+            fill, whole.mean(axis=0), np.where(np.ptp(whole, axis=0) > 0, whole.std(axis=0), 1)
+        )
+
+    def apply(self, X: Array) -> Array:
+        return (np.where(np.isnan(X), self.fill, X) - self.centre) / self.spread

@@ -1,0 +1,157 @@
+"""A fitted model that grades new rows."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rankmi.attributes import as_table, label_among, row_ids
+from rankmi.errors import InputError, warn
+from rankmi.files import FilePath
+from rankmi.models import model_file
+from rankmi.models.features import as_numbers
+from rankmi.models.loss import likelihoods
+from rankmi.models.model_file import StoredModel
+from rankmi.models.rbf import kernel_sums
+from rankmi.names import Name, counted, find, listed, matching
+from rankmi.ranks import sortable
+from rankmi.results import Result, records
+from rankmi.tables.columns import as_cells, ordered
+from rankmi.tables.dates import is_date
+from rankmi.tables.sources import Source
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Predictions(Result):
+    table: pd.DataFrame  # row, id and grade, in the input's index
+    probabilities: pd.DataFrame | None  # a column for each grade
+
+    def to_frame(self) -> pd.DataFrame:
+        extra = [] if self.probabilities is None else [self.probabilities.add_prefix("p_")]
+        return pd.concat([self.table, *extra], axis=1)
+
+    def _fields(self) -> dict[str, Any]:
+        predictions = records(self.table)
+        if self.probabilities is not None:
+            for prediction, chances in zip(predictions, records(self.probabilities), strict=True):
+                prediction["probabilities"] = chances
+        return {"predictions": predictions}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Fitted(Result):
+    """What `rankmi fit` says of its work."""
+
+    stored: StoredModel
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"name": self.stored.names})
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "model": self.stored.model,
+            "selected": self.stored.names,
+            "grades": self.stored.grades,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Grader:
+    """Made by `fit` or `load_model`."""
+
+    _stored: StoredModel
+    _fitted: Fitted | None = None
+
+    @property
+    def selected(self) -> list[str]:
+        """The columns that prediction needs."""
+        return list(self._stored.names)
+
+    @property
+    def grades(self) -> list[Any]:
+        return list(self._stored.grades)
+
+    def predict(self, data: Any) -> pd.Series:
+        """A grade for each row, in the input's index. Columns are matched by name."""
+        result = predictions(self, data)
+        warn(result.warnings)
+        return result.table["grade"]
+
+    def save(self, path: FilePath) -> None:
+        model_file.save(self._stored, path)
+
+    def __repr__(self) -> str:
+        stored = self._stored
+        return f"Grader({stored.model}: {listed(stored.grades, 30)} from {listed(stored.names)})"
+
+
+def load_model(path: FilePath) -> Grader:
+    """Read a model file. It is plain JSON, and loading it runs no code."""
+    return Grader(model_file.load(path))
+
+
+def predictions(grader: Grader, data: Any, id: Name | None = None) -> Predictions:
+    stored = grader._stored
+    try:
+        if isinstance(data, str | os.PathLike):
+            source = data if isinstance(data, Source) else Source(data)
+            data = replace(source, order={**source.order, **dict[Name, Any](stored.levels.items())})
+        table, positions = as_table(data, id, stored.names, ())
+        frame, headers = table.frame, list(table.frame.columns)
+        used = [find(name, headers) for name in stored.names]
+    except InputError as error:
+        needs = f" The model needs {listed(stored.names, 12)}." * ("no column" in str(error))
+        raise InputError(f"{error}{needs}") from None
+
+    columns = []
+    for name, header in zip(stored.names, used, strict=True):
+        series = frame[header]
+        if name in stored.levels:
+            series = pd.Series(ordered(name, as_cells(series), stored.levels[name], []))
+        elif isinstance(series.dtype, pd.CategoricalDtype):
+            series = series.astype(object)  # its codes are not the numbers that were fitted
+        columns.append(as_numbers(series))
+    X = np.column_stack(columns)
+    warnings = [note for note in table.notes if "only counts the rows" not in note]
+    if (gaps := np.isnan(X)).any():
+        warnings.append(
+            f"Filled {counted(int(gaps.sum()), 'missing cell')} with the training median, in "
+            f"{listed(np.array(stored.names)[gaps.any(axis=0)])}."
+        )
+    if blank := int(gaps.all(axis=1).sum()):
+        warnings.append(
+            f"The grade is a mere guess for {counted(blank, 'row')} with no values at all."
+        )
+
+    X = stored.scaling.apply(X)
+    if stored.support_vectors is None:
+        scores = X @ stored.weights
+    else:
+        scores = kernel_sums(X, stored.support_vectors, stored.weights, stored.gamma or 0.0)
+    grades = pd.Series(stored.grades).to_numpy()[np.searchsorted(stored.thresholds, scores)]
+    chances = None
+    if stored.model == "link":
+        chances = pd.DataFrame(
+            likelihoods(scores, stored.thresholds, "logit"), frame.index, stored.grades
+        )
+
+    targets = matching(stored.target, headers) if stored.target else []
+    spare = [header for header in headers if header not in [*used, *targets]]
+    label = _label(frame, spare, stored.label) if id is None else find(id, headers)
+    reasons = dict.fromkeys(spare, "excluded") | dict.fromkeys(targets, "target") | {label: "label"}
+    ids = pd.Series(row_ids(frame, label), dtype=object).to_numpy()
+    return Predictions(
+        rows=len(frame),
+        skipped={header: reasons[header] for header in headers if header in reasons},
+        warnings=warnings,
+        table=pd.DataFrame({"row": positions, "id": ids, "grade": grades}, frame.index),
+        probabilities=chances,
+    )
+
+
+def _label(frame: pd.DataFrame, spare: Sequence[Name], fitted_label: str | None) -> Name | None:
+    texts = [n for n in spare if sortable(frame[n]) is None and not is_date(n, frame[n])]
+    return fitted_label if fitted_label in spare else label_among(frame, texts)

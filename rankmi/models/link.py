@@ -1,0 +1,150 @@
+"""The cumulative link model, fitted by Newton's method."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import logit, ndtri
+
+from rankmi.errors import require_choice, require_count
+from rankmi.kernels.columns import Array
+from rankmi.models.base import ThresholdModel, require_positive
+from rankmi.models.loss import LINKS, Terms, by_cutpoint, likelihoods, terms
+
+_SEPARATED = (
+    "The attributes separate some grades perfectly, so the cumulative link's coefficients grow "
+    "without bound and its probabilities are overconfident. Use fewer attributes, or a penalty "
+    "(alpha; -C in a command)."
+)
+
+
+class CumulativeLink(ThresholdModel):
+    """P(y <= j) = F(cutpoint_j - x . coef - intercept), F the logistic or the normal law.
+
+    Minimises the weighted sum of negative log-likelihoods plus `alpha` |coef|² / 2. Trained
+    cutpoints take no intercept. Fixed ones are spread evenly over `scale`, centred on 0.
+
+    Fitted: `coef_`, `cutpoints_`, `intercept_`, `log_likelihood_`, `classes_`, `n_iter_`.
+    """
+
+    def __init__(
+        self,
+        link: str = "logit",
+        scale: float = 20.0,
+        train_cutpoints: bool = True,
+        alpha: float = 0.0,
+        max_iter: int = 200,
+    ) -> None:
+        self.link = link
+        self.scale = scale
+        self.train_cutpoints = train_cutpoints
+        self.alpha = alpha
+        self.max_iter = max_iter
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> list[str]:
+        require_choice("link", self.link, LINKS)
+        require_positive("scale", self.scale)
+        require_positive("alpha", self.alpha, or_zero=True)
+        require_count("max_iter", self.max_iter, 1)
+        X, classes, weights, _ = self._training(X, y, sample_weight)
+        count = len(self.classes_) - 1
+
+        # Standardised inside, so that units cannot spoil the Hessian's condition.
+        centre = weights @ X / weights.sum()
+        Z = (X - centre) * (X[0] != X).any(axis=0)
+        spread = np.sqrt(np.einsum("i,ij,ij->j", weights, Z, Z) / weights.sum())
+        spread[spread == 0] = 1
+        Z /= spread
+        if self.train_cutpoints:
+            shares = np.bincount(classes, weights).cumsum()[:-1] / weights.sum()
+            start, freedom = (logit if self.link == "logit" else ndtri)(shares), np.eye(count)
+        else:  # the cutpoints move as one, which is an intercept
+            start = self.scale * (np.linspace(-0.5, 0.5, count) if count > 1 else np.zeros(1))
+            freedom = np.ones((count, 1))
+        problem = _Likelihood(Z, classes, weights, self.alpha / spread**2, self.link, freedom)
+        coef, cutpoints, found, self.n_iter_, troubles = _newton(problem, start, self.max_iter)
+
+        self.coef_ = coef / spread
+        cutpoints = cutpoints + centre @ self.coef_
+        self.intercept_ = 0.0 if self.train_cutpoints else float(start[0] - cutpoints[0])
+        self.cutpoints_ = cutpoints if self.train_cutpoints else start
+        self.log_likelihood_ = float(weights @ found.log_likelihood)
+        return [trouble for trouble in troubles if not (self.alpha and trouble == _SEPARATED)]
+
+    def latent_score(self, X: Any) -> Array:
+        return self._new_rows(X) @ self.coef_ + self.intercept_
+
+    def predict_proba(self, X: Any) -> Array:
+        return likelihoods(self.latent_score(X), self.cutpoints_, self.link)
+
+    def predict(self, X: Any) -> Array:
+        """The most probable grade."""
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def predict_median(self, X: Any) -> Array:
+        """The median grade, which is best for mean absolute error."""
+        scores = self.latent_score(X)
+        return self.classes_[np.searchsorted(self.cutpoints_, scores)]
+
+
+@dataclass(frozen=True)
+class _Likelihood:
+    X: Array
+    classes: Array
+    weights: Array
+    penalty: Array
+    link: str
+    freedom: Array  # maps the free parameters to moves of the cutpoints
+
+    def at(self, coef: Array, cutpoints: Array) -> tuple[float, Terms]:
+        found = terms(self.X @ coef, cutpoints, self.classes, self.link)
+        return float(self.penalty @ coef**2 / 2 - self.weights @ found.log_likelihood), found
+
+    def step(self, coef: Array, found: Terms) -> tuple[Array, Array, float]:
+        """Newton's move for the coefficients and the cutpoints, and the fall that it promises."""
+        X, classes, weights, count = self.X, self.classes, self.weights, len(self.freedom)
+        upper, lower = weights * found.upper, weights * found.lower
+        by_upper = upper * (found.upper - found.upper_slope)
+        by_lower = lower * (found.lower + found.lower_slope)
+        mixed = -upper * found.lower
+
+        touches = np.zeros((len(X), count + 2))
+        touches[np.arange(len(X)), classes + 1] = -(by_upper + mixed)
+        touches[np.arange(len(X)), classes] = -(by_lower + mixed)
+        cross = X.T @ touches[:, 1:-1] @ self.freedom
+        rooted = X * np.sqrt(np.maximum(by_upper + by_lower + 2 * mixed, 0))[:, None]
+        beside = np.bincount(classes, mixed, count + 1)[1:-1]
+        cuts = np.diag(by_cutpoint(classes, by_upper, by_lower, count))
+        cuts = self.freedom.T @ (cuts + np.diag(beside, 1) + np.diag(beside, -1)) @ self.freedom
+        hessian = np.block([[rooted.T @ rooted + np.diag(self.penalty), cross], [cross.T, cuts]])
+        gradient = np.concatenate(
+            [
+                (upper - lower) @ X + self.penalty * coef,
+                by_cutpoint(classes, -upper, lower, count) @ self.freedom,
+            ]
+        )
+        # Least squares, since repeated or constant attributes leave the Hessian singular.
+        move = -np.linalg.lstsq(hessian, gradient, rcond=1e-13)[0]
+        return move[: len(coef)], self.freedom @ move[len(coef) :], float(-gradient @ move)
+
+
+def _newton(
+    problem: _Likelihood, cutpoints: Array, most: int
+) -> tuple[Array, Array, Terms, int, list[str]]:
+    coef = np.zeros(problem.X.shape[1])
+    loss, found = problem.at(coef, cutpoints)
+    for iteration in range(1, most + 1):
+        coef_move, cut_move, promised = problem.step(coef, found)
+        for length in 0.5 ** np.arange(60):
+            trial = coef + length * coef_move, cutpoints + length * cut_move
+            if (np.diff(trial[1]) > 0).all():
+                trial_loss, trial_found = problem.at(*trial)
+                if trial_loss <= loss - 1e-4 * length * promised + 1e-13 * abs(loss):
+                    (coef, cutpoints), loss, found = trial, trial_loss, trial_found
+                    break
+        if promised <= 1e-11 * problem.weights.sum():
+            # Near an optimum the moves vanish with the gains. Under separation only the gains do.
+            still_moving = np.abs(np.concatenate([coef_move, cut_move])).max() > 0.02
+            return coef, cutpoints, found, iteration, [_SEPARATED] * bool(still_moving)
+    return coef, cutpoints, found, most, [f"The cumulative link did not converge in {most} steps."]

@@ -1,0 +1,92 @@
+"""`select` as a scikit-learn selector."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rankmi.errors import InputError
+from rankmi.kernels.columns import Array
+from rankmi.models.base import levels_of, with_codes
+from rankmi.names import told_apart
+from rankmi.selection.selecting import K, select
+
+
+class RankMISelector(SelectorMixin, BaseEstimator):
+    """Keeps the k attributes that `select` chooses. `y` is used only if `supervised`.
+
+    Ordered categoricals come out of `transform` as codes in an array, and unchanged in a DataFrame.
+
+    Fitted: `scores_` and `directions_` in column order (NaN and 0 if skipped), and `selection_`.
+    """
+
+    def __init__(
+        self,
+        k: K = 5,
+        method: str = "mean",
+        *,
+        supervised: bool = False,
+        min_overlap: int | None = None,
+        random_state: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.k = k
+        self.method = method
+        self.supervised = supervised
+        self.min_overlap = min_overlap
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> "RankMISelector":
+        if self.supervised and y is None:
+            raise InputError(
+                "A supervised selector requires y to be passed, but the target y is None."
+            )
+        checked = validate_data(
+            self,
+            X,
+            skip_check_array=isinstance(X, pd.DataFrame),
+            ensure_all_finite=False,
+            ensure_min_samples=2,
+            ensure_min_features=1 if self.supervised else 2,
+        )
+        frame, self._levels = pd.DataFrame(checked), levels_of(X)
+        # By position, as scikit-learn matches X and y, whatever their indexes say.
+        target = pd.Series(
+            y if isinstance(y, pd.Series | pd.Categorical) else np.asarray(y).ravel()
+        ).array
+        self.selection_ = select(
+            frame,
+            self.k,
+            self.method,
+            target if self.supervised else None,
+            min_overlap=self.min_overlap,
+            random_state=self.random_state,
+            n_jobs=self.n_jobs,
+        )
+        names = pd.Index(told_apart(frame.columns)[0], tupleize_cols=False)
+        self.scores_ = self.selection_.scores.reindex(names).to_numpy()
+        self.directions_ = self.selection_.directions.reindex(names, fill_value=0).to_numpy()
+        self._support = names.isin(self.selection_.selected)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        kept = super().transform(X)
+        if isinstance(kept, np.ndarray) and isinstance(X, pd.DataFrame) and kept.dtype == object:
+            chosen = with_codes(X, self._levels).iloc[:, self._support]
+            return chosen.to_numpy(float, na_value=np.nan)
+        return kept
+
+    def _get_support_mask(self) -> Array:
+        check_is_fitted(self)
+        return self._support
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = self.supervised
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

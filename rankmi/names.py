@@ -1,0 +1,90 @@
+"""Column names as users type them, and as messages show them."""
+
+import difflib
+import fnmatch
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+from rankmi.errors import InputError
+
+Name = Hashable
+
+
+def folded(name: object) -> str:
+    """The spelling under which case, width and spacing make no difference."""
+    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+
+
+def as_list(names: Any) -> list[Any]:
+    """One name, several or none, as a list."""
+    if names is None:
+        return []
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def find(wanted: Name, names: Sequence[Name]) -> Name:
+    """The column that `wanted` names: exactly, or else in just one other spelling."""
+    if wanted in names:
+        return names[names.index(wanted)]
+    alike = [name for name in names if folded(name) == folded(wanted)]
+    if len(alike) == 1:
+        return alike[0]
+    spellings = {folded(name): name for name in names}
+    near = difflib.get_close_matches(folded(wanted), spellings, n=1, cutoff=0.6)
+    near = near or [spelling for spelling in spellings if folded(wanted) in spelling][:1]
+    hint = f"Did you mean {quoted(spellings[near[0]])}?" if near else f"Columns: {listed(names)}."
+    raise InputError(f"There is no column {quoted(wanted)}. {hint}")
+
+
+def matching(pattern: Name, names: Sequence[Name]) -> list[Name]:
+    """The columns that a name or a glob stands for; an exact name wins."""
+    if pattern in names or not isinstance(pattern, str):
+        return [pattern] if pattern in names else [n for n in names if str(n) == str(pattern)]
+    alike = [name for name in names if folded(name) == folded(pattern)]
+    return alike or [name for name in names if fnmatch.fnmatchcase(folded(name), folded(pattern))]
+
+
+def expand(patterns: Any, names: Sequence[Name]) -> set[Name]:
+    """The columns that any of the patterns stands for. Each must match something."""
+    return {
+        name
+        for pattern in as_list(patterns)
+        for name in matching(pattern, names) or [find(pattern, names)]
+    }
+
+
+def told_apart(names: Iterable[Name]) -> tuple[list[Name], list[str]]:
+    """The names with repeats numbered, as in `a`, `a (2)`, and a warning if there were any."""
+    result = list(names)
+    taken = {str(name) for name in result}
+    last_number: dict[str, int] = {}
+    renamed = []
+    for position, name in enumerate(result):
+        number = last_number.get(str(name), 0) + 1
+        if number > 1:
+            while f"{name} ({number})" in taken:
+                number += 1
+            result[position] = f"{name} ({number})"
+            renamed.append(result[position])
+        last_number[str(name)] = number
+    return result, [f"Repeated headers are told apart as {listed(renamed)}."] if renamed else []
+
+
+def shortened(text: object, width: int) -> str:
+    whole = str(text)
+    return whole if len(whole) <= width else whole[: width - 1] + "…"
+
+
+def quoted(text: object) -> str:
+    return f"'{shortened(text, 80)}'"
+
+
+def listed(names: Iterable[object], most: int = 6) -> str:
+    every = list(names)
+    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(map(quoted, every[:most])) + rest
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -1,0 +1,120 @@
+"""Values to integer ranks. Nothing passes through a float that it does not fit."""
+
+import decimal
+import numbers
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from rankmi.engine.runners import INLINE, Threads
+from rankmi.engine.tiles import spans
+from rankmi.kernels.columns import Array, Columns, empty_columns
+from rankmi.kernels.rows import add_percentiles, rerank
+
+Sortable = tuple[Array, Array | None]  # values, and which are present if some are not
+TIE_DECIMALS = 12
+
+
+def sortable(series: pd.Series) -> Sortable | None:
+    """The column as values that sort in its own order, or None if it has no order."""
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+        return with_gaps(series.to_numpy())
+    present = series.notna().to_numpy()
+    if isinstance(dtype, pd.CategoricalDtype):
+        if dtype.ordered:
+            return series.cat.codes.to_numpy(), present
+    elif dtype.kind in "fiub":
+        plain = getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", None))
+        values = series.to_numpy(plain, na_value=False if dtype.kind == "b" else 0)
+        return values, present & (values == values)
+    elif dtype.kind == "m":
+        return series.to_numpy("m8[ns]").view(np.int64), present
+    elif dtype.kind == "O" and not isinstance(dtype, pd.StringDtype):
+        values = series.to_numpy(object)
+        real = (numbers.Real, decimal.Decimal, np.bool_)
+        if all(isinstance(value, real) for value in values[present]):
+            return values, present
+    return None
+
+
+def with_gaps(values: Array) -> Sortable:
+    present = values == values
+    return values, None if present.all() else present
+
+
+def _rank_into(out: Columns, column: int, values: Array, present: Array | None) -> None:
+    order, codes = out.order[column], out.codes[column]
+    if present is None:
+        values = np.ascontiguousarray(values)
+        rising = np.argsort(values)
+    else:  # gaps come out first: numpy sorts three times slower with NaN
+        rows = np.flatnonzero(present)
+        rising = rows[np.argsort(values[rows])]
+        order[len(rows) :] = np.flatnonzero(~present)
+    filled = len(rising)
+    order[:filled] = rising
+    ordered = values[rising]
+    dense = np.zeros(filled, np.uint32)
+    np.cumsum(ordered[1:] != ordered[:-1], out=dense[1:], dtype=np.uint32)
+    levels = int(dense[-1]) + 1 if filled else 0
+    codes[order[filled:]] = levels
+    codes[rising] = dense
+    out.levels[column], out.filled[column] = levels, filled
+
+
+def rank_columns(columns: Sequence[Sortable], rows: int, runner: Threads = INLINE) -> Columns:
+    out = empty_columns(len(columns), rows)
+
+    def rank_span(span: slice) -> None:
+        for column in range(span.start, span.stop):
+            _rank_into(out, column, *columns[column])
+
+    parts = spans(len(columns), max(100_000 // max(rows, 1), 1))
+    list(runner.map(rank_span, ((part,) for part in parts)))
+    return out
+
+
+def take_rows(columns: Columns, rows: Array) -> Columns:
+    """The columns ranked among the given distinct row positions alone."""
+    new_position = np.full(columns.rows, -1, np.int64)
+    new_position[rows] = np.arange(len(rows))
+    out = empty_columns(columns.width, len(rows))
+    rerank(columns.writable(), new_position, out)
+    return out
+
+
+def percentiles(columns: Columns, column: int) -> Array:
+    """(rank - 1/2) / n with ties averaged, and NaN for a missing cell."""
+    return mean_percentiles(columns.take(slice(column, column + 1)), np.ones(1))[0]
+
+
+def mean_percentiles(columns: Columns, signed_weights: Array) -> tuple[Array, Array]:
+    """Each row's weighted mean percentile, and the share of the weight that the row has cells for.
+
+    A row with under half of the weight gets NaN.
+    """
+    total, present = np.zeros(columns.rows), np.zeros(columns.rows)
+    weights = signed_weights / (np.abs(signed_weights).sum() or 1.0)
+    add_percentiles(columns.writable(), weights, total, present)
+    coverage = present.round(TIE_DECIMALS)
+    centred = np.divide(total, present, out=np.full(columns.rows, np.nan), where=coverage >= 0.5)
+    return 0.5 + centred, coverage
+
+
+def tie_groups(scores: Array) -> Array:
+    """Number the scores from the best, 0, giving one number to those equal to 12 decimals.
+
+    Neighbours are compared, since rounding would part two scores astride a rounding edge.
+    """
+    order = np.argsort(-scores)
+    groups = np.empty(len(scores), np.int64)
+    falling = np.nan_to_num(scores[order], nan=-1e300)
+    groups[order] = np.cumsum(np.diff(falling, prepend=falling[:1]) < -0.5 * 10.0**-TIE_DECIMALS)
+    return groups
+
+
+def best_first(scores: Array) -> Array:
+    """Positions by falling score; equal scores keep their order, and NaN comes last."""
+    return np.argsort(tie_groups(scores), kind="stable")

@@ -1,0 +1,57 @@
+"""What all results share: the JSON envelope, and a table in a notebook."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from rankmi.names import Name
+
+SCHEMA = 1
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result(ABC):
+    rows: int
+    skipped: dict[Name, str]
+    warnings: list[str]
+
+    @abstractmethod
+    def _fields(self) -> dict[str, Any]:
+        """The JSON fields particular to this result."""
+
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """The table that `--format csv` writes."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document that `--json` writes."""
+        return {
+            "schema": SCHEMA,
+            "rows": self.rows,
+            **self._fields(),
+            "skipped": [{"name": str(name), "reason": why} for name, why in self.skipped.items()],
+            "warnings": list(self.warnings),
+        }
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__} from {self.rows:,} rows\n{self.to_frame()!r}"
+
+    def _repr_html_(self) -> str:
+        return self.to_frame().to_html(index=False, max_rows=60, na_rep="")
+
+
+def plain_values(values: Sequence[Any]) -> list[Any]:
+    """With None for what strict JSON cannot hold."""
+    return [
+        None if v is pd.NA or (isinstance(v, float) and not math.isfinite(v)) else v for v in values
+    ]
+
+
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    keys = [str(key) for key in frame.columns]
+    columns = [plain_values(series.tolist()) for _, series in frame.items()]
+    return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -1,0 +1,63 @@
+"""What a method is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from rankmi.engine.runners import Runner
+from rankmi.engine.tiles import against
+from rankmi.kernels.columns import Array, Columns
+from rankmi.ranks import take_rows
+
+
+@dataclass(frozen=True)
+class Problem:
+    columns: Columns
+    target: Columns | None
+    min_overlap: int
+    runner: Runner
+
+    def against(self, column: int | None, tile: Callable[..., Array]) -> Array:
+        """Every attribute against one of them, or against the target for None."""
+        one = self.columns.take([column]) if column is not None else self.target
+        assert one is not None
+        return against(one, self.columns, tile, self.runner, self.min_overlap)
+
+    def half(self, seed: int, draw: int) -> "Problem":
+        """Half of the rows, without replacement: a bootstrap's repeats are ties, which move RMI."""
+        rows = np.random.default_rng([seed, draw]).permutation(self.columns.rows)
+        rows = rows[: max((len(rows) + 1) // 2, 2)]
+        return replace(
+            self,
+            columns=take_rows(self.columns, rows),
+            target=self.target and take_rows(self.target, rows),
+            min_overlap=max(self.min_overlap // 2, 2),
+        )
+
+    @cached_property
+    def twins(self) -> Array:
+        """For each attribute, the first one whose ranks are identical to its own or reversed."""
+        first: dict[int, list[int]] = {}
+        result = np.arange(self.columns.width)
+        for column in range(self.columns.width):
+            codes = self._upright(column)
+            alike = first.setdefault(hash(codes.tobytes()), [])
+            twin = next((c for c in alike if np.array_equal(self._upright(c), codes)), column)
+            result[column] = twin
+            alike += [column] * (twin == column)
+        return result
+
+    def _upright(self, column: int) -> Array:
+        """The codes or their reverse, whichever is lower where they first differ."""
+        codes, levels = self.columns.codes[column], np.uint32(self.columns.levels[column])
+        turned = np.where(codes == levels, levels, levels - np.uint32(levels > 0) - codes)
+        place = np.argmax(codes != turned)
+        return codes if codes[place] <= turned[place] else turned
+
+
+@dataclass(frozen=True)
+class Scoring:
+    scores: Array  # NaN for an attribute with no defined pair
+    signs: Array  # against the top attribute or the target; 0 for an undefined pair

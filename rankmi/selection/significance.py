@@ -1,0 +1,123 @@
+"""`-k auto`: test each attribute against the consensus of the others, by seeded shuffles."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from rankmi.engine.pairs import both_tails, orientations
+from rankmi.engine.progress import tracked
+from rankmi.engine.tiles import MOST_WORK, pairs_of, work_of
+from rankmi.kernels.columns import Array, Columns, empty_columns
+from rankmi.ranks import TIE_DECIMALS, mean_percentiles, rank_columns, with_gaps
+from rankmi.selection.choice import Chooser, shared_weights
+from rankmi.selection.robust import Robust
+
+FALSE_DISCOVERY_RATE = 0.05
+_HOPELESS = 20  # shuffles that beat an attribute before more would add nothing
+_MOST_ALONE, _GROUPS = 500, 20  # past this width, attributes are left out a group at a time
+_Pattern = tuple[bytes, bytes]  # the sizes of both columns' tie groups, as runs
+
+
+def p_values(chooser: Chooser, seed: int) -> Array:
+    problem = chooser.problem
+    observed = np.zeros(problem.columns.width)
+    sharing: dict[_Pattern, list[int]] = defaultdict(list)
+    for members, reference in _references(chooser):
+        for column in members:
+            one = problem.columns.take([column])
+            shared = one.present(0) & reference.present(0)
+            ties = [_tie_runs(side.codes[0, shared]) for side in (one, reference)]
+            if shared.sum() >= problem.min_overlap and all(ties):
+                observed[column] = _statistic(reference, one)[0]
+                sharing[ties[0], ties[1]].append(column)
+
+    beaten, shuffles = np.zeros(len(observed)), np.zeros(len(observed))
+    rows, done = problem.columns.rows, 0
+    enough = 1_000 if rows <= 10_000 else 200
+    most = max(enough, int(2 * len(observed) / FALSE_DISCOVERY_RATE))
+    undecided = np.ones(len(observed), bool)
+    while done < most:
+        goal = min(max(4 * done, 50), enough if done < enough else most)
+        batch = max(MOST_WORK // 8 // work_of(rows, 1), 1)
+        calls = [
+            (pattern, seed, start, min(batch, goal - start))
+            for pattern, members in sharing.items()
+            if undecided[members].any()
+            for start in range(done, goal, batch)
+        ]
+        nulls = tracked(problem.runner.map(_null, calls), "Shuffling", len(calls))
+        for null, (pattern, *_) in zip(nulls, calls, strict=True):
+            members = sharing[pattern]
+            beaten[members] += len(null) - np.searchsorted(null, observed[members] - 1e-12)
+            shuffles[members] += len(null)
+        done = goal
+        undecided = beaten < _HOPELESS
+        if done >= enough:
+            undecided &= ~passing((beaten + 1) / (shuffles + 1))
+    return (beaten + 1) / (shuffles + 1)
+
+
+def passing(p: Array) -> Array:
+    """Benjamini and Hochberg's rule."""
+    rising = np.sort(p)
+    below = rising[rising <= FALSE_DISCOVERY_RATE * np.arange(1, len(p) + 1) / len(p)]
+    return p <= below.max(initial=-1)
+
+
+def _references(chooser: Chooser) -> Iterator[tuple[list[int], Columns]]:
+    """Groups of attributes, each with what they are tested against."""
+    problem = chooser.problem
+    width = problem.columns.width
+    if problem.target:
+        return iter([(list(range(width)), problem.target)])
+    found = chooser.robust
+    group_of = problem.twins if width <= _MOST_ALONE else problem.twins % _GROUPS
+    group_of = np.arange(width) if found.copies_vote and width <= _MOST_ALONE else group_of
+    groups = [np.flatnonzero(group_of == group).tolist() for group in np.unique(group_of)]
+    references = ((members, _consensus_without(found, members)) for members in groups)
+    return tracked(references, "Leaving each attribute out", len(groups))
+
+
+def _consensus_without(found: Robust, members: list[int]) -> Columns:
+    """Weights and directions are found afresh: the full table's would let pure noise pass."""
+    assert found.votes is not None
+    columns = found.problem.columns
+    left_out = np.isin(np.arange(columns.width), members)
+    for column in () if found.copies_vote else members:
+        left_out |= found.copies_of(column)
+    scoring = found.votes.scoring(left_out)
+    weights = shared_weights(found, scoring.scores, ~left_out) * scoring.signs
+    consensus, _ = mean_percentiles(columns, weights)
+    return rank_columns([with_gaps((consensus - 0.5).round(TIE_DECIMALS))], columns.rows)
+
+
+def _statistic(one: Columns, others: Columns) -> Array:
+    return np.maximum(*both_tails(orientations(one, others, pairs_of(one, others))))
+
+
+def _tie_runs(codes: Array) -> bytes:
+    """Run lengths of the tie groups' sizes, the same when reversed; empty for a constant."""
+    sizes = np.bincount(codes)
+    sizes = sizes[sizes > 0]
+    if len(sizes) < 2:
+        return b""
+    starts = np.flatnonzero(np.diff(sizes, prepend=0))
+    runs = np.array([sizes[starts], np.diff(starts, append=len(sizes))], np.int64)
+    return min(runs.tobytes(), runs[:, ::-1].tobytes())
+
+
+def _null(pattern: _Pattern, seed: int, start: int, count: int) -> Array:
+    """The statistic, sorted, for `count` shuffles of two columns with these ties."""
+    random = np.random.default_rng([seed, zlib.crc32(b"".join(pattern)), start])
+    sides = []
+    for runs, width in zip(pattern, (1, count), strict=True):
+        sizes = np.repeat(*np.frombuffer(runs, np.int64).reshape(2, -1))
+        rising = np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
+        side = empty_columns(width, len(rising))
+        order = random.permuted(np.tile(np.arange(len(rising)), (width, 1)), axis=1)
+        np.put_along_axis(side.codes, order, rising[None], axis=1)
+        side.order[:], side.levels[:], side.filled[:] = order, len(sizes), len(rising)
+        sides.append(side)
+    return np.sort(_statistic(*sides))

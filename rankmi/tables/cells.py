@@ -1,0 +1,97 @@
+"""What one cell says. Cells are judged by their shape, with every digit written as 0, so a column
+of a million numbers needs only a few judgements."""
+
+import functools
+import math
+import re
+from typing import NamedTuple
+
+GAPS = frozenset(
+    ["", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "none", "-", "--", "---", "—", "?"]
+    + [".", "..", "...", "…", ":", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"]
+    + ["#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!"]
+)
+_WORDS = {"yes": 1.0, "true": 1.0, "y": 1.0, "no": 0.0, "false": 0.0, "n": 0.0}
+YES_OR_NO = "yes/no"
+
+# Not NFKC, which would read the footnote in 12.5¹ as a digit.
+_PLAIN = {chr(ord(plain) + 0xFEE0): plain for plain in "0123456789.,+-%()$"}
+_PLAIN |= dict.fromkeys("−–‒‑", "-") | dict.fromkeys("\u00a0\u202f\u2009\u3000", " ") | {"’": "'"}
+_PLAIN |= dict.fromkeys("\u200b\u200e\u200f", "")
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+
+_CURRENCY = (
+    r"[A-Z]{0,3}[$£¥¢€₠-₿￥￡฿]|(?:kr|Rs|Rp|Fr)\.?|%"
+    r"|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL"
+)
+_NUMBER = re.compile(
+    rf"""\s*(?P<before>['=#]?[(+-]?\ ?(?P<currency>{_CURRENCY})?\ *[(+-]?\ ?)
+    (?P<digits>0(?:[0.,' ]*0)?|[.,]0+)(?P<exponent>[eE][+-]?0+)?\.?(?P<closed>\))?
+    \ ?(?P<unit>(?![ .,:;/+?<>~_*†‡¹²³⁰-⁹])[^0()=-]{{1,14}}?(?:-stars?)?)?\ *(?P<after>[)=-]?)\s*""",
+    re.VERBOSE,
+)
+_INFINITY = re.compile(r"([+-]?)(inf|infinity|∞)")
+_ORDINALS = {"st", "nd", "rd", "th", "º", "ª"}
+_GROUPED = {
+    mark: re.compile(rf"(0*|0{{1,3}}([{group}' ])000(\2(000))*|0{{1,2}}(,00)+,000)(\{mark}0+)?")
+    for mark, group in ((".", ","), (",", "."))
+}
+
+
+class Number(NamedTuple):
+    marks: str  # the decimal marks under which it is a number
+    unit: str
+    is_money: bool = False
+    negative: bool = False
+    digits: slice = slice(0)
+    exponent: slice = slice(0)
+    constant: float | None = None  # for words, which have no digits
+
+
+def plain(text: str) -> str:
+    """Full-width digits, odd minus signs and odd spaces as their ASCII equals."""
+    if not text.isascii():
+        for odd, usual in _PLAIN.items():
+            text = text.replace(odd, usual)
+    return text
+
+
+def shapes_of(text: bytes) -> bytes:
+    return text.translate(_DIGITS_TO_ZERO)
+
+
+def shape_of(cell: str) -> str:
+    return shapes_of(plain(cell).encode()).decode()
+
+
+def is_gap(shape: str) -> bool:
+    """Accounting formats write a gap or a zero as `$ -`."""
+    return shape.strip("$€£ \t\r\n").casefold() in GAPS
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def number(shape: str) -> Number | None:
+    word = shape.strip().casefold()
+    if word in _WORDS:
+        return Number(".,", YES_OR_NO, constant=_WORDS[word])
+    if infinite := _INFINITY.fullmatch(word):
+        return Number(".,", "", negative=infinite[1] == "-", constant=math.inf)
+    found = _NUMBER.fullmatch(shape) if len(shape) < 400 else None
+    if not found:
+        return None
+    marks = "".join(mark for mark in ".," if _GROUPED[mark].fullmatch(found["digits"]))
+    bracketed = "(" in found["before"]
+    if not marks or bracketed != bool(found["closed"] or found["after"] == ")"):
+        return None
+    unit = (found["unit"] or "").strip()
+    unit = "" if unit.casefold() in _ORDINALS else unit
+    unit = unit.casefold().removesuffix("s") if len(unit) > 3 else unit  # 1 star, 2 Stars
+    unit = (found["currency"] or "") + unit
+    return Number(
+        marks,
+        unit,
+        is_money=unit != "%" and bool(re.fullmatch(_CURRENCY, unit)),
+        negative=bracketed or "-" in found["before"] + found["after"],
+        digits=slice(*found.span("digits")),
+        exponent=slice(*found.span("exponent")),
+    )

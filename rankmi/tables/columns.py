@@ -1,0 +1,172 @@
+"""Raw columns to typed ones: numbers, ordered levels or text."""
+
+import contextlib
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rankmi.errors import InputError
+from rankmi.names import Name, as_list, find, folded, listed, quoted
+from rankmi.tables import cells
+from rankmi.tables.dates import is_date_text
+from rankmi.tables.numbers import END, TypedColumn, joined
+from rankmi.tables.parse import RawTable
+from rankmi.tables.sources import Source
+
+_NUMERIC_SHARE = 0.9
+
+
+def as_cells(column: Any) -> list[str]:
+    if isinstance(column, str):
+        return column.split(END)
+    return ["" if pd.isna(value) else str(value) for value in column]
+
+
+def chosen_rows(raw: RawTable, source: Source) -> NDArray[np.intp]:
+    """The rows that meet every `where` condition; several values for a column are alternatives."""
+    kept = np.ones(len(raw.lines), bool)
+    for wanted, values in source.where.items():
+        name = find(wanted, raw.names)
+        which, found = pd.factorize(np.array(as_cells(raw.columns[raw.names.index(name)]), object))
+        keys = {_key(value) for value in as_list(values)}
+        kept &= np.array([_key(cell) in keys for cell in found])[which]
+        if not kept.any():
+            raise InputError(
+                f"No row is left by --where {name}={listed(as_list(values))}. "
+                f"That column holds {listed(found)}."
+            )
+    return np.flatnonzero(kept)
+
+
+def _key(cell: object) -> object:
+    """2015, 2015.0 and ２０１５ are one value, and so are Low and low."""
+    text = folded(cell)
+    for read in (int, float):
+        with contextlib.suppress(ValueError):
+            number = read(text)
+            return number if number == number else text
+    return text
+
+
+def typed_columns(
+    raw: RawTable, source: Source, verbatim: Collection[Name], unused: Collection[Name]
+) -> dict[Name, Any]:
+    """Columns in `verbatim` stay text, and a fault in an `unused` one only leaves it text."""
+    orders = {find(name, raw.names): levels for name, levels in source.order.items()}
+    na_values = [str(value) for value in source.na_values]
+    result: dict[Name, Any] = dict(zip(raw.names, raw.columns, strict=True))
+    marks, undecided = set(raw.marks), {}
+    for name, column in result.items():
+        if name in orders:
+            result[name] = ordered(name, as_cells(column), orders[name], na_values, raw.lines)
+        elif isinstance(column, str):
+            typed = None if name in verbatim else TypedColumn(column, na_values)
+            if not typed or typed.share_of_numbers < _NUMERIC_SHARE or _is_dates(typed, column):
+                result[name] = _text(column)
+            elif source.decimal or len(typed.marks) < 2 or not typed.punctuation:
+                marks |= {typed.marks} & {".", ","}
+                result[name] = _numbers(raw, name, typed, source.decimal, name in unused)
+            else:
+                undecided[name] = typed
+    for name, typed in undecided.items():
+        mark = next(iter(marks)) if len(marks) == 1 else None
+        if raw.sep == "," and typed.punctuation == {"."}:
+            mark = mark or "."
+        result[name] = _numbers(raw, name, typed, mark, name in unused)
+    return result
+
+
+def _is_dates(typed: TypedColumn, column: str) -> bool:
+    return bool(typed.unit) and is_date_text(column.split(END, 200)[:200])  # 3 May, 4 May
+
+
+def _text(column: str) -> Any:
+    return np.array([cell.strip() or None for cell in column.split(END)], object)
+
+
+def _numbers(raw: RawTable, name: Name, typed: TypedColumn, mark: str | None, unused: bool) -> Any:
+    def fault(rows: NDArray[np.bool_], problem: str, ways_on: str) -> Any:
+        column = raw.columns[raw.names.index(name)]
+        if unused:
+            return _text(column)
+        row, others = int(np.argmax(rows)), int(rows.sum()) - 1
+        raise InputError(
+            f"In line {raw.lines[row]}, column {quoted(name)}, "
+            f"{quoted(column.split(END)[row].strip())} {problem}"
+            f"{f' ({others:,} more like it)' if others else ''}. {ways_on}"
+        )
+
+    if typed.is_stray.any():
+        return fault(
+            typed.is_stray,
+            "is not a number like the rest",
+            "Mend the cell, count it as missing with --na-values, "
+            "or drop the column with --exclude.",
+        )
+    if mark is None and len(typed.marks) == 2 and typed.punctuation:
+        point, comma = (pd.Series(typed.values(mark), dtype=float) for mark in ".,")
+        if not point.rank().equals(comma.rank()):
+            return fault(
+                (point != comma).to_numpy() & typed.is_number,
+                "may hold a decimal mark or a thousands separator, and the order depends on which",
+                "Say which with --decimal . or --decimal ,",
+            )
+    mark = mark or min(".,", key=lambda mark: (typed.misfits(mark).sum(), mark not in typed.marks))
+    if typed.misfits(mark).any():
+        return fault(
+            typed.misfits(mark),
+            f"is not a number with {quoted(mark)} as its decimal mark",
+            "Mend the cell, check --decimal, or drop the column with --exclude.",
+        )
+    return typed.values(mark)
+
+
+def ordered(
+    name: Name, column: list[str], levels: Sequence[Any], na_values: list[str], lines: Any = None
+) -> Any:
+    """The cells as an ordered categorical, whatever their letter case."""
+    levels = as_list(levels)
+    codes = {_key(level): code for code, level in enumerate(levels)}
+    if len(codes) < max(len(levels), 2):
+        raise InputError(f"--order for {quoted(name)} needs two or more levels, each named once.")
+    which, found = pd.factorize(np.array(column, object))
+    gaps = cells.GAPS | {folded(value) for value in na_values}
+    for cell in found:
+        if _key(cell) not in codes and folded(cell) not in gaps:
+            line = "" if lines is None else f"line {lines[column.index(cell)]}, "
+            raise InputError(
+                f"In {line}column {quoted(name)}, {quoted(cell)} is "
+                f"not among the levels {listed(levels)}. Add it to --order or to --na-values."
+            )
+    mapped = np.array([codes.get(_key(cell), -1) for cell in found])[which]
+    return pd.Categorical.from_codes(mapped, pd.Index(levels), ordered=True)
+
+
+def counts_rows(values: Any) -> bool:
+    """Whether a column goes 1, 2, 3, as a row number or a sorted rank (with its ties) does."""
+    if not isinstance(values, np.ndarray) or values.dtype.kind not in "fiu" or len(values) < 5:
+        return False
+    if not abs(float(values[2]) - float(values[0])) <= 3 or values[0] % 1:
+        return False
+    present = values[np.isfinite(values)].astype(float)
+    for way in (present, present[::-1]):
+        offsets = (way - np.arange(len(way)))[np.diff(way, prepend=np.inf) != 0]
+        if len(offsets) >= max(5, len(way) / 5) and np.mean(np.diff(offsets) == 0) > 0.8:
+            return True
+    return False
+
+
+def text_among_numbers(series: pd.Series) -> str | None:
+    """For a text column that holds some numbers, words that show why it is not numeric."""
+    found = as_cells(series.dropna())
+    typed = TypedColumn(joined(cell.replace(END, "") for cell in found))
+    share = typed.share_of_numbers
+    if not typed.is_number.any() or (typed.unit and share < 0.2):
+        return None
+    if share == 1:
+        return "its numbers are stored as text. Convert it, or read the file with rankmi.read_table"
+    stray = found[np.argmax(typed.is_stray)]
+    return f"only {share:.0%} of its cells are numbers; {quoted(stray)} is not"

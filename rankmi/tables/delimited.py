@@ -1,0 +1,113 @@
+"""The raw layer: delimited text as records of cells, with nothing tidied."""
+
+import contextlib
+import csv
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import clevercsv
+
+from rankmi.errors import InputError
+from rankmi.tables import limits
+
+_SEPARATORS = [",", ";", "\t", "|"]
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
+_ENCODING_HINT = (
+    "Name its encoding with --encoding: likely cp1252 (Western Windows), gbk (Chinese) or utf-16."
+)
+
+
+class Record(NamedTuple):
+    line: int  # where it starts, from 1
+    text: str
+    cells: list[str]
+
+
+@contextlib.contextmanager
+def opened(path: Path, encoding: str) -> Iterator[Iterator[str]]:
+    """The file's lines, decoded strictly, with their line ends."""
+    try:
+        file = path.open(encoding=encoding, newline="")
+    except LookupError:
+        raise InputError(f"There is no encoding {encoding!r}. {_ENCODING_HINT}") from None
+    with file:
+        try:
+            lines = iter(lambda: file.readline(limits.LONGEST_LINE), "")
+            top = [line.lstrip("\ufeff") for line in itertools.islice(lines, 2)]
+            every = itertools.chain(top, lines)
+            doubled = top[1:] == ["\r\n"] and top[0].endswith("\r")  # each line ends in CR CR LF
+            yield filter("\r\n".__ne__, every) if doubled else every
+        except UnicodeError:
+            raise InputError(
+                f"The file is not {encoding} text; it may be binary. {_ENCODING_HINT}"
+            ) from None
+
+
+def find_separator(lines: Iterator[str]) -> tuple[str, int]:
+    """The separator, and how many lines at the top only declare it."""
+    sample = ""
+    for line in lines:
+        if not sample and (declared := _SEPARATOR_LINE.fullmatch(line)):
+            return declared[1], 1
+        check_line(line, 1)
+        # A part of each line, so that a long title or a wide header is not the whole sample.
+        sample += line[: _SNIFFED_CHARACTERS // 4].rstrip("\r\n") + "\n" if line.strip() else ""
+        if len(sample) > _SNIFFED_CHARACTERS:
+            break
+    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS) if sample else None
+    return (dialect.delimiter if dialect else None) or ",", 0
+
+
+def check_line(text: str, line: int) -> None:
+    if "\0" in text:
+        raise InputError(f"The file is binary, or text in another encoding. {_ENCODING_HINT}")
+    if len(text) >= limits.LONGEST_LINE:
+        raise InputError(f"Line {line} is past the limit of 64 MB for a line, or 1 MB for a cell.")
+
+
+class Splitter:
+    """Splits the record that starts with a given line, taking further lines as quotes demand."""
+
+    def __init__(self, lines: Iterator[str], sep: str, trim: bool = True) -> None:
+        self.line = 0  # the last line taken; the caller counts those that it takes itself
+        self._lines, self._sep, self._trim = lines, sep, trim
+        csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_CELL))
+
+    def split(self, first: str) -> Record:
+        start, taken = self.line, [first]
+
+        def lines() -> Iterator[str]:
+            yield first
+            taken.append("")
+            for line in self._lines:
+                self.line += 1
+                taken.append(line)
+                yield line
+
+        check_line(first, start)
+        try:
+            cells = self._cells(lines(), strict=False)
+            if len(taken) > 1:  # only a well-formed quote may swallow lines
+                self._cells(filter(None, taken), strict=True)
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise limits.cell_too_long(f"Line {start}") from None
+            raise InputError(
+                f"Line {start} opens a quote that is not closed. The file may be cut off."
+            ) from None
+        return Record(start, "".join(taken), cells or [""])
+
+    def _cells(self, lines: Iterator[str], strict: bool) -> list[str]:
+        reader = csv.reader(lines, delimiter=self._sep, skipinitialspace=self._trim, strict=strict)
+        return next(reader, [])
+
+
+def records(lines: Iterator[str], sep: str, trim: bool = True) -> Iterator[Record]:
+    splitter = Splitter(lines, sep, trim)
+    for line in lines:
+        splitter.line += 1
+        yield splitter.split(line)

@@ -1,0 +1,184 @@
+"""Find the header, and where the data start, in a sample of the first records."""
+
+import itertools
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from rankmi.errors import InputError
+from rankmi.names import counted
+from rankmi.tables import limits
+from rankmi.tables.delimited import Record
+from rankmi.tables.numbers import TypedColumn, joined
+
+_YEAR = re.compile(r"(1[89]|20)\d\d(\.0)?")
+NO_ROWS = "The table has no rows of data."
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]  # one a column; blank where the header has none
+    numeric: list[bool]  # as far as the sample shows
+    first_line: int  # no data lie above this line
+    header: list[Record]
+    notes: list[str]
+
+
+class _Sample:
+    """The sample's non-empty records as a grid, and what each holds in the numeric columns."""
+
+    def __init__(self, records: list[Record], na_values: list[str]) -> None:
+        self.records = [record for record in records if any(map(str.strip, record.cells))]
+        if not self.records:
+            raise InputError(NO_ROWS)
+        width = max(len(record.cells) for record in self.records)
+        limits.check_size(width, 0)
+        self.cells = [
+            [cell.strip() for cell in record.cells] + [""] * (width - len(record.cells))
+            for record in self.records
+        ]
+        typed = [TypedColumn(joined(column), na_values) for column in zip(*self.cells, strict=True)]
+        self.filled = np.array([list(map(bool, row)) for row in self.cells])
+        numbers = np.array([column.is_number for column in typed]).T
+        texts = np.array([column.is_stray for column in typed]).T
+        # Titles and notes do not count against a column; its own name may.
+        data = numbers.any(axis=1)
+        self.numeric = numbers[data].sum(axis=0) >= np.maximum(texts[data].sum(axis=0), 1)
+        self.numbers, self.texts = numbers & self.numeric, texts & self.numeric
+        self._read_numbers_as_names()
+        self.is_data = self.numbers.sum(axis=1) >= np.maximum(self.texts.sum(axis=1), 1)
+        self.is_heading = ~self.is_data & self.texts.any(axis=1)
+
+    def _read_numbers_as_names(self) -> None:
+        """Years, and 0, 1, 2, are names above the first true row of data."""
+        for row in range(min(len(self.cells) - 1, 30)):
+            columns = np.flatnonzero(self.numbers[row])
+            found = [self.cells[row][column] for column in columns]
+            if not found:
+                continue
+            first = not self.texts[:row].any()
+            counts = first and len(found) > 2 and found[0] in ("0", "1")
+            counts = counts and found == [str(int(found[0]) + i) for i in range(len(found))]
+            if counts or self._are_years(row, list(columns), found):
+                self.texts[row] |= self.numbers[row]
+                self.numbers[row] = False
+            elif self.filled[row].sum() > 2:
+                return
+
+    def _are_years(self, row: int, columns: list[int], found: list[str]) -> bool:
+        if not all(map(_YEAR.fullmatch, found)):
+            return False
+        below_names = 2 * self.texts[:row, columns].any(axis=0).sum() > len(columns)
+        if not below_names and len(found) > 2 and found in (sorted(found), sorted(found)[::-1]):
+            return len(set(found)) == len(found)
+        if below_names and self.filled[row, ~self.numeric][:1].any():
+            return False  # it has a label, as a row of data does
+        below = [cells[column] for cells in self.cells[row + 1 :] for column in columns[:20]]
+        return sum(bool(_YEAR.fullmatch(cell)) for cell in below) < 0.05 * sum(map(bool, below))
+
+    def names_row(self) -> int:
+        """The row with the most distinct names, above the first of the fullest rows of data."""
+        fullness = self.filled.sum(axis=1)
+        if not self.is_data.any():
+            return int(np.argmax(fullness))
+        end = int(np.argmax(fullness * self.is_data))
+        candidates = np.flatnonzero(self.is_heading[:end])
+        if len(candidates) == 0:
+            line = self.records[int(np.argmax(2 * fullness > fullness.max()))].line
+            raise InputError(
+                f"Line {line} holds numbers where names were expected. "
+                f"Use --no-header if it is data, or --header-row {line} if it is the header."
+            )
+
+        def merit(row: int) -> tuple[int, bool, bool]:
+            names = {self.cells[row][column] for column in np.flatnonzero(self.texts[row])}
+            fits = len(self.records[row].cells) == len(self.records[end].cells)
+            return len(names), fits, self.touches(row, row + 1)
+
+        return int(max(candidates.tolist(), key=merit))
+
+    def touches(self, upper: int, lower: int) -> bool:
+        lines = len(self.records[upper].text.splitlines())
+        return self.records[upper].line + lines == self.records[lower].line
+
+    def header_rows(self, names: int) -> range:
+        """The names, the group titles just above them, and the units or years just below."""
+        top, bottom = names, names + 1
+        while top > 0 and self.touches(top - 1, top) and self.is_heading[top - 1]:
+            top -= 1
+        while bottom < len(self.cells) - 1 and self._continues_header(bottom):
+            bottom += 1
+        return range(top, bottom)
+
+    def _continues_header(self, row: int) -> bool:
+        if not self.is_heading[row]:
+            return False
+        below = list(itertools.compress(self.cells[row + 1 :], self.is_data[row + 1 :]))
+        words = [(column, self.cells[row][column]) for column in np.flatnonzero(self.texts[row])]
+        recurs = any(cells[column] == word for column, word in words[:20] for cells in below)
+        return not recurs or all(_YEAR.fullmatch(word) for _, word in words)
+
+    def names(self, rows: range, main: int) -> list[str]:
+        """The main row's names; the other header rows fill its blanks and part its repeats."""
+        grid = [[" ".join(cell.split()) for cell in self.cells[row]] for row in rows]
+        for upper, lower in itertools.pairwise(grid):  # a merged cell spans the names below it
+            for column in range(1, len(upper)):
+                if (
+                    not upper[column]
+                    and lower[column]
+                    and self.numeric[column - 1 : column + 1].all()
+                ):
+                    upper[column] = upper[column - 1]
+        names = grid[main - rows.start]
+        _, which, times = np.unique(
+            np.array(names, object), return_inverse=True, return_counts=True
+        )
+        result = []
+        for column, name in enumerate(names):
+            parts = [row[column] for row in grid if row[column]]
+            if not name:  # a lone letter is a footnote's mark
+                parts = [part for part in parts if len(part) > 1 or not part.isalpha()]
+            result.append(name if name and times[which[column]] == 1 else " ".join(parts))
+        return result
+
+
+def find_layout(
+    records: list[Record], sep: str, header_row: int | None, no_header: bool, na_values: list[str]
+) -> Layout:
+    """`records` start at `header_row`, if that is given."""
+    if header_row and not (records and any(map(str.strip, records[0].cells))):
+        raise InputError(f"--header-row {header_row} names a line that is empty or past the end.")
+    sample = _Sample(records, na_values)
+    if no_header:
+        fullness = sample.filled.sum(axis=1)
+        start = int(np.argmax((sample.is_data & (fullness > 1)) | (fullness == fullness.max())))
+        width = max(len(record.cells) for record in sample.records[start : start + 3])
+        above = _dropped("above the table", sample.records[:start])
+        return Layout([""] * width, list(sample.numeric), sample.records[start].line, [], above)
+
+    main = 0 if header_row else sample.names_row()
+    rows = sample.header_rows(main)
+    header = sample.records[rows.start : rows.stop]
+    names = sample.names(rows, main)[
+        : max(len(record.cells) for record in header[main - rows.start :])
+    ]
+    notes = _dropped("above the header", sample.records[: rows.start])
+    if len(rows) > 1:
+        notes.append(
+            f"Read lines {header[0].line} to {header[-1].line} as the header, with the names on "
+            f"line {sample.records[main].line}; units and other header text are dropped."
+        )
+    body = slice(rows.stop, None)
+    lengths = {len(record.cells) for record in sample.records[body]}
+    if lengths == {len(names) + 1}:
+        if not sample.filled[body, len(names)].any():
+            names.append("")  # a trailing separator on all but the header
+        elif sep != "," or all(record.text.startswith('"') for record in sample.records[body]):
+            names.insert(0, "")
+            notes.append("The header is one name short, so the first column is read as row names.")
+    return Layout(names, list(sample.numeric), header[-1].line + 1, header, notes)
+
+
+def _dropped(place: str, records: list[Record]) -> list[str]:
+    return [f"Dropped {counted(len(records), 'line')} {place}."] if records else []

@@ -1,0 +1,174 @@
+"""The records below the header: which are data, and which are blank, headings or notes."""
+
+import csv
+import io
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rankmi.errors import InputError
+from rankmi.names import counted, quoted, shortened
+from rankmi.tables import cells, limits
+from rankmi.tables.delimited import Record, Splitter
+from rankmi.tables.layout import Layout
+
+_NOTE = re.compile(
+    r"#(?!\d)|[*†©注]|\(?\d\) |[a-z]\. |[^:]{1,30}: |.*:$|.{80}|资料来源|数据来源"
+    r"|(sources?|notes?|footnotes?|quelle|fuente|fonte|data from|last updated)\b",
+    re.IGNORECASE,
+)
+_REPORTS = {
+    "empty": "Dropped {count} left empty ({lines}).",
+    "header": "Dropped {count} repeating the header ({lines}).",
+    "note": "Dropped {count} of headings or notes ({lines}), such as {sample}.",
+    "short": "Found {count} with too few cells ({lines}); the cells at the end count as missing.",
+}
+
+
+class Body:
+    """Reads as a file of the data records alone, each with as many cells as the header."""
+
+    def __init__(self, lines: Iterator[str], sep: str, layout: Layout) -> None:
+        self.lines = array("q")  # the line on which each row of data starts
+        self.after_gap: list[int] = []  # the rows that follow an empty line
+        self._sep, self._layout, self._width = sep, layout, len(layout.names)
+        self._headers = [_filled(record.cells) for record in layout.header]
+        self._found: dict[str, list[Record]] = defaultdict(list)
+        self._gap = False
+        self._records = self._data(lines)
+
+    def __iter__(self) -> Iterator[str]:
+        return self._records
+
+    def read(self, size: int) -> str:
+        taken = []
+        for text in self._records:
+            taken.append(text)
+            size -= len(text)
+            if size <= 0:
+                break
+        limits.check_size(0, len(self.lines) * self._width)
+        return "".join(taken)
+
+    def notes(self) -> list[str]:
+        notes = []
+        for reason, found in self._found.items():
+            numbers = ", ".join(str(record.line) for record in found[:4])
+            lines = f"lines {numbers}" if len(found) > 1 else f"line {numbers}"
+            sample = quoted(shortened("".join(_filled(found[0].cells)[:1]), 40))
+            lines += " and more" * (len(found) > 4)
+            count = counted(len(found), "row")
+            notes.append(_REPORTS[reason].format(count=count, lines=lines, sample=sample))
+        return notes
+
+    def _data(self, lines: Iterator[str]) -> Iterator[str]:
+        sep, separators, splitter = self._sep, self._width - 1, Splitter(lines, self._sep)
+        padding, least = sep + " \t\r\n\u3000\u00a0", min(2, separators)
+        repeats = {record.text for record in self._layout.header}
+        waiting: list[Record] = []  # odd records, until it is known whether the table goes on
+        for text in lines:
+            splitter.line += 1
+            usual = (
+                '"' not in text
+                and text.count(sep) == separators
+                and text.strip(padding).count(sep) >= least > 0
+                and len(text) <= limits.LONGEST_CELL
+                and "\0" not in text
+                and text not in repeats
+            )
+            if usual and not waiting and splitter.line >= self._layout.first_line:
+                self.lines.append(splitter.line)
+                yield text
+                continue
+            record = splitter.split(text)
+            if record.line < self._layout.first_line:
+                continue
+            waiting.append(record)
+            if self._is_full(record, searching=len(waiting) > 1):
+                yield from self._settle(waiting[:-1], at_foot=False)
+                yield self._keep(record)
+                waiting = []
+        yield from self._settle(waiting, at_foot=True)
+
+    def _is_full(self, record: Record, searching: bool) -> bool:
+        """Whether this is plainly a row of the table. After an odd record it must hold a number."""
+        found = record.cells
+        if len(found) != self._width or len(found) - found.count("") < min(3, self._width):
+            return False
+        if any(header[:1] == _filled(found[:2])[:1] for header in self._headers) or searching:
+            return _filled(found) not in self._headers and self._has_values(found)
+        return bool(found[0].strip() or _filled(found))
+
+    def _has_values(self, found: list[str]) -> bool:
+        if not any(self._layout.numeric):
+            return len(_filled(found)) > 1
+        shapes = (
+            cells.shape_of(c)
+            for c, wanted in zip(found, self._layout.numeric, strict=False)
+            if wanted
+        )
+        return any(
+            shape.strip() and (cells.number(shape) or cells.is_gap(shape)) for shape in shapes
+        )
+
+    def _settle(self, waiting: list[Record], at_foot: bool) -> Iterator[str]:
+        for record in waiting:
+            filled = _filled(record.cells)
+            if not filled:
+                self._gap = True
+                if not at_foot or record.text.strip():  # a blank last line is no loss
+                    self._found["empty"].append(record)
+            elif filled in self._headers:
+                self._found["header"].append(record)
+            elif self._is_note(record, filled, at_foot):
+                self._found["note"].append(record)
+            else:
+                yield self._keep(record)
+
+    def _is_note(self, record: Record, filled: list[str], at_foot: bool) -> bool:
+        below_table = at_foot and self._gap and len(self.lines) > 0
+        if self._has_values(record.cells):
+            apart = below_table or (at_foot and bool(_NOTE.match(filled[0])))
+            ragged = len(record.cells) != self._width and not self._found.get("short")
+            return apart and (ragged or 2 * len(filled) < self._width) and bool(self.lines)
+        if below_table or len(record.cells) != self._width or _NOTE.match(filled[0]):
+            return self._width > 1
+        if len(filled) > 1:
+            return False
+        # A lone label is a row without data, unless it stands out as a heading does.
+        column = [cell.strip() for cell in record.cells].index(filled[0])
+        shouts = filled[0].isupper() and len(filled[0]) > 5 and " " in filled[0]
+        return self._width > 2 and (self._gap or shouts or self._layout.numeric[column])
+
+    def _keep(self, record: Record) -> str:
+        found, width = record.cells, self._width
+        if len(found) > width and _filled(found[width:]):
+            raise long_row(record.line, len(found), width)
+        if len(found) < width and (any(self._layout.names[len(found) :]) or not self._headers):
+            if not record.text.endswith(("\n", "\r")) and "short" not in self._found:
+                raise InputError(
+                    f"The file seems cut off: line {record.line}, its last, has "
+                    f"{counted(len(found), 'cell')} where the header has {width}."
+                )
+            self._found["short"].append(record)
+        if self._gap:
+            self.after_gap.append(len(self.lines))
+        self._gap = False
+        self.lines.append(record.line)
+        if len(found) == width:
+            return record.text
+        text = io.StringIO()
+        csv.writer(text, delimiter=self._sep).writerow((found + [""] * width)[:width])
+        return text.getvalue()
+
+
+def long_row(line: int, found: int, expected: int) -> InputError:
+    return InputError(
+        f"Line {line} has {found} cells, but the header has {expected}. Put quotes round any cell "
+        "that holds the separator; or use --sep or --header-row if either was misjudged."
+    )
+
+
+def _filled(found: list[str]) -> list[str]:
+    return list(filter(None, map(str.strip, found)))

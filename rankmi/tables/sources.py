@@ -1,0 +1,124 @@
+"""Where the bytes come from. Whatever is piped or packed becomes a plain temporary file."""
+
+import bz2
+import gzip
+import lzma
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from rankmi.errors import InputError
+from rankmi.files import FilePath
+from rankmi.names import Name, listed
+from rankmi.tables import limits
+
+_UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_WORKBOOK_MEMBERS = {"[Content_Types].xml", "content.xml"}
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or `-` for standard input, and how to read it. `read_table` explains the options."""
+
+    path: FilePath
+    sep: str | None = None
+    decimal: str | None = None
+    encoding: str = "utf-8"
+    sheet: str | int | None = None
+    header_row: int | None = None
+    no_header: bool = False
+    na_values: Sequence[str] = ()
+    where: Mapping[Name, Any] = field(default_factory=dict)
+    order: Mapping[Name, Sequence[Any]] = field(default_factory=dict)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @property
+    def title(self) -> str:
+        return "Standard input" if self.path == "-" else str(self.path)
+
+
+def fetch(source: Source, scratch: Path) -> tuple[Path, str]:
+    """A plain file that can be read twice, and its form: `text`, `workbook` or `parquet`."""
+    path = Path(source.path)
+    try:
+        if source.path == "-":
+            path = _copy(sys.stdin.buffer, scratch / "piped")
+        elif not path.is_file():
+            with path.open("rb") as pipe:
+                path = _copy(pipe, scratch / "piped")
+        elif path.stat().st_size > limits.MOST_CELLS and _form(path) == "text":
+            with path.open("rb") as large:
+                sum(1 for _ in _checked_blocks(large))
+        if packed := _packed_stream(path):
+            with packed:
+                path = _copy(packed, scratch / "unpacked")
+        return path, _form(path)
+    except (*_DAMAGE, RuntimeError) as error:  # zipfile raises the last for a password
+        raise InputError(f"{source.title} is damaged or cut off: {error}.") from None
+    except FileNotFoundError:
+        raise InputError(f"There is no file {source.path}.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {source.path}: {error.strerror or error}.") from None
+
+
+def _signature(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(8)
+
+
+def _form(path: Path) -> str:
+    start = _signature(path)
+    if start.startswith((_ZIP, _OLD_EXCEL)):
+        return "workbook"
+    return "parquet" if start.startswith(_PARQUET) else "text"
+
+
+def _packed_stream(path: Path) -> IO[bytes] | None:
+    start = _signature(path)
+    for signature, unpack in _UNPACKERS.items():
+        if start.startswith(signature):
+            stream: IO[bytes] = unpack(path)
+            return stream
+    if not start.startswith(_ZIP):
+        return None
+    with zipfile.ZipFile(path) as archive:
+        members = [m for m in archive.namelist() if not m.endswith("/") and "__MACOSX" not in m]
+        if _WORKBOOK_MEMBERS & set(members):
+            return None
+        if len(members) != 1:
+            raise InputError(f"The archive holds {listed(members)}. Unpack it and name one file.")
+        return archive.open(members[0])
+
+
+def _checked_blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    """The stream's bytes, refused as soon as they pass a limit rather than after parsing them."""
+    size = cells = 0
+    while block := stream.read(4 * limits.LONGEST_CELL + 4):
+        size += len(block)
+        ends = max(block.count(b"\n"), block.count(b"\r"))
+        breaks = ends + max(map(block.count, b",;\t|"))
+        cells += breaks
+        limits.check_size(0, cells)
+        if size > limits.MOST_BYTES:
+            raise InputError(f"The file is past the limit of {limits.MOST_BYTES // 10**9} GB.")
+        if not breaks and len(block) > 4 * limits.LONGEST_CELL:
+            raise limits.cell_too_long("The file")
+        yield block
+
+
+def _copy(stream: IO[bytes], path: Path) -> Path:
+    with path.open("wb") as file:
+        file.writelines(_checked_blocks(stream))
+    return path

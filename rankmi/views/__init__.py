@@ -1,0 +1,1 @@
+"""Terminal, JSON, CSV, plots and the report page: they draw results and compute nothing."""

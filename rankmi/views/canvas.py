@@ -1,0 +1,115 @@
+"""Figures laid out in inches from the labels' lengths, so that they fit in any font."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from rich.cells import cell_len, chop_cells
+
+from rankmi.views.text import fitted, printable
+
+BLUE, ORANGE, GREY = "#0072b2", "#b85400", "#a9b0b8"  # apart in hue and lightness for any reader
+WIDE, NARROW = 7.6, 3.7
+_POINTS = 9
+_STYLE: Any = {
+    "font.size": _POINTS,
+    "font.family": ["DejaVu Sans", "sans-serif"],
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "rankmi",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#777777",
+}
+
+
+def inches(text: str) -> float:
+    """A generous width: capitals and M, W are wider than a terminal's cell."""
+    widths = (
+        0.58 * cell_len(line)
+        + 0.14 * sum(map(str.isupper, line))
+        + 0.3 * sum(map(line.count, "MWmw@%"))
+        for line in text.split("\n")
+    )
+    return max(widths) * _POINTS / 72
+
+
+def label(text: object, room: float, lines: int = 2) -> str:
+    """Wrapped, and shortened if need be, to fit `room` inches."""
+    whole = printable(text)
+    for cells in range(int(room / inches("x")), 5, -1):
+        short = fitted(whole, cells * lines - 2 * (lines - 1))
+        wrapped = short
+        if cell_len(short) > cells:
+            first = chop_cells(short, cells)[0]
+            space = first.rfind(" ") + 1
+            end = space if space and cell_len(short[space:]) <= cells else len(first)
+            wrapped = f"{short[:end].rstrip()}\n{short[end:]}"
+        if inches(wrapped) <= room:
+            return wrapped
+    return fitted(whole, 6)
+
+
+def framed(
+    width: float, height: float, left: float, right: float, bottom: float, top: float
+) -> Axes:
+    """Axes of the given height in a figure of the given width, with margins in inches."""
+    whole = height + bottom + top
+    place = (left / width, bottom / whole, 1 - (left + right) / width, height / whole)
+    return Figure((width, whole)).add_axes(place)
+
+
+def listing(names: Iterable[object], width: float, right: float, top: float = 0.35) -> Axes:
+    """Axes with one labelled line for each name, the first on top."""
+    labels = [label(name, 0.42 * width) for name in names]
+    pitch = 0.34 if any("\n" in text for text in labels) else 0.24
+    left = max(map(inches, labels), default=0) + 0.15
+    axes = framed(width, pitch * max(len(labels), 1), left, right, 0.55, top)
+    axes.set_yticks(range(len(labels)), labels, linespacing=0.95)
+    axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.locator_params(axis="x", nbins=6 if width > 5 else 2)
+    return axes
+
+
+def rendered(draw: Callable[[], Figure], form: str) -> tuple[bytes, list[str]]:
+    """The figure as `png` or `svg`, and a warning if no installed font has some of its letters."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = draw()
+        # An SVG keeps its text as text, for the viewer's own fonts to draw.
+        missing = _add_fallback_fonts(figure) if form == "png" else ""
+        out = io.BytesIO()
+        figure.savefig(
+            out, format=form, dpi=150, metadata={"Date": None} if form == "svg" else None
+        )
+    trouble = (
+        f"No installed font draws {missing[:5]!r}. Install one, such as Noto, or plot to .svg."
+    )
+    return out.getvalue(), [trouble] if missing else []
+
+
+def _add_fallback_fonts(figure: Figure) -> str:
+    texts: list[Any] = figure.findobj(lambda artist: hasattr(artist, "set_fontfamily"))
+    missing = {letter for text in texts for letter in text.get_text() if not letter.isascii()}
+    families = []
+    fonts = font_manager.fontManager.ttflist
+    for font in sorted(
+        fonts, key=lambda f: (f.name != "DejaVu Sans", "Sans" not in f.name, f.name)
+    ):
+        if missing and font.style == "normal" and not font.name.startswith("Last Resort"):
+            face = font_manager.get_font(
+                font_manager.findfont(font_manager.FontProperties([font.name]))
+            )
+            if drawn := {letter for letter in missing if face.get_char_index(ord(letter))}:
+                families.append(font.name)
+                missing -= drawn
+    for text in texts:
+        text.set_fontfamily(["DejaVu Sans", *families])
+    return "".join(sorted(missing))

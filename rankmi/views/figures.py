@@ -1,0 +1,153 @@
+"""The figures behind `--plot` and the report."""
+
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+
+from rankmi.ranking import Ranking
+from rankmi.selection.selecting import Selection
+from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, framed, inches, label, listing
+from rankmi.views.text import row_labels
+
+MOST_BARS, MOST_ROWS = 30, 25
+_MOST_LABELLED, _MOST_PIXELS = 50, 1_000
+_METHODS = {"mean": "Mean RMI", "robust": "Robust score", "mrmr": "Robust score"}
+
+
+def _finished(axes: Axes, title: str) -> Figure:
+    figure = cast(Figure, axes.figure)
+    figure.text(
+        0.1 / figure.get_figwidth(),
+        1 - 0.08 / figure.get_figheight(),
+        title,
+        va="top",
+        weight="bold",
+    )
+    return figure
+
+
+def scores_figure(selection: Selection, width: float = WIDE) -> Figure:
+    every = list(dict.fromkeys([*selection.selected, *selection.scores.index]))
+    names, k = every[:MOST_BARS], selection.k
+    scores, directions = selection.scores.fillna(0).to_dict(), selection.directions.to_dict()
+    axes = listing(names, width, right=0.62, top=0.55)
+    for place, name in enumerate(names):
+        colour = GREY if place >= k else ORANGE if directions[name] < 0 else BLUE
+        axes.barh(place, scores[name], 0.66, color=colour)
+        words = f" {scores[name]:.2f} {'?↑↓'[directions[name]]}"
+        axes.text(max(scores[name], 0), place, words, va="center")
+    if k < len(names):
+        axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
+    axes.set_xlim(0, max(scores.values()) or 1)
+    axes.set_xlabel(_METHODS[selection.method])
+    shown = f"; best {len(names)} shown" * (len(names) < len(every))
+    title = f"{k:,} of {len(every):,} attributes selected{shown}"
+    figure = _finished(axes, title)
+    key = "↑ higher is better   ↓ lower is better" + "   - - the cut" * (k < len(names))
+    figure.text(0.1 / width, 1 - 0.28 / figure.get_figheight(), key, va="top", color="#555555")
+    return figure
+
+
+def matrix_figure(values: pd.DataFrame, width: float = WIDE) -> Figure:
+    """Columns carry the rows' numbers: slanted names would be clipped or overlap."""
+    count, step = len(values), -(-len(values) // _MOST_PIXELS)
+    grid = values.to_numpy()[::step, ::step].copy()
+    np.fill_diagonal(grid, np.nan)
+    labels = []
+    if count <= _MOST_LABELLED:
+        lines = 2 if count <= 30 else 1
+        labels = [
+            f"{label(name, 0.38 * width, lines)}  {n}" for n, name in enumerate(values.index, 1)
+        ]
+    left = max(map(inches, labels), default=0) + 0.15
+    right = max(width - left - 0.7 * count, 0.15)
+    across = width - left - right
+    pitch = 0.32 if any("\n" in text for text in labels) else 0.17
+    height = max(across, pitch * len(labels))
+    axes = framed(width, height, left, right, 1.0, 0.35)
+
+    low, high = np.nanmin(grid, initial=0), np.nanmax(np.abs(grid), initial=1e-9)
+    colours, floor = ("PuOr", -high) if low < 0 else ("Blues", 0)
+    image = axes.imshow(
+        grid, colours, vmin=floor, vmax=high, aspect="auto", interpolation="nearest"
+    )
+    axes.set_facecolor("#dddddd")
+    numbered = range(0, len(labels), int(np.ceil(0.2 * count / across)))
+    axes.set_xticks(numbered, [str(n + 1) for n in numbered])
+    axes.set_yticks(range(len(labels)), labels, linespacing=0.95)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    for row, column in np.argwhere(~np.isnan(grid)) if across / count >= 0.36 else ():
+        ink = "white" if abs(grid[row, column]) > 0.6 * high else "black"
+        axes.text(
+            column, row, f"{grid[row, column]:.2f}", ha="center", va="center", color=ink, size=8
+        )
+    bar = axes.inset_axes((0, -0.48 / height, min(2.2 / across, 0.95), 0.1 / height))
+    axes.figure.colorbar(image, bar, orientation="horizontal", ticks=MaxNLocator(3), label="RMI")
+    sampled = f", one in {step} shown" * (step > 1)
+    return _finished(axes, f"How closely {count:,} attributes move together{sampled}")
+
+
+def scatter_figure(percentiles: pd.DataFrame) -> Figure:
+    axes = framed(3.3, 2.2, 0.95, 0.25, 0.7, 0.12)
+    size = 14 if len(percentiles) < 400 else 5
+    axes.scatter(
+        percentiles.iloc[:, 0], percentiles.iloc[:, 1], s=size, color=BLUE, alpha=0.6, linewidths=0
+    )
+    for axis, name in zip((axes.xaxis, axes.yaxis), percentiles.columns, strict=True):
+        axis.set_ticks([0, 1], ["lowest", "highest"])
+        axis.set_label_text(label(name, 2.1))
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+    return _finished(axes, "")
+
+
+def ranking_figure(ranking: Ranking, width: float = WIDE) -> Figure:
+    ranked = ranking.to_frame().dropna(subset="rank")
+    top = ranked.head(MOST_ROWS)
+    places = np.arange(len(top))
+    if "rank_low" in top:
+        axes = listing(row_labels(top), width, right=0.3)
+        low, middle, high = (top[key].to_numpy(float) for key in ("rank_low", "rank", "rank_high"))
+        axes.hlines(places, low, high, color=GREY, linewidth=4)
+        axes.plot(middle, places, "o", color=BLUE, markersize=5)
+        axes.xaxis.set_major_locator(MaxNLocator(8 if width > 5 else 3, integer=True))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axes.set(xlim=(0.5, high.max(initial=1) * 1.03 + 0.5), xlabel="Rank, with 90% interval")
+        axes.grid(axis="y", color="#eeeeee")
+        axes.set_axisbelow(True)
+    else:
+        axes = listing(
+            [f"{n}. {name}" for n, name in zip(top["rank"], row_labels(top), strict=True)],
+            width,
+            0.55,
+        )
+        axes.bar_label(axes.barh(places, top["score"], 0.66, color=BLUE), fmt="%.3f", padding=3)
+        axes.set(xlim=(0, 1), xlabel="Score")
+    return _finished(axes, f"The top {len(top)} of {len(ranked):,} ranked rows")
+
+
+def noise_figure(results: pd.DataFrame) -> Figure:
+    """Error on the selected attributes as more of the training rows are displaced."""
+    figure = Figure((WIDE, 3.4), layout="constrained")
+    selected = results[results["subset"] == "selected"]
+    looks: dict[Any, Any] = {
+        "link": ("#555555", "^:"),
+        "svor": (ORANGE, "s--"),
+        "usvor": (BLUE, "o-"),
+    }
+    titles = {"mze": "Share of wrong grades (MZE)", "mae": "Mean distance in grades (MAE)"}
+    for axes, (metric, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
+        for model, curve in selected.groupby("model", sort=False):
+            axes.plot(
+                curve["noise"], curve[metric], looks[model][1], color=looks[model][0], label=model
+            )
+        axes.set(xlabel="Noisy training rows", ylabel=title, xlim=(-0.05, 1.05))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False
+    )
+    return figure

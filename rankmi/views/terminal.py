@@ -1,0 +1,199 @@
+"""Results as tables on a terminal. Names go in as `Text`, never as markup."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rich import box
+from rich.cells import cell_len
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from rankmi.matrices import Matrix
+from rankmi.names import counted
+from rankmi.ranking import Ranking
+from rankmi.results import Result
+from rankmi.selection.selecting import Selection
+from rankmi.views.text import SHAKY, fitted, printable, row_labels
+
+Lines = Iterator[RenderableType]
+DIRECTIONS = {1: "↑ higher", -1: "↓ lower", 0: "?"}
+_EXTRA_ATTRIBUTES, _HEAD, _FOOT = 40, 20, 5
+
+
+def table_of(columns: dict[str, list[Any]], width: int, name: str, styles: list[str]) -> Table:
+    """Only the `name` column gives way on a narrow terminal. Text goes left, figures right."""
+    others = sum(
+        max(map(cell_len, map(str, [title, *cells]))) + 2
+        for title, cells in columns.items()
+        if title != name
+    )
+    columns = columns | {
+        name: [Text(fitted(cell, max(width - others - 1, 12))) for cell in columns[name]]
+    }
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for title, cells in columns.items():
+        is_text = bool(cells) and isinstance(cells[0], Text)
+        table.add_column(
+            Text(printable(title)), justify="left" if is_text else "right", no_wrap=True
+        )
+    for row, style in zip(zip(*columns.values(), strict=True), styles, strict=True):
+        table.add_row(*row, style=style)
+    return table
+
+
+def with_break(
+    columns: dict[str, list[Any]], styles: list[str], at: int, name: str, words: str
+) -> None:
+    for title, cells in columns.items():
+        cells.insert(at, words if title == name else Text() if isinstance(cells[0], Text) else "")
+    styles.insert(at, "yellow")
+
+
+def bars(values: Any, cells: int) -> list[Text]:
+    top = np.nanmax([1e-12, *values])
+    eighths = [round(8 * cells * value / top) if value > 0 else 0 for value in values]
+    return [Text("█" * (n // 8) + " ▏▎▍▌▋▊▉"[n % 8].strip(), "cyan") for n in eighths]
+
+
+def figures(values: Any, form: str) -> list[str]:
+    return ["-" if pd.isna(value) else format(value, form) for value in values]
+
+
+def note(text: str, style: str = "dim") -> Text:
+    return Text(printable(text), style)
+
+
+def skipped(result: Result) -> Lines:
+    for reason in dict.fromkeys(result.skipped.values()):
+        names = [fitted(name, 60) for name, why in result.skipped.items() if why == reason]
+        more = f" and {len(names) - 40:,} more" if len(names) > 40 else ""
+        yield note(f"Skipped ({reason}): {', '.join(names[:40])}{more}")
+
+
+def selection_view(selection: Selection, width: int) -> Lines:
+    frame, k = selection.to_frame().set_index("name"), selection.k
+    chosen = [str(name) for name in selection.selected]
+    shown = frame.loc[chosen + list(frame.index[~frame["selected"]][:_EXTRA_ATTRIBUTES])]
+    yield note(
+        f"Selected {k} of {counted(len(frame), 'attribute')} by the {selection.method} method, "
+        f"from {selection.rows:,} rows",
+        "bold",
+    )
+    columns: dict[str, list[Any]] = {
+        "rank": figures(shown["rank"], "d"),
+        "attribute": list(shown.index),
+        "score": figures(shown["score"], ".4f"),
+        "": bars(shown["score"], 16 if width > 100 else 10 if shown.shape[1] < 7 else 5),
+        "direction": [Text(DIRECTIONS[direction]) for direction in shown["direction"]],
+    }
+    if shown["missing"].any():
+        columns["missing"] = figures(shown["missing"], ",")
+    if "p_value" in shown:
+        columns["p"] = figures(shown["p_value"], ".4f")
+    if "stability" in shown:
+        columns["stability"] = [
+            f"{'shaky ' * (SHAKY[0] < s < SHAKY[1])}{s:4.0%}" for s in shown["stability"]
+        ]
+    styles = [""] * k + ["dim"] * (len(shown) - k)
+    if k < len(shown):
+        with_break(columns, styles, k, "attribute", f"── cut at k = {k} ──")
+    yield table_of(columns, width, "attribute", styles)
+    if len(shown) < len(frame):
+        yield note(f"… and {len(frame) - len(shown):,} weaker attributes; --json lists all.")
+    yield note(selection._orientation.sentence, "")
+    groups = dict.fromkeys(
+        tuple(sorted([str(name), *copies]))
+        for name, copies in shown.get("copies", {}).items()
+        if copies
+    )
+    for group in groups:
+        yield note(f"Copies, counted once: {' ≈ '.join(group[:8])}{' …' * (len(group) > 8)}")
+    yield from skipped(selection)
+
+
+def matrix_view(matrix: Matrix, width: int) -> Lines:
+    names, values = list(matrix.values.columns), matrix.values.to_numpy()
+    yield note(f"Rank mutual information ({matrix.kind}), from {matrix.rows:,} rows", "bold")
+    label = min(max(cell_len(printable(name)) for name in names), max(width // 4, 12))
+    cell = 6 if label + 4 + 6 * len(names) <= width else 3  # figures if they fit, else shades alone
+    count = min(len(names), max((width - label - 4) // cell, 2))
+    top = np.nanmax(np.abs(values[:count, :count]), initial=1e-12)
+    yield Text(" " * (label + 4) + "".join(f"{n:>{cell}}" for n in range(1, count + 1)), "bold")
+    for row, name in enumerate(names[:count]):
+        line = Text(f"{row + 1:>3} {fitted(name, label)}", no_wrap=True)
+        line.align("left", label + 4)
+        for value in values[row, :count]:
+            line.append(_shaded(value, top, cell))
+        yield line
+    if cell == 3:
+        yield note(f"Shades · ░ ▒ ▓ █ run from 0 to {top:.2f}; --format csv gives the figures.")
+    if count < len(names):
+        yield note(f"Showing the first {count} of {len(names):,} attributes.")
+    yield from skipped(matrix)
+
+
+def _shaded(value: float, top: float, cell: int) -> Text:
+    if math.isnan(value):
+        return Text("-".rjust(cell), "dim")
+    depth = abs(value) / top
+    if cell == 3:
+        return Text(
+            " -"[bool(value < 0)] + "·░▒▓█"[min(int(depth * 5), 4)] * 2,
+            "red" if value < 0 else "cyan",
+        )
+    darkest = (8, 69, 148) if value >= 0 else (166, 54, 3)
+    colour = ",".join(str(round(245 + (channel - 245) * depth)) for channel in darkest)
+    return Text(f"{value:6.2f}", f"{'#ffffff' if depth > 0.55 else '#000000'} on rgb({colour})")
+
+
+def ranking_view(ranking: Ranking, width: int) -> Lines:
+    weights = ranking.weights.iloc[:_EXTRA_ATTRIBUTES]
+    if weights.empty:
+        yield note("No attribute is selected, so no row is ranked.", "bold")
+        return
+    yield note(
+        f"{ranking.rows:,} rows ranked by {counted(len(ranking.weights), 'attribute')}", "bold"
+    )
+    columns: dict[str, list[Any]] = {
+        "attribute": list(weights.index),
+        "weight": figures(weights, ".3f"),
+        "": bars(weights, 10),
+        "direction": [Text(DIRECTIONS[d]) for d in ranking.directions.iloc[: len(weights)]],
+    }
+    yield table_of(columns, width, "attribute", [""] * len(weights))
+    if len(weights) < len(ranking.weights):
+        yield note(f"… and {len(ranking.weights) - len(weights):,} lighter attributes.")
+    yield Text()
+
+    ranked = ranking.to_frame().dropna(subset="rank")
+    shown, hidden = head_and_foot(ranked)
+    columns = {"rank": figures(shown["rank"], ","), "row": row_labels(shown)}
+    columns |= {
+        "score": figures(shown["score"], ".4f"),
+        "coverage": figures(shown["coverage"], ".0%"),
+    }
+    if "rank_low" in shown:
+        ends = zip(shown["rank_low"], shown["rank_high"], strict=True)
+        columns["90% interval"] = [f"{low:,} to {high:,}" for low, high in ends]
+    yield rows_table(columns, hidden, width)
+    if hidden or len(ranked) < len(ranking.table):
+        yield note("--format csv and --json list every row.")
+    yield note(ranking._orientation.sentence, "")
+    yield from skipped(ranking)
+
+
+def head_and_foot(frame: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+    if len(frame) <= _HEAD + 2 * _FOOT:
+        return frame, 0
+    return pd.concat([frame.head(_HEAD), frame.tail(_FOOT)]), len(frame) - _HEAD - _FOOT
+
+
+def rows_table(columns: dict[str, list[Any]], hidden: int, width: int) -> Table:
+    styles = [""] * len(columns["row"])
+    if hidden:
+        with_break(columns, styles, _HEAD, "row", f"… {hidden:,} more rows")
+    return table_of(columns, width, "row", styles)

@@ -1,0 +1,61 @@
+"""Evaluations, fits and predictions on a terminal."""
+
+from typing import Any
+
+from rich.text import Text
+
+from rankmi.models.evaluation import Evaluation
+from rankmi.models.grader import Fitted, Predictions
+from rankmi.names import counted, listed
+from rankmi.views.terminal import Lines, figures, head_and_foot, note, rows_table, skipped, table_of
+from rankmi.views.text import fitted, row_labels
+
+
+def evaluation_view(evaluation: Evaluation, width: int) -> Lines:
+    results = evaluation.results
+    splits = f"{evaluation.folds} folds, {counted(evaluation.repeats, 'time')}"
+    yield note(f"Cross-validated on {evaluation.rows:,} rows: {splits}", "bold")
+    columns: dict[str, list[Any]] = (
+        {"noise": figures(results["noise"], ".0%")} if results["noise"].any() else {}
+    )
+    columns |= {"model": list(results["model"]), "attributes": list(map(Text, results["subset"]))}
+    for metric in ("mze", "mae"):
+        pairs = zip(results[metric], results[f"{metric}_sd"], strict=True)
+        columns[metric.upper()] = [f"{mean:.3f} ± {spread:.3f}" for mean, spread in pairs]
+    yield table_of(
+        columns, width, "model", ["" if s == "selected" else "dim" for s in results["subset"]]
+    )
+    yield note("MZE: share of wrong grades. MAE: mean distance in grades. ± one SD over the folds.")
+
+    tests = evaluation.comparisons.query("metric == 'mae'").dropna(subset="p_value")
+    if len(tests):
+        yield Text()
+        columns = {"noise": figures(tests["noise"], ".0%")} if results["noise"].any() else {}
+        columns |= {"a": list(tests["a"]), "b": list(map(Text, tests["b"]))}
+        columns |= {
+            "MAE of a - b": figures(tests["difference"], "+.3f"),
+            "p": figures(tests["p_value"], ".3f"),
+        }
+        yield table_of(columns, width, "a", ["bold" if p < 0.05 else "" for p in tests["p_value"]])
+        yield note("Below 0, a is better. p is from the corrected paired t-test.")
+    yield from skipped(evaluation)
+
+
+def fitted_view(result: Fitted, width: int) -> Lines:
+    yield note(f"Fitted the {result.stored.model} model to {result.rows:,} rows", "bold")
+    yield note(f"Grades, low to high: {listed(result.stored.grades, 30)}", "")
+    yield note(f"Attributes: {listed(result.stored.names, 30)}", "")
+    yield from skipped(result)
+
+
+def predictions_view(result: Predictions, width: int) -> Lines:
+    yield note(f"Graded {counted(result.rows, 'row')}", "bold")
+    shown, hidden = head_and_foot(result.to_frame())
+    columns: dict[str, list[Any]] = {"row": row_labels(shown)}
+    columns["grade"] = [Text(fitted(grade, 24), "bold") for grade in shown["grade"]]
+    chances = {f"P({fitted(key[2:], 12)})": figures(shown[key], ".0%") for key in shown.columns[3:]}
+    if sum(len(title) + 2 for title in chances) < width - 24:
+        columns |= chances
+    yield rows_table(columns, hidden, width)
+    if hidden:
+        yield note("--format csv and --json list every row.")

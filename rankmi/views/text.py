@@ -1,0 +1,37 @@
+"""Users' text stays text."""
+
+import re
+
+import pandas as pd
+from rich.cells import cell_len, chop_cells
+
+SHAKY = (0.2, 0.8)  # an attribute selected in this share of half-samples could go either way
+
+# Control characters, those that reorder a line, and those that XML or UTF-8 cannot hold.
+_UNSAFE = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
+UNSAFE_IN_JSON = re.compile(f"[{_UNSAFE}]")
+_UNSAFE_ANYWHERE = re.compile(rf"[\x00-\x1f{_UNSAFE}]")
+_FORMULA = re.compile(r"[\t\r]|\s*(?![+-]\d+(\.\d+)?\Z)[=+\-@＝＋－＠]")
+
+
+def printable(text: object) -> str:
+    return _UNSAFE_ANYWHERE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def inert(cell: object) -> object:
+    """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def fitted(text: object, width: int) -> str:
+    """At most `width` terminal cells. The middle goes, since long names often differ at the end."""
+    whole = printable(text)
+    if cell_len(whole) <= width:
+        return whole
+    tail = chop_cells(whole[::-1][:width], max(width // 2 - 1, 2))[0][::-1]
+    return f"{chop_cells(whole[:width], max(width - 1 - cell_len(tail), 2))[0]}…{tail}"
+
+
+def row_labels(frame: pd.DataFrame) -> list[str]:
+    pairs = zip(frame["row"], frame["id"], strict=True)
+    return [f"row {row}" if pd.isna(label) else str(label) for row, label in pairs]
