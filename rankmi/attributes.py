@@ -86,7 +86,7 @@ def as_table(
     names, notes = told_apart(data.columns)
     frame = data.copy(deep=False)
     frame.columns = pd.Index(names, tupleize_cols=False)
-    return Table(frame, notes, unused_columns(names, columns, exclude)), np.arange(len(frame))
+    return Table(frame, notes, [], unused_columns(names, columns, exclude)), np.arange(len(frame))
 
 
 def prepare(
@@ -118,7 +118,7 @@ def attributes_of(
     require_choice("missing", missing, MISSING_RULES)
     if min_overlap is not None:
         require_count("min_overlap", min_overlap, 2)
-    frame, warnings = table.frame, list(table.notes)
+    frame, warnings = table.frame, table.notes + table.cautions
     if len(frame) < 2:
         raise InputError(f"The table has {counted(len(frame), 'row')}; at least two are needed.")
     target_name, target_values = _target(frame, target)

@@ -45,8 +45,8 @@ def rmi_matrix(
 
     >>> rmi_matrix(pd.DataFrame({"a": [1, 2, 3, 4], "b": [2, 1, 4, 3]})).round(3)
            a      b
-    a  0.592  0.448
-    b  0.448  0.592
+    a  0.592  0.347
+    b  0.347  0.592
     """
     matrix = matrix_of(data, kind, n_jobs, client, **options)
     lost = [n for n, why in matrix.skipped.items() if why in ("constant", "empty", "sparse")]

@@ -116,7 +116,7 @@ def _exact_series(values: list[Any]) -> pd.Series:
 
 
 def _is_complete(ranked: Columns) -> Array:
-    return (ranked.codes < ranked.levels[:, None]).all(axis=0)
+    return np.logical_and.reduce(ranked.codes < ranked.levels[:, None])
 
 
 def _complete_rows(ranked: Columns) -> Columns:

@@ -90,3 +90,22 @@ def robust_scores(table):
     values, vectors = np.linalg.eig(votes)
     leading = np.abs(vectors[:, np.argmax(values.real)].real)
     return leading / leading.max()
+
+
+def long_orientations(u, v):
+    """`orientations` for columns too long for an n x n table, by merging sorted runs."""
+    u, v = (x.ravel() for x in shared_rows(u, v))
+
+    def at_most(x):
+        return np.searchsorted(np.sort(x), x, "right")
+
+    def one_side(u, v):
+        a, b, n = at_most(u), at_most(v), len(u)
+        by_u, c = b[np.argsort(a)], np.zeros(n, int)
+        for bit in range(n.bit_length()):  # the first a rows are one run for each set bit of a
+            keys = np.sort((np.arange(n) >> bit) * (n + 1) + by_u)
+            has, run = (a >> bit) % 2 == 1, (a >> bit) - 1
+            c[has] += (np.searchsorted(keys, run * (n + 1) + b, "right") - (run << bit))[has]
+        return np.log(n * c / (a * b)).mean()
+
+    return [one_side(s * u, t * v) for s, t in ((-1, -1), (1, 1), (-1, 1), (1, -1))]

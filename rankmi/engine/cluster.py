@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from rankmi import __version__
 from rankmi.errors import InputError, require_extra
 
 Result = TypeVar("Result")
@@ -47,11 +48,11 @@ class Cluster:
         # A library function, since a worker without rankmi could not load one of ours.
         version = importlib.metadata.version
         for worker, theirs in client.run(version, "rankmi", on_error="return").items():
-            if theirs != version("rankmi"):
+            if theirs != __version__:
                 found = f"rankmi {theirs}" if isinstance(theirs, str) else "no rankmi"
                 raise InputError(
                     f"The Dask worker {worker} has {found}. "
-                    f"Install rankmi {version('rankmi')} on every worker."
+                    f"Install rankmi {__version__} on every worker."
                 )
         self._slots = sum(client.nthreads().values())
 

@@ -1,7 +1,7 @@
 """The library never prints: whoever wants progress listens here."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -25,8 +25,12 @@ def tracked(items: Iterable[Item], title: str, total: int) -> Iterator[Item]:
     report = _listener.get() or (lambda *_: None)
     report(title, 0, total)
     remaining = iter(items)
-    for done in range(1, total + 1):
-        with reporting_to(None):
-            item = next(remaining)
-        yield item
-        report(title, done, total)
+    try:
+        for done in range(1, total + 1):
+            with reporting_to(None):
+                item = next(remaining)
+            yield item
+            report(title, done, total)
+    finally:
+        if isinstance(remaining, Generator):  # cancels pending work, though a traceback holds it
+            remaining.close()

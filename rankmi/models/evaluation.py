@@ -81,7 +81,7 @@ def evaluate(
     warnings = graded.warnings + _cautions(graded, k, folds)
 
     plan = _Plan(graded, settings, models, shares, (k, method, supervised, seed))
-    splits = enumerate(_stratified(graded.classes, folds, repeats, seed))
+    splits = enumerate(stratified(graded.classes, folds, repeats, seed))
     outcomes = threads(n_jobs).map(plan.errors, splits)
     by_split, troubles = zip(*tracked(outcomes, "Cross-validating", folds * repeats), strict=True)
     errors = np.array(by_split)  # split, noise, model, subset, metric
@@ -112,7 +112,7 @@ def _cautions(graded: Graded, k: K, folds: int) -> list[str]:
     return cautions
 
 
-def _stratified(classes: Array, folds: int, repeats: int, seed: int) -> Iterator[Array]:
+def stratified(classes: Array, folds: int, repeats: int, seed: int) -> Iterator[Array]:
     """Masks of test rows, dealt like cards: scikit-learn's splitter refuses rare grades."""
     random = np.random.default_rng(seed)
     for _ in range(repeats):

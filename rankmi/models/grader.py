@@ -115,7 +115,7 @@ def predictions(grader: Grader, data: Any, id: Name | None = None) -> Prediction
             series = series.astype(object)  # its codes are not the numbers that were fitted
         columns.append(as_numbers(series))
     X = np.column_stack(columns)
-    warnings = [note for note in table.notes if "only counts the rows" not in note]
+    warnings = list(table.notes)
     if (gaps := np.isnan(X)).any():
         warnings.append(
             f"Filled {counted(int(gaps.sum()), 'missing cell')} with the training median, in "

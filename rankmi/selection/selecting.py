@@ -111,7 +111,7 @@ def select(
 
     >>> table = pd.DataFrame({"a": [1, 2, 3, 4, 5], "b": [2, 5, 1, 4, 3], "c": [9, 7, 8, 3, 1]})
     >>> select(table, k=2).selected
-    ['a', 'c']
+    ['c', 'a']
     """
     check_options(k, method, random_state, stability=stability)
     runner = runner_for(n_jobs, client)

@@ -1,10 +1,13 @@
 """What one cell says. Cells are judged by their shape, with every digit written as 0, so a column
 of a million numbers needs only a few judgements."""
 
+import contextlib
 import functools
 import math
 import re
 from typing import NamedTuple
+
+from rankmi.names import folded
 
 GAPS = frozenset(
     ["", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "none", "-", "--", "---", "—", "?"]
@@ -27,7 +30,8 @@ _CURRENCY = (
 _NUMBER = re.compile(
     rf"""\s*(?P<before>['=#]?[(+-]?\ ?(?P<currency>{_CURRENCY})?\ *[(+-]?\ ?)
     (?P<digits>0(?:[0.,' ]*0)?|[.,]0+)(?P<exponent>[eE][+-]?0+)?\.?(?P<closed>\))?
-    \ ?(?P<unit>(?![ .,:;/+?<>~_*†‡¹²³⁰-⁹])[^0()=-]{{1,14}}?(?:-stars?)?)?\ *(?P<after>[)=-]?)\s*""",
+    \ ?(?P<unit>(?![ .,:;/+?<>~_*†‡¹²³⁰-⁹])[^0()=-]{{1,14}}?(?:-stars?)?)?
+    \ *(?P<after>[)=-]?)\s*""",
     re.VERBOSE,
 )
 _INFINITY = re.compile(r"([+-]?)(inf|infinity|∞)")
@@ -53,6 +57,16 @@ def plain(text: str) -> str:
     if not text.isascii():
         for odd, usual in _PLAIN.items():
             text = text.replace(odd, usual)
+    return text
+
+
+def key(cell: object) -> object:
+    """2015, 2015.0 and ２０１５ are one value, and so are Low and low."""
+    text = folded(cell)
+    for read in (int, float):
+        with contextlib.suppress(ValueError):
+            number = read(text)
+            return number if number == number else text
     return text
 
 

@@ -1,6 +1,5 @@
 """Raw columns to typed ones: numbers, ordered levels or text."""
 
-import contextlib
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -31,24 +30,14 @@ def chosen_rows(raw: RawTable, source: Source) -> NDArray[np.intp]:
     for wanted, values in source.where.items():
         name = find(wanted, raw.names)
         which, found = pd.factorize(np.array(as_cells(raw.columns[raw.names.index(name)]), object))
-        keys = {_key(value) for value in as_list(values)}
-        kept &= np.array([_key(cell) in keys for cell in found])[which]
+        keys = {cells.key(value) for value in as_list(values)}
+        kept &= np.array([cells.key(cell) in keys for cell in found])[which]
         if not kept.any():
             raise InputError(
                 f"No row is left by --where {name}={listed(as_list(values))}. "
                 f"That column holds {listed(found)}."
             )
     return np.flatnonzero(kept)
-
-
-def _key(cell: object) -> object:
-    """2015, 2015.0 and ２０１５ are one value, and so are Low and low."""
-    text = folded(cell)
-    for read in (int, float):
-        with contextlib.suppress(ValueError):
-            number = read(text)
-            return number if number == number else text
-    return text
 
 
 def typed_columns(
@@ -129,19 +118,19 @@ def ordered(
 ) -> Any:
     """The cells as an ordered categorical, whatever their letter case."""
     levels = as_list(levels)
-    codes = {_key(level): code for code, level in enumerate(levels)}
+    codes = {cells.key(level): code for code, level in enumerate(levels)}
     if len(codes) < max(len(levels), 2):
         raise InputError(f"--order for {quoted(name)} needs two or more levels, each named once.")
     which, found = pd.factorize(np.array(column, object))
     gaps = cells.GAPS | {folded(value) for value in na_values}
     for cell in found:
-        if _key(cell) not in codes and folded(cell) not in gaps:
+        if cells.key(cell) not in codes and folded(cell) not in gaps:
             line = "" if lines is None else f"line {lines[column.index(cell)]}, "
             raise InputError(
                 f"In {line}column {quoted(name)}, {quoted(cell)} is "
                 f"not among the levels {listed(levels)}. Add it to --order or to --na-values."
             )
-    mapped = np.array([codes.get(_key(cell), -1) for cell in found])[which]
+    mapped = np.array([codes.get(cells.key(cell), -1) for cell in found])[which]
     return pd.Categorical.from_codes(mapped, pd.Index(levels), ordered=True)
 
 

@@ -84,6 +84,8 @@ class _Sample:
             return int(np.argmax(fullness))
         end = int(np.argmax(fullness * self.is_data))
         candidates = np.flatnonzero(self.is_heading[:end])
+        if len(candidates) == 0:  # names such as NA look like gaps
+            candidates = np.flatnonzero((~self.numbers.any(axis=1) & (fullness > 1))[:end])
         if len(candidates) == 0:
             line = self.records[int(np.argmax(2 * fullness > fullness.max()))].line
             raise InputError(
@@ -113,14 +115,14 @@ class _Sample:
 
     def _continues_header(self, row: int) -> bool:
         if not self.is_heading[row]:
-            return False
+            return set("".join(self.cells[row])) <= set("-–—")  # no units, or a rule
         below = list(itertools.compress(self.cells[row + 1 :], self.is_data[row + 1 :]))
         words = [(column, self.cells[row][column]) for column in np.flatnonzero(self.texts[row])]
         recurs = any(cells[column] == word for column, word in words[:20] for cells in below)
         return not recurs or all(_YEAR.fullmatch(word) for _, word in words)
 
     def names(self, rows: range, main: int) -> list[str]:
-        """The main row's names; the other header rows fill its blanks and part its repeats."""
+        """The main row's names; the other header rows complete blanks, repeats and years."""
         grid = [[" ".join(cell.split()) for cell in self.cells[row]] for row in rows]
         for upper, lower in itertools.pairwise(grid):  # a merged cell spans the names below it
             for column in range(1, len(upper)):
@@ -139,7 +141,8 @@ class _Sample:
             parts = [row[column] for row in grid if row[column]]
             if not name:  # a lone letter is a footnote's mark
                 parts = [part for part in parts if len(part) > 1 or not part.isalpha()]
-            result.append(name if name and times[which[column]] == 1 else " ".join(parts))
+            stands_alone = name and times[which[column]] == 1 and not _YEAR.fullmatch(name)
+            result.append(name if stands_alone else " ".join(parts))
         return result
 
 

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rankmi.names import folded
 from rankmi.tables import cells
 
 END = "\0"  # between the cells of a column held as one string
@@ -27,8 +26,8 @@ class TypedColumn:
 
     def __init__(self, text: str, na_values: Collection[str] = ()) -> None:
         if na_values:
-            extra = {folded(value) for value in na_values}
-            gaps = {cell for cell in set(text.split(END)) if folded(cell) in extra}
+            extra = {cells.key(value) for value in na_values}
+            gaps = {cell for cell in set(text.split(END)) if cells.key(cell) in extra}
             text = joined(["" if cell in gaps else cell for cell in text.split(END)])
         self._text = cells.plain(text)
         self._bytes = self._text.encode()

@@ -14,6 +14,7 @@ from rankmi.files import FilePath
 from rankmi.names import Name, as_list, expand, find, listed, told_apart
 from rankmi.tables import limits, tidy
 from rankmi.tables.columns import as_cells, chosen_rows, counts_rows, typed_columns
+from rankmi.tables.dates import is_date, may_be_days
 from rankmi.tables.layout import NO_ROWS
 from rankmi.tables.numbers import END, joined
 from rankmi.tables.parse import RawTable, parse
@@ -24,7 +25,8 @@ from rankmi.tables.workbooks import sheet_as_csv
 @dataclass(frozen=True)
 class Table:
     frame: pd.DataFrame  # indexed by position among the rows of data, before `where`
-    notes: list[str]
+    notes: list[str]  # on what was dropped or renamed
+    cautions: list[str]  # on columns that may mislead a selection
     unused: set[Name]
 
 
@@ -54,7 +56,7 @@ def read_table(
     """
     options = (sep, decimal, encoding, sheet, header_row, no_header, as_list(na_values))
     table = load(Source(path, *options, where or {}, order or {}), id, columns, exclude)
-    warn(table.notes)
+    warn(table.notes + table.cautions)
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
 
 
@@ -72,14 +74,23 @@ def load(
     label = [find(name, names) for name in as_list(id)]
     unused = unused_columns(names, columns, exclude) - {*label, *(find(n, names) for n in needed)}
     typed = typed_columns(raw, source, label, unused)
-    notes = raw.notes + repeated
-    if counters := [n for n in names if n not in unused and counts_rows(typed[n])]:
-        notes.append(
+    index = pd.Index(rows) if source.where else None
+    frame = pd.DataFrame(typed, index=index, copy=False)
+    cautions = _cautions({name: typed[name] for name in names if name not in unused})
+    return Table(frame, raw.notes + repeated, cautions, unused)
+
+
+def _cautions(columns: dict[Name, Any]) -> list[str]:
+    cautions = []
+    if counters := [name for name, values in columns.items() if counts_rows(values)]:
+        cautions.append(
             f"{listed(counters)} only counts the rows. In a sorted file that gives the ranking "
             "away; leave it out with --exclude, or make it the label with --id."
         )
-    index = pd.Index(rows) if source.where else None
-    return Table(pd.DataFrame(typed, index=index, copy=False), notes, unused)
+    days = [name for name, values in columns.items() if may_be_days(values)]
+    if days := [name for name in days if not is_date(name, pd.Series(columns[name]))]:
+        cautions.append(f"{listed(days)} may be dates saved as day numbers; if so, use --exclude.")
+    return cautions
 
 
 def unused_columns(names: Sequence[Name], columns: Any, exclude: Any) -> set[Name]:

@@ -1,8 +1,9 @@
 """Figures laid out in inches from the labels' lengths, so that they fit in any font."""
 
+import contextlib
 import io
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import matplotlib
@@ -78,10 +79,16 @@ def listing(names: Iterable[object], width: float, right: float, top: float = 0.
     return axes
 
 
-def rendered(draw: Callable[[], Figure], form: str) -> tuple[bytes, list[str]]:
-    """The figure as `png` or `svg`, and a warning if no installed font has some of its letters."""
+@contextlib.contextmanager
+def styled() -> Iterator[None]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def rendered(draw: Callable[[], Figure], form: str) -> tuple[bytes, list[str]]:
+    """The figure as `png` or `svg`, and a warning if no installed font has some of its letters."""
+    with styled():
         figure = draw()
         # An SVG keeps its text as text, for the viewer's own fonts to draw.
         missing = _add_fallback_fonts(figure) if form == "png" else ""
@@ -105,7 +112,7 @@ def _add_fallback_fonts(figure: Figure) -> str:
     ):
         if missing and font.style == "normal" and not font.name.startswith("Last Resort"):
             face = font_manager.get_font(
-                font_manager.findfont(font_manager.FontProperties([font.name]))
+                font_manager.findfont(font_manager.FontProperties(family=[font.name]))
             )
             if drawn := {letter for letter in missing if face.get_char_index(ord(letter))}:
                 families.append(font.name)

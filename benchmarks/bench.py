@@ -1,0 +1,243 @@
+"""Speed and memory, each beside its yardstick: python benchmarks/bench.py [PART ...]"""
+
+import sys
+import tempfile
+import time
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from timing import command, process, show, side_by_side
+
+import rankmi
+
+random = np.random.default_rng(0)
+WARM = "rankmi.select(np.random.default_rng(0).normal(size=(50, 4)))"
+
+
+def table(rows: int, columns: int, kind: str = "continuous") -> pd.DataFrame:
+    values = random.normal(size=(rows, columns))
+    values[:, : columns // 5] += random.normal(size=(rows, 1))
+    if kind == "5% missing":
+        values[random.random(values.shape) < 0.05] = np.nan
+    rounded = {"2 decimals": values.round(2), "five levels": values.round().clip(-2, 2)}
+    return pd.DataFrame(rounded.get(kind, values))
+
+
+def matrix() -> None:
+    from sklearn.feature_selection import mutual_info_regression
+
+    def row(rows: int, columns: int, kind: str, target: int) -> list:
+        frame, pairs = table(rows, columns, kind), columns * (columns - 1) // 2
+        jobs = [partial(rankmi.rmi_matrix, frame, n_jobs=count) for count in (2, 1)]
+        before = side_by_side(*jobs, rounds=5)
+        kendall, spearman = side_by_side(
+            *(partial(frame.corr, m) for m in ("kendall", "spearman")), rounds=1
+        )
+        two, one = np.minimum(before, side_by_side(*jobs, rounds=5))
+        some = frame.iloc[:, :4].dropna()
+        (three,) = side_by_side(lambda: mutual_info_regression(some.iloc[:, 1:], some[0]), rounds=1)
+        size, ratio = f"{rows:,} x {columns}, {kind}", f"{kendall / two:.0f}x ({target}x)"
+        per_row = f"{one / pairs / rows * 1e9:.1f}"
+        return [
+            size,
+            two,
+            f"{kendall:.1f}",
+            ratio,
+            f"{one / two:.2f}",
+            per_row,
+            f"{spearman:.2f}",
+            f"{three / 3 * pairs:.0f}",
+        ]
+
+    cases = [(10_000, 100, "continuous", 75), (1_000, 300, "continuous", 25)]
+    cases += [(100_000, 20, "continuous", 20), (10_000, 100, "2 decimals", 15)]
+    cases += [(10_000, 100, "5% missing", 10), (100_000, 50, "five levels", 40)]
+    header = [
+        "Table",
+        "rankmi, s",
+        "Kendall, s",
+        "Ratio (target)",
+        "2 threads / 1",
+        "ns per row per pair",
+    ]
+    show(
+        "rmi_matrix",
+        [*header, "Spearman, s", "Mutual information, s"],
+        (row(*case) for case in cases),
+    )
+
+
+def methods() -> None:
+    robust = partial(rankmi.select, method="robust")
+    cases = [
+        ("`robust` / `mean`", (10_000, 100), robust, rankmi.select, 2),
+        ("`robust` / `mean`", (1_000, 300), robust, rankmi.select, 2),
+        ("`-k auto` / `robust`", (1_000, 300), partial(robust, k="auto"), robust, 40),
+        ("`--stability 100` / `robust`", (1_000, 300), partial(robust, stability=100), robust, 70),
+        ("`rank` / `robust`", (1_000_000, 20), rankmi.rank, robust, 2),
+    ]
+
+    def row(name: str, size: tuple, job, yardstick, target: int) -> list:
+        frame = table(*size)
+        ours, theirs = side_by_side(partial(job, frame), partial(yardstick, frame))
+        return [name, "{:,} x {}".format(*size), ours, theirs, f"{ours / theirs:.1f}x ({target}x)"]
+
+    show("Methods", ["", "Table", "s", "Yardstick, s", "Ratio (target)"], (row(*c) for c in cases))
+
+
+def start() -> None:
+    program = str(Path(sys.executable).with_name("rankmi"))
+    small = (program, "select", str(Path(__file__).parents[1] / "sample_data" / "countries.csv"))
+    jobs = (
+        command(sys.executable, "-c", "import pandas, numba"),
+        command(*small),
+        command(program, "--help"),
+    )
+    imports, select, usage = side_by_side(*jobs, rounds=10)
+    rows = [
+        ["`import pandas, numba`", imports, ""],
+        ["small `select`", select, f"{select / imports:.2f}x (2.25x)"],
+    ]
+    rows.append(["`--help`", usage, f"{usage / imports:.2f}x (0.3x)"])
+    for method in ("mean", "robust"):
+        with tempfile.TemporaryDirectory() as empty:
+            first = command(*small, "--method", method, NUMBA_CACHE_DIR=empty)
+            rows.append([f"first `select`, `{method}`", *side_by_side(first, rounds=1), "(10 s)"])
+    show("Whole processes", ["", "s", "Ratio (target)"], rows)
+
+
+def write_csv(path: Path, rows: int, columns: int, form: str) -> None:
+    frame = (table(min(rows, 10_000), columns) * 1000).round(2).add_prefix("c")
+    if form.startswith("untidy"):
+        step = 1 if "every" in form else 5
+        for name in frame.columns[::step]:
+            frame[name] = (
+                frame[name].map("${:,.2f}".format).mask(random.random(len(frame)) < 0.02, "n/a")
+            )
+    header, body = frame.to_csv(index=False).split("\n", 1)
+    above, below = ("", "") if form == "clean" else ("Survey\n\n", "\nSource: survey office\n")
+    with path.open("w") as file:
+        file.writelines([above, header, "\n", *[body] * (rows // len(frame)), below])
+
+
+def reading() -> None:
+    def row(rows: int, columns: int, form: str) -> list:
+        with tempfile.TemporaryDirectory() as folder:
+            path, clean = Path(folder) / "table.csv", Path(folder) / "clean.csv"
+            write_csv(path, rows, columns, form)
+            write_csv(clean, rows, columns, "clean")
+            codes = (
+                f"rankmi.read_table\nrankmi.read_table({str(path)!r})",
+                f"pd.read_csv({str(clean)!r})",
+            )
+            ours, theirs = np.min([[process(code) for code in codes] for _ in range(2)], axis=0)
+        ratios = [f"{ratio:.1f}x" for ratio in ours / theirs]
+        return [f"{rows:,} x {columns:,}, {form}", f"{ours[0]:.2f}", f"{ours[1]:.0f}", *ratios]
+
+    cases = [
+        (100_000, 100, "clean"),
+        (1_000_000, 100, "clean"),
+        (500, 2_000, "clean"),
+        (500, 20_000, "clean"),
+    ]
+    cases += [(rows, 100, "untidy in 20 columns") for rows in (100_000, 1_000_000)]
+    cases += [(100_000, 100, "untidy in every column")]
+    header = ["File", "s", "Peak MB", "Time / pandas", "Memory / pandas"]
+    show("read_table, beside pandas.read_csv on the clean file", header, (row(*c) for c in cases))
+
+
+def scale() -> None:
+    def row(rows: int, columns: int) -> list:
+        data = f"X = np.random.default_rng(0).normal(size=({rows}, {columns}))"
+        seconds, peak = process(f"{WARM}\n{data}\nrankmi.select(X)")
+        per_row = 2 * seconds / rows / (columns * (columns - 1) / 2) * 1e9
+        return [f"{rows:,} x {columns:,}", seconds, f"{peak:.0f}", f"{per_row:.1f}"]
+
+    sizes = [(10_000, 20), (100_000, 20), (1_000_000, 20), (100, 100), (100, 1_000), (100, 10_000)]
+    sizes += [(200, 20_000), (1_000, 4_000)]
+    show(
+        "select --method mean",
+        ["Table", "s", "Peak MB", "ns per row per pair per core"],
+        (row(*s) for s in sizes),
+    )
+
+
+def cluster() -> None:
+    from distributed import Client, LocalCluster
+
+    frame = table(1_000, 5_500)
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **options) as workers, Client(workers) as client:
+        jobs = [
+            partial(rankmi.select, frame, n_jobs=2),
+            partial(rankmi.select, frame, client=client),
+        ]
+        local, remote = side_by_side(*jobs, rounds=2)
+    show(
+        "1,000 x 5,500",
+        ["Two threads, s", "Two workers, s", "Ratio (target)"],
+        [[local, remote, f"{remote / local:.2f}x (1.3x)"]],
+    )
+
+
+def graded(rows: int) -> tuple[np.ndarray, np.ndarray]:
+    source = np.random.default_rng(0)
+    X = source.normal(size=(rows, 20))
+    hidden = X @ source.normal(size=20) + 2 * source.normal(size=rows)
+    return X, np.digitize(hidden, np.quantile(hidden, [0.2, 0.4, 0.6, 0.8]))
+
+
+def models() -> None:
+    from skordinal.classifiers import POM, SVOR
+    from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+    X, y = graded(100_000)
+    link, pom = side_by_side(
+        lambda: rankmi.CumulativeLink().fit(X, y), lambda: POM().fit(X, y), rounds=5
+    )
+    started = time.perf_counter()
+    OrderedModel(y, X, distr="logit").fit(method="bfgs", disp=False)
+    ordered = time.perf_counter() - started
+    X, y = graded(2_000)
+    fits = (
+        rankmi.SVOR(kernel="rbf", gamma=0.05),
+        SVOR(kernel="rbf", gamma=0.05, constraints="explicit"),
+    )
+    rbf, peer = side_by_side(*(partial(model.fit, X, y) for model in fits), rounds=5)
+    rows = [
+        ["`CumulativeLink`, 100,000 x 20", link, "skordinal `POM`", pom, f"{pom / link:.1f}x (1x)"],
+        ["", link, "statsmodels `OrderedModel`, BFGS", ordered, f"{ordered / link:.0f}x (20x)"],
+        [
+            "RBF `SVOR`, 2,000 x 20",
+            rbf,
+            "skordinal `SVOR`, explicit",
+            peer,
+            f"{peer / rbf:.1f}x (2x)",
+        ],
+    ]
+    show("Models", ["", "s", "Peer", "s", "Ratio (target)"], rows)
+
+    def row(kernel: str, rows: int) -> list:
+        setup = (
+            f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from bench import graded"
+        )
+        model = f"model = rankmi.SVOR(kernel={kernel!r}).fit(*graded(50)); X, y = graded({rows})"
+        seconds, peak = process(f"{setup}\n{model}\nmodel.fit(X, y)")
+        return [kernel, f"{rows:,}", seconds, f"{peak:.0f}"]
+
+    cases = [("linear", 1_000), ("linear", 10_000), ("linear", 100_000), ("rbf", 20_000)]
+    show(
+        "SVOR on 20 attributes", ["Kernel", "Rows", "s", "Peak MB"], (row(*case) for case in cases)
+    )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", rankmi.DataWarning)
+    parts = {
+        part.__name__: part for part in (matrix, methods, start, reading, scale, cluster, models)
+    }
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,0 +1,67 @@
+"""Seeded tables in which the attributes that matter, 0 to 5, are known."""
+
+import numpy as np
+import pandas as pd
+
+PLANTED, OTHERS, ROWS = 6, 24, 150
+LINES = {
+    "plain": "nothing else",
+    "levels": "4 planted attributes cut to 2, 2, 3 and 5 levels",
+    "curved": "4 others U-shaped in the hidden score",
+    "spread": "6 others whose spread grows with the hidden score",
+    "copies": "one noise column in 3 different units",
+    "gaps": "8 noise columns that are 75% missing",
+    "parallel": "six nearly parallel indicators as the planted ones",
+    "rival": "4 U-shaped others with less noise (SD 0.5) than the planted",
+}
+_BENDS = (lambda x: x, np.exp, np.arctan, lambda x: x**3)
+
+
+def planted(line: str, seed: int) -> pd.DataFrame:
+    random = np.random.default_rng([seed, list(LINES).index(line)])
+    hidden = random.normal(size=ROWS)
+    noise = 0.08 if line == "parallel" else 1.3
+    good = [
+        random.choice([-1, 1]) * _BENDS[i % 4](hidden + random.normal(0, noise, ROWS))
+        for i in range(PLANTED)
+    ]
+    others = list(random.normal(size=(OTHERS, ROWS)))
+    if line == "levels":
+        for i, levels in enumerate((2, 2, 3, 5)):
+            good[i] = pd.qcut(good[i], levels, labels=False)
+    elif line in ("curved", "rival"):
+        others[:4] = [
+            hidden**2 + (1.3 if line == "curved" else 0.5) * column for column in others[:4]
+        ]
+    elif line == "spread":
+        others[:6] = [column * np.exp(hidden / 2) for column in others[:6]]
+    elif line == "copies":
+        others[1:3] = others[0] * 2.54, others[0] * 1.8 + 32
+    elif line == "gaps":
+        others[:8] = [np.where(random.random(ROWS) < 0.75, np.nan, column) for column in others[:8]]
+    # Shuffled, so that a tie cannot favour the planted columns.
+    return pd.DataFrame(np.array(good + others, float).T).sample(frac=1, axis=1, random_state=seed)
+
+
+def share_found(chosen: list) -> float:
+    return sum(column < PLANTED for column in chosen) / PLANTED
+
+
+def with_decoys(table: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """As many noise columns again, and four copies of one more."""
+    random = np.random.default_rng(seed)
+    noise = {f"decoy {i}": random.normal(size=len(table)) for i in range(table.shape[1])}
+    one = random.normal(size=len(table))
+    return table.assign(**noise, **{f"decoy copy {i}": one * (i + 1) for i in range(4)})
+
+
+def known_bounds(seed: int) -> tuple:
+    """Training rows of which 60% are displaced within a known radius, and clean test rows."""
+    random = np.random.default_rng(seed)
+    X, test = random.normal(size=(200, 10)), random.normal(size=(1000, 10))
+    cuts = np.quantile(X.sum(axis=1), [0.2, 0.4, 0.6, 0.8])
+    delta = random.uniform(0, 5, 200) * (random.permutation(200) < 120)
+    moves = random.normal(size=X.shape)
+    moves *= (delta * random.random(200) ** 0.1 / np.linalg.norm(moves, axis=1))[:, None]
+    grades, test_grades = (np.digitize(rows.sum(axis=1), cuts) for rows in (X, test))
+    return X + moves, grades, delta, test, test_grades

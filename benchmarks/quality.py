@@ -1,0 +1,156 @@
+"""How often rankmi is right: python benchmarks/quality.py [--data FOLDER] [PART ...]"""
+
+import argparse
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from planted import LINES, PLANTED, known_bounds, planted, share_found, with_decoys
+from published import TABLES, published, whole
+from sklearn.neighbors import kneighbors_graph
+from sklearn.svm import SVC
+from timing import show
+
+import rankmi
+from rankmi.models.evaluation import stratified, with_noise
+from rankmi.models.features import Scaling
+
+SEEDS = range(60)
+SHARES = (0.2, 0.4, 0.6, 0.8, 1.0)
+
+
+def standardised(table: pd.DataFrame) -> np.ndarray:
+    return ((table - table.mean()) / table.std()).fillna(0).to_numpy()
+
+
+def by_correlation(table: pd.DataFrame, method: str) -> pd.Series:
+    correlations = table.corr(method).abs()
+    return correlations.mask(np.eye(len(correlations), dtype=bool)).mean()
+
+
+def laplacian(table: pd.DataFrame) -> pd.Series:
+    """He, Cai and Niyogi's score on a 5-neighbour heat-kernel graph, negated."""
+    X = standardised(table)
+    graph = kneighbors_graph(X, 5, mode="distance")
+    graph.data = np.exp(-(graph.data**2) / np.mean(graph.data**2))
+    graph = graph.maximum(graph.T).toarray()
+    degrees = graph.sum(axis=1)
+    X = X - degrees @ X / degrees.sum()
+    return pd.Series((X * (graph @ X)).sum(axis=0) / (degrees @ X**2) - 1, table.columns)
+
+
+def selection(_: Path) -> None:
+    def shares(table: pd.DataFrame) -> list[float]:
+        ours = [rankmi.select(table, PLANTED, m).selected for m in ("mean", "robust", "mrmr")]
+        scores = (
+            by_correlation(table, "spearman"),
+            by_correlation(table, "kendall"),
+            laplacian(table),
+        )
+        return [share_found(c) for c in ours + [list(s.nlargest(PLANTED).index) for s in scores]]
+
+    rows = (
+        [words, *(f"{x:.2f}" for x in np.mean([shares(planted(line, s)) for s in SEEDS], axis=0))]
+        for line, words in LINES.items()
+    )
+    header = [
+        "The table also has",
+        "`mean`",
+        "`robust`",
+        "`mrmr`",
+        "Spearman",
+        "Kendall",
+        "Laplacian",
+    ]
+    show("Share of planted attributes in the top 6", header, rows)
+
+
+def auto(_: Path) -> None:
+    def row(line: str) -> list:
+        kept = [
+            c
+            for seed in SEEDS
+            for c in rankmi.select(planted(line, seed), "auto", "robust").selected
+        ]
+        true = sum(column < PLANTED for column in kept)
+        return [LINES[line], f"{true / (PLANTED * len(SEEDS)):.1%}", f"{1 - true / len(kept):.1%}"]
+
+    show("-k auto", ["The table also has", "Planted kept", "False among kept"], map(row, LINES))
+    noise = (np.random.default_rng(seed).normal(size=(150, 30)) for seed in range(200))
+    fooled = sum(rankmi.select(table, "auto", "robust").k > 0 for table in noise)
+    print(f"\nPure noise: something kept in {fooled} of 200 tables")
+
+
+def decoys(data: Path) -> None:
+    def fooled(table: pd.DataFrame, method: str) -> int:
+        tops = (rankmi.select(with_decoys(table, seed), 5, method).selected for seed in range(20))
+        return sum(any("decoy" in name for name in top) for top in tops)
+
+    def row(name: str) -> list:
+        table, indicators = whole(name, data), published(name, data)[0]
+        return [name, fooled(table, "mean"), fooled(table, "robust"), fooled(indicators, "robust")]
+
+    header = ["Table", "`mean`", "`robust`", "`robust`, published indicators alone"]
+    show("Paddings, of 20, with a decoy in the top 5", header, map(row, TABLES))
+
+
+def ranking(data: Path) -> None:
+    def row(name: str) -> list:
+        table, truth = published(name, data)
+        result, X = rankmi.rank(table), standardised(table)
+        component = X @ np.linalg.svd(X, full_matrices=False)[2][0]
+        equal = rankmi.rank(table, weight=dict.fromkeys(table, 1))
+        scores = (result.table["score"], pd.Series(component, table.index), equal.table["score"])
+        return [name, len(table), *(abs(score.corr(truth, "spearman")) for score in scores)]
+
+    header = ["Table", "Rows", "`rank`", "First principal component", "Equal weights"]
+    show("Spearman correlation with the published order", header, map(row, TABLES))
+
+
+def ordinal(data: Path) -> None:
+    def plain_svc(X: np.ndarray, y: np.ndarray, share: float) -> tuple[float, float]:
+        misses = []
+        for split, test in enumerate(stratified(y, 5, 3, 0)):
+            Z = Scaling.learn(X[~test]).apply(X)
+            noisy = with_noise(Z[~test], share, np.random.default_rng([0, split, 1]))
+            misses.append(np.abs(SVC().fit(noisy, y[~test]).predict(Z[test]) - y[test]))
+        return np.mean([(m > 0).mean() for m in misses]), np.mean([m.mean() for m in misses])
+
+    def rows(name: str):
+        table = rankmi.read_table(data / "ordinal" / f"{name}.csv")
+        X, y = table.iloc[:, :-1].to_numpy(float), pd.factorize(table.iloc[:, -1], sort=True)[0]
+        results = rankmi.evaluate(table, table.columns[-1], k=None, noise=SHARES).results
+        for share, part in results.query("subset == 'all'").groupby("noise"):
+            errors = [*zip(part["mze"], part["mae"], strict=True), plain_svc(X, y, share)]
+            yield [name, f"{share:.0%}", *(f"{mze:.3f} / {mae:.3f}" for mze, mae in errors)]
+
+    every = (row for name in ("era", "esl", "lev", "swd", "winequality-red") for row in rows(name))
+    show("MZE / MAE", ["Data", "Noisy rows", "link", "SVOR", "USVOR", "SVC (RBF)"], every)
+
+
+def bounds(_: Path) -> None:
+    def errors(seed: int) -> list[float]:
+        X, y, delta, test, truth = known_bounds(seed)
+        models = rankmi.SVOR().fit(X, y), rankmi.USVOR().fit(X, y, delta=delta)
+        return [np.abs(model.predict(test) - truth).mean() for model in models]
+
+    show(
+        "MAE with known error bounds",
+        ["SVOR", "USVOR"],
+        [np.mean([errors(s) for s in SEEDS], axis=0)],
+    )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (selection, auto, bounds, decoys, ranking, ordinal)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("parts", nargs="*", help=", ".join(parts))
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", rankmi.DataWarning)
+    for name in arguments.parts or parts:
+        if parts[name] in (decoys, ranking, ordinal) and not arguments.data.is_dir():
+            print(f"\nSkipped {name}: there is no folder {arguments.data}")
+        else:
+            parts[name](arguments.data)

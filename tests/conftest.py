@@ -1,0 +1,63 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from rankmi.cli.main import cli
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return ROOT / "sample_data"
+
+
+@pytest.fixture(scope="session")
+def published_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the published tables are not beside the checkout")
+    return folder
+
+
+@pytest.fixture
+def related():
+    """Four attributes of one hidden score, the second reversed, and two of noise."""
+    random = np.random.default_rng(0)
+    values = random.normal(size=(120, 6))
+    values[:, :4] += 1.5 * random.normal(size=(120, 1))
+    return pd.DataFrame(values * [1, -1, 1, 1, 1, 1], columns=list("abcdxy"))
+
+
+@pytest.fixture
+def write(tmp_path):
+    def to_file(content, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return to_file
+
+
+@pytest.fixture
+def run():
+    """Runs a command in this process, and checks its exit status."""
+
+    def invoke(*arguments, status=0, input=None):
+        result = CliRunner().invoke(cli, list(map(str, arguments)), input, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return invoke
+
+
+@pytest.fixture
+def document(run):
+    """Runs a command and parses its output as strict JSON."""
+    return lambda *arguments, **options: json.loads(
+        run(*arguments, **options).stdout, parse_constant=pytest.fail
+    )

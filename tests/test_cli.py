@@ -1,0 +1,164 @@
+import csv
+import io
+import json
+
+import pandas as pd
+import pytest
+
+import rankmi
+from rankmi.files import write_whole
+
+ODD_NAMES = ["rate [/day]", "=1+1", "<b>$_$", "bell\x07\x1b[31m", "价格", "@home"]
+
+
+@pytest.fixture
+def path(write, related):
+    return write(related.assign(name=[f"-n{i}" for i in range(120)]).to_csv(index=False))
+
+
+@pytest.fixture
+def odd(write, related):
+    table = related.set_axis(ODD_NAMES, axis=1).assign(id=[f"=n\r{i}" for i in range(120)])
+    return write(table.to_csv(index=False, quoting=csv.QUOTE_ALL))
+
+
+def test_json_is_the_python_result(document, path):
+    assert document("select", path, "-k", 2) == rankmi.select(path, 2).to_dict()
+    assert document("rank", path, "--weight", "a=2") == rankmi.rank(path, weight={"a": 2}).to_dict()
+    assert document("matrix", path)["matrix"] == rankmi.rmi_matrix(path).to_numpy().tolist()
+
+
+def test_the_json_names_that_users_script_against(document, path, samples, tmp_path):
+    envelope = {"schema", "rows", "skipped", "warnings"}
+    graded = (samples / "graded.csv", "--target", "stars", "--model", "link")
+    selection = document("select", path, "-k", "auto", "--method", "robust", "--stability", 3)
+    ranking = document("rank", path, "--intervals", 3)
+    evaluation = document("evaluate", *graded)
+    document("fit", *graded, "-o", tmp_path / "m.json")
+    predicted = document("predict", tmp_path / "m.json", graded[0])
+    assert all(envelope < set(found) for found in (selection, ranking, evaluation, predicted))
+    for record, keys in [
+        (
+            selection["attributes"],
+            "name rank score direction selected missing p_value stability copies",
+        ),
+        (ranking["attributes"], "name direction weight"),
+        (ranking["ranking"], "row id rank score coverage rank_low rank_high"),
+        (evaluation["results"], "model subset noise mze mae mze_sd mae_sd"),
+        (evaluation["comparisons"], "a b noise metric difference p_value"),
+        (predicted["predictions"], "row id grade probabilities"),
+    ]:
+        assert list(record[0]) == keys.split()
+
+
+def test_an_undefined_pair_is_null(document, write, related):
+    related.loc[:59, "a"] = related.loc[60:, "b"] = None
+    assert document("matrix", write(related.to_csv(index=False)))["matrix"][0][1] is None
+
+
+def test_standard_input(document, path):
+    assert document("select", "-", input=path.read_bytes()) == document("select", path)
+
+
+def test_rows_keep_their_place_before_where(document, write, related):
+    stacked = write(related.assign(year=[2014, 2015] * 60).to_csv(index=False))
+    ranking = document("rank", stacked, "--where", "year=2015")["ranking"]
+    assert sorted(row["row"] for row in ranking) == list(range(1, 120, 2))
+
+
+def test_the_first_direction_typed_turns_the_whole(document, path):
+    higher, lower = ["--higher-is-better", "a"], ["--lower-is-better", "c"]
+    assert document("select", path, *higher, *lower)["orientation"]["name"] == "a"
+    assert document("select", path, *lower, *higher)["orientation"]["name"] == "c"
+
+
+def test_the_format_follows_the_suffix(run, path, tmp_path):
+    for name in ("out.csv", "out.JSON", "out.txt"):
+        assert run("select", path, "-o", tmp_path / name).stdout == ""
+    assert pd.read_csv(tmp_path / "out.csv").shape == (6, 6)
+    assert json.loads((tmp_path / "out.JSON").read_text())["k"] == 5
+    assert "cut at k = 5" in (tmp_path / "out.txt").read_text()
+
+
+def test_write_keeps_the_label_and_the_selected(run, path, tmp_path, related):
+    names = run(
+        "select", path, "-k", 2, "--format", "names", "--write", tmp_path / "w.csv"
+    ).stdout.split()
+    written = rankmi.read_table(tmp_path / "w.csv")
+    assert list(written) == ["name", *names] and written["name"][0] == "'-n0"
+    assert written[names].equals(related[names])
+
+
+@pytest.mark.parametrize("command", ["select", "matrix", "rank"])
+def test_odd_names_print_as_text(run, odd, command):
+    shown = run(command, odd, "--format", "table").stdout
+    assert "rate [/day]" in shown and "bell\\x07\\x1b[31m" in shown and "\x1b" not in shown
+
+
+@pytest.mark.parametrize("command", ["select", "matrix", "rank"])
+def test_csv_is_inert(run, odd, command):
+    text = run(command, odd, "--format", "csv").stdout_bytes.decode()
+    rows = list(csv.reader(io.StringIO(text, newline="")))
+    cells = [cell for row in rows for cell in row]
+    assert len({len(row) for row in rows}) == 1
+    assert any(cell.startswith("'=") for cell in cells)
+    assert not any(cell.startswith(("=", "@", "'-1")) for cell in cells)
+
+
+def test_notes_go_to_stderr_unless_quiet(run, path):
+    assert "only 6 usable" in run("select", path, "-k", 9).stderr
+    assert run("select", path, "-k", 9, "--quiet").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["-k", "0"], 2, "at least 1"),
+        (["--where", "year"], 2, "then ="),
+        (["--plot", "p.gif"], 2, ".png"),
+        (["-o", "o.xlsx"], 2, ".csv"),
+        (["--json", "--format", "csv"], 2, "contradict"),
+        (["--exclude", "nmae"], 1, "Did you mean 'name'"),
+        (["--target", "name"], 1, "--order"),
+        (["--sep", ";;"], 1, "one character"),
+        (["--encoding", "latin-99"], 1, "no encoding"),
+        (["--header-row", "999"], 1, "past the end"),
+        (["-o", "no/such/folder.csv"], 1, "no folder"),
+    ],
+)
+def test_bad_calls(run, path, arguments, status, words):
+    result = run("select", path, *arguments, status=status)
+    assert words in result.stderr and result.stdout == ""
+
+
+def test_unusable_files(run, write, tmp_path):
+    assert "no file" in run("select", tmp_path / "absent.csv", status=1).stderr
+    assert "directory" in run("select", tmp_path, status=1).stderr
+    assert "1 row" in run("select", write("a,b\n1,2\n"), status=1).stderr
+    assert "Too few usable" in run("select", write("a,b\n1,2\n1,3\n"), status=1).stderr
+
+
+@pytest.mark.parametrize("arguments", [["select", "-o"], ["select", "--write"], ["report", "-o"]])
+def test_the_input_is_never_overwritten(run, path, arguments):
+    link, before = path.with_name("link.csv"), path.read_bytes()
+    link.symlink_to(path)
+    assert "is the input" in run(arguments[0], path, arguments[1], link, status=1).stderr
+    assert path.read_bytes() == before
+
+
+def test_an_interrupted_write_leaves_the_older_file(write):
+    def pieces():
+        yield b"half"
+        raise KeyboardInterrupt
+
+    older = write("whole")
+    with pytest.raises(KeyboardInterrupt):
+        write_whole(older, pieces())
+    assert list(older.parent.iterdir()) == [older] and older.read_text() == "whole"
+
+
+def test_a_missing_extra_gives_the_install_command(run, path, tmp_path, monkeypatch):
+    monkeypatch.setitem(rankmi.errors._EXTRAS, "plot", ("not_installed_anywhere",))
+    assert (
+        'pip install ".[plot]"' in run("report", path, "-o", tmp_path / "r.html", status=1).stderr
+    )

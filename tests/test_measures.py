@@ -1,0 +1,162 @@
+from decimal import Decimal
+
+import naive
+import numpy as np
+import pandas as pd
+import pytest
+
+import rankmi
+from rankmi.engine.pairs import above_chance, orientations
+from rankmi.ranks import rank_columns, with_gaps
+
+KINDS = ("unsupervised", "dominance", "inferiority")
+PAIR = np.array([[0], [1]])
+
+
+def pair(rows, form, seed=0):
+    random = np.random.default_rng([seed, rows])
+    values = random.normal(size=(2, rows))
+    values[1] += random.choice([-1, 1]) * values[0]
+    if "ties" in form:
+        values = values.round(2 if rows > 500 else 1)
+    if "levels" in form:
+        values = values.round().clip(-2, 1)
+    if "mixed" in form:
+        values[0] = values[0] > 0.8
+    if "gaps" in form:
+        values[:, 2:][random.random((2, rows - 2)) < 0.15] = np.nan
+    return values
+
+
+def ranked(values):
+    return rank_columns([with_gaps(column) for column in values], values.shape[1])
+
+
+FORMS = ["free", "ties", "levels", "mixed", "gaps", "ties gaps", "levels gaps"]
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("rows", [2, 3, 15, 16, 17, 63, 64, 65, 511, 512, 513, 1023, 1024, 1025])
+def test_every_route_agrees_with_the_definition(rows, form):
+    values = pair(rows, form)
+    found = orientations(ranked(values), ranked(values), PAIR)[:4, 0]
+    assert found == pytest.approx(list(naive.orientations(*values).values()), abs=1e-10)
+
+
+@pytest.mark.parametrize("form", ["free", "ties gaps"])
+@pytest.mark.parametrize("rows", [4097, 8192, 8193, 16384, 16385, 65537, 262144, 262145])
+def test_upper_counter_levels_agree_with_a_merge_count(rows, form):
+    values = pair(rows, form)
+    found = orientations(ranked(values), ranked(values), PAIR)[:4, 0]
+    assert found == pytest.approx(naive.long_orientations(*values), abs=1e-10)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_merge_count_is_the_definition(form):
+    values = pair(300, form)
+    assert naive.long_orientations(*values) == pytest.approx(
+        list(naive.orientations(*values).values())
+    )
+
+
+@pytest.mark.parametrize("tie", [1, 2, 1_500_000])
+def test_millions_of_rows_do_not_overflow(tie):
+    n = 4_500_000
+    column = np.random.default_rng(0).permutation(n) // tie
+    entropy = -np.log(np.arange(tie, n + 1, tie) / n).mean()
+    assert rankmi.rmi(column, -column) == pytest.approx(entropy, abs=1e-10)
+
+
+@pytest.mark.parametrize("signs", [(1, 1), (-1, 1), (1, -1)])
+def test_published_figures_with_either_side_reversed(samples, signs):
+    table = pd.read_csv(samples / "reference.csv")
+    found = [rankmi.rmi(signs[0] * table[name], signs[1] * table["D"]) for name in ("a1", "a2")]
+    assert np.round(found, 4).tolist() == [0.4281, 0.5039]
+
+
+def test_a_falling_relation_is_negative_and_never_clipped(samples):
+    table = pd.read_csv(samples / "reference_reversed.csv")
+    assert round(rankmi.rmi(table["a1"], table["D"], "dominance"), 4) == -0.2388
+    assert round(rankmi.rmi(table["a1"], table["D"], "inferiority"), 4) == -0.2100
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("rows", [20, 511, 513, 1100])
+def test_sets_of_attributes(rows, kind):
+    u, v = pair(rows, "ties gaps").T, np.vstack([pair(rows, "levels", 1), pair(rows, "free")]).T
+    assert rankmi.rmi(u, v, kind) == pytest.approx(naive.rmi(u, v, kind), abs=1e-10)
+
+
+@pytest.mark.parametrize(("kind", "tail"), [("dominance", "G"), ("inferiority", "L")])
+@pytest.mark.parametrize("width", [1, 2])
+def test_classes_and_entropy(kind, tail, width):
+    table = pair(70, "ties")[:width].T
+    classes = getattr(rankmi, f"{kind}_classes")(table)
+    assert [list(c) for c in classes] == [
+        list(np.flatnonzero(r)) for r in naive.classes(table, tail)
+    ]
+    assert rankmi.rank_entropy(table, kind) == pytest.approx(naive.entropy(table, tail), abs=1e-12)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_matrix_mixes_routes(kind):
+    table = np.vstack([pair(90, form, seed) for seed, form in enumerate(FORMS)]).T
+    expected = [[naive.rmi(u, v, kind) for v in table.T] for u in table.T]
+    np.testing.assert_allclose(rankmi.rmi_matrix(table, kind), expected, atol=1e-10)
+
+
+def test_too_few_shared_rows_is_undefined(related):
+    related.loc[:59, "a"] = related.loc[68:, "b"] = np.nan
+    assert np.isnan(rankmi.rmi_matrix(related).loc["a", "b"])
+    assert rankmi.rmi_matrix(related, min_overlap=8).loc["a", "b"] == pytest.approx(
+        naive.rmi(related.a, related.b)
+    )
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series([2**62 + 1, 2**62, 2**62 + 2, None, 2**62], dtype="Int64"),
+        pd.Series([2**70 + 1, 2**70, 2**70 + 2, None, 2**70], dtype=object),
+        [2**60 + 1, 2**60, 2**60 + 2, None, 2**60],
+        pd.Series([1, 0.0, np.inf, None, -0.0], dtype="Float64"),
+        np.array([0, -np.inf, np.inf, np.nan, -np.inf], np.float32),
+        pd.Categorical(["mid", "low", "high", None, "low"], ["low", "mid", "high"], ordered=True),
+        pd.Series([Decimal(2), Decimal(1), Decimal(3), None, Decimal(1)]),
+        pd.to_timedelta([2, 1, 3, None, 1], "s"),
+    ],
+)
+def test_every_ordered_type_is_exact(column):
+    other = [3, 1, 4, 5, 2]
+    expected = naive.rmi([2, 1, 3, np.nan, 1], other, "dominance")
+    assert rankmi.rmi(column, other, "dominance", min_overlap=2) == pytest.approx(expected)
+
+
+def test_booleans():
+    column = pd.Series([True, False, None, True], dtype="boolean")
+    assert rankmi.rmi(column, [3, 1, 4, 5], min_overlap=2) == pytest.approx(
+        naive.rmi([1, 0, 1], [3, 1, 5])
+    )
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("rows", [10, 23, 60, 130])
+def test_chance_is_near_the_exact_hypergeometric_value(rows, form):
+    values = pair(rows, form)
+    columns = ranked(values)
+    chance = orientations(columns, columns, PAIR) - above_chance(columns, columns, PAIR)[0]
+    exact = [naive.expected(*naive.shared_rows(*values), side) for side in naive.SIDES]
+    assert chance[:4, 0] == pytest.approx(exact, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (([1, 2], [1, 2, 3]), "same"),
+        ((["a", "b"], [1, 2]), "no order"),
+        (([1, 2], [1, 2], "up"), "kind"),
+    ],
+)
+def test_bad_arguments(arguments, words):
+    with pytest.raises(rankmi.InputError, match=words):
+        rankmi.rmi(*arguments)

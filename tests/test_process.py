@@ -1,0 +1,89 @@
+"""What only a real process shows."""
+
+import contextlib
+import os
+import pty
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+
+import rankmi
+
+RANKMI = [sys.executable, "-m", "rankmi"]
+
+
+def python(code, **environment):
+    command = [sys.executable, "-W", "ignore", "-c", code]
+    return subprocess.check_output(command, env=os.environ | environment, text=True, timeout=200)
+
+
+def test_only_what_is_needed_is_imported(samples):
+    code = (
+        "import sys, rankmi.cli.main as m\nm.cli({!r}, standalone_mode=False)\nprint(*sys.modules)"
+    )
+    assert not {"pandas", "numba"} & set(python(code.format(["select", "--help"])).split())
+    selecting = python(code.format(["select", str(samples / "countries.csv")]))
+    assert not {"sklearn", "matplotlib", "distributed"} & set(selecting.split())
+
+
+def test_a_generic_processor_and_no_writable_cache(tmp_path):
+    code = (
+        "import numpy as np, rankmi\n"
+        "x = np.random.default_rng(0).normal(size=(20_000, 3)); x[:, 2] = x[:, 2].round(3)\n"
+        "print(rankmi.rmi_matrix(x).to_numpy().tolist())"
+    )
+    no_cache = (
+        "import tempfile\n"
+        "def refuse(*_, **__): raise PermissionError\n"
+        "tempfile.TemporaryFile = refuse\n"  # how numba finds out whether a folder is writable
+    )
+    generic = python(no_cache + code, NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path))
+    assert generic == python(code) and not list(tmp_path.rglob("*.nbi"))
+
+
+def test_calls_from_several_threads(related):
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda _: rankmi.rank(related, intervals=4).to_dict(), range(8)))
+    assert all(result == results[0] for result in results)
+
+
+def test_a_fork_after_use():
+    code = (
+        "import multiprocessing as mp, numpy as np, rankmi\n"
+        "x = np.random.default_rng(0).normal(size=(3000, 60))\n"
+        "here = rankmi.rmi_matrix(x, n_jobs=2)\n"
+        "with mp.get_context('fork').Pool(1) as pool:\n"
+        "    print(pool.apply(rankmi.rmi_matrix, (x, 'unsupervised', 2)).equals(here))"
+    )
+    assert python(code) == "True\n"
+
+
+def test_a_closed_pipe_ends_quietly(write):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 300))).add_prefix("c")
+    command = [*RANKMI, "matrix", write(table.to_csv(index=False))]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.read(10)
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait(60)) == (b"", 0)
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_exits_130(samples):
+    reader, terminal = pty.openpty()
+    command = [*RANKMI, "select", samples / "countries.csv", "--stability", "200000"]
+    environment = os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=environment) as process:
+        os.close(terminal)
+        shown = b""
+        while b"Resampling" not in shown:
+            shown += os.read(reader, 4096)
+        process.send_signal(signal.SIGINT)
+        with contextlib.suppress(OSError):  # the terminal closes with the process
+            while more := os.read(reader, 4096):
+                shown += more
+        assert process.wait(60) == 130
+    os.close(reader)
+    assert b"Traceback" not in shown

@@ -1,0 +1,92 @@
+"""Other people's tables; skipped where they are absent."""
+
+import io
+import json
+
+import numpy as np
+import pytest
+from planted import with_decoys
+from published import TABLES, whole
+
+import rankmi
+from rankmi.tables.delimited import records
+
+
+def test_every_form_gives_the_clean_result(published_data):
+    clean = rankmi.select(published_data / "forms" / "clean.csv")
+    forms = sorted((published_data / "forms" / "same").iterdir())
+    different = [form.name for form in forms if not rankmi.select(form).scores.equals(clean.scores)]
+    assert forms and different == []
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("dirty-cell", "line 5.*jobless.*about 6.*--na-values.*--exclude"),
+        ("long-row", "Line 5 has 7 cells.*6"),
+        ("cp1252", "--encoding"),
+        ("header-only", "no rows"),
+        ("empty", "no rows"),
+    ],
+)
+def test_refused_forms(published_data, name, words):
+    with pytest.raises(rankmi.InputError, match=words):
+        rankmi.select(published_data / "forms" / "refused" / f"{name}.csv")
+
+
+def test_conformance_of_the_raw_layer(published_data):
+    cases = list((published_data / "csv-conformance").glob("*/json/*.json"))
+    assert len(cases) > 25
+    for case in cases:
+        (source,) = case.parents[1].glob(f"csv*/{case.stem}.csv")
+        lines = io.StringIO(source.read_bytes().decode(), newline="")
+        found = [record.cells for record in records(lines, ",", trim=False)]
+        if "spectrum" in str(case) or case.stem.startswith("header-"):
+            found = [dict(zip(found[0], row, strict=True)) for row in found[1:]]
+        assert found == json.loads(case.read_bytes()), case.name
+
+
+@pytest.mark.parametrize(
+    ("file", "rows", "attributes", "label"),
+    [
+        ("timesData.csv", 2603, 10, None),
+        ("world-happiness-report-2021.csv", 149, 17, "Country name"),
+        ("rsf-2022.csv", 180, 14, "ISO"),
+        ("fsi-2019.xlsx", 178, 14, "Country"),
+        ("hdi-2022.xlsx", 195, 8, "Country"),
+        ("universities-gbk.csv", 820, 4, "学校名称"),
+        ("worldbank-science-and-technology-raw-2021.csv", 3458, 61, None),
+    ],
+)
+def test_downloads_read_as_they_are(published_data, document, file, rows, attributes, label):
+    found = document(
+        "select", published_data / "ranking" / file, *["--encoding", "gbk"] * ("gbk" in file)
+    )
+    labels = [column["name"] for column in found["skipped"] if column["reason"] == "label"]
+    assert (found["rows"], len(found["attributes"]), labels) == (
+        rows,
+        attributes,
+        [label] * bool(label),
+    )
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_robust_takes_no_decoy(published_data, name):
+    selected = rankmi.select(with_decoys(whole(name, published_data), 0), 5, "robust").selected
+    assert not [column for column in selected if "decoy" in column]
+
+
+def test_happiness_indicators_pair_with_their_copies(published_data):
+    selection = rankmi.select(whole("World Happiness 2021", published_data), 5, "mrmr")
+    explained = [name for name in selection.copies if name.startswith("Explained by")]
+    assert len(explained) == 6
+    for name in explained:
+        (indicator,) = selection.copies[name]
+        assert name.endswith(indicator[-10:]) and not {name, indicator} <= set(selection.selected)
+
+
+def test_the_car_table_has_no_agreement(published_data):
+    prices = ["low", "med", "high", "vhigh"]
+    order = {"buying": prices, "maint": prices, "doors": [2, 3, 4, "5more"], "safety": prices[:3]}
+    table = rankmi.read_table(published_data / "ordinal" / "car.csv", order=order)
+    assert np.all(rankmi.select(table, method="robust").scores == 0)

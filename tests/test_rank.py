@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import rankmi
+
+
+def table(seed):
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(80, 7)) + random.normal(size=(80, 1)) * random.normal(1, 1, 7)
+    return pd.DataFrame(values.round(seed % 3), columns=list("abcdefg"))
+
+
+def test_the_score_is_a_weighted_mean_of_percentiles(related):
+    related = related.round(1).mask(np.random.default_rng(0).random(related.shape) < 0.05)
+    ranking = rankmi.rank(related)
+    robust = rankmi.select(related, method="robust").scores
+    assert ranking.weights.to_dict() == pytest.approx((robust / robust.sum()).to_dict())
+    percentiles = ((related * ranking.directions).rank() - 0.5) / related.count()
+    present = percentiles.notna().astype(float) @ ranking.weights
+    expected = ((percentiles * ranking.weights).sum(axis=1) / present).where(present >= 0.5)
+    np.testing.assert_allclose(ranking.table["score"], expected)
+    np.testing.assert_allclose(ranking.table["coverage"], present)
+    assert ranking.table["rank"].equals(
+        expected.round(12).rank(method="min", ascending=False).astype("Int64")
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+class TestProperties:
+    def test_at_least_as_good_never_ranks_lower(self, seed):
+        ranking = rankmi.rank(table(seed))
+        turned = (table(seed) * ranking.directions).to_numpy()
+        better, worse = np.nonzero((turned[:, None] >= turned[None]).all(axis=2))
+        ranks = ranking.table["rank"].to_numpy()
+        assert len(better) > 80 and (ranks[better] <= ranks[worse]).all()
+
+    def test_units_and_row_order_change_nothing(self, seed):
+        changed = np.exp(table(seed)).sample(frac=1, random_state=seed)
+        pd.testing.assert_frame_equal(
+            rankmi.rank(changed).table.sort_index(), rankmi.rank(table(seed)).table
+        )
+
+    def test_turning_the_direction_mirrors_the_scores(self, seed):
+        up = rankmi.rank(table(seed), higher_is_better="c").table["score"]
+        np.testing.assert_allclose(
+            rankmi.rank(table(seed), lower_is_better="c").table["score"], 1 - up
+        )
+
+    @pytest.mark.parametrize("k", [None, 3, "auto"])
+    def test_an_exact_copy_changes_nothing(self, seed, k):
+        before = rankmi.rank(table(seed), k)
+        for name in before.weights.index[:2]:
+            copied = table(seed).assign(copy=-2 * table(seed)[name])
+            pd.testing.assert_frame_equal(rankmi.rank(copied, k).table, before.table)
+
+
+def test_equal_rows_share_a_rank_and_an_empty_row_has_none(related):
+    related.iloc[1], related.iloc[2] = related.iloc[0], np.nan
+    related.index = [f"r{i}" for i in range(120)]
+    ranking = rankmi.rank(related)
+    assert ranking.table["rank"]["r0"] == ranking.table["rank"]["r1"]
+    last = ranking.to_dict()["ranking"][-1]
+    assert last == {"row": 2, "id": "r2", "rank": None, "score": None, "coverage": 0}
+
+
+def test_a_weight_can_be_replaced(related):
+    only_x = dict.fromkeys("abcdy", 0) | {"x": 1}
+    ranks = rankmi.rank(related, higher_is_better=["a", "x"], weight=only_x).table["rank"]
+    assert list(ranks) == list(related["x"].rank(ascending=False))
+    for bad in ({"a": -1}, {"a": np.nan}, dict.fromkeys(related, 0)):
+        with pytest.raises(rankmi.InputError, match="weight"):
+            rankmi.rank(related, weight=bad)
+
+
+def test_intervals_are_seeded_and_hold_the_rank(related):
+    first, again, other = (
+        rankmi.rank(related, intervals=40, random_state=seed, n_jobs=jobs).table
+        for seed, jobs in ((0, 1), (0, 2), (1, 1))
+    )
+    assert first.equals(again) and not first.equals(other)
+    assert first["rank"].between(first["rank_low"], first["rank_high"]).all()
+    assert 0 < (first["rank_high"] - first["rank_low"]).mean() < 15
+
+
+def test_without_agreement_attributes_weigh_equally():
+    ranking = rankmi.rank(np.indices((4, 4, 3)).reshape(3, -1).T)
+    assert list(ranking.weights) == pytest.approx([1 / 3] * 3)
+
+
+def test_nothing_selected_ranks_nothing():
+    ranking = rankmi.rank(np.indices((4, 4, 3)).reshape(3, -1).T, "auto", intervals=5)
+    assert ranking.table["rank"].isna().all()

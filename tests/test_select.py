@@ -1,0 +1,246 @@
+import dataclasses
+import pickle
+
+import naive
+import numpy as np
+import pandas as pd
+import pytest
+from planted import LINES, PLANTED, planted, share_found
+
+import rankmi
+from rankmi.selection.significance import passing
+
+METHODS = ("mean", "robust", "mrmr")
+
+
+@pytest.fixture
+def rough(related):
+    related["b"], related["c"] = related["b"].round(1), related["c"].round().clip(-1, 1)
+    return related.mask(np.random.default_rng(1).random(related.shape) < 0.1)
+
+
+def test_mean_scores_are_the_definition(rough):
+    assert list(rankmi.select(rough).scores[rough.columns]) == pytest.approx(
+        naive.mean_scores(rough), abs=1e-10
+    )
+
+
+def test_robust_scores_are_the_definition(rough):
+    table = rough.assign(e=rough["a"] + 0.01 * rough["x"]).iloc[:50]
+    scores = rankmi.select(table, method="robust").scores[table.columns]
+    assert list(scores) == pytest.approx(naive.robust_scores(table), abs=0.002)
+
+
+def test_the_unrelated_simulated_attribute_comes_last(samples):
+    selection = rankmi.select(samples / "simulated.csv")
+    assert list(selection.scores.index) == ["a2", "a4", "a1", "a3", "a5"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("seed", range(3))
+def test_scores_ignore_order_units_and_reversal(rough, method, seed):
+    changed = rough.assign(a=np.exp(rough["a"]), b=-rough["b"], c=-3 * rough["c"] + 1)
+    changed = changed.sample(frac=1, random_state=seed).sample(frac=1, axis=1, random_state=seed)
+    before, after = (rankmi.select(t, method=method).scores.sort_index() for t in (rough, changed))
+    assert list(after) == pytest.approx(list(before), abs=1e-12)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_results_are_identical_at_any_number_of_threads(method):
+    random = np.random.default_rng(0)
+    table = random.normal(size=(2000, 70)) + 0.2 * random.normal(size=(2000, 1))
+    table[:, :4] = table[:, :4].round(2)
+    runs = [
+        rankmi.select(table, "auto", method, stability=4, n_jobs=n).to_dict() for n in (1, 2, 5)
+    ]
+    assert runs[0] == runs[1] == runs[2]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_directions(related, method):
+    def signs(**named):
+        return list(rankmi.select(related, method=method, **named).directions[list("abcd")])
+
+    assert signs() == signs(lower_is_better="b") == [1, -1, 1, 1]
+    assert signs(higher_is_better="b") == [-1, 1, -1, -1]
+    with pytest.warns(rankmi.DataWarning, match="'c' is taken as lower.*disagree"):
+        assert signs(higher_is_better="a", lower_is_better="c") == [1, -1, -1, 1]
+    assert signs(higher_is_better="a", lower_is_better="c", anchor="c") == [1, 1, -1, -1]
+
+
+def test_a_target_gives_scores_and_directions(rough):
+    selection = rankmi.select(rough, 2, target="b")
+    expected = {name: naive.rmi(rough[name], rough["b"]) for name in "acdxy"}
+    assert selection.scores.to_dict() == pytest.approx(expected)
+    assert (selection.directions["a"], selection.skipped) == (-1, {"b": "target"})
+    apart = rankmi.select(rough.drop(columns="b"), 2, target=rough["b"].to_numpy())
+    assert apart.scores.equals(selection.scores)
+
+
+def test_robust_against_a_target_is_agreement_times_coverage(rough):
+    shared = (rough["a"].notna() & rough["b"].notna()).mean()
+    expected = naive.agreement(rough["a"], rough["b"]) * np.sqrt(shared)
+    assert rankmi.select(rough, 2, "robust", "b").scores["a"] == pytest.approx(expected, abs=0.002)
+
+
+@pytest.mark.parametrize("method", ["robust", "mrmr"])
+@pytest.mark.parametrize("line", [line for line in LINES if line not in ("parallel", "rival")])
+def test_planted_attributes_are_found(line, method):
+    shares = [
+        share_found(rankmi.select(planted(line, s), PLANTED, method).selected) for s in range(10)
+    ]
+    assert np.mean(shares) >= 0.95
+
+
+def test_parallel_indicators_beat_noise():
+    selection = rankmi.select(planted("parallel", 0), PLANTED, "robust")
+    assert share_found(selection.selected) == 1
+
+
+@pytest.mark.parametrize("target", [None, "d"])
+def test_copies_are_reported_and_mrmr_takes_one(related, target):
+    table = related.assign(twin=-related["a"], near=related["a"] + 0.01 * related["x"])
+    selection = rankmi.select(table, 3 if target else 4, "mrmr", target)
+    assert len({"a", "twin", "near"} & set(selection.selected)) == 1
+    (taken,) = {"a", "twin", "near"} & set(selection.selected)
+    assert {taken, *selection.copies[taken]} == {"a", "twin", "near"}
+
+
+def test_auto_keeps_the_planted_and_little_else():
+    kept = [
+        c for s in range(30) for c in rankmi.select(planted("gaps", s), "auto", "robust").selected
+    ]
+    true = sum(column < PLANTED for column in kept)
+    assert true >= 0.95 * 30 * PLANTED and true >= 0.9 * len(kept)
+
+
+def test_auto_on_noise_selects_nothing():
+    tables = (np.random.default_rng(seed).normal(size=(80, 10)) for seed in range(30))
+    empty = [s for s in (rankmi.select(table, "auto", "robust") for table in tables) if s.k == 0]
+    assert len(empty) >= 27
+    assert any("Nothing is selected" in warning for warning in empty[0].warnings)
+
+
+def test_auto_on_a_wide_table_leaves_out_groups():
+    random = np.random.default_rng(0)
+    table = random.normal(size=(150, 520))
+    table[:, :40] += random.normal(size=(150, 1))
+    kept = set(rankmi.select(table, "auto", "robust").selected)
+    assert set(range(40)) <= kept and len(kept) <= 46
+
+
+def test_benjamini_hochberg_agrees_with_scipy():
+    from scipy.stats import false_discovery_control
+
+    p = np.random.default_rng(0).random(200) ** 4
+    assert list(passing(p)) == list(false_discovery_control(p) <= 0.05)
+
+
+def test_stability_shows_the_shaky_cut(related):
+    shares = rankmi.select(related, 5, "robust", stability=40).stability
+    assert list(shares[list("abcd")]) == [1, 1, 1, 1]
+    assert shares["x"] + shares["y"] == pytest.approx(1) and 0 < shares["x"] < 1
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [("copies", "are copies"), ("levels", "2 levels"), ("gaps", "% missing")]
+)
+def test_advice_names_the_cause(line, cause):
+    (advice,) = rankmi.select(planted(line, 0), PLANTED).warnings
+    assert cause in advice and "--method robust" in advice
+
+
+def test_a_plain_table_gets_no_advice():
+    assert rankmi.select(planted("plain", 0)).warnings == []
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_degenerate_tables(related, method):
+    assert rankmi.select(related[["a", "b"]], "auto", method).selected == ["a", "b"]
+    copies = pd.DataFrame({"p": related["a"], "q": -related["a"], "r": 2 * related["a"]})
+    assert rankmi.select(copies, 2, method).selected == ["p", "q"]
+    assert rankmi.select(copies, "auto", method).k == (1 if method == "mrmr" else 3)
+
+
+def test_no_agreement_scores_zero():
+    grid = np.indices((4, 4, 3)).reshape(3, -1).T
+    with pytest.warns(rankmi.DataWarning, match="every score is 0"):
+        assert not rankmi.select(grid, method="robust").scores.any()
+
+
+def test_two_equally_strong_groups_both_score():
+    u, v = np.indices((12, 12)).reshape(2, -1)
+    scores = rankmi.select(np.array([u, u // 6, v, v // 6]).T, method="robust").scores
+    assert scores.min() > 0.99
+
+
+def test_each_skipped_column_has_its_reason(related):
+    table = related.assign(
+        kind="big", name=[f"n{i}" for i in range(120)], same=1, void=np.nan,
+        when=pd.date_range("2020", periods=120), rare=related["a"].iloc[:5],
+    )  # fmt: skip
+    before = table.copy()
+    selection = rankmi.select(table, target="d", exclude="y")
+    assert selection.skipped == {
+        "d": "target", "y": "excluded", "kind": "text", "name": "label", "same": "constant",
+        "void": "empty", "when": "date", "rare": "sparse",
+    }  # fmt: skip
+    pd.testing.assert_frame_equal(table, before)
+
+
+def test_repeated_headers_are_all_kept(related):
+    with pytest.warns(rankmi.DataWarning, match="Repeated"):
+        selection = rankmi.select(related.set_axis(["a", "a", "a (2)", "a", "x", "y"], axis=1))
+    assert set(selection.scores.index) == {"a", "a (2)", "a (3)", "a (4)", "x", "y"}
+
+
+def test_an_exact_name_beats_a_glob(related):
+    table = related.set_axis(["a*", "ab", "ac", "d", "x", "y"], axis=1)
+    assert rankmi.select(table, exclude="a*").skipped == {"a*": "excluded"}
+    assert set(rankmi.select(table, columns="a?").selected) == {"a*", "ab", "ac"}
+
+
+def test_missing_drop(rough):
+    dropped = rankmi.select(rough, missing="drop")
+    assert dropped.scores.equals(rankmi.select(rough.dropna()).scores)
+    assert dropped.rows == len(rough.dropna())
+
+
+def test_k_above_the_columns_warns_only_if_asked_for(related):
+    assert rankmi.select(related[["a", "b"]]).warnings == []
+    with pytest.warns(rankmi.DataWarning, match="only 6 usable"):
+        assert rankmi.select(related, 9).k == 6
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"k": 0}, "at least 1"),
+        ({"k": 2.5}, "whole number"),
+        ({"method": "best"}, "mean, robust, mrmr"),
+        ({"target": "aa"}, "Did you mean 'a'"),
+        ({"target": np.ones(120)}, "constant"),
+        ({"target": ["u", "v"] * 60}, "--order"),
+        ({"columns": "a"}, "Too few usable"),
+        ({"missing": "error"}, "missing in 'a'"),
+        ({"higher_is_better": "a", "lower_is_better": "a"}, "both"),
+    ],
+)
+def test_bad_options(rough, options, words):
+    with pytest.raises(rankmi.InputError, match=words):
+        rankmi.select(rough, **options)
+
+
+def test_the_result_is_frozen_and_shows_as_text(related):
+    selection = rankmi.select(related.rename(columns={"a": "<b>"}))
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        selection.selected = []
+    assert "&lt;b&gt;" in selection._repr_html_()
+    assert pickle.loads(pickle.dumps(selection)).to_dict() == selection.to_dict()
+
+
+def test_a_matrix_past_the_limit_is_refused_with_the_way_on():
+    table = np.random.default_rng(0).normal(size=(12, 20_001))
+    with pytest.raises(rankmi.InputError, match="20,000.*--method mean"):
+        rankmi.select(table, method="robust")
+    assert rankmi.select(table, method="mrmr", target=0).k == 5
