@@ -44,7 +44,9 @@ def test_every_route_agrees_with_the_definition(rows, form):
 
 
 @pytest.mark.parametrize("form", ["free", "ties gaps"])
-@pytest.mark.parametrize("rows", [4097, 8192, 8193, 16384, 16385, 65537, 262144, 262145])
+@pytest.mark.parametrize(
+    "rows", [4097, 8192, 8193, 16384, 16385, 65535, 65536, 131071, 262144, 262145]
+)
 def test_upper_counter_levels_agree_with_a_merge_count(rows, form):
     values = pair(rows, form)
     found = orientations(ranked(values), ranked(values), PAIR)[:4, 0]

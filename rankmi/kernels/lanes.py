@@ -1,4 +1,4 @@
-"""Vector registers as numba values: `load`, `store`, `+` and `*` on several numbers at once.
+"""Vector registers as numba values: `load`, `store`, `+`, `-` and `*` on several numbers at once.
 
 These emit portable LLVM vector instructions, which LLVM splits to fit the processor. The lane
 counts are fixed, so results do not depend on the processor.
@@ -54,6 +54,19 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Typed:
     return types.void(array, types.uint64, lanes), emit
 
 
+@intrinsic(prefer_literal=True)
+def repeated(_: Any, value: Any, count: Any) -> Typed:
+    """`value` in each of `count` 32-bit lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = context.get_value_type(signature.return_type)(None)
+        for lane in range(count.literal_value):
+            lanes = builder.insert_element(lanes, args[0], ir.IntType(32)(lane))
+        return lanes
+
+    return Lanes(types.int32, count.literal_value)(types.int32, count), emit
+
+
 @intrinsic
 def to_float(_: Any, lanes: Any) -> Typed:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -63,21 +76,21 @@ def to_float(_: Any, lanes: Any) -> Typed:
 
 
 @intrinsic
-def split_exponent(_: Any, lanes: Any) -> Typed:
-    """Positive floats as (fractions in [1, 2), the sum of their binary exponents)."""
+def shed_exponents(_: Any, lanes: Any, earlier: Any) -> Typed:
+    """Positive floats as (fractions in [1, 2), `earlier` plus all their binary exponents)."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         words = ir.VectorType(ir.IntType(64), lanes.count)
         bits = builder.bitcast(args[0], words)
         fraction = builder.or_(builder.and_(bits, words((1 << 52) - 1)), words(1023 << 52))
         exponents = builder.lshr(bits, words(52))
-        total = ir.IntType(64)(-1023 * lanes.count)
+        total = builder.sub(args[1], ir.IntType(64)(1023 * lanes.count))
         for lane in range(lanes.count):
             total = builder.add(total, builder.extract_element(exponents, ir.IntType(32)(lane)))
         parts = [builder.bitcast(fraction, args[0].type), total]
         return context.make_tuple(builder, signature.return_type, parts)
 
-    return types.Tuple([lanes, types.int64])(lanes), emit
+    return types.Tuple([lanes, types.int64])(lanes, types.int64), emit
 
 
 @intrinsic
@@ -108,4 +121,5 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
 
 
 _define(operator.add, "add")
+_define(operator.sub, "sub")
 _define(operator.mul, "mul")
