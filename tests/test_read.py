@@ -179,6 +179,10 @@ def test_a_surprise_far_below_the_sample(column, late):
             column(cells)
 
 
+def test_a_long_cell_far_below_the_sample_is_not_cut(column):
+    assert column(["$7"] * 1000 + ["$123,456,789,012.5"])[-1] == 123_456_789_012.5
+
+
 @pytest.mark.parametrize("cell", ["about 6", "12.5¹", "<0.1", "3*", "5 lb", "1,5"])
 def test_a_stray_cell_is_never_guessed(column, cell):
     cells = ["1.5", "2.25"] * 10 + [cell]

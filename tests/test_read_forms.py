@@ -35,7 +35,7 @@ def typed(values, random, mark):
 
 def random_file(seed):
     random = np.random.default_rng(seed)
-    rows, width = random.choice([8, 30, 600]), random.integers(2, 7)
+    rows, width = random.choice([8, 8, 30, 30, 600, 2_500]), random.integers(2, 7)
     values = (random.normal(size=(rows, width)) * 10.0 ** random.integers(0, 6, width)).round(2)
     values[random.random(values.shape) < 0.05] = np.nan
     table = pd.DataFrame(values, columns=[f"measure {letter}" for letter in "abcdef"[:width]])

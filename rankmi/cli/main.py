@@ -1,5 +1,6 @@
 """The `rankmi` command, its exit statuses, and Ctrl-C."""
 
+import gc
 import os
 import signal
 import sys
@@ -46,9 +47,11 @@ def main() -> None:
         raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, interrupt)
+    gc.set_threshold(200_000)  # collecting during imports and at exit is a fifth of a small run
     try:
         cli(prog_name="rankmi")
     finally:
+        gc.freeze()
         if interrupted.is_set():
             sys.stderr.flush()
             os._exit(_INTERRUPTED)

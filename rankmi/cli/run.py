@@ -39,6 +39,8 @@ class Run:
             field.name for field in dataclasses.fields(Source) if field.name in self.keywords
         ]
         self.source = Source(take("file"), **{key: take(key) for key in reading})
+        if self.source.n_jobs:  # for reading and for the work alike
+            self.keywords["n_jobs"] = self.source.n_jobs
         output = take("output", None)
         self._output: str | None = None if output == "-" else output
         self._plot: str | None = take("plot", None)

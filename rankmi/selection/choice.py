@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from rankmi.kernels.columns import Array
 from rankmi.ranks import best_first
 from rankmi.selection.mean import mean_scoring
-from rankmi.selection.problem import Problem, Scoring
+from rankmi.selection.problem import Problem, Scoring, once
 from rankmi.selection.robust import Robust, robust
 
 METHODS = ("mean", "robust", "mrmr")
@@ -22,11 +21,11 @@ class Chooser:
     problem: Problem
     method: str
 
-    @cached_property
+    @once
     def robust(self) -> Robust:
         return robust(self.problem)
 
-    @cached_property
+    @once
     def scoring(self) -> Scoring:
         return mean_scoring(self.problem) if self.method == "mean" else self.robust.scoring
 

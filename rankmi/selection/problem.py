@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,19 @@ from rankmi.engine.runners import Runner
 from rankmi.engine.tiles import against
 from rankmi.kernels.columns import Array, Columns
 from rankmi.ranks import take_rows
+
+Value = TypeVar("Value")
+
+
+class once(Generic[Value]):
+    """`cached_property` without Python 3.11's class-wide lock, which makes threads take turns."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: Any, _: type) -> Value:
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 @dataclass(frozen=True)
@@ -36,7 +49,7 @@ class Problem:
             min_overlap=max(self.min_overlap // 2, 2),
         )
 
-    @cached_property
+    @once
     def twins(self) -> Array:
         """For each attribute, the first one whose ranks are identical to its own or reversed."""
         first: dict[int, list[int]] = {}

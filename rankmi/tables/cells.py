@@ -14,7 +14,7 @@ GAPS = frozenset(
     + [".", "..", "...", "…", ":", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"]
     + ["#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!"]
 )
-_WORDS = {"yes": 1.0, "true": 1.0, "y": 1.0, "no": 0.0, "false": 0.0, "n": 0.0}
+_WORDS = {"yes": 1, "true": 1, "y": 1, "no": 0, "false": 0, "n": 0}
 YES_OR_NO = "yes/no"
 
 # Not NFKC, which would read the footnote in 12.5¹ as a digit.

@@ -2,11 +2,12 @@
 
 import contextlib
 import csv
+import io
 import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 import clevercsv
 
@@ -15,6 +16,7 @@ from rankmi.tables import limits
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_BLOCK = 1 << 20
 _SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
 _ENCODING_HINT = (
     "Name its encoding with --encoding: likely cp1252 (Western Windows), gbk (Chinese) or utf-16."
@@ -29,22 +31,36 @@ class Record(NamedTuple):
 
 @contextlib.contextmanager
 def opened(path: Path, encoding: str) -> Iterator[Iterator[str]]:
-    """The file's lines, decoded strictly, with their line ends."""
+    """The file as blocks of whole lines, decoded strictly, with \\n for every line end."""
     try:
         file = path.open(encoding=encoding, newline="")
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}. {_ENCODING_HINT}") from None
     with file:
         try:
-            lines = iter(lambda: file.readline(limits.LONGEST_LINE), "")
-            top = [line.lstrip("\ufeff") for line in itertools.islice(lines, 2)]
-            every = itertools.chain(top, lines)
-            doubled = top[1:] == ["\r\n"] and top[0].endswith("\r")  # each line ends in CR CR LF
-            yield filter("\r\n".__ne__, every) if doubled else every
+            yield _blocks(file)
         except UnicodeError:
             raise InputError(
                 f"The file is not {encoding} text; it may be binary. {_ENCODING_HINT}"
             ) from None
+
+
+def _blocks(file: TextIO) -> Iterator[str]:
+    block = file.read(_BLOCK // 16).lstrip("\ufeff")  # the first is small: it may be all we need
+    while block:
+        if len(rest := file.readline(limits.LONGEST_LINE)) == limits.LONGEST_LINE:
+            raise InputError("A line is past the limit of 64 MB for a line, or 1 MB for a cell.")
+        block += rest
+        if "\0" in block:
+            raise InputError(f"The file is binary, or text in another encoding. {_ENCODING_HINT}")
+        if "\r" in block:  # CR CR LF comes of converting line ends twice
+            block = block.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        yield block
+        block = file.read(_BLOCK)
+
+
+def lines_of(blocks: Iterator[str]) -> Iterator[str]:
+    return itertools.chain.from_iterable(map(io.StringIO, blocks))
 
 
 def find_separator(lines: Iterator[str]) -> tuple[str, int]:
@@ -53,20 +69,12 @@ def find_separator(lines: Iterator[str]) -> tuple[str, int]:
     for line in lines:
         if not sample and (declared := _SEPARATOR_LINE.fullmatch(line)):
             return declared[1], 1
-        check_line(line, 1)
         # A part of each line, so that a long title or a wide header is not the whole sample.
         sample += line[: _SNIFFED_CHARACTERS // 4].rstrip("\r\n") + "\n" if line.strip() else ""
         if len(sample) > _SNIFFED_CHARACTERS:
             break
     dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS) if sample else None
     return (dialect.delimiter if dialect else None) or ",", 0
-
-
-def check_line(text: str, line: int) -> None:
-    if "\0" in text:
-        raise InputError(f"The file is binary, or text in another encoding. {_ENCODING_HINT}")
-    if len(text) >= limits.LONGEST_LINE:
-        raise InputError(f"Line {line} is past the limit of 64 MB for a line, or 1 MB for a cell.")
 
 
 class Splitter:
@@ -88,7 +96,6 @@ class Splitter:
                 taken.append(line)
                 yield line
 
-        check_line(first, start)
         try:
             cells = self._cells(lines(), strict=False)
             if len(taken) > 1:  # only a well-formed quote may swallow lines

@@ -14,6 +14,8 @@ from rankmi.tables import cells
 
 END = "\0"  # between the cells of a column held as one string
 EXACT_INTEGERS = 2**53
+Array = NDArray[Any]
+_FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _NO_GROUP = re.compile(r"(?<![\d.,' ])0([.,])\d")  # 0,123 cannot be thousands
 
 
@@ -30,10 +32,9 @@ class TypedColumn:
             gaps = {cell for cell in set(text.split(END)) if cells.key(cell) in extra}
             text = joined(["" if cell in gaps else cell for cell in text.split(END)])
         self._text = cells.plain(text)
-        self._bytes = self._text.encode()
-        every = cells.shapes_of(self._bytes).decode().split(END)
-        self._kind, shapes = pd.factorize(np.array(every, object))
-        self._shapes: list[str] = list(shapes)
+        self._bytes = np.frombuffer(f"{END}{self._text}{END}".encode(), np.uint8)
+        self._ends = np.flatnonzero(self._bytes == ord(END))
+        self._kind, self._shapes = _by_shape(self._bytes, self._ends)
         self._counts = np.bincount(self._kind)
         self._numbers = self._in_one_unit([cells.number(shape) for shape in self._shapes])
 
@@ -89,31 +90,58 @@ class TypedColumn:
 
     def values(self, mark: str) -> Any:
         """An array of the numbers, with NaN elsewhere. Whole numbers stay exact at any size."""
-        pairs = list(zip(self._shapes, self._numbers, strict=True))
-        stencils = np.array([_stencil(shape, number, mark) for shape, number in pairs], object)
-        stencil = np.frombuffer(b" ".join(stencils[self._kind]), np.uint8)
-        kept = np.where(stencil == ord("0"), np.frombuffer(self._bytes, np.uint8), stencil)
-        words = kept.tobytes().translate(None, b"_").split()
-
-        numbers = [number or cells.Number("", "", constant=np.nan) for number in self._numbers]
-        spelt = np.array([number.constant is None for number in numbers])[self._kind]
-        signs = np.array([-1 if number.negative else 1 for number in numbers])[self._kind]
-        values = np.array([number.constant or 0.0 for number in numbers])[self._kind]
-        values[spelt] = np.fromiter(map(float, words), float, len(words))
-        values *= signs
-        if any(stencil.strip(b"0_") for stencil in stencils):
-            return values
-        if np.abs(values[spelt]).max(initial=0) >= EXACT_INTEGERS:
-            exact = np.where(np.isnan(values), None, values)  # type: ignore[call-overload]
-            exact[spelt] = [int(w) * int(s) for w, s in zip(words, signs[spelt], strict=True)]
-            return exact
-        return values.astype(np.int64) if np.isfinite(values).all() else values
+        text, starts = self._bytes, self._ends[:-1] + 1
+        by_shape = np.argsort(
+            self._kind.astype(np.min_scalar_type(len(self._shapes))), kind="stable"
+        )
+        parts = []
+        groups = np.split(by_shape, self._counts.cumsum()[:-1])
+        for shape, number, rows in zip(self._shapes, self._numbers, groups, strict=True):
+            sizes = (
+                _sizes(text, starts[rows], shape, number, mark) if number else np.array([np.nan])
+            )
+            parts.append(-sizes if number and number.negative else sizes)
+        values = np.empty(len(starts), np.result_type(*{part.dtype for part in parts}))
+        for rows, part in zip(groups, parts, strict=True):
+            values[rows] = part
+        return values
 
 
-def _stencil(shape: str, number: cells.Number | None, mark: str) -> bytes:
-    """For each byte of a cell: 0 to keep its digit, _ to drop it, or what to write instead."""
-    if number is None or number.constant is not None:
-        return b"_" * len(shape.encode())
-    digits = "".join({"0": "0", mark: "."}.get(sign, "_") for sign in shape[number.digits])
-    before = "_" * len(shape[: number.digits.start].encode())
-    return (before + digits + shape[number.exponent]).encode().ljust(len(shape.encode()), b"_")
+def _by_shape(text: Array, ends: Array) -> tuple[Array, list[str]]:
+    """For each cell the number of its shape, and the shapes in order of appearance."""
+    shapes, lengths = cells.shapes_of(text.tobytes()), np.diff(ends) - 1
+    if len(lengths) < 2_000 or lengths.max() > 32:
+        every = shapes[1:-1].decode().split(END)
+        kinds = {shape: kind for kind, shape in enumerate(dict.fromkeys(every))}
+        return np.array([kinds[shape] for shape in every]), list(kinds)
+    # Short cells are compared eight bytes at a time, with no Python string for each.
+    words = np.ndarray(len(shapes) + 32, "<u8", shapes + bytes(40), strides=(1,))
+    kind = np.zeros(len(lengths), np.int64)
+    for offset in range(0, lengths.max(), 8):
+        word = words[ends[:-1] + 1 + offset] & _FIRST_BYTES[(lengths - offset).clip(0, 8)]
+        part, found = pd.factorize(word)
+        kind = pd.factorize(kind * len(found) + part)[0] if offset else part
+    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(kind), prepend=-1))
+    return kind, [shapes[ends[cell] + 1 : ends[cell + 1]].decode() for cell in firsts]
+
+
+def _sizes(text: Array, starts: Array, shape: str, number: cells.Number, mark: str) -> Array:
+    """The unsigned values of the cells of one shape, whose digits all lie in the same places."""
+    if number.constant is not None:
+        return np.array([number.constant])
+    spelling = shape[number.digits] + shape[number.exponent]
+    first = len(shape[: number.digits.start].encode())
+    digits = [first + place for place, sign in enumerate(spelling) if sign == "0"]
+    decimals = shape[number.digits].partition(mark)[2].count("0")
+    if len(digits) <= 15 and not shape[number.exponent]:  # exact, so one division rounds rightly
+        whole = np.zeros(len(starts), np.int64)
+        for place in digits:
+            whole = 10 * whole + (text[place:][starts] - ord("0"))
+        return whole / 10**decimals if decimals else whole
+    kept = [first + place for place, sign in enumerate(spelling) if sign in "0eE+-" + mark]
+    words = text[starts[:, None] + np.array(kept, int)]
+    words[words == ord(mark)] = ord(".")
+    spelt = words.view(f"S{len(kept)}").ravel().tolist()
+    if len(kept) == len(digits):
+        return np.array([int(word) for word in spelt], object)
+    return np.array([float(word) for word in spelt])

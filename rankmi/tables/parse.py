@@ -1,7 +1,8 @@
 """Delimited text to raw columns: a sample gives the layout, and pandas' C parser reads the body."""
 
+import io
 import itertools
-from collections import defaultdict
+from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rankmi.engine.runners import threads
 from rankmi.errors import InputError
 from rankmi.names import Name, folded
 from rankmi.tables import delimited
@@ -20,6 +22,7 @@ from rankmi.tables.numbers import END, EXACT_INTEGERS, TypedColumn, joined
 from rankmi.tables.rows import Body
 from rankmi.tables.sources import Source
 
+Plan = set[str] | str  # the gaps in a column of plain numbers, or the dtype to read its text as
 _CHUNK_CELLS = 1_000_000
 # Before 3.1 the default parser is off by a last digit now and then, which makes and breaks ties.
 _PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])
@@ -47,8 +50,8 @@ class RawTable:
 
 def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
     """Columns named in `verbatim` are kept as typed, even if they hold numbers."""
-    with delimited.opened(path, source.encoding) as lines:
-        sep, declaring = delimited.find_separator(lines)
+    with delimited.opened(path, source.encoding) as blocks:
+        sep, declaring = delimited.find_separator(delimited.lines_of(blocks))
     sep = source.sep or sep
     sample = _sample(path, source, sep, source.header_row or declaring + 1)
     na_values = [str(value) for value in source.na_values]
@@ -59,22 +62,20 @@ def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
     texts = [joined(column) for column in zip(*rows or [[""] * width], strict=True)]
     typed = [TypedColumn(text, na_values) for text in texts]
     marks = frozenset(c.marks for c in typed if len(c.marks) == 1 and c.share_of_numbers > 0.5)
-    mark = source.decimal or agreed_mark(marks, sep)
+    mark = source.decimal or _agreed_mark(marks, sep)
+    mark = None if mark == sep else mark
     kept_as_typed = {folded(name) for name in verbatim}
-    gaps = {
-        position: {"", *na_values, *np.array(text.split(END))[~column.is_number].tolist()}
+    plans: dict[int, Plan] = {
+        position: "O" if folded(name) in kept_as_typed else _plan(text, column, mark, na_values)
         for position, (name, text, column) in enumerate(
             zip(layout.names, texts, typed, strict=True)
         )
-        if column.is_plain(mark or ".") and folded(name) not in kept_as_typed
     }
 
-    columns, body = _read(path, source, sep, layout, mark, list(range(width)), gaps)
-    if not body.lines:
-        raise InputError(NO_ROWS)
+    columns, body = _read(path, source, sep, layout, mark, plans)
     # What the sample did not foresee is read again, as text.
     if doubtful := [position for position, column in columns.items() if _in_doubt(column, mark)]:
-        columns |= _read(path, source, sep, layout, mark, doubtful, {})[0]
+        columns |= _read(path, source, sep, layout, mark, dict.fromkeys(doubtful, "O"))[0]
     notes = layout.notes + body.notes()
     found = list(columns.values())
     return RawTable(
@@ -82,17 +83,28 @@ def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
     )
 
 
-def agreed_mark(marks: Collection[str], sep: str) -> str | None:
+def _agreed_mark(marks: Collection[str], sep: str) -> str | None:
     """The file's decimal mark, if its columns agree on one. Commas between cells imply a point."""
     if len(marks) == 1:
         return next(iter(marks))
     return "." if sep == "," else None
 
 
+def _plan(sample: str, typed: TypedColumn, mark: str | None, na_values: list[str]) -> Plan:
+    found = sample.split(END)
+    if typed.is_plain(mark or "."):
+        return {"", *na_values, *itertools.compress(found, ~typed.is_number)}
+    room = max(len(cell.encode()) for cell in found) + 8
+    # Fixed-width bytes parse five times faster than Python strings.
+    return f"S{room}" if typed.share_of_numbers > 0.5 and room <= 40 else "O"
+
+
 def _sample(path: Path, source: Source, sep: str, first_line: int) -> list[Record]:
     sample, cells = [], 0
-    with delimited.opened(path, source.encoding) as lines:
-        wanted = (r for r in delimited.records(lines, sep) if r.line >= first_line)
+    with delimited.opened(path, source.encoding) as blocks:
+        wanted = (
+            r for r in delimited.records(delimited.lines_of(blocks), sep) if r.line >= first_line
+        )
         for record in itertools.islice(wanted, 400):
             sample.append(record)
             cells += len(record.cells)
@@ -102,40 +114,55 @@ def _sample(path: Path, source: Source, sep: str, first_line: int) -> list[Recor
 
 
 def _read(
-    path: Path,
-    source: Source,
-    sep: str,
-    layout: Layout,
-    mark: str | None,
-    positions: list[int],
-    gaps: dict[int, set[str]],
+    path: Path, source: Source, sep: str, layout: Layout, mark: str | None, plans: dict[int, Plan]
 ) -> tuple[dict[int, Any], Body]:
-    """The columns at `positions`: numbers for those in `gaps`, else text; None for a failure."""
-    width, parts = len(layout.names), defaultdict(list)
-    with delimited.opened(path, source.encoding) as lines:
-        body = Body(lines, sep, layout)
-        options: dict[str, Any] = {
-            "names": range(width),
-            "usecols": positions if len(positions) < width else None,
-            "dtype": {position: object for position in positions if position not in gaps},
-            "na_values": gaps,
-            "decimal": mark if mark and mark != sep else ".",
-            "chunksize": max(_CHUNK_CELLS // width, 1_000),
-            **dict.fromkeys(["keep_default_na", "skip_blank_lines", "low_memory"], False),
-        }
-        file: Any = body
-        with pd.read_csv(file, sep=sep, skipinitialspace=True, **options, **_EXACT) as chunks:
-            for chunk in chunks:
-                for position, series in chunk.items():
-                    values = series.to_numpy()
-                    parts[position].append(values if position in gaps else joined(values))
-    return {p: _joined_parts(parts.pop(p, [""])) for p in positions}, body
+    """The planned columns, as arrays of numbers or as text; None where the plan failed."""
+    width, body = len(layout.names), Body(sep, layout)
+    options: dict[str, Any] = {
+        "sep": sep,
+        "names": range(width),
+        "usecols": list(plans) if len(plans) < width else None,
+        "dtype": {position: plan for position, plan in plans.items() if isinstance(plan, str)},
+        "na_values": {position: plan for position, plan in plans.items() if isinstance(plan, set)},
+        "decimal": mark or ".",
+        **dict.fromkeys(["keep_default_na", "skip_blank_lines", "low_memory"], False),
+        **_EXACT,
+    }
+
+    def columns_of(chunk: bytes) -> list[Any]:
+        # Skipping spaces slows the parser by a third, so it is asked for only where there are some.
+        padded = b" " in chunk and any(
+            f"{start} ".encode() in b"\n" + chunk for start in "\n" + sep
+        )
+        frame = pd.read_csv(io.BytesIO(chunk), skipinitialspace=padded, **options)
+        return [_part(series.to_numpy(), plans[position]) for position, series in frame.items()]
+
+    with delimited.opened(path, source.encoding) as blocks:
+        chunks = body.chunks(blocks, max(_CHUNK_CELLS // width, 1_000))
+        pieces = threads(source.n_jobs).map(columns_of, ((chunk,) for chunk in chunks))
+        parts = deque(zip(*pieces, strict=True))
+    if not parts:
+        raise InputError(NO_ROWS)
+    return {position: _whole(parts.popleft()) for position in plans}, body
 
 
-def _joined_parts(parts: list[Any]) -> Any:
-    if isinstance(parts[0], str):
-        return joined(parts)
-    return np.concatenate(parts) if all(part.dtype.kind in "fiu" for part in parts) else None
+def _part(values: NDArray[Any], plan: Plan) -> Any:
+    if isinstance(plan, set):
+        return values if values.dtype.kind in "fiu" else None
+    if plan == "O":
+        return joined(values.tolist())
+    grid = np.ascontiguousarray(values, plan).view(np.uint8).reshape(len(values), -1)
+    if grid[:, -1].any():  # a cell may have been cut
+        return None
+    kept = grid != 0
+    kept[:, -1] = True  # one byte of padding stays, as the END between cells
+    return grid[kept][:-1].tobytes().decode()
+
+
+def _whole(parts: tuple[Any, ...]) -> Any:
+    if any(part is None for part in parts):
+        return None
+    return joined(parts) if isinstance(parts[0], str) else np.concatenate(parts)
 
 
 def _in_doubt(column: Any, mark: str | None) -> bool:

@@ -12,6 +12,7 @@ from rankmi.names import counted, quoted, shortened
 from rankmi.tables import cells, limits
 from rankmi.tables.delimited import Record, Splitter
 from rankmi.tables.layout import Layout
+from rankmi.tables.scanner import Scanner
 
 _NOTE = re.compile(
     r"#(?!\d)|[*†©注]|\(?\d\) |[a-z]\. |[^:]{1,30}: |.*:$|.{80}|资料来源|数据来源"
@@ -27,29 +28,27 @@ _REPORTS = {
 
 
 class Body:
-    """Reads as a file of the data records alone, each with as many cells as the header."""
+    """The data records alone, as UTF-8, each with as many cells as the header."""
 
-    def __init__(self, lines: Iterator[str], sep: str, layout: Layout) -> None:
+    def __init__(self, sep: str, layout: Layout) -> None:
         self.lines = array("q")  # the line on which each row of data starts
         self.after_gap: list[int] = []  # the rows that follow an empty line
         self._sep, self._layout, self._width = sep, layout, len(layout.names)
         self._headers = [_filled(record.cells) for record in layout.header]
         self._found: dict[str, list[Record]] = defaultdict(list)
         self._gap = False
-        self._records = self._data(lines)
 
-    def __iter__(self) -> Iterator[str]:
-        return self._records
-
-    def read(self, size: int) -> str:
-        taken = []
-        for text in self._records:
+    def chunks(self, blocks: Iterator[str], rows: int) -> Iterator[bytes]:
+        """About `rows` records at a time."""
+        taken, first = [], 0
+        for text in self._data(blocks):
             taken.append(text)
-            size -= len(text)
-            if size <= 0:
-                break
-        limits.check_size(0, len(self.lines) * self._width)
-        return "".join(taken)
+            if len(self.lines) - first >= rows:
+                limits.check_size(0, len(self.lines) * self._width)
+                yield b"".join(taken)
+                taken, first = [], len(self.lines)
+        if taken:
+            yield b"".join(taken)
 
     def notes(self) -> list[str]:
         notes = []
@@ -62,25 +61,12 @@ class Body:
             notes.append(_REPORTS[reason].format(count=count, lines=lines, sample=sample))
         return notes
 
-    def _data(self, lines: Iterator[str]) -> Iterator[str]:
-        sep, separators, splitter = self._sep, self._width - 1, Splitter(lines, self._sep)
-        padding, least = sep + " \t\r\n\u3000\u00a0", min(2, separators)
-        repeats = {record.text for record in self._layout.header}
+    def _data(self, blocks: Iterator[str]) -> Iterator[bytes]:
+        scanner = Scanner(blocks, self._sep, self._width, [r.text for r in self._layout.header])
+        splitter = Splitter(scanner, self._sep)
         waiting: list[Record] = []  # odd records, until it is known whether the table goes on
-        for text in lines:
+        for text in scanner:
             splitter.line += 1
-            usual = (
-                '"' not in text
-                and text.count(sep) == separators
-                and text.strip(padding).count(sep) >= least > 0
-                and len(text) <= limits.LONGEST_CELL
-                and "\0" not in text
-                and text not in repeats
-            )
-            if usual and not waiting and splitter.line >= self._layout.first_line:
-                self.lines.append(splitter.line)
-                yield text
-                continue
             record = splitter.split(text)
             if record.line < self._layout.first_line:
                 continue
@@ -89,6 +75,10 @@ class Body:
                 yield from self._settle(waiting[:-1], at_foot=False)
                 yield self._keep(record)
                 waiting = []
+                run, count = scanner.regular_run()
+                self.lines.extend(range(splitter.line + 1, splitter.line + 1 + count))
+                splitter.line += count
+                yield from [run] * bool(run)
         yield from self._settle(waiting, at_foot=True)
 
     def _is_full(self, record: Record, searching: bool) -> bool:
@@ -112,7 +102,7 @@ class Body:
             shape.strip() and (cells.number(shape) or cells.is_gap(shape)) for shape in shapes
         )
 
-    def _settle(self, waiting: list[Record], at_foot: bool) -> Iterator[str]:
+    def _settle(self, waiting: list[Record], at_foot: bool) -> Iterator[bytes]:
         for record in waiting:
             filled = _filled(record.cells)
             if not filled:
@@ -141,12 +131,12 @@ class Body:
         shouts = filled[0].isupper() and len(filled[0]) > 5 and " " in filled[0]
         return self._width > 2 and (self._gap or shouts or self._layout.numeric[column])
 
-    def _keep(self, record: Record) -> str:
+    def _keep(self, record: Record) -> bytes:
         found, width = record.cells, self._width
         if len(found) > width and _filled(found[width:]):
             raise long_row(record.line, len(found), width)
         if len(found) < width and (any(self._layout.names[len(found) :]) or not self._headers):
-            if not record.text.endswith(("\n", "\r")) and "short" not in self._found:
+            if not record.text.endswith("\n") and "short" not in self._found:
                 raise InputError(
                     f"The file seems cut off: line {record.line}, its last, has "
                     f"{counted(len(found), 'cell')} where the header has {width}."
@@ -157,10 +147,10 @@ class Body:
         self._gap = False
         self.lines.append(record.line)
         if len(found) == width:
-            return record.text
+            return record.text.encode()
         text = io.StringIO()
         csv.writer(text, delimiter=self._sep).writerow((found + [""] * width)[:width])
-        return text.getvalue()
+        return text.getvalue().encode()
 
 
 def long_row(line: int, found: int, expected: int) -> InputError:

@@ -40,6 +40,7 @@ class Source:
     na_values: Sequence[str] = ()
     where: Mapping[Name, Any] = field(default_factory=dict)
     order: Mapping[Name, Sequence[Any]] = field(default_factory=dict)
+    n_jobs: int | None = None
 
     def __fspath__(self) -> str:
         return str(self.path)

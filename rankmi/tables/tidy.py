@@ -114,7 +114,7 @@ def _is_summary(label: str, above: str) -> bool:
 
 def _sums_the_rest(raw: RawTable, rows: int) -> bool:
     """Whether the last row is the sum of the others, whatever it is called."""
-    if not 4 <= rows <= 100_000:
+    if not 4 <= rows <= 50_000:
         return False
     checked = matches = 0
     for column in raw.columns[:8]:
