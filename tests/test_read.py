@@ -42,6 +42,7 @@ def column(read):
         "Trees,,\nYear,2021,\n,,\n" + CLEAN,
         "# exported\n# rows: 5\n" + CLEAN,
         "Rows,5\n\n" + CLEAN,
+        "# a comment, and more\n" * 500 + CLEAN.replace(",", "\t"),
         ",Size,\n" + CLEAN,
         "tree,age,girth\n,years,m\n" + BODY,
         "tree,age,girth\n-,-,-\n" + BODY,
@@ -120,6 +121,19 @@ def test_rows_that_only_look_odd_are_kept(read):
         CLEAN.replace("Fir,9,1.5", "Total SA,9,1.5\nAlder,,\nNote: x,1,") + "Max,2,2\nZelkova,,\n"
     )
     assert len(table) == 9
+
+
+def test_letters_are_not_yes_and_no_among_other_text(read):
+    assert read("n,y\nx,1\ny,\nz,3\n")["n"].tolist() == ["x", "y", "z"]
+
+
+def test_a_dirty_first_row_is_no_header(read):
+    with pytest.raises(rankmi.InputError, match="line 2.*unknown"):
+        read("tree,age,girth,crown\nBox,unknown,unknown,3\n" + BODY.replace("\n", ",1\n") * 4)
+
+
+def test_columns_aligned_with_spaces(read):
+    assert read(CLEAN.replace(",", "   ").replace("\n", " \n "), sep=" ").equals(read(CLEAN))
 
 
 def test_row_names_as_r_writes_them(read):
@@ -262,7 +276,7 @@ def test_encodings_are_named_not_guessed(read, encoding):
         ("", "no rows"),
         ("tree,age\n", "no rows"),
         (CLEAN + "Box,1,2,3\n" + BODY, "Line 7 has 4 cells, but the header has 3"),
-        (CLEAN + "Box,1,2,3\n", "Line 7 has 4 cells"),
+        (CLEAN + "Box,1,2,3", "Line 7 has 4 cells"),
         ((CLEAN + "Box,1,2,3\n").replace("\n", ",\n"), "Line 7 has [45] cells"),
         (CLEAN + "Box,1", "cut off"),
         (CLEAN + '"Box,1,2\n' + BODY, "Line 7 opens a quote"),

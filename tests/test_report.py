@@ -112,7 +112,8 @@ BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 MEASURE = """<iframe width="{}" src="r.html" onload="const page = this.contentDocument;
   document.body.textContent = JSON.stringify({{
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    images: [...page.images].map(image => image.naturalWidth)}})"></iframe>"""
+    images: [...page.images].filter(image => image.offsetWidth)
+      .map(image => image.naturalWidth)}})"></iframe>"""
 
 
 @pytest.mark.skipif(not BROWSER, reason="no Chromium")

@@ -47,7 +47,7 @@ class Run:
         self._scheduler, self._quiet = take("scheduler", None), take("quiet")
         self._format = self._chosen_format(take("format", None), take("json", False))
         self._written = [path for path in (self._output, self._plot, *paths) if path is not None]
-        self._errors = Console(stderr=True, soft_wrap=True, highlight=False)
+        self._errors = Console(stderr=True, soft_wrap=not sys.stderr.isatty(), highlight=False)
         self._work = contextlib.ExitStack()
 
     def _chosen_format(self, named: str | None, json: bool) -> str:

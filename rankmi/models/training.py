@@ -89,6 +89,8 @@ def graded_rows(
             f"The target {title} has one class or none; at least two grades are needed."
         )
     values = sortable(grades)
+    if values:
+        as_numbers(grades)  # refuses an infinite grade
     if values and grades.nunique() > min(_MOST_GRADES, max(len(grades) * 0.6, 5)):
         raise InputError(
             f"The target {title} has {grades.nunique():,} values in {len(grades):,} rows, so "

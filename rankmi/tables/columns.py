@@ -141,11 +141,12 @@ def counts_rows(values: Any) -> bool:
     if not abs(float(values[2]) - float(values[0])) <= 3 or values[0] % 1:
         return False
     present = values[np.isfinite(values)].astype(float)
-    for way in (present, present[::-1]):
-        offsets = (way - np.arange(len(way)))[np.diff(way, prepend=np.inf) != 0]
-        if len(offsets) >= max(5, len(way) / 5) and np.mean(np.diff(offsets) == 0) > 0.8:
-            return True
-    return False
+    steps = np.diff(present)
+    if np.count_nonzero(steps) < max(4, len(present) / 5) or (present % 1).any():
+        return False
+    in_order = max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.98
+    is_rank = present.min() in (0, 1) and present.max() <= 1.1 * len(values)
+    return bool(in_order and (is_rank or (np.abs(steps) == 1).all()))
 
 
 def text_among_numbers(series: pd.Series) -> str | None:

@@ -69,6 +69,8 @@ def find_separator(lines: Iterator[str]) -> tuple[str, int]:
     for line in lines:
         if not sample and (declared := _SEPARATOR_LINE.fullmatch(line)):
             return declared[1], 1
+        if line.startswith("# "):
+            continue
         # A part of each line, so that a long title or a wide header is not the whole sample.
         sample += line[: _SNIFFED_CHARACTERS // 4].rstrip("\r\n") + "\n" if line.strip() else ""
         if len(sample) > _SNIFFED_CHARACTERS:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.errors import InputError
-from rankmi.names import counted
 from rankmi.tables import limits
 from rankmi.tables.delimited import Record
 from rankmi.tables.numbers import TypedColumn, joined
@@ -108,6 +107,8 @@ class _Sample:
         """The names, the group titles just above them, and the units or years just below."""
         top, bottom = names, names + 1
         while top > 0 and self.touches(top - 1, top) and self.is_heading[top - 1]:
+            if self.records[top - 1].text.startswith("#"):
+                break
             top -= 1
         while bottom < len(self.cells) - 1 and self._continues_header(bottom):
             bottom += 1
@@ -116,6 +117,8 @@ class _Sample:
     def _continues_header(self, row: int) -> bool:
         if not self.is_heading[row]:
             return set("".join(self.cells[row])) <= set("-–—")  # no units, or a rule
+        if self.numbers[row].any() and self.filled[row, ~self.numeric][:1].any():
+            return False  # a label and a number make it data, however dirty
         below = list(itertools.compress(self.cells[row + 1 :], self.is_data[row + 1 :]))
         words = [(column, self.cells[row][column]) for column in np.flatnonzero(self.texts[row])]
         recurs = any(cells[column] == word for column, word in words[:20] for cells in below)
@@ -184,4 +187,4 @@ def find_layout(
 
 
 def _dropped(place: str, records: list[Record]) -> list[str]:
-    return [f"Dropped {counted(len(records), 'line')} {place}."] if records else []
+    return [f"Dropped the text {place}, down to line {records[-1].line}."] if records else []

@@ -44,6 +44,9 @@ class TypedColumn:
         for number, count in zip(found, self._counts, strict=True):
             if number:
                 units[number.unit] += count
+        filled = sum(self._counts[[not cells.is_gap(shape) for shape in self._shapes]])
+        if units[cells.YES_OR_NO] < 0.7 * filled:  # among other text, y and no are just words
+            del units[cells.YES_OR_NO]
         money = {number.unit for number in found if number and number.is_money}
         self.unit = units.most_common(1)[0][0] if units else ""
         allowed = {self.unit}

@@ -100,15 +100,22 @@ def _plan(sample: str, typed: TypedColumn, mark: str | None, na_values: list[str
 
 
 def _sample(path: Path, source: Source, sep: str, first_line: int) -> list[Record]:
-    sample, cells = [], 0
+    sample: list[Record] = []
+    cells = 0
     with delimited.opened(path, source.encoding) as blocks:
         wanted = (
             r for r in delimited.records(delimited.lines_of(blocks), sep) if r.line >= first_line
         )
-        for record in itertools.islice(wanted, 400):
+        for record in wanted:
+            if (
+                len(sample) > 20
+                and sample[0].text.startswith("# ")
+                and record.text.startswith("# ")
+            ):
+                cells -= len(sample.pop(0).cells)  # a long run of comments must not fill the sample
             sample.append(record)
             cells += len(record.cells)
-            if cells > 20_000 and len(sample) >= 25:
+            if len(sample) >= (25 if cells > 20_000 else 400):
                 break
     return sample
 
@@ -131,8 +138,10 @@ def _read(
 
     def columns_of(chunk: bytes) -> list[Any]:
         # Skipping spaces slows the parser by a third, so it is asked for only where there are some.
-        padded = b" " in chunk and any(
-            f"{start} ".encode() in b"\n" + chunk for start in "\n" + sep
+        padded = (
+            sep != " "
+            and b" " in chunk
+            and any(f"{start} ".encode() in b"\n" + chunk for start in "\n" + sep)
         )
         frame = pd.read_csv(io.BytesIO(chunk), skipinitialspace=padded, **options)
         return [_part(series.to_numpy(), plans[position]) for position, series in frame.items()]

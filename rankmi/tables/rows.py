@@ -15,10 +15,11 @@ from rankmi.tables.layout import Layout
 from rankmi.tables.scanner import Scanner
 
 _NOTE = re.compile(
-    r"#(?!\d)|[*†©注]|\(?\d\) |[a-z]\. |[^:]{1,30}: |.*:$|.{80}|资料来源|数据来源"
+    r"#(?!\d)|[*†©]|.*:$|注[:：]|资料来源|数据来源"
     r"|(sources?|notes?|footnotes?|quelle|fuente|fonte|data from|last updated)\b",
     re.IGNORECASE,
 )
+_PROSE = re.compile(r"\(?\d\) |[a-z]\. |[^:]{1,30}: |.{80}")
 _REPORTS = {
     "empty": "Dropped {count} left empty ({lines}).",
     "header": "Dropped {count} repeating the header ({lines}).",
@@ -122,7 +123,8 @@ class Body:
             apart = below_table or (at_foot and bool(_NOTE.match(filled[0])))
             ragged = len(record.cells) != self._width and not self._found.get("short")
             return apart and (ragged or 2 * len(filled) < self._width) and bool(self.lines)
-        if below_table or len(record.cells) != self._width or _NOTE.match(filled[0]):
+        reads_as_note = _NOTE.match(filled[0]) or _PROSE.match(filled[0])
+        if below_table or len(record.cells) != self._width or reads_as_note:
             return self._width > 1
         if len(filled) > 1:
             return False
@@ -146,7 +148,7 @@ class Body:
             self.after_gap.append(len(self.lines))
         self._gap = False
         self.lines.append(record.line)
-        if len(found) == width:
+        if len(found) == width and self._sep != " " and record.text.endswith("\n"):
             return record.text.encode()
         text = io.StringIO()
         csv.writer(text, delimiter=self._sep).writerow((found + [""] * width)[:width])

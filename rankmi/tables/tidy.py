@@ -53,7 +53,7 @@ def without_spare_columns(raw: RawTable) -> RawTable:
             present = values[~np.isnan(values)]
             if place >= named and 0 < 2 * len(present) < len(values):
                 raise long_row(raw.lines[np.argmax(~np.isnan(values))], place + 1, named)
-            is_index = not columns and (present % 1 == 0).all() and (present >= 0).all()
+            is_index = not columns and (present == present.round()).all() and (present >= 0).all()
             if is_index and (0 in present or len(np.unique(present)) == len(present)):
                 notes.append(f"Dropped column {place + 1}, which is a saved row index.")
                 continue
@@ -114,7 +114,7 @@ def _is_summary(label: str, above: str) -> bool:
 
 def _sums_the_rest(raw: RawTable, rows: int) -> bool:
     """Whether the last row is the sum of the others, whatever it is called."""
-    if not 4 <= rows <= 50_000:
+    if not 6 <= rows <= 50_000:
         return False
     checked = matches = 0
     for column in raw.columns[:8]:

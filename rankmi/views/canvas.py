@@ -45,13 +45,12 @@ def label(text: object, room: float, lines: int = 2) -> str:
     """Wrapped, and shortened if need be, to fit `room` inches."""
     whole = printable(text)
     for cells in range(int(room / inches("x")), 5, -1):
-        short = fitted(whole, cells * lines - 2 * (lines - 1))
-        wrapped = short
-        if cell_len(short) > cells:
-            first = chop_cells(short, cells)[0]
-            space = first.rfind(" ") + 1
-            end = space if space and cell_len(short[space:]) <= cells else len(first)
-            wrapped = f"{short[:end].rstrip()}\n{short[end:]}"
+        wrapped = fitted(whole, cells)
+        if lines > 1 and cell_len(whole) > cells:
+            first = chop_cells(whole[: cells + 1], cells)[0]
+            gap = max(map(first.rfind, " _-")) + 1
+            end = gap if gap > len(first) / 3 else len(first)
+            wrapped = f"{whole[:end].rstrip()}\n{fitted(whole[end:].lstrip(), cells)}"
         if inches(wrapped) <= room:
             return wrapped
     return fitted(whole, 6)
@@ -66,13 +65,13 @@ def framed(
     return Figure((width, whole)).add_axes(place)
 
 
-def listing(names: Iterable[object], width: float, right: float, top: float = 0.35) -> Axes:
+def listing(names: Iterable[object], width: float, right: float) -> Axes:
     """Axes with one labelled line for each name, the first on top."""
     labels = [label(name, 0.42 * width) for name in names]
-    pitch = 0.34 if any("\n" in text for text in labels) else 0.24
+    pitch = 0.37 if any("\n" in text for text in labels) else 0.24
     left = max(map(inches, labels), default=0) + 0.15
-    axes = framed(width, pitch * max(len(labels), 1), left, right, 0.55, top)
-    axes.set_yticks(range(len(labels)), labels, linespacing=0.95)
+    axes = framed(width, pitch * max(len(labels), 1), left, right, 0.55, 0.55)
+    axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.locator_params(axis="x", nbins=6 if width > 5 else 2)
@@ -110,7 +109,11 @@ def _add_fallback_fonts(figure: Figure) -> str:
     for font in sorted(
         fonts, key=lambda f: (f.name != "DejaVu Sans", "Sans" not in f.name, f.name)
     ):
-        if missing and font.style == "normal" and not font.name.startswith("Last Resort"):
+        if (
+            missing
+            and (font.style, font.weight) == ("normal", 400)
+            and not font.name.startswith("Last Resort")
+        ):
             face = font_manager.get_font(
                 font_manager.findfont(font_manager.FontProperties(family=[font.name]))
             )

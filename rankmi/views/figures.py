@@ -14,19 +14,16 @@ from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, framed, inches, label,
 from rankmi.views.text import row_labels
 
 MOST_BARS, MOST_ROWS = 30, 25
+_SPACE = "\u00a0"  # an SVG drops leading and repeated plain spaces
 _MOST_LABELLED, _MOST_PIXELS = 50, 1_000
 _METHODS = {"mean": "Mean RMI", "robust": "Robust score", "mrmr": "Robust score"}
 
 
-def _finished(axes: Axes, title: str) -> Figure:
+def _finished(axes: Axes, title: str, subtitle: str = "") -> Figure:
     figure = cast(Figure, axes.figure)
-    figure.text(
-        0.1 / figure.get_figwidth(),
-        1 - 0.08 / figure.get_figheight(),
-        title,
-        va="top",
-        weight="bold",
-    )
+    width, height = figure.get_size_inches()
+    figure.text(0.1 / width, 1 - 0.08 / height, title, va="top", weight="bold")
+    figure.text(0.1 / width, 1 - 0.28 / height, subtitle, va="top", color="#555555")
     return figure
 
 
@@ -34,11 +31,11 @@ def scores_figure(selection: Selection, width: float = WIDE) -> Figure:
     every = list(dict.fromkeys([*selection.selected, *selection.scores.index]))
     names, k = every[:MOST_BARS], selection.k
     scores, directions = selection.scores.fillna(0).to_dict(), selection.directions.to_dict()
-    axes = listing(names, width, right=0.62, top=0.55)
+    axes = listing(names, width, right=0.62)
     for place, name in enumerate(names):
         colour = GREY if place >= k else ORANGE if directions[name] < 0 else BLUE
         axes.barh(place, scores[name], 0.66, color=colour)
-        words = f" {scores[name]:.2f} {'?↑↓'[directions[name]]}"
+        words = f"{_SPACE}{scores[name]:.2f} {'?↑↓'[directions[name]]}"
         axes.text(max(scores[name], 0), place, words, va="center")
     if k < len(names):
         axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
@@ -46,10 +43,8 @@ def scores_figure(selection: Selection, width: float = WIDE) -> Figure:
     axes.set_xlabel(_METHODS[selection.method])
     shown = f"; best {len(names)} shown" * (len(names) < len(every))
     title = f"{k:,} of {len(every):,} attributes selected{shown}"
-    figure = _finished(axes, title)
-    key = "↑ higher is better   ↓ lower is better" + "   - - the cut" * (k < len(names))
-    figure.text(0.1 / width, 1 - 0.28 / figure.get_figheight(), key, va="top", color="#555555")
-    return figure
+    key = ["↑ higher is better", "↓ lower is better", *["╌ cut"] * (k < len(names))]
+    return _finished(axes, title, (2 * _SPACE).join(key))
 
 
 def matrix_figure(values: pd.DataFrame, width: float = WIDE) -> Figure:
@@ -57,16 +52,13 @@ def matrix_figure(values: pd.DataFrame, width: float = WIDE) -> Figure:
     count, step = len(values), -(-len(values) // _MOST_PIXELS)
     grid = values.to_numpy()[::step, ::step].copy()
     np.fill_diagonal(grid, np.nan)
-    labels = []
-    if count <= _MOST_LABELLED:
-        lines = 2 if count <= 30 else 1
-        labels = [
-            f"{label(name, 0.38 * width, lines)}  {n}" for n, name in enumerate(values.index, 1)
-        ]
+    named = range(0, len(grid), -(-len(grid) // _MOST_LABELLED))
+    lines = 2 if count <= 30 else 1
+    labels = [f"{label(values.index[n * step], 0.36 * width, lines)} ({n + 1})" for n in named]
     left = max(map(inches, labels), default=0) + 0.15
     right = max(width - left - 0.7 * count, 0.15)
     across = width - left - right
-    pitch = 0.32 if any("\n" in text for text in labels) else 0.17
+    pitch = 0.36 if any("\n" in text for text in labels) else 0.17
     height = max(across, pitch * len(labels))
     axes = framed(width, height, left, right, 1.0, 0.35)
 
@@ -76,9 +68,9 @@ def matrix_figure(values: pd.DataFrame, width: float = WIDE) -> Figure:
         grid, colours, vmin=floor, vmax=high, aspect="auto", interpolation="nearest"
     )
     axes.set_facecolor("#dddddd")
-    numbered = range(0, len(labels), int(np.ceil(0.2 * count / across)))
+    numbered = named[:: int(np.ceil(0.1 * (len(str(len(grid))) + 1) * len(named) / across))]
     axes.set_xticks(numbered, [str(n + 1) for n in numbered])
-    axes.set_yticks(range(len(labels)), labels, linespacing=0.95)
+    axes.set_yticks(named, labels)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     for row, column in np.argwhere(~np.isnan(grid)) if across / count >= 0.36 else ():
@@ -127,7 +119,10 @@ def ranking_figure(ranking: Ranking, width: float = WIDE) -> Figure:
         )
         axes.bar_label(axes.barh(places, top["score"], 0.66, color=BLUE), fmt="%.3f", padding=3)
         axes.set(xlim=(0, 1), xlabel="Score")
-    return _finished(axes, f"The top {len(top)} of {len(ranked):,} ranked rows")
+    turn = ranking._orientation
+    claim = f"{'Higher' if turn.direction > 0 else 'Lower'} {label(turn.name, width - 2.2, 1)} is"
+    claim += " assumed better" if turn.assumed else " better"
+    return _finished(axes, f"The top {len(top)} of {len(ranked):,} ranked rows", claim)
 
 
 def noise_figure(results: pd.DataFrame) -> Figure:

@@ -49,8 +49,6 @@ def page(findings: Findings, title: str, command: str, draws: list[int]) -> str:
         loader=jinja2.PackageLoader("rankmi.views", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.filters |= {
         "name": partial(fitted, width=120),
@@ -94,6 +92,7 @@ def page(findings: Findings, title: str, command: str, draws: list[int]) -> str:
             )
             for other in range(1, points.shape[1])
         ],
+        leading=[name for name in points.columns if str(name) in weights][:3],
         leader=points.columns[0],
         points=len(points),
     )

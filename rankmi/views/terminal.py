@@ -118,8 +118,10 @@ def selection_view(selection: Selection, width: int) -> Lines:
 def matrix_view(matrix: Matrix, width: int) -> Lines:
     names, values = list(matrix.values.columns), matrix.values.to_numpy()
     yield note(f"Rank mutual information ({matrix.kind}), from {matrix.rows:,} rows", "bold")
-    label = min(max(cell_len(printable(name)) for name in names), max(width // 4, 12))
-    cell = 6 if label + 4 + 6 * len(names) <= width else 3  # figures if they fit, else shades alone
+    # Figures if they fit, with or without their leading zero; else shades alone.
+    cell = next((size for size in (6, 5, 4) if 20 + size * len(names) <= width), 3)
+    longest = max(cell_len(printable(name)) for name in names)
+    label = min(longest, max(width - 4 - cell * len(names), 16))
     count = min(len(names), max((width - label - 4) // cell, 2))
     top = np.nanmax(np.abs(values[:count, :count]), initial=1e-12)
     yield Text(" " * (label + 4) + "".join(f"{n:>{cell}}" for n in range(1, count + 1)), "bold")
@@ -147,7 +149,9 @@ def _shaded(value: float, top: float, cell: int) -> Text:
         )
     darkest = (8, 69, 148) if value >= 0 else (166, 54, 3)
     colour = ",".join(str(round(245 + (channel - 245) * depth)) for channel in darkest)
-    return Text(f"{value:6.2f}", f"{'#ffffff' if depth > 0.55 else '#000000'} on rgb({colour})")
+    figure = f"{value:.2f}".replace("0.", "." if cell == 4 or (cell == 5 and value < 0) else "0.")
+    ink = "#ffffff" if depth > 0.55 else "#000000"
+    return Text(figure[:cell].rjust(cell), f"{ink} on rgb({colour})")
 
 
 def ranking_view(ranking: Ranking, width: int) -> Lines:
