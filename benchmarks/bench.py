@@ -126,14 +126,13 @@ def write_csv(path: Path, rows: int, columns: int, form: str) -> None:
 def reading() -> None:
     def row(rows: int, columns: int, form: str) -> list:
         with tempfile.TemporaryDirectory() as folder:
-            path, clean = Path(folder) / "table.csv", Path(folder) / "clean.csv"
-            write_csv(path, rows, columns, form)
-            write_csv(clean, rows, columns, "clean")
+            path, titles = str(Path(folder) / "table.csv"), 0 if form == "clean" else 2
+            write_csv(Path(path), rows, columns, form)
             codes = (
-                f"rankmi.read_table\nrankmi.read_table({str(path)!r})",
-                f"pd.read_csv({str(clean)!r})",
+                f"rankmi.read_table\nrankmi.read_table({path!r})",
+                f"pd.read_csv({path!r}, skiprows={titles})",
             )
-            ours, theirs = np.min([[process(code) for code in codes] for _ in range(2)], axis=0)
+            ours, theirs = np.min([[process(code) for code in codes] for _ in range(3)], axis=0)
         ratios = [f"{ratio:.1f}x" for ratio in ours / theirs]
         return [f"{rows:,} x {columns:,}, {form}", f"{ours[0]:.2f}", f"{ours[1]:.0f}", *ratios]
 
@@ -146,7 +145,7 @@ def reading() -> None:
     cases += [(rows, 100, "untidy in 20 columns") for rows in (100_000, 1_000_000)]
     cases += [(100_000, 100, "untidy in every column")]
     header = ["File", "s", "Peak MB", "Time / pandas", "Memory / pandas"]
-    show("read_table, beside pandas.read_csv on the clean file", header, (row(*c) for c in cases))
+    show("read_table, beside pandas.read_csv", header, (row(*c) for c in cases))
 
 
 def scale() -> None:

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from rankmi.errors import DataWarning, InputError, require_extra
+from rankmi.errors import DataWarning, InputError, has_extra, require_extra
 
 if TYPE_CHECKING:
     from rankmi.matrices import rmi_matrix
@@ -78,4 +78,6 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    """Only what can be loaded, since `help` loads everything listed."""
+    needs_models = [n for home in _HOMES if home.startswith("models.") for n in _HOMES[home]]
+    return [name for name in __all__ if name not in needs_models or has_extra("models")]

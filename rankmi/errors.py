@@ -26,11 +26,15 @@ class MissingExtraError(ImportError):
     """An optional package is not installed."""
 
 
+def has_extra(extra: str) -> bool:
+    return all(importlib.util.find_spec(module) for module in _EXTRAS[extra])
+
+
 def require_extra(extra: str) -> None:
-    if not all(importlib.util.find_spec(module) for module in _EXTRAS[extra]):
+    if not has_extra(extra):
         raise MissingExtraError(
-            f"This needs rankmi's {extra} extra. In rankmi's source folder, run: "
-            f'pip install ".[{extra}]"  (the requirement is rankmi[{extra}])'
+            f"This needs the extra rankmi[{extra}]. "
+            f'In the source folder of rankmi, run: pip install ".[{extra}]"'
         )
 
 

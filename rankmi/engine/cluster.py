@@ -3,7 +3,9 @@
 import contextlib
 import importlib.metadata
 import itertools
+import time
 import uuid
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
@@ -58,7 +60,9 @@ class Cluster:
 
     def share(self, value: Any) -> Any:
         # Sent as a task, not scattered: the scheduler can then remake it when a worker dies.
-        return self._client.submit(_identity, value, pure=False)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # one long column passes 10 MB
+            return self._client.submit(_identity, value, pure=False)
 
     def map(
         self, function: Callable[..., Result], calls: Iterable[tuple[Any, ...]]
@@ -78,6 +82,9 @@ class Cluster:
                 if not pending:
                     return
                 if not batch or len(pending) > 2:
+                    # Polled, as Ctrl-C within `gather` makes Dask log a traceback.
+                    while not all(future.done() for future in pending[0]):
+                        time.sleep(0.02)
                     yield from self._client.gather(pending[0])
                     pending.popleft()
         except (KilledWorker, FutureCancelledError) as error:
