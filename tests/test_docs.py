@@ -1,0 +1,68 @@
+"""The examples run, the manual covers the interface, and the layout is as it says."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import rankmi
+from rankmi.cli.main import cli
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README, MANUAL = PAGES[0].read_text("utf-8"), "".join(page.read_text("utf-8") for page in PAGES)
+
+
+@pytest.fixture
+def scratch(tmp_path, samples, monkeypatch):
+    shutil.copytree(samples, tmp_path / "sample_data")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_readme_shows_real_output(scratch, run):
+    command, shown = re.search(r"```console\n\$ rankmi (.*?)\n(.*?)```", README, re.DOTALL).groups()
+    assert run(*shlex.split(command), "--format", "table").stdout == shown
+    assert command in (ROOT / "Makefile").read_text()
+
+
+def test_the_readme_commands_run(scratch, run):
+    for command in re.findall(r"^rankmi ([a-z]+ \S+\.(?:csv|json) .*)", README, re.MULTILINE):
+        run(*shlex.split(command))
+    assert {"scores.png", "report.html", "model.json"} < {path.name for path in scratch.iterdir()}
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_python_examples(scratch, page):
+    failed, tried = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
+    assert tried and not failed
+
+
+def test_every_command_option_and_name_is_documented():
+    for name, command in cli.commands.items():
+        assert f"`rankmi {name} " in MANUAL and "Examples:" in command.help
+        flags = [flag for option in command.params for flag in option.opts if flag[0] == "-"]
+        assert [flag for flag in flags if not re.search(f"`{flag}[` ]", MANUAL)] == []
+    assert [name for name in rankmi.__all__ if not re.search(f"`{name}[`(]", MANUAL)] == []
+    assert all(getattr(rankmi, name).__name__ == name for name in rankmi.__all__)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            assert f"# {anchor.replace('-', ' ')}\n" in path.read_text("utf-8").lower().replace("`", "")
+
+
+def test_imports_go_one_way():
+    layout = (ROOT / "docs" / "development.md").read_text().split("| In `rankmi/`")[1].split("\n\n")[0]
+    order = [name for line in layout.splitlines()[2:] for name in re.findall(r"`(\w+)`", line.split("|")[1])]
+    for path in (ROOT / "rankmi").rglob("[a-z]*.py"):
+        own = path.relative_to(ROOT / "rankmi").parts[0].removesuffix(".py")
+        used = re.findall(r"from rankmi\.(\w+)", path.read_text("utf-8"))
+        assert all(order.index(name) <= order.index(own) for name in used), path
