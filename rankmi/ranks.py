@@ -44,14 +44,27 @@ def with_gaps(values: Array) -> Sortable:
     return values, None if present.all() else present
 
 
+def _argsort(values: Array) -> Array:
+    """numpy sorts values three times faster than positions, so each position rides in the low bits
+    of its value. The few values that those bits had told apart are put right afterwards."""
+    if values.dtype.kind == "O" or len(values) < 500:
+        return np.argsort(values)
+    bits, low = values.astype(np.float64).view(np.int64), (1 << len(values).bit_length()) - 1
+    keys = (bits ^ ((bits >> 63) & (2**63 - 1))) & ~low | np.arange(len(values))
+    keys.sort()
+    rising = keys & low
+    nearly = values[rising]
+    return rising[np.argsort(nearly, kind="stable")] if (nearly[1:] < nearly[:-1]).any() else rising
+
+
 def _rank_into(out: Columns, column: int, values: Array, present: Array | None) -> None:
     order, codes = out.order[column], out.codes[column]
     if present is None:
         values = np.ascontiguousarray(values)
-        rising = np.argsort(values)
-    else:  # gaps come out first: numpy sorts three times slower with NaN
+        rising = _argsort(values)
+    else:  # gaps go last
         rows = np.flatnonzero(present)
-        rising = rows[np.argsort(values[rows])]
+        rising = rows[_argsort(values[rows])]
         order[len(rows) :] = np.flatnonzero(~present)
     filled = len(rising)
     order[:filled] = rising

@@ -56,12 +56,15 @@ def test_links_lead_somewhere(page):
         path = page.parent / target if target else page
         assert path.exists()
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in path.read_text("utf-8").lower().replace("`", "")
+            assert f"# {anchor.replace('-', ' ')}\n" in path.read_text("utf-8").lower().replace(
+                "`", ""
+            )
 
 
 def test_imports_go_one_way():
-    layout = (ROOT / "docs" / "development.md").read_text().split("| In `rankmi/`")[1].split("\n\n")[0]
-    order = [name for line in layout.splitlines()[2:] for name in re.findall(r"`(\w+)`", line.split("|")[1])]
+    layout = MANUAL.split("| In `rankmi/`")[1].split("\n\n")[0]
+    first_cells = [line.split("|")[1] for line in layout.splitlines()[2:]]
+    order = re.findall(r"`(\w+)`", "".join(first_cells))
     for path in (ROOT / "rankmi").rglob("[a-z]*.py"):
         own = path.relative_to(ROOT / "rankmi").parts[0].removesuffix(".py")
         used = re.findall(r"from rankmi\.(\w+)", path.read_text("utf-8"))

@@ -134,6 +134,20 @@ def test_every_ordered_type_is_exact(column):
     assert rankmi.rmi(column, other, "dominance", min_overlap=2) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    "levels",
+    [
+        1 + np.arange(900) * 2.0**-52,
+        2**62 + np.arange(900),
+        np.uint64(2**63) + np.arange(900, dtype=np.uint64),
+        np.r_[-np.inf, np.arange(-449, 449) * 5e-324, np.inf],
+    ],
+)
+def test_values_that_differ_only_in_their_last_bits(levels):
+    ranks = np.random.default_rng(0).permutation(900)
+    assert rankmi.rmi(levels[ranks], ranks) == rankmi.rmi(ranks, ranks)
+
+
 def test_booleans():
     column = pd.Series([True, False, None, True], dtype="boolean")
     assert rankmi.rmi(column, [3, 1, 4, 5], min_overlap=2) == pytest.approx(

@@ -55,11 +55,11 @@ class Scanner:
             is_quote = text == _QUOTE
             is_blank[2:] |= ends_cell[2:] & is_quote[1:-1] & is_quote[:-2]
             inside, unclosed = _inside_quotes(is_quote, starts[1:] - 1)
-            opens_mid_cell = (is_quote & inside)[1:] & ~(ends_cell | is_quote)[:-1]
+            opens_mid_cell = is_quote & inside & ~np.append(True, (ends_cell | is_quote)[:-1])
             regular &= ~unclosed & (_per_line(opens_mid_cell, starts) == 0)
             ends_cell &= ~inside
         cells, blanks = _per_line(ends_cell, starts), _per_line(is_blank, starts)
-        regular &= (cells == self._width) & (cells - blanks >= min(3, self._width))
+        regular &= (cells == self._width) & (blanks <= self._width - min(3, self._width))
         for header in self._headers:
             for line in np.flatnonzero(lengths == len(header)):
                 regular[line] &= not data.startswith(header, starts[line])
@@ -67,8 +67,8 @@ class Scanner:
         self._odd = np.flatnonzero(np.append(~regular, True))
 
 
-def _per_line(marked: Mask, starts: NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.diff(np.searchsorted(np.flatnonzero(marked), starts))
+def _per_line(marked: Mask, starts: NDArray[np.int64]) -> NDArray[np.uint32]:
+    return np.add.reduceat(marked.view(np.uint8), starts[:-1], dtype=np.uint32)
 
 
 def _inside_quotes(is_quote: Mask, line_ends: NDArray[np.int64]) -> tuple[Mask, Mask]:
