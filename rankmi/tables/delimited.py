@@ -16,7 +16,7 @@ from rankmi.tables import limits
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
-_BLOCK = 1 << 20
+_BLOCK = 1 << 18  # small enough for the cache, and for the allocator to reuse
 _SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
 _ENCODING_HINT = (
     "Name its encoding with --encoding: likely cp1252 (Western Windows), gbk (Chinese) or utf-16."
@@ -46,7 +46,7 @@ def opened(path: Path, encoding: str) -> Iterator[Iterator[str]]:
 
 
 def _blocks(file: TextIO) -> Iterator[str]:
-    block = file.read(_BLOCK // 16).lstrip("\ufeff")  # the first is small: it may be all we need
+    block = file.read(_BLOCK // 4).lstrip("\ufeff")  # the first is small: it may be all we need
     while block:
         if len(rest := file.readline(limits.LONGEST_LINE)) == limits.LONGEST_LINE:
             raise InputError("A line is past the limit of 64 MB for a line, or 1 MB for a cell.")

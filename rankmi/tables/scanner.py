@@ -58,8 +58,9 @@ class Scanner:
             opens_mid_cell = is_quote & inside & ~np.append(True, (ends_cell | is_quote)[:-1])
             regular &= ~unclosed & (_per_line(opens_mid_cell, starts) == 0)
             ends_cell &= ~inside
-        cells, blanks = _per_line(ends_cell, starts), _per_line(is_blank, starts)
-        regular &= (cells == self._width) & (blanks <= self._width - min(3, self._width))
+        regular &= _per_line(ends_cell, starts) == self._width
+        if is_blank.any():
+            regular &= _per_line(is_blank, starts) <= self._width - min(3, self._width)
         for header in self._headers:
             for line in np.flatnonzero(lengths == len(header)):
                 regular[line] &= not data.startswith(header, starts[line])
