@@ -1,5 +1,6 @@
 """Speed and memory, each beside its yardstick: python benchmarks/bench.py [PART ...]"""
 
+import multiprocessing
 import sys
 import tempfile
 import time
@@ -26,17 +27,28 @@ def table(rows: int, columns: int, kind: str = "continuous") -> pd.DataFrame:
     return pd.DataFrame(rounded.get(kind, values))
 
 
+held: list[pd.DataFrame] = []  # inherited by forked processes, so that no copying is timed
+
+
+def on_one_thread(_: int) -> None:
+    rankmi.rmi_matrix(held[0], n_jobs=1)
+
+
 def matrix() -> None:
     from sklearn.feature_selection import mutual_info_regression
 
     def row(rows: int, columns: int, kind: str, target: int) -> list:
         frame, pairs = table(rows, columns, kind), columns * (columns - 1) // 2
-        jobs = [partial(rankmi.rmi_matrix, frame, n_jobs=count) for count in (2, 1)]
-        before = side_by_side(*jobs, rounds=5)
-        kendall, spearman = side_by_side(
-            *(partial(frame.corr, m) for m in ("kendall", "spearman")), rounds=1
-        )
-        two, one = np.minimum(before, side_by_side(*jobs, rounds=5))
+        held[:] = [frame]
+        # Two unrelated processes at once show how much of a second core the machine really gives.
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            jobs = [partial(rankmi.rmi_matrix, frame, n_jobs=count) for count in (2, 1)]
+            jobs.append(partial(pool.map, on_one_thread, range(2), 1))
+            before = side_by_side(*jobs, rounds=15)
+            kendall, spearman = side_by_side(
+                *(partial(frame.corr, m) for m in ("kendall", "spearman")), rounds=1
+            )
+            two, one, both = np.minimum(before, side_by_side(*jobs, rounds=15))
         some = frame.iloc[:, :4].dropna()
         (three,) = side_by_side(lambda: mutual_info_regression(some.iloc[:, 1:], some[0]), rounds=1)
         size, ratio = f"{rows:,} x {columns}, {kind}", f"{kendall / two:.0f}x ({target}x)"
@@ -47,6 +59,7 @@ def matrix() -> None:
             f"{kendall:.1f}",
             ratio,
             f"{one / two:.2f}",
+            f"{2 * one / both:.2f}",
             per_row,
             f"{spearman:.2f}",
             f"{three / 3 * pairs:.0f}",
@@ -61,6 +74,7 @@ def matrix() -> None:
         "Kendall, s",
         "Ratio (target)",
         "2 threads / 1",
+        "2 processes / 1",
         "ns per row per pair",
     ]
     show(

@@ -14,6 +14,7 @@ from rankmi.kernels.rows import add_percentiles, rerank
 
 Sortable = tuple[Array, Array | None]  # values, and which are present if some are not
 TIE_DECIMALS = 12
+_LEAST_THREADED_ROWS = 15_000  # on shorter columns, threads mostly wait for the GIL
 
 
 def sortable(series: pd.Series) -> Sortable | None:
@@ -85,6 +86,7 @@ def rank_columns(columns: Sequence[Sortable], rows: int, runner: Threads = INLIN
             _rank_into(out, column, *columns[column])
 
     parts = spans(len(columns), max(100_000 // max(rows, 1), 1))
+    runner = runner if rows >= _LEAST_THREADED_ROWS else INLINE
     list(runner.map(rank_span, ((part,) for part in parts)))
     return out
 

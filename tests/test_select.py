@@ -56,6 +56,12 @@ def test_results_are_identical_at_any_number_of_threads(method):
     assert runs[0] == runs[1] == runs[2]
 
 
+def test_long_columns_ranked_on_threads_give_the_same_result():
+    table = np.random.default_rng(0).normal(size=(20_000, 12))
+    table[:, :4] = table[:, :4].round(2)
+    assert rankmi.select(table, n_jobs=3).to_dict() == rankmi.select(table, n_jobs=1).to_dict()
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_directions(related, method):
     def signs(**named):
