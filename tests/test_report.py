@@ -78,6 +78,15 @@ def test_plots(run, write, odd, tmp_path, command):
     assert (tmp_path / "p.PNG").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_scores_plot_says_when_the_good_end_was_assumed(run, samples, tmp_path):
+    def plotted(*options):
+        run("select", samples / "countries.csv", *options, "--plot", tmp_path / "p.svg")
+        return (tmp_path / "p.svg").read_text("utf-8")
+
+    assert "assumed" in plotted()
+    assert "assumed" not in plotted("--lower-is-better", "birth_rate")
+
+
 def test_the_noise_plot(run, samples, tmp_path):
     arguments = ["--target", "stars", "--noise", 0.5, "--repeats", 1, "--format", "table"]
     shown = run("evaluate", samples / "graded.csv", *arguments, "--plot", tmp_path / "n.svg").stdout

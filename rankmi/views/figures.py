@@ -44,6 +44,8 @@ def scores_figure(selection: Selection, width: float = WIDE) -> Figure:
     shown = f"; best {len(names)} shown" * (len(names) < len(every))
     title = f"{k:,} of {len(every):,} attributes selected{shown}"
     key = ["↑ higher is better", "↓ lower is better", *["╌ cut"] * (k < len(names))]
+    if selection._orientation.assumed and width >= WIDE:  # a plot travels without the notes
+        key.append("(which end is good was assumed)")
     return _finished(axes, title, (2 * _SPACE).join(key))
 
 
