@@ -67,6 +67,11 @@ __all__ = [
     "select",
 ]
 
+# `import *` and `help` load everything listed, so list only what can be loaded.
+if not TYPE_CHECKING and not has_extra("models"):
+    _NEED_MODELS = [name for home in _HOMES if home.startswith("models.") for name in _HOMES[home]]
+    __all__ = [name for name in __all__ if name not in _NEED_MODELS]
+
 
 def __getattr__(name: str) -> Any:
     for home, names in _HOMES.items():
@@ -78,6 +83,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    """Only what can be loaded, since `help` loads everything listed."""
-    needs_models = [n for home in _HOMES if home.startswith("models.") for n in _HOMES[home]]
-    return [name for name in __all__ if name not in needs_models or has_extra("models")]
+    return __all__

@@ -30,6 +30,17 @@ def test_only_what_is_needed_is_imported(samples):
     assert not {"sklearn", "matplotlib", "distributed"} & set(selecting.split())
 
 
+def test_import_star_and_help_work_without_the_models_extra():
+    code = (
+        "import sys; sys.modules['sklearn'] = None\n"
+        "import pydoc; pydoc.render_doc('rankmi')\n"
+        "from rankmi import *\n"
+        "print(*dir())"
+    )
+    names = python(code).split()
+    assert "select" in names and "SVOR" not in names
+
+
 def test_a_generic_processor_and_no_writable_cache(tmp_path):
     code = (
         "import numpy as np, rankmi\n"
