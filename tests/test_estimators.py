@@ -103,6 +103,7 @@ def dual_optimum(G, y, cost):
     return -solved.fun
 
 
+@pytest.mark.filterwarnings("ignore:Values in x were outside bounds")  # old SciPy, on its own step
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("seed", range(8))
 def test_svor_reaches_the_optimum(kernel, seed):
