@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from rankmi.errors import DataWarning, InputError, has_extra, require_extra
 
 if TYPE_CHECKING:
-    from rankmi.matrices import rmi_matrix
-    from rankmi.measures import dominance_classes, inferiority_classes, rank_entropy, rmi
+    from rankmi.measures.classes import dominance_classes, inferiority_classes, rank_entropy, rmi
+    from rankmi.measures.matrix import rmi_matrix
     from rankmi.models.evaluation import Evaluation, evaluate
     from rankmi.models.fitting import fit
     from rankmi.models.grader import Grader, load_model
@@ -16,17 +16,17 @@ if TYPE_CHECKING:
     from rankmi.models.selector import RankMISelector
     from rankmi.models.svor import SVOR
     from rankmi.models.usvor import USVOR
-    from rankmi.ranking import Ranking, rank
-    from rankmi.reporting import report
-    from rankmi.selection.selecting import Selection, select
+    from rankmi.ranking.rank import Ranking, rank
+    from rankmi.reporting.report import report
+    from rankmi.selection.select import Selection, select
     from rankmi.tables.read import read_table
 
 __version__ = "0.1.0"
 
 # Names resolve on first use: pandas, numba and scikit-learn take seconds to import.
 _HOMES = {
-    "matrices": ["rmi_matrix"],
-    "measures": ["dominance_classes", "inferiority_classes", "rank_entropy", "rmi"],
+    "measures.matrix": ["rmi_matrix"],
+    "measures.classes": ["dominance_classes", "inferiority_classes", "rank_entropy", "rmi"],
     "models.evaluation": ["Evaluation", "evaluate"],
     "models.fitting": ["fit"],
     "models.grader": ["Grader", "load_model"],
@@ -35,9 +35,9 @@ _HOMES = {
     "models.selector": ["RankMISelector"],
     "models.svor": ["SVOR"],
     "models.usvor": ["USVOR"],
-    "ranking": ["Ranking", "rank"],
-    "reporting": ["report"],
-    "selection.selecting": ["Selection", "select"],
+    "ranking.rank": ["Ranking", "rank"],
+    "reporting.report": ["report"],
+    "selection.select": ["Selection", "select"],
     "tables.read": ["read_table"],
 }
 

@@ -6,6 +6,8 @@ import sys
 import warnings
 from collections.abc import Iterable
 
+from rankmi.spelling import flag_of, in_shell
+
 _EXTRAS = {
     "models": ("sklearn", "scipy"),
     "plot": ("matplotlib", "jinja2"),
@@ -15,11 +17,31 @@ _EXTRAS = {
 
 
 class InputError(ValueError):
-    """The table or an option cannot be used. The message names the cause and the way on."""
+    """The table or an option cannot be used. The message names the cause and the way on.
+
+    Examples
+    --------
+    >>> import rankmi
+    >>> try:
+    ...     rankmi.select([[1, 2], [2, 1]], k=0)
+    ... except rankmi.InputError as error:
+    ...     print(error)
+    k must be a whole number of at least 1, not 0.
+    """
+
+
+class NoSuchColumn(InputError):
+    """A name stands for no column of the table."""
 
 
 class DataWarning(UserWarning):
-    """The result stands, but something was dropped, assumed or may mislead."""
+    """The result stands, but something was dropped, assumed or may mislead.
+
+    Examples
+    --------
+    >>> import warnings, rankmi
+    >>> warnings.simplefilter("ignore", rankmi.DataWarning)  # results still list their `warnings`
+    """
 
 
 class MissingExtraError(ImportError):
@@ -48,11 +70,16 @@ def warn(messages: Iterable[str]) -> None:
         warnings.warn(message, DataWarning, stacklevel=level)
 
 
-def require_choice(option: str, value: object, choices: Iterable[str]) -> None:
+def must_be(keyword: str, what: str, value: object) -> InputError:
+    name = flag_of(keyword) if in_shell() else keyword
+    return InputError(f"{name} must be {what}, not {value!r}.")
+
+
+def require_choice(keyword: str, value: object, choices: Iterable[str]) -> None:
     if value not in list(choices):
-        raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")
+        raise must_be(keyword, f"one of {', '.join(choices)}", value)
 
 
-def require_count(option: str, value: object, least: int) -> None:
+def require_count(keyword: str, value: object, least: int) -> None:
     if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
-        raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}.")
+        raise must_be(keyword, f"a whole number of at least {least}", value)

@@ -6,9 +6,10 @@ import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from rankmi.errors import InputError
+from rankmi.errors import NoSuchColumn
 
 Name = Hashable
+ColumnNames = str | int | Iterable[Name] | None  # one name or glob, several, or none
 
 
 def folded(name: object) -> str:
@@ -34,7 +35,7 @@ def find(wanted: Name, names: Sequence[Name]) -> Name:
     near = difflib.get_close_matches(folded(wanted), spellings, n=1, cutoff=0.6)
     near = near or [spelling for spelling in spellings if folded(wanted) in spelling][:1]
     hint = f"Did you mean {quoted(spellings[near[0]])}?" if near else f"Columns: {listed(names)}."
-    raise InputError(f"There is no column {quoted(wanted)}. {hint}")
+    raise NoSuchColumn(f"There is no column {quoted(wanted)}. {hint}")
 
 
 def matching(pattern: Name, names: Sequence[Name]) -> list[Name]:

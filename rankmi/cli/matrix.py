@@ -27,10 +27,10 @@ def matrix(**given: Any) -> None:
       rankmi matrix data.csv --kind dominance -o matrix.csv --plot matrix.png
     """
     from rankmi.cli.run import Run
-    from rankmi.matrices import grouped, matrix_of
+    from rankmi.measures.matrix import MatrixOptions, clustered, matrix_of
     from rankmi.views.terminal import matrix_view
 
     with Run(given).guarded() as run:
-        result = matrix_of(run.source, **run.keywords)
-        run.draw(lambda figures: figures.matrix_figure(grouped(result.values)))
+        result = matrix_of(run.source, MatrixOptions(**run.keywords))
+        run.draw(lambda figures: figures.matrix_figure(clustered(result.values)))
         run.show(result, matrix_view, result.values.columns)

@@ -20,7 +20,8 @@ from rankmi.engine.cluster import connected
 from rankmi.errors import DataWarning, InputError, MissingExtraError, require_extra
 from rankmi.files import check_destination, write_whole
 from rankmi.results import Result
-from rankmi.tables.sources import Source
+from rankmi.spelling import as_flags
+from rankmi.tables.options import Source
 from rankmi.views.formats import as_csv, as_json, as_names
 from rankmi.views.text import printable
 
@@ -38,7 +39,8 @@ class Run:
         reading = [
             field.name for field in dataclasses.fields(Source) if field.name in self.keywords
         ]
-        self.source = Source(take("file"), **{key: take(key) for key in reading})
+        with _as_messages():
+            self.source = Source(take("file"), **{key: take(key) for key in reading})
         if self.source.n_jobs:  # for reading and for the work alike
             self.keywords["n_jobs"] = self.source.n_jobs
         output = take("output", None)
@@ -71,28 +73,24 @@ class Run:
             raise click.UsageError("Two outputs have the same file name.")
         if self.source.path == "-" and sys.stdin.isatty():
             raise click.UsageError("- reads standard input, but nothing is piped in.")
-        try:
-            with warnings.catch_warnings(), self._work:
-                warnings.simplefilter("ignore", DataWarning)  # shown from the result instead
-                for path in self._written:
-                    check_destination(
-                        path, "/dev/stdin" if self.source.path == "-" else self.source, *inputs
-                    )
-                if self._plot:
-                    require_extra("plot")
-                if self._scheduler:
-                    self.keywords["client"] = self._work.enter_context(connected(self._scheduler))
-                if self._errors.is_terminal and not self._quiet:
-                    self._work.enter_context(progress_on(self._errors))
-                yield self
-        except (InputError, MissingExtraError) as error:
-            raise click.ClickException(printable(error)) from None
-        except MemoryError:
-            raise click.ClickException("Out of memory. Use fewer rows or columns.") from None
+        with _as_messages(), warnings.catch_warnings(), self._work:
+            warnings.simplefilter("ignore", DataWarning)  # shown from the result instead
+            source = "/dev/stdin" if self.source.path == "-" else self.source
+            for path in self._written:
+                check_destination(path, source, *inputs)
+            if self._plot:
+                require_extra("plot")
+            if self._scheduler:
+                self.keywords["client"] = self._work.enter_context(connected(self._scheduler))
+            if self._errors.is_terminal and not self._quiet:
+                self._work.enter_context(progress_on(self._errors))
+            yield self
 
     def note(self, *notes: str, style: str = "yellow") -> None:
         self._work.close()
-        for note in () if self._quiet else notes:
+        if self._quiet:
+            return
+        for note in notes:
             self._errors.print(Text(printable(note), style))
 
     def write(self, path: str, pieces: Iterable[bytes]) -> None:
@@ -131,7 +129,7 @@ class Run:
             _to_stdout(pieces)
         else:
             self.write(self._output, map(str.encode, pieces))
-        orientation = getattr(result, "_orientation", None)
+        orientation = getattr(result, "orientation", None)
         if self._format == "csv" and orientation and orientation.assumed:
             self.note(orientation.sentence)
         self.note(*(f"Note: {warning}" for warning in result.warnings))
@@ -147,6 +145,18 @@ class Run:
             for line in view(result, console.width):
                 console.print(line)
         return "".join(line.rstrip(" ") + "\n" for line in captured.get().splitlines())
+
+
+@contextlib.contextmanager
+def _as_messages() -> Iterator[None]:
+    """Bad input ends in a message, which names flags."""
+    try:
+        with as_flags():
+            yield
+    except (InputError, MissingExtraError) as error:
+        raise click.ClickException(printable(error)) from None
+    except MemoryError:
+        raise click.ClickException("Out of memory. Use fewer rows or columns.") from None
 
 
 def _to_stdout(pieces: Iterable[str]) -> None:

@@ -28,15 +28,13 @@ def select(write: str | None, **given: Any) -> None:
     """
     import rankmi
     from rankmi.cli.run import Run
-    from rankmi.names import as_list
+    from rankmi.selection.select import SelectOptions
     from rankmi.tables.read import load
     from rankmi.views.formats import as_csv
     from rankmi.views.terminal import selection_view
 
     with Run(given, write).guarded() as run:
-        table = load(
-            run.source, given["id"], given["columns"], given["exclude"], as_list(given["target"])
-        )
+        table: Any = load(run.source, SelectOptions(**run.keywords))
         selection = rankmi.select(table, **run.keywords)
         if write is not None:
             label = [name for name, reason in selection.skipped.items() if reason == "label"]

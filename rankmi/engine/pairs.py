@@ -11,7 +11,7 @@ KINDS = ("unsupervised", "dominance", "inferiority")
 _ROUNDING = 1e-12  # orientations this close are level, and the sign is then +1
 
 
-def orientations(left: Columns, right: Columns, pairs: Array) -> Array:
+def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
     """GG, LL, GL, LG and the number of shared rows, as an array (5, pairs)."""
     left, right, rows = left.writable(), right.writable(), left.rows
     out = np.empty((5, pairs.shape[1]))
@@ -43,10 +43,10 @@ def _grid(left: Columns, right: Columns, diagonal: bool, pairs: Array, values: A
 def rmi_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int, kind: str) -> Array:
     """RMI as an array (left, right); NaN for a pair with too few shared rows."""
     pairs = pairs_of(left, right, diagonal)
-    found = orientations(left, right, pairs)
-    values = found[:SHARED].max(axis=0) if kind == KINDS[0] else found[KINDS.index(kind) - 1]
+    rmis = rmi_by_tails(left, right, pairs)
+    values = rmis[:SHARED].max(axis=0) if kind == KINDS[0] else rmis[KINDS.index(kind) - 1]
     values = np.where(np.abs(values) < 1e-14, 0.0, values)  # a true zero must not print as -0.000
-    values[found[SHARED] < min_overlap] = np.nan
+    values[rmis[SHARED] < min_overlap] = np.nan
     return _grid(left, right, diagonal, pairs, values)
 
 
@@ -59,28 +59,29 @@ def sums_tile(
         np.fill_diagonal(values, np.nan)
     defined = ~np.isnan(values)
     both = np.array([np.where(defined, values, 0.0), defined])
-    return both.sum(axis=2), both.sum(axis=1) * (not diagonal)
+    of_left, of_right = both.sum(axis=2), both.sum(axis=1)
+    return of_left, np.zeros_like(of_right) if diagonal else of_right
 
 
 def signed_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int) -> Array:
     """Unsupervised RMI and its sign, as an array (2, left, right); NaN and 0 where undefined."""
     pairs = pairs_of(left, right, diagonal)
-    found = orientations(left, right, pairs)
-    rising, falling = np.maximum(found[GG], found[LL]), np.maximum(found[GL], found[LG])
+    rmis = rmi_by_tails(left, right, pairs)
+    rising, falling = np.maximum(rmis[GG], rmis[LL]), np.maximum(rmis[GL], rmis[LG])
     values = np.array([np.maximum(rising, falling), np.where(rising + _ROUNDING < falling, -1, 1)])
-    values[:, found[SHARED] < min_overlap] = [[np.nan], [0]]
+    values[:, rmis[SHARED] < min_overlap] = [[np.nan], [0]]
     return _grid(left, right, diagonal, pairs, values)
 
 
 def above_chance(left: Columns, right: Columns, pairs: Array) -> tuple[Array, Array]:
-    """`orientations` less their values under independence, and the ceiling (4, pairs) of each."""
+    """`rmi_by_tails` less their values under independence, and the ceiling (4, pairs) of each."""
     left, right = left.writable(), right.writable()
-    found = orientations(left, right, pairs)
-    own = np.argsort(found[SHARED], kind="stable")
-    own = own[found[SHARED, own] >= 2]
+    rmis = rmi_by_tails(left, right, pairs)
+    own = np.argsort(rmis[SHARED], kind="stable")
+    own = own[rmis[SHARED, own] >= 2]
     ceilings = np.full((4, pairs.shape[1]), np.inf)
-    correct_for_chance(left, right, pairs, own, logarithms(left.rows), found, ceilings)
-    return found, ceilings
+    correct_for_chance(left, right, pairs, own, logarithms(left.rows), rmis, ceilings)
+    return rmis, ceilings
 
 
 def agreement_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int) -> Array:
@@ -89,11 +90,11 @@ def agreement_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: i
     An agreement clipped to zero keeps its sign. Coverage is sqrt(shared rows / all rows).
     """
     pairs = pairs_of(left, right, diagonal)
-    found, ceilings = above_chance(left, right, pairs)
-    rising, falling = both_tails(found[:SHARED] / ceilings)
+    rmis, ceilings = above_chance(left, right, pairs)
+    rising, falling = both_tails(rmis[:SHARED] / ceilings)
     strength = np.maximum(rising, falling).clip(0, 1)
     strength[strength < _ROUNDING] = 0
     signed = np.copysign(strength, rising + _ROUNDING - falling)
-    values = np.array([signed, np.sqrt(found[SHARED] / left.rows)], np.float32)
-    values[:, found[SHARED] < min_overlap] = 0
+    values = np.array([signed, np.sqrt(rmis[SHARED] / left.rows)], np.float32)
+    values[:, rmis[SHARED] < min_overlap] = 0
     return _grid(left, right, diagonal, pairs, values)

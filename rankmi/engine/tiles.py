@@ -10,6 +10,7 @@ from rankmi.engine.progress import tracked
 from rankmi.engine.runners import Runner
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array, Columns
+from rankmi.spelling import option
 
 Result = TypeVar("Result")
 
@@ -23,8 +24,9 @@ def check_matrix_fits(columns: int) -> None:
     if columns > MOST_MATRIX_COLUMNS:
         raise InputError(
             f"This needs a matrix of all pairs, and {columns:,} columns are past its limit of "
-            f"{MOST_MATRIX_COLUMNS:,}. Narrow the table first with: select --method mean -k "
-            f"{MOST_MATRIX_COLUMNS} --write fewer.csv; or use --columns or --target."
+            f"{MOST_MATRIX_COLUMNS:,}. Narrow the table first, by a selection with "
+            f"{option('method', 'mean')} {option('k', MOST_MATRIX_COLUMNS)}; "
+            f"or use {option('columns')} or {option('target')}."
         )
 
 

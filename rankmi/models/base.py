@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rankmi.errors import DataWarning, InputError, warn
+from rankmi.errors import DataWarning, InputError, must_be, warn
 from rankmi.kernels.columns import Array
 from rankmi.names import listed
 
@@ -21,11 +21,9 @@ class FitWarning(DataWarning, ConvergenceWarning):
     """The solver stopped short of an optimum, or there is none."""
 
 
-def require_positive(option: str, value: object, or_zero: bool = False) -> None:
+def require_positive(keyword: str, value: object, or_zero: bool = False) -> None:
     if not isinstance(value, Real) or not (0 <= float(value) < math.inf) or not (value or or_zero):
-        raise InputError(
-            f"{option} must be {'0 or more' if or_zero else 'above 0'}, not {value!r}."
-        )
+        raise must_be(keyword, "0 or more" if or_zero else "above 0", value)
 
 
 def per_row(option: str, values: Any, rows: int) -> Array:

@@ -1,25 +1,36 @@
 """`evaluate`: do the selected attributes predict known grades as well as all of them do?"""
 
+import contextvars
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from rankmi.attributes import ColumnOptions
-from rankmi.engine.progress import tracked
-from rankmi.engine.runners import INLINE, threads
+from rankmi.attributes.frames import TableLike
+from rankmi.engine.progress import reporting_to, tracked
+from rankmi.engine.runners import threads
 from rankmi.errors import InputError, require_choice, require_count, warn
 from rankmi.kernels.columns import Array
 from rankmi.models.features import Scaling
-from rankmi.models.training import MODELS, Graded, Settings, graded_rows
+from rankmi.models.training import (
+    MODELS,
+    Graded,
+    Model,
+    ModelOptions,
+    graded_rows,
+    select_for_model,
+    train,
+)
 from rankmi.names import as_list, counted, listed
 from rankmi.results import Result, records
-from rankmi.selection.selecting import DEFAULT_K, K, check_options
+from rankmi.selection.options import DEFAULT_K, K
+from rankmi.signatures import takes
+from rankmi.spelling import option
 
 SUBSETS = ("selected", "all", "random")
 _METRICS = ("mze", "mae")
@@ -28,7 +39,24 @@ _NOISE_SD = 0.5  # of a noisy row's displacement, in each standardised attribute
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Evaluation(Result):
-    """`results` has a row for each model, subset and noise share; `comparisons` has the t-tests."""
+    """What `evaluate` returns.
+
+    Attributes
+    ----------
+    results : DataFrame
+        The errors of each model, subset and noise share: `mze` is the share of wrong grades, and
+        `mae` the mean distance in grades.
+    comparisons : DataFrame
+        Corrected paired t-tests between them.
+    folds, repeats : int
+    rows, skipped, warnings
+        The rows that took part, the reason for each other column, and the notes.
+
+    Examples
+    --------
+    >>> evaluate("sample_data/graded.csv", "stars", k=3, model="link").results["subset"].tolist()
+    ['selected', 'all', 'random']
+    """
 
     results: pd.DataFrame
     comparisons: pd.DataFrame
@@ -43,56 +71,89 @@ class Evaluation(Result):
         return {"folds": self.folds, "repeats": self.repeats, **tables}
 
 
-def evaluate(
-    data: Any,
-    target: Any,
-    *,
-    model: str | Sequence[str] = MODELS,
-    k: K = DEFAULT_K,
-    method: str = "robust",
-    supervised: bool = False,
-    noise: float | Sequence[float] = (),
-    folds: int = 5,
-    repeats: int = 3,
-    kernel: str = "linear",
-    C: float | None = None,
-    gamma: float | str = "scale",
-    delta: Any = 0.1,
-    random_state: int = 0,
-    n_jobs: int | None = None,
-    **options: Unpack[ColumnOptions],
-) -> Evaluation:
+@dataclass(frozen=True, kw_only=True)
+class EvaluateOptions(ModelOptions):
+    """
+    model : "link", "svor", "usvor", or several
+        The models to try.
+    noise : floats between 0 and 1
+        Also run with each of these shares of the training rows displaced.
+    folds : int
+        The parts to split the rows into.
+    repeats : int
+        The times to split them.
+    """
+
+    k: K = DEFAULT_K
+    model: Model | Sequence[Model] = MODELS
+    noise: float | Sequence[float] = ()
+    folds: int = 5
+    repeats: int = 3
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("folds", self.folds, 2)
+        require_count("repeats", self.repeats, 1)
+        for name in self.models:
+            require_choice("model", name, MODELS)
+        shares = as_list(self.noise)
+        if not all(isinstance(share, Real) and 0 <= float(share) <= 1 for share in shares):
+            raise InputError(f"A noise share must lie between 0 and 1, not {listed(shares)}.")
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(as_list(self.model) or MODELS))
+
+    @property
+    def shares(self) -> list[float]:
+        return sorted({0.0, *map(float, as_list(self.noise))})
+
+
+@takes(EvaluateOptions)
+def evaluate(data: TableLike, options: EvaluateOptions) -> Evaluation:
     """Cross-validate ordinal models on the k selected attributes, on all, and on k random ones.
 
-    Filling, scaling and selection happen inside each fold. Each `noise` share repeats the run
-    with that share of the training rows displaced. `fit` explains the other options.
-    """
-    check_options(k, method, random_state)
-    require_count("folds", folds, 2)
-    require_count("repeats", repeats, 1)
-    models, shares = list(dict.fromkeys(as_list(model) or MODELS)), as_list(noise)
-    for name in models:
-        require_choice("model", name, MODELS)
-    if not all(isinstance(share, Real) and 0 <= float(share) <= 1 for share in shares):
-        raise InputError(f"A noise share must lie between 0 and 1, not {listed(shares)}.")
-    shares, seed = sorted({0.0, *map(float, shares)}), random_state or 0
-    settings = Settings(kernel, C, gamma)
-    graded = graded_rows(data, target, delta, n_jobs, **options)
-    warnings = graded.warnings + _cautions(graded, k, folds)
+    Filling, scaling and selection happen inside each fold.
 
-    plan = _Plan(graded, settings, models, shares, (k, method, supervised, seed))
-    splits = enumerate(stratified(graded.classes, folds, repeats, seed))
-    outcomes = threads(n_jobs).map(plan.errors, splits)
-    by_split, troubles = zip(*tracked(outcomes, "Cross-validating", folds * repeats), strict=True)
-    errors = np.array(by_split)  # split, noise, model, subset, metric
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Evaluation
+
+    Raises
+    ------
+    InputError
+        If the table, the grades or an option cannot be used.
+
+    Examples
+    --------
+    >>> mae = evaluate("sample_data/graded.csv", "stars", k=3, model="link").results["mae"]
+    >>> bool(mae[0] < mae[2])  # the selection beats random attributes
+    True
+    """
+    graded = graded_rows(data, options)
+    warnings = graded.attributes.warnings + _cautions(graded, options.k, options.folds)
+    splits = stratified(graded.classes, options.folds, options.repeats, options.seed)
+    # Each thread runs in the caller's context, which says how messages spell options.
+    calls = (
+        (contextvars.copy_context(), _run_fold, graded, replace(options, n_jobs=1), split, is_test)
+        for split, is_test in enumerate(splits)
+    )
+    running = threads(options.n_jobs).map(contextvars.Context.run, calls)
+    folds: list[_Fold] = list(tracked(running, "Cross-validating", options.folds * options.repeats))
+    errors = np.array([fold.errors for fold in folds])
+    troubles = sorted({trouble for fold in folds for trouble in fold.troubles})
     evaluation = Evaluation(
         rows=len(graded.X),
-        skipped=graded.found.skipped,
-        warnings=warnings + [f"In some folds: {text}" for text in sorted(set().union(*troubles))],
-        results=_summary(errors, shares, models),
-        comparisons=_comparisons(errors, shares, models, folds),
-        folds=folds,
-        repeats=repeats,
+        skipped=graded.attributes.skipped,
+        warnings=warnings + [f"In some folds: {trouble}" for trouble in troubles],
+        results=_summary(errors, options.shares, options.models),
+        comparisons=_comparisons(errors, options.shares, options.models, options.folds),
+        folds=options.folds,
+        repeats=options.repeats,
     )
     warn(evaluation.warnings)
     return evaluation
@@ -107,7 +168,7 @@ def _cautions(graded: Graded, k: K, folds: int) -> list[str]:
     if k != "auto" and (k or width) >= width:
         cautions.append(
             f"k covers all {counted(width, 'attribute')}, so the selected, all and random subsets "
-            "coincide. Lower -k to test a selection."
+            f"coincide. Lower {option('k')} to test a selection."
         )
     return cautions
 
@@ -124,38 +185,34 @@ def stratified(classes: Array, folds: int, repeats: int, seed: int) -> Iterator[
 
 
 @dataclass(frozen=True)
-class _Plan:
-    graded: Graded
-    settings: Settings
-    models: list[str]
-    shares: list[float]
-    selection: tuple[K, str, bool, int]
+class _Fold:
+    errors: Array  # by noise share, model, subset and metric
+    troubles: list[str]
 
-    def errors(self, split: int, is_test: Array) -> tuple[Array, set[str]]:
-        graded, train, seed = self.graded, np.flatnonzero(~is_test), self.selection[-1]
-        X, width = Scaling.learn(graded.X[train]).apply(graded.X), graded.X.shape[1]
-        chosen, troubles = graded.choose(train, *self.selection, INLINE), set()
+
+def _run_fold(graded: Graded, options: EvaluateOptions, split: int, is_test: Array) -> _Fold:
+    rows, width, seed = np.flatnonzero(~is_test), graded.X.shape[1], options.seed
+    X = Scaling.learn(graded.X[rows]).apply(graded.X)
+    with reporting_to(None):
+        attributes = graded.attributes.among(rows)
+        chosen, troubles = select_for_model(attributes, options)
         if not chosen:
-            troubles.add("-k auto selected nothing, and the best attribute was used.")
-            chosen = graded.choose(train, 1, *self.selection[1:], INLINE)
-        at_random = np.random.default_rng([seed, split]).choice(width, len(chosen), replace=False)
-        subsets = [tuple(sorted(columns)) for columns in (chosen, range(width), at_random)]
+            troubles.append("With nothing selected, the best attribute was used.")
+            chosen, _ = select_for_model(attributes, replace(options, k=1))
+    at_random = np.random.default_rng([seed, split]).choice(width, len(chosen), replace=False)
+    subsets = [tuple(sorted(columns)) for columns in (chosen, range(width), at_random)]
 
-        errors = np.empty((len(self.shares), len(self.models), len(SUBSETS), len(_METRICS)))
-        for columns, (level, share) in itertools.product(set(subsets), enumerate(self.shares)):
-            noisy = with_noise(X[train][:, columns], share, np.random.default_rng([seed, split, 1]))
-            for place, model in enumerate(self.models):
-                fitted, found = self.settings.train(
-                    model, noisy, graded.classes[train], graded.delta[train]
-                )
-                predict = getattr(fitted, "predict_median", fitted.predict)
-                misses = np.abs(predict(X[is_test][:, columns]) - graded.classes[is_test])
-                errors[level, place, [subset == columns for subset in subsets]] = (
-                    (misses > 0).mean(),
-                    misses.mean(),
-                )
-                troubles.update(found)
-        return errors, troubles
+    errors = np.empty((len(options.shares), len(options.models), len(SUBSETS), len(_METRICS)))
+    for columns, (level, share) in itertools.product(set(subsets), enumerate(options.shares)):
+        noisy = with_noise(X[rows][:, columns], share, np.random.default_rng([seed, split, 1]))
+        is_subset = [subset == columns for subset in subsets]
+        for place, model in enumerate(options.models):
+            fitted, own = train(model, options, noisy, graded.classes[rows], graded.delta[rows])
+            predict = getattr(fitted, "predict_median", fitted.predict)
+            misses = np.abs(predict(X[is_test][:, columns]) - graded.classes[is_test])
+            errors[level, place, is_subset] = (misses > 0).mean(), misses.mean()
+            troubles += own
+    return _Fold(errors, troubles)
 
 
 def with_noise(X: Array, share: float, random: np.random.Generator) -> Array:

@@ -5,24 +5,26 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rankmi.attributes.encoding import sortable
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.names import quoted
-from rankmi.ranks import sortable
+from rankmi.spelling import file_option, option
 
 
 def as_numbers(series: pd.Series) -> Array:
     """Floats with NaN for gaps; ordered levels count from 0."""
-    found = sortable(series)
-    if found is None and series.notna().any():
+    ordered = sortable(series)
+    if ordered is None and series.notna().any():
         sample = quoted(series.dropna().iloc[0])
         raise InputError(f"Column {quoted(series.name)} must hold numbers, but has text: {sample}.")
-    values, present = found or (np.full(len(series), np.nan), None)
+    values, present = ordered or (np.full(len(series), np.nan), None)
     numbers = np.asarray(values if present is None else np.where(present, values, np.nan), float)
     if np.isinf(numbers).any():
         raise InputError(
             f"Column {quoted(series.name)} holds an infinity, which a model cannot use. "
-            "Count it as missing with --na-values inf, or drop the column with --exclude."
+            f"Count it as missing with {file_option('na_values', 'inf')}, "
+            f"or drop the column with {option('exclude')}."
         )
     return numbers
 

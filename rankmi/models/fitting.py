@@ -1,70 +1,83 @@
 """`fit`: select attributes, standardise them, and fit one ordinal model."""
 
-from typing import Any, Unpack
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes import ColumnOptions
-from rankmi.engine.runners import threads
+from rankmi.attributes.frames import TableLike
 from rankmi.errors import InputError, require_choice, warn
 from rankmi.models.features import Scaling
 from rankmi.models.grader import Fitted, Grader
 from rankmi.models.model_file import StoredModel
-from rankmi.models.training import MODELS, Settings, graded_rows
+from rankmi.models.training import MODELS, Model, ModelOptions, graded_rows, select_for_model, train
 from rankmi.names import counted
-from rankmi.selection.selecting import K, check_options
+from rankmi.signatures import takes
+from rankmi.spelling import option
 
 
-def fit(
-    data: Any,
-    target: Any,
-    *,
-    model: str = "link",
-    k: K = None,
-    method: str = "robust",
-    supervised: bool = False,
-    kernel: str = "linear",
-    C: float | None = None,
-    gamma: float | str = "scale",
-    delta: Any = 0.1,
-    random_state: int = 0,
-    n_jobs: int | None = None,
-    **options: Unpack[ColumnOptions],
-) -> Grader:
-    """Fit `link`, `svor` or `usvor` to the rows that have a grade, on k attributes (default: all).
-
-    The selection sees the target only if `supervised`. `delta` is a number, a column's name or a
-    value for each row, in standard deviations. `C` defaults to 1, and for the link to no penalty.
+@dataclass(frozen=True, kw_only=True)
+class FitOptions(ModelOptions):
     """
-    check_options(k, method, random_state)
-    settings = Settings(kernel, C, gamma)
-    require_choice("model", model, MODELS)
-    if model == "link" and settings.kernel != "linear":
-        raise InputError(
-            "The cumulative link is linear. For --kernel rbf use --model svor or usvor."
-        )
-    graded = graded_rows(data, target, delta, n_jobs, **options)
-    found, warnings = graded.found, graded.warnings
-    chosen = graded.choose(
-        np.arange(len(graded.X)), k, method, supervised, random_state or 0, threads(n_jobs)
-    )
-    if not chosen:
-        raise InputError("-k auto selects nothing, so there is nothing to fit. Give -k a number.")
-    if isinstance(k, int) and k > len(chosen):
-        warnings.append(f"k is {k}, but the table has only {counted(len(chosen), 'attribute')}.")
+    model : "link", "svor" or "usvor"
+        The cumulative link, which alone gives probabilities, or a support vector model.
+    """
 
+    model: Model = "link"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_choice("model", self.model, MODELS)
+        if self.model == "link" and self.kernel != "linear":
+            raise InputError(
+                f"The cumulative link is linear. For {option('kernel', 'rbf')} use "
+                f"{option('model', 'svor')} or {option('model', 'usvor')}."
+            )
+
+
+@takes(FitOptions)
+def fit(data: TableLike, options: FitOptions) -> Grader:
+    """Fit an ordinal model to the rows that have a grade, on k attributes.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Grader
+
+    Raises
+    ------
+    InputError
+        If the table, the grades or an option cannot be used, or nothing is selected.
+
+    Examples
+    --------
+    >>> fit("sample_data/graded.csv", "stars", k=3).grades
+    [1, 2, 3, 4, 5]
+    """
+    graded, model = graded_rows(data, options), options.model
+    attributes = graded.attributes
+    chosen, cautions = select_for_model(attributes, options)
+    if not chosen:
+        raise InputError(
+            f"{option('k', 'auto')} selects nothing, so there is nothing to fit. Give a number."
+        )
+    warnings = attributes.warnings + cautions
     X = graded.X[:, chosen]
     if gaps := int(np.isnan(X).sum()):
         warnings.append(f"Filled {counted(gaps, 'missing cell')} with the column's median.")
     scaling = Scaling.learn(X)
-    estimator, troubles = settings.train(model, scaling.apply(X), graded.classes, graded.delta)
-    dtypes = {str(found.names[c]): found.table[found.names[c]].dtype for c in chosen}
-    is_rbf = settings.kernel == "rbf"
+    estimator, troubles = train(model, options, scaling.apply(X), graded.classes, graded.delta)
+    dtypes = {
+        str(attributes.names[c]): attributes.table.frame[attributes.names[c]].dtype for c in chosen
+    }
+    is_rbf = options.kernel == "rbf"
     stored = StoredModel(
         model=model,
-        target=None if found.target_name is None else str(found.target_name),
-        label=None if found.label is None else str(found.label),
+        target=None if attributes.target_name is None else str(attributes.target_name),
+        label=None if attributes.label is None else str(attributes.label),
         grades=[graded.grades[grade] for grade in estimator.classes_],
         names=list(dtypes),
         levels={
@@ -79,7 +92,7 @@ def fit(
         gamma=estimator.gamma_ if is_rbf else None,
     )
     summary = Fitted(
-        rows=len(X), skipped=found.skipped, warnings=warnings + troubles, stored=stored
+        rows=len(X), skipped=attributes.skipped, warnings=warnings + troubles, stored=stored
     )
     warn(summary.warnings)
     return Grader(stored, summary)

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes import as_table, label_among, row_ids
-from rankmi.errors import InputError, warn
+from rankmi.attributes.encoding import sortable
+from rankmi.attributes.frames import TableLike, as_ids, as_table, row_labels
+from rankmi.attributes.roles import label_among
+from rankmi.errors import NoSuchColumn, warn
 from rankmi.files import FilePath
 from rankmi.models import model_file
 from rankmi.models.features import as_numbers
@@ -17,11 +19,10 @@ from rankmi.models.loss import likelihoods
 from rankmi.models.model_file import StoredModel
 from rankmi.models.rbf import kernel_sums
 from rankmi.names import Name, counted, find, listed, matching
-from rankmi.ranks import sortable
 from rankmi.results import Result, records
 from rankmi.tables.columns import as_cells, ordered
 from rankmi.tables.dates import is_date
-from rankmi.tables.sources import Source
+from rankmi.tables.options import ColumnOptions, Source
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -60,7 +61,22 @@ class Fitted(Result):
 
 @dataclass(frozen=True, eq=False)
 class Grader:
-    """Made by `fit` or `load_model`."""
+    """A fitted ordinal model, made by `fit` or `load_model`.
+
+    Attributes
+    ----------
+    selected : list of str
+        The columns that prediction needs.
+    grades : list
+        The grades, low to high.
+
+    Examples
+    --------
+    >>> import rankmi
+    >>> grader = rankmi.fit("sample_data/graded.csv", "stars", k=3)
+    >>> grader.predict({"on_time": [99], "defects": [0.5], "audit": [95]}).tolist()
+    [5]
+    """
 
     _stored: StoredModel
     _fitted: Fitted | None = None
@@ -74,13 +90,30 @@ class Grader:
     def grades(self) -> list[Any]:
         return list(self._stored.grades)
 
-    def predict(self, data: Any) -> pd.Series:
-        """A grade for each row, in the input's index. Columns are matched by name."""
+    def predict(self, data: TableLike) -> pd.Series:
+        """Grade new rows.
+
+        Parameters
+        ----------
+        data : DataFrame, array or path
+            Columns are matched by name, and a gap is filled with the training median.
+
+        Returns
+        -------
+        Series
+            A grade for each row, in the input's index.
+
+        Raises
+        ------
+        InputError
+            If a column is absent, or holds text or an unknown level.
+        """
         result = predictions(self, data)
         warn(result.warnings)
         return result.table["grade"]
 
     def save(self, path: FilePath) -> None:
+        """Write the model to `path` as JSON, for `load_model`; raises `InputError` if it cannot."""
         model_file.save(self._stored, path)
 
     def __repr__(self) -> str:
@@ -89,22 +122,45 @@ class Grader:
 
 
 def load_model(path: FilePath) -> Grader:
-    """Read a model file. It is plain JSON, and loading it runs no code."""
+    """Read a model file. It is plain JSON, and loading it runs no code.
+
+    Parameters
+    ----------
+    path : path
+        A file that `Grader.save` or `rankmi fit` wrote, in this release or an earlier one.
+
+    Returns
+    -------
+    Grader
+
+    Raises
+    ------
+    InputError
+        If the file is absent, damaged or in a newer format.
+
+    Examples
+    --------
+    >>> import rankmi, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rankmi.fit("sample_data/graded.csv", "stars").save(f"{folder}/model.json")
+    ...     load_model(f"{folder}/model.json").grades
+    [1, 2, 3, 4, 5]
+    """
     return Grader(model_file.load(path))
 
 
-def predictions(grader: Grader, data: Any, id: Name | None = None) -> Predictions:
+def predictions(grader: Grader, data: TableLike, id: Name | None = None) -> Predictions:
     stored = grader._stored
     try:
         if isinstance(data, str | os.PathLike):
             source = data if isinstance(data, Source) else Source(data)
-            data = replace(source, order={**source.order, **dict[Name, Any](stored.levels.items())})
-        table, positions = as_table(data, id, stored.names, ())
+            levels = dict[Name, Any](stored.levels.items())
+            data = replace(source, order={**(source.order or {}), **levels})
+        table = as_table(data, ColumnOptions(id=id, columns=stored.names))
         frame, headers = table.frame, list(table.frame.columns)
         used = [find(name, headers) for name in stored.names]
-    except InputError as error:
-        needs = f" The model needs {listed(stored.names, 12)}." * ("no column" in str(error))
-        raise InputError(f"{error}{needs}") from None
+    except NoSuchColumn as error:
+        raise NoSuchColumn(f"{error} The model needs {listed(stored.names, 12)}.") from None
 
     columns = []
     for name, header in zip(stored.names, used, strict=True):
@@ -142,12 +198,12 @@ def predictions(grader: Grader, data: Any, id: Name | None = None) -> Prediction
     spare = [header for header in headers if header not in [*used, *targets]]
     label = _label(frame, spare, stored.label) if id is None else find(id, headers)
     reasons = dict.fromkeys(spare, "excluded") | dict.fromkeys(targets, "target") | {label: "label"}
-    ids = pd.Series(row_ids(frame, label), dtype=object).to_numpy()
+    ids = as_ids(row_labels(frame, label), len(frame))
     return Predictions(
         rows=len(frame),
         skipped={header: reasons[header] for header in headers if header in reasons},
         warnings=warnings,
-        table=pd.DataFrame({"row": positions, "id": ids, "grade": grades}, frame.index),
+        table=pd.DataFrame({"row": table.positions, "id": ids, "grade": grades}, frame.index),
         probabilities=chances,
     )
 

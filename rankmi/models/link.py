@@ -22,9 +22,32 @@ class CumulativeLink(ThresholdModel):
     """P(y <= j) = F(cutpoint_j - x . coef - intercept), F the logistic or the normal law.
 
     Minimises the weighted sum of negative log-likelihoods plus `alpha` |coef|² / 2. Trained
-    cutpoints take no intercept. Fixed ones are spread evenly over `scale`, centred on 0.
+    cutpoints take no intercept. `fit` raises `InputError` for unusable grades or parameters.
 
-    Fitted: `coef_`, `cutpoints_`, `intercept_`, `log_likelihood_`, `classes_`, `n_iter_`.
+    Parameters
+    ----------
+    link : "logit" or "probit"
+    scale : float
+        The span over which fixed cutpoints are spread evenly, centred on 0.
+    train_cutpoints : bool
+    alpha : float
+        The strength of the penalty.
+    max_iter : int
+        The most Newton steps.
+
+    Attributes
+    ----------
+    coef_ : array of shape (n_features,)
+    cutpoints_ : array of shape (n_classes - 1,)
+    intercept_, log_likelihood_ : float
+    classes_ : array of shape (n_classes,)
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> model = CumulativeLink(alpha=0.1).fit([[1], [2], [3], [4], [5], [6]], [1, 1, 2, 2, 3, 3])
+    >>> model.predict([[0], [7]]).tolist()
+    [1, 3]
     """
 
     def __init__(
@@ -62,13 +85,13 @@ class CumulativeLink(ThresholdModel):
             start = self.scale * (np.linspace(-0.5, 0.5, count) if count > 1 else np.zeros(1))
             freedom = np.ones((count, 1))
         problem = _Likelihood(Z, classes, weights, self.alpha / spread**2, self.link, freedom)
-        coef, cutpoints, found, self.n_iter_, troubles = _newton(problem, start, self.max_iter)
+        coef, cutpoints, parts, self.n_iter_, troubles = _newton(problem, start, self.max_iter)
 
         self.coef_ = coef / spread
         cutpoints = cutpoints + centre @ self.coef_
         self.intercept_ = 0.0 if self.train_cutpoints else float(start[0] - cutpoints[0])
         self.cutpoints_ = cutpoints if self.train_cutpoints else start
-        self.log_likelihood_ = float(weights @ found.log_likelihood)
+        self.log_likelihood_ = float(weights @ parts.log_likelihood)
         return [trouble for trouble in troubles if not (self.alpha and trouble == _SEPARATED)]
 
     def latent_score(self, X: Any) -> Array:
@@ -98,16 +121,16 @@ class _Likelihood:
     freedom: Array  # maps the free parameters to moves of the cutpoints
 
     def at(self, coef: Array, cutpoints: Array) -> tuple[float, Terms]:
-        found = terms(self.X @ coef, cutpoints, self.classes, self.link)
-        return float(self.penalty @ coef**2 / 2 - self.weights @ found.log_likelihood), found
+        parts = terms(self.X @ coef, cutpoints, self.classes, self.link)
+        return float(self.penalty @ coef**2 / 2 - self.weights @ parts.log_likelihood), parts
 
-    def step(self, coef: Array, found: Terms) -> tuple[Array, Array, float]:
+    def step(self, coef: Array, parts: Terms) -> tuple[Array, Array, float]:
         """Newton's move for the coefficients and the cutpoints, and the fall that it promises."""
         X, classes, weights, count = self.X, self.classes, self.weights, len(self.freedom)
-        upper, lower = weights * found.upper, weights * found.lower
-        by_upper = upper * (found.upper - found.upper_slope)
-        by_lower = lower * (found.lower + found.lower_slope)
-        mixed = -upper * found.lower
+        upper, lower = weights * parts.upper, weights * parts.lower
+        by_upper = upper * (parts.upper - parts.upper_slope)
+        by_lower = lower * (parts.lower + parts.lower_slope)
+        mixed = -upper * parts.lower
 
         touches = np.zeros((len(X), count + 2))
         touches[np.arange(len(X)), classes + 1] = -(by_upper + mixed)
@@ -133,18 +156,18 @@ def _newton(
     problem: _Likelihood, cutpoints: Array, most: int
 ) -> tuple[Array, Array, Terms, int, list[str]]:
     coef = np.zeros(problem.X.shape[1])
-    loss, found = problem.at(coef, cutpoints)
+    loss, parts = problem.at(coef, cutpoints)
     for iteration in range(1, most + 1):
-        coef_move, cut_move, promised = problem.step(coef, found)
+        coef_move, cut_move, promised = problem.step(coef, parts)
         for length in 0.5 ** np.arange(60):
             trial = coef + length * coef_move, cutpoints + length * cut_move
             if (np.diff(trial[1]) > 0).all():
-                trial_loss, trial_found = problem.at(*trial)
+                trial_loss, trial_parts = problem.at(*trial)
                 if trial_loss <= loss - 1e-4 * length * promised + 1e-13 * abs(loss):
-                    (coef, cutpoints), loss, found = trial, trial_loss, trial_found
+                    (coef, cutpoints), loss, parts = trial, trial_loss, trial_parts
                     break
         if promised <= 1e-11 * problem.weights.sum():
             # Near an optimum the moves vanish with the gains. Under separation only the gains do.
             still_moving = np.abs(np.concatenate([coef_move, cut_move])).max() > 0.02
-            return coef, cutpoints, found, iteration, [_SEPARATED] * bool(still_moving)
-    return coef, cutpoints, found, most, [f"The cumulative link did not converge in {most} steps."]
+            return coef, cutpoints, parts, iteration, [_SEPARATED] if still_moving else []
+    return coef, cutpoints, parts, most, [f"The cumulative link did not converge in {most} steps."]

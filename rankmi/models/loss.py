@@ -1,8 +1,9 @@
 """The cumulative link's likelihood, in logarithms so that the tails keep their gradient."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import log_ndtr
 
 from rankmi.errors import InputError, require_choice
@@ -67,13 +68,34 @@ def by_cutpoint(classes: Array, upper: Array, lower: Array, count: int) -> Array
 
 
 def cumulative_link_loss(
-    scores: Any, cutpoints: Any, y: Any = None, *, link: str = "logit"
+    scores: ArrayLike, cutpoints: ArrayLike, y: ArrayLike | None = None, *, link: str = "logit"
 ) -> LinkLoss:
-    """For n scores, K - 1 rising cutpoints and classes `y` in 0..K-1: the mean negative
-    log-likelihood, its gradients by `scores` and `cutpoints`, and the likelihoods (n, K).
+    """The cumulative link's loss, its gradients, and each grade's likelihood.
 
-    Without `y`, the loss and the gradients are None.
+    Parameters
+    ----------
+    scores : array of shape (n,)
+    cutpoints : array of shape (K - 1,)
+        Rising.
+    y : array of shape (n,), optional
+        Classes from 0 to K - 1.
+    link : "logit" or "probit"
 
+    Returns
+    -------
+    loss : float or None
+        The mean negative log-likelihood, if `y` is given.
+    gradients : tuple or None
+        By `scores` and by `cutpoints`.
+    likelihoods : array of shape (n, K)
+
+    Raises
+    ------
+    InputError
+        If a value is not finite, the cutpoints do not rise, or a class is out of range.
+
+    Examples
+    --------
     >>> cumulative_link_loss([0.0], [0.0]).likelihoods
     array([[0.5, 0.5]])
     """
@@ -95,7 +117,7 @@ def cumulative_link_loss(
     if len(classes) != len(scores) or not np.isin(classes, range(len(cutpoints) + 1)).all():
         raise InputError(f"y must hold a class from 0 to {len(cutpoints)} for each score.")
     classes = classes.astype(np.int64)
-    found, n = terms(scores, cutpoints, classes, link), len(scores)
-    by_cut = by_cutpoint(classes, -found.upper, found.lower, len(cutpoints))
-    gradients = Gradients((found.upper - found.lower) / n, by_cut / n)
-    return LinkLoss(float(-found.log_likelihood.mean()), gradients, table)
+    parts, n = terms(scores, cutpoints, classes, link), len(scores)
+    by_cut = by_cutpoint(classes, -parts.upper, parts.lower, len(cutpoints))
+    gradients = Gradients((parts.upper - parts.lower) / n, by_cut / n)
+    return LinkLoss(float(-parts.log_likelihood.mean()), gradients, table)

@@ -12,21 +12,40 @@ from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.models.base import levels_of, with_codes
 from rankmi.names import told_apart
-from rankmi.selection.selecting import K, select
+from rankmi.selection.options import K, Method
+from rankmi.selection.select import select
 
 
 class RankMISelector(SelectorMixin, BaseEstimator):
-    """Keeps the k attributes that `select` chooses. `y` is used only if `supervised`.
+    """Keeps the k attributes that `select` chooses.
 
     Ordered categoricals come out of `transform` as codes in an array, and unchanged in a DataFrame.
+    `fit` raises `InputError` if the table or a parameter cannot be used.
 
-    Fitted: `scores_` and `directions_` in column order (NaN and 0 if skipped), and `selection_`.
+    Parameters
+    ----------
+    k, method, min_overlap, random_state, n_jobs
+        As for `select`.
+    supervised : bool
+        Score the attributes against `y`, which is otherwise ignored.
+
+    Attributes
+    ----------
+    scores_, directions_ : array of shape (n_features,)
+        In column order; NaN and 0 for a column that was skipped.
+    selection_ : Selection
+
+    Examples
+    --------
+    >>> X = pd.read_csv("sample_data/simulated.csv")
+    >>> RankMISelector(2).fit(X).get_feature_names_out().tolist()
+    ['a2', 'a4']
     """
 
     def __init__(
         self,
         k: K = 5,
-        method: str = "mean",
+        method: Method = "mean",
         *,
         supervised: bool = False,
         min_overlap: int | None = None,

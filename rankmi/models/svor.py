@@ -17,11 +17,34 @@ KERNELS = ("linear", "rbf")
 class SVOR(ThresholdModel):
     """Minimises |w|² / 2 + C times the weighted hinge losses at each row's two thresholds.
 
-    `gamma="scale"` is 1 / (attributes x variance of X). `tol` is the RBF solver's; the linear
-    solver always runs to a relative gap of 1e-10.
+    `fit` raises `InputError` for unusable grades or parameters.
 
-    Fitted: `thresholds_`, `objective_`, `classes_`, `n_iter_`; `coef_` for the linear kernel;
-    `support_vectors_`, `dual_coef_` and `gamma_` for RBF.
+    Parameters
+    ----------
+    C : float
+        The cost of errors; lower is smoother.
+    kernel : "linear" or "rbf"
+    gamma : float or "scale"
+        The sharpness of the RBF kernel; "scale" is 1 / (attributes x variance of X).
+    tol : float
+        The RBF solver's tolerance. The linear solver always runs to a relative gap of 1e-10.
+    max_iter : int
+
+    Attributes
+    ----------
+    thresholds_ : array of shape (n_classes - 1,)
+    coef_ : array of shape (n_features,)
+        For the linear kernel.
+    support_vectors_, dual_coef_, gamma_
+        For the RBF kernel.
+    objective_ : float
+    classes_ : array of shape (n_classes,)
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> SVOR(C=100).fit([[-2], [0], [2]], [1, 2, 3]).thresholds_.round(3).tolist()
+    [-1.0, 1.0]
     """
 
     def __init__(

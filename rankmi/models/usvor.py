@@ -17,7 +17,26 @@ _FLAT = 1e-3  # in margins: below this the score has no direction, and a shift w
 class USVOR(SVOR):
     """SVOR in which each training row may move up to `delta`, in the units of X.
 
-    Fitted, beside SVOR's: `shifts_` (rows, attributes), and `objectives_` for each round.
+    `fit` raises `InputError` for unusable grades or parameters.
+
+    Parameters
+    ----------
+    C, kernel, gamma, tol, max_iter
+        As for `SVOR`.
+    delta : float
+        How far a row may move. `fit` also takes one for each row.
+
+    Attributes
+    ----------
+    shifts_ : array of shape (n_samples, n_features)
+        How each row was moved.
+    objectives_ : array
+        The objective after each round. The other attributes are `SVOR`'s.
+
+    Examples
+    --------
+    >>> USVOR(C=100, delta=0.5).fit([[-2], [0], [2]], [1, 2, 3]).coef_.round(3).tolist()
+    [0.8]
     """
 
     def __init__(

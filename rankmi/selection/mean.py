@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from rankmi.attributes.ties import best_first
 from rankmi.engine.pairs import signed_tile, sums_tile
 from rankmi.engine.tiles import over_all_pairs
-from rankmi.ranks import best_first
-from rankmi.selection.problem import Problem, Scoring
+from rankmi.measures.problem import Problem, Scoring
 
 
 def mean_scoring(problem: Problem) -> Scoring:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rankmi.engine.pairs import both_tails, orientations
+from rankmi.attributes.encoding import rank_columns, with_gaps
+from rankmi.attributes.percentiles import consensus
+from rankmi.engine.pairs import both_tails, rmi_by_tails
 from rankmi.engine.progress import tracked
 from rankmi.engine.tiles import MOST_WORK, pairs_of, work_of
 from rankmi.kernels.columns import Array, Columns, empty_columns
-from rankmi.ranks import TIE_DECIMALS, mean_percentiles, rank_columns, with_gaps
-from rankmi.selection.choice import Chooser, shared_weights
-from rankmi.selection.robust import Robust
+from rankmi.measures.robust import Robust
+from rankmi.selection.picker import Picker
 
 FALSE_DISCOVERY_RATE = 0.05
 _HOPELESS = 20  # shuffles that beat an attribute before more would add nothing
@@ -20,11 +21,11 @@ _MOST_ALONE, _GROUPS = 500, 20  # past this width, attributes are left out a gro
 _Pattern = tuple[bytes, bytes]  # the sizes of both columns' tie groups, as runs
 
 
-def p_values(chooser: Chooser, seed: int) -> Array:
-    problem = chooser.problem
+def p_values(picker: Picker, seed: int) -> Array:
+    problem = picker.problem
     observed = np.zeros(problem.columns.width)
     sharing: dict[_Pattern, list[int]] = defaultdict(list)
-    for members, reference in _references(chooser):
+    for members, reference in _references(picker):
         for column in members:
             one = problem.columns.take([column])
             shared = one.present(0) & reference.present(0)
@@ -66,35 +67,35 @@ def passing(p: Array) -> Array:
     return p <= below.max(initial=-1)
 
 
-def _references(chooser: Chooser) -> Iterator[tuple[list[int], Columns]]:
+def _references(picker: Picker) -> Iterator[tuple[list[int], Columns]]:
     """Groups of attributes, each with what they are tested against."""
-    problem = chooser.problem
+    problem = picker.problem
     width = problem.columns.width
     if problem.target:
         return iter([(list(range(width)), problem.target)])
-    found = chooser.robust
+    robust = picker.robust
     group_of = problem.twins if width <= _MOST_ALONE else problem.twins % _GROUPS
-    group_of = np.arange(width) if found.copies_vote and width <= _MOST_ALONE else group_of
+    group_of = np.arange(width) if robust.copies_vote and width <= _MOST_ALONE else group_of
     groups = [np.flatnonzero(group_of == group).tolist() for group in np.unique(group_of)]
-    references = ((members, _consensus_without(found, members)) for members in groups)
+    references = ((members, _consensus_without(robust, members)) for members in groups)
     return tracked(references, "Leaving each attribute out", len(groups))
 
 
-def _consensus_without(found: Robust, members: list[int]) -> Columns:
+def _consensus_without(robust: Robust, members: list[int]) -> Columns:
     """Weights and directions are found afresh: the full table's would let pure noise pass."""
-    assert found.votes is not None
-    columns = found.problem.columns
+    assert robust.votes is not None
+    columns = robust.problem.columns
     left_out = np.isin(np.arange(columns.width), members)
-    for column in () if found.copies_vote else members:
-        left_out |= found.copies_of(column)
-    scoring = found.votes.scoring(left_out)
-    weights = shared_weights(found, scoring.scores, ~left_out) * scoring.signs
-    consensus, _ = mean_percentiles(columns, weights)
-    return rank_columns([with_gaps((consensus - 0.5).round(TIE_DECIMALS))], columns.rows)
+    if not robust.copies_vote:
+        for column in members:
+            left_out |= robust.copies_of(column)
+    scoring = robust.votes.scoring(left_out)
+    weights = robust.shared_weights(scoring.scores, ~left_out) * scoring.signs
+    return rank_columns([with_gaps(consensus(columns, weights))], columns.rows)
 
 
 def _statistic(one: Columns, others: Columns) -> Array:
-    return np.maximum(*both_tails(orientations(one, others, pairs_of(one, others))))
+    return np.maximum(*both_tails(rmi_by_tails(one, others, pairs_of(one, others))))
 
 
 def _tie_runs(codes: Array) -> bytes:

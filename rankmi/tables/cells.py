@@ -90,22 +90,22 @@ def number(shape: str) -> Number | None:
         return Number(".,", YES_OR_NO, constant=_WORDS[word])
     if infinite := _INFINITY.fullmatch(word):
         return Number(".,", "", negative=infinite[1] == "-", constant=math.inf)
-    found = _NUMBER.fullmatch(shape) if len(shape) < 400 else None
-    if not found:
+    match = _NUMBER.fullmatch(shape) if len(shape) < 400 else None
+    if not match:
         return None
-    marks = "".join(mark for mark in ".," if _GROUPED[mark].fullmatch(found["digits"]))
-    bracketed = "(" in found["before"]
-    if not marks or bracketed != bool(found["closed"] or found["after"] == ")"):
+    marks = "".join(mark for mark in ".," if _GROUPED[mark].fullmatch(match["digits"]))
+    bracketed = "(" in match["before"]
+    if not marks or bracketed != bool(match["closed"] or match["after"] == ")"):
         return None
-    unit = (found["unit"] or "").strip()
+    unit = (match["unit"] or "").strip()
     unit = "" if unit.casefold() in _ORDINALS else unit
     unit = unit.casefold().removesuffix("s") if len(unit) > 3 else unit  # 1 star, 2 Stars
-    unit = (found["currency"] or "") + unit
+    unit = (match["currency"] or "") + unit
     return Number(
         marks,
         unit,
         is_money=unit != "%" and bool(re.fullmatch(_CURRENCY, unit)),
-        negative=bracketed or "-" in found["before"] + found["after"],
-        digits=slice(*found.span("digits")),
-        exponent=slice(*found.span("exponent")),
+        negative=bracketed or "-" in match["before"] + match["after"],
+        digits=slice(*match.span("digits")),
+        exponent=slice(*match.span("exponent")),
     )

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from rankmi.errors import InputError
 from rankmi.names import Name, as_list, find, folded, listed, quoted
+from rankmi.spelling import file_option, option
 from rankmi.tables import cells
 from rankmi.tables.dates import is_date_text
 from rankmi.tables.numbers import END, TypedColumn, joined
+from rankmi.tables.options import Source
 from rankmi.tables.parse import RawTable
-from rankmi.tables.sources import Source
 
 _NUMERIC_SHARE = 0.9
 
@@ -27,15 +28,17 @@ def as_cells(column: Any) -> list[str]:
 def chosen_rows(raw: RawTable, source: Source) -> NDArray[np.intp]:
     """The rows that meet every `where` condition; several values for a column are alternatives."""
     kept = np.ones(len(raw.lines), bool)
-    for wanted, values in source.where.items():
+    for wanted, values in (source.where or {}).items():
         name = find(wanted, raw.names)
-        which, found = pd.factorize(np.array(as_cells(raw.columns[raw.names.index(name)]), object))
+        which, entries = pd.factorize(
+            np.array(as_cells(raw.columns[raw.names.index(name)]), object)
+        )
         keys = {cells.key(value) for value in as_list(values)}
-        kept &= np.array([cells.key(cell) in keys for cell in found])[which]
+        kept &= np.array([cells.key(cell) in keys for cell in entries])[which]
         if not kept.any():
             raise InputError(
-                f"No row is left by --where {name}={listed(as_list(values))}. "
-                f"That column holds {listed(found)}."
+                f"No row is left by {file_option('where', {name: values})}. "
+                f"That column holds {listed(entries)}."
             )
     return np.flatnonzero(kept)
 
@@ -44,8 +47,8 @@ def typed_columns(
     raw: RawTable, source: Source, verbatim: Collection[Name], unused: Collection[Name]
 ) -> dict[Name, Any]:
     """Columns in `verbatim` stay text, and a fault in an `unused` one only leaves it text."""
-    orders = {find(name, raw.names): levels for name, levels in source.order.items()}
-    na_values = [str(value) for value in source.na_values]
+    orders = {find(name, raw.names): levels for name, levels in (source.order or {}).items()}
+    na_values = source.gap_spellings
     result: dict[Name, Any] = dict(zip(raw.names, raw.columns, strict=True))
     marks, undecided = set(raw.marks), {}
     for name, column in result.items():
@@ -82,18 +85,18 @@ def _numbers(raw: RawTable, name: Name, typed: TypedColumn, mark: str | None, un
         if unused:
             return _text(column)
         row, others = int(np.argmax(rows)), int(rows.sum()) - 1
+        cell = quoted(column.split(END)[row].strip())
+        more = f" ({others:,} more like it)" if others else ""
         raise InputError(
-            f"In line {raw.lines[row]}, column {quoted(name)}, "
-            f"{quoted(column.split(END)[row].strip())} {problem}"
-            f"{f' ({others:,} more like it)' if others else ''}. {ways_on}"
+            f"In line {raw.lines[row]}, column {quoted(name)}, {cell} {problem}{more}. {ways_on}"
         )
 
     if typed.is_stray.any():
         return fault(
             typed.is_stray,
             "is not a number like the rest",
-            "Mend the cell, count it as missing with --na-values, "
-            "or drop the column with --exclude.",
+            f"Mend the cell, count it as missing with {file_option('na_values')}, "
+            f"or drop the column with {option('exclude')}.",
         )
     if mark is None and len(typed.marks) == 2 and typed.punctuation:
         point, comma = (pd.Series(typed.values(mark), dtype=float) for mark in ".,")
@@ -101,14 +104,15 @@ def _numbers(raw: RawTable, name: Name, typed: TypedColumn, mark: str | None, un
             return fault(
                 (point != comma).to_numpy() & typed.is_number,
                 "may hold a decimal mark or a thousands separator, and the order depends on which",
-                "Say which with --decimal . or --decimal ,",
+                f"Say which with {file_option('decimal', '.')} or {file_option('decimal', ',')}",
             )
     mark = mark or min(".,", key=lambda mark: (typed.misfits(mark).sum(), mark not in typed.marks))
     if typed.misfits(mark).any():
         return fault(
             typed.misfits(mark),
             f"is not a number with {quoted(mark)} as its decimal mark",
-            "Mend the cell, check --decimal, or drop the column with --exclude.",
+            f"Mend the cell, check {file_option('decimal')}, "
+            f"or drop the column with {option('exclude')}.",
         )
     return typed.values(mark)
 
@@ -120,17 +124,18 @@ def ordered(
     levels = as_list(levels)
     codes = {cells.key(level): code for code, level in enumerate(levels)}
     if len(codes) < max(len(levels), 2):
-        raise InputError(f"--order for {quoted(name)} needs two or more levels, each named once.")
-    which, found = pd.factorize(np.array(column, object))
+        raise InputError(f"The order of {quoted(name)} needs two or more levels, each named once.")
+    which, entries = pd.factorize(np.array(column, object))
     gaps = cells.GAPS | {folded(value) for value in na_values}
-    for cell in found:
+    for cell in entries:
         if cells.key(cell) not in codes and folded(cell) not in gaps:
             line = "" if lines is None else f"line {lines[column.index(cell)]}, "
             raise InputError(
                 f"In {line}column {quoted(name)}, {quoted(cell)} is "
-                f"not among the levels {listed(levels)}. Add it to --order or to --na-values."
+                f"not among the levels {listed(levels)}. "
+                f"Add it to {file_option('order')} or to {file_option('na_values')}."
             )
-    mapped = np.array([codes.get(cells.key(cell), -1) for cell in found])[which]
+    mapped = np.array([codes.get(cells.key(cell), -1) for cell in entries])[which]
     return pd.Categorical.from_codes(mapped, pd.Index(levels), ordered=True)
 
 
@@ -151,12 +156,12 @@ def counts_rows(values: Any) -> bool:
 
 def text_among_numbers(series: pd.Series) -> str | None:
     """For a text column that holds some numbers, words that show why it is not numeric."""
-    found = as_cells(series.dropna())
-    typed = TypedColumn(joined(cell.replace(END, "") for cell in found))
+    entries = as_cells(series.dropna())
+    typed = TypedColumn(joined(cell.replace(END, "") for cell in entries))
     share = typed.share_of_numbers
     if not typed.is_number.any() or (typed.unit and share < 0.2):
         return None
     if share == 1:
         return "its numbers are stored as text. Convert it, or read the file with rankmi.read_table"
-    stray = found[np.argmax(typed.is_stray)]
+    stray = entries[np.argmax(typed.is_stray)]
     return f"only {share:.0%} of its cells are numbers; {quoted(stray)} is not"

@@ -12,15 +12,20 @@ from typing import NamedTuple, TextIO
 import clevercsv
 
 from rankmi.errors import InputError
+from rankmi.spelling import file_option
 from rankmi.tables import limits
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 _BLOCK = 1 << 18  # small enough for the cache, and for the allocator to reuse
 _SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
-_ENCODING_HINT = (
-    "Name its encoding with --encoding: likely cp1252 (Western Windows), gbk (Chinese) or utf-16."
-)
+
+
+def _encoding_hint() -> str:
+    return (
+        f"Name its encoding with {file_option('encoding')}: "
+        "likely cp1252 (Western Windows), gbk (Chinese) or utf-16."
+    )
 
 
 class Record(NamedTuple):
@@ -35,13 +40,13 @@ def opened(path: Path, encoding: str) -> Iterator[Iterator[str]]:
     try:
         file = path.open(encoding=encoding, newline="")
     except LookupError:
-        raise InputError(f"There is no encoding {encoding!r}. {_ENCODING_HINT}") from None
+        raise InputError(f"There is no encoding {encoding!r}. {_encoding_hint()}") from None
     with file:
         try:
             yield _blocks(file)
         except UnicodeError:
             raise InputError(
-                f"The file is not {encoding} text; it may be binary. {_ENCODING_HINT}"
+                f"The file is not {encoding} text; it may be binary. {_encoding_hint()}"
             ) from None
 
 
@@ -52,7 +57,7 @@ def _blocks(file: TextIO) -> Iterator[str]:
             raise InputError("A line is past the limit of 64 MB for a line, or 1 MB for a cell.")
         block += rest
         if "\0" in block:
-            raise InputError(f"The file is binary, or text in another encoding. {_ENCODING_HINT}")
+            raise InputError(f"The file is binary, or text in another encoding. {_encoding_hint()}")
         if "\r" in block:  # CR CR LF comes of converting line ends twice
             block = block.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
         yield block
@@ -82,9 +87,9 @@ def find_separator(lines: Iterator[str]) -> tuple[str, int]:
 class Splitter:
     """Splits the record that starts with a given line, taking further lines as quotes demand."""
 
-    def __init__(self, lines: Iterator[str], sep: str, trim: bool = True) -> None:
+    def __init__(self, lines: Iterator[str], sep: str) -> None:
         self.line = 0  # the last line taken; the caller counts those that it takes itself
-        self._lines, self._sep, self._trim = lines, sep, trim
+        self._lines, self._sep = lines, sep
         csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_CELL))
 
     def split(self, first: str) -> Record:
@@ -111,12 +116,12 @@ class Splitter:
         return Record(start, "".join(taken), cells or [""])
 
     def _cells(self, lines: Iterator[str], strict: bool) -> list[str]:
-        reader = csv.reader(lines, delimiter=self._sep, skipinitialspace=self._trim, strict=strict)
+        reader = csv.reader(lines, delimiter=self._sep, skipinitialspace=True, strict=strict)
         return next(reader, [])
 
 
-def records(lines: Iterator[str], sep: str, trim: bool = True) -> Iterator[Record]:
-    splitter = Splitter(lines, sep, trim)
+def records(lines: Iterator[str], sep: str) -> Iterator[Record]:
+    splitter = Splitter(lines, sep)
     for line in lines:
         splitter.line += 1
         yield splitter.split(line)

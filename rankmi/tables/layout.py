@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.errors import InputError
+from rankmi.spelling import file_option
 from rankmi.tables import limits
 from rankmi.tables.delimited import Record
 from rankmi.tables.numbers import TypedColumn, joined
@@ -53,24 +54,28 @@ class _Sample:
         """Years, and 0, 1, 2, are names above the first true row of data."""
         for row in range(min(len(self.cells) - 1, 30)):
             columns = np.flatnonzero(self.numbers[row])
-            found = [self.cells[row][column] for column in columns]
-            if not found:
+            entries = [self.cells[row][column] for column in columns]
+            if not entries:
                 continue
             first = not self.texts[:row].any()
-            counts = first and len(found) > 2 and found[0] in ("0", "1")
-            counts = counts and found == [str(int(found[0]) + i) for i in range(len(found))]
-            if counts or self._are_years(row, list(columns), found):
+            counts = first and len(entries) > 2 and entries[0] in ("0", "1")
+            counts = counts and entries == [str(int(entries[0]) + i) for i in range(len(entries))]
+            if counts or self._are_years(row, list(columns), entries):
                 self.texts[row] |= self.numbers[row]
                 self.numbers[row] = False
             elif self.filled[row].sum() > 2:
                 return
 
-    def _are_years(self, row: int, columns: list[int], found: list[str]) -> bool:
-        if not all(map(_YEAR.fullmatch, found)):
+    def _are_years(self, row: int, columns: list[int], entries: list[str]) -> bool:
+        if not all(map(_YEAR.fullmatch, entries)):
             return False
         below_names = 2 * self.texts[:row, columns].any(axis=0).sum() > len(columns)
-        if not below_names and len(found) > 2 and found in (sorted(found), sorted(found)[::-1]):
-            return len(set(found)) == len(found)
+        if (
+            not below_names
+            and len(entries) > 2
+            and entries in (sorted(entries), sorted(entries)[::-1])
+        ):
+            return len(set(entries)) == len(entries)
         if below_names and self.filled[row, ~self.numeric][:1].any():
             return False  # it has a label, as a row of data does
         below = [cells[column] for cells in self.cells[row + 1 :] for column in columns[:20]]
@@ -89,7 +94,8 @@ class _Sample:
             line = self.records[int(np.argmax(2 * fullness > fullness.max()))].line
             raise InputError(
                 f"Line {line} holds numbers where names were expected. "
-                f"Use --no-header if it is data, or --header-row {line} if it is the header."
+                f"Use {file_option('no_header', True)} if it is data, "
+                f"or {file_option('header_row', line)} if it is the header."
             )
 
         def merit(row: int) -> tuple[int, bool, bool]:
@@ -154,7 +160,7 @@ def find_layout(
 ) -> Layout:
     """`records` start at `header_row`, if that is given."""
     if header_row and not (records and any(map(str.strip, records[0].cells))):
-        raise InputError(f"--header-row {header_row} names a line that is empty or past the end.")
+        raise InputError(f"Line {header_row}, named as the header, is empty or past the end.")
     sample = _Sample(records, na_values)
     if no_header:
         fullness = sample.filled.sum(axis=1)

@@ -38,21 +38,21 @@ class TypedColumn:
         self._counts = np.bincount(self._kind)
         self._numbers = self._in_one_unit([cells.number(shape) for shape in self._shapes])
 
-    def _in_one_unit(self, found: list[cells.Number | None]) -> list[cells.Number | None]:
+    def _in_one_unit(self, numbers: list[cells.Number | None]) -> list[cells.Number | None]:
         """Numbers in any unit but the commonest are text: 5 kg and 700 g do not compare."""
         units: Counter[str] = Counter()
-        for number, count in zip(found, self._counts, strict=True):
+        for number, count in zip(numbers, self._counts, strict=True):
             if number:
                 units[number.unit] += count
         filled = sum(self._counts[[not cells.is_gap(shape) for shape in self._shapes]])
         if units[cells.YES_OR_NO] < 0.7 * filled:  # among other text, y and no are just words
             del units[cells.YES_OR_NO]
-        money = {number.unit for number in found if number and number.is_money}
+        money = {number.unit for number in numbers if number and number.is_money}
         self.unit = units.most_common(1)[0][0] if units else ""
         allowed = {self.unit}
         if len(money) == 1 and self.unit in {"", *money}:  # a currency sign is often typed once
             allowed = {"", *money}
-        return [number if number and number.unit in allowed else None for number in found]
+        return [number if number and number.unit in allowed else None for number in numbers]
 
     @cached_property
     def is_number(self) -> NDArray[np.bool_]:
@@ -73,8 +73,8 @@ class TypedColumn:
     def marks(self) -> str:
         """The decimal marks under which every number in the column reads."""
         marks = [m for m in ".," if all(m in number.marks for number in self._numbers if number)]
-        if len(marks) == 2 and self.punctuation and (found := _NO_GROUP.search(self._text)):
-            return found[1]
+        if len(marks) == 2 and self.punctuation and (match := _NO_GROUP.search(self._text)):
+            return match[1]
         return "".join(marks)
 
     @cached_property
@@ -122,8 +122,8 @@ def _by_shape(text: Array, ends: Array) -> tuple[Array, list[str]]:
     kind = np.zeros(len(lengths), np.int64)
     for offset in range(0, lengths.max(), 8):
         word = words[ends[:-1] + 1 + offset] & _FIRST_BYTES[(lengths - offset).clip(0, 8)]
-        part, found = pd.factorize(word)
-        kind = pd.factorize(kind * len(found) + part)[0] if offset else part
+        part, distinct = pd.factorize(word)
+        kind = pd.factorize(kind * len(distinct) + part)[0] if offset else part
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(kind), prepend=-1))
     return kind, [shapes[ends[cell] + 1 : ends[cell + 1]].decode() for cell in firsts]
 

@@ -19,8 +19,8 @@ from rankmi.tables import delimited
 from rankmi.tables.delimited import Record
 from rankmi.tables.layout import NO_ROWS, Layout, find_layout
 from rankmi.tables.numbers import END, EXACT_INTEGERS, TypedColumn, joined
+from rankmi.tables.options import Source
 from rankmi.tables.rows import Body
-from rankmi.tables.sources import Source
 
 Plan = set[str] | str  # the gaps in a column of plain numbers, or the dtype to read its text as
 _CHUNK_CELLS = 1_000_000
@@ -52,9 +52,9 @@ def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
     """Columns named in `verbatim` are kept as typed, even if they hold numbers."""
     with delimited.opened(path, source.encoding) as blocks:
         sep, declaring = delimited.find_separator(delimited.lines_of(blocks))
-    sep = source.sep or sep
+    sep = source.separator or sep
     sample = _sample(path, source, sep, source.header_row or declaring + 1)
-    na_values = [str(value) for value in source.na_values]
+    na_values = source.gap_spellings
     layout = find_layout(sample, sep, source.header_row, source.no_header, na_values)
 
     width = len(layout.names)
@@ -77,9 +77,9 @@ def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
     if doubtful := [position for position, column in columns.items() if _in_doubt(column, mark)]:
         columns |= _read(path, source, sep, layout, mark, dict.fromkeys(doubtful, "O"))[0]
     notes = layout.notes + body.notes()
-    found = list(columns.values())
+    whole = list(columns.values())
     return RawTable(
-        list(layout.names), found, np.array(body.lines), notes, body.after_gap, marks, sep
+        list(layout.names), whole, np.array(body.lines), notes, body.after_gap, marks, sep
     )
 
 
@@ -91,10 +91,10 @@ def _agreed_mark(marks: Collection[str], sep: str) -> str | None:
 
 
 def _plan(sample: str, typed: TypedColumn, mark: str | None, na_values: list[str]) -> Plan:
-    found = sample.split(END)
+    entries = sample.split(END)
     if typed.is_plain(mark or "."):
-        return {"", *na_values, *itertools.compress(found, ~typed.is_number)}
-    room = max(len(cell.encode()) for cell in found) + 8
+        return {"", *na_values, *itertools.compress(entries, ~typed.is_number)}
+    room = max(len(cell.encode()) for cell in entries) + 8
     # Fixed-width bytes parse five times faster than Python strings.
     return f"S{room}" if typed.share_of_numbers > 0.5 and room <= 40 else "O"
 

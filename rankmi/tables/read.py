@@ -1,83 +1,98 @@
 """`read_table`, and the same for the library's own use."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rankmi.errors import InputError, require_count, require_extra, warn
+from rankmi.errors import InputError, require_extra, warn
 from rankmi.files import FilePath
-from rankmi.names import Name, as_list, expand, find, listed, told_apart
+from rankmi.names import Name, as_list, find, listed, told_apart
+from rankmi.signatures import takes
+from rankmi.spelling import option
 from rankmi.tables import limits, tidy
 from rankmi.tables.columns import as_cells, chosen_rows, counts_rows, typed_columns
 from rankmi.tables.dates import is_date, may_be_days
 from rankmi.tables.layout import NO_ROWS
-from rankmi.tables.numbers import END, joined
+from rankmi.tables.numbers import END, Array, joined
+from rankmi.tables.options import ColumnOptions, FileOptions, Source
 from rankmi.tables.parse import RawTable, parse
-from rankmi.tables.sources import Source, fetch
+from rankmi.tables.sources import fetch
 from rankmi.tables.workbooks import sheet_as_csv
 
 
 @dataclass(frozen=True)
 class Table:
-    frame: pd.DataFrame  # indexed by position among the rows of data, before `where`
+    frame: pd.DataFrame
+    positions: Array  # of each row among the file's rows of data, before `where`
     notes: list[str]  # on what was dropped or renamed
     cautions: list[str]  # on columns that may mislead a selection
     unused: set[Name]
 
 
-def read_table(
-    path: FilePath,
-    *,
-    sep: str | None = None,
-    decimal: str | None = None,
-    encoding: str = "utf-8",
-    sheet: str | int | None = None,
-    header_row: int | None = None,
-    no_header: bool = False,
-    na_values: str | Sequence[str] = (),
-    where: Mapping[Name, Any] | None = None,
-    order: Mapping[Name, Sequence[Any]] | None = None,
-    id: Name | None = None,
-    columns: Any = None,
-    exclude: Any = (),
-) -> pd.DataFrame:
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(ColumnOptions, FileOptions):
+    """
+    path : path
+        The file, or "-" for standard input.
+    id : column name, optional
+        A column to keep as typed, such as codes with leading zeros.
+    """
+
+
+@takes(ReadOptions)
+def read_table(path: FilePath, options: ReadOptions) -> pd.DataFrame:
     """Read a CSV, TSV, workbook or Parquet file as people really save them.
 
-    Whatever is dropped (titles, units, totals, notes) draws a `DataWarning`; whatever is ambiguous
-    raises `InputError`. `sheet` is a name or a number, and `header_row` a line, both from 1.
-    `where={"year": 2015}` keeps one slice, and the index still gives each row's place in the whole.
-    `order={"safety": ["low", "high"]}` makes an ordered categorical. The `id` column stays text.
-    `columns` and `exclude` take names or globs.
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    DataFrame
+        After `where`, its index still gives each row's place in the whole.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or can be read in two ways.
+
+    Warns
+    -----
+    DataWarning
+        Of whatever is dropped: titles, units, totals, notes.
+
+    Examples
+    --------
+    >>> list(read_table("sample_data/graded.csv", where={"stars": 5}, columns=["supplier", "a*"]))
+    ['supplier', 'audit', 'age']
     """
-    options = (sep, decimal, encoding, sheet, header_row, no_header, as_list(na_values))
-    table = load(Source(path, *options, where or {}, order or {}), id, columns, exclude)
+    how = {field.name: getattr(options, field.name) for field in fields(FileOptions)}
+    table = load(Source(path, **how), options)
     warn(table.notes + table.cautions)
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
 
 
-def load(
-    source: Source, id: Name | None, columns: Any, exclude: Any, needed: Sequence[Name] = ()
-) -> Table:
+def load(source: Source, wanted: ColumnOptions) -> Table:
     """Every column of the file. Faults are passed over in those that will not be used."""
-    source = _checked(source)
-    raw = _raw_table(source, [*as_list(id), *source.order])
+    raw = _raw_table(source, [*as_list(wanted.id), *(source.order or {})])
     names, repeated = told_apart(raw.names)
     raw = replace(raw, names=names)
     rows = chosen_rows(raw, source)
     raw = raw.take(rows) if source.where else raw
 
-    label = [find(name, names) for name in as_list(id)]
-    unused = unused_columns(names, columns, exclude) - {*label, *(find(n, names) for n in needed)}
+    label = [find(name, names) for name in as_list(wanted.id)]
+    needed = [find(name, names) for name in wanted.needed()]
+    unused = wanted.unused(names) - {*label, *needed}
     typed = typed_columns(raw, source, label, unused)
     index = pd.Index(rows) if source.where else None
     frame = pd.DataFrame(typed, index=index, copy=False)
     cautions = _cautions({name: typed[name] for name in names if name not in unused})
-    return Table(frame, raw.notes + repeated, cautions, unused)
+    return Table(frame, rows, raw.notes + repeated, cautions, unused)
 
 
 def _cautions(columns: dict[Name, Any]) -> list[str]:
@@ -85,30 +100,15 @@ def _cautions(columns: dict[Name, Any]) -> list[str]:
     if counters := [name for name, values in columns.items() if counts_rows(values)]:
         cautions.append(
             f"{listed(counters)} only counts the rows. In a sorted file that gives the ranking "
-            "away; leave it out with --exclude, or make it the label with --id."
+            f"away; leave it out with {option('exclude')}, or make it the label with "
+            f"{option('id')}."
         )
     days = [name for name, values in columns.items() if may_be_days(values)]
     if days := [name for name in days if not is_date(name, pd.Series(columns[name]))]:
-        cautions.append(f"{listed(days)} may be dates saved as day numbers; if so, use --exclude.")
+        cautions.append(
+            f"{listed(days)} may be dates saved as day numbers; if so, use {option('exclude')}."
+        )
     return cautions
-
-
-def unused_columns(names: Sequence[Name], columns: Any, exclude: Any) -> set[Name]:
-    wanted = expand(columns, names) if as_list(columns) else set(names)
-    return (set(names) - wanted) | expand(exclude, names)
-
-
-def _checked(source: Source) -> Source:
-    sep = {"tab": "\t", "\\t": "\t"}.get(source.sep or "", source.sep)
-    if sep is not None and (len(sep.encode()) != 1 or sep in '"\r\n\0'):
-        raise InputError(f"--sep must be one character, or tab, not {source.sep!r}.")
-    if source.decimal not in (None, ".", ","):
-        raise InputError(f"--decimal must be . or , not {source.decimal!r}.")
-    if source.header_row is not None:
-        require_count("--header-row", source.header_row, 1)
-        if source.no_header:
-            raise InputError("Use --header-row or --no-header, not both.")
-    return replace(source, sep=sep)
 
 
 def _raw_table(source: Source, verbatim: list[Name]) -> RawTable:
@@ -122,7 +122,7 @@ def _raw_table(source: Source, verbatim: list[Name]) -> RawTable:
             notes = sheet_as_csv(workbook, source.sheet, path)
             source = replace(source, sep=",", encoding="utf-8", decimal=None)
         elif source.sheet is not None:
-            raise InputError(f"{source.title} is not a workbook, so --sheet does not apply.")
+            raise InputError(f"{source.title} is not a workbook, so it has no sheets.")
         raw = parse(path, source, verbatim)
     return tidy.without_summaries(tidy.without_spare_columns(replace(raw, notes=notes + raw.notes)))
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from rankmi.errors import InputError
 from rankmi.names import counted, quoted, shortened
+from rankmi.spelling import file_option
 from rankmi.tables import cells, limits
 from rankmi.tables.delimited import Record, Splitter
 from rankmi.tables.layout import Layout
@@ -36,7 +37,7 @@ class Body:
         self.after_gap: list[int] = []  # the rows that follow an empty line
         self._sep, self._layout, self._width = sep, layout, len(layout.names)
         self._headers = [_filled(record.cells) for record in layout.header]
-        self._found: dict[str, list[Record]] = defaultdict(list)
+        self._odd: dict[str, list[Record]] = defaultdict(list)
         self._gap = False
 
     def chunks(self, blocks: Iterator[str], rows: int) -> Iterator[bytes]:
@@ -53,12 +54,13 @@ class Body:
 
     def notes(self) -> list[str]:
         notes = []
-        for reason, found in self._found.items():
-            numbers = ", ".join(str(record.line) for record in found[:4])
-            lines = f"lines {numbers}" if len(found) > 1 else f"line {numbers}"
-            sample = quoted(shortened("".join(_filled(found[0].cells)[:1]), 40))
-            lines += " and more" * (len(found) > 4)
-            count = counted(len(found), "row")
+        for reason, records in self._odd.items():
+            numbers = ", ".join(str(record.line) for record in records[:4])
+            lines = f"lines {numbers}" if len(records) > 1 else f"line {numbers}"
+            sample = quoted(shortened("".join(_filled(records[0].cells)[:1]), 40))
+            if len(records) > 4:
+                lines += " and more"
+            count = counted(len(records), "row")
             notes.append(_REPORTS[reason].format(count=count, lines=lines, sample=sample))
         return notes
 
@@ -79,24 +81,25 @@ class Body:
                 run, count = scanner.regular_run()
                 self.lines.extend(range(splitter.line + 1, splitter.line + 1 + count))
                 splitter.line += count
-                yield from [run] * bool(run)
+                if run:
+                    yield run
         yield from self._settle(waiting, at_foot=True)
 
     def _is_full(self, record: Record, searching: bool) -> bool:
         """Whether this is plainly a row of the table. After an odd record it must hold a number."""
-        found = record.cells
-        if len(found) != self._width or len(found) - found.count("") < min(3, self._width):
+        row = record.cells
+        if len(row) != self._width or len(row) - row.count("") < min(3, self._width):
             return False
-        if any(header[:1] == _filled(found[:2])[:1] for header in self._headers) or searching:
-            return _filled(found) not in self._headers and self._has_values(found)
-        return bool(found[0].strip() or _filled(found))
+        if any(header[:1] == _filled(row[:2])[:1] for header in self._headers) or searching:
+            return _filled(row) not in self._headers and self._has_values(row)
+        return bool(row[0].strip() or _filled(row))
 
-    def _has_values(self, found: list[str]) -> bool:
+    def _has_values(self, row: list[str]) -> bool:
         if not any(self._layout.numeric):
-            return len(_filled(found)) > 1
+            return len(_filled(row)) > 1
         shapes = (
             cells.shape_of(c)
-            for c, wanted in zip(found, self._layout.numeric, strict=False)
+            for c, wanted in zip(row, self._layout.numeric, strict=False)
             if wanted
         )
         return any(
@@ -109,11 +112,11 @@ class Body:
             if not filled:
                 self._gap = True
                 if not at_foot or record.text.strip():  # a blank last line is no loss
-                    self._found["empty"].append(record)
+                    self._odd["empty"].append(record)
             elif filled in self._headers:
-                self._found["header"].append(record)
+                self._odd["header"].append(record)
             elif self._is_note(record, filled, at_foot):
-                self._found["note"].append(record)
+                self._odd["note"].append(record)
             else:
                 yield self._keep(record)
 
@@ -121,7 +124,7 @@ class Body:
         below_table = at_foot and self._gap and len(self.lines) > 0
         if self._has_values(record.cells):
             apart = below_table or (at_foot and bool(_NOTE.match(filled[0])))
-            ragged = len(record.cells) != self._width and not self._found.get("short")
+            ragged = len(record.cells) != self._width and not self._odd.get("short")
             return apart and (ragged or 2 * len(filled) < self._width) and bool(self.lines)
         reads_as_note = _NOTE.match(filled[0]) or _PROSE.match(filled[0])
         if below_table or len(record.cells) != self._width or reads_as_note:
@@ -134,33 +137,34 @@ class Body:
         return self._width > 2 and (self._gap or shouts or self._layout.numeric[column])
 
     def _keep(self, record: Record) -> bytes:
-        found, width = record.cells, self._width
-        if len(found) > width and _filled(found[width:]):
-            raise long_row(record.line, len(found), width)
-        if len(found) < width and (any(self._layout.names[len(found) :]) or not self._headers):
-            if not record.text.endswith("\n") and "short" not in self._found:
+        row, width = record.cells, self._width
+        if len(row) > width and _filled(row[width:]):
+            raise long_row(record.line, len(row), width)
+        if len(row) < width and (any(self._layout.names[len(row) :]) or not self._headers):
+            if not record.text.endswith("\n") and "short" not in self._odd:
                 raise InputError(
                     f"The file seems cut off: line {record.line}, its last, has "
-                    f"{counted(len(found), 'cell')} where the header has {width}."
+                    f"{counted(len(row), 'cell')} where the header has {width}."
                 )
-            self._found["short"].append(record)
+            self._odd["short"].append(record)
         if self._gap:
             self.after_gap.append(len(self.lines))
         self._gap = False
         self.lines.append(record.line)
-        if len(found) == width and self._sep != " " and record.text.endswith("\n"):
+        if len(row) == width and self._sep != " " and record.text.endswith("\n"):
             return record.text.encode()
         text = io.StringIO()
-        csv.writer(text, delimiter=self._sep).writerow((found + [""] * width)[:width])
+        csv.writer(text, delimiter=self._sep).writerow((row + [""] * width)[:width])
         return text.getvalue().encode()
 
 
-def long_row(line: int, found: int, expected: int) -> InputError:
+def long_row(line: int, count: int, expected: int) -> InputError:
     return InputError(
-        f"Line {line} has {found} cells, but the header has {expected}. Put quotes round any cell "
-        "that holds the separator; or use --sep or --header-row if either was misjudged."
+        f"Line {line} has {count} cells, but the header has {expected}. Put quotes round any cell "
+        f"that holds the separator; or use {file_option('sep')} or {file_option('header_row')} "
+        "if either was misjudged."
     )
 
 
-def _filled(found: list[str]) -> list[str]:
-    return list(filter(None, map(str.strip, found)))
+def _filled(row: list[str]) -> list[str]:
+    return list(filter(None, map(str.strip, row)))

@@ -6,15 +6,14 @@ import lzma
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
 from rankmi.errors import InputError
-from rankmi.files import FilePath
-from rankmi.names import Name, listed
+from rankmi.names import listed
 from rankmi.tables import limits
+from rankmi.tables.options import Source
 
 _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -24,30 +23,6 @@ _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "content.xml"}
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
-
-
-@dataclass(frozen=True)
-class Source:
-    """A file, or `-` for standard input, and how to read it. `read_table` explains the options."""
-
-    path: FilePath
-    sep: str | None = None
-    decimal: str | None = None
-    encoding: str = "utf-8"
-    sheet: str | int | None = None
-    header_row: int | None = None
-    no_header: bool = False
-    na_values: Sequence[str] = ()
-    where: Mapping[Name, Any] = field(default_factory=dict)
-    order: Mapping[Name, Sequence[Any]] = field(default_factory=dict)
-    n_jobs: int | None = None
-
-    def __fspath__(self) -> str:
-        return str(self.path)
-
-    @property
-    def title(self) -> str:
-        return "Standard input" if self.path == "-" else str(self.path)
 
 
 def fetch(source: Source, scratch: Path) -> tuple[Path, str]:

@@ -98,11 +98,11 @@ def _edge_labels(raw: RawTable, rows: int) -> list[str]:
     labels = [""] * rows
     near_ends = range(rows) if rows < 5_000 else [0, *range(rows - _FOOT - 1, rows)]
     for column in reversed([column for column in raw.columns[:3] if isinstance(column, str)]):
-        found = column.split(END)
-        if 2 * len({found[row] for row in near_ends}) > len(near_ends):  # labels, not a category
+        entries = column.split(END)
+        if 2 * len({entries[row] for row in near_ends}) > len(near_ends):  # labels, not a category
             for row in near_ends:
-                if any(map(str.isalpha, found[row])):
-                    labels[row] = folded(found[row])
+                if any(map(str.isalpha, entries[row])):
+                    labels[row] = folded(entries[row])
     return labels
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from rankmi.errors import InputError
 from rankmi.names import folded, listed, quoted
+from rankmi.spelling import file_option
 from rankmi.tables import cells, limits
 
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
@@ -36,7 +37,8 @@ def sheet_as_csv(path: Path, sheet: str | int | None, out: Path) -> list[str]:
         csv.writer(text).writerows([_as_typed(cell) for cell in row] for row in rows)
     if sheet is not None or len(names) < 2:
         return []
-    return [f"Read the sheet {quoted(name)}, of {listed(names)}; --sheet picks another."]
+    other = file_option("sheet")
+    return [f"Read the sheet {quoted(name)}, of {listed(names)}; {other} picks another."]
 
 
 def _named(sheet: str | int, names: list[str]) -> str:
@@ -72,7 +74,7 @@ def _check_extent(path: Path) -> None:
         for member in archive.namelist():
             if member.startswith("xl/worksheets/sheet"):
                 with archive.open(member) as sheet:
-                    found = _EXTENT.search(sheet.read(4096))
-                if found:
-                    width = sum((c - 64) * 26**i for i, c in enumerate(reversed(found[1])))
-                    limits.check_size(width, width * int(found[2]))
+                    match = _EXTENT.search(sheet.read(4096))
+                if match:
+                    width = sum((c - 64) * 26**i for i, c in enumerate(reversed(match[1])))
+                    limits.check_size(width, width * int(match[2]))

@@ -1,1 +1,1 @@
-"""Terminal, JSON, CSV, plots and the report page: they draw results and compute nothing."""
+"""Terminal, JSON, CSV and figures: they draw results and compute nothing."""

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
-from rankmi.ranking import Ranking
-from rankmi.selection.selecting import Selection
+from rankmi.ranking.rank import Ranking
+from rankmi.selection.select import Selection
 from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, framed, inches, label, listing
 from rankmi.views.text import row_labels
 
@@ -41,10 +41,12 @@ def scores_figure(selection: Selection, width: float = WIDE) -> Figure:
         axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
     axes.set_xlim(0, max(scores.values()) or 1)
     axes.set_xlabel(_METHODS[selection.method])
-    shown = f"; best {len(names)} shown" * (len(names) < len(every))
+    shown = f"; best {len(names)} shown" if len(names) < len(every) else ""
     title = f"{k:,} of {len(every):,} attributes selected{shown}"
-    key = ["↑ higher is better", "↓ lower is better", *["╌ cut"] * (k < len(names))]
-    if selection._orientation.assumed and width >= WIDE:  # a plot travels without the notes
+    key = ["↑ higher is better", "↓ lower is better"]
+    if k < len(names):
+        key.append("╌ cut")
+    if selection.orientation.assumed and width >= WIDE:  # a plot travels without the notes
         key.append("(which end is good was assumed)")
     return _finished(axes, title, (2 * _SPACE).join(key))
 
@@ -75,14 +77,14 @@ def matrix_figure(values: pd.DataFrame, width: float = WIDE) -> Figure:
     axes.set_yticks(named, labels)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    for row, column in np.argwhere(~np.isnan(grid)) if across / count >= 0.36 else ():
-        ink = "white" if abs(grid[row, column]) > 0.6 * high else "black"
-        axes.text(
-            column, row, f"{grid[row, column]:.2f}", ha="center", va="center", color=ink, size=8
-        )
+    if across / count >= 0.36:
+        for row, column in np.argwhere(~np.isnan(grid)):
+            value = grid[row, column]
+            ink = "white" if abs(value) > 0.6 * high else "black"
+            axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=ink, size=8)
     bar = axes.inset_axes((0, -0.48 / height, min(2.2 / across, 0.95), 0.1 / height))
     axes.figure.colorbar(image, bar, orientation="horizontal", ticks=MaxNLocator(3), label="RMI")
-    sampled = f", one in {step} shown" * (step > 1)
+    sampled = f", one in {step} shown" if step > 1 else ""
     return _finished(axes, f"How closely {count:,} attributes move together{sampled}")
 
 
@@ -121,7 +123,7 @@ def ranking_figure(ranking: Ranking, width: float = WIDE) -> Figure:
         )
         axes.bar_label(axes.barh(places, top["score"], 0.66, color=BLUE), fmt="%.3f", padding=3)
         axes.set(xlim=(0, 1), xlabel="Score")
-    turn = ranking._orientation
+    turn = ranking.orientation
     claim = f"{'Higher' if turn.direction > 0 else 'Lower'} {label(turn.name, width - 2.2, 1)} is"
     claim += " assumed better" if turn.assumed else " better"
     return _finished(axes, f"The top {len(top)} of {len(ranked):,} ranked rows", claim)

@@ -12,11 +12,11 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from rankmi.matrices import Matrix
+from rankmi.measures.matrix import Matrix
 from rankmi.names import counted
-from rankmi.ranking import Ranking
+from rankmi.ranking.rank import Ranking
 from rankmi.results import Result
-from rankmi.selection.selecting import Selection
+from rankmi.selection.select import Selection
 from rankmi.views.text import SHAKY, fitted, printable, row_labels
 
 Lines = Iterator[RenderableType]
@@ -96,7 +96,8 @@ def selection_view(selection: Selection, width: int) -> Lines:
         columns["p"] = figures(shown["p_value"], ".4f")
     if "stability" in shown:
         columns["stability"] = [
-            f"{'shaky ' * (SHAKY[0] < s < SHAKY[1])}{s:4.0%}" for s in shown["stability"]
+            f"shaky {share:4.0%}" if SHAKY[0] < share < SHAKY[1] else f"{share:4.0%}"
+            for share in shown["stability"]
         ]
     styles = [""] * k + ["dim"] * (len(shown) - k)
     if k < len(shown):
@@ -104,14 +105,14 @@ def selection_view(selection: Selection, width: int) -> Lines:
     yield table_of(columns, width, "attribute", styles)
     if len(shown) < len(frame):
         yield note(f"… and {len(frame) - len(shown):,} weaker attributes; --json lists all.")
-    yield note(selection._orientation.sentence, "")
+    yield note(selection.orientation.sentence, "")
     groups = dict.fromkeys(
         tuple(sorted([str(name), *copies]))
         for name, copies in shown.get("copies", {}).items()
         if copies
     )
     for group in groups:
-        yield note(f"Copies, counted once: {' ≈ '.join(group[:8])}{' …' * (len(group) > 8)}")
+        yield note(f"Copies, counted once: {' ≈ '.join(group[:8])}{' …' if len(group) > 8 else ''}")
     yield from skipped(selection)
 
 
@@ -186,7 +187,7 @@ def ranking_view(ranking: Ranking, width: int) -> Lines:
     yield rows_table(columns, hidden, width)
     if hidden or len(ranked) < len(ranking.table):
         yield note("--format csv and --json list every row.")
-    yield note(ranking._orientation.sentence, "")
+    yield note(ranking.orientation.sentence, "")
     yield from skipped(ranking)
 
 

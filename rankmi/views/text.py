@@ -15,7 +15,7 @@ _FORMULA = re.compile(r"[\t\r]|\s*(?![+-]\d+(\.\d+)?\Z)[=+\-@＝＋－＠]")
 
 
 def printable(text: object) -> str:
-    return _UNSAFE_ANYWHERE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+    return _UNSAFE_ANYWHERE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def inert(cell: object) -> object:

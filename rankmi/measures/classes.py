@@ -1,29 +1,57 @@
 """Classes, rank entropy, and rank mutual information (RMI) of columns and of sets of columns."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes import as_table
+from rankmi.attributes.encoding import Sortable, rank_columns, sortable, take_rows
+from rankmi.attributes.frames import TableLike, Values, as_table
 from rankmi.engine.pairs import KINDS, rmi_tile
 from rankmi.engine.progress import tracked
 from rankmi.errors import InputError, require_choice, require_count
 from rankmi.kernels.columns import Array, Columns
 from rankmi.kernels.sets import BLOCK_ROWS, count_block
 from rankmi.names import quoted
-from rankmi.ranks import Sortable, rank_columns, sortable, take_rows
+from rankmi.tables.options import ColumnOptions
 
+Tail = Literal["dominance", "inferiority"]
+Kind = Literal["unsupervised", Tail]
 _TAILS = {"dominance": -1, "inferiority": 1}  # the sign under which a class is "at most this row"
 
 
-def rmi(u: Any, v: Any, kind: str = "unsupervised", *, min_overlap: int | None = None) -> float:
-    """Rank mutual information, in nats, of two columns or two 2-D sets of attributes.
+def rmi(
+    u: Values | TableLike,
+    v: Values | TableLike,
+    kind: Kind = "unsupervised",
+    *,
+    min_overlap: int | None = None,
+) -> float:
+    """Rank mutual information of two columns, or of two sets of attributes.
 
-    Rows are matched by position, and those with a missing cell are left out. With fewer than
-    `min_overlap` rows left (default: 10, or all of a smaller table) the result is NaN.
     Takes O(n log n) time for two columns, and O(n² d / 64) for sets of d columns in all.
 
+    Parameters
+    ----------
+    u, v : 1-D or 2-D array-like
+        Rows are matched by position, and those with a missing cell are left out.
+    kind : "unsupervised", "dominance" or "inferiority"
+        The first needs no known direction; the others are negative for a falling relation.
+    min_overlap : int, optional
+        The rows that must be left. By default 10, or all rows of a smaller table.
+
+    Returns
+    -------
+    float
+        In nats; NaN if too few rows are left.
+
+    Raises
+    ------
+    InputError
+        If the lengths differ, or a column has no order.
+
+    Examples
+    --------
     >>> round(rmi([1, 2, 3, 4], [8, 6, 4, 2]), 4)
     0.5918
     """
@@ -52,9 +80,28 @@ def rmi(u: Any, v: Any, kind: str = "unsupervised", *, min_overlap: int | None =
     )
 
 
-def rank_entropy(u: Any, kind: str = "dominance") -> float:
-    """Minus the mean log share of rows in each row's class, over the rows with no missing cell.
+def rank_entropy(u: Values | TableLike, kind: Tail = "dominance") -> float:
+    """Minus the mean log share of rows in each row's class.
 
+    Parameters
+    ----------
+    u : 1-D or 2-D array-like
+        A column or a set of attributes. Rows with a missing cell are left out.
+    kind : "dominance" or "inferiority"
+        Whether a row's class holds the rows at least as high, or at most as high.
+
+    Returns
+    -------
+    float
+        In nats; NaN if no row is complete.
+
+    Raises
+    ------
+    InputError
+        If a column has no order.
+
+    Examples
+    --------
     >>> round(rank_entropy([1, 1, 2, 2]), 4)
     0.3466
     """
@@ -64,19 +111,55 @@ def rank_entropy(u: Any, kind: str = "dominance") -> float:
     return _entropy(ranked, [_TAILS[kind]] * ranked.width) if ranked.rows else float("nan")
 
 
-def dominance_classes(data: Any) -> list[Array]:
-    """For each row, the positions of the rows at least as high in every column. O(n²) memory.
+def dominance_classes(data: Values | TableLike) -> list[Array]:
+    """For each row, the rows at least as high in every column. Takes O(n²) memory.
 
-    A row with a missing cell has an empty class and belongs to none.
+    Parameters
+    ----------
+    data : 1-D or 2-D array-like
+        A row with a missing cell has an empty class and belongs to none.
 
+    Returns
+    -------
+    list of arrays
+        Row positions.
+
+    Raises
+    ------
+    InputError
+        If a column has no order.
+
+    Examples
+    --------
     >>> [members.tolist() for members in dominance_classes([1, 3, 2])]
     [[0, 1, 2], [1], [1, 2]]
     """
     return _classes(data, np.greater_equal)
 
 
-def inferiority_classes(data: Any) -> list[Array]:
-    """As `dominance_classes`, for the rows at most as high in every column."""
+def inferiority_classes(data: Values | TableLike) -> list[Array]:
+    """For each row, the rows at most as high in every column. Takes O(n²) memory.
+
+    Parameters
+    ----------
+    data : 1-D or 2-D array-like
+        A row with a missing cell has an empty class and belongs to none.
+
+    Returns
+    -------
+    list of arrays
+        Row positions.
+
+    Raises
+    ------
+    InputError
+        If a column has no order.
+
+    Examples
+    --------
+    >>> [members.tolist() for members in inferiority_classes([1, 3, 2])]
+    [[0], [0, 1, 2], [0, 2]]
+    """
     return _classes(data, np.less_equal)
 
 
@@ -96,7 +179,7 @@ def _columns_of(data: Any) -> list[Sortable]:
     elif getattr(data, "ndim", 2) == 1:
         frame = pd.Series(data).to_frame()
     else:
-        frame = as_table(data, None, None, ())[0].frame
+        frame = as_table(data, ColumnOptions()).frame
     columns = []
     for name, series in frame.items():
         if (values := sortable(series)) is None:

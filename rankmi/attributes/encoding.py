@@ -10,10 +10,9 @@ import pandas as pd
 from rankmi.engine.runners import INLINE, Threads
 from rankmi.engine.tiles import spans
 from rankmi.kernels.columns import Array, Columns, empty_columns
-from rankmi.kernels.rows import add_percentiles, rerank
+from rankmi.kernels.rows import rerank
 
 Sortable = tuple[Array, Array | None]  # values, and which are present if some are not
-TIE_DECIMALS = 12
 _LEAST_THREADED_ROWS = 15_000  # on shorter columns, threads mostly wait for the GIL
 
 
@@ -98,38 +97,3 @@ def take_rows(columns: Columns, rows: Array) -> Columns:
     out = empty_columns(columns.width, len(rows))
     rerank(columns.writable(), new_position, out)
     return out
-
-
-def percentiles(columns: Columns, column: int) -> Array:
-    """(rank - 1/2) / n with ties averaged, and NaN for a missing cell."""
-    return mean_percentiles(columns.take(slice(column, column + 1)), np.ones(1))[0]
-
-
-def mean_percentiles(columns: Columns, signed_weights: Array) -> tuple[Array, Array]:
-    """Each row's weighted mean percentile, and the share of the weight that the row has cells for.
-
-    A row with under half of the weight gets NaN.
-    """
-    total, present = np.zeros(columns.rows), np.zeros(columns.rows)
-    weights = signed_weights / (np.abs(signed_weights).sum() or 1.0)
-    add_percentiles(columns.writable(), weights, total, present)
-    coverage = present.round(TIE_DECIMALS)
-    centred = np.divide(total, present, out=np.full(columns.rows, np.nan), where=coverage >= 0.5)
-    return 0.5 + centred, coverage
-
-
-def tie_groups(scores: Array) -> Array:
-    """Number the scores from the best, 0, giving one number to those equal to 12 decimals.
-
-    Neighbours are compared, since rounding would part two scores astride a rounding edge.
-    """
-    order = np.argsort(-scores)
-    groups = np.empty(len(scores), np.int64)
-    falling = np.nan_to_num(scores[order], nan=-1e300)
-    groups[order] = np.cumsum(np.diff(falling, prepend=falling[:1]) < -0.5 * 10.0**-TIE_DECIMALS)
-    return groups
-
-
-def best_first(scores: Array) -> Array:
-    """Positions by falling score; equal scores keep their order, and NaN comes last."""
-    return np.argsort(tie_groups(scores), kind="stable")

@@ -2,16 +2,34 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
+from rankmi.attributes.encoding import take_rows
+from rankmi.attributes.options import TableOptions
+from rankmi.attributes.prepare import Attributes
 from rankmi.engine.runners import Runner
 from rankmi.engine.tiles import against
 from rankmi.kernels.columns import Array, Columns
-from rankmi.ranks import take_rows
 
 Value = TypeVar("Value")
+
+
+class Client(Protocol):
+    """A `dask.distributed.Client`, named without importing Dask."""
+
+    def scheduler_info(self) -> object: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairOptions(TableOptions):
+    """
+    client : dask.distributed.Client, optional
+        Compare the attributes on this cluster. It is left open.
+    """
+
+    client: Client | None = None
 
 
 class once(Generic[Value]):
@@ -31,6 +49,10 @@ class Problem:
     target: Columns | None
     min_overlap: int
     runner: Runner
+
+    @classmethod
+    def of(cls, attributes: Attributes, runner: Runner) -> "Problem":
+        return cls(attributes.columns, attributes.target, attributes.min_overlap, runner)
 
     def against(self, column: int | None, tile: Callable[..., Array]) -> Array:
         """Every attribute against one of them, or against the target for None."""
@@ -59,7 +81,8 @@ class Problem:
             alike = first.setdefault(hash(codes.tobytes()), [])
             twin = next((c for c in alike if np.array_equal(self._upright(c), codes)), column)
             result[column] = twin
-            alike += [column] * (twin == column)
+            if twin == column:
+                alike.append(column)
         return result
 
     def _upright(self, column: int) -> Array:

@@ -1,21 +1,19 @@
-"""From scores to the chosen attributes and their weights."""
+"""From a method's scores to the attributes that it picks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from rankmi.attributes.ties import best_first
 from rankmi.kernels.columns import Array
-from rankmi.ranks import best_first
+from rankmi.measures.problem import Problem, Scoring, once
+from rankmi.measures.robust import Robust, robust
 from rankmi.selection.mean import mean_scoring
-from rankmi.selection.problem import Problem, Scoring, once
-from rankmi.selection.robust import Robust, robust
-
-METHODS = ("mean", "robust", "mrmr")
 
 
 @dataclass(frozen=True)
-class Chooser:
+class Picker:
     """One method on one problem. Nothing is computed until it is needed, and nothing twice."""
 
     problem: Problem
@@ -29,18 +27,25 @@ class Chooser:
     def scoring(self) -> Scoring:
         return mean_scoring(self.problem) if self.method == "mean" else self.robust.scoring
 
-    def first(self, k: int, twins_once: bool = False) -> list[int]:
-        """The first k in order of choice. With `twins_once`, exact copies come along uncounted."""
+    def first(self, k: int, twins_count_once: bool) -> list[int]:
+        """The first k in order of choice, and if twins count once, also their exact copies."""
+        if k == 0:
+            return []
         every = np.ones(self.problem.columns.width, bool)
-        twins = self.problem.twins if twins_once else np.arange(len(every))
-        chosen, groups = [], set()
+        twins = self.problem.twins if twins_count_once else np.arange(len(every))
+        chosen, originals = [], set()
         for column in self._in_order(every):
             chosen.append(column)
-            groups.add(twins[column])
-            if len(groups) >= k:
+            originals.add(twins[column])
+            if len(originals) >= k:
                 break
-        along = set(np.flatnonzero(np.isin(twins, list(groups))).tolist()) - set(chosen)
-        return chosen + sorted(along) if k else []
+        along = set(np.flatnonzero(np.isin(twins, list(originals))).tolist()) - set(chosen)
+        return chosen + sorted(along)
+
+    def weights(self, chosen: list[int]) -> Array:
+        """Whichever method picked them, attributes weigh their robust score."""
+        is_chosen = np.isin(np.arange(self.problem.columns.width), chosen)
+        return self.robust.shared_weights(self.robust.scoring.scores, is_chosen)
 
     def among(self, passed: Array) -> list[int]:
         """All that passed, in order of choice; under mrmr, less the copies of earlier ones."""
@@ -48,7 +53,8 @@ class Chooser:
         for column in self._in_order(passed):
             if not covered[column]:
                 chosen.append(column)
-                covered |= self.robust.copies_of(column) if self.method == "mrmr" else False
+                if self.method == "mrmr":
+                    covered |= self.robust.copies_of(column)
         return chosen
 
     def _in_order(self, allowed: Array) -> Iterator[int]:
@@ -66,16 +72,3 @@ class Chooser:
             yield int(ranked[pick])
             redundancy = np.maximum(redundancy, self.robust.agreement_with(ranked[pick]))
             ranked = np.delete(ranked, pick)
-
-
-def shared_weights(found: Robust, scores: Array, chosen: Array) -> Array:
-    """Each chosen attribute's score, shared out among its chosen copies; equal if all score 0."""
-    twins = found.problem.twins
-    weights = (scores if scores[chosen].any() else 1.0) * chosen.astype(float)
-    if found.copies_vote:
-        return weights
-    twin_counts = np.maximum(np.bincount(twins[chosen], minlength=len(twins))[twins], 1)
-    for column in np.flatnonzero(chosen):
-        if found.votes is None or found.votes.copies[column] > 1:
-            weights[column] /= len(np.unique(twins[found.copies_of(column) & chosen]))
-    return weights / twin_counts

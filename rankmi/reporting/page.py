@@ -9,8 +9,8 @@ import jinja2
 from matplotlib.figure import Figure
 
 from rankmi import __version__
-from rankmi.findings import MOST_ATTRIBUTES, Findings
 from rankmi.names import counted
+from rankmi.reporting.evidence import MOST_ATTRIBUTES, Evidence
 from rankmi.results import records
 from rankmi.views import figures
 from rankmi.views.canvas import NARROW, WIDE, rendered
@@ -37,8 +37,8 @@ def _both_widths(draw: Callable[[Any, float], Figure], subject: Any) -> list[str
     return [_address(partial(draw, subject, width)) for width in (WIDE, NARROW)]
 
 
-def page(findings: Findings, title: str, command: str, draws: list[int]) -> str:
-    selection, ranking, points = findings.selection, findings.ranking, findings.percentiles
+def page(evidence: Evidence, title: str, command: str, draws: list[int]) -> str:
+    selection, ranking, points = evidence.selection, evidence.ranking, evidence.percentiles
     weights = {str(name): weight for name, weight in ranking.weights.items()}
     attributes = sorted(records(selection.to_frame()), key=lambda row: not row["selected"])
     rows = ranking.to_frame()
@@ -46,7 +46,7 @@ def page(findings: Findings, title: str, command: str, draws: list[int]) -> str:
     parts = [ranked] if len(ranked) <= _WHOLE_RANKING else [ranked.head(_HEAD), ranked.tail(_FOOT)]
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("rankmi.views", "."),
+        loader=jinja2.PackageLoader("rankmi.reporting", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
@@ -62,7 +62,7 @@ def page(findings: Findings, title: str, command: str, draws: list[int]) -> str:
         version=__version__,
         draws=draws,
         selection=selection,
-        orientation=selection._orientation,
+        orientation=selection.orientation,
         attributes=attributes,
         most_attributes=MOST_ATTRIBUTES,
         shaky=SHAKY,
@@ -73,7 +73,7 @@ def page(findings: Findings, title: str, command: str, draws: list[int]) -> str:
         unranked=len(rows) - len(ranked),
         unranked_names=row_labels(rows.iloc[len(ranked) : len(ranked) + 30]),
         moves=records(
-            findings.moves.sort_values("mean", ascending=False).reset_index(names="name")
+            evidence.moves.sort_values("mean", ascending=False).reset_index(names="name")
         ),
         skipped={
             words: names
@@ -83,8 +83,8 @@ def page(findings: Findings, title: str, command: str, draws: list[int]) -> str:
         warnings=ranking.warnings,
         scores_figure=_both_widths(figures.scores_figure, selection),
         ranking_figure=_both_widths(figures.ranking_figure, ranking) if len(ranked) else None,
-        matrix_figure=_both_widths(figures.matrix_figure, findings.matrix),
-        matrix_size=len(findings.matrix),
+        matrix_figure=_both_widths(figures.matrix_figure, evidence.matrix),
+        matrix_size=len(evidence.matrix),
         scatters=[
             (
                 points.columns[other],

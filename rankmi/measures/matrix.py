@@ -1,21 +1,25 @@
 """RMI of every pair of attributes."""
 
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes import ColumnOptions, prepare
+from rankmi.attributes.frames import TableLike, name_index
+from rankmi.attributes.prepare import prepare
 from rankmi.engine.pairs import KINDS, rmi_tile
 from rankmi.engine.runners import Runner, runner_for
 from rankmi.engine.tiles import check_matrix_fits, over_all_pairs
 from rankmi.errors import require_choice, warn
 from rankmi.kernels.columns import Array, Columns
+from rankmi.measures.classes import Kind
+from rankmi.measures.problem import Client, PairOptions
 from rankmi.names import listed
 from rankmi.results import Result, plain_values
+from rankmi.signatures import takes
 
-_MOST_GROUPED = 1_000  # grouping takes cubic time
+_MOST_CLUSTERED = 1_000  # clustering takes cubic time
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -32,46 +36,70 @@ class Matrix(Result):
         return {"kind": self.kind, "names": [str(name) for name in self.values], "matrix": rows}
 
 
-def rmi_matrix(
-    data: Any,
-    kind: str = "unsupervised",
-    n_jobs: int | None = None,
-    client: Any = None,
-    **options: Unpack[ColumnOptions],
-) -> pd.DataFrame:
-    """RMI of every pair of usable columns; NaN where a pair shares too few rows.
+@dataclass(frozen=True)
+class _KindFirst:
+    """
+    kind : "unsupervised", "dominance" or "inferiority"
+        The first needs no known direction; the others are negative for a falling relation.
+    """
+
+    kind: Kind = "unsupervised"
+
+
+@dataclass(frozen=True)
+class MatrixOptions(PairOptions, _KindFirst):
+    """`kind` and these two may be given by position."""
+
+    n_jobs: int | None = None
+    client: Client | None = None
+
+
+@takes(MatrixOptions)
+def rmi_matrix(data: TableLike, options: MatrixOptions) -> pd.DataFrame:
+    """Rank mutual information of every pair of usable columns.
 
     Takes O(m² n log n) time and holds the m x m result, for up to 20,000 columns.
 
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    DataFrame
+        In nats; NaN where a pair shares too few rows.
+
+    Raises
+    ------
+    InputError
+        If the table or an option cannot be used.
+
+    Examples
+    --------
     >>> rmi_matrix(pd.DataFrame({"a": [1, 2, 3, 4], "b": [2, 1, 4, 3]})).round(3)
            a      b
     a  0.592  0.347
     b  0.347  0.592
     """
-    matrix = matrix_of(data, kind, n_jobs, client, **options)
-    lost = [n for n, why in matrix.skipped.items() if why in ("constant", "empty", "sparse")]
-    warn(matrix.warnings + [f"Left out as constant, empty or sparse: {listed(lost)}."] * bool(lost))
+    matrix = matrix_of(data, options)
+    warn(matrix.warnings)
+    if lost := [n for n, why in matrix.skipped.items() if why in ("constant", "empty", "sparse")]:
+        warn([f"Left out as constant, empty or sparse: {listed(lost)}."])
     return matrix.values
 
 
-def matrix_of(
-    data: Any,
-    kind: str,
-    n_jobs: int | None = None,
-    client: Any = None,
-    **options: Unpack[ColumnOptions],
-) -> Matrix:
-    require_choice("kind", kind, KINDS)
-    runner = runner_for(n_jobs, client)
-    found = prepare(data, None, n_jobs, **options)
-    values = all_pairs(found.columns, found.min_overlap, kind, runner)
-    names = pd.Index(found.names, tupleize_cols=False)
+def matrix_of(data: TableLike, options: MatrixOptions) -> Matrix:
+    require_choice("kind", options.kind, KINDS)
+    runner = runner_for(options.n_jobs, options.client)
+    attributes = prepare(data, options)
+    values = all_pairs(attributes.columns, attributes.min_overlap, options.kind, runner)
+    names = name_index(attributes.names)
     frame = pd.DataFrame(values, names, names, copy=False)
     return Matrix(
-        rows=len(found.rows),
-        skipped=found.skipped,
-        warnings=found.warnings,
-        kind=kind,
+        rows=len(attributes.rows),
+        skipped=attributes.skipped,
+        warnings=attributes.warnings,
+        kind=options.kind,
         values=frame,
     )
 
@@ -84,9 +112,9 @@ def all_pairs(columns: Columns, min_overlap: int, kind: str, runner: Runner) -> 
     return values
 
 
-def grouped(values: pd.DataFrame) -> pd.DataFrame:
+def clustered(values: pd.DataFrame) -> pd.DataFrame:
     """The matrix reordered by average linkage, so that related attributes sit together."""
-    if len(values) > _MOST_GROUPED:
+    if len(values) > _MOST_CLUSTERED:
         return values
     closeness = np.nan_to_num(values.to_numpy())
     np.fill_diagonal(closeness, -np.inf)

@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from rankmi.attributes.encoding import take_rows
+from rankmi.attributes.percentiles import percentiles
+from rankmi.attributes.ties import best_first
 from rankmi.engine.pairs import agreement_tile
 from rankmi.engine.tiles import check_matrix_fits, over_all_pairs, spans
 from rankmi.kernels.columns import Array, Columns
 from rankmi.kernels.votes import add_votes
-from rankmi.ranks import best_first, percentiles, take_rows
-from rankmi.selection.eigen import leading_eigenvector
-from rankmi.selection.problem import Problem, Scoring
+from rankmi.measures.eigen import leading_eigenvector
+from rankmi.measures.problem import Problem, Scoring
 
 COPY_AGREEMENT = 0.85  # a Spearman correlation of about 0.96
 _CHANCE_LEVEL = 0.01
@@ -84,6 +86,18 @@ class Robust:
         """Marks the attribute's copies, and the attribute itself."""
         twins = self.problem.twins
         return (self.agreement_with(column) > COPY_AGREEMENT) | (twins == twins[column])
+
+    def shared_weights(self, scores: Array, chosen: Array) -> Array:
+        """Each chosen attribute's score, shared among its chosen copies; equal if all score 0."""
+        twins = self.problem.twins
+        weights = np.where(chosen, scores if scores[chosen].any() else 1.0, 0.0)
+        if self.copies_vote:
+            return weights
+        twin_counts = np.maximum(np.bincount(twins[chosen], minlength=len(twins))[twins], 1)
+        for column in np.flatnonzero(chosen):
+            if self.votes is None or self.votes.copies[column] > 1:
+                weights[column] /= len(np.unique(twins[self.copies_of(column) & chosen]))
+        return weights / twin_counts
 
     @property
     def copies_vote(self) -> bool:

@@ -1,0 +1,181 @@
+"""A user's table to ranked attributes, with the reason for each column that is left out."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from rankmi.attributes.encoding import Sortable, rank_columns, sortable, take_rows
+from rankmi.attributes.frames import TableLike, as_table
+from rankmi.attributes.options import TableOptions
+from rankmi.attributes.roles import Target, assign_roles, target_column
+from rankmi.engine.runners import threads
+from rankmi.errors import InputError
+from rankmi.kernels.columns import Array, Columns
+from rankmi.names import Name, counted, find, listed, quoted
+from rankmi.spelling import file_option, option
+from rankmi.tables.read import Table
+
+_DEFAULT_OVERLAP = 10
+
+
+@dataclass(frozen=True)
+class Attributes:
+    table: Table  # every row and column of the input, repeated names told apart
+    rows: Array  # the rows of `table` that take part
+    label: Name | None
+    names: list[Name]
+    columns: Columns
+    target: Columns | None
+    target_name: Name | None
+    min_overlap: int
+    skipped: dict[Name, str]
+    warnings: list[str]
+
+    @property
+    def headers(self) -> list[Name]:
+        return list(self.table.frame.columns)
+
+    def position(self, wanted: Name) -> int:
+        name = find(wanted, self.headers)
+        if name in self.skipped:
+            raise InputError(
+                f"{quoted(name)} is no attribute: it is skipped as {self.skipped[name]}."
+            )
+        return self.names.index(name)
+
+    def among(self, rows: Array) -> "Attributes":
+        """The same attributes, ranked among some of the rows that take part."""
+        return replace(
+            self,
+            rows=self.rows[rows],
+            columns=take_rows(self.columns, rows),
+            target=self.target and take_rows(self.target, rows),
+            min_overlap=min(self.min_overlap, len(rows)),
+        )
+
+
+def prepare(data: TableLike | Table, options: TableOptions, target: Target = None) -> Attributes:
+    table = as_table(data, options)
+    frame = table.frame
+    if len(frame) < 2:
+        raise InputError(f"The table has {counted(len(frame), 'row')}; at least two are needed.")
+    target_name, target_values = _target(frame, target)
+    roles = assign_roles(table, options, target_name)
+    warnings = table.notes + table.cautions + roles.warnings
+
+    # The target is ranked as the last column, so that it loses the same rows.
+    candidates, titles = list(roles.ordered.values()), list(roles.ordered)
+    if target_values:
+        candidates.append(target_values)
+        titles.append(target_name or "the target")
+    ranked = rank_columns(candidates, len(frame), threads(options.n_jobs))
+    rows = _rows_taking_part(ranked, titles, options.missing)
+    if len(rows) < len(frame):
+        warnings.append(f"Dropped {counted(len(frame) - len(rows), 'row')} with missing cells.")
+        ranked = take_rows(ranked, rows)
+    guide = ranked.take(slice(-1, None)) if target_values else None
+    if guide is not None and guide.levels[0] < 2:
+        raise InputError(
+            f"The target {quoted(titles[-1])} is constant or empty: it orders nothing."
+        )
+
+    ranked = ranked.take(slice(len(roles.ordered)))
+    overlap = options.min_overlap or min(_DEFAULT_OVERLAP, len(rows))
+    reasons = _unusable(ranked, guide, overlap)
+    unusable = {name: why for name, why in zip(roles.ordered, reasons, strict=True) if why}
+    left_out = roles.skipped | unusable
+    skipped: dict[Name, str] = {name: left_out[name] for name in frame if name in left_out}
+    names = [name for name in roles.ordered if name not in skipped]
+    if len(names) < (1 if guide else 2):
+        raise _too_few(names, skipped, warnings, overlap)
+    return Attributes(
+        table=table,
+        rows=rows,
+        label=roles.label,
+        names=names,
+        columns=ranked.take(reasons == "") if unusable else ranked,
+        target=guide,
+        target_name=target_name,
+        min_overlap=overlap,
+        skipped=skipped,
+        warnings=warnings,
+    )
+
+
+def _target(frame: pd.DataFrame, target: Target) -> tuple[Name | None, Sortable | None]:
+    if target is None:
+        return None, None
+    name, series = target_column(frame, target)
+    values = sortable(series)
+    if values is None:
+        raise InputError(
+            f"The target {quoted(name or 'given')} is text, with no order. Give its levels "
+            f"with {_order_example(name or 'COL')}, or make it an ordered categorical."
+        )
+    return name, values
+
+
+def _order_example(name: Name) -> str:
+    return file_option("order", {name: ["low", "mid", "high"]})
+
+
+def _rows_taking_part(ranked: Columns, names: list[Name], rule: str) -> Array:
+    gappy = np.flatnonzero((ranked.filled < ranked.rows) & (ranked.levels > 1))
+    if rule == "pairwise" or len(gappy) == 0:
+        return np.arange(ranked.rows)
+    where = listed(names[column] for column in gappy)
+    pairwise, drop = option("missing", "pairwise"), option("missing", "drop")
+    if rule == "error":
+        raise InputError(f"Cells are missing in {where}. Use {pairwise} or {drop}.")
+    rows = np.flatnonzero(np.logical_and.reduce([ranked.present(column) for column in gappy]))
+    if len(rows) < 2:
+        raise InputError(
+            f"{drop} leaves {counted(len(rows), 'row')}, as cells are missing in {where}. "
+            f"Use {pairwise}, or leave out the emptiest columns with {option('exclude')}."
+        )
+    return rows
+
+
+def _unusable(ranked: Columns, target: Columns | None, overlap: int) -> Array:
+    """For each column: `empty`, `constant`, `sparse`, or nothing."""
+    reasons = np.array(["empty", "constant", ""], object)[ranked.levels.clip(max=2)]
+    varying = np.flatnonzero(reasons == "")
+    if target is None and len(varying) < 2:
+        return reasons
+    fullest_first = varying[np.argsort(-ranked.filled[varying])].tolist()
+    for column in varying.tolist():
+        if ranked.filled[column] < overlap:
+            has_partner = False
+        elif target is None:
+            others = (other for other in fullest_first if other != column)
+            has_partner = any(_share(ranked, column, ranked, other, overlap) for other in others)
+        else:
+            has_partner = _share(ranked, column, target, 0, overlap)
+        if not has_partner:
+            reasons[column] = "sparse"
+    return reasons
+
+
+def _share(left: Columns, a: int, right: Columns, b: int, rows: int) -> bool:
+    """Whether two columns have so many rows in common. Their counts alone mostly tell."""
+    if left.filled[a] + right.filled[b] - left.rows >= rows:
+        return True
+    return bool(np.count_nonzero(left.present(a) & right.present(b)) >= rows)
+
+
+def _too_few(
+    names: list[Name], skipped: dict[Name, str], warnings: list[str], overlap: int
+) -> InputError:
+    parts = [f"Too few usable columns: found {listed(names) or 'none'}, and two are needed."]
+    for reason in dict.fromkeys(skipped.values()):
+        parts.append(f"Skipped as {reason}: {listed(n for n in skipped if skipped[n] == reason)}.")
+    if len(names) + len(skipped) == 1:
+        parts.append(
+            f"If the columns were not told apart, name the separator with {file_option('sep')}."
+        )
+    if "sparse" in skipped.values():
+        parts.append(f"A pair needs {overlap} shared rows; {option('min_overlap')} changes that.")
+    if "text" in skipped.values():
+        parts.append(f"Text with an order becomes usable with {_order_example('COL')}.")
+    return InputError(" ".join(parts + warnings[-3:]))

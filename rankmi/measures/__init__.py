@@ -1,0 +1,1 @@
+"""Classes and entropy, the RMI matrix, agreement, and the robust score."""

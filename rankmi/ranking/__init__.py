@@ -1,0 +1,1 @@
+"""From attributes to the rows' scores and ranks."""

@@ -1,0 +1,1 @@
+"""The report page. It needs the `plot` extra."""

@@ -1,0 +1,46 @@
+"""The selection again, on seeded half-samples."""
+
+from dataclasses import dataclass, replace
+
+from rankmi.engine.progress import tracked
+from rankmi.engine.runners import INLINE
+from rankmi.engine.tiles import MOST_WORK, work_of
+from rankmi.kernels.columns import Array
+from rankmi.measures.problem import Problem
+from rankmi.selection.picker import Picker
+from rankmi.selection.pipeline import Decision
+
+
+@dataclass(frozen=True)
+class Half:
+    """What half of the rows lead to."""
+
+    chosen: list[int]
+    signs: Array
+    weights: Array | None  # only for a ranking
+
+
+def on_halves(decision: Decision, draws: int) -> list[Half]:
+    """Each half-sample chooses as many attributes as the whole table did."""
+    if not draws:
+        return []
+    options, problem = decision.options, decision.picker.problem
+    for_ranking = options.twins_count_once
+    k = len(set(problem.twins[decision.chosen]) if for_ranking else decision.chosen)
+    calls = [(options.method, k, for_ranking, options.seed, draw) for draw in range(draws)]
+    width = problem.columns.width
+    pairs = width if problem.target else width * width // 2
+    if work_of(problem.columns.rows // 2, pairs) <= 2 * MOST_WORK:
+        shared = problem.runner.share(replace(problem, runner=INLINE))
+        halves = problem.runner.map(_on_half, ((shared, *call) for call in calls))
+    else:  # one at a time, in tiles: a single matrix in memory, and Ctrl-C stays quick
+        halves = (_on_half(problem, *call) for call in calls)
+    return list(tracked(halves, "Resampling", draws))
+
+
+def _on_half(
+    problem: Problem, method: str, k: int, for_ranking: bool, seed: int, draw: int
+) -> Half:
+    picker = Picker(problem.half(seed, draw), method)
+    chosen = picker.first(k, twins_count_once=for_ranking)
+    return Half(chosen, picker.scoring.signs, picker.weights(chosen) if for_ranking else None)

@@ -1,0 +1,74 @@
+"""The one pipeline: a table and options in; the attributes chosen, and their directions, out."""
+
+from dataclasses import dataclass
+
+from rankmi.attributes.frames import TableLike
+from rankmi.attributes.prepare import Attributes, prepare
+from rankmi.engine.runners import runner_for
+from rankmi.kernels.columns import Array
+from rankmi.measures.problem import Problem
+from rankmi.names import counted
+from rankmi.selection.advice import advice_on_mean
+from rankmi.selection.directions import Directions, find_directions, named_directions
+from rankmi.selection.options import DEFAULT_K, K, Options
+from rankmi.selection.picker import Picker
+from rankmi.selection.significance import p_values, passing
+from rankmi.spelling import option
+from rankmi.tables.read import Table
+
+
+@dataclass(frozen=True)
+class Decision:
+    """By attribute position. Selections, rankings, reports and models are all built on this."""
+
+    options: Options
+    attributes: Attributes
+    picker: Picker
+    chosen: list[int]  # in order of choice
+    p_values: Array | None
+    directions: Directions
+    cautions: list[str]  # on the selection itself
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.attributes.warnings + self.cautions + self.directions.warnings
+
+
+def decide(data: TableLike | Table | Attributes, options: Options) -> Decision:
+    runner = runner_for(options.n_jobs, options.client)
+    attributes = data if isinstance(data, Attributes) else prepare(data, options, options.target)
+    named = named_directions(attributes, options)
+    picker = Picker(Problem.of(attributes, runner), options.method)
+    if options.k == "auto":
+        p = p_values(picker, options.seed)
+        chosen = picker.among(passing(p))
+    else:
+        p = None
+        chosen = picker.first(options.k or len(attributes.names), options.twins_count_once)
+    directions = find_directions(attributes, picker, named, options.twins_count_once)
+    cautions = _cautions(attributes, picker, chosen, options.k)
+    return Decision(options, attributes, picker, chosen, p, directions, cautions)
+
+
+def _cautions(attributes: Attributes, picker: Picker, chosen: list[int], k: K) -> list[str]:
+    cautions = k_above(len(attributes.names), k)
+    if not chosen:
+        partner = "the target" if attributes.target else "the others"
+        cautions.append(f"Nothing is selected: no attribute agrees with {partner} beyond chance.")
+    if picker.method == "mean":
+        return cautions + advice_on_mean(attributes, chosen)
+    cautions += picker.robust.warnings
+    is_mrmr = picker.method == "mrmr"
+    if is_mrmr and k and chosen and picker.robust.copies_of(chosen[-1])[chosen].sum() > 1:
+        cautions.append(
+            "The selection holds copies: k is above the distinct attributes that agree."
+        )
+    return cautions
+
+
+def k_above(width: int, k: K) -> list[str]:
+    """A warning, if more attributes were asked for than there are."""
+    if k is None or k == "auto" or k is DEFAULT_K or k <= width:
+        return []
+    usable = counted(width, "usable attribute")
+    return [f"The table has only {usable}, so {option('k', k)} selects all."]

@@ -1,0 +1,186 @@
+"""`select`: rank the attributes and keep k."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rankmi.attributes.frames import TableLike, name_index
+from rankmi.attributes.roles import Target
+from rankmi.attributes.ties import best_first
+from rankmi.errors import require_count, warn
+from rankmi.kernels.columns import Array
+from rankmi.names import Name
+from rankmi.results import Result, records
+from rankmi.selection.directions import Orientation
+from rankmi.selection.halves import Half, on_halves
+from rankmi.selection.options import DEFAULT_K, K, Method, Options
+from rankmi.selection.pipeline import Decision, decide
+from rankmi.signatures import takes
+
+_COPIES_SOUGHT = 100  # with a target, copies are sought for this many of the selected
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Selection(Result):
+    """What `select` returns. Each Series is indexed by attribute, best first.
+
+    Attributes
+    ----------
+    selected : list
+        The names kept, in order of choice; `k` is their number.
+    method : str
+    scores : Series
+    directions : Series
+        1 where higher is better, -1 where lower is, and 0 if unknown.
+    orientation : Orientation
+        The `name` and `direction` of the column that turned the whole, and if that was `assumed`.
+    missing : Series
+        The number of gaps.
+    p_values, stability : Series or None
+        With k="auto", and with `stability`.
+    copies : dict or None
+        Each attribute's copies, under every method but "mean".
+    rows, skipped, warnings
+        The rows that took part, the reason for each other column, and the notes.
+
+    Examples
+    --------
+    >>> select("sample_data/simulated.csv", k=2).to_frame()["name"].tolist()
+    ['a2', 'a4', 'a1', 'a3', 'a5']
+    """
+
+    method: str
+    selected: list[Name]  # in order of choice
+    scores: pd.Series
+    directions: pd.Series
+    missing: pd.Series
+    p_values: pd.Series | None
+    stability: pd.Series | None
+    copies: dict[Name, list[Name]] | None
+    orientation: Orientation
+
+    @property
+    def k(self) -> int:
+        return len(self.selected)
+
+    def to_frame(self) -> pd.DataFrame:
+        names, chosen = list(self.scores.index), set(self.selected)
+        copies = None if self.copies is None else [list(map(str, self.copies[n])) for n in names]
+        columns = {
+            "name": [str(name) for name in names],
+            "rank": range(1, len(names) + 1),
+            "score": self.scores,
+            "direction": self.directions,
+            "selected": [name in chosen for name in names],
+            "missing": self.missing,
+            "p_value": self.p_values,
+            "stability": self.stability,
+            "copies": copies,
+        }
+        return pd.DataFrame(
+            {key: list(value) for key, value in columns.items() if value is not None}
+        )
+
+    def _fields(self) -> dict[str, Any]:
+        return {
+            "method": self.method,
+            "k": self.k,
+            "selected": [str(name) for name in self.selected],
+            "orientation": self.orientation.to_dict(),
+            "attributes": records(self.to_frame()),
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class StabilityOptions(Options):
+    """
+    stability : int
+        Repeat the selection on this many half-samples, to show how sure it is.
+    """
+
+    stability: int | None = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("stability", self.stability or 0, 0)
+
+
+@dataclass(frozen=True)
+class SelectOptions(StabilityOptions):
+    """These may be given by position."""
+
+    k: K = DEFAULT_K
+    method: Method = "mean"
+    target: Target = None
+
+
+@takes(SelectOptions)
+def select(data: TableLike, options: SelectOptions) -> Selection:
+    """Rank the attributes of a table, and keep k.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Selection
+
+    Raises
+    ------
+    InputError
+        If the table or an option cannot be used.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"a": [1, 2, 3, 4, 5], "b": [2, 5, 1, 4, 3], "c": [9, 7, 8, 3, 1]})
+    >>> select(table, k=2).selected
+    ['c', 'a']
+    """
+    decision = decide(data, options)
+    selection = selection_of(decision, on_halves(decision, options.stability or 0))
+    warn(selection.warnings)
+    return selection
+
+
+def selection_of(decision: Decision, halves: list[Half]) -> Selection:
+    attributes, picker = decision.attributes, decision.picker
+    ranked = best_first(picker.scoring.scores)
+    index = name_index([attributes.names[column] for column in ranked])
+
+    def series(values: Array, name: str) -> pd.Series:
+        return pd.Series(values[ranked], index, name=name)
+
+    times_chosen = np.zeros(len(index))
+    for half in halves:
+        times_chosen[half.chosen] += 1
+    return Selection(
+        rows=len(attributes.rows),
+        skipped=attributes.skipped,
+        warnings=decision.warnings,
+        method=picker.method,
+        selected=[attributes.names[column] for column in decision.chosen],
+        scores=series(picker.scoring.scores, "score"),
+        directions=series(decision.directions.signs, "direction"),
+        missing=series(attributes.columns.rows - attributes.columns.filled, "missing"),
+        p_values=None if decision.p_values is None else series(decision.p_values, "p_value"),
+        stability=series(times_chosen / len(halves), "stability") if halves else None,
+        copies=None if picker.method == "mean" else _copies(decision),
+        orientation=decision.directions.orientation,
+    )
+
+
+def _copies(decision: Decision) -> dict[Name, list[Name]]:
+    names = decision.attributes.names
+    sought = decision.chosen[:_COPIES_SOUGHT] if decision.attributes.target else range(len(names))
+    partners: list[set[int]] = [set() for _ in names]
+    for column in sought:
+        for other in np.flatnonzero(decision.picker.robust.copies_of(column)).tolist():
+            partners[column].add(other)
+            partners[other].add(column)
+    return {
+        name: [names[other] for other in sorted(partners[column] - {column})]
+        for column, name in enumerate(names)
+    }

@@ -1,0 +1,61 @@
+"""Public functions take keywords; the code behind them takes one frozen object of options.
+
+An option is declared once, as a field of a dataclass with an entry in that class's docstring.
+`takes` makes the fields a function's parameters, for `help`, for type checkers and for calls.
+"""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any, ParamSpec, Protocol, TypeVar, cast
+
+Fields = ParamSpec("Fields")
+Options = TypeVar("Options")
+Data = TypeVar("Data", contravariant=True)
+Value = TypeVar("Value", covariant=True)
+
+_ENTRY = re.compile(r"^(\w+) : .*(?:\n    .*)+", re.MULTILINE)
+_DATA = """data : DataFrame, array or path
+    A row for each thing to rank, and a column for each attribute."""
+
+
+class PublicFunction(Protocol[Data, Fields, Value]):
+    def __call__(self, data: Data, *args: Fields.args, **kwargs: Fields.kwargs) -> Value: ...
+
+
+def takes(
+    options_class: Callable[Fields, Options],
+) -> Callable[[Callable[[Data, Options], Value]], PublicFunction[Data, Fields, Value]]:
+    """Turn `function(data, options)` into `function(data, <the fields of options_class>)`.
+
+    The line `{parameters}` in its docstring becomes the list of them.
+    """
+
+    def decorate(function: Callable[[Data, Options], Value]) -> PublicFunction[Data, Fields, Value]:
+        own = inspect.signature(function)
+        first = next(iter(own.parameters.values()))
+        fields = inspect.signature(options_class).parameters
+        signature = own.replace(parameters=[first, *fields.values()])
+
+        @functools.wraps(function)
+        def public(*args: Any, **kwargs: Any) -> Value:
+            try:
+                given = signature.bind(*args, **kwargs).arguments
+            except TypeError as error:
+                raise TypeError(f"{function.__name__}() {error}") from None
+            return function(given.pop(first.name), cast(Any, options_class)(**given))
+
+        entries = _entries(cast(type, options_class))
+        listing = "\n".join(entries.get(name, name) for name in signature.parameters)
+        public.__doc__ = (inspect.getdoc(function) or "").replace("{parameters}", listing)
+        public.__signature__ = signature  # type: ignore[attr-defined]
+        return public
+
+    return decorate
+
+
+def _entries(options_class: type) -> dict[str, str]:
+    """The numpydoc entry of each field, a subclass's replacing its parent's."""
+    texts = [inspect.cleandoc(base.__doc__ or "") for base in reversed(options_class.__mro__)]
+    return {entry[1]: entry[0] for text in [_DATA, *texts] for entry in _ENTRY.finditer(text)}

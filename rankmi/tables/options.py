@@ -1,0 +1,105 @@
+"""How a file is read, and which of its columns are wanted."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rankmi.errors import InputError, must_be, require_count
+from rankmi.files import FilePath
+from rankmi.names import ColumnNames, Name, as_list, expand
+from rankmi.spelling import option
+
+Cell = str | float
+_TAB_SPELLINGS = ("tab", "\\t")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnOptions:
+    """
+    id : column name, optional
+        The column that names the rows. By default, the first text column that tells them apart.
+    columns : names or globs, optional
+        Use only these columns.
+    exclude : names or globs
+        Leave these columns out.
+    """
+
+    id: Name | None = None
+    columns: ColumnNames = None
+    exclude: ColumnNames = ()
+
+    def needed(self) -> list[Name]:
+        """Columns that other options name, which are read whether or not they are attributes."""
+        return []
+
+    def unused(self, names: Sequence[Name]) -> set[Name]:
+        wanted = expand(self.columns, names) if as_list(self.columns) else set(names)
+        return (set(names) - wanted) | expand(self.exclude, names)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    """
+    sep : str, optional
+        The separator, or "tab". Detected by default.
+    decimal : "." or ",", optional
+        The decimal mark. Detected by default.
+    encoding : str
+        Such as "cp1252", "gbk" or "utf-16". It is never guessed.
+    sheet : str or int, optional
+        A workbook's sheet, by name or counted from 1. By default, the first that holds a table.
+    header_row : int, optional
+        The line with the names, counted from 1.
+    no_header : bool
+        The file has no names.
+    na_values : cells
+        More spellings of a gap, such as -999.
+    where : dict, optional
+        Keep only the rows with these values, as in {"year": 2015}; a list gives alternatives.
+    order : dict, optional
+        Levels for text columns, low to high, as in {"safety": ["low", "high"]}.
+    """
+
+    sep: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str = "utf-8"
+    sheet: str | int | None = None
+    header_row: int | None = None
+    no_header: bool = False
+    na_values: Cell | Sequence[Cell] = ()
+    where: Mapping[Name, Cell | Sequence[Cell]] | None = None
+    order: Mapping[Name, Sequence[Cell]] | None = None
+
+    def __post_init__(self) -> None:
+        sep = self.separator
+        if sep is not None and (len(sep.encode()) != 1 or sep in '"\r\n\0'):
+            raise must_be("sep", "one character, or tab", self.sep)
+        if self.decimal not in (None, ".", ","):
+            raise must_be("decimal", "a point or a comma", self.decimal)
+        if self.header_row is not None:
+            require_count("header_row", self.header_row, 1)
+            if self.no_header:
+                raise InputError(f"Use {option('header_row')} or {option('no_header')}, not both.")
+
+    @property
+    def separator(self) -> str | None:
+        return "\t" if self.sep in _TAB_SPELLINGS else self.sep
+
+    @property
+    def gap_spellings(self) -> list[str]:
+        return [str(value) for value in as_list(self.na_values)]
+
+
+@dataclass(frozen=True)
+class Source(FileOptions):
+    """A file, or `-` for standard input, and how to read it."""
+
+    path: FilePath
+    n_jobs: int | None = None
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    @property
+    def title(self) -> str:
+        return "Standard input" if self.path == "-" else str(self.path)
