@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
+PYTEST := -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test test-oldest lint bench quality
 
@@ -9,12 +10,12 @@ demo: .venv/.core
 	@$(BIN)/rankmi select sample_data/countries.csv -k 5 --higher-is-better life_exp_at_birth --format table
 
 test: .venv/.test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python $(PYTEST)
 
 test-oldest: .venv/.core
 	$(BIN)/uv venv --quiet --allow-existing --python $(PYTHON) .venv-oldest
 	$(INSTALL) --python .venv-oldest --resolution lowest-direct --editable ".[all]" --group test
-	.venv-oldest/bin/python -m pytest -q
+	.venv-oldest/bin/python $(PYTEST)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -1,6 +1,5 @@
 """Other people's tables; skipped where they are absent."""
 
-import io
 import json
 
 import numpy as np
@@ -9,7 +8,9 @@ from planted import with_decoys
 from published import TABLES, whole
 
 import rankmi
-from rankmi.tables.delimited import records
+from rankmi.tables.columns import as_cells
+from rankmi.tables.options import Source
+from rankmi.tables.parse import parse
 
 
 def test_every_form_gives_the_clean_result(published_data):
@@ -22,9 +23,9 @@ def test_every_form_gives_the_clean_result(published_data):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("dirty-cell", "line 5.*jobless.*about 6.*--na-values.*--exclude"),
+        ("dirty-cell", "line 5.*jobless.*about 6.*na_values=.*exclude="),
         ("long-row", "Line 5 has 7 cells.*6"),
-        ("cp1252", "--encoding"),
+        ("cp1252", "encoding="),
         ("header-only", "no rows"),
         ("empty", "no rows"),
     ],
@@ -34,16 +35,28 @@ def test_refused_forms(published_data, name, words):
         rankmi.select(published_data / "forms" / "refused" / f"{name}.csv")
 
 
-def test_conformance_of_the_raw_layer(published_data):
+def test_the_public_csv_cases(published_data):
+    """Through the reader's own parser, which trims cells and drops empty rows."""
+
+    def trimmed(rows):
+        return [[cell.strip().replace("\r\n", "\n") for cell in row] for row in rows if any(row)]
+
     cases = list((published_data / "csv-conformance").glob("*/json/*.json"))
     assert len(cases) > 25
     for case in cases:
-        (source,) = case.parents[1].glob(f"csv*/{case.stem}.csv")
-        lines = io.StringIO(source.read_bytes().decode(), newline="")
-        found = [record.cells for record in records(lines, ",", trim=False)]
+        (path,) = case.parents[1].glob(f"csv*/{case.stem}.csv")
+        rows, names = json.loads(case.read_bytes()), [""]
+        source = Source(path, sep=",", no_header=True)
         if "spectrum" in str(case) or case.stem.startswith("header-"):
-            found = [dict(zip(found[0], row, strict=True)) for row in found[1:]]
-        assert found == json.loads(case.read_bytes()), case.name
+            names = list(rows[0]) if rows else []
+            rows, source = [row.values() for row in rows], Source(path, sep=",", header_row=1)
+        if not trimmed(rows):
+            with pytest.raises(rankmi.InputError, match="no rows"):
+                parse(path, source, names)
+            continue
+        raw = parse(path, source, names)
+        assert set(raw.names) == set(names)
+        assert trimmed(zip(*map(as_cells, raw.columns), strict=True)) == trimmed(rows), case.name
 
 
 @pytest.mark.parametrize(

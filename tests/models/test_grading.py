@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 import rankmi
 from rankmi.models.evaluation import corrected_p_value, stratified, with_noise
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 MODELS = [
     ("link", "linear"),
     ("svor", "linear"),
@@ -146,7 +146,7 @@ def test_coinciding_subsets_and_rare_grades(suppliers):
     [
         ("distance", {}, "continuous"),
         (np.ones(200), {}, "one class"),
-        (["lo", "hi"] * 100, {}, "--order"),
+        (["lo", "hi"] * 100, {}, "order="),
         ("stars", {"delta": -1}, "negative"),
         ("stars", {"model": "tree"}, "link, svor, usvor"),
     ],
@@ -173,3 +173,9 @@ def test_noise_has_the_stated_share_and_spread():
     noise = with_noise(np.zeros((20_000, 4)), 0.4, np.random.default_rng(0))
     moved = noise[noise.any(axis=1)]
     assert len(moved) == 8_000 and moved.std() == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("function", [rankmi.fit, rankmi.evaluate])
+def test_the_selections_warnings_are_passed_on(suppliers, function):
+    with pytest.warns(rankmi.DataWarning, match="are copies"):
+        function(suppliers.assign(twin=suppliers["audit"]), "stars", k=3, method="mean")

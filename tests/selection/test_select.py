@@ -153,7 +153,7 @@ def test_stability_shows_the_shaky_cut(related):
 )
 def test_advice_names_the_cause(line, cause):
     (advice,) = rankmi.select(planted(line, 0), PLANTED).warnings
-    assert cause in advice and "--method robust" in advice
+    assert cause in advice and "method='robust'" in advice
 
 
 def test_a_plain_table_gets_no_advice():
@@ -226,7 +226,7 @@ def test_k_above_the_columns_warns_only_if_asked_for(related):
         ({"method": "best"}, "mean, robust, mrmr"),
         ({"target": "aa"}, "Did you mean 'a'"),
         ({"target": np.ones(120)}, "constant"),
-        ({"target": ["u", "v"] * 60}, "--order"),
+        ({"target": ["u", "v"] * 60}, "order="),
         ({"columns": "a"}, "Too few usable"),
         ({"missing": "error"}, "missing in 'a'"),
         ({"higher_is_better": "a", "lower_is_better": "a"}, "both"),
@@ -247,6 +247,6 @@ def test_the_result_is_frozen_and_shows_as_text(related):
 
 def test_a_matrix_past_the_limit_is_refused_with_the_way_on():
     table = np.random.default_rng(0).normal(size=(12, 20_001))
-    with pytest.raises(rankmi.InputError, match="20,000.*--method mean"):
+    with pytest.raises(rankmi.InputError, match="20,000.*method='mean'"):
         rankmi.select(table, method="robust")
     assert rankmi.select(table, method="mrmr", target=0).k == 5

@@ -28,27 +28,9 @@ def test_json_is_the_python_result(document, path):
     assert document("matrix", path)["matrix"] == rankmi.rmi_matrix(path).to_numpy().tolist()
 
 
-def test_the_json_names_that_users_script_against(document, path, samples, tmp_path):
-    envelope = {"schema", "rows", "skipped", "warnings"}
-    graded = (samples / "graded.csv", "--target", "stars", "--model", "link")
-    selection = document("select", path, "-k", "auto", "--method", "robust", "--stability", 3)
-    ranking = document("rank", path, "--intervals", 3)
-    evaluation = document("evaluate", *graded)
-    document("fit", *graded, "-o", tmp_path / "m.json")
-    predicted = document("predict", tmp_path / "m.json", graded[0])
-    assert all(envelope < set(found) for found in (selection, ranking, evaluation, predicted))
-    for record, keys in [
-        (
-            selection["attributes"],
-            "name rank score direction selected missing p_value stability copies",
-        ),
-        (ranking["attributes"], "name direction weight"),
-        (ranking["ranking"], "row id rank score coverage rank_low rank_high"),
-        (evaluation["results"], "model subset noise mze mae mze_sd mae_sd"),
-        (evaluation["comparisons"], "a b noise metric difference p_value"),
-        (predicted["predictions"], "row id grade probabilities"),
-    ]:
-        assert list(record[0]) == keys.split()
+def test_messages_name_flags_in_a_shell_and_keywords_in_python(run, path):
+    assert "-k 9 selects all" in run("select", path, "-k", 9).stderr
+    assert "k=9 selects all" in rankmi.select(path, 9).warnings[0]
 
 
 def test_an_undefined_pair_is_null(document, write, related):

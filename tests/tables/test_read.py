@@ -110,7 +110,7 @@ def test_names(read, header, names):
 
 
 def test_a_file_without_names_needs_an_option(read):
-    with pytest.raises(rankmi.InputError, match="--no-header.*--header-row 1"):
+    with pytest.raises(rankmi.InputError, match="no_header=True.*header_row=1"):
         read(BODY)
     assert read(BODY, no_header=True).shape == (5, 3)
     assert list(read("title\n" + BODY, header_row=2).columns) == ["Ash", "4", "2.5"]
@@ -173,7 +173,7 @@ def test_floats_parse_exactly(column):
 @pytest.mark.parametrize("mark", ".,")
 def test_two_readings_that_order_differently_need_the_decimal_option(column, mark):
     cells = [f"1{mark}234", "987", f"12{mark}500"]
-    with pytest.raises(rankmi.InputError, match="--decimal"):
+    with pytest.raises(rankmi.InputError, match="decimal="):
         column(cells)
     assert column(cells, decimal=mark) == [1.234, 987, 12.5]
     assert column(cells, decimal=".,".replace(mark, "")) == [1234, 987, 12500]
@@ -200,7 +200,7 @@ def test_a_long_cell_far_below_the_sample_is_not_cut(column):
 @pytest.mark.parametrize("cell", ["about 6", "12.5¹", "<0.1", "3*", "5 lb", "1,5"])
 def test_a_stray_cell_is_never_guessed(column, cell):
     cells = ["1.5", "2.25"] * 10 + [cell]
-    with pytest.raises(rankmi.InputError, match="line 22.*--exclude"):
+    with pytest.raises(rankmi.InputError, match="line 22.*exclude="):
         column(cells)
     assert column(cells, na_values=cell)[-2:] == [2.25, None]
 
@@ -265,7 +265,7 @@ def test_an_id_stays_as_typed(read):
 @pytest.mark.parametrize("encoding", ["cp1252", "gbk", "utf-16"])
 def test_encodings_are_named_not_guessed(read, encoding):
     content = CLEAN.replace("Ash", "Café é").encode(encoding)
-    with pytest.raises(rankmi.InputError, match="--encoding.*cp1252.*gbk.*utf-16"):
+    with pytest.raises(rankmi.InputError, match="encoding=.*cp1252.*gbk.*utf-16"):
         read(content)
     assert read(content, encoding=encoding)["tree"][0] == "Café é"
 

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import rankmi
-from rankmi.engine.pairs import above_chance, orientations
-from rankmi.ranks import rank_columns, with_gaps
+from rankmi.attributes.encoding import rank_columns, with_gaps
+from rankmi.engine.pairs import above_chance, rmi_by_tails
 
 KINDS = ("unsupervised", "dominance", "inferiority")
 PAIR = np.array([[0], [1]])
@@ -39,7 +39,7 @@ FORMS = ["free", "ties", "levels", "mixed", "gaps", "ties gaps", "levels gaps"]
 @pytest.mark.parametrize("rows", [2, 3, 15, 16, 17, 63, 64, 65, 511, 512, 513, 1023, 1024, 1025])
 def test_every_route_agrees_with_the_definition(rows, form):
     values = pair(rows, form)
-    found = orientations(ranked(values), ranked(values), PAIR)[:4, 0]
+    found = rmi_by_tails(ranked(values), ranked(values), PAIR)[:4, 0]
     assert found == pytest.approx(list(naive.orientations(*values).values()), abs=1e-10)
 
 
@@ -49,7 +49,7 @@ def test_every_route_agrees_with_the_definition(rows, form):
 )
 def test_upper_counter_levels_agree_with_a_merge_count(rows, form):
     values = pair(rows, form)
-    found = orientations(ranked(values), ranked(values), PAIR)[:4, 0]
+    found = rmi_by_tails(ranked(values), ranked(values), PAIR)[:4, 0]
     assert found == pytest.approx(naive.long_orientations(*values), abs=1e-10)
 
 
@@ -160,7 +160,7 @@ def test_booleans():
 def test_chance_is_near_the_exact_hypergeometric_value(rows, form):
     values = pair(rows, form)
     columns = ranked(values)
-    chance = orientations(columns, columns, PAIR) - above_chance(columns, columns, PAIR)[0]
+    chance = rmi_by_tails(columns, columns, PAIR) - above_chance(columns, columns, PAIR)[0]
     exact = [naive.expected(*naive.shared_rows(*values), side) for side in naive.SIDES]
     assert chance[:4, 0] == pytest.approx(exact, abs=0.001)
 

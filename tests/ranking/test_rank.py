@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -91,3 +93,10 @@ def test_without_agreement_attributes_weigh_equally():
 def test_nothing_selected_ranks_nothing():
     ranking = rankmi.rank(np.indices((4, 4, 3)).reshape(3, -1).T, "auto", intervals=5)
     assert ranking.table["rank"].isna().all()
+
+
+def test_a_pickled_ranking_holds_no_column_that_it_does_not_use(related):
+    table = related.assign(name=[f"n{i}" for i in range(120)], private="SECRET")
+    ranking = rankmi.rank(table, exclude="private")
+    assert b"SECRET" not in pickle.dumps(ranking)
+    assert pickle.loads(pickle.dumps(ranking)).to_dict() == ranking.to_dict()

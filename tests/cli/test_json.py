@@ -1,0 +1,52 @@
+"""The fields that users script against. A release may add to these lists, and never take away."""
+
+import pytest
+
+ENVELOPE = "schema rows skipped skipped.name skipped.reason warnings"
+ORIENTATION = "orientation orientation.name orientation.direction orientation.assumed"
+GRADED = "graded.csv --target stars --model link"
+DOCUMENTS = {
+    "select countries.csv -k auto --method robust --stability 3": (
+        f"method k selected {ORIENTATION}",
+        {"attributes": "name rank score direction selected missing p_value stability copies"},
+    ),
+    "matrix countries.csv": ("kind names matrix", {}),
+    "rank countries.csv --intervals 3": (
+        f"method {ORIENTATION}",
+        {
+            "attributes": "name direction weight",
+            "ranking": "row id rank score coverage rank_low rank_high",
+        },
+    ),
+    f"evaluate {GRADED}": (
+        "folds repeats",
+        {
+            "results": "model subset noise mze mae mze_sd mae_sd",
+            "comparisons": "a b noise metric difference p_value",
+        },
+    ),
+    f"fit {GRADED} -o MODEL": ("model selected grades", {}),
+    "predict ../tests/fixtures/v1-link-linear.json ../tests/fixtures/rows.csv": (
+        "",
+        {"predictions": "row id grade probabilities"},
+    ),
+}
+
+
+def fields(document):
+    for key, value in document.items():
+        yield key
+        first = value[0] if isinstance(value, list) and value else value
+        if isinstance(first, dict):
+            yield from (f"{key}.{inner}" for inner in first)
+
+
+@pytest.mark.parametrize("command", DOCUMENTS)
+def test_every_document_has_exactly_its_fields(document, samples, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(samples)
+    plain, lists = DOCUMENTS[command]
+    expected = {*ENVELOPE.split(), *plain.split(), *lists}
+    expected |= {f"{key}.{inner}" for key, names in lists.items() for inner in names.split()}
+    found = document(*command.replace("MODEL", str(tmp_path / "m.json")).split())
+    assert set(fields(found)) == expected
+    assert all(list(found[key][0]) == names.split() for key, names in lists.items())
