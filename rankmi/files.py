@@ -1,15 +1,50 @@
-"""Files are written whole or not at all."""
+"""Files are written whole or not at all, and nothing temporary is left behind."""
 
 import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rankmi.errors import InputError
 
 FilePath = str | os.PathLike[str]
+_temporaries: set[Path] = set()
+
+
+@contextlib.contextmanager
+def _temporary(path: Path) -> Iterator[Path]:
+    _temporaries.add(path)
+    try:
+        yield path
+    finally:
+        _remove(path)
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        path.unlink()
+    _temporaries.discard(path)
+
+
+def remove_temporaries() -> None:
+    """For a process that is about to end without unwinding."""
+    for path in list(_temporaries):
+        _remove(path)
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    try:
+        with _temporary(Path(tempfile.mkdtemp(prefix="rankmi-"))) as folder:
+            yield folder
+    except OSError as error:
+        raise InputError(
+            f"Cannot use the temporary folder: {error.strerror}. TMPDIR names another."
+        ) from None
 
 
 def check_destination(path: FilePath, *inputs: object) -> None:
@@ -31,18 +66,15 @@ def check_destination(path: FilePath, *inputs: object) -> None:
 def write_whole(path: FilePath, content: Iterable[bytes]) -> None:
     """Replace `path` in one step, so that a failure or an interrupt leaves an older file whole."""
     target = Path(os.path.realpath(path))
-    draft = target.parent / f".rankmi-{secrets.token_hex(6)}"
     try:
-        is_device = os.path.exists(path) and not os.path.isfile(path)  # or a pipe: never replaced
-        with open(path if is_device else draft, "wb") as file:
-            file.writelines(content)
-        if is_device:
-            return
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        with _temporary(target.parent / f".rankmi-{secrets.token_hex(6)}") as draft:
+            is_device = os.path.exists(path) and not os.path.isfile(path)  # or a pipe
+            with open(path if is_device else draft, "wb") as file:
+                file.writelines(content)
+            if is_device:
+                return
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()

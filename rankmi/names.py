@@ -2,6 +2,7 @@
 
 import difflib
 import fnmatch
+import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
@@ -15,6 +16,12 @@ ColumnNames = str | int | Iterable[Name] | None  # one name or glob, several, or
 def folded(name: object) -> str:
     """The spelling under which case, width and spacing make no difference."""
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+
+
+def words_of(name: object) -> str:
+    """`worldRank_2016` as `world rank 2016`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", str(name))
+    return folded(re.sub(r"[\W_]", " ", spaced))
 
 
 def as_list(names: Any) -> list[Any]:
@@ -53,6 +60,12 @@ def expand(patterns: Any, names: Sequence[Name]) -> set[Name]:
         for pattern in as_list(patterns)
         for name in matching(pattern, names) or [find(pattern, names)]
     }
+
+
+def named_exactly(patterns: Iterable[Name], names: Sequence[Name]) -> list[Name]:
+    """The columns that are spelt out among the patterns, not merely matched by a glob."""
+    spellings = {folded(pattern) for pattern in patterns}
+    return [name for name in names if folded(name) in spellings] if spellings else []
 
 
 def told_apart(names: Iterable[Name]) -> tuple[list[Name], list[str]]:

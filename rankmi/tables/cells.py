@@ -34,6 +34,7 @@ _NUMBER = re.compile(
     \ *(?P<after>[)=-]?)\s*""",
     re.VERBOSE,
 )
+_NO_MONEY = re.compile(r"\s*(?:([$€£¥₹]) *-|- *([$€£¥₹]))\s*")  # zero, in accounting formats
 _INFINITY = re.compile(r"([+-]?)(inf|infinity|∞)")
 _ORDINALS = {"st", "nd", "rd", "th", "º", "ª"}
 _GROUPED = {
@@ -79,8 +80,7 @@ def shape_of(cell: str) -> str:
 
 
 def is_gap(shape: str) -> bool:
-    """Accounting formats write a gap or a zero as `$ -`."""
-    return shape.strip("$€£ \t\r\n").casefold() in GAPS
+    return shape.strip("$€£ \t\r\n").casefold() in GAPS and not _NO_MONEY.fullmatch(shape)
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -88,6 +88,8 @@ def number(shape: str) -> Number | None:
     word = shape.strip().casefold()
     if word in _WORDS:
         return Number(".,", YES_OR_NO, constant=_WORDS[word])
+    if nothing := _NO_MONEY.fullmatch(shape):
+        return Number(".,", nothing[1] or nothing[2], is_money=True, constant=0)
     if infinite := _INFINITY.fullmatch(word):
         return Number(".,", "", negative=infinite[1] == "-", constant=math.inf)
     match = _NUMBER.fullmatch(shape) if len(shape) < 400 else None

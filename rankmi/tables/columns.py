@@ -1,6 +1,7 @@
 """Raw columns to typed ones: numbers, ordered levels or text."""
 
 from collections.abc import Collection, Sequence
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ _NUMERIC_SHARE = 0.9
 def as_cells(column: Any) -> list[str]:
     if isinstance(column, str):
         return column.split(END)
-    return ["" if pd.isna(value) else str(value) for value in column]
+    return ["" if gap else str(value) for value, gap in zip(column, pd.isna(column), strict=True)]
 
 
 def chosen_rows(raw: RawTable, source: Source) -> NDArray[np.intp]:
@@ -64,11 +65,20 @@ def typed_columns(
             else:
                 undecided[name] = typed
     for name, typed in undecided.items():
-        mark = next(iter(marks)) if len(marks) == 1 else None
-        if raw.sep == "," and typed.punctuation == {"."}:
-            mark = mark or "."
+        mark = _borrowed_mark(typed, marks, raw.sep)
         result[name] = _numbers(raw, name, typed, mark, name in unused)
     return result
+
+
+def _borrowed_mark(typed: TypedColumn, marks: set[str], sep: str) -> str | None:
+    """The decimal mark of a column that reads both ways, as far as the rest of the file tells."""
+    if marks == {","}:
+        # Elsewhere 2,3 may be two answers: too little to turn 1,144 beside 915 into a fraction.
+        has_hundreds = (pd.Series(typed.values(",")).abs() >= 100).any()
+        return None if "," in typed.punctuation and has_hundreds else ","
+    if marks == {"."} or (sep == "," and (not marks or typed.punctuation == {"."})):
+        return "."
+    return None
 
 
 def _is_dates(typed: TypedColumn, column: str) -> bool:
@@ -139,24 +149,11 @@ def ordered(
     return pd.Categorical.from_codes(mapped, pd.Index(levels), ordered=True)
 
 
-def counts_rows(values: Any) -> bool:
-    """Whether a column goes 1, 2, 3, as a row number or a sorted rank (with its ties) does."""
-    if not isinstance(values, np.ndarray) or values.dtype.kind not in "fiu" or len(values) < 5:
-        return False
-    if not abs(float(values[2]) - float(values[0])) <= 3 or values[0] % 1:
-        return False
-    present = values[np.isfinite(values)].astype(float)
-    steps = np.diff(present)
-    if np.count_nonzero(steps) < max(4, len(present) / 5) or (present % 1).any():
-        return False
-    in_order = max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.98
-    is_rank = present.min() in (0, 1) and present.max() <= 1.1 * len(values)
-    return bool(in_order and (is_rank or (np.abs(steps) == 1).all()))
-
-
 def text_among_numbers(series: pd.Series) -> str | None:
     """For a text column that holds some numbers, words that show why it is not numeric."""
     entries = as_cells(series.dropna())
+    if not entries or not isinstance(series.dropna().iloc[0], str | Number):
+        return None
     typed = TypedColumn(joined(cell.replace(END, "") for cell in entries))
     share = typed.share_of_numbers
     if not typed.is_number.any() or (typed.unit and share < 0.2):

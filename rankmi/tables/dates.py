@@ -71,8 +71,8 @@ def _is_date_number(name: object, values: np.ndarray) -> bool:
     return in_range and bool(_DATE_NAME.search(words))
 
 
-def may_be_days(values: object) -> bool:
+def may_be_days(values: np.ndarray) -> bool:
     """Whole numbers that all fall where a spreadsheet puts the days of 2005 to 2035."""
-    if not isinstance(values, np.ndarray) or values.dtype.kind != "i":
+    if values.dtype.kind != "i":
         return False
     return values[0] >= 38_353 and 38_353 <= values.min() < values.max() <= 49_674

@@ -17,6 +17,7 @@ from rankmi.tables import limits
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_LONG_QUOTE = re.compile(r'"(?:[^"]|""){200,}+"(?=[,;\t|\n]|$)(?<![,;\t|]")')
 _BLOCK = 1 << 18  # small enough for the cache, and for the allocator to reuse
 _SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
 
@@ -44,7 +45,12 @@ def opened(path: Path, encoding: str) -> Iterator[Iterator[str]]:
     with file:
         try:
             yield _blocks(file)
-        except UnicodeError:
+        except UnicodeError as error:
+            if "BOM" in str(error):
+                raise InputError(
+                    f"The file has no byte-order mark, so {encoding} cannot tell its byte order. "
+                    f"Use {file_option('encoding', f'{encoding}-le')}."
+                ) from None
             raise InputError(
                 f"The file is not {encoding} text; it may be binary. {_encoding_hint()}"
             ) from None
@@ -76,6 +82,7 @@ def find_separator(lines: Iterator[str]) -> tuple[str, int]:
             return declared[1], 1
         if line.startswith("# "):
             continue
+        line = _LONG_QUOTE.sub('"text"', line[:_BLOCK])  # or the cut below would fall within it
         # A part of each line, so that a long title or a wide header is not the whole sample.
         sample += line[: _SNIFFED_CHARACTERS // 4].rstrip("\r\n") + "\n" if line.strip() else ""
         if len(sample) > _SNIFFED_CHARACTERS:
@@ -113,7 +120,16 @@ class Splitter:
             raise InputError(
                 f"Line {start} opens a quote that is not closed. The file may be cut off."
             ) from None
+        if len(taken) > 1 and self._are_ditto_marks(first, taken[-1]):
+            raise InputError(
+                f"Line {start} has a cell that is just a quote mark, which joins it to line "
+                f"{self.line}. If it is a ditto mark, write the value out."
+            )
         return Record(start, "".join(taken), cells or [""])
+
+    def _are_ditto_marks(self, first: str, last: str) -> bool:
+        upper, lower = ([cell.strip() for cell in line.split(self._sep)] for line in (first, last))
+        return len(upper) == len(lower) > 1 and '"' in upper and '"' in lower
 
     def _cells(self, lines: Iterator[str], strict: bool) -> list[str]:
         reader = csv.reader(lines, delimiter=self._sep, skipinitialspace=True, strict=strict)

@@ -11,8 +11,11 @@ from rankmi.spelling import file_option
 from rankmi.tables import limits
 from rankmi.tables.delimited import Record
 from rankmi.tables.numbers import TypedColumn, joined
+from rankmi.tables.options import FileOptions
 
 _YEAR = re.compile(r"(1[89]|20)\d\d(\.0)?")
+_CAPTION = re.compile(r"\W*((units?|einheit|unité|单位)\b.*|name|label|text|type|description|)")
+_NO_ANSWER = re.compile(r".*[(\[{%$€£/°].*|.{20,}", re.DOTALL)  # a unit or a question
 NO_ROWS = "The table has no rows of data."
 
 
@@ -76,10 +79,20 @@ class _Sample:
             and entries in (sorted(entries), sorted(entries)[::-1])
         ):
             return len(set(entries)) == len(entries)
-        if below_names and self.filled[row, ~self.numeric][:1].any():
-            return False  # it has a label, as a row of data does
+        if below_names and self._has_own_label(row):
+            return False
+        names = {self.cells[row - 1][column] for column in columns} - {""}
+        if below_names and self.numeric.all() and len(names) == len(columns) > 1 < len({*entries}):
+            return False  # every column has its name already, and no blank label sets it apart
         below = [cells[column] for cells in self.cells[row + 1 :] for column in columns[:20]]
         return sum(bool(_YEAR.fullmatch(cell)) for cell in below) < 0.05 * sum(map(bool, below))
+
+    def _has_own_label(self, row: int) -> bool:
+        """As a row of data does. A blank, a caption or the name above is no such label."""
+        for column in np.flatnonzero(~self.numeric & self.filled.any(axis=0))[:1]:
+            label, above = self.cells[row][column], self.cells[row - 1][column]
+            return label != above and not _CAPTION.fullmatch(label.casefold())
+        return False
 
     def names_row(self) -> int:
         """The row with the most distinct names, above the first of the fullest rows of data."""
@@ -109,14 +122,14 @@ class _Sample:
         lines = len(self.records[upper].text.splitlines())
         return self.records[upper].line + lines == self.records[lower].line
 
-    def header_rows(self, names: int) -> range:
+    def header_rows(self, names: int, tidy: bool) -> range:
         """The names, the group titles just above them, and the units or years just below."""
         top, bottom = names, names + 1
         while top > 0 and self.touches(top - 1, top) and self.is_heading[top - 1]:
             if self.records[top - 1].text.startswith("#"):
                 break
             top -= 1
-        while bottom < len(self.cells) - 1 and self._continues_header(bottom):
+        while tidy and bottom < len(self.cells) - 1 and self._continues_header(bottom):
             bottom += 1
         return range(top, bottom)
 
@@ -127,6 +140,10 @@ class _Sample:
             return False  # a label and a number make it data, however dirty
         below = list(itertools.compress(self.cells[row + 1 :], self.is_data[row + 1 :]))
         words = [(column, self.cells[row][column]) for column in np.flatnonzero(self.texts[row])]
+        is_named_above = self.filled[:row, ~self.numeric & self.filled[row]].any()
+        are_units = 2 * sum(bool(_NO_ANSWER.fullmatch(word)) for _, word in words) >= len(words)
+        if is_named_above and self._has_own_label(row) and not are_units:
+            return False  # such as a pupil who was absent from every test
         recurs = any(cells[column] == word for column, word in words[:20] for cells in below)
         return not recurs or all(_YEAR.fullmatch(word) for _, word in words)
 
@@ -151,18 +168,17 @@ class _Sample:
             if not name:  # a lone letter is a footnote's mark
                 parts = [part for part in parts if len(part) > 1 or not part.isalpha()]
             stands_alone = name and times[which[column]] == 1 and not _YEAR.fullmatch(name)
-            result.append(name if stands_alone else " ".join(parts))
+            result.append(name if stands_alone else " ".join(dict.fromkeys(parts)))
         return result
 
 
-def find_layout(
-    records: list[Record], sep: str, header_row: int | None, no_header: bool, na_values: list[str]
-) -> Layout:
-    """`records` start at `header_row`, if that is given."""
+def find_layout(records: list[Record], sep: str, options: FileOptions) -> Layout:
+    """`records` start at the header row, if that is given."""
+    header_row = options.header_row
     if header_row and not (records and any(map(str.strip, records[0].cells))):
         raise InputError(f"Line {header_row}, named as the header, is empty or past the end.")
-    sample = _Sample(records, na_values)
-    if no_header:
+    sample = _Sample(records, options.gap_spellings)
+    if options.no_header:
         fullness = sample.filled.sum(axis=1)
         start = int(np.argmax((sample.is_data & (fullness > 1)) | (fullness == fullness.max())))
         width = max(len(record.cells) for record in sample.records[start : start + 3])
@@ -170,7 +186,7 @@ def find_layout(
         return Layout([""] * width, list(sample.numeric), sample.records[start].line, [], above)
 
     main = 0 if header_row else sample.names_row()
-    rows = sample.header_rows(main)
+    rows = sample.header_rows(main, tidy=not options.no_tidy)
     header = sample.records[rows.start : rows.stop]
     names = sample.names(rows, main)[
         : max(len(record.cells) for record in header[main - rows.start :])

@@ -16,11 +16,20 @@ END = "\0"  # between the cells of a column held as one string
 EXACT_INTEGERS = 2**53
 Array = NDArray[Any]
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
+_NOT_A_CODE, _PADDED = re.compile(r"[^0-9\0]"), re.compile(r"\0(0[0-9]{2,})")
 _NO_GROUP = re.compile(r"(?<![\d.,' ])0([.,])\d")  # 0,123 cannot be thousands
 
 
 def joined(column: Iterable[str]) -> str:
     return END.join(column)
+
+
+def padded_width(column: object) -> int:
+    """The width of codes such as 02134, in a column of text that holds only digits; else 0."""
+    if not isinstance(column, str) or _NOT_A_CODE.search(column):
+        return 0
+    padded = _PADDED.search(END + column)
+    return len(padded[1]) if padded else 0
 
 
 class TypedColumn:

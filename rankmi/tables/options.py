@@ -32,6 +32,10 @@ class ColumnOptions:
         """Columns that other options name, which are read whether or not they are attributes."""
         return []
 
+    def named(self) -> list[Name]:
+        """The names and globs by which options ask for attributes."""
+        return as_list(self.columns)
+
     def unused(self, names: Sequence[Name]) -> set[Name]:
         wanted = expand(self.columns, names) if as_list(self.columns) else set(names)
         return (set(names) - wanted) | expand(self.exclude, names)
@@ -52,6 +56,8 @@ class FileOptions:
         The line with the names, counted from 1.
     no_header : bool
         The file has no names.
+    no_tidy : bool
+        Below the header, drop no filled row on a guess.
     na_values : cells
         More spellings of a gap, such as -999.
     where : dict, optional
@@ -66,6 +72,7 @@ class FileOptions:
     sheet: str | int | None = None
     header_row: int | None = None
     no_header: bool = False
+    no_tidy: bool = False
     na_values: Cell | Sequence[Cell] = ()
     where: Mapping[Name, Cell | Sequence[Cell]] | None = None
     order: Mapping[Name, Sequence[Cell]] | None = None

@@ -18,7 +18,7 @@ from rankmi.names import Name, folded
 from rankmi.tables import delimited
 from rankmi.tables.delimited import Record
 from rankmi.tables.layout import NO_ROWS, Layout, find_layout
-from rankmi.tables.numbers import END, EXACT_INTEGERS, TypedColumn, joined
+from rankmi.tables.numbers import END, EXACT_INTEGERS, TypedColumn, joined, padded_width
 from rankmi.tables.options import Source
 from rankmi.tables.rows import Body
 
@@ -55,7 +55,7 @@ def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
     sep = source.separator or sep
     sample = _sample(path, source, sep, source.header_row or declaring + 1)
     na_values = source.gap_spellings
-    layout = find_layout(sample, sep, source.header_row, source.no_header, na_values)
+    layout = find_layout(sample, sep, source)
 
     width = len(layout.names)
     rows = [r.cells for r in sample if r.line >= layout.first_line and len(r.cells) == width]
@@ -92,7 +92,8 @@ def _agreed_mark(marks: Collection[str], sep: str) -> str | None:
 
 def _plan(sample: str, typed: TypedColumn, mark: str | None, na_values: list[str]) -> Plan:
     entries = sample.split(END)
-    if typed.is_plain(mark or "."):
+    needs_a_look = padded_width(sample) or (typed.marks == ".," and "," in typed.punctuation)
+    if typed.is_plain(mark or ".") and not needs_a_look:
         return {"", *na_values, *itertools.compress(entries, ~typed.is_number)}
     room = max(len(cell.encode()) for cell in entries) + 8
     # Fixed-width bytes parse five times faster than Python strings.
@@ -124,7 +125,7 @@ def _read(
     path: Path, source: Source, sep: str, layout: Layout, mark: str | None, plans: dict[int, Plan]
 ) -> tuple[dict[int, Any], Body]:
     """The planned columns, as arrays of numbers or as text; None where the plan failed."""
-    width, body = len(layout.names), Body(sep, layout)
+    width, body = len(layout.names), Body(sep, layout, tidy=not source.no_tidy)
     options: dict[str, Any] = {
         "sep": sep,
         "names": range(width),

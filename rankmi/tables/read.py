@@ -1,26 +1,22 @@
 """`read_table`, and the same for the library's own use."""
 
-import tempfile
 from dataclasses import dataclass, fields, replace
-from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from rankmi.errors import InputError, require_extra, warn
-from rankmi.files import FilePath
-from rankmi.names import Name, as_list, find, listed, told_apart
+from rankmi.errors import InputError, warn
+from rankmi.files import FilePath, scratch_folder
+from rankmi.names import Name, as_list, find, told_apart
 from rankmi.signatures import takes
-from rankmi.spelling import option
-from rankmi.tables import limits, tidy
-from rankmi.tables.columns import as_cells, chosen_rows, counts_rows, typed_columns
-from rankmi.tables.dates import is_date, may_be_days
-from rankmi.tables.layout import NO_ROWS
-from rankmi.tables.numbers import END, Array, joined
+from rankmi.tables import tidy
+from rankmi.tables.cautions import cautions_on
+from rankmi.tables.columns import chosen_rows, typed_columns
+from rankmi.tables.numbers import Array, padded_width
 from rankmi.tables.options import ColumnOptions, FileOptions, Source
+from rankmi.tables.parquet import read_parquet
 from rankmi.tables.parse import RawTable, parse
 from rankmi.tables.sources import fetch
+from rankmi.tables.summaries import without_summaries
 from rankmi.tables.workbooks import sheet_as_csv
 
 
@@ -31,6 +27,15 @@ class Table:
     notes: list[str]  # on what was dropped or renamed
     cautions: list[str]  # on columns that may mislead a selection
     unused: set[Name]
+    is_slice: bool = False  # whether a filter left out some of the file's rows
+
+
+_PADDED = "rankmi.padded_codes"
+
+
+def padded_codes(frame: pd.DataFrame) -> dict[Name, int]:
+    """The columns of whole numbers that the file gave leading zeros, and their widths."""
+    return frame.attrs.get(_PADDED, {})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,66 +96,25 @@ def load(source: Source, wanted: ColumnOptions) -> Table:
     typed = typed_columns(raw, source, label, unused)
     index = pd.Index(rows) if source.where else None
     frame = pd.DataFrame(typed, index=index, copy=False)
-    cautions = _cautions({name: typed[name] for name in names if name not in unused})
-    return Table(frame, rows, raw.notes + repeated, cautions, unused)
-
-
-def _cautions(columns: dict[Name, Any]) -> list[str]:
-    cautions = []
-    if counters := [name for name, values in columns.items() if counts_rows(values)]:
-        cautions.append(
-            f"{listed(counters)} only counts the rows. In a sorted file that gives the ranking "
-            f"away; leave it out with {option('exclude')}, or make it the label with "
-            f"{option('id')}."
-        )
-    days = [name for name, values in columns.items() if may_be_days(values)]
-    if days := [name for name in days if not is_date(name, pd.Series(columns[name]))]:
-        cautions.append(
-            f"{listed(days)} may be dates saved as day numbers; if so, use {option('exclude')}."
-        )
-    return cautions
+    widths = {name: padded_width(column) for name, column in zip(names, raw.columns, strict=True)}
+    if padded := {n: width for n, width in widths.items() if width and frame[n].dtype.kind != "O"}:
+        frame.attrs[_PADDED] = padded
+    cautions = cautions_on({name: typed[name] for name in names if name not in unused})
+    return Table(frame, rows, raw.notes + repeated, cautions, unused, bool(source.where))
 
 
 def _raw_table(source: Source, verbatim: list[Name]) -> RawTable:
-    with tempfile.TemporaryDirectory(prefix="rankmi-") as folder:
-        path, form = fetch(source, Path(folder))
+    with scratch_folder() as folder:
+        path, form = fetch(source, folder)
         notes = []
+        if source.sheet is not None and form != "workbook":
+            raise InputError(f"{source.title} is not a workbook, so it has no sheets.")
         if form == "parquet":
-            return _parquet(path)
+            return read_parquet(path, source.gap_spellings)
         if form == "workbook":
-            path, workbook = Path(folder) / "sheet", path
+            path, workbook = folder / "sheet", path
             notes = sheet_as_csv(workbook, source.sheet, path)
             source = replace(source, sep=",", encoding="utf-8", decimal=None)
-        elif source.sheet is not None:
-            raise InputError(f"{source.title} is not a workbook, so it has no sheets.")
         raw = parse(path, source, verbatim)
-    return tidy.without_summaries(tidy.without_spare_columns(replace(raw, notes=notes + raw.notes)))
-
-
-def _parquet(path: Path) -> RawTable:
-    require_extra("parquet")
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        size = pyarrow.parquet.read_metadata(path)
-        limits.check_size(size.num_columns, size.num_columns * size.num_rows)
-        frame = pd.read_parquet(path, dtype_backend="numpy_nullable")
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"The Parquet file is damaged or cut off: {error}") from None
-    if frame.empty:
-        raise InputError(NO_ROWS)
-    is_row_number = frame.index.name is None and frame.index.dtype.kind in "iu"
-    frame = frame.reset_index(drop=is_row_number, allow_duplicates=True)
-
-    def raw(series: pd.Series) -> Any:
-        if isinstance(series.dtype, pd.StringDtype):
-            return joined(cell.replace(END, "") for cell in as_cells(series))
-        return (
-            series.to_numpy()
-            if series.dtype.kind in "fiub" and not series.hasnans
-            else series.array
-        )
-
-    columns = [raw(series) for _, series in frame.items()]
-    return RawTable(list(frame.columns), columns, np.arange(1, len(frame) + 1))
+    raw = tidy.without_spare_columns(replace(raw, notes=notes + raw.notes))
+    return raw if source.no_tidy else without_summaries(tidy.without_block_below(raw))

@@ -32,13 +32,13 @@ _REPORTS = {
 class Body:
     """The data records alone, as UTF-8, each with as many cells as the header."""
 
-    def __init__(self, sep: str, layout: Layout) -> None:
+    def __init__(self, sep: str, layout: Layout, tidy: bool) -> None:
         self.lines = array("q")  # the line on which each row of data starts
         self.after_gap: list[int] = []  # the rows that follow an empty line
         self._sep, self._layout, self._width = sep, layout, len(layout.names)
         self._headers = [_filled(record.cells) for record in layout.header]
         self._odd: dict[str, list[Record]] = defaultdict(list)
-        self._gap = False
+        self._tidy, self._gap = tidy, False
 
     def chunks(self, blocks: Iterator[str], rows: int) -> Iterator[bytes]:
         """About `rows` records at a time."""
@@ -113,9 +113,9 @@ class Body:
                 self._gap = True
                 if not at_foot or record.text.strip():  # a blank last line is no loss
                     self._odd["empty"].append(record)
-            elif filled in self._headers:
+            elif self._tidy and filled in self._headers:
                 self._odd["header"].append(record)
-            elif self._is_note(record, filled, at_foot):
+            elif self._tidy and self._is_note(record, filled, at_foot):
                 self._odd["note"].append(record)
             else:
                 yield self._keep(record)

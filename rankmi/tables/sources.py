@@ -1,8 +1,10 @@
 """Where the bytes come from. Whatever is piped or packed becomes a plain temporary file."""
 
 import bz2
+import errno
 import gzip
 import lzma
+import re
 import sys
 import zipfile
 import zlib
@@ -17,11 +19,13 @@ from rankmi.tables.options import Source
 
 _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
 _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "content.xml"}
+_DESKTOP_FILE = re.compile(r"(.*/)?(\.[^/]*|Thumbs\.db|desktop\.ini|)|__MACOSX/.*")
+_NAMES = re.compile(rb"[^\x00-\x08\x0e-\x1f]*[,;\t|]")  # a header may start with PAR1 too
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
 
 
@@ -46,19 +50,21 @@ def fetch(source: Source, scratch: Path) -> tuple[Path, str]:
     except FileNotFoundError:
         raise InputError(f"There is no file {source.path}.") from None
     except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise  # of the temporary folder, whose owner reports it
         raise InputError(f"Cannot read {source.path}: {error.strerror or error}.") from None
 
 
 def _signature(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(8)
+        return file.read(64)
 
 
 def _form(path: Path) -> str:
     start = _signature(path)
     if start.startswith((_ZIP, _OLD_EXCEL)):
         return "workbook"
-    return "parquet" if start.startswith(_PARQUET) else "text"
+    return "parquet" if start.startswith(_PARQUET) and not _NAMES.match(start) else "text"
 
 
 def _packed_stream(path: Path) -> IO[bytes] | None:
@@ -70,7 +76,7 @@ def _packed_stream(path: Path) -> IO[bytes] | None:
     if not start.startswith(_ZIP):
         return None
     with zipfile.ZipFile(path) as archive:
-        members = [m for m in archive.namelist() if not m.endswith("/") and "__MACOSX" not in m]
+        members = [m for m in archive.namelist() if not _DESKTOP_FILE.fullmatch(m)]
         if _WORKBOOK_MEMBERS & set(members):
             return None
         if len(members) != 1:

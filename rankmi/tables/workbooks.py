@@ -1,8 +1,12 @@
 """A sheet of a workbook, written out as CSV so that one reader serves both."""
 
 import csv
+import datetime
+import itertools
 import re
 import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,25 +16,27 @@ from rankmi.spelling import file_option
 from rankmi.tables import cells, limits
 
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vi]')
+_MOST_EMPTY_ROWS = 1_000  # a longer run is cut short: a stray cell may lie a million rows down
 
 
 def sheet_as_csv(path: Path, sheet: str | int | None, out: Path) -> list[str]:
     """Write the sheet to `out`, a line for each row, and return notes."""
     import python_calamine
 
-    _check_extent(path)
     try:
+        _check_extent(path)
         with path.open("rb") as file:
             book = python_calamine.CalamineWorkbook.from_filelike(file)
         visible = python_calamine.SheetVisibleEnum.Visible
         names = [entry.name for entry in book.sheets_metadata if entry.visible == visible]
         best: tuple[int, str, list[list[Any]]] = (-1, "", [])
         for name in names if sheet is None else [_named(sheet, book.sheet_names)]:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = list(_rows(book.get_sheet_by_name(name)))
             best = max(best, (_likeness_to_table(rows), name, rows), key=lambda entry: entry[0])
             if best[0] == 2:
                 break
-    except python_calamine.CalamineError as error:
+    except (python_calamine.CalamineError, zlib.error, zipfile.BadZipFile, EOFError) as error:
         raise InputError(f"The workbook is damaged, cut off or locked: {error}.") from None
     _, name, rows = best
     with out.open("w", encoding="utf-8", newline="") as text:
@@ -39,6 +45,31 @@ def sheet_as_csv(path: Path, sheet: str | int | None, out: Path) -> list[str]:
         return []
     other = file_option("sheet")
     return [f"Read the sheet {quoted(name)}, of {listed(names)}; {other} picks another."]
+
+
+def _rows(sheet: Any) -> Iterator[list[Any]]:
+    """From cell A1. A cell that is merged downwards counts in each of its rows."""
+    if sheet.start is None:
+        return
+    merged = [
+        (top, column, bottom)
+        for (top, column), (bottom, last) in sheet.merged_cell_ranges or []
+        if column == last
+    ]
+    repeats: dict[int, list[int]] = {}
+    for top, column, bottom in merged:
+        for place in range(top + 1, min(bottom, sheet.end[0]) + 1):
+            repeats.setdefault(place, []).append(column)
+    above: list[Any] = []
+    empty_rows = 0
+    for place, own in enumerate(sheet.iter_rows()):
+        row = [""] * (sheet.end[1] + 1 - len(own)) + own
+        for column in repeats.get(place, ()):
+            row[column : column + 1] = above[column : column + 1]
+        empty_rows = empty_rows + 1 if row.count("") == len(row) else 0
+        if empty_rows <= _MOST_EMPTY_ROWS:
+            yield row
+        above = row
 
 
 def _named(sheet: str | int, names: list[str]) -> str:
@@ -60,6 +91,8 @@ def _likeness_to_table(rows: list[list[Any]]) -> int:
 
 
 def _as_typed(cell: Any) -> str:
+    if isinstance(cell, datetime.timedelta):
+        cell = cell.total_seconds()
     if not isinstance(cell, float):
         return " ".join(str(cell).splitlines())
     text = repr(cell).removesuffix(".0")
@@ -74,7 +107,22 @@ def _check_extent(path: Path) -> None:
         for member in archive.namelist():
             if member.startswith("xl/worksheets/sheet"):
                 with archive.open(member) as sheet:
-                    match = _EXTENT.search(sheet.read(4096))
-                if match:
-                    width = sum((c - 64) * 26**i for i, c in enumerate(reversed(match[1])))
-                    limits.check_size(width, width * int(match[2]))
+                    start = sheet.read(4096)
+                    # The stated extent counts cells that are formatted but empty.
+                    if _cells_within(_EXTENT.findall(start)) > limits.MOST_CELLS:
+                        blocks = itertools.chain([start], iter(lambda: sheet.read(1 << 24), b""))
+                        filled = (c for block in blocks for c in _FILLED_CELL.findall(block))
+                        limits.check_size(0, _cells_within(filled))
+
+
+def _cells_within(corners: Iterable[tuple[bytes, bytes]]) -> int:
+    """The size of the rectangle from A1 that holds all these cells."""
+    width = height = 0
+    for letters, row in corners:
+        width, height = max(width, column_number(letters.decode())), max(height, int(row))
+    return width * height
+
+
+def column_number(letters: str) -> int:
+    """A is 1, and AA 27."""
+    return sum((ord(c) - 64) * 26**place for place, c in enumerate(reversed(letters.upper())))

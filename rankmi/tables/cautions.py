@@ -1,0 +1,66 @@
+"""Columns that read cleanly, but may not hold what they seem to."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rankmi.names import Name, listed
+from rankmi.spelling import file_option, option
+from rankmi.tables.dates import is_date, may_be_days
+
+_GAP_CODES = (9, 88, 98, 99, 888, 998, 999, 9998, 9999, 99999, 999999)
+
+
+def cautions_on(columns: dict[Name, Any]) -> list[str]:
+    numeric = {
+        name: values
+        for name, values in columns.items()
+        if isinstance(values, np.ndarray) and values.dtype.kind in "fiu" and len(values)
+    }
+    cautions = []
+    if counters := [name for name, values in numeric.items() if _counts_rows(values)]:
+        cautions.append(
+            f"{listed(counters)} only counts the rows. In a sorted file that gives the ranking "
+            f"away; leave it out with {option('exclude')}, or make it the label with "
+            f"{option('id')}."
+        )
+    days = [name for name, values in numeric.items() if may_be_days(values)]
+    if days := [name for name in days if not is_date(name, pd.Series(columns[name]))]:
+        cautions.append(
+            f"{listed(days)} may be dates saved as day numbers; if so, use {option('exclude')}."
+        )
+    codes = {name: _gap_code(values) for name, values in numeric.items()}
+    for code in sorted({code for code in codes.values() if code is not None}):
+        cautions.append(
+            f"In {listed(name for name in codes if codes[name] == code)}, {code} lies far from the "
+            f"other values. If it marks a gap, use {file_option('na_values', code)}."
+        )
+    return cautions
+
+
+def _counts_rows(values: Any) -> bool:
+    """Whether a column goes 1, 2, 3, as a row number or a sorted rank (with its ties) does."""
+    if len(values) < 5 or not abs(float(values[2]) - float(values[0])) <= 3 or values[0] % 1:
+        return False
+    present = values[np.isfinite(values)].astype(float)
+    steps = np.diff(present)
+    if np.count_nonzero(steps) < max(4, len(present) / 5) or (present % 1).any():
+        return False
+    in_order = max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.98
+    is_rank = present.min() in (0, 1) and present.max() <= 1.1 * len(values)
+    return bool(in_order and (is_rank or (np.abs(steps) == 1).all()))
+
+
+def _gap_code(values: Any) -> int | None:
+    """A lowest or highest value such as -99 or 999, if it stands well apart from the rest."""
+    for end in (float(np.fmin.reduce(values)), float(np.fmax.reduce(values))):
+        if abs(end) not in _GAP_CODES or end == 9:
+            continue
+        rest = values[np.isfinite(values) & (values != end)].astype(float)
+        if len(rest) < 5:
+            continue
+        is_only_negative = end < -9 and rest.min() >= 0
+        if is_only_negative or np.abs(rest - end).min() > 2 * np.ptp(rest):
+            return int(end)
+    return None
