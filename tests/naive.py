@@ -85,11 +85,11 @@ def robust_scores(table):
     columns = list(np.asarray(table, float).T)
     agree = np.array([[agreement(u, v) for v in columns] for u in columns])
     shared = np.array([[len(shared_rows(u, v)[0]) for v in columns] for u in columns])
-    copies = agree > 0.85
-    votes = np.where(copies, 0, agree * np.sqrt(shared / len(table))) / copies.sum(axis=1)
-    values, vectors = np.linalg.eig(votes)
-    leading = np.abs(vectors[:, np.argmax(values.real)].real)
-    return leading / leading.max()
+    likeness = np.clip((agree - 0.80) / 0.15, 0, 1)
+    counts = (1 - likeness) / likeness.sum(axis=1)
+    values, vectors = np.linalg.eig(counts * agree * np.sqrt(shared / len(table)))
+    means = np.abs(vectors[:, np.argmax(values.real)].real) / counts.sum(axis=1)
+    return means / means.max()
 
 
 def long_orientations(u, v):

@@ -62,7 +62,7 @@ def test_the_public_csv_cases(published_data):
 @pytest.mark.parametrize(
     ("file", "rows", "attributes", "label"),
     [
-        ("timesData.csv", 2603, 10, None),
+        ("timesData.csv", 2603, 9, "university_name"),
         ("world-happiness-report-2021.csv", 149, 17, "Country name"),
         ("rsf-2022.csv", 180, 14, "ISO"),
         ("fsi-2019.xlsx", 178, 14, "Country"),
@@ -103,3 +103,34 @@ def test_the_car_table_has_no_agreement(published_data):
     order = {"buying": prices, "maint": prices, "doors": [2, 3, 4, "5more"], "safety": prices[:3]}
     table = rankmi.read_table(published_data / "ordinal" / "car.csv", order=order)
     assert np.all(rankmi.select(table, method="robust").scores == 0)
+
+
+@pytest.mark.parametrize(
+    ("command", "near_top"),
+    [
+        (
+            "ranking/timesData.csv --where year=2016 --exclude total_score "
+            "--lower-is-better student_staff_ratio",
+            "University of Oxford",
+        ),
+        (
+            "index/freedom-by-year.csv --where year=2016 --higher-is-better ef_government",
+            "New Zealand",
+        ),
+        ("ranking/hdi-2022.xlsx", "Switzerland"),
+        ("ranking/universities-gbk.csv --encoding gbk", "北京大学"),
+        ("ranking/cwur.csv --where year=2015", "Harvard University"),
+        ("ranking/fsi-2019.xlsx", "Yemen"),
+    ],
+)
+def test_rankings_come_out_the_right_way_up(published_data, run, command, near_top):
+    file, *options = command.split()
+    assert (
+        near_top
+        in run("rank", published_data / file, *options, "--format", "names").stdout.split("\n")[:3]
+    )
+
+
+def test_the_best_of_three_political_indicators_passes(published_data):
+    asem, columns = published_data / "index" / "asem.csv", ["IGOs", "Embs", "UNVote"]
+    assert "IGOs" in rankmi.select(asem, "auto", "robust", columns=columns).selected

@@ -39,6 +39,12 @@ def sortable(series: pd.Series) -> Sortable | None:
     return None
 
 
+def as_floats(ordered: Sortable) -> Array:
+    """A new array with NaN for gaps; ordered levels count from 0."""
+    values, present = ordered
+    return np.array(values if present is None else np.where(present, values, np.nan), float)
+
+
 def with_gaps(values: Array) -> Sortable:
     present = values == values
     return values, None if present.all() else present

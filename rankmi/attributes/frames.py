@@ -12,7 +12,7 @@ from rankmi.files import FilePath
 from rankmi.kernels.columns import Array
 from rankmi.names import Name, told_apart
 from rankmi.tables.options import ColumnOptions, Source
-from rankmi.tables.read import Table, load
+from rankmi.tables.read import Table, load, padded_codes
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
 TableLike = pd.DataFrame | np.ndarray | FilePath | Mapping[str, Values] | Sequence[Values]
@@ -48,7 +48,10 @@ def name_index(names: Sequence[Name]) -> pd.Index:
 def row_labels(frame: pd.DataFrame, label: Name | None) -> pd.Series | None:
     """A copy of what names the rows: the label column, or else an index that is no mere count."""
     if label is not None:
-        return frame[label].reset_index(drop=True).copy()
+        labels = frame[label].reset_index(drop=True).copy()
+        if width := padded_codes(frame).get(label):
+            return labels.map(lambda code: f"{int(code):0{width}}", na_action="ignore")
+        return labels
     if frame.index.dtype.kind in "iu" and frame.index.name is None:
         return None
     return pd.Series(frame.index.to_flat_index())

@@ -24,6 +24,11 @@ class TableOptions(ColumnOptions):
     min_overlap: int | None = None
     n_jobs: int | None = None
 
+    @property
+    def skips_identifiers(self) -> bool:
+        """Whether codes and years are left out, as they are where they would sway a selection."""
+        return False
+
     def __post_init__(self) -> None:
         require_choice("missing", self.missing, get_args(MissingRule))
         if self.min_overlap is not None:

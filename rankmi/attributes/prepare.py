@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.encoding import Sortable, rank_columns, sortable, take_rows
+from rankmi.attributes.encoding import Sortable, as_floats, rank_columns, sortable, take_rows
 from rankmi.attributes.frames import TableLike, as_table
 from rankmi.attributes.options import TableOptions
 from rankmi.attributes.roles import Target, assign_roles, target_column
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array, Columns
-from rankmi.names import Name, counted, find, listed, quoted
+from rankmi.names import Name, as_list, counted, find, listed, named_exactly, quoted
 from rankmi.spelling import file_option, option
 from rankmi.tables.read import Table
 
@@ -43,6 +43,17 @@ class Attributes:
                 f"{quoted(name)} is no attribute: it is skipped as {self.skipped[name]}."
             )
         return self.names.index(name)
+
+    def is_uninformative(self, wanted: Name) -> bool:
+        """Whether a column would be an attribute, were it not for the values that it has here."""
+        return self.skipped.get(find(wanted, self.headers)) in ("constant", "empty", "sparse")
+
+    def values(self, name: Name) -> Array:
+        """An attribute or the target as floats, for the rows that take part."""
+        ordered = sortable(self.table.frame[name])
+        assert ordered is not None
+        values = as_floats(ordered)
+        return values if len(self.rows) == len(values) else values[self.rows]
 
     def among(self, rows: Array) -> "Attributes":
         """The same attributes, ranked among some of the rows that take part."""
@@ -89,6 +100,7 @@ def prepare(data: TableLike | Table, options: TableOptions, target: Target = Non
     names = [name for name in roles.ordered if name not in skipped]
     if len(names) < (1 if guide else 2):
         raise _too_few(names, skipped, warnings, overlap)
+    warnings += _on_named_but_skipped(skipped, options)
     return Attributes(
         table=table,
         rows=rows,
@@ -101,6 +113,15 @@ def prepare(data: TableLike | Table, options: TableOptions, target: Target = Non
         skipped=skipped,
         warnings=warnings,
     )
+
+
+def _on_named_but_skipped(skipped: dict[Name, str], options: TableOptions) -> list[str]:
+    given_a_role = named_exactly(as_list(options.id), list(skipped))
+    return [
+        f"{quoted(name)} is named, but it is skipped as {skipped[name]} and has no effect."
+        for name in named_exactly(options.named(), list(skipped))
+        if skipped[name] not in ("target", "excluded") and name not in given_a_role
+    ]
 
 
 def _target(frame: pd.DataFrame, target: Target) -> tuple[Name | None, Sortable | None]:

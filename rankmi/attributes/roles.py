@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rankmi.attributes.clues import is_identifier, is_year
 from rankmi.attributes.encoding import Sortable, sortable
 from rankmi.attributes.frames import Values
 from rankmi.attributes.options import TableOptions
 from rankmi.errors import InputError
-from rankmi.names import Name, find, quoted
+from rankmi.names import Name, find, named_exactly, quoted
+from rankmi.spelling import file_option
 from rankmi.tables.columns import text_among_numbers
 from rankmi.tables.dates import is_date
-from rankmi.tables.read import Table
+from rankmi.tables.read import Table, padded_codes
 
 Target = str | int | Values | None  # a column's name, or a value for each row
 
@@ -43,10 +45,18 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
         else:
             ordered[name] = values
 
+    identifiers = _identifiers(table, ordered, options) if options.skips_identifiers else []
+    years = [name for name in identifiers if is_year(name, ordered[name])]
+    for name in identifiers:
+        skipped[name] = "identifier"
+        del ordered[name]
+
     texts = [name for name, reason in skipped.items() if reason == "text"]
     causes = {name: text_among_numbers(frame[name]) for name in texts}
     if label is None:
-        label = label_among(frame, sorted(texts, key=lambda name: causes[name] is not None))
+        texts.sort(key=lambda name: causes[name] is not None)
+        codes = [name for name in identifiers if name not in years]
+        label = label_among(frame, texts + codes, within=years[:1])
     skipped |= {name: "excluded" for name in table.unused if name != target}
     if label is not None and label != target:
         skipped[label] = "label"
@@ -55,13 +65,42 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
         for name, cause in causes.items()
         if cause and (skipped[name] == "text" or "stored as text" in cause)
     ]
+    warnings += [_on_stacked_years(name, frame[name]) for name in years]
     return Roles(label, ordered, skipped, warnings)
 
 
-def label_among(frame: pd.DataFrame, texts: Sequence[Name]) -> Name | None:
-    """The first of the text columns that mostly tells rows apart."""
-    for name in texts:
-        if 2 * frame[name].dropna().astype(str).nunique() > len(frame):
+def _identifiers(table: Table, ordered: dict[Name, Sortable], options: TableOptions) -> list[Name]:
+    asked_for, padded = named_exactly(options.named(), list(ordered)), padded_codes(table.frame)
+    identifiers = []
+    for name, values in ordered.items():
+        if name in asked_for:
+            continue
+        if name in padded or is_identifier(name, values):
+            identifiers.append(name)
+    return identifiers
+
+
+def _on_stacked_years(name: Name, years: pd.Series) -> str:
+    latest = file_option("where", {name: int(years.max())})
+    return (
+        f"{quoted(name)} is skipped, and the rows of its {years.nunique()} years are taken "
+        f"together. Pick one year with {latest}."
+    )
+
+
+def label_among(
+    frame: pd.DataFrame, candidates: Sequence[Name], within: Sequence[Name] = ()
+) -> Name | None:
+    """The first column that mostly tells rows apart: in the whole, or else `within` each period."""
+    for name in candidates:
+        cells = frame[name].dropna()
+        if len(cells) == 0 or isinstance(cells.iloc[0], bytes | list | dict | np.ndarray):
+            continue
+        names = cells.astype(str).nunique()
+        if 2 * names > len(frame):
+            return name
+        periods = frame[[name, *within]].astype(str)
+        if within and names > 1 and len(periods.drop_duplicates()) > 0.9 * len(frame):
             return name
     return None
 

@@ -1,4 +1,4 @@
-"""The leading eigenvector of a non-negative symmetric matrix that is known only by its products."""
+"""The leading eigenvector of a symmetric matrix that is known only by its products."""
 
 from collections.abc import Callable
 
@@ -26,6 +26,6 @@ def leading_eigenvector(times: Callable[[Array], Array], start: Array) -> Array:
             vector = (known * vectors[:, -1:]).sum(axis=0)
             length = np.sqrt((residual**2).sum())
             if length * abs(vectors[-1, -1]) <= _TOLERANCE * values[-1] or length < 1e-13:
-                return np.abs(vector)
+                return vector
             basis.append(residual / length)
-    return np.abs(vector)
+    return vector

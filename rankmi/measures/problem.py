@@ -85,6 +85,11 @@ class Problem:
                 alike.append(column)
         return result
 
+    @property
+    def is_original(self) -> Array:
+        """Marks the attributes that are no earlier one's twin."""
+        return self.twins == np.arange(self.columns.width)
+
     def _upright(self, column: int) -> Array:
         """The codes or their reverse, whichever is lower where they first differ."""
         codes, levels = self.columns.codes[column], np.uint32(self.columns.levels[column])
@@ -96,4 +101,4 @@ class Problem:
 @dataclass(frozen=True)
 class Scoring:
     scores: Array  # NaN for an attribute with no defined pair
-    signs: Array  # against the top attribute or the target; 0 for an undefined pair
+    signs: Array  # against each other, or against the target; 0 where no pair tells

@@ -1,67 +1,95 @@
-"""The robust score: agreement beyond chance, in both tails, with copies counted once."""
+"""The robust score: attributes vote for those that they agree with, and copies share a vote."""
 
 from dataclasses import dataclass, field
-from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 
-from rankmi.attributes.encoding import take_rows
-from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.ties import best_first
 from rankmi.engine.pairs import agreement_tile
-from rankmi.engine.tiles import check_matrix_fits, over_all_pairs, spans
-from rankmi.kernels.columns import Array, Columns
-from rankmi.kernels.votes import add_votes
+from rankmi.kernels.columns import Array
+from rankmi.kernels.votes import Ramp, add_likeness, add_votes
+from rankmi.measures.agreement import COPY_AGREEMENT, Agreements, signs_of
 from rankmi.measures.eigen import leading_eigenvector
 from rankmi.measures.problem import Problem, Scoring
 
-COPY_AGREEMENT = 0.85  # a Spearman correlation of about 0.96
-_CHANCE_LEVEL = 0.01
-_PAIRS_TRIED = 200
-
-
-def signs_of(agreement: Array, coverage: Array) -> Array:
-    return np.where(np.signbit(agreement), -1, 1) * (coverage > 0)
+CHANCE_LEVEL = 0.01
+_VOTING_COPIES: Ramp = (0.80, 0.95)
+_WEIGHING_COPIES: Ramp = (0.92, 0.99)  # only near-duplicates share a weight in a ranking
+_NO_COPIES: Ramp = (2.0, 3.0)
+_NEGLIGIBLE = 1e-9
 
 
 @dataclass(frozen=True)
 class Votes:
-    """Agreement and coverage of every pair: two float32 matrices, the memory of one in float64."""
+    agreements: Agreements
+    copies_vote: bool  # the fallback for a table in which nothing but copies agrees
 
-    agreement: Array
-    coverage: Array
-    twins: Array
-    copies: Array  # for each attribute, the distinct attributes that are copies of it, itself too
-    copies_vote: bool  # the first fallback
+    @classmethod
+    def of(cls, agreements: Agreements) -> "Votes":
+        has_copies = any(
+            np.count_nonzero(np.abs(row) > COPY_AGREEMENT) > 1 for row in agreements.signed
+        )
+        return cls(agreements, has_copies and not any(agreements.pairs_beyond_chance(CHANCE_LEVEL)))
 
     def scoring(self, left_out: Array | None = None) -> Scoring:
         """The scores, as they would be without the attributes that `left_out` marks."""
-        voters = np.ones(len(self.twins)) if left_out is None else 1.0 - left_out
-        roots = np.sqrt(voters if self.copies_vote else self._weights(voters))
-        limit = np.inf if self.copies_vote else COPY_AGREEMENT
+        problem = self.agreements.problem
+        takes_part = np.ones(problem.columns.width, bool) if left_out is None else ~left_out
+        weights = takes_part.astype(float)
+        if not self.copies_vote:
+            weights *= problem.is_original
+            weights /= np.maximum(self._likeness(weights), 1)
+        if not weights.any():
+            return Scoring(weights, np.zeros(len(weights), np.int64))
+        scores = self._scores(weights)[problem.twins] * takes_part
+        scores = np.where(scores > _NEGLIGIBLE * scores.max(), scores / (scores.max() or 1.0), 0.0)
+        return Scoring(scores, self._signs(weights, scores, best_first(scores + takes_part)[0]))
 
-        def votes_for(vector: Array) -> Array:
-            out = np.zeros(len(vector))
-            add_votes(self.agreement, self.coverage, limit, roots * vector, out)
-            return out
+    def _scores(self, weights: Array) -> Array:
+        """The weighted mean of the votes that each attribute can get, voters counting by merit."""
+        merit = np.abs(self._leading(weights, np.ones(len(weights)), keep_signs=False))
+        votes = self._votes(merit, self._ramp, keep_signs=False)
+        if self.copies_vote:
+            return votes
+        electorate = weights.sum() - self._likeness(weights)
+        has_voters = electorate > _NEGLIGIBLE
+        means = np.divide(votes, electorate, out=np.zeros(len(votes)), where=has_voters)
+        return np.where(has_voters, means, means.max())  # a copy of all the others is central
 
-        scores = np.zeros(len(voters))
-        if roots.any():
-            leading = leading_eigenvector(lambda vector: roots * votes_for(vector), roots)
-            scores = votes_for(leading)[self.twins if left_out is None else slice(None)] * voters
-        scores = np.where(scores > 1e-9 * scores.max(), scores / (scores.max() or 1.0), 0.0)
-        top = best_first(scores + voters)[0]
-        signs = signs_of(self.agreement[top], self.coverage[top])
-        signs[top] = 1
-        return Scoring(scores, signs)
+    def _signs(self, weights: Array, scores: Array, top: int) -> Array:
+        beside_top = signs_of(self.agreements.signed[top], self.agreements.coverage[top])
+        beside_top[top] = 1
+        if not scores.any():
+            return beside_top
+        leaning = self._leading(weights, scores * beside_top, keep_signs=True)
+        # Here copies do vote, and each attribute for itself, so that copies never part.
+        pull = self._votes(leaning, _NO_COPIES, keep_signs=True) + leaning
+        pull *= np.copysign(1, pull[top])
+        is_told = np.abs(pull) > _NEGLIGIBLE * np.abs(pull).max()
+        return np.where(is_told, np.sign(pull), beside_top).astype(np.int64)
 
-    def _weights(self, voters: Array) -> Array:
-        distinct = self.twins == np.arange(len(self.twins))
-        copies = self.copies.copy()
-        for gone in np.flatnonzero(distinct & (voters == 0)):
-            copies -= np.abs(self.agreement[gone]) > COPY_AGREEMENT
-        return voters * distinct / np.maximum(copies, 1)
+    def _leading(self, weights: Array, start: Array, keep_signs: bool) -> Array:
+        """The leading eigenvector of the weighted votes, times the weights."""
+        roots = np.sqrt(weights)
+
+        def times(vector: Array) -> Array:
+            return roots * self._votes(roots * vector, self._ramp, keep_signs)
+
+        return roots * leading_eigenvector(times, roots * start)
+
+    @property
+    def _ramp(self) -> Ramp:
+        return _NO_COPIES if self.copies_vote else _VOTING_COPIES
+
+    def _votes(self, voters: Array, ramp: Ramp, keep_signs: bool) -> Array:
+        out = np.zeros(len(voters))
+        add_votes(self.agreements.signed, self.agreements.coverage, ramp, keep_signs, voters, out)
+        return out
+
+    def _likeness(self, weights: Array) -> Array:
+        out = np.zeros(len(weights))
+        add_likeness(self.agreements.signed, _VOTING_COPIES, weights, out)
+        return out
 
 
 @dataclass(frozen=True)
@@ -73,31 +101,49 @@ class Robust:
     votes: Votes | None  # with a target, only the pairs that are asked for are computed
     _rows: dict[int, Array] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, problem: Problem) -> "Robust":
+        if not problem.target:
+            return cls.from_agreements(Agreements.of(problem))
+        agreement, coverage = problem.against(None, agreement_tile)
+        scores = np.abs(agreement).astype(float) * coverage
+        return cls(problem, Scoring(scores, signs_of(agreement, coverage)), None)
+
+    @classmethod
+    def from_agreements(cls, agreements: Agreements) -> "Robust":
+        votes = Votes.of(agreements)
+        return cls(agreements.problem, votes.scoring(), votes)
+
     def agreement_with(self, column: int) -> Array:
         if self.votes:
-            return np.abs(self.votes.agreement[column])
+            return np.abs(self.votes.agreements.signed[column])
         if (row := self._rows.get(column)) is None:
             row = np.abs(self.problem.against(column, agreement_tile)[0])
             if len(self._rows) < 200:
                 self._rows[column] = row
         return row
 
-    def copies_of(self, column: Any) -> Array:
+    def copies_of(self, column: int) -> Array:
         """Marks the attribute's copies, and the attribute itself."""
         twins = self.problem.twins
         return (self.agreement_with(column) > COPY_AGREEMENT) | (twins == twins[column])
 
     def shared_weights(self, scores: Array, chosen: Array) -> Array:
-        """Each chosen attribute's score, shared among its chosen copies; equal if all score 0."""
-        twins = self.problem.twins
+        """Each chosen attribute's score, shared among near-duplicates; equal if all score 0."""
         weights = np.where(chosen, scores if scores[chosen].any() else 1.0, 0.0)
         if self.copies_vote:
             return weights
+        sharers = np.zeros(len(weights))
+        twins = self.problem.twins
         twin_counts = np.maximum(np.bincount(twins[chosen], minlength=len(twins))[twins], 1)
-        for column in np.flatnonzero(chosen):
-            if self.votes is None or self.votes.copies[column] > 1:
-                weights[column] /= len(np.unique(twins[self.copies_of(column) & chosen]))
-        return weights / twin_counts
+        counted = chosen / twin_counts  # a set of twins is one sharer
+        if self.votes:
+            add_likeness(self.votes.agreements.signed, _WEIGHING_COPIES, counted, sharers)
+        else:
+            for column in np.flatnonzero(chosen).tolist():
+                row = self.agreement_with(column)[None]
+                add_likeness(row, _WEIGHING_COPIES, counted[[column]], sharers)
+        return weights / np.maximum(sharers, 1) / twin_counts
 
     @property
     def copies_vote(self) -> bool:
@@ -113,60 +159,3 @@ class Robust:
                 "Only copies of one another agree beyond chance, so their agreement is the score."
             ]
         return []
-
-
-def robust(problem: Problem) -> Robust:
-    if problem.target:
-        agreement, coverage = problem.against(None, agreement_tile)
-        scores = np.abs(agreement).astype(float) * coverage
-        return Robust(problem, Scoring(scores, signs_of(agreement, coverage)), None)
-    votes = _votes(problem)
-    return Robust(problem, votes.scoring(), votes)
-
-
-def _votes(problem: Problem) -> Votes:
-    width = problem.columns.width
-    check_matrix_fits(width)
-    both = np.empty((2, width, width), np.float32)
-    tiles = over_all_pairs(problem.columns, agreement_tile, problem.runner, problem.min_overlap)
-    for left, right, tile in tiles:
-        both[:, left, right], both[:, right, left] = tile, tile.transpose(0, 2, 1)
-    agreement, coverage = both
-    np.fill_diagonal(agreement, 1)
-    np.fill_diagonal(coverage, 0)
-
-    distinct = problem.twins == np.arange(width)
-    blocks = spans(width, max(2_000_000 // width, 1))
-    copies = np.concatenate(
-        [((np.abs(agreement[rows]) > COPY_AGREEMENT) & distinct).sum(axis=1) for rows in blocks]
-    )
-    has_copies = not distinct.all() or copies.max() > 1
-    copies_vote = has_copies and not _any_pair_beats_chance(problem, agreement, coverage, distinct)
-    return Votes(agreement, coverage, problem.twins, copies, bool(copies_vote))
-
-
-def _any_pair_beats_chance(
-    problem: Problem, agreement: Array, coverage: Array, distinct: Array
-) -> bool:
-    """Spearman's test, corrected for all pairs of non-copies and tried on the likeliest of them."""
-    candidates: list[tuple[float, int, int]] = []
-    pairs = 0
-    for column in np.flatnonzero(distinct):
-        strength = np.abs(agreement[column, :column])
-        eligible = np.flatnonzero((strength <= COPY_AGREEMENT) & distinct[:column])
-        eligible = eligible[coverage[column, eligible] > 0]
-        votes = strength[eligible] * coverage[column, eligible]
-        best = np.argsort(-votes)[:10]
-        candidates += zip(-votes[best], [int(column)] * len(best), eligible[best], strict=True)
-        pairs += len(eligible)
-    bar = -NormalDist().inv_cdf(_CHANCE_LEVEL / max(pairs, 1) / 2)
-    likeliest = sorted(candidates)[:_PAIRS_TRIED]
-    return any(_spearman_z(problem.columns.take([a, b])) > bar for _, a, b in likeliest)
-
-
-def _spearman_z(pair: Columns) -> float:
-    shared = pair.present(0) & pair.present(1)
-    pair = pair if shared.all() else take_rows(pair, np.flatnonzero(shared))
-    u, v = percentiles(pair, 0) - 0.5, percentiles(pair, 1) - 0.5
-    spread = np.sqrt((u * u).sum() * (v * v).sum())
-    return float(abs((u * v).sum()) / spread * np.sqrt(pair.rows - 1)) if spread else 0.0

@@ -12,7 +12,7 @@ from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.ties import places
 from rankmi.errors import require_count, warn
 from rankmi.kernels.columns import Array
-from rankmi.names import ColumnNames, Name, counted
+from rankmi.names import ColumnNames, Name, counted, quoted
 from rankmi.ranking.intervals import interval_ends
 from rankmi.ranking.scorer import Scorer
 from rankmi.ranking.weights import Weights, check_weights, weigh
@@ -35,6 +35,8 @@ class Ranking(Result):
         input's index and row order.
     weights, directions : Series
         By attribute, heaviest first. The weights sum to 1.
+    direction_sure : Series
+        Whether the attribute agrees with the others well enough for its direction to be trusted.
     orientation : Orientation
         The `name` and `direction` of the column that turned the whole, and if that was `assumed`.
     method : str
@@ -52,6 +54,7 @@ class Ranking(Result):
     table: pd.DataFrame
     weights: pd.Series
     directions: pd.Series
+    direction_sure: pd.Series
     orientation: Orientation
     _positions: Array
     _labels: pd.Series | None  # made text only when shown: a million cost more than the ranking
@@ -67,6 +70,7 @@ class Ranking(Result):
             "name": [str(name) for name in self.weights.index],
             "direction": self.directions.array,
             "weight": self.weights.array,
+            "direction_sure": self.direction_sure.array,
         }
         return {
             "method": self.method,
@@ -94,6 +98,9 @@ class RankingOptions(Options):
         super().__post_init__()
         require_count("intervals", self.intervals or 0, 0)
         check_weights(self.given_weights)
+
+    def named(self) -> list[Name]:
+        return super().named() + list(self.given_weights.keys())
 
     @property
     def given_weights(self) -> Mapping[Name, float]:
@@ -153,13 +160,25 @@ def ranking_of(decision: Decision, weights: Weights, halves: list[Half]) -> Rank
     columns = {"rank": ranks, "score": scores, "coverage": coverage}
     if halves:
         scorers = (_scorer_of(half, decision, weights) for half in halves)
-        redrawn = (places(scorer.scores(standings)[0]) for scorer in scorers)
+        unless_ranked = np.where(np.isnan(ranks), np.nan, 0)
+        redrawn = (places(scorer.scores(standings)[0] + unless_ranked) for scorer in scorers)
         columns["rank_low"], columns["rank_high"] = interval_ends(redrawn, len(halves), ranks)
     if weights.in_use and (unranked := int(np.isnan(scores).sum())):
         warnings.append(
             f"No rank for {counted(unranked, 'row')} with under half of the weight present."
         )
-    frame = attributes.table.frame
+    frame, orientation = attributes.table.frame, decision.directions.orientation
+    labels = row_labels(frame, attributes.label)
+    if orientation.assumed and not np.isnan(ranks).all():
+        ends = attributes.rows[[np.nanargmin(ranks), np.nanargmax(ranks)]]
+        first, last = (
+            f"row {attributes.table.positions[row]}" if labels is None else quoted(labels.iloc[row])
+            for row in ends
+        )
+        warnings.append(
+            f"Assumed that {orientation.claim}, which puts {first} first and {last} last. "
+            f"If that is upside down, use {orientation.way_to_turn}."
+        )
     table = pd.DataFrame(columns, attributes.rows).reindex(range(len(frame)))
     table = table.fillna({"coverage": 0})
     table = table.astype({key: "Int64" for key in columns if key.startswith("rank")})
@@ -172,9 +191,10 @@ def ranking_of(decision: Decision, weights: Weights, halves: list[Half]) -> Rank
         table=table.set_axis(frame.index),
         weights=pd.Series(weights.shares[weights.in_use], index, name="weight"),
         directions=pd.Series(signs[weights.in_use], index, name="direction"),
-        orientation=decision.directions.orientation,
+        direction_sure=pd.Series(decision.directions.is_sure[weights.in_use], index),
+        orientation=orientation,
         _positions=attributes.table.positions,
-        _labels=row_labels(frame, attributes.label),
+        _labels=labels,
     )
 
 
@@ -186,4 +206,4 @@ def _scorer_of(half: Half, decision: Decision, weights: Weights) -> Scorer:
     signs[whole.named] = whole.signs[whole.named]
     own = half.weights.copy()
     own[list(weights.given)] = list(weights.given.values())
-    return Scorer(own, signs)
+    return Scorer(own / (own.max() or 1.0), signs)

@@ -33,7 +33,11 @@ def check_weights(weight: Mapping[Name, float]) -> None:
 
 def weigh(decision: Decision, weight: Mapping[Name, float]) -> Weights:
     attributes, picker, signs = decision.attributes, decision.picker, decision.directions.signs
-    given = {attributes.position(name): float(value) for name, value in weight.items()}
+    given = {
+        attributes.position(name): float(value)
+        for name, value in weight.items()
+        if not attributes.is_uninformative(name)
+    }
     warnings = list(picker.robust.warnings)
     if decision.chosen and not picker.robust.scoring.scores[decision.chosen].any():
         warnings.append("With no agreement to go by, the attributes are weighed equally.")
@@ -50,5 +54,6 @@ def weigh(decision: Decision, weight: Mapping[Name, float]) -> Weights:
         raise InputError(
             f"Every weight is 0, so nothing is left to rank by. Check {option('weight')}."
         )
+    weights /= weights.max() or 1.0  # or their sum could overflow
     shares = weights / (weights.sum() or 1.0)
     return Weights(shares, given, [c for c in best_first(shares) if c in wanted], warnings)

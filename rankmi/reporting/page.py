@@ -21,6 +21,7 @@ _REASONS = {
     "label": "names the rows",
     "text": "text, with no order",
     "date": "dates",
+    "identifier": "codes or years",
     "constant": "the same in every row",
     "empty": "no values",
     "sparse": "too few rows in common with any other column",

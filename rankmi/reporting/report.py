@@ -14,7 +14,7 @@ from rankmi.reporting.evidence import evidence_of
 from rankmi.selection.halves import on_halves
 from rankmi.selection.options import K
 from rankmi.selection.pipeline import Decision, decide
-from rankmi.selection.select import StabilityOptions, selection_of
+from rankmi.selection.select import StabilityOptions, has_a_cut, selection_of
 from rankmi.signatures import takes
 
 _DRAWS, _DRAWS_IF_LARGE, _LARGE_WORK = 100, 20, 200_000_000
@@ -76,7 +76,9 @@ def report(data: TableLike, options: ReportOptions) -> Ranking:
     stability, intervals = (_draws(decision, n) for n in (options.stability, options.intervals))
     halves = on_halves(decision, max(stability, intervals))
     ranking = ranking_of(decision, weights, halves[:intervals])
-    evidence = evidence_of(decision, weights, selection_of(decision, halves[:stability]), ranking)
+    stability = stability if has_a_cut(decision) else 0
+    selection = selection_of(decision, halves[:stability], wants_stability=stability > 0)
+    evidence = evidence_of(decision, weights, selection, ranking)
     title = os.path.basename(data) if isinstance(data, str | os.PathLike) else "-"
     command = options.command or _as_call(data, options)
     text = page(evidence, "" if title == "-" else title, command, [stability, intervals])

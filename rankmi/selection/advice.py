@@ -1,17 +1,58 @@
-"""The kinds of table on which `mean` is misled."""
+"""The kinds of table on which a selection is misled."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from rankmi.attributes.clues import has_total_name
 from rankmi.attributes.prepare import Attributes
-from rankmi.names import quoted
+from rankmi.names import listed, quoted
 from rankmi.spelling import option
 
 # Stands in for an agreement of 0.85, which would cost `mean` the compiling of one more kernel.
 _COPY_SPEARMAN = 0.96
 _FEW_LEVELS, _MANY_LEVELS = 7, 21
 _UNEQUAL_SHARE = 0.6
+_MOST_SUMMED = 60
 _MOST_CHECKED, _MOST_ROWS = 100, 5_000  # copies show in a sample
+
+
+def advice_on_answers(
+    attributes: Attributes, ranked: list[int], chosen: list[int], rank_columns: list[int]
+) -> list[str]:
+    """A published rank or total agrees with every indicator, and so is selected first."""
+    names = attributes.names
+    totals = [column for column in ranked[:_MOST_CHECKED] if has_total_name(names[column])]
+    if 3 * len(totals) > max(len(ranked[:_MOST_CHECKED]), 3):  # most indicators are "scores"
+        totals = []
+    leaders = [column for column in ranked if column not in rank_columns][:3]
+    suspects = {c for c in totals if c in leaders or _is_weighted_sum(attributes, c)}
+    suspects.update(rank_columns)
+    if not suspects and _is_weighted_sum(attributes, ranked[0]):
+        suspects.add(ranked[0])
+    if not (answers := [names[column] for column in chosen if column in suspects]):
+        return []
+    return [
+        f"{listed(answers)} may be the answer itself: a rank or total made from the other "
+        f"columns. If so, leave it out with {option('exclude')}."
+    ]
+
+
+def _is_weighted_sum(attributes: Attributes, column: int) -> bool:
+    """Whether several other columns give this one almost exactly, though no single one does."""
+    if not 2 < len(attributes.names) <= _MOST_SUMMED:
+        return False
+    head = replace(attributes.table, frame=attributes.table.frame.iloc[:_MOST_ROWS])
+    sample = replace(attributes, table=head, rows=np.arange(len(head.frame)))
+    values = np.array([sample.values(name) for name in attributes.names]).T
+    values = values[(np.abs(values) < 1e100).all(axis=1)]
+    if len(values) < 2 * values.shape[1] or not values[:, column].std():
+        return False
+    values = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-100)
+    own, others = values[:, column], np.delete(values, column, axis=1)
+    rest = own - others @ np.linalg.lstsq(others, own, rcond=None)[0]
+    return bool(rest.var() < 0.002 and np.abs(own @ others).max() / len(own) < 0.99)
 
 
 def advice_on_mean(attributes: Attributes, chosen: list[int]) -> list[str]:

@@ -3,18 +3,25 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from rankmi.attributes.clues import are_places, has_rank_name
+from rankmi.attributes.encoding import take_rows
+from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes
-from rankmi.attributes.ties import best_first
+from rankmi.attributes.ties import TIE, best_first
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.names import Name, as_list, find, quoted
+from rankmi.measures.fit import Blend, spearman
+from rankmi.names import Name, as_list, find, listed, quoted
 from rankmi.selection.options import Options
 from rankmi.selection.picker import Picker
 from rankmi.spelling import option
 
+SURE = 0.3  # the Spearman correlation with the others from which a direction is sure
+WORDS = {1: "higher", -1: "lower"}
 _TARGET = -1
-_WEAK = 0.1  # of the top robust score
-_WORD = {1: "higher", -1: "lower"}
+_MOST_ROWS = 5_000  # a sample of so many gives that correlation to 0.015
 
 
 @dataclass(frozen=True)
@@ -29,77 +36,146 @@ class Orientation:
         return {"name": str(self.name), "direction": self.direction, "assumed": self.assumed}
 
     @property
+    def claim(self) -> str:
+        return f"{WORDS[self.direction]} {quoted(self.name)} is better"
+
+    @property
+    def way_to_turn(self) -> str:
+        return option(f"{WORDS[-self.direction]}_is_better", self.name)
+
+    @property
     def sentence(self) -> str:
-        claim = f"{_WORD[self.direction]} {quoted(self.name)} is better"
-        if not self.assumed:
-            return f"Turned so that {claim}, as you named."
-        return (
-            f"Assumed that {claim}; to turn everything, name it with {option('lower_is_better')}."
-        )
+        if self.assumed:
+            return f"Assumed that {self.claim}; {self.way_to_turn} turns everything."
+        return f"Turned so that {self.claim}, as you named."
+
+
+@dataclass(frozen=True)
+class Named:
+    """The directions that the user gave, by attribute position."""
+
+    directions: dict[int, int]
+    anchor: int | None
 
 
 @dataclass(frozen=True)
 class Directions:
     signs: Array  # 1: higher is better; -1: lower is; 0: unknown
+    is_sure: Array
     named: list[int]  # the attributes whose sign the user gave
+    rank_columns: list[int]
     orientation: Orientation
     warnings: list[str]
 
 
-def named_directions(attributes: Attributes, options: Options) -> dict[int, int]:
-    """Attribute positions and their directions, the one that turns the whole coming first."""
-
+def named_directions(attributes: Attributes, options: Options) -> Named:
     def position(wanted: Name) -> int:
         is_target = find(wanted, attributes.headers) == attributes.target_name
         return _TARGET if is_target else attributes.position(wanted)
 
     named: dict[int, int] = {}
-    anchor = options.anchor
     for direction, names in ((1, options.higher_is_better), (-1, options.lower_is_better)):
         for name in as_list(names):
+            if attributes.is_uninformative(name):
+                continue
             if named.setdefault(position(name), direction) != direction:
                 raise InputError(f"{quoted(name)} cannot be both higher- and lower-is-better.")
-    if anchor is None:
-        return named
-    if position(anchor) not in named:
-        raise InputError(f"The anchor {quoted(anchor)} must be one of the named directions.")
-    return {position(anchor): 0} | named
+    anchor = None if options.anchor is None else position(options.anchor)
+    if anchor is not None and anchor not in named:
+        raise InputError(
+            f"The anchor {quoted(options.anchor)} needs a direction: name it with "
+            f"{option('higher_is_better')} or {option('lower_is_better')} too."
+        )
+    return Named(named, anchor)
 
 
-def find_directions(
-    attributes: Attributes, picker: Picker, named: dict[int, int], twins_count_once: bool
-) -> Directions:
-    signs, warnings = picker.scoring.signs, []
-    if attributes.target:
-        name, direction = attributes.target_name or "the target", named.get(_TARGET, 1)
-        turn, assumed = direction, _TARGET not in named
+def find_directions(attributes: Attributes, picker: Picker, named: Named) -> Directions:
+    signs = picker.scoring.signs
+    is_sure = (np.abs(_fits(picker)) >= SURE) & (signs != 0)
+    sure = np.flatnonzero(is_sure).tolist()
+    rank_columns = [column for column in sure if _is_rank(attributes, attributes.names[column])]
+    own = {column: wanted for column, wanted in named.directions.items() if column != _TARGET}
+    trusted = {c: wanted for c, wanted in own.items() if signs[c] and (is_sure[c] or not sure)}
+
+    if named.anchor in own and signs[named.anchor]:
+        voters, assumed = {named.anchor: own[named.anchor]}, False
+    elif attributes.target:
+        voters, assumed = {}, _TARGET not in named.directions
+    elif trusted:
+        voters, assumed = trusted, False
+    elif rank_columns:
+        voters, assumed = dict.fromkeys(rank_columns, -1), True
     else:
-        usable = [column for column in named if signs[column]]
-        anchor = usable[0] if usable else _first_of_best_five(picker, twins_count_once)
-        name, direction, assumed = attributes.names[anchor], named.get(anchor, 1), not usable
-        turn = direction * (signs[anchor] or 1)
-        scores = picker.scoring.scores
-        if usable and picker.method != "mean" and scores[anchor] < _WEAK * scores.max():
-            warnings.append(
-                f"{quoted(name)} hardly agrees with the others, so it is a poor guide "
-                "to which end is good. Name the direction of a stronger attribute first."
-            )
-    directions = signs * turn
-    for column, wanted in named.items():
-        if column != _TARGET:
-            if directions[column] == -wanted:
-                warnings.append(
-                    f"{quoted(attributes.names[column])} is taken as {_WORD[wanted]}-is-better, "
-                    "as you named, but the data disagree: it runs the other way."
-                )
-            directions[column] = wanted
-    own = [column for column in named if column != _TARGET]
-    return Directions(directions, own, Orientation(name, direction, assumed), warnings)
+        guess = _first_of_best_five(picker, is_sure)
+        voters, assumed = {guess: own.get(guess, 1)}, True
+
+    if voters:
+        turn, leader = _vote(voters, picker)
+        orientation = Orientation(attributes.names[leader], voters[leader], assumed)
+    else:
+        target = attributes.target_name
+        is_rank = target is not None and _is_rank(attributes, target)
+        turn = named.directions.get(_TARGET, -1 if is_rank else 1)
+        orientation = Orientation("the target" if target is None else target, turn, assumed)
+
+    turned = signs * turn
+    warnings = [
+        f"{quoted(attributes.names[column])} is taken as {WORDS[wanted]}-is-better, as you named, "
+        "but the data disagree: it runs the other way."
+        for column, wanted in sorted(trusted.items())
+        if turned[column] == -wanted
+    ]
+    weak = [attributes.names[c] for c in sorted(own) if c not in trusted and c != named.anchor]
+    if weak and not attributes.target:
+        warnings.append(_on_weak_directions(weak, orientation))
+    turned[list(own)] = list(own.values())
+    return Directions(turned, is_sure, list(own), rank_columns, orientation, warnings)
 
 
-def _first_of_best_five(picker: Picker, twins_count_once: bool) -> int:
+def _fits(picker: Picker) -> Array:
+    """Each attribute's Spearman correlation with the target, or with the others' consensus."""
+    problem, scoring = picker.problem, picker.scoring
+    columns, target, every = problem.columns, problem.target, range(problem.columns.width)
+    if columns.rows > _MOST_ROWS:
+        rows = np.random.default_rng(0).choice(columns.rows, _MOST_ROWS, replace=False)
+        columns, target = take_rows(columns, rows), target and take_rows(target, rows)
+    if target:
+        guide = percentiles(target, 0)
+        return np.array([spearman(percentiles(columns, column), guide) for column in every])
+    weights = np.nan_to_num(scoring.scores) if picker.method == "mean" else picker.weights([*every])
+    blend = Blend(columns, enumerate(weights * scoring.signs))
+    return np.array([blend.fit(column) for column in every])
+
+
+def _is_rank(attributes: Attributes, name: Name) -> bool:
+    return has_rank_name(name) and are_places(attributes.values(name), attributes.table.is_slice)
+
+
+def _vote(voters: dict[int, int], picker: Picker) -> tuple[int, int]:
+    """How to turn the signs, and the best attribute on the winning side, which also breaks ties."""
+    scores, signs = np.nan_to_num(picker.scoring.scores), picker.scoring.signs
+    turns = {c: voters[c] * int(signs[c] or 1) for c in best_first(scores).tolist() if c in voters}
+    balance = sum(turn * scores[column] for column, turn in turns.items())
+    winner = int(np.sign(balance)) if abs(balance) > TIE else next(iter(turns.values()))
+    return winner, next(column for column, turn in turns.items() if turn == winner)
+
+
+def _first_of_best_five(picker: Picker, is_sure: Array) -> int:
     ranked = best_first(picker.scoring.scores)
-    ranked = ranked[picker.scoring.signs[ranked] != 0] if picker.scoring.signs.any() else ranked
-    if twins_count_once:
-        ranked = ranked[picker.problem.twins[ranked] == ranked]
+    for is_eligible in (is_sure, picker.scoring.signs != 0, picker.problem.is_original):
+        if is_eligible[ranked].any():
+            ranked = ranked[is_eligible[ranked]]
     return int(ranked[:5].min())
+
+
+def _on_weak_directions(names: list[Name], orientation: Orientation) -> str:
+    warning = (
+        f"The direction named for {listed(names)} fixes that column only, as it hardly agrees "
+        "with the others."
+    )
+    if not orientation.assumed:
+        return warning
+    return (
+        f"{warning} To turn the whole, name a central attribute such as "
+        f"{quoted(orientation.name)}, or insist with {option('anchor', names[0])}."
+    )

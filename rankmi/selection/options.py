@@ -7,7 +7,7 @@ from rankmi.attributes.options import TableOptions
 from rankmi.attributes.roles import Target
 from rankmi.errors import must_be, require_choice, require_count
 from rankmi.measures.problem import PairOptions
-from rankmi.names import ColumnNames, Name
+from rankmi.names import ColumnNames, Name, as_list
 
 K = int | Literal["auto"] | None
 Method = Literal["mean", "robust", "mrmr"]
@@ -65,8 +65,7 @@ class Options(MethodOptions, PairOptions):
     lower_is_better : column names
         Attributes of which less is better.
     anchor : column name, optional
-        The named direction that turns the whole. By default the first of `higher_is_better`, or
-        else of `lower_is_better`.
+        One of those named directions, which then turns the whole however weak its attribute is.
     """
 
     higher_is_better: ColumnNames = ()
@@ -75,3 +74,10 @@ class Options(MethodOptions, PairOptions):
 
     # Whether exact copies count as one towards k, so that adding one cannot move a ranking.
     twins_count_once: ClassVar[bool] = False
+
+    @property
+    def skips_identifiers(self) -> bool:
+        return self.target is None
+
+    def named(self) -> list[Name]:
+        return super().named() + as_list(self.higher_is_better) + as_list(self.lower_is_better)

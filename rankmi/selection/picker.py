@@ -8,7 +8,7 @@ import numpy as np
 from rankmi.attributes.ties import best_first
 from rankmi.kernels.columns import Array
 from rankmi.measures.problem import Problem, Scoring, once
-from rankmi.measures.robust import Robust, robust
+from rankmi.measures.robust import Robust
 from rankmi.selection.mean import mean_scoring
 
 
@@ -21,7 +21,7 @@ class Picker:
 
     @once
     def robust(self) -> Robust:
-        return robust(self.problem)
+        return Robust.of(self.problem)
 
     @once
     def scoring(self) -> Scoring:

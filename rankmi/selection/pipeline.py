@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from rankmi.attributes.frames import TableLike
 from rankmi.attributes.prepare import Attributes, prepare
+from rankmi.attributes.ties import best_first
 from rankmi.engine.runners import runner_for
 from rankmi.kernels.columns import Array
 from rankmi.measures.problem import Problem
 from rankmi.names import counted
-from rankmi.selection.advice import advice_on_mean
+from rankmi.selection.advice import advice_on_answers, advice_on_mean
 from rankmi.selection.directions import Directions, find_directions, named_directions
 from rankmi.selection.options import DEFAULT_K, K, Options
 from rankmi.selection.picker import Picker
@@ -45,8 +46,11 @@ def decide(data: TableLike | Table | Attributes, options: Options) -> Decision:
     else:
         p = None
         chosen = picker.first(options.k or len(attributes.names), options.twins_count_once)
-    directions = find_directions(attributes, picker, named, options.twins_count_once)
+    directions = find_directions(attributes, picker, named)
     cautions = _cautions(attributes, picker, chosen, options.k)
+    if not attributes.target:
+        ranked = best_first(picker.scoring.scores).tolist()
+        cautions += advice_on_answers(attributes, ranked, chosen, directions.rank_columns)
     return Decision(options, attributes, picker, chosen, p, directions, cautions)
 
 

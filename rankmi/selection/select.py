@@ -34,6 +34,8 @@ class Selection(Result):
     scores : Series
     directions : Series
         1 where higher is better, -1 where lower is, and 0 if unknown.
+    direction_sure : Series
+        Whether the attribute agrees with the others well enough for that to be trusted.
     orientation : Orientation
         The `name` and `direction` of the column that turned the whole, and if that was `assumed`.
     missing : Series
@@ -55,6 +57,7 @@ class Selection(Result):
     selected: list[Name]  # in order of choice
     scores: pd.Series
     directions: pd.Series
+    direction_sure: pd.Series
     missing: pd.Series
     p_values: pd.Series | None
     stability: pd.Series | None
@@ -64,6 +67,22 @@ class Selection(Result):
     @property
     def k(self) -> int:
         return len(self.selected)
+
+    @property
+    def copy_sets(self) -> list[list[Name]]:
+        """The copies as disjoint sets, each best first."""
+        sets, seen = [], set()
+        for name, copies in ((n, (self.copies or {}).get(n)) for n in self.scores.index):
+            if name in seen or not copies:
+                continue
+            members, waiting = {name}, [name]
+            while waiting:
+                linked = set((self.copies or {})[waiting.pop()]) - members
+                members |= linked
+                waiting += linked
+            seen |= members
+            sets.append([member for member in self.scores.index if member in members])
+        return sets
 
     def to_frame(self) -> pd.DataFrame:
         names, chosen = list(self.scores.index), set(self.selected)
@@ -78,6 +97,7 @@ class Selection(Result):
             "p_value": self.p_values,
             "stability": self.stability,
             "copies": copies,
+            "direction_sure": self.direction_sure,
         }
         return pd.DataFrame(
             {key: list(value) for key, value in columns.items() if value is not None}
@@ -140,12 +160,19 @@ def select(data: TableLike, options: SelectOptions) -> Selection:
     ['c', 'a']
     """
     decision = decide(data, options)
-    selection = selection_of(decision, on_halves(decision, options.stability or 0))
+    draws = options.stability or 0
+    halves = on_halves(decision, draws if has_a_cut(decision) else 0)
+    selection = selection_of(decision, halves, wants_stability=draws > 0)
     warn(selection.warnings)
     return selection
 
 
-def selection_of(decision: Decision, halves: list[Half]) -> Selection:
+def has_a_cut(decision: Decision) -> bool:
+    """If all attributes or none are kept, every half-sample does the same."""
+    return 0 < len(decision.chosen) < len(decision.attributes.names)
+
+
+def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) -> Selection:
     attributes, picker = decision.attributes, decision.picker
     ranked = best_first(picker.scoring.scores)
     index = name_index([attributes.names[column] for column in ranked])
@@ -153,20 +180,24 @@ def selection_of(decision: Decision, halves: list[Half]) -> Selection:
     def series(values: Array, name: str) -> pd.Series:
         return pd.Series(values[ranked], index, name=name)
 
-    times_chosen = np.zeros(len(index))
-    for half in halves:
-        times_chosen[half.chosen] += 1
+    warnings, stability = decision.warnings, np.full(len(index), np.nan)
+    if wants_stability and has_a_cut(decision):
+        picks = np.concatenate([half.chosen for half in halves])
+        stability = np.bincount(picks, minlength=len(index)) / len(halves)
+    elif wants_stability:
+        warnings.append("There is no stability to show when all attributes, or none, are kept.")
     return Selection(
         rows=len(attributes.rows),
         skipped=attributes.skipped,
-        warnings=decision.warnings,
+        warnings=warnings,
         method=picker.method,
         selected=[attributes.names[column] for column in decision.chosen],
         scores=series(picker.scoring.scores, "score"),
         directions=series(decision.directions.signs, "direction"),
+        direction_sure=series(decision.directions.is_sure, "direction_sure"),
         missing=series(attributes.columns.rows - attributes.columns.filled, "missing"),
         p_values=None if decision.p_values is None else series(decision.p_values, "p_value"),
-        stability=series(times_chosen / len(halves), "stability") if halves else None,
+        stability=series(stability, "stability") if wants_stability else None,
         copies=None if picker.method == "mean" else _copies(decision),
         orientation=decision.directions.orientation,
     )

@@ -12,11 +12,14 @@ from rankmi.engine.pairs import both_tails, rmi_by_tails
 from rankmi.engine.progress import tracked
 from rankmi.engine.tiles import MOST_WORK, pairs_of, work_of
 from rankmi.kernels.columns import Array, Columns, empty_columns
-from rankmi.measures.robust import Robust
+from rankmi.measures.agreement import Agreements
+from rankmi.measures.robust import CHANCE_LEVEL, Robust
 from rankmi.selection.picker import Picker
 
 FALSE_DISCOVERY_RATE = 0.05
+_PARTNER_LEVEL = 0.002  # so strict that it adds next to nothing to that rate
 _HOPELESS = 20  # shuffles that beat an attribute before more would add nothing
+_MARGIN = 4  # a pass is settled once it would survive this many more shuffles that beat it
 _MOST_ALONE, _GROUPS = 500, 20  # past this width, attributes are left out a group at a time
 _Pattern = tuple[bytes, bytes]  # the sizes of both columns' tie groups, as runs
 
@@ -37,7 +40,7 @@ def p_values(picker: Picker, seed: int) -> Array:
     beaten, shuffles = np.zeros(len(observed)), np.zeros(len(observed))
     rows, done = problem.columns.rows, 0
     enough = 1_000 if rows <= 10_000 else 200
-    most = max(enough, int(2 * len(observed) / FALSE_DISCOVERY_RATE))
+    most = max(enough, int(8 * len(observed) / FALSE_DISCOVERY_RATE))
     undecided = np.ones(len(observed), bool)
     while done < most:
         goal = min(max(4 * done, 50), enough if done < enough else most)
@@ -56,7 +59,7 @@ def p_values(picker: Picker, seed: int) -> Array:
         done = goal
         undecided = beaten < _HOPELESS
         if done >= enough:
-            undecided &= ~passing((beaten + 1) / (shuffles + 1))
+            undecided &= ~passing((beaten + _MARGIN) / (shuffles + 1))
     return (beaten + 1) / (shuffles + 1)
 
 
@@ -77,21 +80,36 @@ def _references(picker: Picker) -> Iterator[tuple[list[int], Columns]]:
     group_of = problem.twins if width <= _MOST_ALONE else problem.twins % _GROUPS
     group_of = np.arange(width) if robust.copies_vote and width <= _MOST_ALONE else group_of
     groups = [np.flatnonzero(group_of == group).tolist() for group in np.unique(group_of)]
-    references = ((members, _consensus_without(robust, members)) for members in groups)
+    references = ((members, _reference_for(robust, members)) for members in groups)
     return tracked(references, "Leaving each attribute out", len(groups))
 
 
-def _consensus_without(robust: Robust, members: list[int]) -> Columns:
-    """Weights and directions are found afresh: the full table's would let pure noise pass."""
+def _reference_for(robust: Robust, members: list[int]) -> Columns:
+    """The others' consensus, found afresh: the full table's weights would let pure noise pass."""
     assert robust.votes is not None
     columns = robust.problem.columns
     left_out = np.isin(np.arange(columns.width), members)
     if not robust.copies_vote:
         for column in members:
             left_out |= robust.copies_of(column)
+        if (partner := _sole_partner(robust.votes.agreements, left_out, members)) is not None:
+            return columns.take([partner])
     scoring = robust.votes.scoring(left_out)
     weights = robust.shared_weights(scoring.scores, ~left_out) * scoring.signs
     return rank_columns([with_gaps(consensus(columns, weights))], columns.rows)
+
+
+def _sole_partner(agreements: Agreements, left_out: Array, members: list[int]) -> int | None:
+    """If the others agree on nothing, they have no consensus: then the one that clearly agrees."""
+    if any(
+        not (left_out[a] or left_out[b]) for a, b in agreements.pairs_beyond_chance(CHANCE_LEVEL)
+    ):
+        return None
+    for a, b in agreements.pairs_beyond_chance(_PARTNER_LEVEL):
+        for own, other in ((a, b), (b, a)):
+            if own in members and not left_out[other]:
+                return other
+    return None
 
 
 def _statistic(one: Columns, others: Columns) -> Array:

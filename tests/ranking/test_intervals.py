@@ -22,3 +22,10 @@ def test_intervals_are_the_ranks_by_each_halfs_weights(related):
     low, high = np.quantile(ranks, [0.05, 0.95], axis=0).round()
     assert list(table["rank_low"]) == list(np.minimum(low, table["rank"]))
     assert list(table["rank_high"]) == list(np.maximum(high, table["rank"]))
+
+
+def test_no_interval_ends_past_the_ranked_rows(related):
+    related.loc[:39, ["a", "b"]] = np.nan
+    related.loc[40:49, ["c", "d"]] = np.nan
+    table = rankmi.rank(related[list("abcd")], intervals=40).table
+    assert table["rank_high"].max() <= table["rank"].count() < 120

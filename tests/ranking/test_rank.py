@@ -44,9 +44,9 @@ class TestProperties:
         )
 
     def test_turning_the_direction_mirrors_the_scores(self, seed):
-        up = rankmi.rank(table(seed), higher_is_better="c").table["score"]
+        up = rankmi.rank(table(seed), higher_is_better="c", anchor="c").table["score"]
         np.testing.assert_allclose(
-            rankmi.rank(table(seed), lower_is_better="c").table["score"], 1 - up
+            rankmi.rank(table(seed), lower_is_better="c", anchor="c").table["score"], 1 - up
         )
 
     @pytest.mark.parametrize("k", [None, 3, "auto"])
@@ -100,3 +100,8 @@ def test_a_pickled_ranking_holds_no_column_that_it_does_not_use(related):
     ranking = rankmi.rank(table, exclude="private")
     assert b"SECRET" not in pickle.dumps(ranking)
     assert pickle.loads(pickle.dumps(ranking)).to_dict() == ranking.to_dict()
+
+
+def test_weights_near_the_largest_float(related):
+    huge = rankmi.rank(related, weight=dict.fromkeys("ab", 1.7e308), intervals=3)
+    assert list(huge.weights[:2]) == [0.5, 0.5] and huge.table["rank_low"].notna().all()

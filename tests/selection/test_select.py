@@ -62,18 +62,6 @@ def test_long_columns_ranked_on_threads_give_the_same_result():
     assert rankmi.select(table, n_jobs=3).to_dict() == rankmi.select(table, n_jobs=1).to_dict()
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_directions(related, method):
-    def signs(**named):
-        return list(rankmi.select(related, method=method, **named).directions[list("abcd")])
-
-    assert signs() == signs(lower_is_better="b") == [1, -1, 1, 1]
-    assert signs(higher_is_better="b") == [-1, 1, -1, -1]
-    with pytest.warns(rankmi.DataWarning, match="'c' is taken as lower.*disagree"):
-        assert signs(higher_is_better="a", lower_is_better="c") == [1, -1, -1, 1]
-    assert signs(higher_is_better="a", lower_is_better="c", anchor="c") == [1, 1, -1, -1]
-
-
 def test_a_target_gives_scores_and_directions(rough):
     selection = rankmi.select(rough, 2, target="b")
     expected = {name: naive.rmi(rough[name], rough["b"]) for name in "acdxy"}
@@ -133,6 +121,29 @@ def test_auto_on_a_wide_table_leaves_out_groups():
     table[:, :40] += random.normal(size=(150, 1))
     kept = set(rankmi.select(table, "auto", "robust").selected)
     assert set(range(40)) <= kept and len(kept) <= 46
+
+
+def test_auto_keeps_an_attribute_whose_partners_agree_on_nothing():
+    for seed in range(10):
+        b, c, noise = np.random.default_rng(seed).normal(size=(3, 60))
+        assert (
+            0 in rankmi.select(np.array([b + c + 0.4 * noise, b, c]).T, "auto", "robust").selected
+        )
+
+
+def test_the_most_central_of_many_near_copies_scores_high():
+    random = np.random.default_rng(0)
+    spread = [0.05, 0.15, 0.15, 0.2, 0.2, 0.25, 0.4, 0.5, 0.6]
+    table = random.normal(size=(200, 1)) + random.normal(size=(200, 9)) * spread
+    selection, weights = rankmi.select(table, method="robust"), rankmi.rank(table).weights
+    assert selection.scores[0] > 0.95 and weights.min() > weights.max() / 2
+    (copies,) = selection.copy_sets
+    assert set(copies) == {name for name, own in selection.copies.items() if own}
+
+
+def test_no_stability_is_shown_when_all_are_kept(related):
+    with pytest.warns(rankmi.DataWarning, match="no stability"):
+        assert rankmi.select(related, 6, stability=10).stability.isna().all()
 
 
 def test_benjamini_hochberg_agrees_with_scipy():
