@@ -10,10 +10,11 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from rankmi.errors import DataWarning, InputError, must_be, warn
 from rankmi.kernels.columns import Array
+from rankmi.models.features import LARGEST
 from rankmi.names import listed
 
 
@@ -24,6 +25,8 @@ class FitWarning(DataWarning, ConvergenceWarning):
 def require_positive(keyword: str, value: object, or_zero: bool = False) -> None:
     if not isinstance(value, Real) or not (0 <= float(value) < math.inf) or not (value or or_zero):
         raise must_be(keyword, "0 or more" if or_zero else "above 0", value)
+    if value and not 1 / LARGEST <= float(value) <= LARGEST:
+        raise must_be(keyword, f"between {1 / LARGEST} and {LARGEST}", value)
 
 
 def per_row(option: str, values: Any, rows: int) -> Array:
@@ -33,9 +36,14 @@ def per_row(option: str, values: Any, rows: int) -> Array:
         raise InputError(
             f"{option} needs one value for each of {rows} rows, not shape {array.shape}."
         )
-    if not (np.isfinite(array) & (array >= 0)).all():
-        raise InputError(f"{option} must not be negative, missing or infinite.")
+    if not ((array >= 0) & (array <= LARGEST)).all():
+        raise InputError(f"{option} must not be negative, missing or above {LARGEST}.")
     return np.broadcast_to(array, rows)
+
+
+def as_one_column(y: Any) -> Any:
+    """An ordered column out of its frame, where scikit-learn would make it plain text."""
+    return y.iloc[:, 0] if levels_of(y) and y.shape[1] == 1 else y
 
 
 def levels_of(X: Any) -> dict[int, pd.Index]:
@@ -75,6 +83,12 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
         """Grades `y` are numbers or an ordered categorical."""
         return self._warned(self._fit(X, y, sample_weight))
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of right grades. scikit-learn's own takes half stars for a regression."""
+        predicted, truth = self.predict(X), np.asarray(y).ravel()
+        check_consistent_length(predicted, truth, sample_weight)
+        return float(np.average(predicted == truth, weights=sample_weight))
+
     def _warned(self, troubles: list[str]) -> Any:
         for trouble in troubles:
             warnings.warn(trouble, FitWarning, stacklevel=3)
@@ -82,7 +96,7 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
 
     def _training(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array, Array]:
         """The rows of positive weight: attributes, classes from 0, weights, and positions."""
-        grades = None
+        grades, y = None, as_one_column(y)
         if getattr(getattr(y, "dtype", None), "ordered", False):
             grades, y = np.asarray(y.dtype.categories), pd.Categorical(y).codes
             if (y < 0).any():
@@ -96,7 +110,8 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
         if len(rows) == 0:
             raise InputError("Every sample_weight is zero.")
         present, classes = np.unique(y[rows], return_inverse=True)
-        self.classes_ = present if grades is None else grades[present]
+        self.grades_ = present if grades is None else grades[present]
+        self.classes_ = np.sort(self.grades_)  # as scikit-learn's metrics assume
         if len(present) < 2:
             raise InputError("y has only one class; at least two grades are needed.")
         if len(present) > 2 and isinstance(present[0], str):

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.encoding import sortable
+from rankmi.attributes.encoding import as_floats, sortable
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.names import quoted
 from rankmi.spelling import file_option, option
+
+LARGEST = 1e100  # the squares and products of anything larger overflow
 
 
 def as_numbers(series: pd.Series) -> Array:
@@ -18,13 +20,14 @@ def as_numbers(series: pd.Series) -> Array:
     if ordered is None and series.notna().any():
         sample = quoted(series.dropna().iloc[0])
         raise InputError(f"Column {quoted(series.name)} must hold numbers, but has text: {sample}.")
-    values, present = ordered or (np.full(len(series), np.nan), None)
-    numbers = np.asarray(values if present is None else np.where(present, values, np.nan), float)
-    if np.isinf(numbers).any():
+    numbers = as_floats(ordered) if ordered else np.full(len(series), np.nan)
+    if (too_large := np.abs(numbers) > LARGEST).any():
+        row = int(np.argmax(too_large))
         raise InputError(
-            f"Column {quoted(series.name)} holds an infinity, which a model cannot use. "
-            f"Count it as missing with {file_option('na_values', 'inf')}, "
-            f"or drop the column with {option('exclude')}."
+            f"In row {row + 1} of the data, column {quoted(series.name)} holds {numbers[row]}, "
+            f"which is too large for a model. If it marks a gap, use "
+            f"{file_option('na_values', str(numbers[row]))}; or drop the column with "
+            f"{option('exclude')}."
         )
     return numbers
 

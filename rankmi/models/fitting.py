@@ -78,7 +78,7 @@ def fit(data: TableLike, options: FitOptions) -> Grader:
         model=model,
         target=None if attributes.target_name is None else str(attributes.target_name),
         label=None if attributes.label is None else str(attributes.label),
-        grades=[graded.grades[grade] for grade in estimator.classes_],
+        grades=[graded.grades[grade] for grade in estimator.grades_],
         names=list(dtypes),
         levels={
             n: d.categories.tolist()

@@ -40,7 +40,8 @@ class CumulativeLink(ThresholdModel):
     coef_ : array of shape (n_features,)
     cutpoints_ : array of shape (n_classes - 1,)
     intercept_, log_likelihood_ : float
-    classes_ : array of shape (n_classes,)
+    grades_, classes_ : array of shape (n_classes,)
+        The grades, low to high; and the same sorted, as the columns of `predict_proba` are.
     n_iter_ : int
 
     Examples
@@ -98,7 +99,9 @@ class CumulativeLink(ThresholdModel):
         return self._new_rows(X) @ self.coef_ + self.intercept_
 
     def predict_proba(self, X: Any) -> Array:
-        return likelihoods(self.latent_score(X), self.cutpoints_, self.link)
+        """A column for each of `classes_`."""
+        low_to_high = likelihoods(self.latent_score(X), self.cutpoints_, self.link)
+        return low_to_high[:, np.argsort(self.grades_)]
 
     def predict(self, X: Any) -> Array:
         """The most probable grade."""
@@ -108,7 +111,7 @@ class CumulativeLink(ThresholdModel):
     def predict_median(self, X: Any) -> Array:
         """The median grade, which is best for mean absolute error."""
         scores = self.latent_score(X)
-        return self.classes_[np.searchsorted(self.cutpoints_, scores)]
+        return self.grades_[np.searchsorted(self.cutpoints_, scores)]
 
 
 @dataclass(frozen=True)

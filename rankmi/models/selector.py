@@ -4,16 +4,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rankmi.attributes.frames import name_index
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.models.base import levels_of, with_codes
+from rankmi.models.base import as_one_column, levels_of, with_codes
 from rankmi.names import told_apart
 from rankmi.selection.options import K, Method
 from rankmi.selection.select import select
+
+
+def _unmasked(values: Any) -> Any:
+    """scikit-learn's validation would read the numbers beneath a mask."""
+    return values.astype(float).filled(np.nan) if np.ma.is_masked(values) else values
 
 
 class RankMISelector(SelectorMixin, BaseEstimator):
@@ -64,6 +71,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             raise InputError(
                 "A supervised selector requires y to be passed, but the target y is None."
             )
+        X, y = _unmasked(X), as_one_column(_unmasked(y))
         checked = validate_data(
             self,
             X,
@@ -73,6 +81,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             ensure_min_features=1 if self.supervised else 2,
         )
         frame, self._levels = pd.DataFrame(checked), levels_of(X)
+        names = name_index(told_apart(frame.columns)[0])
         # By position, as scikit-learn matches X and y, whatever their indexes say.
         target = pd.Series(
             y if isinstance(y, pd.Series | pd.Categorical) else np.asarray(y).ravel()
@@ -82,22 +91,33 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             self.k,
             self.method,
             target if self.supervised else None,
+            columns=names,  # named outright, so that none is skipped as an identifier
             min_overlap=self.min_overlap,
             random_state=self.random_state,
             n_jobs=self.n_jobs,
         )
-        names = pd.Index(told_apart(frame.columns)[0], tupleize_cols=False)
         self.scores_ = self.selection_.scores.reindex(names).to_numpy()
         self.directions_ = self.selection_.directions.reindex(names, fill_value=0).to_numpy()
         self._support = names.isin(self.selection_.selected)
         return self
 
     def transform(self, X: Any) -> Any:
-        kept = super().transform(X)
-        if isinstance(kept, np.ndarray) and isinstance(X, pd.DataFrame) and kept.dtype == object:
-            chosen = with_codes(X, self._levels).iloc[:, self._support]
-            return chosen.to_numpy(float, na_value=np.nan)
-        return kept
+        """The selected columns of X."""
+        if not isinstance(X, pd.DataFrame):
+            return super().transform(_unmasked(X))
+        check_is_fitted(self)
+        # The other columns may be dates or text, which scikit-learn would fail to convert.
+        validate_data(self, X, skip_check_array=True, reset=False)
+        kept = X.iloc[:, self._support]
+        if self._gives_frames():
+            return kept
+        coded = with_codes(X, self._levels).iloc[:, self._support]
+        is_plain = all(isinstance(t, np.dtype) and t.kind in "fiu" for t in coded.dtypes)
+        return coded.to_numpy() if is_plain else coded.to_numpy(float, na_value=np.nan)
+
+    def _gives_frames(self) -> bool:
+        own = getattr(self, "_sklearn_output_config", {})
+        return bool(own.get("transform", get_config()["transform_output"]) != "default")
 
     def _get_support_mask(self) -> Array:
         check_is_fitted(self)

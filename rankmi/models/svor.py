@@ -38,7 +38,8 @@ class SVOR(ThresholdModel):
     support_vectors_, dual_coef_, gamma_
         For the RBF kernel.
     objective_ : float
-    classes_ : array of shape (n_classes,)
+    grades_, classes_ : array of shape (n_classes,)
+        The grades, low to high; and the same sorted.
     n_iter_ : int
 
     Examples
@@ -117,4 +118,4 @@ class SVOR(ThresholdModel):
 
     def predict(self, X: Any) -> Array:
         scores = self.latent_score(X)
-        return self.classes_[np.searchsorted(self.thresholds_, scores)]
+        return self.grades_[np.searchsorted(self.thresholds_, scores)]

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from planted import known_bounds
 from scipy import optimize, special, stats
+from sklearn.metrics import log_loss
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -207,7 +208,7 @@ def test_troubles_are_warned_of(model, noise, words):
 
 
 @pytest.mark.parametrize(
-    "model", [USVOR(delta=-1), SVOR(C=0), SVOR(gamma="auto"), CumulativeLink("log")]
+    "model", [USVOR(delta=-1), SVOR(C=0), SVOR(C=1e308), SVOR(gamma="auto"), CumulativeLink("log")]
 )
 def test_bad_settings(model):
     with pytest.raises(rankmi.InputError):
@@ -233,3 +234,29 @@ def test_the_selector_uses_y_only_when_asked(related):
     assert "x" not in RankMISelector(3).fit(related, y).get_feature_names_out()
     supervised = RankMISelector(1, supervised=True).set_output(transform="pandas")
     assert supervised.fit_transform(related, y).equals(related[["x"]])
+
+
+def test_scikit_learns_metrics_are_right_for_ordered_text():
+    X, codes = graded(0, rows=100, grades=3)
+    words = pd.Series(pd.Categorical.from_codes(codes, ["low", "mid", "high"], ordered=True))
+    expected = log_loss(codes, CumulativeLink().fit(X, codes).predict_proba(X))
+    for y in (words, words.to_frame()):
+        model = CumulativeLink().fit(X, y)
+        assert (list(model.grades_), list(model.classes_)) == (
+            ["low", "mid", "high"],
+            ["high", "low", "mid"],
+        )
+        assert log_loss(words.astype(str), model.predict_proba(X)) == pytest.approx(expected)
+
+
+def test_half_stars_can_be_scored():
+    X, y = graded(0)
+    assert SVOR().fit(X, y / 2).score(X, y / 2) == np.mean(SVOR().fit(X, y).predict(X) == y)
+
+
+def test_the_selector_heeds_a_mask_and_passes_over_dates(related):
+    masked = np.ma.masked_greater(related.to_numpy(), 1)
+    scores = [RankMISelector().fit(X).scores_ for X in (masked, related.mask(related > 1))]
+    assert list(scores[0]) == list(scores[1])
+    dated = related.assign(when=pd.date_range("2020", periods=120))
+    assert np.array_equal(RankMISelector(4).fit_transform(dated), related[list("abcd")])

@@ -179,3 +179,9 @@ def test_noise_has_the_stated_share_and_spread():
 def test_the_selections_warnings_are_passed_on(suppliers, function):
     with pytest.warns(rankmi.DataWarning, match="are copies"):
         function(suppliers.assign(twin=suppliers["audit"]), "stars", k=3, method="mean")
+
+
+def test_a_huge_code_for_no_data_is_named(suppliers):
+    suppliers.loc[3, "distance"] = -1.7976931348623157e308
+    with pytest.raises(rankmi.InputError, match="row 4 .*'distance'.*na_values"):
+        rankmi.fit(suppliers, "stars")
