@@ -17,8 +17,7 @@ from rankmi.cli.predict import predict
 from rankmi.cli.rank import rank
 from rankmi.cli.report import report
 from rankmi.cli.select import select
-
-_INTERRUPTED = 130
+from rankmi.files import remove_temporaries
 
 
 @click.group(
@@ -38,20 +37,36 @@ def cli() -> None:
 
 
 def main() -> None:
-    interrupted = threading.Event()
+    statuses: list[int] = []
 
-    def interrupt(*_: Any) -> None:
+    def stop(number: int, _: Any) -> None:
         # Compiled code, or a library that swallows the exception, must not hold up the exit.
-        interrupted.set()
-        threading.Timer(0.3, os._exit, [_INTERRUPTED]).start()
+        statuses.append(128 + number)
+        remove_temporaries()
+        threading.Timer(0.3, os._exit, statuses[:1]).start()
         raise KeyboardInterrupt
 
-    signal.signal(signal.SIGINT, interrupt)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and (name == "SIGINT" or signal.getsignal(number) != signal.SIG_IGN):  # nohup
+            signal.signal(number, stop)
+    _replace_closed_streams()
+    os.environ.pop("NUMBA_DISABLE_JIT", None)  # meant for debugging some other program
     gc.set_threshold(200_000)  # collecting during imports and at exit is a fifth of a small run
     try:
-        cli(prog_name="rankmi")
+        cli(prog_name="rankmi", windows_expand_args=False)  # globs here stand for columns
     finally:
         gc.freeze()
-        if interrupted.is_set():
-            sys.stderr.flush()
-            os._exit(_INTERRUPTED)
+        if statuses:
+            os._exit(statuses[0])
+
+
+def _replace_closed_streams() -> None:
+    """Input is then empty and notes go nowhere, while writing a result fails with a message."""
+    for name, mode, access in (
+        ("stdin", "r", os.O_RDONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))

@@ -60,12 +60,6 @@ def _number_or_word(_: Any, __: Any, text: str | None) -> float | str | None:
         return text
 
 
-def _direction(context: click.Context, _: Any, names: tuple[str, ...]) -> tuple[str, ...]:
-    if names:  # click handles options in the order in which they were typed
-        context.params.setdefault("anchor", names[0])
-    return names
-
-
 def choice(*words: str) -> click.Choice[str]:
     return click.Choice(words, case_sensitive=False)
 
@@ -108,16 +102,10 @@ directions = together(
         "--higher-is-better",
         metavar="COL",
         multiple=True,
-        callback=_direction,
-        help="The first direction named turns the whole ranking.",
+        help="More of this is better. One central attribute turns the whole.",
     ),
-    option(
-        "--lower-is-better",
-        metavar="COL",
-        multiple=True,
-        callback=_direction,
-        help="Further ones fix their own column.",
-    ),
+    option("--lower-is-better", metavar="COL", multiple=True, help="Less of this is better."),
+    option("--anchor", metavar="COL", help="This named direction turns the whole, however weak."),
 )
 models = together(
     option("--target", metavar="COL", required=True, help="The column of known grades."),
@@ -154,6 +142,7 @@ file = together(
         "--header-row", metavar="N", type=COUNT, help="The line with the names, counted from 1."
     ),
     option("--no-header", is_flag=True, help="The file has no names."),
+    option("--no-tidy", is_flag=True, help="Below the header, drop no filled row on a guess."),
     option("--na-values", metavar="TEXT", multiple=True, help="Also count this as missing."),
     option(
         "--where", metavar="COL=VALUE", multiple=True, callback=_where, help="Keep only these rows."

@@ -2,8 +2,6 @@
 
 import contextlib
 import dataclasses
-import io
-import itertools
 import os
 import sys
 import warnings
@@ -12,14 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich.console import Console
+import pandas as pd
 from rich.text import Text
 
 from rankmi.cli.progress import progress_on
+from rankmi.cli.streams import NoteConsole, as_text, table_console, to_stdout
 from rankmi.engine.cluster import connected
 from rankmi.errors import DataWarning, InputError, MissingExtraError, require_extra
 from rankmi.files import check_destination, write_whole
 from rankmi.results import Result
+from rankmi.selection.select import Selection
 from rankmi.spelling import as_flags
 from rankmi.tables.options import Source
 from rankmi.views.formats import as_csv, as_json, as_names
@@ -27,7 +27,6 @@ from rankmi.views.text import printable
 
 _BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table"}
 _NOT_WRITTEN = (".xlsx", ".xls", ".tsv", ".parquet", ".html", ".png", ".svg", ".pdf", ".gz")
-_FILE_WIDTH = 120
 
 
 class Run:
@@ -49,7 +48,7 @@ class Run:
         self._scheduler, self._quiet = take("scheduler", None), take("quiet")
         self._format = self._chosen_format(take("format", None), take("json", False))
         self._written = [path for path in (self._output, self._plot, *paths) if path is not None]
-        self._errors = Console(stderr=True, soft_wrap=not sys.stderr.isatty(), highlight=False)
+        self._errors, self._stdout_is_taken = NoteConsole(), False
         self._work = contextlib.ExitStack()
 
     def _chosen_format(self, named: str | None, json: bool) -> str:
@@ -69,6 +68,8 @@ class Run:
         """Check the destinations first, show progress, and turn bad input into a message."""
         if self._plot is not None and Path(self._plot).suffix.lower() not in (".png", ".svg"):
             raise click.UsageError("--plot needs a file name that ends in .png or .svg.")
+        if "-" in self._written:
+            raise click.UsageError("This output needs a file name; - is not one.")
         if len({os.path.realpath(path) for path in self._written}) < len(self._written):
             raise click.UsageError("Two outputs have the same file name.")
         if self.source.path == "-" and sys.stdin.isatty():
@@ -92,6 +93,15 @@ class Run:
             return
         for note in notes:
             self._errors.print(Text(printable(note), style))
+
+    def write_table(self, path: str, frame: pd.DataFrame) -> None:
+        """As CSV. For `-` it takes the place of the result on standard output."""
+        if path == "-":
+            self._work.close()
+            to_stdout(as_csv(frame), for_reading=False)
+            self._stdout_is_taken = True
+        else:
+            self.write(path, map(str.encode, as_csv(frame)))
 
     def write(self, path: str, pieces: Iterable[bytes]) -> None:
         write_whole(path, pieces)
@@ -118,33 +128,22 @@ class Run:
         self._work.close()
         pieces: Iterable[str]
         if self._format == "table":
-            pieces = [self._as_table(result, view)]
+            console = table_console(to_stdout=self._output is None)
+            pieces = [as_text(view(result, console.width), console)]
         elif self._format == "json":
             pieces = as_json(result.to_dict())
         else:
             pieces = as_csv(result.to_frame()) if self._format == "csv" else as_names(names)
             if self._output is None and sys.stdout.isatty():
                 pieces = ("\n".join(map(printable, piece.split("\n"))) for piece in pieces)
-        if self._output is None:
-            _to_stdout(pieces)
-        else:
+        if self._output is not None:
             self.write(self._output, map(str.encode, pieces))
-        orientation = getattr(result, "orientation", None)
-        if self._format == "csv" and orientation and orientation.assumed:
-            self.note(orientation.sentence)
+        elif not self._stdout_is_taken:
+            to_stdout(pieces, for_reading=self._format == "table")
+        is_silent_on_it = self._format in ("csv", "names")
+        if is_silent_on_it and isinstance(result, Selection) and result.orientation.assumed:
+            self.note(result.orientation.sentence)
         self.note(*(f"Note: {warning}" for warning in result.warnings))
-
-    def _as_table(self, result: Result, view: Callable[[Any, int], Iterable[Any]]) -> str:
-        on_screen = self._output is None and sys.stdout.isatty()
-        console = (
-            Console()
-            if on_screen
-            else Console(file=io.StringIO(), width=_FILE_WIDTH, color_system=None)
-        )
-        with console.capture() as captured:
-            for line in view(result, console.width):
-                console.print(line)
-        return "".join(line.rstrip(" ") + "\n" for line in captured.get().splitlines())
 
 
 @contextlib.contextmanager
@@ -157,15 +156,5 @@ def _as_messages() -> Iterator[None]:
         raise click.ClickException(printable(error)) from None
     except MemoryError:
         raise click.ClickException("Out of memory. Use fewer rows or columns.") from None
-
-
-def _to_stdout(pieces: Iterable[str]) -> None:
-    remaining = iter(pieces)
-    try:
-        while batch := list(itertools.islice(remaining, 64)):
-            sys.stdout.buffer.write("".join(batch).encode())
-        sys.stdout.buffer.flush()
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python flushes it again
-        if not isinstance(error, BrokenPipeError):
-            raise InputError(f"Cannot write the result: {error.strerror}.") from None
+    except OSError as error:  # such as a library's own cache on a full disk
+        raise click.ClickException(printable(error)) from None

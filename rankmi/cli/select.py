@@ -27,17 +27,20 @@ def select(write: str | None, **given: Any) -> None:
       rankmi select data.csv | jq .selected
     """
     import rankmi
+    from rankmi.attributes.frames import as_ids, row_labels
     from rankmi.cli.run import Run
     from rankmi.selection.select import SelectOptions
     from rankmi.tables.read import load
-    from rankmi.views.formats import as_csv
     from rankmi.views.terminal import selection_view
 
-    with Run(given, write).guarded() as run:
+    with Run(given, None if write == "-" else write).guarded() as run:
         table: Any = load(run.source, SelectOptions(**run.keywords))
         selection = rankmi.select(table, **run.keywords)
         if write is not None:
             label = [name for name, reason in selection.skipped.items() if reason == "label"]
-            run.write(write, map(str.encode, as_csv(table.frame[label + selection.selected])))
+            kept = table.frame[label + selection.selected]
+            for name in label:
+                kept.insert(0, name, as_ids(row_labels(table.frame, name), len(kept.pop(name))))
+            run.write_table(write, kept)
         run.draw(lambda figures: figures.scores_figure(selection))
         run.show(selection, selection_view, selection.selected)

@@ -15,6 +15,7 @@ from rankmi.errors import InputError, require_extra
 
 Result = TypeVar("Result")
 _PATIENCE_SECONDS = 5
+_WORKER_SECONDS, _WORKER_SECONDS_IF_ADAPTIVE = 15, 600  # for one to start, or to come back
 
 
 @contextlib.contextmanager
@@ -26,7 +27,11 @@ def connected(address: str) -> Iterator[Any]:
     connect: Callable[..., Any] = distributed.Client
     try:
         client = connect(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, TypeError, RuntimeError, AssertionError) as error:
+        if address.startswith("tls://") and not isinstance(error, OSError):
+            raise InputError(
+                f"{address} needs certificates: set distributed.comm.tls in Dask's configuration."
+            ) from None
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         yield client
@@ -40,13 +45,14 @@ class Cluster:
     """Runs on the caller's client, and never closes it."""
 
     def __init__(self, client: Any) -> None:
-        if not hasattr(client, "scheduler_info"):
-            raise InputError("client must be a dask.distributed.Client.")
+        if not hasattr(client, "submit") or not hasattr(client, "scheduler_info"):
+            raise InputError("client must be a Dask Client. For a cluster, pass Client(cluster).")
+        if client.status != "running":
+            raise InputError("The Dask client is closed.")
         self._client = client
-        try:
-            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
-        except TimeoutError:
-            raise InputError("The Dask cluster has no workers. Start one: dask worker") from None
+        # An adaptive cluster starts a worker only for a task, and keeps it while a result is held.
+        self._first_task = client.submit(int, pure=False)
+        self._wait_for([self._first_task], "has no workers. Start one: dask worker")
         # A library function, since a worker without rankmi could not load one of ours.
         version = importlib.metadata.version
         for worker, theirs in client.run(version, "rankmi", on_error="return").items():
@@ -56,7 +62,20 @@ class Cluster:
                     f"The Dask worker {worker} has {found}. "
                     f"Install rankmi {__version__} on every worker."
                 )
-        self._slots = sum(client.nthreads().values())
+        self._slots = max(sum(client.nthreads().values()), 1)
+
+    def _wait_for(self, futures: list[Any], complaint: str) -> None:
+        """Polled, as Ctrl-C within `gather` makes Dask log a traceback."""
+        is_adaptive = getattr(self._client.cluster, "_adaptive", None) is not None
+        patience = _WORKER_SECONDS_IF_ADAPTIVE if is_adaptive else _WORKER_SECONDS
+        last_seen = time.monotonic()
+        while not all(future.done() for future in futures):
+            time.sleep(0.02)
+            waited = time.monotonic() - last_seen
+            if waited > 1 and self._client.nthreads():
+                last_seen = time.monotonic()
+            elif waited > patience:
+                raise InputError(f"The Dask cluster {complaint}")
 
     def share(self, value: Any) -> Any:
         # Sent as a task, not scattered: the scheduler can then remake it when a worker dies.
@@ -82,12 +101,10 @@ class Cluster:
                 if not pending:
                     return
                 if not batch or len(pending) > 2:
-                    # Polled, as Ctrl-C within `gather` makes Dask log a traceback.
-                    while not all(future.done() for future in pending[0]):
-                        time.sleep(0.02)
+                    self._wait_for(pending[0], "has lost all its workers.")
                     yield from self._client.gather(pending[0])
                     pending.popleft()
-        except (KilledWorker, FutureCancelledError) as error:
+        except (KilledWorker, FutureCancelledError, OSError) as error:
             raise InputError(f"The Dask cluster dropped the work: {error}") from None
         finally:
             if pending and self._client.status == "running":

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+
+from rankmi.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,12 +25,34 @@ index: Callable[[Any], Any] = numba.uint64
 signed: Callable[[Any], int] = numba.int64  # numba makes a float of unsigned plus signed
 
 
+class _ForgivingCache(caching.FunctionCache):
+    """A cache that is damaged, or on a full disk, only costs the time to compile."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(signature, result)
+
+
+def _refuse(*_: Any) -> None:
+    raise InputError("rankmi's kernels only run compiled. Unset NUMBA_DISABLE_JIT.")
+
+
 def kernel(function: Function) -> Function:
     """Compile on the first call from Python, and keep the machine code on disk."""
+    if numba.config.DISABLE_JIT:
+        return cast(Function, _refuse)
     function.__qualname__ += f"_{_DIGEST:08x}"
     compiled = numba.njit(**_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # no writable cache folder: compile in each process
-        compiled.enable_caching()
+        compiled._cache = _ForgivingCache(function)
     return cast(Function, compiled)
 
 

@@ -2,12 +2,12 @@
 
 import contextlib
 import io
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import matplotlib
-from matplotlib import font_manager
+from matplotlib import font_manager, style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from rich.cells import cell_len, chop_cells
@@ -17,6 +17,7 @@ from rankmi.views.text import fitted, printable
 BLUE, ORANGE, GREY = "#0072b2", "#b85400", "#a9b0b8"  # apart in hue and lightness for any reader
 WIDE, NARROW = 7.6, 3.7
 _POINTS = 9
+_SETTINGS = threading.RLock()
 _STYLE: Any = {
     "font.size": _POINTS,
     "font.family": ["DejaVu Sans", "sans-serif"],
@@ -80,7 +81,8 @@ def listing(names: Iterable[object], width: float, right: float) -> Axes:
 
 @contextlib.contextmanager
 def styled() -> Iterator[None]:
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    """Our own look, whatever the user's settings. Those are global, so threads take turns."""
+    with _SETTINGS, style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
 

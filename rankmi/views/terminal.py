@@ -21,20 +21,31 @@ from rankmi.views.text import SHAKY, fitted, printable, row_labels
 
 Lines = Iterator[RenderableType]
 DIRECTIONS = {1: "↑ higher", -1: "↓ lower", 0: "?"}
+_NAME_ROOM = 18
+_SHORT_TITLES = {
+    "rank": "#",
+    "direction": "dir",
+    "missing": "gaps",
+    "coverage": "has",
+    "90% interval": "90%",
+}
 _EXTRA_ATTRIBUTES, _HEAD, _FOOT = 40, 20, 5
 
 
 def table_of(columns: dict[str, list[Any]], width: int, name: str, styles: list[str]) -> Table:
-    """Only the `name` column gives way on a narrow terminal. Text goes left, figures right."""
-    others = sum(
-        max(map(cell_len, map(str, [title, *cells]))) + 2
-        for title, cells in columns.items()
-        if title != name
-    )
-    columns = columns | {
-        name: [Text(fitted(cell, max(width - others - 1, 12))) for cell in columns[name]]
-    }
+    """Text goes left, figures right. For want of room, bars go, then titles and names shorten."""
+    longest = min(max((cell_len(printable(cell)) for cell in columns[name]), default=0), _NAME_ROOM)
+    if _width_beside(name, columns) + longest > width:
+        columns = {title: cells for title, cells in columns.items() if title}
+    if _width_beside(name, columns) + longest > width:
+        columns = {_SHORT_TITLES.get(title, title): cells for title, cells in columns.items()}
+        if "dir" in columns:
+            columns["dir"] = [cell[:1] for cell in columns["dir"]]
+    room = max(width - _width_beside(name, columns), 7)
+    columns = columns | {name: [Text(fitted(cell, room)) for cell in columns[name]]}
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    if _width_beside(name, columns) + room > width:  # the terminal wraps it; no figure is cut
+        table.width = _width_beside(name, columns) + room
     for title, cells in columns.items():
         is_text = bool(cells) and isinstance(cells[0], Text)
         table.add_column(
@@ -43,6 +54,15 @@ def table_of(columns: dict[str, list[Any]], width: int, name: str, styles: list[
     for row, style in zip(zip(*columns.values(), strict=True), styles, strict=True):
         table.add_row(*row, style=style)
     return table
+
+
+def _width_beside(name: str, columns: dict[str, list[Any]]) -> int:
+    widths = (
+        max(cell_len(printable(cell)) for cell in [title, *cells]) + 2
+        for title, cells in columns.items()
+        if title != name
+    )
+    return sum(widths) + 1
 
 
 def with_break(
@@ -94,7 +114,7 @@ def selection_view(selection: Selection, width: int) -> Lines:
         columns["missing"] = figures(shown["missing"], ",")
     if "p_value" in shown:
         columns["p"] = figures(shown["p_value"], ".4f")
-    if "stability" in shown:
+    if "stability" in shown and shown["stability"].notna().any():
         columns["stability"] = [
             f"shaky {share:4.0%}" if SHAKY[0] < share < SHAKY[1] else f"{share:4.0%}"
             for share in shown["stability"]
@@ -106,13 +126,9 @@ def selection_view(selection: Selection, width: int) -> Lines:
     if len(shown) < len(frame):
         yield note(f"… and {len(frame) - len(shown):,} weaker attributes; --json lists all.")
     yield note(selection.orientation.sentence, "")
-    groups = dict.fromkeys(
-        tuple(sorted([str(name), *copies]))
-        for name, copies in shown.get("copies", {}).items()
-        if copies
-    )
-    for group in groups:
-        yield note(f"Copies, counted once: {' ≈ '.join(group[:8])}{' …' if len(group) > 8 else ''}")
+    for copies in selection.copy_sets[:_EXTRA_ATTRIBUTES]:
+        more = " …" if len(copies) > 12 else ""
+        yield note(f"Copies, which share a vote: {' ≈ '.join(map(str, copies[:12]))}{more}")
     yield from skipped(selection)
 
 
@@ -187,7 +203,8 @@ def ranking_view(ranking: Ranking, width: int) -> Lines:
     yield rows_table(columns, hidden, width)
     if hidden or len(ranked) < len(ranking.table):
         yield note("--format csv and --json list every row.")
-    yield note(ranking.orientation.sentence, "")
+    turn = ranking.orientation  # if it was assumed, a note goes on to say how to change it
+    yield note(f"Assumed that {turn.claim}." if turn.assumed else turn.sentence, "")
     yield from skipped(ranking)
 
 

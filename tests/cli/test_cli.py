@@ -24,7 +24,8 @@ def odd(write, related):
 
 def test_json_is_the_python_result(document, path):
     assert document("select", path, "-k", 2) == rankmi.select(path, 2).to_dict()
-    assert document("rank", path, "--weight", "a=2") == rankmi.rank(path, weight={"a": 2}).to_dict()
+    ranking = rankmi.rank(path, weight={"a": 2}, lower_is_better="b")
+    assert document("rank", path, "--weight", "a=2", "--lower-is-better", "b") == ranking.to_dict()
     assert document("matrix", path)["matrix"] == rankmi.rmi_matrix(path).to_numpy().tolist()
 
 
@@ -48,16 +49,29 @@ def test_rows_keep_their_place_before_where(document, write, related):
     assert sorted(row["row"] for row in ranking) == list(range(1, 120, 2))
 
 
-def test_the_first_direction_typed_turns_the_whole(document, path):
-    higher, lower = ["--higher-is-better", "a"], ["--lower-is-better", "c"]
-    assert document("select", path, *higher, *lower)["orientation"]["name"] == "a"
-    assert document("select", path, *lower, *higher)["orientation"]["name"] == "c"
+def test_the_order_of_directions_does_not_matter(document, path):
+    flags = ["--higher-is-better", "a"], ["--lower-is-better", "c"]
+    assert document("rank", path, *flags[0], *flags[1]) == document(
+        "rank", path, *flags[1], *flags[0]
+    )
+    for anchor in "ac":
+        assert (
+            document("rank", path, *flags[0], *flags[1], "--anchor", anchor)["orientation"]["name"]
+            == anchor
+        )
+
+
+def test_a_dash_is_never_a_file_name(run, path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert pd.read_csv(io.StringIO(run("select", path, "--write", "-").stdout)).shape == (120, 6)
+    assert "needs a file name" in run("report", path, "-o", "-", status=2).stderr
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_the_format_follows_the_suffix(run, path, tmp_path):
     for name in ("out.csv", "out.JSON", "out.txt"):
         assert run("select", path, "-o", tmp_path / name).stdout == ""
-    assert pd.read_csv(tmp_path / "out.csv").shape == (6, 6)
+    assert pd.read_csv(tmp_path / "out.csv").shape == (6, 7)
     assert json.loads((tmp_path / "out.JSON").read_text())["k"] == 5
     assert "cut at k = 5" in (tmp_path / "out.txt").read_text()
 

@@ -8,13 +8,16 @@ GRADED = "graded.csv --target stars --model link"
 DOCUMENTS = {
     "select countries.csv -k auto --method robust --stability 3": (
         f"method k selected {ORIENTATION}",
-        {"attributes": "name rank score direction selected missing p_value stability copies"},
+        {
+            "attributes": "name rank score direction selected missing p_value stability "
+            "copies direction_sure"
+        },
     ),
     "matrix countries.csv": ("kind names matrix", {}),
     "rank countries.csv --intervals 3": (
         f"method {ORIENTATION}",
         {
-            "attributes": "name direction weight",
+            "attributes": "name direction weight direction_sure",
             "ranking": "row id rank score coverage rank_low rank_high",
         },
     ),

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pty
+import shlex
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import rankmi
 
@@ -98,3 +100,48 @@ def test_a_terminal_shows_progress_and_ctrl_c_exits_130(samples):
         assert process.wait(60) == 130
     os.close(reader)
     assert b"Traceback" not in shown
+
+
+@pytest.mark.parametrize(
+    ("redirection", "status", "words"),
+    [
+        (">&-", 1, "Cannot write the result"),
+        ("> /dev/full", 1, "No space left"),
+        ("2>&- <&-", 0, ""),
+        ("2> /dev/full", 0, ""),
+        ("2>&1 | true", 0, ""),
+    ],
+)
+def test_closed_and_full_streams(samples, redirection, status, words):
+    command = f"set -o pipefail; {shlex.join(RANKMI)} rank countries.csv {redirection}"
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    done = subprocess.run(
+        ["bash", "-c", command], cwd=samples, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == status and words in done.stderr and "Traceback" not in done.stderr
+
+
+def test_sigterm_leaves_no_copy_of_piped_data(tmp_path):
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(
+        [*RANKMI, "select", "-"], stdin=subprocess.PIPE, env=environment
+    ) as process:
+        process.stdin.write(b"1,2\n" * 100_000)  # returns only once it is being read
+        assert list(tmp_path.iterdir())
+        process.terminate()
+        assert process.wait(60) == 143 and not list(tmp_path.iterdir())
+
+
+def test_a_damaged_cache_is_compiled_anew(tmp_path):
+    code = "import rankmi; print(rankmi.rank_entropy([[1, 2], [2, 1], [3, 3]]))"
+    first = python(code, NUMBA_CACHE_DIR=str(tmp_path))
+    for path in tmp_path.rglob("*.nb?"):
+        path.write_bytes(path.read_bytes()[:40])
+    assert python(code, NUMBA_CACHE_DIR=str(tmp_path)) == first
+    assert all(path.stat().st_size > 40 for path in tmp_path.rglob("*.nb?"))
+
+
+def test_a_terminal_that_is_not_utf_8(samples):
+    command = [*RANKMI, "select", samples / "countries.csv", "--format", "table"]
+    shown = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert shown.isascii() and b"####" in shown and b"?" not in shown

@@ -88,3 +88,35 @@ def test_an_unreachable_scheduler(run, samples):
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         result = run("select", samples / "countries.csv", "--scheduler", address, status=1)
     assert "Cannot reach" in result.stderr
+
+
+def test_an_adaptive_cluster_that_starts_empty(related):
+    with LocalCluster(
+        host="127.0.0.1",
+        n_workers=0,
+        processes=False,
+        protocol="tcp://",
+        dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        with pytest.raises(rankmi.InputError, match=r"Client\(cluster\)"):
+            rankmi.select(related, client=cluster)
+        cluster.adapt(maximum=1, interval="100ms")
+        with Client(cluster, set_as_default=False) as own:
+            assert rankmi.select(related, client=own).to_dict() == rankmi.select(related).to_dict()
+
+
+def test_the_loss_of_all_workers(monkeypatch):
+    monkeypatch.setattr("rankmi.engine.cluster._WORKER_SECONDS", 2)
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(host="127.0.0.1", processes=False, protocol="tcp://", **options) as cluster,
+        Client(cluster, set_as_default=False) as own,
+        pytest.raises(rankmi.InputError, match="lost all"),
+        reporting_to(lambda *_: cluster.scale(0)),
+    ):
+        rankmi.rmi_matrix(np.random.default_rng(0).normal(size=(1000, 1500)), client=own)
+
+
+def test_tls_without_certificates(run, samples):
+    result = run("select", samples / "countries.csv", "--scheduler", "tls://127.0.0.1:1", status=1)
+    assert "certificates" in result.stderr

@@ -1,6 +1,8 @@
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -80,3 +82,18 @@ def test_no_label_is_clipped_or_overlaps(odd, width):
             boxes = [text.get_window_extent() for text in texts if text.get_text()]
         assert all(figure.bbox.contains(*b.p0) and figure.bbox.contains(*b.p1) for b in boxes)
         assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+
+
+def test_plots_neither_heed_nor_change_the_users_settings(related):
+    selection = rankmi.select(related)
+
+    def picture(_=None):
+        return canvas.rendered(lambda: figures.scores_figure(selection), "svg")[0]
+
+    plain = picture()
+    with matplotlib.rc_context(
+        {"axes.facecolor": "black", "font.size": 30, "savefig.bbox": "tight"}
+    ):
+        with ThreadPoolExecutor(3) as pool:
+            assert set(pool.map(picture, range(6))) == {plain}
+        assert matplotlib.rcParams["font.size"] == 30
