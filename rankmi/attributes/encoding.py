@@ -46,6 +46,8 @@ def as_floats(ordered: Sortable) -> Array:
 
 
 def with_gaps(values: Array) -> Sortable:
+    if values.dtype.kind != "f":
+        return values, None
     present = values == values
     return values, None if present.all() else present
 
@@ -54,8 +56,11 @@ def _argsort(values: Array) -> Array:
     """numpy sorts values three times faster than positions, so each position rides in the low bits
     of its value. The few values that those bits had told apart are put right afterwards."""
     if values.dtype.kind == "O" or len(values) < 500:
-        return np.argsort(values)
-    bits, low = values.astype(np.float64).view(np.int64), (1 << len(values).bit_length()) - 1
+        return np.argsort(values, kind="stable")
+    bits, low = (
+        np.add(values, 0.0, dtype=np.float64).view(np.int64),
+        (1 << len(values).bit_length()) - 1,
+    )
     keys = (bits ^ ((bits >> 63) & (2**63 - 1))) & ~low | np.arange(len(values))
     keys.sort()
     rising = keys & low
@@ -63,10 +68,37 @@ def _argsort(values: Array) -> Array:
     return rising[np.argsort(nearly, kind="stable")] if (nearly[1:] < nearly[:-1]).any() else rising
 
 
+def _as_bytes(values: Array, present: Array | None) -> Array | None:
+    """Whole numbers of a narrow range, such as answers, counted from the lowest; 255 for a gap."""
+    if values.dtype.kind not in "fiu" or len(values) < 500 or len(set(values[:40].tolist())) > 35:
+        return None
+    with np.errstate(invalid="ignore", over="ignore"):
+        lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+        if not float(highest) - float(lowest) < 100 or not abs(float(lowest)) < 2**31:
+            return None
+        small = (values - lowest).astype(np.uint8)
+        if values.dtype.kind == "f":
+            wanted = len(values) if present is None else np.count_nonzero(present)
+            if np.count_nonzero(small + lowest == values) != wanted:
+                return None
+    return small if present is None else small | (~present * np.uint8(255))
+
+
+def _count_into(out: Columns, column: int, small: Array) -> None:
+    out.order[column] = np.argsort(small, kind="stable")  # for bytes, a counting sort
+    sizes = np.bincount(small, minlength=256)
+    level_of = np.cumsum(sizes > 0, dtype=np.uint32) - (sizes > 0)
+    out.codes[column] = level_of.take(small)
+    out.levels[column], out.filled[column] = level_of[255], len(small) - sizes[255]
+
+
 def _rank_into(out: Columns, column: int, values: Array, present: Array | None) -> None:
+    values = np.ascontiguousarray(values)
+    if (small := _as_bytes(values, present)) is not None:
+        _count_into(out, column, small)
+        return
     order, codes = out.order[column], out.codes[column]
     if present is None:
-        values = np.ascontiguousarray(values)
         rising = _argsort(values)
     else:  # gaps go last
         rows = np.flatnonzero(present)

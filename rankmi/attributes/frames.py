@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rankmi.engine.tiles import spans
 from rankmi.errors import InputError
 from rankmi.files import FilePath
 from rankmi.kernels.columns import Array
@@ -34,10 +35,20 @@ def _as_frame(data: Any) -> pd.DataFrame:
         return data
     try:
         if isinstance(data, dict) or np.ndim(data) == 2:
-            return pd.DataFrame(data)
+            return pd.DataFrame(_by_columns(data), copy=False)
     except (TypeError, ValueError):
         pass
     raise InputError("data must be a DataFrame, a 2-D array or the path of a file.")
+
+
+def _by_columns(data: Any) -> Any:
+    """An array with each column in one piece. Turned in blocks, it stays within the cache."""
+    if type(data) is not np.ndarray or data.flags.f_contiguous:
+        return data
+    turned = np.empty_like(data, order="F")
+    for rows in spans(len(data), 128):
+        turned[rows] = data[rows]
+    return turned
 
 
 def name_index(names: Sequence[Name]) -> pd.Index:

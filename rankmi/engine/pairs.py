@@ -1,29 +1,15 @@
-"""What is computed for one tile. Pairs go to the fastest kernel that suits them."""
+"""What is computed for one tile."""
 
 import numpy as np
 
+from rankmi.engine.routes import rmi_by_tails
 from rankmi.engine.tiles import pairs_of
 from rankmi.kernels.chance import correct_for_chance
 from rankmi.kernels.columns import Array, Columns, logarithms
-from rankmi.kernels.pairs import GG, GL, LG, LL, SHARED, tabulated_pairs, tied_pairs, untied_pairs
+from rankmi.kernels.sums import GG, GL, LG, LL, SHARED
 
 KINDS = ("unsupervised", "dominance", "inferiority")
 _ROUNDING = 1e-12  # orientations this close are level, and the sign is then +1
-
-
-def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
-    """GG, LL, GL, LG and the number of shared rows, as an array (5, pairs)."""
-    left, right, rows = left.writable(), right.writable(), left.rows
-    out = np.empty((5, pairs.shape[1]))
-    levels_u, levels_v = left.levels[pairs[0]], right.levels[pairs[1]]
-    untied = (levels_u == rows) & (levels_v == rows)
-    few_levels = (levels_u + 1) * (levels_v + 1) <= rows
-    if untied.any():
-        untied_pairs(left, right, pairs, np.flatnonzero(untied), out)
-    for route, own in ((tabulated_pairs, few_levels), (tied_pairs, ~(untied | few_levels))):
-        if own.any():
-            route(left, right, pairs, np.flatnonzero(own), logarithms(rows), out)
-    return out
 
 
 def both_tails(values: Array) -> tuple[Array, Array]:
@@ -77,10 +63,13 @@ def above_chance(left: Columns, right: Columns, pairs: Array) -> tuple[Array, Ar
     """`rmi_by_tails` less their values under independence, and the ceiling (4, pairs) of each."""
     left, right = left.writable(), right.writable()
     rmis = rmi_by_tails(left, right, pairs)
-    own = np.argsort(rmis[SHARED], kind="stable")
+    own = np.argsort(rmis[SHARED].astype(np.min_scalar_type(left.rows)), kind="stable")
     own = own[rmis[SHARED, own] >= 2]
     ceilings = np.full((4, pairs.shape[1]), np.inf)
-    correct_for_chance(left, right, pairs, own, logarithms(left.rows), rmis, ceilings)
+    most_levels = max(int(c.levels[c.levels < c.filled].max(initial=0)) for c in (left, right))
+    correct_for_chance(
+        (left, right), most_levels, pairs, own, logarithms(left.rows), rmis, ceilings
+    )
     return rmis, ceilings
 
 

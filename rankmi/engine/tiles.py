@@ -10,12 +10,15 @@ from rankmi.engine.progress import tracked
 from rankmi.engine.runners import Runner
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.contingency import MOST_BITSET_LEVELS
+from rankmi.kernels.short import MOST_ROWS
 from rankmi.spelling import option
 
 Result = TypeVar("Result")
 
 # Rows times pairs in a tile: enough to hide the cost of a call, and under 0.2 s for Ctrl-C's sake.
 _LEAST_WORK, MOST_WORK = 2_000_000, 16_000_000
+_LIGHTER = 4  # so much more of it fits a tile of few-level columns, whose bitsets are made anew
 _PAIR_OVERHEAD = 100  # what a pair costs before its first row, in rows
 MOST_MATRIX_COLUMNS = 20_000  # 3.2 GB
 
@@ -34,8 +37,11 @@ def work_of(rows: int, pairs: int) -> int:
     return (rows + _PAIR_OVERHEAD) * pairs
 
 
-def pairs_per_tile(rows: int, pairs: int) -> int:
+def pairs_per_tile(columns: Columns, pairs: int) -> int:
+    rows, is_light = columns.rows, columns.levels.max() <= MOST_BITSET_LEVELS
     work = min(max(work_of(rows, pairs) // 32, _LEAST_WORK), MOST_WORK)
+    if is_light and rows > MOST_ROWS:
+        work *= _LIGHTER
     return max(work // work_of(rows, 1), 1)
 
 
@@ -54,7 +60,7 @@ def over_all_pairs(
     columns: Columns, function: Callable[..., Result], runner: Runner, *options: Any
 ) -> Iterator[tuple[slice, slice, Result]]:
     """`function(left, right, diagonal, *options)` for each tile on and above the diagonal."""
-    size = pairs_per_tile(columns.rows, columns.width * (columns.width + 1) // 2)
+    size = pairs_per_tile(columns, columns.width * (columns.width + 1) // 2)
     parts = spans(columns.width, math.isqrt(size))
     blocks = [runner.share(columns.take(part)) for part in parts]
 
@@ -71,7 +77,7 @@ def against(
     one: Columns, columns: Columns, function: Callable[..., Array], runner: Runner, *options: Any
 ) -> Array:
     """The tile results for one column against each of `columns`, joined along their last axis."""
-    parts = spans(columns.width, pairs_per_tile(columns.rows, columns.width))
+    parts = spans(columns.width, pairs_per_tile(columns, columns.width))
     shared = runner.share(one)
     calls = ((shared, runner.share(columns.take(part)), False, *options) for part in parts)
     results = tracked(runner.map(function, calls), "Comparing attributes", len(parts))

@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from rankmi.kernels.columns import Array, Columns
-from rankmi.kernels.jit import helper, index, kernel, signed
-from rankmi.kernels.pairs import GG, GL, LG, LL, SHARED, margins, shared_levels
+from rankmi.kernels.jit import allocator, helper, index, kernel, signed
+from rankmi.kernels.sums import GG, GL, LG, LL, SHARED, margins
 
 _KNOTS = 24
 _CEILING = 2 * _KNOTS  # a profile holds the shares, the table times the shares, and the ceiling
@@ -79,39 +79,95 @@ def _profile(
             part[_CEILING] -= part[k] * part[_KNOTS + k]
 
 
+@allocator
+def _level_sizes(columns: Columns, most_levels: int) -> Array:
+    """The rows at each level of each column that has ties."""
+    sizes = np.empty((len(columns.levels), most_levels + 1), np.int32)
+    for column in range(len(columns.levels)):
+        if columns.levels[column] < columns.filled[column]:
+            for level in range(most_levels + 1):
+                sizes[column, level] = 0
+            for code in columns.codes[column]:
+                sizes[column, index(code)] += 1
+    return sizes
+
+
+@helper
+def _ends_without(sizes: Array, codes: Array, levels: int, lost_rows: Array, ends: Array) -> None:
+    ends[0] = 0
+    for level in range(index(levels + 1)):
+        ends[level + index(1)] = sizes[level]
+    for row in lost_rows:
+        ends[index(codes[index(row)]) + index(1)] -= 1
+    for level in range(index(levels)):
+        ends[level + index(1)] += ends[level]
+
+
 @kernel
 def correct_for_chance(
-    left: Columns, right: Columns, pairs: Array, own: Array, logs: Array, rmi: Array, scale: Array
+    blocks: tuple[Columns, Columns],
+    most_levels: int,
+    pairs: Array,
+    own: Array,
+    logs: Array,
+    rmi: Array,
+    scale: Array,
 ) -> None:
     """Subtract chance from `rmi`, and put each orientation's ceiling in `scale`.
 
     `own` lists pairs of two or more shared rows, sorted by that number so that they share a table.
+    `most_levels` is the most that a column with ties has.
     """
-    ends = np.empty(left.codes.shape[1] + 2, np.int32)
+    sizes = _level_sizes(blocks[0], most_levels), _level_sizes(blocks[1], most_levels)
+    ends = np.empty(blocks[0].codes.shape[1] + 2, np.int32)
     knots, table = np.empty(_KNOTS, np.int64), np.empty((_KNOTS, _KNOTS))
-    widest = max(len(left.levels), len(right.levels))
-    profiles, whole = np.empty((2, widest, 2, _CEILING + 1)), np.empty((2, widest), np.bool_)
-    for column in range(widest):
-        whole[0, column] = whole[1, column] = False
-    tabulated = 0
+    widest = max(len(blocks[0].levels), len(blocks[1].levels))
+    untied = 2 * widest  # without ties, a profile depends on the number of rows alone
+    profiles, made_for = np.empty((untied + 1, 2, _CEILING + 1)), np.empty(untied + 1, np.int64)
+    for slot in range(untied + 1):
+        made_for[slot] = 0
+    slots, chance = np.empty(2, np.int64), np.empty((2, 4))
+    tabulated, latest = 0, (-1, -1)
     for pair in own:
         n = signed(rmi[SHARED, pair])
         if n != tabulated:
             _tabulate(n, logs, knots, table)
-            tabulated = n
+            tabulated, latest = n, (-1, -1)
         for side in range(2):
-            a, b = pairs[side, pair], pairs[1 - side, pair]
-            if not whole[side, a]:  # a profile of all its rows serves the column's remaining pairs
-                this, other = (right, left) if side else (left, right)
-                shared_levels(this.codes[a], this.levels[a], other.codes[b], other.levels[b], ends)
-                _profile(ends, this.levels[a], logs, knots, table, profiles[side, a])
-                whole[side, a] = n == this.filled[a]
-        u, v = profiles[0, pairs[0, pair]], profiles[1, pairs[1, pair]]
-        for side, tail_u, tail_v in ((GG, 0, 0), (LL, 1, 1), (GL, 0, 1), (LG, 1, 0)):
-            total = 0.0
-            for k in range(_KNOTS):
-                total += u[tail_u, k] * v[tail_v, _KNOTS + k]
-            rmi[side, pair] -= total
-            ceiling_u, ceiling_v = u[tail_u, _CEILING], v[tail_v, _CEILING]
-            varies = min(ceiling_u, ceiling_v) > 1e-13
-            scale[side, pair] = math.sqrt(ceiling_u * ceiling_v) if varies else math.inf
+            this, other, a, b = (
+                blocks[side],
+                blocks[1 - side],
+                pairs[side, pair],
+                pairs[1 - side, pair],
+            )
+            levels = this.levels[a]
+            slot = slots[side] = untied if levels == this.filled[a] else side * widest + a
+            if made_for[slot] == n:
+                continue
+            if slot == untied:
+                levels = n
+                for level in range(n + 1):
+                    ends[level] = level
+            else:
+                lost_rows = other.order[b, other.filled[b] :]
+                _ends_without(sizes[side][a], this.codes[a], levels, lost_rows, ends)
+            _profile(ends, levels, logs, knots, table, profiles[slot])
+            # A profile of all its rows serves the column's remaining pairs.
+            made_for[slot] = n if slot == untied or n == this.filled[a] else 0
+        if not latest[0] == latest[1] == slots[0] == slots[1] == untied:
+            _chance_and_ceiling(profiles[slots[0]], profiles[slots[1]], chance)
+            latest = slots[0], slots[1]
+        for side in range(4):
+            rmi[side, pair] -= chance[0, side]
+            scale[side, pair] = chance[1, side]
+
+
+@helper
+def _chance_and_ceiling(u: Array, v: Array, out: Array) -> None:
+    for side, tail_u, tail_v in ((GG, 0, 0), (LL, 1, 1), (GL, 0, 1), (LG, 1, 0)):
+        total = 0.0
+        for k in range(_KNOTS):
+            total += u[tail_u, k] * v[tail_v, _KNOTS + k]
+        ceiling_u, ceiling_v = u[tail_u, _CEILING], v[tail_v, _CEILING]
+        varies = min(ceiling_u, ceiling_v) > 1e-13
+        out[0, side], out[1, side] = total, math.sqrt(ceiling_u * ceiling_v) if varies else math.inf

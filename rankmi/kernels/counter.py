@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rankmi.kernels.columns import Array
-from rankmi.kernels.jit import helper, index, signed
+from rankmi.kernels.jit import allocator, helper, index, signed
 from rankmi.kernels.lanes import load, popcount, store
 
 PADDING = 16  # spare items after each array, for vector loads and for reading ahead
@@ -21,7 +21,7 @@ _STEPS = np.triu(np.ones((16, 16), np.int32), 1).ravel()
 _SHORT_STEPS = _STEPS.astype(np.uint16)
 
 
-@helper
+@allocator
 def aligned(size: int, dtype: Any) -> Array:
     """Starts on a cache line: a vector store across two lines stalls the load that follows."""
     spare = np.empty(size + 64, dtype)
@@ -29,7 +29,7 @@ def aligned(size: int, dtype: Any) -> Array:
     return spare[start : start + index(size)]
 
 
-@helper
+@allocator
 def new_counter(rows: int) -> Counter:
     words = max(rows, 1 << 14) // 64 + 16
     totals = aligned(words + 16, np.uint16)

@@ -57,7 +57,17 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call."""
+    """Compile a function that only kernels call. It counts no references, which is slow."""
+    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True, _nrt=False)(function))
+
+
+def inlined(function: Function) -> Function:
+    """As `helper`, for one line, which would be compiled anew for each constant argument."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
+def allocator(function: Function) -> Function:
+    """As `helper`, for a function that makes or returns an array."""
     return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
 
 

@@ -1,4 +1,4 @@
-"""Vector registers as numba values: `load`, `store`, `+`, `-` and `*` on several numbers at once.
+"""Vector registers as numba values: loads, stores and arithmetic on several numbers at once.
 
 These emit portable LLVM vector instructions, which LLVM splits to fit the processor. The lane
 counts are fixed, so results do not depend on the processor.
@@ -10,6 +10,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 Typed = tuple[Any, Callable[..., Any]]
@@ -31,6 +32,12 @@ class _LanesModel(models.PrimitiveModel):
 def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
     return builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+
+
+def _sum(builder: Any, words: Any) -> Any:
+    shape, name = ir.FunctionType(words.type.element, [words.type]), f"v{words.type.count}i64"
+    add = cgutils.get_or_insert_function(builder.module, shape, f"llvm.vector.reduce.add.{name}")
+    return builder.call(add, [words])
 
 
 @intrinsic(prefer_literal=True)
@@ -56,23 +63,67 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Typed:
 
 @intrinsic(prefer_literal=True)
 def repeated(_: Any, value: Any, count: Any) -> Typed:
-    """`value` in each of `count` 32-bit lanes."""
+    """`value` in each of `count` lanes of its own type."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lanes = context.get_value_type(signature.return_type)(None)
-        for lane in range(count.literal_value):
-            lanes = builder.insert_element(lanes, args[0], ir.IntType(32)(lane))
-        return lanes
+        vector = context.get_value_type(signature.return_type)
+        first = builder.insert_element(vector(None), args[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(
+            first, first, ir.VectorType(ir.IntType(32), vector.count)(None)
+        )
 
-    return Lanes(types.int32, count.literal_value)(types.int32, count), emit
+    return Lanes(value, count.literal_value)(value, count), emit
+
+
+@intrinsic
+def widened(_: Any, lanes: Any) -> Typed:
+    """Lanes of 8 or 16 bits, read as unsigned, in twice as many bits."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(args[0], context.get_value_type(signature.return_type))
+
+    wider = types.Integer.from_bitwidth(2 * lanes.dtype.bitwidth, signed=False)
+    return Lanes(wider, lanes.count)(lanes), emit
 
 
 @intrinsic
 def to_float(_: Any, lanes: Any) -> Typed:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.sitofp(args[0], context.get_value_type(signature.return_type))
+        convert = builder.sitofp if lanes.dtype.signed else builder.uitofp
+        return convert(args[0], context.get_value_type(signature.return_type))
 
     return Lanes(types.float64, lanes.count)(lanes), emit
+
+
+@intrinsic
+def below(_: Any, left: Any, right: Any) -> Typed:
+    """1 in each lane where `left` is below `right`, else 0. Lanes are compared as signed."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.icmp_signed("<", *args), args[0].type)
+
+    return left(left, right), emit
+
+
+@intrinsic
+def add_if_below(_: Any, counts: Any, step: Any, left: Any, right: Any) -> Typed:
+    """`counts + step * below(left, right)`. Unless `step` is a constant, it is one masked add."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        is_below = builder.icmp_signed("<", args[2], args[3])
+        return builder.select(is_below, builder.add(args[0], args[1]), args[0])
+
+    return counts(counts, step, left, right), emit
+
+
+@intrinsic
+def bits_below(_: Any, left: Any, right: Any) -> Typed:
+    """As `below`, for 64 lanes, as the bits of one word."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(builder.icmp_signed("<", *args), ir.IntType(64))
+
+    return types.uint64(left, right), emit
 
 
 @intrinsic
@@ -84,10 +135,9 @@ def shed_exponents(_: Any, lanes: Any, earlier: Any) -> Typed:
         bits = builder.bitcast(args[0], words)
         fraction = builder.or_(builder.and_(bits, words((1 << 52) - 1)), words(1023 << 52))
         exponents = builder.lshr(bits, words(52))
-        total = builder.sub(args[1], ir.IntType(64)(1023 * lanes.count))
-        for lane in range(lanes.count):
-            total = builder.add(total, builder.extract_element(exponents, ir.IntType(32)(lane)))
-        parts = [builder.bitcast(fraction, args[0].type), total]
+        running = builder.sub(args[1], ir.IntType(64)(1023 * lanes.count))
+        running = builder.add(running, _sum(builder, exponents))
+        parts = [builder.bitcast(fraction, args[0].type), running]
         return context.make_tuple(builder, signature.return_type, parts)
 
     return types.Tuple([lanes, types.int64])(lanes, types.int64), emit
@@ -96,17 +146,36 @@ def shed_exponents(_: Any, lanes: Any, earlier: Any) -> Typed:
 @intrinsic
 def product(_: Any, lanes: Any) -> Typed:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        total = ir.DoubleType()(1.0)
+        running = ir.DoubleType()(1.0)
         for lane in range(lanes.count):
-            total = builder.fmul(total, builder.extract_element(args[0], ir.IntType(32)(lane)))
-        return total
+            running = builder.fmul(running, builder.extract_element(args[0], ir.IntType(32)(lane)))
+        return running
 
     return types.float64(lanes), emit
 
 
 @intrinsic
 def popcount(_: Any, word: Any) -> Typed:
-    return types.uint64(types.uint64), lambda context, builder, _, args: builder.ctpop(args[0])
+    """The set bits of a 64-bit word, or of each lane of them."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if not isinstance(word, Lanes):
+            return builder.ctpop(args[0])
+        shape = ir.FunctionType(args[0].type, [args[0].type])
+        name = f"llvm.ctpop.v{word.count}i64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), args)
+
+    return word(word) if isinstance(word, Lanes) else types.uint64(types.uint64), emit
+
+
+@intrinsic
+def total(_: Any, lanes: Any) -> Typed:
+    """The sum of lanes of 64-bit words."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _sum(builder, args[0])
+
+    return lanes.dtype(lanes), emit
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
@@ -123,3 +192,4 @@ def _define(symbol: Callable[..., Any], instruction: str) -> None:
 _define(operator.add, "add")
 _define(operator.sub, "sub")
 _define(operator.mul, "mul")
+_define(operator.and_, "and_")

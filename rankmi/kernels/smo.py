@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankmi.kernels.columns import Array
-from rankmi.kernels.jit import helper, index, kernel, signed
+from rankmi.kernels.jit import allocator, helper, index, kernel, signed
 
 
 class Dual(NamedTuple):
@@ -30,7 +30,7 @@ class KernelCache(NamedTuple):
     hand: Array
 
 
-@helper
+@allocator
 def _kernel_row(cache: KernelCache, row: int, pinned: int) -> Array:
     slot = cache.slot_of[row]
     if slot < 0:

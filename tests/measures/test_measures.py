@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 import rankmi
-from rankmi.attributes.encoding import rank_columns, with_gaps
-from rankmi.engine.pairs import above_chance, rmi_by_tails
+from rankmi.attributes.encoding import rank_columns, sortable, with_gaps
+from rankmi.engine.pairs import above_chance
+from rankmi.engine.routes import rmi_by_tails
+from rankmi.engine.tiles import pairs_of
 
 KINDS = ("unsupervised", "dominance", "inferiority")
 PAIR = np.array([[0], [1]])
@@ -37,7 +39,7 @@ FORMS = ["free", "ties", "levels", "mixed", "gaps", "ties gaps", "levels gaps"]
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("rows", [2, 3, 15, 16, 17, 63, 64, 65, 511, 512, 513, 1023, 1024, 1025])
-def test_every_route_agrees_with_the_definition(rows, form):
+def test_one_pair_agrees_with_the_definition(rows, form):
     values = pair(rows, form)
     found = rmi_by_tails(ranked(values), ranked(values), PAIR)[:4, 0]
     assert found == pytest.approx(list(naive.orientations(*values).values()), abs=1e-10)
@@ -146,6 +148,30 @@ def test_every_ordered_type_is_exact(column):
 def test_values_that_differ_only_in_their_last_bits(levels):
     ranks = np.random.default_rng(0).permutation(900)
     assert rankmi.rmi(levels[ranks], ranks) == rankmi.rmi(ranks, ranks)
+
+
+@pytest.mark.parametrize(
+    "dtype", ["int8", "uint8", "int64", "float32", "float64", "Int64", "Float64"]
+)
+@pytest.mark.parametrize("step", [1, 0.5, 9, 11])
+def test_small_whole_numbers_are_ranked_by_counting(dtype, step):
+    random = np.random.default_rng(0)
+    column = pd.Series(random.integers(0, 12, 600) * step - (0 if dtype == "uint8" else 60))
+    column = (column if "loat" in dtype else column.round()).astype(dtype)
+    if dtype[0] in "fFI":
+        column[::7] = None
+    ranked = rank_columns([sortable(column)], 600)
+    expected = column.astype(float).rank(method="dense").fillna(column.nunique() + 1) - 1
+    assert ranked.codes[0].tolist() == expected.tolist() and ranked.filled[0] == column.count()
+    assert (np.diff(ranked.codes[0, ranked.order[0]].astype(int)) >= 0).all()
+
+
+def test_a_tiles_pairs_get_the_chance_that_each_gets_alone():
+    columns = ranked(np.vstack([pair(60, form, seed) for seed, form in enumerate(FORMS)]))
+    pairs = pairs_of(columns, columns)
+    alone = [above_chance(columns.take([a]), columns.take([b]), PAIR * 0) for a, b in pairs.T]
+    for part, together in enumerate(above_chance(columns, columns, pairs)):
+        np.testing.assert_allclose(together, np.hstack([one[part] for one in alone]), atol=1e-12)
 
 
 def test_booleans():

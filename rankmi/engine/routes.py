@@ -1,0 +1,55 @@
+"""Each pair goes to the fastest kernel that suits it. That depends on the tile alone."""
+
+import numpy as np
+
+from rankmi.kernels import contingency, levels, short
+from rankmi.kernels.columns import Array, Columns, logarithms
+from rankmi.kernels.sums import GL, LG
+from rankmi.kernels.tied import tied_pairs
+from rankmi.kernels.untied import untied_pairs, with_ties_broken
+
+# Rows times pairs. Less takes a more general route a millisecond, and a special one seconds to
+# compile.
+_WORTH_A_ROUTE = 100_000
+_MOST_TIED_SHARE, _MOST_MENDING = 1 / 16, 3  # of a column's rows; per row of a pair
+
+
+def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
+    """GG, LL, GL, LG and the number of shared rows, as an array (5, pairs)."""
+    left, right, rows = left.writable(), right.writable(), left.rows
+    out, logs = np.empty((5, pairs.shape[1])), logarithms(rows)
+    if rows <= short.MOST_ROWS and rows * pairs.shape[1] >= _WORTH_A_ROUTE:
+        short.short_pairs(left, right, pairs, logs, out)
+        return out
+    waiting = np.ones(pairs.shape[1], bool)
+
+    def claim(suits: Array, least: int = _WORTH_A_ROUTE) -> Array:
+        own = np.flatnonzero(waiting & suits)
+        if rows * len(own) < least:
+            return own[:0]
+        waiting[own] = False
+        return own
+
+    levels_u, levels_v = left.levels[pairs[0]], right.levels[pairs[1]]
+    if len(own := claim(np.maximum(levels_u, levels_v) <= contingency.MOST_BITSET_LEVELS)):
+        contingency.bitset_pairs(left, right, pairs, own, logs, out)
+    if len(own := claim((levels_u + 1) * (levels_v + 1) <= rows)):
+        contingency.tabulated_pairs(left, right, pairs, own, logs, out)
+
+    few_u, few_v = (c.filled - c.levels <= _MOST_TIED_SHARE * rows for c in (left, right))
+    have_few_ties = waiting & few_u[pairs[0]] & few_v[pairs[1]]
+    least = _WORTH_A_ROUTE if rows <= levels.MOST_LEVELS else 1  # else no route is more general
+    if rows * have_few_ties.sum() >= least:
+        broken = with_ties_broken(left, few_u), with_ties_broken(right, few_v)
+        mending = broken[0].costs[pairs[0]] + broken[1].costs[pairs[1]]
+        if len(own := claim(have_few_ties & (mending <= _MOST_MENDING * rows), least)):
+            untied_pairs(left, right, pairs, own, logs, broken, out)
+
+    if len(own := claim(levels_v <= levels.MOST_LEVELS, 1)):
+        levels.level_pairs(left, right, pairs, own, logs, levels.steps_for(rows), out)
+    if len(own := claim(levels_u <= levels.MOST_LEVELS, 1)):
+        levels.level_pairs(right, left, pairs[::-1].copy(), own, logs, levels.steps_for(rows), out)
+        out[GL, own], out[LG, own] = out[LG, own], out[GL, own]
+    if waiting.any():
+        tied_pairs(left, right, pairs, np.flatnonzero(waiting), logs, out)
+    return out

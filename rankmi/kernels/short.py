@@ -1,0 +1,168 @@
+"""Short columns, with any ties and gaps: 64 pairs at a time, one in each lane.
+
+A block of right-hand columns is held as rows of 64 bytes. Putting it in one left-hand column's
+order is then a copy of whole rows, and "earlier and lower" is one comparison for each earlier row.
+"""
+
+import numpy as np
+
+from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.counter import aligned
+from rankmi.kernels.jit import helper, index, inlined, kernel, signed
+from rankmi.kernels.lanes import add_if_below, below, load, repeated, store, to_float, widened
+from rankmi.kernels.sums import GG, GL, LG, LL, LOG_2, SHARED
+
+MOST_ROWS = 255  # every count fits a byte
+_LANES = 64
+_BIAS, _GAP = 128, 127  # codes are held as signed bytes, which every processor can compare
+_G_U, _L_U, _G_V, _L_V = 4, 5, 6, 7  # the columns' own class sizes follow the four overlaps
+_RUN = 52  # rows whose sizes can be multiplied, and the products divided, without overflow
+
+
+@inlined
+def _at(row: int) -> int:
+    return index(row * _LANES)
+
+
+@helper
+def _beside(rows: Array, start: int, end: int, own: Array) -> tuple[Array, Array]:
+    """In each lane, how many of rows start..end are below `own`, and how many above it."""
+    lower = higher = repeated(np.int8(0), _LANES)
+    one = repeated(np.int8(len(rows) > 0), _LANES)  # hidden from the compiler, for `add_if_below`
+    for row in range(start, end):
+        other = load(rows, _at(row), _LANES)
+        lower, higher = add_if_below(lower, one, other, own), add_if_below(higher, one, own, other)
+    return lower, higher
+
+
+@helper
+def _class_sizes(
+    u: Array, order: Array, filled: int, block: Array, whole: Array, rows: Array, sizes: Array
+) -> None:
+    """Fill the eight sizes of each row that has u; 1 where it lacks v. Bytes wrap harmlessly."""
+    count, one, gap = len(u), repeated(np.int8(1), _LANES), repeated(np.int8(_GAP), _LANES)
+    n = before = one - one
+    for step in range(count):
+        own = load(block, _at(order[step]), _LANES)
+        store(rows, _at(step), own)
+        if step < filled:
+            n = n + below(own, gap)
+    start = 0
+    while start < filled:
+        end, through = start, before
+        while end < filled and u[order[end]] == u[order[start]]:
+            through = through + below(load(rows, _at(end), _LANES), gap)
+            end += 1
+        for step in range(start, end):
+            own = load(rows, _at(step), _LANES)
+            lower, higher = _beside(rows, 0, start, own)
+            lower_tied, higher_tied = _beside(rows, start, end, own)
+            lower_lost, higher_lost = _beside(rows, filled, count, own)
+            lower_v = load(whole[0], _at(order[step]), _LANES) - lower_lost
+            higher_v = load(whole[1], _at(order[step]), _LANES) - higher_lost
+            at_most_v = repeated(np.int8(filled), _LANES) - higher_v
+            found = (
+                n - before - lower_v + lower,
+                repeated(np.int8(end), _LANES) - higher - higher_tied,
+                at_most_v - repeated(np.int8(start), _LANES) + higher,
+                through - lower - lower_tied,
+                n - before,
+                through,
+                n - lower_v,
+                at_most_v,
+            )
+            has_v = below(own, gap)
+            for kind in range(8):
+                store(sizes[kind], _at(step), (found[kind] - one) * has_v + one)
+        start, before = end, through
+    for kind in range(8):
+        for step in range(filled, filled + 3):
+            store(sizes[kind], _at(step), one)
+    store(rows, _at(0), n)
+
+
+@helper
+def _multiply(sizes: Array, start: int, end: int, products: Array) -> None:
+    """Four sizes multiply exactly in 32 bits, which spares three conversions of four."""
+    for lane in range(0, _LANES, 32):
+        total = repeated(1.0, 32)
+        for step in range(start, end, 4):
+            at = _at(step) + index(lane)
+            first = widened(load(sizes, at, 32)) * widened(load(sizes, at + _at(1), 32))
+            second = widened(load(sizes, at + _at(2), 32)) * widened(load(sizes, at + _at(3), 32))
+            total = total * to_float(widened(first) * widened(second))
+        store(products, index(lane), total)
+
+
+@helper
+def _log_of_fraction(x: float) -> float:
+    """ln x for x in [1, 2), to 1e-16. Unlike the library's, this series runs in all lanes."""
+    s, series = (x - 1) / (x + 1), 0.0
+    for term in range(31, 0, -2):
+        series = series * (s * s) + 1 / term
+    return 2 * s * series
+
+
+@helper
+def _log_ratios(sizes: Array, filled: int, products: Array, sums: Array, bits: Array) -> None:
+    """`sums[side]`: the sum of ln(overlap / (own size * other size)), by one logarithm a lane.
+
+    `bits` is the same memory. Its rows 4 to 7 gather the exponents that the products shed.
+    """
+    for side in range(4):
+        for lane in range(_LANES):
+            sums[side, lane], bits[4 + side, lane] = 1.0, 0
+    for start in range(0, filled, _RUN):
+        for kind in range(8):
+            _multiply(sizes[kind], start, min(start + _RUN, filled), products[kind])
+        for side, u, v in ((GG, _G_U, _G_V), (LL, _L_U, _L_V), (GL, _G_U, _L_V), (LG, _L_U, _G_V)):
+            for lane in range(_LANES):
+                sums[side, lane] *= products[side, lane] / (products[u, lane] * products[v, lane])
+            for lane in range(_LANES):
+                bits[4 + side, lane] += (bits[side, lane] >> 52) - 1023
+                bits[side, lane] = bits[side, lane] & (2**52 - 1) | (1023 << 52)
+    for side in range(4):
+        for lane in range(_LANES):
+            sums[side, lane] = _log_of_fraction(sums[side, lane]) + bits[4 + side, lane] * LOG_2
+
+
+@kernel
+def short_pairs(left: Columns, right: Columns, pairs: Array, logs: Array, out: Array) -> None:
+    """Takes all the pairs."""
+    count, width, room = left.codes.shape[1], len(right.levels), (MOST_ROWS + 5) * _LANES
+    bytes_ = aligned(12 * room, np.int8).reshape((12, room))
+    block, rows, whole, sizes = bytes_[0], bytes_[1], bytes_[2:4], bytes_[4:]
+    floats = aligned(16 * _LANES, np.float64).reshape((16, _LANES))
+    products, sums, bits = floats[:8], floats[8:], floats[8:].view(np.int64)
+    pair_at = np.empty((len(left.levels), width), np.int64)
+    for a in range(len(left.levels)):
+        for b in range(width):
+            pair_at[a, b] = -1
+    for pair in range(pairs.shape[1]):
+        pair_at[pairs[0, pair], pairs[1, pair]] = pair
+
+    for first in range(0, width, _LANES):
+        lanes = min(_LANES, width - first)
+        for lane in range(lanes):
+            v, levels = right.codes[first + lane], right.levels[first + lane]
+            for row in range(count):
+                block[row * _LANES + lane] = signed(v[row]) - _BIAS if v[row] < levels else _GAP
+        for row in range(count):
+            lower, higher = _beside(block, 0, count, load(block, _at(row), _LANES))
+            store(whole[0], _at(row), lower)
+            store(whole[1], _at(row), higher)
+
+        for a in range(len(left.levels)):
+            wanted, filled = 0, left.filled[a]
+            for lane in range(lanes):
+                wanted += pair_at[a, first + lane] >= 0
+            if not wanted:
+                continue
+            _class_sizes(left.codes[a], left.order[a], filled, block, whole, rows, sizes)
+            _log_ratios(sizes, filled, products, sums, bits)
+            for lane in range(lanes):
+                pair, n = pair_at[a, first + lane], rows[lane] & 255
+                if pair >= 0:
+                    out[SHARED, pair] = n
+                    for side in range(4):
+                        out[side, pair] = logs[n] + sums[side, lane] / max(n, 1)
