@@ -7,12 +7,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from rankmi.attributes.encoding import rank_columns, with_gaps
-from rankmi.attributes.percentiles import consensus
-from rankmi.engine.pairs import both_tails, rmi_by_tails
+from rankmi.attributes.percentiles import consensus, percentiles
+from rankmi.engine.pairs import both_tails
 from rankmi.engine.progress import tracked
+from rankmi.engine.routes import rmi_by_tails
 from rankmi.engine.tiles import MOST_WORK, pairs_of, work_of
 from rankmi.kernels.columns import Array, Columns, empty_columns
 from rankmi.measures.agreement import Agreements
+from rankmi.measures.fit import spearman
+from rankmi.measures.problem import Problem
 from rankmi.measures.robust import CHANCE_LEVEL, Robust
 from rankmi.selection.picker import Picker
 
@@ -20,14 +23,18 @@ FALSE_DISCOVERY_RATE = 0.05
 _PARTNER_LEVEL = 0.002  # so strict that it adds next to nothing to that rate
 _HOPELESS = 20  # shuffles that beat an attribute before more would add nothing
 _MARGIN = 4  # a pass is settled once it would survive this many more shuffles that beat it
+_SHUFFLES_IF_PLAIN = 8  # these only show that both tails agree, which a correlation does not
 _MOST_ALONE, _GROUPS = 500, 20  # past this width, attributes are left out a group at a time
 _Pattern = tuple[bytes, bytes]  # the sizes of both columns' tie groups, as runs
 
 
 def p_values(picker: Picker, seed: int) -> Array:
     problem = picker.problem
-    observed = np.zeros(problem.columns.width)
+    rows, width = problem.columns.rows, problem.columns.width
+    observed, bounds = np.zeros(width), np.ones(width)
     sharing: dict[_Pattern, list[int]] = defaultdict(list)
+    enough = 1_000 if rows <= 10_000 else 200
+    plain = min(1 / (enough + 1), FALSE_DISCOVERY_RATE / width)  # passes whatever the others do
     for members, reference in _references(picker):
         for column in members:
             one = problem.columns.take([column])
@@ -36,31 +43,47 @@ def p_values(picker: Picker, seed: int) -> Array:
             if shared.sum() >= problem.min_overlap and all(ties):
                 observed[column] = _statistic(reference, one)[0]
                 sharing[ties[0], ties[1]].append(column)
+                if shared.sum() * plain > 1:
+                    bounds[column] = _chebyshev_bound(one, reference, int(shared.sum()))
 
-    beaten, shuffles = np.zeros(len(observed)), np.zeros(len(observed))
-    rows, done = problem.columns.rows, 0
-    enough = 1_000 if rows <= 10_000 else 200
-    most = max(enough, int(8 * len(observed) / FALSE_DISCOVERY_RATE))
-    undecided = np.ones(len(observed), bool)
+    beaten, shuffles = np.zeros(width), np.zeros(width)
+    most = max(enough, int(2 * _MARGIN * width / FALSE_DISCOVERY_RATE))
+    p, undecided, done = np.ones(width), np.ones(width, bool), 0
     while done < most:
         goal = min(max(4 * done, 50), enough if done < enough else most)
-        batch = max(MOST_WORK // 8 // work_of(rows, 1), 1)
-        calls = [
-            (pattern, seed, start, min(batch, goal - start))
-            for pattern, members in sharing.items()
-            if undecided[members].any()
-            for start in range(done, goal, batch)
-        ]
-        nulls = tracked(problem.runner.map(_null, calls), "Shuffling", len(calls))
-        for null, (pattern, *_) in zip(nulls, calls, strict=True):
+        if done == 0 and (bounds <= plain).any():
+            goal = _SHUFFLES_IF_PLAIN
+        open_patterns = [pattern for pattern, own in sharing.items() if undecided[own].any()]
+        for pattern, null in _nulls(problem, open_patterns, seed, done, goal):
             members = sharing[pattern]
             beaten[members] += len(null) - np.searchsorted(null, observed[members] - 1e-12)
             shuffles[members] += len(null)
-        done = goal
-        undecided = beaten < _HOPELESS
+        done, is_plain = goal, (bounds <= plain) & (beaten == 0)
+        p = np.where(is_plain, bounds, (beaten + 1) / (shuffles + 1))
+        undecided = (beaten < _HOPELESS) & ~is_plain
         if done >= enough:
-            undecided &= ~passing((beaten + _MARGIN) / (shuffles + 1))
-    return (beaten + 1) / (shuffles + 1)
+            undecided &= ~passing(np.where(is_plain, bounds, (beaten + _MARGIN) / (shuffles + 1)))
+    return p
+
+
+def _chebyshev_bound(one: Columns, other: Columns, rows: int) -> float:
+    """A p-value that needs no shuffle: under them a correlation has variance 1 / (rows - 1)."""
+    correlation = spearman(percentiles(one, 0), percentiles(other, 0))
+    return 1 / max((rows - 1) * correlation**2, 1)
+
+
+def _nulls(
+    problem: Problem, patterns: list[_Pattern], seed: int, done: int, goal: int
+) -> Iterator[tuple[_Pattern, Array]]:
+    batch = max(MOST_WORK // 8 // work_of(problem.columns.rows, 1), 1)
+    calls = [
+        (pattern, seed, start, min(batch, goal - start))
+        for pattern in patterns
+        for start in range(done, goal, batch)
+    ]
+    nulls = tracked(problem.runner.map(_null, calls), "Shuffling", len(calls))
+    for null, (pattern, *_) in zip(nulls, calls, strict=True):
+        yield pattern, null
 
 
 def passing(p: Array) -> Array:

@@ -81,3 +81,13 @@ def test_mrmr_is_score_times_one_less_the_highest_agreement(related):
         }
         picks.append(max(merit, key=merit.get))
     assert selection.selected == picks != list(selection.scores.index[:4])
+
+
+def test_a_plain_verdict_is_reached_by_a_bound_and_few_shuffles():
+    random = np.random.default_rng(0)
+    hidden, noise = random.normal(size=(2, 20_000))
+    rare = np.arange(20_000) == hidden.argmax()
+    table = pd.DataFrame({"a": hidden + noise, "noise": noise, "rare": rare, "target": hidden})
+    p = rankmi.select(table, "auto", "robust", "target").p_values
+    assert p["a"] == pytest.approx(1 / (19_999 * table["a"].corr(table["target"], "spearman") ** 2))
+    assert p["noise"] > 0.05 and p["rare"] >= 1 / 481
