@@ -17,6 +17,7 @@ from rankmi.engine.runners import threads
 from rankmi.errors import InputError, require_choice, require_count, warn
 from rankmi.kernels.columns import Array
 from rankmi.models.features import Scaling
+from rankmi.models.link import check_link_fits
 from rankmi.models.training import (
     MODELS,
     Graded,
@@ -135,6 +136,8 @@ def evaluate(data: TableLike, options: EvaluateOptions) -> Evaluation:
     True
     """
     graded = graded_rows(data, options)
+    if "link" in options.models:
+        check_link_fits(len(graded.X) - len(graded.X) // options.folds, graded.X.shape[1])
     warnings = graded.attributes.warnings + _cautions(graded, options.k, options.folds)
     splits = stratified(graded.classes, options.folds, options.repeats, options.seed)
     # Each thread runs in the caller's context, which says how messages spell options.

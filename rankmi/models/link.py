@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 from scipy.special import logit, ndtri
 
-from rankmi.errors import require_choice, require_count
+from rankmi.errors import InputError, require_choice, require_count
 from rankmi.kernels.columns import Array
 from rankmi.models.base import ThresholdModel, require_positive
 from rankmi.models.loss import LINKS, Terms, by_cutpoint, likelihoods, terms
+from rankmi.spelling import option
 
+_MOST_UNKNOWNS = 2_000  # a step takes cubic time in the lesser of rows and attributes
+_MOST_BY_LEAST_SQUARES = 100  # which is twenty times slower than elimination
 _SEPARATED = (
     "The attributes separate some grades perfectly, so the cumulative link's coefficients grow "
     "without bound and its probabilities are overconfident. Use fewer attributes, or a penalty "
@@ -72,6 +75,7 @@ class CumulativeLink(ThresholdModel):
         require_count("max_iter", self.max_iter, 1)
         X, classes, weights, _ = self._training(X, y, sample_weight)
         count = len(self.classes_) - 1
+        check_link_fits(*X.shape)
 
         # Standardised inside, so that units cannot spoil the Hessian's condition.
         centre = weights @ X / weights.sum()
@@ -79,16 +83,19 @@ class CumulativeLink(ThresholdModel):
         spread = np.sqrt(np.einsum("i,ij,ij->j", weights, Z, Z) / weights.sum())
         spread[spread == 0] = 1
         Z /= spread
+        penalty, to_units = self.alpha / spread**2, None
+        if Z.shape[1] > len(Z):
+            Z, penalty, to_units = _in_span_of_rows(Z, spread, self.alpha)
         if self.train_cutpoints:
             shares = np.bincount(classes, weights).cumsum()[:-1] / weights.sum()
             start, freedom = (logit if self.link == "logit" else ndtri)(shares), np.eye(count)
         else:  # the cutpoints move as one, which is an intercept
             start = self.scale * (np.linspace(-0.5, 0.5, count) if count > 1 else np.zeros(1))
             freedom = np.ones((count, 1))
-        problem = _Likelihood(Z, classes, weights, self.alpha / spread**2, self.link, freedom)
+        problem = _Likelihood(Z, classes, weights, penalty, self.link, freedom)
         coef, cutpoints, parts, self.n_iter_, troubles = _newton(problem, start, self.max_iter)
 
-        self.coef_ = coef / spread
+        self.coef_ = coef / spread if to_units is None else coef @ to_units
         cutpoints = cutpoints + centre @ self.coef_
         self.intercept_ = 0.0 if self.train_cutpoints else float(start[0] - cutpoints[0])
         self.cutpoints_ = cutpoints if self.train_cutpoints else start
@@ -112,6 +119,34 @@ class CumulativeLink(ThresholdModel):
         """The median grade, which is best for mean absolute error."""
         scores = self.latent_score(X)
         return self.grades_[np.searchsorted(self.cutpoints_, scores)]
+
+
+def check_link_fits(rows: int, attributes: int) -> None:
+    if min(rows, attributes) > _MOST_UNKNOWNS:
+        raise InputError(
+            f"On {rows:,} rows the cumulative link takes at most {_MOST_UNKNOWNS:,} attributes, "
+            f"not {attributes:,}. Keep fewer, as with {option('k')} or {option('columns')}."
+        )
+
+
+def _in_span_of_rows(Z: Array, spread: Array, alpha: float) -> tuple[Array, Array, Array]:
+    """With more attributes than rows, the best coefficients lie in the span of the rows.
+
+    Returns standardised axes of that span, their penalties, and their map to the attributes.
+    """
+    left, lengths, axes = np.linalg.svd(Z * spread if alpha else Z, full_matrices=False)
+    kept = lengths > 1e-10 * lengths[0]
+    sizes = lengths[kept] / np.sqrt(len(Z))
+    to_units = axes[kept] / sizes[:, None] / (1 if alpha else spread)
+    return left[:, kept] * np.sqrt(len(Z)), alpha / sizes**2, to_units
+
+
+def _solve(hessian: Array, gradient: Array) -> Array:
+    """Repeated or constant attributes leave the Hessian singular."""
+    if len(hessian) <= _MOST_BY_LEAST_SQUARES:
+        return np.linalg.lstsq(hessian, gradient, rcond=1e-13)[0]
+    ridge = 1e-11 * np.median(np.diag(hessian)) + 1e-300
+    return np.linalg.solve(hessian + ridge * np.eye(len(hessian)), gradient)
 
 
 @dataclass(frozen=True)
@@ -150,8 +185,7 @@ class _Likelihood:
                 by_cutpoint(classes, -upper, lower, count) @ self.freedom,
             ]
         )
-        # Least squares, since repeated or constant attributes leave the Hessian singular.
-        move = -np.linalg.lstsq(hessian, gradient, rcond=1e-13)[0]
+        move = -_solve(hessian, gradient)
         return move[: len(coef)], self.freedom @ move[len(coef) :], float(-gradient @ move)
 
 

@@ -260,3 +260,24 @@ def test_the_selector_heeds_a_mask_and_passes_over_dates(related):
     assert list(scores[0]) == list(scores[1])
     dated = related.assign(when=pd.date_range("2020", periods=120))
     assert np.array_equal(RankMISelector(4).fit_transform(dated), related[list("abcd")])
+
+
+@pytest.mark.parametrize("shape", [(30, 60), (400, 120)])
+def test_a_wide_link_reaches_the_penalised_optimum(shape):
+    random = np.random.default_rng(0)
+    X = random.normal(size=shape) * random.uniform(0.5, 2, shape[1])
+    y = pd.qcut(X[:, 0] + random.normal(size=len(X)), 3, labels=False)
+    model = CumulativeLink(alpha=2).fit(X, y)
+    gradients = rankmi.cumulative_link_loss(X @ model.coef_, model.cutpoints_, y).gradients
+    assert np.abs(len(X) * gradients.scores @ X + 2 * model.coef_).max() < 1e-4
+
+
+def test_a_wide_link_warns_or_refuses():
+    X = np.random.default_rng(0).normal(size=(2001, 2001))
+    with pytest.raises(rankmi.InputError, match="at most 2,000 attributes"):
+        CumulativeLink().fit(X, np.arange(2001) % 3)
+    with pytest.warns(rankmi.DataWarning, match="separate"):
+        assert (
+            CumulativeLink().fit(X[:150], np.arange(150) % 3).score(X[:150], np.arange(150) % 3)
+            == 1
+        )
