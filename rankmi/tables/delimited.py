@@ -2,8 +2,6 @@
 
 import contextlib
 import csv
-import io
-import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +16,7 @@ from rankmi.tables import limits
 _SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 _LONG_QUOTE = re.compile(r'"(?:[^"]|""){200,}+"(?=[,;\t|\n]|$)(?<![,;\t|]")')
+_QUOTED = re.compile(r'"[^"]*"')
 _BLOCK = 1 << 18  # small enough for the cache, and for the allocator to reuse
 _SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
 
@@ -61,6 +60,7 @@ def _blocks(file: TextIO) -> Iterator[str]:
     while block:
         if len(rest := file.readline(limits.LONGEST_LINE)) == limits.LONGEST_LINE:
             raise InputError("A line is past the limit of 64 MB for a line, or 1 MB for a cell.")
+        _check_line(rest)
         block += rest
         if "\0" in block:
             raise InputError(f"The file is binary, or text in another encoding. {_encoding_hint()}")
@@ -70,8 +70,25 @@ def _blocks(file: TextIO) -> Iterator[str]:
         block = file.read(_BLOCK)
 
 
+def _check_line(line: str) -> None:
+    """Splitting a line of millions of cells takes gigabytes, so its start is judged first."""
+    if len(line) <= limits.MOST_COLUMNS:
+        return
+    start = line[: 8 * limits.LONGEST_CELL]
+    unquoted = _QUOTED.sub("", start)
+    cells = max(map(unquoted.count, _SEPARATORS))
+    limits.check_size(cells, 0)
+    if len(start) < len(line) and max(cells, unquoted.count(" ")) < 4:
+        raise limits.cell_too_long("The file")
+
+
 def lines_of(blocks: Iterator[str]) -> Iterator[str]:
-    return itertools.chain.from_iterable(map(io.StringIO, blocks))
+    for block in blocks:
+        start = 0
+        while start < len(block):
+            end = block.find("\n", start) + 1 or len(block)
+            yield block[start:end]
+            start = end
 
 
 def find_separator(lines: Iterator[str]) -> tuple[str, int]:

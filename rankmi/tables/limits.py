@@ -12,7 +12,7 @@ LONGEST_LINE = 1 << 26
 def check_size(columns: int, cells: int) -> None:
     if columns > MOST_COLUMNS:
         raise InputError(
-            f"The table has {columns:,} columns, past the limit of {MOST_COLUMNS:,}. "
+            f"The table is past the limit of {MOST_COLUMNS:,} columns. "
             "Attributes belong in columns and the things to rank in rows."
         )
     if cells > MOST_CELLS:

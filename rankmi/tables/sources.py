@@ -84,10 +84,10 @@ def _packed_stream(path: Path) -> IO[bytes] | None:
         return archive.open(members[0])
 
 
-def _checked_blocks(stream: IO[bytes]) -> Iterator[bytes]:
+def _checked_blocks(stream: Any) -> Iterator[bytes]:
     """The stream's bytes, refused as soon as they pass a limit rather than after parsing them."""
-    size = cells = 0
-    while block := stream.read(4 * limits.LONGEST_CELL + 4):
+    size = cells = unbroken = 0
+    while block := stream.read1(limits.LONGEST_CELL):  # `read` would wait on, deaf to a signal
         size += len(block)
         ends = max(block.count(b"\n"), block.count(b"\r"))
         breaks = ends + max(map(block.count, b",;\t|"))
@@ -95,7 +95,8 @@ def _checked_blocks(stream: IO[bytes]) -> Iterator[bytes]:
         limits.check_size(0, cells)
         if size > limits.MOST_BYTES:
             raise InputError(f"The file is past the limit of {limits.MOST_BYTES // 10**9} GB.")
-        if not breaks and len(block) > 4 * limits.LONGEST_CELL:
+        unbroken = 0 if breaks else unbroken + len(block)
+        if unbroken > 4 * limits.LONGEST_CELL:
             raise limits.cell_too_long("The file")
         yield block
 
