@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -48,6 +48,11 @@ class Agreements:
         np.fill_diagonal(signed, 1)
         np.fill_diagonal(coverage, 0)
         return cls(problem, signed, coverage)
+
+    def among(self, members: list[int]) -> "Agreements":
+        problem = replace(self.problem, columns=self.problem.columns.take(members))
+        pairs = np.ix_(members, members)
+        return Agreements(problem, self.signed[pairs], self.coverage[pairs])
 
     def pairs_beyond_chance(self, level: float) -> Iterator[Pair]:
         """Pairs of non-copies, strongest first, that pass Spearman's test corrected for all."""

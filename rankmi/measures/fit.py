@@ -3,20 +3,51 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
-from rankmi.attributes.encoding import rank_columns
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.ties import TIE_DECIMALS
 from rankmi.kernels.columns import Array, Columns
+
+_MOST_RANKED_ANEW = 2_000_000
+
+
+def _centred_ranks(values: Array) -> Array:
+    order = np.argsort(values)
+    rising, ranks = values[order], np.empty(len(values))
+    bounds = np.flatnonzero(np.concatenate([[True], rising[1:] != rising[:-1], [True]]))
+    ranks[order] = np.repeat(bounds[:-1] + bounds[1:] - len(values), bounds[1:] - bounds[:-1])
+    return ranks
 
 
 def spearman(u: Array, v: Array) -> float:
     """Over the rows that have both values; 0 if either is constant there."""
     shared = ~(np.isnan(u) | np.isnan(v))
-    ranked = rank_columns([(u[shared], None), (v[shared], None)], int(shared.sum()))
-    a, b = percentiles(ranked, 0) - 0.5, percentiles(ranked, 1) - 0.5
+    if not shared.any():
+        return 0.0
+    a, b = _centred_ranks(u[shared]), _centred_ranks(v[shared])
     spread = np.sqrt((a * a).sum() * (b * b).sum())
     return float((a * b).sum() / spread) if spread else 0.0
+
+
+def reliability(turned_percentiles: Array) -> float:
+    """Cronbach's standardised alpha, from the pairwise Spearman matrix of (attributes, rows)."""
+    count, rows = turned_percentiles.shape
+    if count < 2:
+        return float("nan")
+    if not np.isnan(turned_percentiles).any():
+        with np.errstate(invalid="ignore", divide="ignore"):
+            matrix = np.corrcoef(turned_percentiles)
+    else:  # in a large group, a pair's shared rows are not ranked anew
+        is_small = count**2 * rows <= _MOST_RANKED_ANEW
+        matrix = (
+            pd.DataFrame(turned_percentiles.T)
+            .corr("spearman" if is_small else "pearson")
+            .to_numpy()
+        )
+    mean = float(pd.Series(matrix[np.triu_indices(count, 1)]).mean())
+    spread = 1 + (count - 1) * mean
+    return count * mean / spread if spread > 1e-9 else float("nan")
 
 
 class Blend:

@@ -102,15 +102,13 @@ class Robust:
     _rows: dict[int, Array] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, problem: Problem) -> "Robust":
-        if not problem.target:
-            return cls.from_agreements(Agreements.of(problem))
+    def against_target(cls, problem: Problem) -> "Robust":
         agreement, coverage = problem.against(None, agreement_tile)
         scores = np.abs(agreement).astype(float) * coverage
         return cls(problem, Scoring(scores, signs_of(agreement, coverage)), None)
 
     @classmethod
-    def from_agreements(cls, agreements: Agreements) -> "Robust":
+    def of(cls, agreements: Agreements) -> "Robust":
         votes = Votes.of(agreements)
         return cls(agreements.problem, votes.scoring(), votes)
 
