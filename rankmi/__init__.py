@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rankmi.models.usvor import USVOR
     from rankmi.ranking.rank import Ranking, rank
     from rankmi.reporting.report import report
+    from rankmi.selection.groups import Grouping, groups
     from rankmi.selection.select import Selection, select
     from rankmi.tables.read import read_table
 
@@ -37,6 +38,7 @@ _HOMES = {
     "models.usvor": ["USVOR"],
     "ranking.rank": ["Ranking", "rank"],
     "reporting.report": ["report"],
+    "selection.groups": ["Grouping", "groups"],
     "selection.select": ["Selection", "select"],
     "tables.read": ["read_table"],
 }
@@ -48,6 +50,7 @@ __all__ = [
     "DataWarning",
     "Evaluation",
     "Grader",
+    "Grouping",
     "InputError",
     "RankMISelector",
     "Ranking",
@@ -56,6 +59,7 @@ __all__ = [
     "dominance_classes",
     "evaluate",
     "fit",
+    "groups",
     "inferiority_classes",
     "load_model",
     "rank",

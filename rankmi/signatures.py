@@ -8,6 +8,7 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
 Fields = ParamSpec("Fields")
@@ -35,8 +36,8 @@ def takes(
     def decorate(function: Callable[[Data, Options], Value]) -> PublicFunction[Data, Fields, Value]:
         own = inspect.signature(function)
         first = next(iter(own.parameters.values()))
-        fields = inspect.signature(options_class).parameters
-        signature = own.replace(parameters=[first, *fields.values()])
+        others = inspect.signature(options_class).parameters.values()
+        signature = own.replace(parameters=[first, *others])
 
         @functools.wraps(function)
         def public(*args: Any, **kwargs: Any) -> Value:
@@ -53,6 +54,27 @@ def takes(
         return public
 
     return decorate
+
+
+def values_of(options: Any, options_class: type) -> dict[str, Any]:
+    """Those of the options that this class declares."""
+    return {field.name: getattr(options, field.name) for field in fields(options_class)}
+
+
+def non_defaults(options: Any, options_class: type) -> dict[str, Any]:
+    """As `values_of`, without those that say nothing."""
+    defaults = {field.name: field.default for field in fields(options_class)}
+    return {
+        key: value
+        for key, value in values_of(options, options_class).items()
+        if not _is_default(value, defaults[key])
+    }
+
+
+def _is_default(value: object, default: object) -> bool:
+    if value is None or (isinstance(value, list | tuple | dict) and not value):
+        return not default
+    return isinstance(value, str | int | float) and value == default
 
 
 def _entries(options_class: type) -> dict[str, str]:

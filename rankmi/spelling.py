@@ -2,7 +2,7 @@
 
 import contextlib
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 
 _in_shell: ContextVar[bool] = ContextVar("in_shell", default=False)
@@ -41,6 +41,11 @@ def _items(keyword: str, held: object) -> list[object]:
     if not isinstance(held, list | tuple):
         return [held]
     return [",".join(map(str, held))] if keyword == "order" else list(held)
+
+
+def command_line(command: str, file: object, keywords: Mapping[str, object]) -> str:
+    words = [word for key, value in keywords.items() for word in shell_words(key, value)]
+    return shlex.join(["rankmi", command, str(file), *words])
 
 
 def option(keyword: str, value: object = None) -> str:

@@ -55,6 +55,13 @@ class Attributes:
         values = as_floats(ordered)
         return values if len(self.rows) == len(values) else values[self.rows]
 
+    def only(self, members: list[int]) -> "Attributes":
+        """These attributes alone; the others count as excluded."""
+        names = [self.names[column] for column in members]
+        reasons = dict.fromkeys(set(self.names) - set(names), "excluded") | self.skipped
+        skipped = {name: reasons[name] for name in self.headers if name in reasons}
+        return replace(self, names=names, columns=self.columns.take(members), skipped=skipped)
+
     def among(self, rows: Array) -> "Attributes":
         """The same attributes, ranked among some of the rows that take part."""
         return replace(

@@ -12,6 +12,7 @@ import click
 from rankmi import __version__
 from rankmi.cli.evaluate import evaluate
 from rankmi.cli.fit import fit
+from rankmi.cli.groups import groups
 from rankmi.cli.matrix import matrix
 from rankmi.cli.predict import predict
 from rankmi.cli.rank import rank
@@ -21,7 +22,7 @@ from rankmi.files import remove_temporaries
 
 
 @click.group(
-    commands=[select, matrix, rank, report, evaluate, fit, predict],
+    commands=[select, groups, matrix, rank, report, evaluate, fit, predict],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="rankmi")

@@ -74,16 +74,20 @@ def selection(method: str, k: str) -> Decorator:
         ),
         option(
             "--method",
-            type=choice("mean", "robust", "mrmr"),
+            type=choice("mean", "robust", "mrmr", "cover"),
             default=method,
             show_default=True,
             help="mean is the paper's mRMR-style ranking; robust corrects it for chance, "
-            "few levels and copies; mrmr adds a penalty for redundancy.",
+            "few levels and copies; mrmr adds a penalty for redundancy; cover picks a few "
+            "that stand in for all.",
         ),
     )
 
 
-guide = option("--target", metavar="COL", help="Score each attribute against this column.")
+guide = together(
+    option("--group", metavar="COL", help="Use only the group that holds this attribute."),
+    option("--target", metavar="COL", help="Score each attribute against this column."),
+)
 stability = option(
     "--stability", metavar="N", type=COUNT, help="Repeat the selection on N half-samples."
 )

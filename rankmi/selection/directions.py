@@ -14,7 +14,7 @@ from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.measures.fit import Blend, spearman
 from rankmi.names import Name, as_list, find, listed, quoted
-from rankmi.selection.options import Options
+from rankmi.selection.options import DirectionOptions
 from rankmi.selection.picker import Picker
 from rankmi.spelling import option
 
@@ -68,7 +68,7 @@ class Directions:
     warnings: list[str]
 
 
-def named_directions(attributes: Attributes, options: Options) -> Named:
+def named_directions(attributes: Attributes, options: DirectionOptions) -> Named:
     def position(wanted: Name) -> int:
         is_target = find(wanted, attributes.headers) == attributes.target_name
         return _TARGET if is_target else attributes.position(wanted)

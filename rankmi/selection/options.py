@@ -10,7 +10,7 @@ from rankmi.measures.problem import PairOptions
 from rankmi.names import ColumnNames, Name, as_list
 
 K = int | Literal["auto"] | None
-Method = Literal["mean", "robust", "mrmr"]
+Method = Literal["mean", "robust", "mrmr", "cover"]
 
 
 class _Five(int):
@@ -25,9 +25,9 @@ class MethodOptions(TableOptions):
     """
     k : int, "auto" or None
         How many attributes to keep. "auto" tests each; None keeps all.
-    method : "mean", "robust" or "mrmr"
+    method : "mean", "robust", "mrmr" or "cover"
         "mean" is the published method. "robust" corrects it for chance, few levels and copies.
-        "mrmr" adds a penalty for redundancy.
+        "mrmr" adds a penalty for redundancy. "cover" picks a few that stand in for all.
     target : column name or a value for each row, optional
         Score each attribute against this, instead of against the others.
     random_state : int
@@ -57,12 +57,11 @@ class MethodOptions(TableOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(MethodOptions, PairOptions):
-    """What the pipeline takes.
-
-    higher_is_better : column names
+class DirectionOptions(PairOptions):
+    """
+    higher_is_better : names or globs
         Attributes of which more is better.
-    lower_is_better : column names
+    lower_is_better : names or globs
         Attributes of which less is better.
     anchor : column name, optional
         One of those named directions, which then turns the whole however weak its attribute is.
@@ -72,6 +71,24 @@ class Options(MethodOptions, PairOptions):
     lower_is_better: ColumnNames = ()
     anchor: Name | None = None
 
+    @property
+    def skips_identifiers(self) -> bool:
+        return True
+
+    def named(self) -> list[Name]:
+        return super().named() + as_list(self.higher_is_better) + as_list(self.lower_is_better)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(DirectionOptions, MethodOptions):
+    """What the pipeline takes.
+
+    group : column name, optional
+        Use only the group that holds this attribute; see `groups`.
+    """
+
+    group: Name | None = None
+
     # Whether exact copies count as one towards k, so that adding one cannot move a ranking.
     twins_count_once: ClassVar[bool] = False
 
@@ -80,4 +97,4 @@ class Options(MethodOptions, PairOptions):
         return self.target is None
 
     def named(self) -> list[Name]:
-        return super().named() + as_list(self.higher_is_better) + as_list(self.lower_is_better)
+        return super().named() + ([] if self.group is None else [self.group])

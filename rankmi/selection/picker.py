@@ -7,8 +7,11 @@ import numpy as np
 
 from rankmi.attributes.ties import best_first
 from rankmi.kernels.columns import Array
+from rankmi.measures.agreement import Agreements
+from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem, Scoring, once
 from rankmi.measures.robust import Robust
+from rankmi.selection.cover import in_order_of_cover
 from rankmi.selection.mean import mean_scoring
 
 
@@ -18,10 +21,18 @@ class Picker:
 
     problem: Problem
     method: str
+    known: Agreements | None = None
+
+    @once
+    def agreements(self) -> Agreements:
+        """Of all pairs, which a problem with a target never needs."""
+        return self.known or Agreements.of(self.problem)
 
     @once
     def robust(self) -> Robust:
-        return Robust.of(self.problem)
+        if self.problem.target:
+            return Robust.against_target(self.problem)
+        return Robust.of(self.agreements)
 
     @once
     def scoring(self) -> Scoring:
@@ -57,14 +68,23 @@ class Picker:
                     covered |= self.robust.copies_of(column)
         return chosen
 
+    def one_for_each_group(self) -> list[int]:
+        group_of = np.full(self.problem.columns.width, -1)
+        for group, members in enumerate(partition(self.agreements)):
+            group_of[members] = group
+        ranked = [c for c in best_first(self.scoring.scores).tolist() if group_of[c] >= 0]
+        return list(in_order_of_cover(self.agreements, ranked, group_of))
+
     def _in_order(self, allowed: Array) -> Iterator[int]:
         ranked = best_first(self.scoring.scores)
         ranked = ranked[allowed[ranked]]
-        if self.method != "mrmr":
-            yield from ranked.tolist()
-            return
+        if self.method == "cover":
+            return in_order_of_cover(self.agreements, ranked.tolist())
+        return self._by_mrmr(ranked) if self.method == "mrmr" else iter(ranked.tolist())
+
+    def _by_mrmr(self, ranked: Array) -> Iterator[int]:
         # Relevance minus redundancy, the textbook rule, prefers noise when there is no target.
-        redundancy = np.zeros(len(allowed))
+        redundancy = np.zeros(self.problem.columns.width)
         while len(ranked):
             merit = self.scoring.scores[ranked] * (1 - redundancy[ranked])
             level = np.flatnonzero(merit >= merit.max() - 1e-12)

@@ -6,11 +6,13 @@ from rankmi.attributes.frames import TableLike
 from rankmi.attributes.prepare import Attributes, prepare
 from rankmi.attributes.ties import best_first
 from rankmi.engine.runners import runner_for
+from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.measures.problem import Problem
+from rankmi.measures.problem import Problem, once
 from rankmi.names import counted
 from rankmi.selection.advice import advice_on_answers, advice_on_mean
 from rankmi.selection.directions import Directions, find_directions, named_directions
+from rankmi.selection.membership import advice_on_groups, keep_to_group
 from rankmi.selection.options import DEFAULT_K, K, Options
 from rankmi.selection.picker import Picker
 from rankmi.selection.significance import p_values, passing
@@ -30,21 +32,38 @@ class Decision:
     directions: Directions
     cautions: list[str]  # on the selection itself
 
-    @property
+    @once
     def warnings(self) -> list[str]:
-        return self.attributes.warnings + self.cautions + self.directions.warnings
+        """All that a selection or a ranking says. A model takes only the `cautions`."""
+        warnings = self.attributes.warnings + self.cautions + self.directions.warnings
+        if (
+            self.attributes.target
+            or self.options.group is not None
+            or self.options.method == "cover"
+        ):
+            return warnings
+        return warnings + advice_on_groups(self.attributes, self.picker, self.options)
 
 
 def decide(data: TableLike | Table | Attributes, options: Options) -> Decision:
     runner = runner_for(options.n_jobs, options.client)
     attributes = data if isinstance(data, Attributes) else prepare(data, options, options.target)
+    if options.method == "cover" and attributes.target:
+        raise InputError(
+            "The cover method stands in for the whole table, so it takes no target. For a few "
+            f"distinct attributes that predict one, use {option('method', 'mrmr')}."
+        )
+    if options.group is not None:
+        attributes = keep_to_group(attributes, Problem.of(attributes, runner), options.group)
     named = named_directions(attributes, options)
     picker = Picker(Problem.of(attributes, runner), options.method)
-    if options.k == "auto":
+    p = None
+    if options.k == "auto" and options.method == "cover":
+        chosen = picker.one_for_each_group()
+    elif options.k == "auto":
         p = p_values(picker, options.seed)
         chosen = picker.among(passing(p))
     else:
-        p = None
         chosen = picker.first(options.k or len(attributes.names), options.twins_count_once)
     directions = find_directions(attributes, picker, named)
     cautions = _cautions(attributes, picker, chosen, options.k)

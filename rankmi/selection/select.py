@@ -180,7 +180,7 @@ def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) 
     def series(values: Array, name: str) -> pd.Series:
         return pd.Series(values[ranked], index, name=name)
 
-    warnings, stability = decision.warnings, np.full(len(index), np.nan)
+    warnings, stability = list(decision.warnings), np.full(len(index), np.nan)
     if wants_stability and has_a_cut(decision):
         picks = np.concatenate([half.chosen for half in halves])
         stability = np.bincount(picks, minlength=len(index)) / len(halves)

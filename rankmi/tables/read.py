@@ -1,13 +1,13 @@
 """`read_table`, and the same for the library's own use."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from rankmi.errors import InputError, warn
 from rankmi.files import FilePath, scratch_folder
 from rankmi.names import Name, as_list, find, told_apart
-from rankmi.signatures import takes
+from rankmi.signatures import takes, values_of
 from rankmi.tables import tidy
 from rankmi.tables.cautions import cautions_on
 from rankmi.tables.columns import chosen_rows, typed_columns
@@ -27,7 +27,12 @@ class Table:
     notes: list[str]  # on what was dropped or renamed
     cautions: list[str]  # on columns that may mislead a selection
     unused: set[Name]
-    is_slice: bool = False  # whether a filter left out some of the file's rows
+    source: Source | None = None
+
+    @property
+    def is_slice(self) -> bool:
+        """Whether a filter left out some of the file's rows."""
+        return bool(self.source and self.source.where)
 
 
 _PADDED = "rankmi.padded_codes"
@@ -76,8 +81,7 @@ def read_table(path: FilePath, options: ReadOptions) -> pd.DataFrame:
     >>> list(read_table("sample_data/graded.csv", where={"stars": 5}, columns=["supplier", "a*"]))
     ['supplier', 'audit', 'age']
     """
-    how = {field.name: getattr(options, field.name) for field in fields(FileOptions)}
-    table = load(Source(path, **how), options)
+    table = load(Source(path, **values_of(options, FileOptions)), options)
     warn(table.notes + table.cautions)
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
 
@@ -100,7 +104,7 @@ def load(source: Source, wanted: ColumnOptions) -> Table:
     if padded := {n: width for n, width in widths.items() if width and frame[n].dtype.kind != "O"}:
         frame.attrs[_PADDED] = padded
     cautions = cautions_on({name: typed[name] for name in names if name not in unused})
-    return Table(frame, rows, raw.notes + repeated, cautions, unused, bool(source.where))
+    return Table(frame, rows, raw.notes + repeated, cautions, unused, source)
 
 
 def _raw_table(source: Source, verbatim: list[Name]) -> RawTable:

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
+from rankmi.names import counted
 from rankmi.ranking.rank import Ranking
+from rankmi.selection.groups import Grouping
 from rankmi.selection.select import Selection
 from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, framed, inches, label, listing
 from rankmi.views.text import row_labels
@@ -16,7 +19,6 @@ from rankmi.views.text import row_labels
 MOST_BARS, MOST_ROWS = 30, 25
 _SPACE = "\u00a0"  # an SVG drops leading and repeated plain spaces
 _MOST_LABELLED, _MOST_PIXELS = 50, 1_000
-_METHODS = {"mean": "Mean RMI", "robust": "Robust score", "mrmr": "Robust score"}
 
 
 def _finished(axes: Axes, title: str, subtitle: str = "") -> Figure:
@@ -40,7 +42,7 @@ def scores_figure(selection: Selection, width: float = WIDE) -> Figure:
     if k < len(names):
         axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
     axes.set_xlim(0, max(scores.values()) or 1)
-    axes.set_xlabel(_METHODS[selection.method])
+    axes.set_xlabel("Mean RMI" if selection.method == "mean" else "Robust score")
     shown = f"; best {len(names)} shown" if len(names) < len(every) else ""
     title = f"{k:,} of {len(every):,} attributes selected{shown}"
     key = ["↑ higher is better", "↓ lower is better"]
@@ -52,6 +54,43 @@ def scores_figure(selection: Selection, width: float = WIDE) -> Figure:
 
 
 def matrix_figure(values: pd.DataFrame, width: float = WIDE) -> Figure:
+    axes = _heat_map(values, width, "RMI")
+    return _finished(
+        axes, f"How closely {len(values):,} attributes move together{_sampled(values)}"
+    )
+
+
+def groups_figure(grouping: Grouping, width: float = WIDE) -> Figure:
+    axes = _heat_map(grouping.agreement, width, "Agreement")
+    count, start = len(grouping.agreement), 0.0
+    step = -(-count // _MOST_PIXELS)
+    for name, members in grouping.groups.items():
+        size, corner = len(members) / step, start - 0.5
+        outline = Rectangle((corner, corner), size, size, fill=False, clip_on=False)
+        axes.add_patch(outline).set(edgecolor=ORANGE, linewidth=2)
+        is_on_left = start + size / 2 < count / step / 2  # the name goes where there is room
+        axes.annotate(
+            label(name, 0.28 * width),
+            (corner + size if is_on_left else corner, corner + size / 2),
+            (5 if is_on_left else -5, 0),
+            textcoords="offset points",
+            ha="left" if is_on_left else "right",
+            va="center",
+            color=ORANGE,
+            weight="bold",
+            bbox={"facecolor": "white", "edgecolor": ORANGE, "pad": 2},
+        )
+        start += size
+    title = f"{counted(len(grouping.groups), 'group')} among {count:,} attributes"
+    return _finished(axes, title + _sampled(grouping.agreement))
+
+
+def _sampled(values: pd.DataFrame) -> str:
+    step = -(-len(values) // _MOST_PIXELS)
+    return f", one in {step} shown" if step > 1 else ""
+
+
+def _heat_map(values: pd.DataFrame, width: float, measure: str) -> Axes:
     """Columns carry the rows' numbers: slanted names would be clipped or overlap."""
     count, step = len(values), -(-len(values) // _MOST_PIXELS)
     grid = values.to_numpy()[::step, ::step].copy()
@@ -77,15 +116,14 @@ def matrix_figure(values: pd.DataFrame, width: float = WIDE) -> Figure:
     axes.set_yticks(named, labels)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    if across / count >= 0.36:
+    if measure == "RMI" and across / count >= 0.36:
         for row, column in np.argwhere(~np.isnan(grid)):
             value = grid[row, column]
             ink = "white" if abs(value) > 0.6 * high else "black"
             axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=ink, size=8)
     bar = axes.inset_axes((0, -0.48 / height, min(2.2 / across, 0.95), 0.1 / height))
-    axes.figure.colorbar(image, bar, orientation="horizontal", ticks=MaxNLocator(3), label="RMI")
-    sampled = f", one in {step} shown" if step > 1 else ""
-    return _finished(axes, f"How closely {count:,} attributes move together{sampled}")
+    axes.figure.colorbar(image, bar, orientation="horizontal", ticks=MaxNLocator(3), label=measure)
+    return axes
 
 
 def scatter_figure(percentiles: pd.DataFrame) -> Figure:

@@ -16,6 +16,7 @@ from rankmi.measures.matrix import Matrix
 from rankmi.names import counted
 from rankmi.ranking.rank import Ranking
 from rankmi.results import Result
+from rankmi.selection.groups import Grouping
 from rankmi.selection.select import Selection
 from rankmi.views.text import SHAKY, fitted, printable, row_labels
 
@@ -73,8 +74,8 @@ def with_break(
     styles.insert(at, "yellow")
 
 
-def bars(values: Any, cells: int) -> list[Text]:
-    top = np.nanmax([1e-12, *values])
+def bars(values: Any, cells: int, top: float | None = None) -> list[Text]:
+    top = top or np.nanmax([1e-12, *values])
     eighths = [round(8 * cells * value / top) if value > 0 else 0 for value in values]
     return [Text("█" * (n // 8) + " ▏▎▍▌▋▊▉"[n % 8].strip(), "cyan") for n in eighths]
 
@@ -89,9 +90,13 @@ def note(text: str, style: str = "dim") -> Text:
 
 def skipped(result: Result) -> Lines:
     for reason in dict.fromkeys(result.skipped.values()):
-        names = [fitted(name, 60) for name, why in result.skipped.items() if why == reason]
-        more = f" and {len(names) - 40:,} more" if len(names) > 40 else ""
-        yield note(f"Skipped ({reason}): {', '.join(names[:40])}{more}")
+        names = [name for name, why in result.skipped.items() if why == reason]
+        yield note(f"Skipped ({reason}): {_some(names)}")
+
+
+def _some(names: list[Any]) -> str:
+    more = f" and {len(names) - 40:,} more" if len(names) > 40 else ""
+    return ", ".join(fitted(name, 60) for name in names[:40]) + more
 
 
 def selection_view(selection: Selection, width: int) -> Lines:
@@ -130,6 +135,33 @@ def selection_view(selection: Selection, width: int) -> Lines:
         more = " …" if len(copies) > 12 else ""
         yield note(f"Copies, which share a vote: {' ≈ '.join(map(str, copies[:12]))}{more}")
     yield from skipped(selection)
+
+
+def grouping_view(grouping: Grouping, width: int) -> Lines:
+    attributes = grouping.attributes
+    yield note(
+        f"{counted(len(grouping.groups), 'group')} among {counted(len(attributes), 'attribute')}, "
+        f"from {grouping.rows:,} rows",
+        "bold",
+    )
+    for name, members in grouping.groups.items():
+        shown = attributes[attributes["group"] == name].head(_EXTRA_ATTRIBUTES)
+        yield Text()
+        alpha = figures([grouping.reliability[name]], ".2f")[0]
+        yield note(f"{name}: {len(members):,} attributes, reliability {alpha}", "bold")
+        columns: dict[str, list[Any]] = {
+            "attribute": list(shown.index),
+            "fit": figures(shown["fit"], ".2f"),
+            "": bars(shown["fit"], 10, top=1),
+            "direction": [Text(DIRECTIONS[direction]) for direction in shown["direction"]],
+        }
+        yield table_of(columns, width, "attribute", [""] * len(shown))
+        if len(shown) < len(members):
+            yield note(f"… and {len(members) - len(shown):,} more; --json lists all.")
+    yield Text()
+    if outside := list(attributes.index[attributes["group"].isna()]):
+        yield note(f"In no group: {_some(outside)}", "")
+    yield from skipped(grouping)
 
 
 def matrix_view(matrix: Matrix, width: int) -> Lines:

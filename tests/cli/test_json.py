@@ -13,6 +13,10 @@ DOCUMENTS = {
             "copies direction_sure"
         },
     ),
+    "groups countries.csv": (
+        "",
+        {"groups": "name members reliability", "attributes": "name group direction fit"},
+    ),
     "matrix countries.csv": ("kind names matrix", {}),
     "rank countries.csv --intervals 3": (
         f"method {ORIENTATION}",

@@ -31,7 +31,8 @@ def test_the_matrix_is_identical(client, table):
 
 
 @pytest.mark.parametrize(
-    ("method", "target"), [("mean", None), ("robust", None), ("mrmr", None), ("mrmr", 7)]
+    ("method", "target"),
+    [("mean", None), ("robust", None), ("mrmr", None), ("cover", None), ("mrmr", 7)],
 )
 def test_selections_are_identical(client, table, method, target):
     local, remote = (

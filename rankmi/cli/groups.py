@@ -1,0 +1,34 @@
+"""`rankmi groups`."""
+
+from typing import Any
+
+import click
+
+from rankmi.cli import options
+
+
+@click.command(short_help="Find the several things that a table measures.")
+@click.option("--count", metavar="N", type=options.COUNT, help="Look for this many groups.")
+@click.option("--write", metavar="FRAMEWORK.csv", help="Save the groups as a framework to edit.")
+@options.directions
+@options.table
+@options.together(options.jobs, options.scheduler, options.quiet)
+@options.together(options.output("names"), options.plot)
+def groups(write: str | None, **given: Any) -> None:
+    """Find the groups of attributes in FILE that each measure one thing.
+
+    \b
+    Examples:
+      rankmi groups data.csv
+      rankmi groups data.csv --write framework.csv --plot groups.png
+    """
+    import rankmi
+    from rankmi.cli.run import Run
+    from rankmi.views.terminal import grouping_view
+
+    with Run(given, None if write == "-" else write).guarded() as run:
+        grouping = rankmi.groups(run.source, **run.keywords)
+        if write is not None:
+            run.write_table(write, grouping.to_framework())
+        run.draw(lambda figures: figures.groups_figure(grouping))
+        run.show(grouping, grouping_view, grouping.groups)

@@ -1,0 +1,211 @@
+"""`groups`: the several things that a table measures."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rankmi.attributes.clues import has_rank_name
+from rankmi.attributes.frames import TableLike, name_index
+from rankmi.attributes.percentiles import percentiles
+from rankmi.attributes.prepare import Attributes, prepare
+from rankmi.engine.runners import runner_for
+from rankmi.errors import require_count, warn
+from rankmi.measures.agreement import Agreements
+from rankmi.measures.fit import Blend, reliability
+from rankmi.measures.partition import partition
+from rankmi.measures.problem import Problem
+from rankmi.names import Name, counted, listed
+from rankmi.results import Result, plain_values, records
+from rankmi.selection.directions import WORDS, Named, find_directions, named_directions
+from rankmi.selection.membership import by_centrality, group_name, picker_within
+from rankmi.selection.options import DirectionOptions
+from rankmi.signatures import takes
+from rankmi.spelling import option
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Grouping(Result):
+    """What `groups` returns.
+
+    Attributes
+    ----------
+    groups : dict
+        Each group's members, most central first. A group is named after that member.
+    reliability : Series
+        Each group's standardised Cronbach's alpha.
+    attributes : DataFrame
+        By attribute: its `group`, its `direction` within it, and its `fit`, which is its Spearman
+        correlation with the rest of the group. One that belongs nowhere has None, 0 and NaN.
+    agreement : DataFrame
+        Of every pair, from 0 to 1, in the order of `attributes`.
+    rows, skipped, warnings
+        The rows that took part, the reason for each other column, and the notes.
+
+    Examples
+    --------
+    >>> groups("sample_data/countries.csv").attributes.loc["area", "group"]
+    'population group'
+    """
+
+    groups: dict[str, list[Name]]
+    reliability: pd.Series
+    attributes: pd.DataFrame
+    agreement: pd.DataFrame
+
+    def to_frame(self) -> pd.DataFrame:
+        frame = self.attributes.reset_index(drop=True)
+        frame.insert(0, "name", [str(name) for name in self.attributes.index])
+        return frame
+
+    def to_framework(self) -> pd.DataFrame:
+        """The groups as a framework, to edit and then to give to `rank`."""
+        members = self.to_frame().dropna(subset="group")
+        members = members.assign(direction=members["direction"].map(WORDS)).drop(columns="fit")
+        whole = pd.concat([members, pd.DataFrame({"name": list(self.groups)})], ignore_index=True)
+        return whole.assign(weight=1)
+
+    def _fields(self) -> dict[str, Any]:
+        alphas = plain_values(self.reliability.tolist())
+        return {
+            "groups": [
+                {"name": name, "members": list(map(str, members)), "reliability": alpha}
+                for (name, members), alpha in zip(self.groups.items(), alphas, strict=True)
+            ],
+            "attributes": records(self.to_frame()),
+        }
+
+
+@dataclass(frozen=True)
+class GroupsOptions(DirectionOptions):
+    """
+    count : int, optional
+        Look for this many groups. By default, for as many as stand out from noise.
+    """
+
+    count: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.count is not None:
+            require_count("count", self.count, 1)
+
+
+@takes(GroupsOptions)
+def groups(data: TableLike, options: GroupsOptions) -> Grouping:
+    """Find the groups of attributes that each measure one thing.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Returns
+    -------
+    Grouping
+
+    Raises
+    ------
+    InputError
+        If the table or an option cannot be used.
+
+    Examples
+    --------
+    >>> sorted(groups("sample_data/countries.csv").groups["population group"])
+    ['area', 'internet_users', 'population']
+    """
+    runner = runner_for(options.n_jobs, options.client)
+    attributes = prepare(data, options)
+    named = named_directions(attributes, options)
+    agreements = Agreements.of(Problem.of(attributes, runner))
+    grouping = grouping_of(attributes, agreements, named, options.count)
+    warn(grouping.warnings)
+    return grouping
+
+
+@dataclass(frozen=True)
+class _Group:
+    name: str
+    members: list[int]  # most central first
+    directions: list[int]
+    fits: list[float]
+    reliability: float
+    is_assumed: bool
+    warnings: list[str]
+
+
+def grouping_of(
+    attributes: Attributes, agreements: Agreements, named: Named, count: int | None = None
+) -> Grouping:
+    described = [_describe(attributes, agreements, m, named) for m in partition(agreements, count)]
+    described.sort(key=lambda group: (-len(group.members), group.name))
+    grouped = [column for group in described for column in group.members]
+    outside = sorted(set(range(len(attributes.names))) - set(grouped))
+    order = grouped + outside
+    index = name_index([attributes.names[column] for column in order])
+    group_of = [group.name for group in described for _ in group.members] + [None] * len(outside)
+    table = {
+        "group": pd.Series(group_of, index, dtype=object),
+        "direction": [sign for group in described for sign in group.directions]
+        + [0] * len(outside),
+        "fit": [fit for group in described for fit in group.fits] + [np.nan] * len(outside),
+    }
+    return Grouping(
+        rows=len(attributes.rows),
+        skipped=attributes.skipped,
+        warnings=attributes.warnings + _cautions(described, agreements.problem, count),
+        groups={g.name: [attributes.names[column] for column in g.members] for g in described},
+        reliability=pd.Series({g.name: g.reliability for g in described}, dtype=float),
+        attributes=pd.DataFrame(table, index),
+        agreement=pd.DataFrame(
+            np.abs(agreements.signed[order][:, order]), index, index, copy=False
+        ),
+    )
+
+
+def _describe(
+    attributes: Attributes, agreements: Agreements, members: list[int], named: Named
+) -> _Group:
+    own, picker = attributes.only(members), picker_within(agreements, members)
+    place = {column: position for position, column in enumerate(members)}
+    given = {place[column]: sign for column, sign in named.directions.items() if column in place}
+    anchor = None if named.anchor is None else place.get(named.anchor)
+    order, signs = by_centrality(picker, own.names), picker.scoring.signs
+
+    # With nothing to go by, the fewer members count as reversed, as in a questionnaire.
+    signs, is_assumed, warnings = signs * (np.sign(signs.sum()) or signs[order[0]]), True, []
+    if given or any(map(has_rank_name, own.names)):
+        directions = find_directions(own, picker, Named(given, anchor))
+        is_assumed, warnings = directions.orientation.assumed, directions.warnings
+        if directions.rank_columns or not is_assumed:
+            signs = directions.signs
+        signs[list(given)] = list(given.values())
+
+    blend = Blend(own.columns, enumerate(signs))
+    return _Group(
+        name=group_name(own.names[order[0]]),
+        members=[members[position] for position in order],
+        directions=signs[order].tolist(),
+        fits=[int(signs[position]) * blend.fit(position) for position in order],
+        reliability=reliability(np.array([signs[p] * percentiles(own.columns, p) for p in order])),
+        is_assumed=is_assumed,
+        warnings=warnings,
+    )
+
+
+def _cautions(described: list[_Group], problem: Problem, count: int | None) -> list[str]:
+    cautions = [warning for group in described for warning in group.warnings]
+    if not described:
+        cautions.append("No attributes agree beyond chance, so there is no group.")
+    elif count and len(described) < count:
+        cautions.append(
+            f"The table holds only {counted(len(described), 'group')} beyond chance, not {count}."
+        )
+    if problem.is_original.sum() == 1:
+        cautions.append("All the attributes are copies of one another.")
+    if assumed := [group.name for group in described if group.is_assumed]:
+        cautions.append(
+            f"Which end is good was assumed for {listed(assumed)}. Name a member of each with "
+            f"{option('higher_is_better')} or {option('lower_is_better')}."
+        )
+    return cautions

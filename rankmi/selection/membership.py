@@ -1,0 +1,78 @@
+"""Groups as a selection meets them: keeping to one, or being told that there are several."""
+
+from dataclasses import replace
+
+from rankmi.attributes.options import TableOptions
+from rankmi.attributes.prepare import Attributes
+from rankmi.attributes.ties import tie_groups
+from rankmi.errors import InputError
+from rankmi.measures.agreement import Agreements
+from rankmi.measures.partition import partition
+from rankmi.measures.problem import Problem
+from rankmi.names import Name, listed, quoted
+from rankmi.selection.picker import Picker
+from rankmi.signatures import non_defaults
+from rankmi.spelling import command_line, in_shell, option
+from rankmi.tables.options import FileOptions
+
+_SUFFIX = " group"
+_MOST_ADVISED, _MOST_CELLS_ADVISED = 150, 150_000  # past this, looking would slow the run
+
+
+def group_name(most_central: Name) -> str:
+    return f"{most_central}{_SUFFIX}"
+
+
+def picker_within(agreements: Agreements, members: list[int]) -> Picker:
+    own = agreements.among(members)
+    return Picker(own.problem, "robust", own)
+
+
+def by_centrality(picker: Picker, names: list[Name]) -> list[int]:
+    """Equal scores go by name, so that the order of the columns does not name a group."""
+    levels = tie_groups(picker.scoring.scores.round(6))
+    return sorted(range(len(names)), key=lambda column: (levels[column], str(names[column])))
+
+
+def _leaders(attributes: Attributes, agreements: Agreements, groups: list[list[int]]) -> list[Name]:
+    leaders = []
+    for members in groups:
+        names = [attributes.names[column] for column in members]
+        leaders.append(names[by_centrality(picker_within(agreements, members), names)[0]])
+    return leaders
+
+
+def keep_to_group(attributes: Attributes, problem: Problem, wanted: Name) -> Attributes:
+    if isinstance(wanted, str) and wanted not in attributes.headers:
+        wanted = wanted.removesuffix(_SUFFIX)
+    column = attributes.position(wanted)
+    agreements = Agreements.of(replace(problem, target=None))
+    groups = partition(agreements)
+    for members in groups:
+        if column in members:
+            return attributes.only(members)
+    leaders = listed(_leaders(attributes, agreements, groups))
+    others = f"The groups are those of {leaders}." if groups else "This table has none."
+    raise InputError(f"{quoted(attributes.names[column])} belongs to no group. {others}")
+
+
+def advice_on_groups(attributes: Attributes, picker: Picker, options: TableOptions) -> list[str]:
+    columns = attributes.columns
+    if (
+        not 4 <= columns.width <= _MOST_ADVISED
+        or columns.width * columns.rows > _MOST_CELLS_ADVISED
+    ):
+        return []
+    groups = partition(picker.agreements)
+    if len(groups) < 2:
+        return []
+    leaders, source = _leaders(attributes, picker.agreements, groups), attributes.table.source
+    command = "rankmi.groups(data)"
+    if in_shell() and source:
+        same = non_defaults(source, FileOptions) | non_defaults(options, TableOptions)
+        command = command_line("groups", source.path, same)
+    return [
+        f"These attributes measure {len(groups)} different things, in the groups of "
+        f"{listed(leaders)}. Keep to one with {option('group', leaders[0])}; see them all with: "
+        f"{command}"
+    ]
