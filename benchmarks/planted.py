@@ -65,3 +65,39 @@ def known_bounds(seed: int) -> tuple:
     moves *= (delta * random.random(200) ** 0.1 / np.linalg.norm(moves, axis=1))[:, None]
     grades, test_grades = (np.digitize(rows.sum(axis=1), cuts) for rows in (X, test))
     return X + moves, grades, delta, test, test_grades
+
+
+# The rows, each group's size, the noise columns, and what else is done to the table.
+GROUPED = {
+    "3 groups of 6, 12 noise": (200, [6, 6, 6], 12, ""),
+    "groups of 30, 3 and 3": (200, [30, 3, 3], 6, ""),
+    "10 groups of 4, 400 rows": (400, [4] * 10, 6, ""),
+    "3 groups that correlate at 0.4": (200, [6, 6, 6], 12, "correlated"),
+    "five-level answers": (200, [6, 6, 6], 12, "levels"),
+    "20% gaps": (200, [6, 6, 6], 12, "gaps"),
+    "3 groups of 8, 150 noise": (200, [8, 8, 8], 150, ""),
+    "2 groups of 5, 10 noise, 60 rows": (60, [5, 5], 10, ""),
+    "1 group of 12, 3,000 rows": (3_000, [12], 6, ""),
+}
+
+
+def grouped(line: str, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """Skewed columns of either sign, and the true group of each; -1 for noise."""
+    rows, sizes, noise, form = GROUPED[line]
+    random = np.random.default_rng([seed, list(GROUPED).index(line)])
+    hidden = random.normal(size=(rows, len(sizes)))
+    if form == "correlated":
+        hidden = np.sqrt(0.6) * hidden + np.sqrt(0.4) * random.normal(size=(rows, 1))
+    truth = np.r_[np.repeat(range(len(sizes)), sizes), [-1] * noise]
+    loadings = random.uniform(0.6, 0.85, len(truth)) * (truth >= 0)
+    values = hidden[:, truth] * loadings + random.normal(size=(rows, len(truth))) * np.sqrt(
+        1 - loadings**2
+    )
+    if form == "levels":
+        values = np.digitize(values, [-1.2, -0.4, 0.4, 1.2])
+    values = np.array(
+        [random.choice([-1, 1]) * _BENDS[i % 4](v) for i, v in enumerate(values.T)], float
+    ).T
+    if form == "gaps":
+        values[random.random(values.shape) < 0.2] = np.nan
+    return pd.DataFrame(values), truth

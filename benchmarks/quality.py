@@ -10,6 +10,7 @@ from planted import LINES, PLANTED, known_bounds, planted, share_found, with_dec
 from published import TABLES, published, whole
 from sklearn.neighbors import kneighbors_graph
 from sklearn.svm import SVC
+from structure import cover, groups
 from timing import show
 
 import rankmi
@@ -143,7 +144,10 @@ def bounds(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (selection, auto, bounds, decoys, ranking, ordinal)}
+    parts = {
+        part.__name__: part
+        for part in (selection, auto, groups, cover, bounds, decoys, ranking, ordinal)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
