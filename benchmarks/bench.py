@@ -147,6 +147,29 @@ def reading() -> None:
     show("read_table, beside pandas.read_csv", header, (row(*c) for c in cases))
 
 
+def pivot() -> None:
+    def row() -> list:
+        values = (random.normal(size=5_000_000) * 1000).round(2)
+        places, indicators = np.divmod(np.arange(len(values)), 50)
+        long = pd.DataFrame({"place": places, "indicator": indicators, "value": values})
+        long = long.assign(
+            place="place " + long["place"].astype(str),
+            indicator="measure " + long["indicator"].astype(str),
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            path = str(Path(folder) / "long.csv")
+            long.to_csv(path, index=False)
+            codes = (
+                f"read = rankmi.read_table\nread({path!r}, pivot='indicator', values='value')",
+                f"pd.read_csv({path!r}).pivot(index='place', columns='indicator', values='value')",
+            )
+            ours, theirs = np.min([[process(code) for code in codes] for _ in range(2)], axis=0)
+        return [f"{ours[0]:.1f}", f"{ours[1]:.0f}", *(f"{ratio:.1f}x" for ratio in ours / theirs)]
+
+    header = ["s", "Peak MB", "Time / pandas (target 3x)", "Memory / pandas (target 3x)"]
+    show("A pivot of 5,000,000 lines", header, [row()])
+
+
 def scale() -> None:
     def row(rows: int, columns: int) -> list:
         data = f"X = np.random.default_rng(0).normal(size=({rows}, {columns}))"
@@ -235,7 +258,8 @@ def models() -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore", rankmi.DataWarning)
     parts = {
-        part.__name__: part for part in (matrix, methods, start, reading, scale, cluster, models)
+        part.__name__: part
+        for part in (matrix, methods, start, reading, pivot, scale, cluster, models)
     }
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from planted import with_decoys
 from published import TABLES, whole
@@ -134,3 +135,35 @@ def test_rankings_come_out_the_right_way_up(published_data, run, command, near_t
 def test_the_best_of_three_political_indicators_passes(published_data):
     asem, columns = published_data / "index" / "asem.csv", ["IGOs", "Embs", "UNVote"]
     assert "IGOs" in rankmi.select(asem, "auto", "robust", columns=columns).selected
+
+
+def test_long_downloads_take_one_command(published_data):
+    def check(found, expected):
+        expected = expected.dropna(how="all").dropna(how="all", axis=1).rename_axis(columns=None)
+        found = found.set_index(found.columns[0]).dropna(how="all").dropna(how="all", axis=1)
+        pd.testing.assert_frame_equal(found, expected, check_like=True, check_dtype=False)
+
+    folder, years = published_data / "ranking", [str(year) for year in range(2015, 2021)]
+    (bank,), (oecd,), (eurostat,) = (list(folder.glob(f"{n}*")) for n in ("worldb", "oecd", "euro"))
+    long = pd.read_csv(bank, skiprows=4).set_index(["Country Name", "Indicator Name"])
+    latest = long[years].ffill(axis=1)["2020"].unstack()
+    check(rankmi.read_table(bank, pivot="Indicator Name", values=["201[5-9]", 2020]), latest)
+    assert "pivot='Indicator Name'" in str(rankmi.select(bank).warnings)
+
+    total = pd.read_csv(oecd).query("Inequality == 'Total'")
+    options = {
+        "pivot": "Indicator",
+        "values": "Value",
+        "id": "Country",
+        "where": {"Inequality": "Total"},
+    }
+    check(
+        rankmi.read_table(oecd, **options),
+        total.pivot(index="Country", columns="Indicator", values="Value"),
+    )
+
+    cells = pd.read_csv(eurostat, sep="\t", index_col=0, dtype=str).rename(columns=str.strip)
+    check(
+        rankmi.read_table(eurostat),
+        cells.apply(lambda own: own.str.extract(r"(\d+)")[0]).astype(float),
+    )

@@ -7,6 +7,8 @@ import math
 import re
 from typing import NamedTuple
 
+import pandas as pd
+
 from rankmi.names import folded
 
 GAPS = frozenset(
@@ -35,6 +37,9 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _NO_MONEY = re.compile(r"\s*(?:([$€£¥₹]) *-|- *([$€£¥₹]))\s*")  # zero, in accounting formats
+FLAG = re.compile(r"(?!bn)[bcdefnprsuz]{1,3}")  # as Eurostat writes after a value
+_FLAGGED_GAP = re.compile(f": ?{FLAG.pattern}")
+POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "T": 12}
 _INFINITY = re.compile(r"([+-]?)(inf|infinity|∞)")
 _ORDINALS = {"st", "nd", "rd", "th", "º", "ª"}
 _GROUPED = {
@@ -51,6 +56,7 @@ class Number(NamedTuple):
     digits: slice = slice(0)
     exponent: slice = slice(0)
     constant: float | None = None  # for words, which have no digits
+    power: int = 0  # of ten, as the B in 1.3B gives
 
 
 def plain(text: str) -> str:
@@ -59,6 +65,18 @@ def plain(text: str) -> str:
         for odd, usual in _PLAIN.items():
             text = text.replace(odd, usual)
     return text
+
+
+def spelt(value: object, mark: str = ".") -> str:
+    """A typed value as a cell that reads back as the same value."""
+    if value is None or value is pd.NA or value != value:
+        return ""
+    if not isinstance(value, float):
+        return str(value)
+    text = repr(float(value)).removesuffix(".0")
+    if text[-4:-3] == "." and "e" not in text:
+        text += "0"  # 1.234 is not 1234
+    return text.replace(".", mark)
 
 
 def key(cell: object) -> object:
@@ -80,7 +98,8 @@ def shape_of(cell: str) -> str:
 
 
 def is_gap(shape: str) -> bool:
-    return shape.strip("$€£ \t\r\n").casefold() in GAPS and not _NO_MONEY.fullmatch(shape)
+    word = shape.strip("$€£ \t\r\n").casefold()
+    return bool(_FLAGGED_GAP.fullmatch(word)) or (word in GAPS and not _NO_MONEY.fullmatch(shape))
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -100,7 +119,8 @@ def number(shape: str) -> Number | None:
     if not marks or bracketed != bool(match["closed"] or match["after"] == ")"):
         return None
     unit = (match["unit"] or "").strip()
-    unit = "" if unit.casefold() in _ORDINALS else unit
+    power = 0 if f" {unit}" in shape else POWERS.get(unit, 0)  # 300K is many, and 300 K warm
+    unit = "" if power or unit.casefold() in _ORDINALS else unit
     unit = unit.casefold().removesuffix("s") if len(unit) > 3 else unit  # 1 star, 2 Stars
     unit = (match["currency"] or "") + unit
     return Number(
@@ -110,4 +130,5 @@ def number(shape: str) -> Number | None:
         negative=bracketed or "-" in match["before"] + match["after"],
         digits=slice(*match.span("digits")),
         exponent=slice(*match.span("exponent")),
+        power=power,
     )

@@ -9,15 +9,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rankmi.errors import InputError
-from rankmi.names import Name, as_list, find, folded, listed, quoted
+from rankmi.names import Name, as_list, find, listed, matching, named_exactly, quoted
 from rankmi.spelling import file_option, option
 from rankmi.tables import cells
 from rankmi.tables.dates import is_date_text
 from rankmi.tables.numbers import END, TypedColumn, joined
+from rankmi.tables.odd_cells import OddCells, all_of
 from rankmi.tables.options import Source
 from rankmi.tables.parse import RawTable
+from rankmi.tables.scales import without_labels
 
 _NUMERIC_SHARE = 0.9
+_PART = 1 << 20
 
 
 def as_cells(column: Any) -> list[str]:
@@ -26,48 +29,86 @@ def as_cells(column: Any) -> list[str]:
     return ["" if gap else str(value) for value, gap in zip(column, pd.isna(column), strict=True)]
 
 
-def chosen_rows(raw: RawTable, source: Source) -> NDArray[np.intp]:
-    """The rows that meet every `where` condition; several values for a column are alternatives."""
-    kept = np.ones(len(raw.lines), bool)
-    for wanted, values in (source.where or {}).items():
-        name = find(wanted, raw.names)
-        which, entries = pd.factorize(
-            np.array(as_cells(raw.columns[raw.names.index(name)]), object)
-        )
-        keys = {cells.key(value) for value in as_list(values)}
-        kept &= np.array([cells.key(cell) in keys for cell in entries])[which]
-        if not kept.any():
-            raise InputError(
-                f"No row is left by {file_option('where', {name: values})}. "
-                f"That column holds {listed(entries)}."
-            )
-    return np.flatnonzero(kept)
+def distinct_cells(column: Any) -> tuple[NDArray[np.intp], list[str]]:
+    """Each row's place among the column's distinct cells, and those, trimmed."""
+    if isinstance(column, str):
+        which, entries = _factorized(column)
+    else:
+        which, values = pd.factorize(column, use_na_sentinel=False)
+        entries = [cells.spelt(value) for value in values.tolist()]
+    merged, trimmed = pd.factorize(np.array([entry.strip() for entry in entries], object))
+    return merged[which], trimmed.tolist()
+
+
+def _factorized(column: str) -> tuple[NDArray[np.intp], list[str]]:
+    """A part at a time: millions of cells as Python strings would take gigabytes."""
+    places: dict[str, int] = {}
+    parts, start = [], 0
+    while start <= len(column):
+        end = column.find(END, start + _PART)
+        end = len(column) if end < 0 else end
+        which, entries = pd.factorize(np.array(column[start:end].split(END), object))
+        parts.append(np.array([places.setdefault(cell, len(places)) for cell in entries])[which])
+        start = end + 1
+    return np.concatenate(parts), list(places)
 
 
 def typed_columns(
     raw: RawTable, source: Source, verbatim: Collection[Name], unused: Collection[Name]
-) -> dict[Name, Any]:
-    """Columns in `verbatim` stay text, and a fault in an `unused` one only leaves it text."""
-    orders = {find(name, raw.names): levels for name, levels in (source.order or {}).items()}
-    na_values = source.gap_spellings
+) -> tuple[dict[Name, Any], list[str]]:
+    """The columns, and notes. `verbatim` ones stay text, as does an `unused` one with a fault."""
+    orders, na_values = _orders(raw, source), source.gap_spellings
     result: dict[Name, Any] = dict(zip(raw.names, raw.columns, strict=True))
-    marks, undecided = set(raw.marks), {}
+    marks, numeric, faults = set(raw.marks), {}, []
     for name, column in result.items():
         if name in orders:
-            result[name] = ordered(name, as_cells(column), orders[name], na_values, raw.lines)
+            try:
+                result[name] = ordered(name, column, orders[name], na_values, raw.lines_of(name))
+            except OddCells as fault:
+                faults.append(fault)
         elif isinstance(column, str):
-            typed = None if name in verbatim else TypedColumn(column, na_values)
-            if not typed or typed.share_of_numbers < _NUMERIC_SHARE or _is_dates(typed, column):
+            typed = None if name in verbatim else _typed(column, na_values)
+            if typed is None:
                 result[name] = _text(column)
-            elif source.decimal or len(typed.marks) < 2 or not typed.punctuation:
-                marks |= {typed.marks} & {".", ","}
-                result[name] = _numbers(raw, name, typed, source.decimal, name in unused)
             else:
-                undecided[name] = typed
-    for name, typed in undecided.items():
-        mark = _borrowed_mark(typed, marks, raw.sep)
-        result[name] = _numbers(raw, name, typed, mark, name in unused)
-    return result
+                numeric[name] = typed
+                marks |= {typed.marks} & {".", ","}
+    for name, typed in numeric.items():
+        is_undecided = len(typed.marks) == 2 and typed.punctuation
+        mark = source.decimal or (_borrowed_mark(typed, marks, raw.sep) if is_undecided else None)
+        try:
+            result[name] = _numbers(raw, name, typed, mark)
+        except OddCells as fault:
+            result[name] = _text(result[name])
+            if name not in unused:
+                faults.append(fault)
+    if faults:
+        raise all_of(faults)
+    flags = sorted({flag for typed in numeric.values() for flag in typed.flags})
+    return result, [f"Dropped the flags {listed(flags)} after values."] if flags else []
+
+
+def _orders(raw: RawTable, source: Source) -> dict[Name, Sequence[Any]]:
+    """An exact name wins, and a glob passes over columns that hold none of its levels."""
+    by_glob: dict[Name, Sequence[Any]] = {}
+    by_name = {}
+    for pattern, levels in (source.order or {}).items():
+        names = matching(pattern, raw.names)
+        if not names or named_exactly([pattern], names):
+            by_name[find(pattern, raw.names)] = levels
+            continue
+        keys = {cells.key(level) for level in as_list(levels)}
+        held = [n for n in names if keys & set(map(cells.key, distinct_cells(raw.column(n))[1]))]
+        by_glob |= dict.fromkeys(held or names, levels)
+    return by_glob | by_name
+
+
+def _typed(column: str, na_values: list[str]) -> TypedColumn | None:
+    """None for a column of text."""
+    typed = TypedColumn(column, na_values)
+    if typed.is_stray.any() and (unlabelled := without_labels(column)) is not column:
+        typed = TypedColumn(unlabelled, na_values)
+    return None if typed.share_of_numbers < _NUMERIC_SHARE or _is_dates(typed, column) else typed
 
 
 def _borrowed_mark(typed: TypedColumn, marks: set[str], sep: str) -> str | None:
@@ -89,36 +130,31 @@ def _text(column: str) -> Any:
     return np.array([cell.strip() or None for cell in column.split(END)], object)
 
 
-def _numbers(raw: RawTable, name: Name, typed: TypedColumn, mark: str | None, unused: bool) -> Any:
-    def fault(rows: NDArray[np.bool_], problem: str, ways_on: str) -> Any:
-        column = raw.columns[raw.names.index(name)]
-        if unused:
-            return _text(column)
-        row, others = int(np.argmax(rows)), int(rows.sum()) - 1
-        cell = quoted(column.split(END)[row].strip())
-        more = f" ({others:,} more like it)" if others else ""
-        raise InputError(
-            f"In line {raw.lines[row]}, column {quoted(name)}, {cell} {problem}{more}. {ways_on}"
+def _numbers(raw: RawTable, name: Name, typed: TypedColumn, mark: str | None) -> Any:
+    def fault(rows: NDArray[np.bool_], problem: str, ways_on: str) -> OddCells:
+        return OddCells(
+            name, as_cells(raw.column(name)), rows, raw.lines_of(name), problem, ways_on
         )
 
     if typed.is_stray.any():
-        return fault(
-            typed.is_stray,
-            "is not a number like the rest",
+        ways_on = (
             f"Mend the cell, count it as missing with {file_option('na_values')}, "
-            f"or drop the column with {option('exclude')}.",
+            f"or drop the column with {option('exclude')}."
         )
+        if raw.positions is None and typed.is_stray.argmax() in raw.after_gap:
+            ways_on += f" If another table starts there, read one with {file_option('cells')}."
+        raise fault(typed.is_stray, "is not a number like the rest", ways_on)
     if mark is None and len(typed.marks) == 2 and typed.punctuation:
         point, comma = (pd.Series(typed.values(mark), dtype=float) for mark in ".,")
         if not point.rank().equals(comma.rank()):
-            return fault(
+            raise fault(
                 (point != comma).to_numpy() & typed.is_number,
                 "may hold a decimal mark or a thousands separator, and the order depends on which",
                 f"Say which with {file_option('decimal', '.')} or {file_option('decimal', ',')}",
             )
     mark = mark or min(".,", key=lambda mark: (typed.misfits(mark).sum(), mark not in typed.marks))
     if typed.misfits(mark).any():
-        return fault(
+        raise fault(
             typed.misfits(mark),
             f"is not a number with {quoted(mark)} as its decimal mark",
             f"Mend the cell, check {file_option('decimal')}, "
@@ -128,24 +164,22 @@ def _numbers(raw: RawTable, name: Name, typed: TypedColumn, mark: str | None, un
 
 
 def ordered(
-    name: Name, column: list[str], levels: Sequence[Any], na_values: list[str], lines: Any = None
+    name: Name, column: Any, levels: Sequence[Any], na_values: list[str], lines: Any = None
 ) -> Any:
     """The cells as an ordered categorical, whatever their letter case."""
     levels = as_list(levels)
     codes = {cells.key(level): code for code, level in enumerate(levels)}
     if len(codes) < max(len(levels), 2):
         raise InputError(f"The order of {quoted(name)} needs two or more levels, each named once.")
-    which, entries = pd.factorize(np.array(column, object))
-    gaps = cells.GAPS | {folded(value) for value in na_values}
-    for cell in entries:
-        if cells.key(cell) not in codes and folded(cell) not in gaps:
-            line = "" if lines is None else f"line {lines[column.index(cell)]}, "
-            raise InputError(
-                f"In {line}column {quoted(name)}, {quoted(cell)} is "
-                f"not among the levels {listed(levels)}. "
-                f"Add it to {file_option('order')} or to {file_option('na_values')}."
-            )
-    mapped = np.array([codes.get(cells.key(cell), -1) for cell in entries])[which]
+    which, entries = distinct_cells(column)
+    gaps = cells.GAPS | {cells.key(value) for value in na_values}
+    keys = [cells.key(entry) for entry in entries]
+    is_unknown = np.array([key not in codes and key not in gaps for key in keys])[which]
+    if is_unknown.any():
+        problem = f"is not among the levels {listed(levels, 12)}"
+        ways_on = f"Add it to {file_option('order')} or to {file_option('na_values')}."
+        raise OddCells(name, as_cells(column), is_unknown, lines, problem, ways_on)
+    mapped = np.array([codes.get(key, -1) for key in keys], np.int64)[which]
     return pd.Categorical.from_codes(mapped, pd.Index(levels), ordered=True)
 
 

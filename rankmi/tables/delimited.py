@@ -12,6 +12,7 @@ import clevercsv
 from rankmi.errors import InputError
 from rankmi.spelling import file_option
 from rankmi.tables import limits
+from rankmi.tables.options import Source
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
@@ -91,8 +92,14 @@ def lines_of(blocks: Iterator[str]) -> Iterator[str]:
             start = end
 
 
-def find_separator(lines: Iterator[str]) -> tuple[str, int]:
+def separator_of(path: Path, source: Source) -> tuple[str, int]:
     """The separator, and how many lines at the top only declare it."""
+    with opened(path, source.encoding) as blocks:
+        sep, declaring = _detect_separator(lines_of(blocks))
+    return source.separator or sep, declaring
+
+
+def _detect_separator(lines: Iterator[str]) -> tuple[str, int]:
     sample = ""
     for line in lines:
         if not sample and (declared := _SEPARATOR_LINE.fullmatch(line)):

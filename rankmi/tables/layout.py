@@ -105,11 +105,14 @@ class _Sample:
             candidates = np.flatnonzero((~self.numbers.any(axis=1) & (fullness > 1))[:end])
         if len(candidates) == 0:
             line = self.records[int(np.argmax(2 * fullness > fullness.max()))].line
-            raise InputError(
-                f"Line {line} holds numbers where names were expected. "
+            ways_on = (
                 f"Use {file_option('no_header', True)} if it is data, "
                 f"or {file_option('header_row', line)} if it is the header."
             )
+            for row in np.flatnonzero(self.is_heading)[:1]:
+                lower = f"A{self.records[row].line}:"
+                ways_on += f" If the table starts further down, use {file_option('cells', lower)}"
+            raise InputError(f"Line {line} holds numbers where names were expected. {ways_on}")
 
         def merit(row: int) -> tuple[int, bool, bool]:
             names = {self.cells[row][column] for column in np.flatnonzero(self.texts[row])}

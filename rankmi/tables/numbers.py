@@ -45,7 +45,24 @@ class TypedColumn:
         self._ends = np.flatnonzero(self._bytes == ord(END))
         self._kind, self._shapes = _by_shape(self._bytes, self._ends)
         self._counts = np.bincount(self._kind)
-        self._numbers = self._in_one_unit([cells.number(shape) for shape in self._shapes])
+        numbers = [cells.number(shape) for shape in self._shapes]
+        self._numbers = self._in_one_unit(self._without_marks(numbers))
+
+    def _without_marks(self, numbers: list[cells.Number | None]) -> list[cells.Number | None]:
+        """A letter after a number is no unit, if other cells show it to be a flag or a suffix."""
+        units = {number.unit for number in numbers if number}
+        flags = {unit for unit in units if cells.FLAG.fullmatch(unit)}
+        self.flags = flags if len(units) > 1 and units & {"", "b", "e", "p"} else set()
+        suffixes = {unit for unit in units if unit[-1:] in cells.POWERS and not unit[:-1].isalpha()}
+        suffixes = suffixes if len(suffixes) > 1 else set()
+
+        def plain(number: cells.Number) -> cells.Number:
+            unit = number.unit
+            if unit in suffixes:
+                return number._replace(unit=unit[:-1], power=cells.POWERS[unit[-1]])
+            return number._replace(unit="") if unit in self.flags else number
+
+        return [number and plain(number) for number in numbers]
 
     def _in_one_unit(self, numbers: list[cells.Number | None]) -> list[cells.Number | None]:
         """Numbers in any unit but the commonest are text: 5 kg and 700 g do not compare."""
@@ -144,16 +161,18 @@ def _sizes(text: Array, starts: Array, shape: str, number: cells.Number, mark: s
     spelling = shape[number.digits] + shape[number.exponent]
     first = len(shape[: number.digits.start].encode())
     digits = [first + place for place, sign in enumerate(spelling) if sign == "0"]
-    decimals = shape[number.digits].partition(mark)[2].count("0")
+    decimals = shape[number.digits].partition(mark)[2].count("0") - number.power
     if len(digits) <= 15 and not shape[number.exponent]:  # exact, so one division rounds rightly
         whole = np.zeros(len(starts), np.int64)
         for place in digits:
             whole = 10 * whole + (text[place:][starts] - ord("0"))
+        if decimals < 0:
+            return whole * 10.0**-decimals
         return whole / 10**decimals if decimals else whole
     kept = [first + place for place, sign in enumerate(spelling) if sign in "0eE+-" + mark]
     words = text[starts[:, None] + np.array(kept, int)]
     words[words == ord(mark)] = ord(".")
     spelt = words.view(f"S{len(kept)}").ravel().tolist()
-    if len(kept) == len(digits):
+    if len(kept) == len(digits) and not number.power:
         return np.array([int(word) for word in spelt], object)
-    return np.array([float(word) for word in spelt])
+    return np.array([float(word) for word in spelt]) * 10.0**number.power

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import IO, Any, Literal
 
 from rankmi.errors import InputError, must_be, require_count
 from rankmi.files import FilePath
@@ -22,11 +22,14 @@ class ColumnOptions:
         Use only these columns.
     exclude : names or globs
         Leave these columns out.
+    time : column name, optional
+        The column of periods, which is no attribute. A ranking then ranks within each period.
     """
 
     id: Name | None = None
     columns: ColumnNames = None
     exclude: ColumnNames = ()
+    time: Name | None = None
 
     def needed(self) -> list[Name]:
         """Columns that other options name, which are read whether or not they are attributes."""
@@ -52,6 +55,8 @@ class FileOptions:
         Such as "cp1252", "gbk" or "utf-16". It is never guessed.
     sheet : str or int, optional
         A workbook's sheet, by name or counted from 1. By default, the first that holds a table.
+    cells : str, optional
+        Only this range, such as "A3:F40"; an end may be open, as in "A3:F".
     header_row : int, optional
         The line with the names, counted from 1.
     no_header : bool
@@ -62,19 +67,35 @@ class FileOptions:
         More spellings of a gap, such as -999.
     where : dict, optional
         Keep only the rows with these values, as in {"year": 2015}; a list gives alternatives.
+    where_not : dict, optional
+        Leave out the rows with these values.
+    drop_rows : list or path, optional
+        Leave out the rows with these labels; a file lists them one a line.
+    pivot : column name, optional
+        For a long table: this column's cells become the attributes, with a row for each `id`.
+    values : names or globs
+        With `pivot`, the column of values; of several, the last filled one counts.
+    transpose : bool
+        The attributes are the file's rows.
     order : dict, optional
-        Levels for text columns, low to high, as in {"safety": ["low", "high"]}.
+        Levels for text columns, low to high, by name or glob, as in {"q*": ["low", "high"]}.
     """
 
     sep: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str = "utf-8"
     sheet: str | int | None = None
+    cells: str | None = None
     header_row: int | None = None
     no_header: bool = False
     no_tidy: bool = False
     na_values: Cell | Sequence[Cell] = ()
     where: Mapping[Name, Cell | Sequence[Cell]] | None = None
+    where_not: Mapping[Name, Cell | Sequence[Cell]] | None = None
+    drop_rows: Sequence[Cell] | FilePath | None = None
+    pivot: Name | None = None
+    values: ColumnNames = ()
+    transpose: bool = False
     order: Mapping[Name, Sequence[Cell]] | None = None
 
     def __post_init__(self) -> None:
@@ -83,6 +104,8 @@ class FileOptions:
             raise must_be("sep", "one character, or tab", self.sep)
         if self.decimal not in (None, ".", ","):
             raise must_be("decimal", "a point or a comma", self.decimal)
+        if (self.pivot is None) != (not as_list(self.values)):
+            raise InputError(f"{option('pivot')} and {option('values')} go together: give both.")
         if self.header_row is not None:
             require_count("header_row", self.header_row, 1)
             if self.no_header:
@@ -99,14 +122,18 @@ class FileOptions:
 
 @dataclass(frozen=True)
 class Source(FileOptions):
-    """A file, or `-` for standard input, and how to read it."""
+    """A path, `-` for standard input, or an open file; and how to read it."""
 
-    path: FilePath
+    path: FilePath | IO[Any]
     n_jobs: int | None = None
 
     def __fspath__(self) -> str:
-        return str(self.path)
+        return str(getattr(self.path, "name", "The file") if self.is_open else self.path)
+
+    @property
+    def is_open(self) -> bool:
+        return hasattr(self.path, "read")
 
     @property
     def title(self) -> str:
-        return "Standard input" if self.path == "-" else str(self.path)
+        return "Standard input" if self.path == "-" else self.__fspath__()

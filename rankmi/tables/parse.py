@@ -3,7 +3,7 @@
 import io
 import itertools
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError
-from rankmi.names import Name, folded
+from rankmi.names import Name, matching
 from rankmi.tables import delimited
 from rankmi.tables.delimited import Record
 from rankmi.tables.layout import NO_ROWS, Layout, find_layout
@@ -38,6 +38,15 @@ class RawTable:
     after_gap: list[int] = field(default_factory=list)  # the rows that follow an empty line
     marks: frozenset[str] = frozenset()  # the decimal marks that the sample proved
     sep: str = ","
+    gap_spellings: list[str] = field(default_factory=list)
+    positions: NDArray[np.intp] | None = None  # among the rows of data, once some are left out
+    cell_lines: NDArray[Any] | None = None  # (columns, rows), once the table is reshaped
+
+    def column(self, name: Name) -> Any:
+        return self.columns[self.names.index(name)]
+
+    def lines_of(self, name: Name) -> NDArray[np.int64]:
+        return self.lines if self.cell_lines is None else self.cell_lines[self.names.index(name)]
 
     def take(self, rows: NDArray[np.intp]) -> "RawTable":
         def part(column: Any) -> Any:
@@ -45,14 +54,18 @@ class RawTable:
                 return joined(np.array(column.split(END), object)[rows])
             return column[rows]
 
-        return replace(self, columns=list(map(part, self.columns)), lines=self.lines[rows])
+        return replace(
+            self,
+            columns=list(map(part, self.columns)),
+            lines=self.lines[rows],
+            positions=rows if self.positions is None else self.positions[rows],
+            cell_lines=None if self.cell_lines is None else self.cell_lines[:, rows],
+        )
 
 
 def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
-    """Columns named in `verbatim` are kept as typed, even if they hold numbers."""
-    with delimited.opened(path, source.encoding) as blocks:
-        sep, declaring = delimited.find_separator(delimited.lines_of(blocks))
-    sep = source.separator or sep
+    """Columns that `verbatim` names or matches are kept as typed, even if they hold numbers."""
+    sep, declaring = delimited.separator_of(path, source)
     sample = _sample(path, source, sep, source.header_row or declaring + 1)
     na_values = source.gap_spellings
     layout = find_layout(sample, sep, source)
@@ -64,9 +77,9 @@ def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
     marks = frozenset(c.marks for c in typed if len(c.marks) == 1 and c.share_of_numbers > 0.5)
     mark = source.decimal or _agreed_mark(marks, sep)
     mark = None if mark == sep else mark
-    kept_as_typed = {folded(name) for name in verbatim}
+    kept_as_typed = {name for wanted in verbatim for name in matching(wanted, layout.names)}
     plans: dict[int, Plan] = {
-        position: "O" if folded(name) in kept_as_typed else _plan(text, column, mark, na_values)
+        position: "O" if name in kept_as_typed else _plan(text, column, mark, na_values)
         for position, (name, text, column) in enumerate(
             zip(layout.names, texts, typed, strict=True)
         )
@@ -104,9 +117,11 @@ def _sample(path: Path, source: Source, sep: str, first_line: int) -> list[Recor
     sample: list[Record] = []
     cells = 0
     with delimited.opened(path, source.encoding) as blocks:
-        wanted = (
+        wanted: Iterator[Record] = (
             r for r in delimited.records(delimited.lines_of(blocks), sep) if r.line >= first_line
         )
+        if not source.header_row:  # a range may start far down
+            wanted = itertools.dropwhile(lambda record: record.text == "\n", wanted)
         for record in wanted:
             if (
                 len(sample) > 20

@@ -1,22 +1,29 @@
 """`read_table`, and the same for the library's own use."""
 
+import io
 from dataclasses import dataclass, replace
+from typing import IO, Any
 
 import pandas as pd
 
 from rankmi.errors import InputError, warn
 from rankmi.files import FilePath, scratch_folder
-from rankmi.names import Name, as_list, find, told_apart
+from rankmi.names import Name, as_list, find, named_exactly, told_apart
 from rankmi.signatures import takes, values_of
+from rankmi.spelling import option
 from rankmi.tables import tidy
 from rankmi.tables.cautions import cautions_on
-from rankmi.tables.columns import chosen_rows, typed_columns
+from rankmi.tables.columns import typed_columns
+from rankmi.tables.crop import crop
+from rankmi.tables.filters import filtered, without_listed
+from rankmi.tables.long_form import advice_on_long_form
 from rankmi.tables.numbers import Array, padded_width
 from rankmi.tables.options import ColumnOptions, FileOptions, Source
-from rankmi.tables.parquet import read_parquet
 from rankmi.tables.parse import RawTable, parse
+from rankmi.tables.reshape import pivoted, transposed
 from rankmi.tables.sources import fetch
 from rankmi.tables.summaries import without_summaries
+from rankmi.tables.typed_files import read_json, read_parquet
 from rankmi.tables.workbooks import sheet_as_csv
 
 
@@ -32,7 +39,8 @@ class Table:
     @property
     def is_slice(self) -> bool:
         """Whether a filter left out some of the file's rows."""
-        return bool(self.source and self.source.where)
+        source = self.source
+        return bool(source and (source.where or source.where_not or source.drop_rows is not None))
 
 
 _PADDED = "rankmi.padded_codes"
@@ -46,16 +54,18 @@ def padded_codes(frame: pd.DataFrame) -> dict[Name, int]:
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(ColumnOptions, FileOptions):
     """
-    path : path
-        The file, or "-" for standard input.
+    path : path or open file
+        The file, a folder of Parquet parts, or "-" for standard input.
     id : column name, optional
-        A column to keep as typed, such as codes with leading zeros.
+        The column that names the rows, which is kept as typed.
+    time : column name, optional
+        With `pivot`, a column of periods: each `id` then has a row for each.
     """
 
 
 @takes(ReadOptions)
-def read_table(path: FilePath, options: ReadOptions) -> pd.DataFrame:
-    """Read a CSV, TSV, workbook or Parquet file as people really save them.
+def read_table(path: FilePath | IO[Any], options: ReadOptions) -> pd.DataFrame:
+    """Read a CSV, TSV, workbook, JSON Lines or Parquet file as people really save them.
 
     Parameters
     ----------
@@ -88,37 +98,62 @@ def read_table(path: FilePath, options: ReadOptions) -> pd.DataFrame:
 
 def load(source: Source, wanted: ColumnOptions) -> Table:
     """Every column of the file. Faults are passed over in those that will not be used."""
-    raw = _raw_table(source, [*as_list(wanted.id), *(source.order or {})])
+    raw = _raw_table(source, [*as_list(wanted.id), *as_list(source.pivot), *(source.order or {})])
     names, repeated = told_apart(raw.names)
-    raw = replace(raw, names=names)
-    rows = chosen_rows(raw, source)
-    raw = raw.take(rows) if source.where else raw
+    raw = replace(raw, names=names, positions=None, gap_spellings=source.gap_spellings)
+    raw = _in_shape(replace(raw, notes=raw.notes + repeated), source, wanted)
+    names = raw.names
 
     label = [find(name, names) for name in as_list(wanted.id)]
-    needed = [find(name, names) for name in wanted.needed()]
+    needed = [find(name, names) for name in [*wanted.needed(), *as_list(wanted.time)]]
     unused = wanted.unused(names) - {*label, *needed}
-    typed = typed_columns(raw, source, label, unused)
-    index = pd.Index(rows) if source.where else None
-    frame = pd.DataFrame(typed, index=index, copy=False)
+    typed, notes = typed_columns(raw, source, label, unused)
+    frame = pd.DataFrame(typed, index=raw.positions, copy=False)
     widths = {name: padded_width(column) for name, column in zip(names, raw.columns, strict=True)}
     if padded := {n: width for n, width in widths.items() if width and frame[n].dtype.kind != "O"}:
         frame.attrs[_PADDED] = padded
     cautions = cautions_on({name: typed[name] for name in names if name not in unused})
-    return Table(frame, rows, raw.notes + repeated, cautions, unused, source)
+    if source.pivot is None:
+        cautions += advice_on_long_form(frame)
+    return Table(frame, frame.index.to_numpy(), raw.notes + notes, cautions, unused, source)
+
+
+def _in_shape(raw: RawTable, source: Source, wanted: ColumnOptions) -> RawTable:
+    """Conditions apply to the file's own columns if they can, and else to the reshaped ones."""
+    conditions = [dict(source.where or {}), dict(source.where_not or {})]
+    if source.transpose or source.pivot is not None:
+        early = [
+            {name: each.pop(name) for name in list(each) if named_exactly([name], raw.names)}
+            for each in conditions
+        ]
+        raw = filtered(raw, *early)
+    if source.transpose:
+        raw = transposed(raw, wanted.id)
+    if source.drop_rows is not None:
+        raw = without_listed(raw, source.drop_rows, wanted.id)
+    if source.pivot is not None:
+        raw = pivoted(raw, source.pivot, source.values, wanted.id, wanted.time)
+    return filtered(raw, *conditions)
 
 
 def _raw_table(source: Source, verbatim: list[Name]) -> RawTable:
+    if isinstance(source.path, io.TextIOBase):  # already decoded, and copied as UTF-8
+        source = replace(source, encoding="utf-8")
     with scratch_folder() as folder:
         path, form = fetch(source, folder)
         notes = []
         if source.sheet is not None and form != "workbook":
             raise InputError(f"{source.title} is not a workbook, so it has no sheets.")
-        if form == "parquet":
-            return read_parquet(path, source.gap_spellings)
+        if form in ("parquet", "json"):
+            if source.cells is not None:
+                raise InputError(f"{source.title} has no ranges of cells; use {option('columns')}.")
+            return (read_parquet if form == "parquet" else read_json)(path, source)
         if form == "workbook":
             path, workbook = folder / "sheet", path
             notes = sheet_as_csv(workbook, source.sheet, path)
             source = replace(source, sep=",", encoding="utf-8", decimal=None)
+        if source.cells is not None:
+            path, source = folder / "range", crop(path, source, folder / "range")
         raw = parse(path, source, verbatim)
     raw = tidy.without_spare_columns(replace(raw, notes=notes + raw.notes))
     return raw if source.no_tidy else without_summaries(tidy.without_block_below(raw))

@@ -26,15 +26,18 @@ _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "content.xml"}
 _DESKTOP_FILE = re.compile(r"(.*/)?(\.[^/]*|Thumbs\.db|desktop\.ini|)|__MACOSX/.*")
 _NAMES = re.compile(rb"[^\x00-\x08\x0e-\x1f]*[,;\t|]")  # a header may start with PAR1 too
+_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
 
 
 def fetch(source: Source, scratch: Path) -> tuple[Path, str]:
-    """A plain file that can be read twice, and its form: `text`, `workbook` or `parquet`."""
-    path = Path(source.path)
+    """A plain file that can be read twice, and its form: text, json, workbook or parquet."""
+    path = Path(source)
     try:
-        if source.path == "-":
-            path = _copy(sys.stdin.buffer, scratch / "piped")
+        if source.path == "-" or source.is_open:
+            path = _copy(source.path if source.is_open else sys.stdin.buffer, scratch / "piped")
+        elif path.is_dir() and any(path.rglob("*.parquet")):
+            return path, "parquet"
         elif not path.is_file():
             with path.open("rb") as pipe:
                 path = _copy(pipe, scratch / "piped")
@@ -47,6 +50,8 @@ def fetch(source: Source, scratch: Path) -> tuple[Path, str]:
         return path, _form(path)
     except (*_DAMAGE, RuntimeError) as error:  # zipfile raises the last for a password
         raise InputError(f"{source.title} is damaged or cut off: {error}.") from None
+    except UnicodeError as error:
+        raise InputError(f"{source.title} was opened in the wrong encoding: {error}.") from None
     except FileNotFoundError:
         raise InputError(f"There is no file {source.path}.") from None
     except OSError as error:
@@ -64,6 +69,8 @@ def _form(path: Path) -> str:
     start = _signature(path)
     if start.startswith((_ZIP, _OLD_EXCEL)):
         return "workbook"
+    if _JSON.match(start):
+        return "json"
     return "parquet" if start.startswith(_PARQUET) and not _NAMES.match(start) else "text"
 
 
@@ -87,7 +94,9 @@ def _packed_stream(path: Path) -> IO[bytes] | None:
 def _checked_blocks(stream: Any) -> Iterator[bytes]:
     """The stream's bytes, refused as soon as they pass a limit rather than after parsing them."""
     size = cells = unbroken = 0
-    while block := stream.read1(limits.LONGEST_CELL):  # `read` would wait on, deaf to a signal
+    read = getattr(stream, "read1", stream.read)  # on a pipe, `read` waits on, deaf to a signal
+    while block := read(limits.LONGEST_CELL):
+        block = block.encode() if isinstance(block, str) else block
         size += len(block)
         ends = max(block.count(b"\n"), block.count(b"\r"))
         breaks = ends + max(map(block.count, b",;\t|"))
@@ -101,7 +110,7 @@ def _checked_blocks(stream: Any) -> Iterator[bytes]:
         yield block
 
 
-def _copy(stream: IO[bytes], path: Path) -> Path:
+def _copy(stream: Any, path: Path) -> Path:
     with path.open("wb") as file:
         file.writelines(_checked_blocks(stream))
     return path

@@ -53,12 +53,20 @@ def _edge_labels(raw: RawTable) -> list[str]:
     labels = [""] * rows
     near_ends = range(rows) if rows < 5_000 else [0, *range(rows - _FOOT - 1, rows)]
     for column in reversed([column for column in raw.columns[:3] if isinstance(column, str)]):
-        entries = column.split(END)
+        entries = dict(
+            zip(near_ends, _cells_near_ends(column, len(near_ends) == rows), strict=True)
+        )
         if 2 * len({entries[row] for row in near_ends}) > len(near_ends):  # labels, not a category
             for row in near_ends:
                 if any(map(str.isalpha, entries[row])):
                     labels[row] = folded(entries[row])
     return labels
+
+
+def _cells_near_ends(column: str, all_are_near: bool) -> list[str]:
+    if all_are_near:
+        return column.split(END)
+    return [column[: column.index(END)], *column.rsplit(END, _FOOT + 1)[1:]]
 
 
 def _is_summary(label: str, above: str) -> bool:

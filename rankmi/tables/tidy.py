@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankmi.names import counted, quoted
+from rankmi.spelling import file_option
 from rankmi.tables.numbers import END, TypedColumn
 from rankmi.tables.parse import RawTable
 from rankmi.tables.rows import long_row
@@ -82,6 +83,7 @@ def _without_block_beside(raw: RawTable) -> RawTable:
             return left.take(np.arange(own))
         if is_table:
             note = f"From {quoted(names[right[0]])} on may be a second table, but it is kept."
+            note += f" {file_option('cells')} reads one range alone."
             return replace(raw, notes=[*raw.notes, note])
     return raw
 

@@ -93,10 +93,7 @@ def _likeness_to_table(rows: list[list[Any]]) -> int:
 def _as_typed(cell: Any) -> str:
     if isinstance(cell, datetime.timedelta):
         cell = cell.total_seconds()
-    if not isinstance(cell, float):
-        return " ".join(str(cell).splitlines())
-    text = repr(cell).removesuffix(".0")
-    return text + "0" if text[-4:-3] == "." and "e" not in text else text  # 1.234 is not 1234
+    return " ".join(cells.spelt(cell).splitlines())
 
 
 def _check_extent(path: Path) -> None:
