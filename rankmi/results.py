@@ -1,14 +1,20 @@
 """What all results share: the JSON envelope, and a table in a notebook."""
 
+import html
+import importlib
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from rankmi.errors import require_extra
 from rankmi.names import Name
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 SCHEMA = 1
 
@@ -37,11 +43,31 @@ class Result(ABC):
             "warnings": list(self.warnings),
         }
 
+    def footnotes(self) -> list[str]:
+        """What is said beneath the table, wherever it is shown."""
+        return []
+
     def __repr__(self) -> str:
-        return f"{type(self).__name__} from {self.rows:,} rows\n{self.to_frame()!r}"
+        title = (
+            f"{type(self).__name__} from {self.rows:,} rows" if self.rows else type(self).__name__
+        )
+        return "\n".join([title, repr(self.to_frame()), *self.footnotes()])
 
     def _repr_html_(self) -> str:
-        return self.to_frame().to_html(index=False, max_rows=60, na_rep="")
+        notes = "".join(f"<p>{html.escape(line)}</p>" for line in self.footnotes())
+        return self.to_frame().to_html(index=False, max_rows=60, na_rep="") + notes
+
+
+class Plottable(Result):
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw what `--plot` draws, on `ax` or on a new figure, and return the axes.
+
+        Raises `ImportError` without the `plot` extra.
+        """
+        require_extra("plot")
+        # By name: the views build on the results, and matplotlib is slow to import.
+        axes: Axes = importlib.import_module("rankmi.views.figures").plot(self, ax)
+        return axes
 
 
 def plain_values(values: Sequence[Any]) -> list[Any]:

@@ -17,8 +17,8 @@ Data = TypeVar("Data", contravariant=True)
 Value = TypeVar("Value", covariant=True)
 
 _ENTRY = re.compile(r"^(\w+) : .*(?:\n    .*)+", re.MULTILINE)
-_DATA = """data : DataFrame, array or path
-    A row for each thing to rank, and a column for each attribute."""
+_DATA = """data : DataFrame, array, path or open file
+    A row for each thing to rank, and a column for each attribute. polars and Arrow will do."""
 
 
 class PublicFunction(Protocol[Data, Fields, Value]):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import IO, Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -16,29 +16,93 @@ from rankmi.tables.options import ColumnOptions, Source
 from rankmi.tables.read import Table, load, padded_codes
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
-TableLike = pd.DataFrame | np.ndarray | FilePath | Mapping[str, Values] | Sequence[Values]
+
+
+class OtherFrame(Protocol):
+    """A polars DataFrame, an Arrow table, or another frame that narwhals reads."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+
+TableLike = (
+    pd.DataFrame
+    | OtherFrame
+    | np.ndarray
+    | FilePath
+    | IO[Any]
+    | Mapping[str, Values]
+    | Sequence[Values]
+)
 
 
 def as_table(data: TableLike | Table, wanted: ColumnOptions) -> Table:
     if isinstance(data, Table):
         return data
-    if isinstance(data, str | os.PathLike):
-        return load(data if isinstance(data, Source) else Source(data), wanted)
+    if source := source_of(data):
+        return load(source, wanted)
     frame = _as_frame(data).copy(deep=False)
     names, notes = told_apart(frame.columns)
     frame.columns = name_index(names)
     return Table(frame, np.arange(len(frame)), notes, [], wanted.unused(names))
 
 
+def source_of(data: Any) -> Source | None:
+    """How to read `data`, if it is a path or an open file."""
+    if isinstance(data, Source):
+        return data
+    is_open = callable(getattr(data, "read", None))
+    return Source(data) if isinstance(data, str | os.PathLike) or is_open else None
+
+
+def from_other_library(data: Any) -> Any:
+    """Another library's frame or series as pandas', with its ordered levels; all else as it is."""
+    if type(data).__module__.partition(".")[0] in ("builtins", "numpy", "pandas"):
+        return data
+    import narwhals
+
+    wrapped = narwhals.from_native(data, pass_through=True, allow_series=True)
+    if isinstance(wrapped, narwhals.LazyFrame):
+        wrapped = wrapped.collect()
+    if isinstance(wrapped, narwhals.DataFrame):
+        return pd.DataFrame({series.name: _as_series(series) for series in wrapped.iter_columns()})
+    return _as_series(wrapped) if isinstance(wrapped, narwhals.Series) else data
+
+
+def _as_series(series: Any) -> pd.Series:
+    """Column by column, since polars' own conversion needs pyarrow and rounds large integers."""
+    import narwhals
+
+    dtype = series.dtype
+    values: Any
+    if dtype == narwhals.Enum:
+        values = pd.Categorical(series.to_list(), dtype.categories, ordered=True)
+    elif dtype.is_float() or (dtype.is_integer() and not series.null_count()):
+        values = series.to_numpy()
+    elif dtype.is_integer():
+        values = pd.array(series.to_list(), "Int64" if dtype.is_signed_integer() else "UInt64")
+    elif series.implementation.is_pyarrow():
+        values = series.to_pandas().array
+    else:
+        values = pd.Series(series.to_list()).array
+    return pd.Series(values, name=series.name)
+
+
 def _as_frame(data: Any) -> pd.DataFrame:
+    data = from_other_library(data)
     if isinstance(data, pd.DataFrame):
         return data
+    if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
+        fields = {name: data[name] for name in data.dtype.names}
+        data = {
+            name: np.char.decode(cells, "utf-8", "replace") if cells.dtype.kind == "S" else cells
+            for name, cells in fields.items()
+        }
     try:
         if isinstance(data, dict) or np.ndim(data) == 2:
             return pd.DataFrame(_by_columns(data), copy=False)
     except (TypeError, ValueError):
         pass
-    raise InputError("data must be a DataFrame, a 2-D array or the path of a file.")
+    raise InputError("data must be a DataFrame, a 2-D array, a path or an open file.")
 
 
 def _by_columns(data: Any) -> Any:

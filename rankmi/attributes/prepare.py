@@ -1,6 +1,8 @@
 """A user's table to ranked attributes, with the reason for each column that is left out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,10 +14,11 @@ from rankmi.attributes.roles import Target, assign_roles, target_column
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array, Columns
-from rankmi.names import Name, as_list, counted, find, listed, named_exactly, quoted
+from rankmi.names import Name, as_list, counted, find, listed, matching, named_exactly, quoted
 from rankmi.spelling import file_option, option
 from rankmi.tables.read import Table
 
+Value = TypeVar("Value")
 _DEFAULT_OVERLAP = 10
 
 
@@ -44,9 +47,26 @@ class Attributes:
             )
         return self.names.index(name)
 
-    def is_uninformative(self, wanted: Name) -> bool:
-        """Whether a column would be an attribute, were it not for the values that it has here."""
-        return self.skipped.get(find(wanted, self.headers)) in ("constant", "empty", "sparse")
+    def by_position(self, given: Iterable[tuple[Name, Value]]) -> list[tuple[int, Value]]:
+        """Spread values that are given by name or glob over the attributes. An exact name wins.
+
+        A column that would be an attribute, were it not constant or too empty, is passed over.
+        """
+        by_glob, by_name = [], []
+        for pattern, value in given:
+            matches = matching(pattern, self.headers)
+            if matches and not named_exactly([pattern], matches):
+                by_glob += [
+                    (self.position(name), value) for name in matches if name not in self.skipped
+                ]
+            elif self.skipped.get(find(pattern, self.headers)) not in (
+                "constant",
+                "empty",
+                "sparse",
+            ):
+                by_name.append((self.position(pattern), value))
+        named = {column for column, _ in by_name}
+        return [(column, value) for column, value in by_glob if column not in named] + by_name
 
     def values(self, name: Name) -> Array:
         """An attribute or the target as floats, for the rows that take part."""
@@ -80,7 +100,7 @@ def prepare(data: TableLike | Table, options: TableOptions, target: Target = Non
         raise InputError(f"The table has {counted(len(frame), 'row')}; at least two are needed.")
     target_name, target_values = _target(frame, target)
     roles = assign_roles(table, options, target_name)
-    warnings = table.notes + table.cautions + roles.warnings
+    warnings = table.notes + roles.warnings + table.cautions
 
     # The target is ranked as the last column, so that it loses the same rows.
     candidates, titles = list(roles.ordered.values()), list(roles.ordered)
@@ -204,6 +224,6 @@ def _too_few(
         )
     if "sparse" in skipped.values():
         parts.append(f"A pair needs {overlap} shared rows; {option('min_overlap')} changes that.")
-    if "text" in skipped.values():
+    if "text" in skipped.values() and not any(option("order") in text for text in warnings):
         parts.append(f"Text with an order becomes usable with {_order_example('COL')}.")
     return InputError(" ".join(parts + warnings[-3:]))

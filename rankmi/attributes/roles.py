@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rankmi.attributes.answers import advice_on_answers_in_text
 from rankmi.attributes.clues import is_identifier, is_year
 from rankmi.attributes.encoding import Sortable, sortable
-from rankmi.attributes.frames import Values
+from rankmi.attributes.frames import Values, from_other_library
 from rankmi.attributes.options import TableOptions
 from rankmi.errors import InputError
 from rankmi.names import Name, find, named_exactly, quoted
@@ -32,10 +33,13 @@ class Roles:
 def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Roles:
     frame = table.frame
     label = None if options.id is None else find(options.id, list(frame.columns))
+    time = None if options.time is None else find(options.time, list(frame.columns))
     ordered, skipped = {}, {}
     for name, series in frame.items():
         if name in (target, label):
             skipped[name] = "target" if name == target else "label"
+        elif name == time:
+            skipped[name] = "identifier"
         elif is_date(name, series):
             skipped[name] = "date"
         elif (values := sortable(series)) is None:
@@ -56,8 +60,8 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
     if label is None:
         texts.sort(key=lambda name: causes[name] is not None)
         codes = [name for name in identifiers if name not in years]
-        label = label_among(frame, texts + codes, within=years[:1])
-    skipped |= {name: "excluded" for name in table.unused if name != target}
+        label = label_among(frame, texts + codes, within=years[:1] if time is None else [time])
+    skipped |= {name: "excluded" for name in table.unused if name not in (target, time)}
     if label is not None and label != target:
         skipped[label] = "label"
     warnings = [
@@ -65,7 +69,11 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
         for name, cause in causes.items()
         if cause and (skipped[name] == "text" or "stored as text" in cause)
     ]
-    warnings += [_on_stacked_years(name, frame[name]) for name in years]
+    if time is None:
+        warnings += [_on_stacked_years(name, frame[name]) for name in years]
+    warnings += advice_on_answers_in_text(
+        frame, [name for name in texts if skipped[name] == "text"]
+    )
     return Roles(label, ordered, skipped, warnings)
 
 
@@ -110,6 +118,7 @@ def target_column(frame: pd.DataFrame, target: Any) -> tuple[Name | None, pd.Ser
     if isinstance(target, Name):
         name = find(target, list(frame.columns))
         return name, frame[name]
+    target = from_other_library(target)
     if np.ndim(target) != 1 or len(target) != len(frame):
         raise InputError(
             f"target must name a column, or hold one value for each of {len(frame)} rows."

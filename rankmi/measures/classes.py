@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.encoding import Sortable, rank_columns, sortable, take_rows
-from rankmi.attributes.frames import TableLike, Values, as_table
+from rankmi.attributes.frames import TableLike, Values, as_table, from_other_library
 from rankmi.engine.pairs import KINDS, rmi_tile
 from rankmi.engine.progress import tracked
 from rankmi.errors import InputError, require_choice, require_count
@@ -174,9 +174,10 @@ def _classes(data: Any, compare: np.ufunc) -> list[Array]:
 
 
 def _columns_of(data: Any) -> list[Sortable]:
+    data = from_other_library(data)
     if isinstance(data, list | tuple | range) and not any(map(np.ndim, data[:1])):
         frame = pd.DataFrame({0: _exact_series(list(data))})
-    elif getattr(data, "ndim", 2) == 1:
+    elif getattr(data, "ndim", 2) == 1 and not getattr(data.dtype, "names", None):
         frame = pd.Series(data).to_frame()
     else:
         frame = as_table(data, ColumnOptions()).frame

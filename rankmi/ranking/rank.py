@@ -16,8 +16,8 @@ from rankmi.names import ColumnNames, Name, counted, quoted
 from rankmi.ranking.intervals import interval_ends
 from rankmi.ranking.scorer import Scorer
 from rankmi.ranking.weights import Weights, check_weights, weigh
-from rankmi.results import Result, records
-from rankmi.selection.directions import Orientation
+from rankmi.results import Plottable, records
+from rankmi.selection.directions import WORDS, Orientation
 from rankmi.selection.halves import Half, on_halves
 from rankmi.selection.options import K, Options
 from rankmi.selection.pipeline import Decision, decide
@@ -25,7 +25,7 @@ from rankmi.signatures import takes
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Ranking(Result):
+class Ranking(Plottable):
     """What `rank` and `report` return.
 
     Attributes
@@ -64,6 +64,14 @@ class Ranking(Result):
         frame.insert(0, "id", pd.Series(as_ids(self._labels, len(frame)), dtype=object))
         frame.insert(0, "row", self._positions)
         return frame.sort_values("rank", kind="stable", ignore_index=True)
+
+    def footnotes(self) -> list[str]:
+        shown = zip(self.weights.head(40).items(), self.directions, strict=False)
+        weights = (
+            f"{name} {weight:.1%} ({WORDS.get(direction, 'neither')} is better)"
+            for (name, weight), direction in shown
+        )
+        return [f"Weights: {'; '.join(weights)}", self.orientation.sentence]
 
     def _fields(self) -> dict[str, Any]:
         attributes = {

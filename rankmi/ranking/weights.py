@@ -33,11 +33,7 @@ def check_weights(weight: Mapping[Name, float]) -> None:
 
 def weigh(decision: Decision, weight: Mapping[Name, float]) -> Weights:
     attributes, picker, signs = decision.attributes, decision.picker, decision.directions.signs
-    given = {
-        attributes.position(name): float(value)
-        for name, value in weight.items()
-        if not attributes.is_uninformative(name)
-    }
+    given = {column: float(value) for column, value in attributes.by_position(weight.items())}
     warnings = list(picker.robust.warnings)
     if decision.chosen and not picker.robust.scoring.scores[decision.chosen].any():
         warnings.append("With no agreement to go by, the attributes are weighed equally.")

@@ -6,14 +6,14 @@ from functools import partial
 from typing import Any
 
 import jinja2
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
 from rankmi import __version__
 from rankmi.names import counted
 from rankmi.reporting.evidence import MOST_ATTRIBUTES, Evidence
 from rankmi.results import records
 from rankmi.views import figures
-from rankmi.views.canvas import NARROW, WIDE, rendered
+from rankmi.views.canvas import NARROW, WIDE, Sheet, rendered
 from rankmi.views.text import SHAKY, fitted, printable, row_labels
 
 _WHOLE_RANKING, _HEAD, _FOOT = 300, 100, 20
@@ -30,12 +30,12 @@ _REASONS = {
 }
 
 
-def _address(draw: Callable[[], Figure]) -> str:
+def _address(draw: Callable[[], Axes]) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(rendered(draw, "svg")[0]).decode()
 
 
-def _both_widths(draw: Callable[[Any, float], Figure], subject: Any) -> list[str]:
-    return [_address(partial(draw, subject, width)) for width in (WIDE, NARROW)]
+def _both_widths(draw: Callable[[Any, Sheet], Axes], subject: Any) -> list[str]:
+    return [_address(partial(draw, subject, Sheet(width))) for width in (WIDE, NARROW)]
 
 
 def page(evidence: Evidence, title: str, command: str, draws: list[int]) -> str:

@@ -13,7 +13,7 @@ from rankmi.attributes.ties import TIE, best_first
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.measures.fit import Blend, spearman
-from rankmi.names import Name, as_list, find, listed, quoted
+from rankmi.names import Name, as_list, listed, named_exactly, quoted
 from rankmi.selection.options import DirectionOptions
 from rankmi.selection.picker import Picker
 from rankmi.spelling import option
@@ -69,18 +69,21 @@ class Directions:
 
 
 def named_directions(attributes: Attributes, options: DirectionOptions) -> Named:
-    def position(wanted: Name) -> int:
-        is_target = find(wanted, attributes.headers) == attributes.target_name
-        return _TARGET if is_target else attributes.position(wanted)
+    def is_target(wanted: Name) -> bool:
+        target = attributes.target_name
+        return target is not None and named_exactly([wanted], attributes.headers) == [target]
 
+    given = [(name, 1) for name in as_list(options.higher_is_better)]
+    given += [(name, -1) for name in as_list(options.lower_is_better)]
+    pairs = attributes.by_position(pair for pair in given if not is_target(pair[0]))
     named: dict[int, int] = {}
-    for direction, names in ((1, options.higher_is_better), (-1, options.lower_is_better)):
-        for name in as_list(names):
-            if attributes.is_uninformative(name):
-                continue
-            if named.setdefault(position(name), direction) != direction:
-                raise InputError(f"{quoted(name)} cannot be both higher- and lower-is-better.")
-    anchor = None if options.anchor is None else position(options.anchor)
+    for column, direction in pairs + [(_TARGET, sign) for name, sign in given if is_target(name)]:
+        if named.setdefault(column, direction) != direction:
+            name = attributes.target_name if column == _TARGET else attributes.names[column]
+            raise InputError(f"{quoted(name)} cannot be both higher- and lower-is-better.")
+    anchor = None
+    if options.anchor is not None:
+        anchor = _TARGET if is_target(options.anchor) else attributes.position(options.anchor)
     if anchor is not None and anchor not in named:
         raise InputError(
             f"The anchor {quoted(options.anchor)} needs a direction: name it with "

@@ -17,7 +17,7 @@ from rankmi.measures.fit import Blend, reliability
 from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem
 from rankmi.names import Name, counted, listed
-from rankmi.results import Result, plain_values, records
+from rankmi.results import Plottable, plain_values, records
 from rankmi.selection.directions import WORDS, Named, find_directions, named_directions
 from rankmi.selection.membership import by_centrality, group_name, picker_within
 from rankmi.selection.options import DirectionOptions
@@ -26,7 +26,7 @@ from rankmi.spelling import option
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Grouping(Result):
+class Grouping(Plottable):
     """What `groups` returns.
 
     Attributes

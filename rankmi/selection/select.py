@@ -12,7 +12,7 @@ from rankmi.attributes.ties import best_first
 from rankmi.errors import require_count, warn
 from rankmi.kernels.columns import Array
 from rankmi.names import Name
-from rankmi.results import Result, records
+from rankmi.results import Plottable, records
 from rankmi.selection.directions import Orientation
 from rankmi.selection.halves import Half, on_halves
 from rankmi.selection.options import DEFAULT_K, K, Method, Options
@@ -23,7 +23,7 @@ _COPIES_SOUGHT = 100  # with a target, copies are sought for this many of the se
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Selection(Result):
+class Selection(Plottable):
     """What `select` returns. Each Series is indexed by attribute, best first.
 
     Attributes

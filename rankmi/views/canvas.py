@@ -4,8 +4,10 @@ import contextlib
 import io
 import threading
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, cast
 
 from matplotlib import font_manager, style
 from matplotlib.axes import Axes
@@ -57,26 +59,54 @@ def label(text: object, room: float, lines: int = 2) -> str:
     return fitted(whole, 6)
 
 
-def framed(
-    width: float, height: float, left: float, right: float, bottom: float, top: float
-) -> Axes:
-    """Axes of the given height in a figure of the given width, with margins in inches."""
-    whole = height + bottom + top
-    place = (left / width, bottom / whole, 1 - (left + right) / width, height / whole)
-    return Figure((width, whole)).add_axes(place)
+@dataclass(frozen=True)
+class Sheet:
+    """Where a figure goes: on new axes that are laid out here, or on the user's own."""
+
+    width: float = WIDE
+    given: Axes | None = None
+    new_figure: Callable[..., Figure] = Figure
+
+    def framed(self, height: float, left: float, right: float, bottom: float, top: float) -> Axes:
+        """Axes of the given height, with margins in inches."""
+        if self.given is not None:
+            return self.given
+        width, whole = self.width, height + bottom + top
+        place = (left / width, bottom / whole, 1 - (left + right) / width, height / whole)
+        return self.new_figure(figsize=(width, whole)).add_axes(place)
+
+    def listing(self, names: Iterable[object], right: float) -> Axes:
+        """Axes with one labelled line for each name, the first on top."""
+        labels = labels_apart(names, 0.42 * self.width)
+        pitch = 0.37 if any("\n" in text for text in labels) else 0.24
+        left = max(map(inches, labels), default=0) + 0.15
+        axes = self.framed(pitch * max(len(labels), 1), left, right, 0.55, 0.55)
+        axes.set_yticks(range(len(labels)), labels)
+        axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
+        axes.tick_params(axis="y", length=0)
+        axes.locator_params(axis="x", nbins=6 if self.width > 5 else 2)
+        return axes
+
+    def titled(self, axes: Axes, title: str, subtitle: str = "") -> Axes:
+        if self.given is not None:
+            axes.set_title(f"{title}\n{subtitle}".strip(), loc="left")
+            return axes
+        figure = cast(Figure, axes.figure)
+        width, height = figure.get_size_inches()
+        figure.text(0.1 / width, 1 - 0.08 / height, title, va="top", weight="bold")
+        figure.text(0.1 / width, 1 - 0.28 / height, subtitle, va="top", color="#555555")
+        return axes
 
 
-def listing(names: Iterable[object], width: float, right: float) -> Axes:
-    """Axes with one labelled line for each name, the first on top."""
-    labels = [label(name, 0.42 * width) for name in names]
-    pitch = 0.37 if any("\n" in text for text in labels) else 0.24
-    left = max(map(inches, labels), default=0) + 0.15
-    axes = framed(width, pitch * max(len(labels), 1), left, right, 0.55, 0.55)
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
-    axes.locator_params(axis="x", nbins=6 if width > 5 else 2)
-    return axes
+def labels_apart(names: Iterable[object], room: float, lines: int = 2) -> list[str]:
+    """Labels, numbered where shortening would make different names look the same."""
+    whole = [printable(name) for name in names]
+    labels = [label(name, room, lines) for name in whole]
+    meanings = Counter(text for text, _ in set(zip(labels, whole, strict=True)))
+    return [
+        text if meanings[text] == 1 else label(f"{name} [{place}]", room, lines)
+        for place, (name, text) in enumerate(zip(whole, labels, strict=True), 1)
+    ]
 
 
 @contextlib.contextmanager
@@ -87,10 +117,10 @@ def styled() -> Iterator[None]:
         yield
 
 
-def rendered(draw: Callable[[], Figure], form: str) -> tuple[bytes, list[str]]:
+def rendered(draw: Callable[[], Axes], form: str) -> tuple[bytes, list[str]]:
     """The figure as `png` or `svg`, and a warning if no installed font has some of its letters."""
     with styled():
-        figure = draw()
+        figure = cast(Figure, draw().figure)
         # An SVG keeps its text as text, for the viewer's own fonts to draw.
         missing = _add_fallback_fonts(figure) if form == "png" else ""
         out = io.BytesIO()

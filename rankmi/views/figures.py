@@ -1,11 +1,11 @@
 """The figures behind `--plot` and the report."""
 
-from typing import Any, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
@@ -13,27 +13,37 @@ from rankmi.names import counted
 from rankmi.ranking.rank import Ranking
 from rankmi.selection.groups import Grouping
 from rankmi.selection.select import Selection
-from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, framed, inches, label, listing
+from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, Sheet, inches, label, styled
 from rankmi.views.text import row_labels
 
+if TYPE_CHECKING:  # it needs the `models` extra
+    from rankmi.models.evaluation import Evaluation
+
 MOST_BARS, MOST_ROWS = 30, 25
+_NEW = Sheet()
 _SPACE = "\u00a0"  # an SVG drops leading and repeated plain spaces
 _MOST_LABELLED, _MOST_PIXELS = 50, 1_000
 
 
-def _finished(axes: Axes, title: str, subtitle: str = "") -> Figure:
-    figure = cast(Figure, axes.figure)
-    width, height = figure.get_size_inches()
-    figure.text(0.1 / width, 1 - 0.08 / height, title, va="top", weight="bold")
-    figure.text(0.1 / width, 1 - 0.28 / height, subtitle, va="top", color="#555555")
-    return figure
+def plot(result: Any, axes: Axes | None) -> Axes:
+    """For `result.plot`. A new figure is pyplot's, so that a notebook or `show` displays it."""
+    from matplotlib import pyplot
+
+    draw: dict[str, Callable[[Any, Sheet], Axes]] = {
+        "Selection": scores_figure,
+        "Grouping": groups_figure,
+        "Ranking": ranking_figure,
+        "Evaluation": evaluation_figure,
+    }
+    with styled():
+        return draw[type(result).__name__](result, Sheet(given=axes, new_figure=pyplot.figure))
 
 
-def scores_figure(selection: Selection, width: float = WIDE) -> Figure:
+def scores_figure(selection: Selection, sheet: Sheet = _NEW) -> Axes:
     every = list(dict.fromkeys([*selection.selected, *selection.scores.index]))
     names, k = every[:MOST_BARS], selection.k
     scores, directions = selection.scores.fillna(0).to_dict(), selection.directions.to_dict()
-    axes = listing(names, width, right=0.62)
+    axes = sheet.listing(names, right=0.62)
     for place, name in enumerate(names):
         colour = GREY if place >= k else ORANGE if directions[name] < 0 else BLUE
         axes.barh(place, scores[name], 0.66, color=colour)
@@ -48,20 +58,20 @@ def scores_figure(selection: Selection, width: float = WIDE) -> Figure:
     key = ["↑ higher is better", "↓ lower is better"]
     if k < len(names):
         key.append("╌ cut")
-    if selection.orientation.assumed and width >= WIDE:  # a plot travels without the notes
+    if selection.orientation.assumed and sheet.width >= WIDE:  # a plot travels without the notes
         key.append("(which end is good was assumed)")
-    return _finished(axes, title, (2 * _SPACE).join(key))
+    return sheet.titled(axes, title, (2 * _SPACE).join(key))
 
 
-def matrix_figure(values: pd.DataFrame, width: float = WIDE) -> Figure:
-    axes = _heat_map(values, width, "RMI")
-    return _finished(
+def matrix_figure(values: pd.DataFrame, sheet: Sheet = _NEW) -> Axes:
+    axes = _heat_map(values, sheet, "RMI")
+    return sheet.titled(
         axes, f"How closely {len(values):,} attributes move together{_sampled(values)}"
     )
 
 
-def groups_figure(grouping: Grouping, width: float = WIDE) -> Figure:
-    axes = _heat_map(grouping.agreement, width, "Agreement")
+def groups_figure(grouping: Grouping, sheet: Sheet = _NEW) -> Axes:
+    axes = _heat_map(grouping.agreement, sheet, "Agreement")
     count, start = len(grouping.agreement), 0.0
     step = -(-count // _MOST_PIXELS)
     for name, members in grouping.groups.items():
@@ -70,7 +80,7 @@ def groups_figure(grouping: Grouping, width: float = WIDE) -> Figure:
         axes.add_patch(outline).set(edgecolor=ORANGE, linewidth=2)
         is_on_left = start + size / 2 < count / step / 2  # the name goes where there is room
         axes.annotate(
-            label(name, 0.28 * width),
+            label(name, 0.28 * sheet.width),
             (corner + size if is_on_left else corner, corner + size / 2),
             (5 if is_on_left else -5, 0),
             textcoords="offset points",
@@ -82,7 +92,7 @@ def groups_figure(grouping: Grouping, width: float = WIDE) -> Figure:
         )
         start += size
     title = f"{counted(len(grouping.groups), 'group')} among {count:,} attributes"
-    return _finished(axes, title + _sampled(grouping.agreement))
+    return sheet.titled(axes, title + _sampled(grouping.agreement))
 
 
 def _sampled(values: pd.DataFrame) -> str:
@@ -90,20 +100,22 @@ def _sampled(values: pd.DataFrame) -> str:
     return f", one in {step} shown" if step > 1 else ""
 
 
-def _heat_map(values: pd.DataFrame, width: float, measure: str) -> Axes:
+def _heat_map(values: pd.DataFrame, sheet: Sheet, measure: str) -> Axes:
     """Columns carry the rows' numbers: slanted names would be clipped or overlap."""
     count, step = len(values), -(-len(values) // _MOST_PIXELS)
     grid = values.to_numpy()[::step, ::step].copy()
     np.fill_diagonal(grid, np.nan)
     named = range(0, len(grid), -(-len(grid) // _MOST_LABELLED))
     lines = 2 if count <= 30 else 1
-    labels = [f"{label(values.index[n * step], 0.36 * width, lines)} ({n + 1})" for n in named]
+    labels = [
+        f"{label(values.index[n * step], 0.36 * sheet.width, lines)} ({n + 1})" for n in named
+    ]
     left = max(map(inches, labels), default=0) + 0.15
-    right = max(width - left - 0.7 * count, 0.15)
-    across = width - left - right
+    right = max(sheet.width - left - 0.7 * count, 0.15)
+    across = sheet.width - left - right
     pitch = 0.36 if any("\n" in text for text in labels) else 0.17
     height = max(across, pitch * len(labels))
-    axes = framed(width, height, left, right, 1.0, 0.35)
+    axes = sheet.framed(height, left, right, 1.0, 0.35)
 
     low, high = np.nanmin(grid, initial=0), np.nanmax(np.abs(grid), initial=1e-9)
     colours, floor = ("PuOr", -high) if low < 0 else ("Blues", 0)
@@ -126,8 +138,9 @@ def _heat_map(values: pd.DataFrame, width: float, measure: str) -> Axes:
     return axes
 
 
-def scatter_figure(percentiles: pd.DataFrame) -> Figure:
-    axes = framed(3.3, 2.2, 0.95, 0.25, 0.7, 0.12)
+def scatter_figure(percentiles: pd.DataFrame) -> Axes:
+    sheet = Sheet(3.3)
+    axes = sheet.framed(2.2, 0.95, 0.25, 0.7, 0.12)
     size = 14 if len(percentiles) < 400 else 5
     axes.scatter(
         percentiles.iloc[:, 0], percentiles.iloc[:, 1], s=size, color=BLUE, alpha=0.6, linewidths=0
@@ -136,55 +149,56 @@ def scatter_figure(percentiles: pd.DataFrame) -> Figure:
         axis.set_ticks([0, 1], ["lowest", "highest"])
         axis.set_label_text(label(name, 2.1))
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
-    return _finished(axes, "")
+    return sheet.titled(axes, "")
 
 
-def ranking_figure(ranking: Ranking, width: float = WIDE) -> Figure:
+def ranking_figure(ranking: Ranking, sheet: Sheet = _NEW) -> Axes:
     ranked = ranking.to_frame().dropna(subset="rank")
     top = ranked.head(MOST_ROWS)
     places = np.arange(len(top))
     if "rank_low" in top:
-        axes = listing(row_labels(top), width, right=0.3)
+        axes = sheet.listing(row_labels(top), right=0.3)
         low, middle, high = (top[key].to_numpy(float) for key in ("rank_low", "rank", "rank_high"))
         axes.hlines(places, low, high, color=GREY, linewidth=4)
         axes.plot(middle, places, "o", color=BLUE, markersize=5)
-        axes.xaxis.set_major_locator(MaxNLocator(8 if width > 5 else 3, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(8 if sheet.width > 5 else 3, integer=True))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.set(xlim=(0.5, high.max(initial=1) * 1.03 + 0.5), xlabel="Rank, with 90% interval")
         axes.grid(axis="y", color="#eeeeee")
         axes.set_axisbelow(True)
     else:
-        axes = listing(
+        axes = sheet.listing(
             [f"{n}. {name}" for n, name in zip(top["rank"], row_labels(top), strict=True)],
-            width,
             0.55,
         )
         axes.bar_label(axes.barh(places, top["score"], 0.66, color=BLUE), fmt="%.3f", padding=3)
         axes.set(xlim=(0, 1), xlabel="Score")
     turn = ranking.orientation
-    claim = f"{'Higher' if turn.direction > 0 else 'Lower'} {label(turn.name, width - 2.2, 1)} is"
+    claim = (
+        f"{'Higher' if turn.direction > 0 else 'Lower'} {label(turn.name, sheet.width - 2.2, 1)} is"
+    )
     claim += " assumed better" if turn.assumed else " better"
-    return _finished(axes, f"The top {len(top)} of {len(ranked):,} ranked rows", claim)
+    return sheet.titled(axes, f"The top {len(top)} of {len(ranked):,} ranked rows", claim)
 
 
-def noise_figure(results: pd.DataFrame) -> Figure:
-    """Error on the selected attributes as more of the training rows are displaced."""
-    figure = Figure((WIDE, 3.4), layout="constrained")
-    selected = results[results["subset"] == "selected"]
+def evaluation_figure(evaluation: "Evaluation", sheet: Sheet = _NEW) -> Axes:
+    results, measure = evaluation.results, "Mean distance in grades (MAE)"
+    if not results["noise"].any():
+        axes = sheet.listing(results["model"] + ", " + results["subset"], right=0.3)
+        colours = [BLUE if subset == "selected" else GREY for subset in results["subset"]]
+        axes.barh(range(len(results)), results["mae"], 0.66, color=colours, xerr=results["mae_sd"])
+        axes.set(xlabel=measure, xlim=(0, None))
+        return sheet.titled(axes, "Error by model and attributes", "± one SD over the folds")
+    axes = sheet.framed(3.0, 0.8, 0.3, 0.55, 0.55)
     looks: dict[Any, Any] = {
         "link": ("#555555", "^:"),
         "svor": (ORANGE, "s--"),
         "usvor": (BLUE, "o-"),
     }
-    titles = {"mze": "Share of wrong grades (MZE)", "mae": "Mean distance in grades (MAE)"}
-    for axes, (metric, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
-        for model, curve in selected.groupby("model", sort=False):
-            axes.plot(
-                curve["noise"], curve[metric], looks[model][1], color=looks[model][0], label=model
-            )
-        axes.set(xlabel="Noisy training rows", ylabel=title, xlim=(-0.05, 1.05))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(
-        *axes.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False
-    )
-    return figure
+    for model, curve in results[results["subset"] == "selected"].groupby("model", sort=False):
+        colour, line = looks[model]
+        axes.plot(curve["noise"], curve["mae"], line, color=colour, label=model)
+    axes.set(xlabel="Noisy training rows", ylabel=measure, xlim=(-0.05, 1.05))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(frameon=False)
+    return sheet.titled(axes, "Error on the selected attributes, as training rows are displaced")

@@ -5,7 +5,8 @@ from typing import Any
 from rich.text import Text
 
 from rankmi.models.evaluation import Evaluation
-from rankmi.models.grader import Fitted, Predictions
+from rankmi.models.grader import Predictions
+from rankmi.models.summary import ModelSummary
 from rankmi.names import counted, listed
 from rankmi.views.terminal import Lines, figures, head_and_foot, note, rows_table, skipped, table_of
 from rankmi.views.text import fitted, row_labels
@@ -15,6 +16,7 @@ def evaluation_view(evaluation: Evaluation, width: int) -> Lines:
     results = evaluation.results
     splits = f"{evaluation.folds} folds, {counted(evaluation.repeats, 'time')}"
     yield note(f"Cross-validated on {evaluation.rows:,} rows: {splits}", "bold")
+    yield note(f"Selected most often: {listed(evaluation.selected, 30)}", "")
     columns: dict[str, list[Any]] = (
         {"noise": figures(results["noise"], ".0%")} if results["noise"].any() else {}
     )
@@ -41,11 +43,23 @@ def evaluation_view(evaluation: Evaluation, width: int) -> Lines:
     yield from skipped(evaluation)
 
 
-def fitted_view(result: Fitted, width: int) -> Lines:
-    yield note(f"Fitted the {result.stored.model} model to {result.rows:,} rows", "bold")
-    yield note(f"Grades, low to high: {listed(result.stored.grades, 30)}", "")
-    yield note(f"Attributes: {listed(result.stored.names, 30)}", "")
-    yield from skipped(result)
+def fitted_view(summary: ModelSummary, width: int) -> Lines:
+    link = f" ({summary.link})" if summary.link else ""
+    yield note(f"Fitted the {summary.model} model{link} to {summary.rows:,} rows", "bold")
+    yield note(f"Grades, low to high: {listed(summary.grades, 30)}", "")
+    if summary.coefficients is None:
+        yield note(f"Attributes: {listed(summary.selected, 30)}", "")
+    else:
+        table = summary.coefficients
+        columns: dict[str, list[Any]] = {
+            "attribute": list(table["name"]),
+            "estimate": figures(table["estimate"], "#.4g"),
+            "std error": figures(table["std_error"], "#.4g"),
+            "p": [text.replace("0.0000", "<0.0001") for text in figures(table["p_value"], ".4f")],
+        }
+        yield table_of(columns, width, "attribute", [""] * len(table))
+        yield from (note(line, "") for line in summary.footnotes())
+    yield from skipped(summary)
 
 
 def predictions_view(result: Predictions, width: int) -> Lines:

@@ -105,3 +105,8 @@ def test_a_pickled_ranking_holds_no_column_that_it_does_not_use(related):
 def test_weights_near_the_largest_float(related):
     huge = rankmi.rank(related, weight=dict.fromkeys("ab", 1.7e308), intervals=3)
     assert list(huge.weights[:2]) == [0.5, 0.5] and huge.table["rank_low"].notna().all()
+
+
+def test_a_notebook_shows_the_weights_and_what_was_assumed(related):
+    shown = rankmi.rank(related.rename(columns={"a": "<a>"}))._repr_html_()
+    assert "(lower is better)" in shown and "Assumed" in shown and "<a>" not in shown

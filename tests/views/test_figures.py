@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 
 import rankmi
 from rankmi.measures.matrix import clustered
@@ -75,7 +76,7 @@ def test_no_label_is_clipped_or_overlaps(odd, width):
         (figures.ranking_figure, rankmi.rank(odd)),
     ]:
         with canvas.styled():
-            figure = draw(subject, width)
+            figure = draw(subject, canvas.Sheet(width)).figure
             FigureCanvasAgg(figure).draw()
             axes = figure.axes[0]
             texts = [*figure.texts, *axes.texts, *axes.get_yticklabels(), axes.xaxis.label]
@@ -97,3 +98,27 @@ def test_plots_neither_heed_nor_change_the_users_settings(related):
         with ThreadPoolExecutor(3) as pool:
             assert set(pool.map(picture, range(6))) == {plain}
         assert matplotlib.rcParams["font.size"] == 30
+
+
+def test_each_result_plots_itself(related):
+    from matplotlib import pyplot
+
+    grades = pd.qcut(related["a"], 3, labels=False)
+    evaluation = rankmi.evaluate(related, grades, k=2, model="svor", repeats=1)
+    for result in (
+        rankmi.select(related),
+        rankmi.rank(related),
+        rankmi.groups(related),
+        evaluation,
+    ):
+        own = Figure().subplots()
+        assert result.plot(own) is own and own.has_data() and own.get_title("left")
+        assert result.plot().figure is pyplot.gcf()
+    pyplot.close("all")
+
+
+def test_labels_that_are_cut_alike_are_numbered():
+    labels = canvas.labels_apart(
+        [f"{'University of ' * 3}{name}{' at large' * 4}" for name in "AB"], 1.5
+    )
+    assert len(set(labels)) == 2
