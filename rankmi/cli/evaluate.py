@@ -50,5 +50,5 @@ def evaluate(**given: Any) -> None:
         evaluation = rankmi.evaluate(run.source, **run.keywords)
         from rankmi.views.terminal_models import evaluation_view
 
-        run.draw(lambda figures: figures.noise_figure(evaluation.results))
+        run.draw(lambda figures: figures.evaluation_figure(evaluation))
         run.show(evaluation, evaluation_view)

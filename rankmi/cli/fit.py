@@ -9,7 +9,13 @@ from rankmi.cli import options
 
 @click.command(short_help="Fit an ordinal model to known grades, and save it.")
 @click.option(
-    "-o", "--output", "path", metavar="MODEL.json", required=True, help="The model file to write."
+    "-o",
+    "--output",
+    "path",
+    metavar="MODEL.json",
+    type=options.PATH,
+    required=True,
+    help="The model file to write.",
 )
 @click.option("--model", type=options.choice("link", "svor", "usvor"), help="[default: link]")
 @options.models
@@ -33,5 +39,4 @@ def fit(path: str, **given: Any) -> None:
 
         grader.save(path)
         run.wrote(path)
-        assert grader._fitted is not None
-        run.show(grader._fitted, fitted_view, grader.selected)
+        run.show(grader.summary(), fitted_view, grader.selected)

@@ -9,7 +9,12 @@ from rankmi.cli import options
 
 @click.command(short_help="Find the several things that a table measures.")
 @click.option("--count", metavar="N", type=options.COUNT, help="Look for this many groups.")
-@click.option("--write", metavar="FRAMEWORK.csv", help="Save the groups as a framework to edit.")
+@click.option(
+    "--write",
+    metavar="FRAMEWORK.csv",
+    type=options.PATH,
+    help="Save the groups as a framework to edit.",
+)
 @options.directions
 @options.table
 @options.together(options.jobs, options.scheduler, options.quiet)

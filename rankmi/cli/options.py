@@ -8,6 +8,7 @@ from click import option
 
 Decorator = Callable[[Any], Any]
 COUNT = click.IntRange(min=1)
+PATH = click.Path(readable=False, allow_dash=True)  # checks nothing, but completes file names
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -114,6 +115,7 @@ directions = together(
 models = together(
     option("--target", metavar="COL", required=True, help="The column of known grades."),
     option("--supervised", is_flag=True, help="Let the selection see the target."),
+    option("--link", type=choice("logit", "probit"), help="For the link model.  [default: logit]"),
     option("--kernel", type=choice("linear", "rbf"), help="For svor and usvor.  [default: linear]"),
     option(
         "-C",
@@ -135,7 +137,7 @@ models = together(
     ),
 )
 file = together(
-    click.argument("file"),
+    click.argument("file", type=PATH),
     option("--sep", metavar="CHAR", help="The separator, or tab.  [default: detected]"),
     option("--decimal", type=choice(".", ","), help="The decimal mark.  [default: detected]"),
     option("--encoding", metavar="NAME", help="Such as cp1252, gbk or utf-16.  [default: utf-8]"),
@@ -145,6 +147,7 @@ file = together(
     option(
         "--header-row", metavar="N", type=COUNT, help="The line with the names, counted from 1."
     ),
+    option("--cells", metavar="A3:F40", help="Only this range; an end may be open, as in A3:F."),
     option("--no-header", is_flag=True, help="The file has no names."),
     option("--no-tidy", is_flag=True, help="Below the header, drop no filled row on a guess."),
     option("--na-values", metavar="TEXT", multiple=True, help="Also count this as missing."),
@@ -152,16 +155,35 @@ file = together(
         "--where", metavar="COL=VALUE", multiple=True, callback=_where, help="Keep only these rows."
     ),
     option(
+        "--where-not",
+        metavar="COL=VALUE",
+        multiple=True,
+        callback=_where,
+        help="Leave out these rows.",
+    ),
+    option(
+        "--drop-rows", metavar="FILE", type=PATH, help="Leave out the rows whose labels it lists."
+    ),
+    option("--pivot", metavar="COL", help="For a long table: its cells become the attributes."),
+    option(
+        "--values",
+        metavar="COL",
+        multiple=True,
+        help="For --pivot; of several, the last filled counts.",
+    ),
+    option("--transpose", is_flag=True, help="The attributes are the file's rows."),
+    option(
         "--order",
         metavar="COL=low,mid,high",
         multiple=True,
         callback=_order,
-        help="Give text an order.",
+        help="Give text an order; a name or a glob.",
     ),
     option("--id", metavar="COL", help="The column that names the rows."),
 )
 table = together(
     file,
+    option("--time", metavar="COL", help="The column of periods; rank ranks within each."),
     option("--columns", metavar="COL", multiple=True, help="Use only these; a name or a glob."),
     option("--exclude", metavar="COL", multiple=True, help="Leave these out; a name or a glob."),
     option(
@@ -186,7 +208,7 @@ seed = option(
     type=click.IntRange(min=0),
     help="For shuffles and samples.  [default: 0]",
 )
-plot = option("--plot", metavar="FILE", help="Also draw the result, as .png or .svg.")
+plot = option("--plot", metavar="FILE", type=PATH, help="Also draw the result, as .png or .svg.")
 
 
 def formats(*more: str) -> Decorator:
@@ -201,5 +223,5 @@ def formats(*more: str) -> Decorator:
 
 
 def output(*more_formats: str) -> Decorator:
-    to_file = option("-o", "--output", metavar="PATH", help="Write the result here.")
+    to_file = option("-o", "--output", metavar="PATH", type=PATH, help="Write the result here.")
     return together(formats(*more_formats), to_file)

@@ -8,7 +8,7 @@ from rankmi.cli import options
 
 
 @click.command(short_help="Grade new rows with a saved model.")
-@click.argument("model", metavar="MODEL.json")
+@click.argument("model", metavar="MODEL.json", type=options.PATH)
 @options.together(options.file, options.quiet, options.output())
 def predict(model: str, **given: Any) -> None:
     """Grade the rows of FILE with a model that `rankmi fit` saved. Columns are matched by name.

@@ -11,7 +11,13 @@ from rankmi.cli import options
 
 @click.command(short_help="One selection and its ranking, as a page to hand over.")
 @click.option(
-    "-o", "--output", "path", metavar="REPORT.html", required=True, help="The page to write."
+    "-o",
+    "--output",
+    "path",
+    metavar="REPORT.html",
+    type=options.PATH,
+    required=True,
+    help="The page to write.",
 )
 @options.selection("robust", "auto")
 @options.guide

@@ -78,7 +78,7 @@ class Run:
             warnings.simplefilter("ignore", DataWarning)  # shown from the result instead
             source = "/dev/stdin" if self.source.path == "-" else self.source
             for path in self._written:
-                check_destination(path, source, *inputs)
+                check_destination(path, source, self.source.drop_rows, *inputs)
             if self._plot:
                 require_extra("plot")
             if self._scheduler:

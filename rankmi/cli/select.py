@@ -11,7 +11,12 @@ from rankmi.cli import options
 @options.selection("mean", "5")
 @options.guide
 @options.stability
-@click.option("--write", metavar="OUT.csv", help="Save the label and the selected columns as CSV.")
+@click.option(
+    "--write",
+    metavar="OUT.csv",
+    type=options.PATH,
+    help="Save the label and the selected columns as CSV.",
+)
 @options.directions
 @options.table
 @options.together(options.jobs, options.scheduler, options.seed, options.quiet)

@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from rankmi.attributes.frames import from_other_library
 from rankmi.errors import DataWarning, InputError, must_be, warn
 from rankmi.kernels.columns import Array
 from rankmi.models.features import LARGEST
@@ -43,6 +44,7 @@ def per_row(option: str, values: Any, rows: int) -> Array:
 
 def as_one_column(y: Any) -> Any:
     """An ordered column out of its frame, where scikit-learn would make it plain text."""
+    y = from_other_library(y)
     return y.iloc[:, 0] if levels_of(y) and y.shape[1] == 1 else y
 
 
@@ -96,7 +98,7 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
 
     def _training(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array, Array]:
         """The rows of positive weight: attributes, classes from 0, weights, and positions."""
-        grades, y = None, as_one_column(y)
+        grades, X, y = None, from_other_library(X), as_one_column(y)
         if getattr(getattr(y, "dtype", None), "ordered", False):
             grades, y = np.asarray(y.dtype.categories), pd.Categorical(y).codes
             if (y < 0).any():
@@ -125,4 +127,5 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
 
     def _new_rows(self, X: Any) -> Array:
         check_is_fitted(self)
+        X = from_other_library(X)
         return validate_data(self, with_codes(X, self._levels), dtype=np.float64, reset=False)

@@ -2,6 +2,7 @@
 
 import contextvars
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -27,19 +28,20 @@ from rankmi.models.training import (
     select_for_model,
     train,
 )
-from rankmi.names import as_list, counted, listed
-from rankmi.results import Result, records
+from rankmi.names import Name, as_list, counted, listed
+from rankmi.results import Plottable, records
 from rankmi.selection.options import DEFAULT_K, K
 from rankmi.signatures import takes
 from rankmi.spelling import option
 
 SUBSETS = ("selected", "all", "random")
 _METRICS = ("mze", "mae")
+_NO_BETTER = 0.97  # of the random attributes' error
 _NOISE_SD = 0.5  # of a noisy row's displacement, in each standardised attribute
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Evaluation(Result):
+class Evaluation(Plottable):
     """What `evaluate` returns.
 
     Attributes
@@ -49,6 +51,8 @@ class Evaluation(Result):
         `mae` the mean distance in grades.
     comparisons : DataFrame
         Corrected paired t-tests between them.
+    selected : list
+        The attributes that the folds selected most often.
     folds, repeats : int
     rows, skipped, warnings
         The rows that took part, the reason for each other column, and the notes.
@@ -61,6 +65,7 @@ class Evaluation(Result):
 
     results: pd.DataFrame
     comparisons: pd.DataFrame
+    selected: list[Name]
     folds: int
     repeats: int
 
@@ -69,7 +74,8 @@ class Evaluation(Result):
 
     def _fields(self) -> dict[str, Any]:
         tables = {"results": records(self.results), "comparisons": records(self.comparisons)}
-        return {"folds": self.folds, "repeats": self.repeats, **tables}
+        selected = [str(name) for name in self.selected]
+        return {"folds": self.folds, "repeats": self.repeats, "selected": selected, **tables}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,7 +155,17 @@ def evaluate(data: TableLike, options: EvaluateOptions) -> Evaluation:
     folds: list[_Fold] = list(tracked(running, "Cross-validating", options.folds * options.repeats))
     errors = np.array([fold.errors for fold in folds])
     troubles = sorted({trouble for fold in folds for trouble in fold.troubles})
+    picks = Counter(column for fold in folds for column in fold.chosen)
+    usual = picks.most_common(round(picks.total() / len(folds)))
+    selected_mae, _, random_mae = errors[:, 0, :, :, _METRICS.index("mae")].mean(axis=(0, 1))
+    has_a_cut = len(usual) < graded.X.shape[1]
+    if has_a_cut and not options.supervised and selected_mae > _NO_BETTER * random_mae:
+        warnings.append(
+            "The selected attributes do no better than random ones: what they share is not what "
+            f"the grades follow. Try {option('supervised', True)}."
+        )
     evaluation = Evaluation(
+        selected=[graded.attributes.names[column] for column, _ in usual],
         rows=len(graded.X),
         skipped=graded.attributes.skipped,
         warnings=warnings + [f"In some folds: {trouble}" for trouble in troubles],
@@ -190,6 +206,7 @@ def stratified(classes: Array, folds: int, repeats: int, seed: int) -> Iterator[
 @dataclass(frozen=True)
 class _Fold:
     errors: Array  # by noise share, model, subset and metric
+    chosen: list[int]
     troubles: list[str]
 
 
@@ -215,7 +232,7 @@ def _run_fold(graded: Graded, options: EvaluateOptions, split: int, is_test: Arr
             misses = np.abs(predict(X[is_test][:, columns]) - graded.classes[is_test])
             errors[level, place, is_subset] = (misses > 0).mean(), misses.mean()
             troubles += own
-    return _Fold(errors, troubles)
+    return _Fold(errors, chosen, troubles)
 
 
 def with_noise(X: Array, share: float, random: np.random.Generator) -> Array:

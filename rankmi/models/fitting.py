@@ -1,6 +1,6 @@
 """`fit`: select attributes, standardise them, and fit one ordinal model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,8 +8,10 @@ import pandas as pd
 from rankmi.attributes.frames import TableLike
 from rankmi.errors import InputError, require_choice, warn
 from rankmi.models.features import Scaling
-from rankmi.models.grader import Fitted, Grader
+from rankmi.models.grader import Grader
+from rankmi.models.inference import infer
 from rankmi.models.model_file import StoredModel
+from rankmi.models.summary import summary_of
 from rankmi.models.training import MODELS, Model, ModelOptions, graded_rows, select_for_model, train
 from rankmi.names import counted
 from rankmi.signatures import takes
@@ -69,7 +71,8 @@ def fit(data: TableLike, options: FitOptions) -> Grader:
     if gaps := int(np.isnan(X).sum()):
         warnings.append(f"Filled {counted(gaps, 'missing cell')} with the column's median.")
     scaling = Scaling.learn(X)
-    estimator, troubles = train(model, options, scaling.apply(X), graded.classes, graded.delta)
+    standardised, is_link = scaling.apply(X), model == "link"
+    estimator, troubles = train(model, options, standardised, graded.classes, graded.delta)
     dtypes = {
         str(attributes.names[c]): attributes.table.frame[attributes.names[c]].dtype for c in chosen
     }
@@ -86,13 +89,16 @@ def fit(data: TableLike, options: FitOptions) -> Grader:
             if isinstance(d, pd.CategoricalDtype)
         },
         scaling=scaling,
-        thresholds=estimator.cutpoints_ if model == "link" else estimator.thresholds_,
+        thresholds=estimator.cutpoints_ if is_link else estimator.thresholds_,
         weights=estimator.dual_coef_ if is_rbf else estimator.coef_,
         support_vectors=estimator.support_vectors_ if is_rbf else None,
         gamma=estimator.gamma_ if is_rbf else None,
+        link=options.link,
+        rows=len(X),
+        inference=infer(estimator, standardised, graded.classes, not troubles) if is_link else None,
     )
-    summary = Fitted(
-        rows=len(X), skipped=attributes.skipped, warnings=warnings + troubles, stored=stored
-    )
+    summary = summary_of(stored)
+    warnings += troubles + summary.warnings
+    summary = replace(summary, skipped=attributes.skipped, warnings=warnings)
     warn(summary.warnings)
     return Grader(stored, summary)

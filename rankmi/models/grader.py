@@ -1,6 +1,5 @@
 """A fitted model that grades new rows."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,20 +8,21 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.encoding import sortable
-from rankmi.attributes.frames import TableLike, as_ids, as_table, row_labels
+from rankmi.attributes.frames import TableLike, as_ids, as_table, row_labels, source_of
 from rankmi.attributes.roles import label_among
-from rankmi.errors import NoSuchColumn, warn
+from rankmi.errors import InputError, NoSuchColumn, warn
 from rankmi.files import FilePath
 from rankmi.models import model_file
 from rankmi.models.features import as_numbers
 from rankmi.models.loss import likelihoods
 from rankmi.models.model_file import StoredModel
 from rankmi.models.rbf import kernel_sums
+from rankmi.models.summary import ModelSummary, summary_of
 from rankmi.names import Name, counted, find, listed, matching
 from rankmi.results import Result, records
-from rankmi.tables.columns import as_cells, ordered
+from rankmi.tables.columns import ordered
 from rankmi.tables.dates import is_date
-from rankmi.tables.options import ColumnOptions, Source
+from rankmi.tables.options import ColumnOptions
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -40,23 +40,6 @@ class Predictions(Result):
             for prediction, chances in zip(predictions, records(self.probabilities), strict=True):
                 prediction["probabilities"] = chances
         return {"predictions": predictions}
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Fitted(Result):
-    """What `rankmi fit` says of its work."""
-
-    stored: StoredModel
-
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame({"name": self.stored.names})
-
-    def _fields(self) -> dict[str, Any]:
-        return {
-            "model": self.stored.model,
-            "selected": self.stored.names,
-            "grades": self.stored.grades,
-        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +62,7 @@ class Grader:
     """
 
     _stored: StoredModel
-    _fitted: Fitted | None = None
+    _summary: ModelSummary
 
     @property
     def selected(self) -> list[str]:
@@ -111,6 +94,23 @@ class Grader:
         result = predictions(self, data)
         warn(result.warnings)
         return result.table["grade"]
+
+    def predict_proba(self, data: TableLike) -> pd.DataFrame:
+        """As `predict`, but the chance of each grade: a column for each, from low to high.
+
+        Raises `InputError` for a support vector model, which has no probabilities.
+        """
+        result = predictions(self, data)
+        if result.probabilities is None:
+            raise InputError(f"Only the link model gives probabilities, not {self._stored.model}.")
+        warn(result.warnings)
+        return result.probabilities
+
+    def summary(self) -> ModelSummary:
+        """For the cumulative link: coefficients, their errors, thresholds, likelihood and AIC."""
+        if self._stored.rows is None:
+            warn(self._summary.warnings)
+        return self._summary
 
     def save(self, path: FilePath) -> None:
         """Write the model to `path` as JSON, for `load_model`; raises `InputError` if it cannot."""
@@ -146,14 +146,14 @@ def load_model(path: FilePath) -> Grader:
     ...     load_model(f"{folder}/model.json").grades
     [1, 2, 3, 4, 5]
     """
-    return Grader(model_file.load(path))
+    stored = model_file.load(path)
+    return Grader(stored, summary_of(stored))
 
 
 def predictions(grader: Grader, data: TableLike, id: Name | None = None) -> Predictions:
     stored = grader._stored
     try:
-        if isinstance(data, str | os.PathLike):
-            source = data if isinstance(data, Source) else Source(data)
+        if source := source_of(data):
             levels = dict[Name, Any](stored.levels.items())
             data = replace(source, order={**(source.order or {}), **levels})
         table = as_table(data, ColumnOptions(id=id, columns=stored.names))
@@ -166,7 +166,9 @@ def predictions(grader: Grader, data: TableLike, id: Name | None = None) -> Pred
     for name, header in zip(stored.names, used, strict=True):
         series = frame[header]
         if name in stored.levels:
-            series = pd.Series(ordered(name, as_cells(series), stored.levels[name], []))
+            series = pd.Series(
+                ordered(name, series.astype(object).to_numpy(), stored.levels[name], [])
+            )
         elif isinstance(series.dtype, pd.CategoricalDtype):
             series = series.astype(object)  # its codes are not the numbers that were fitted
         columns.append(as_numbers(series))
@@ -191,7 +193,7 @@ def predictions(grader: Grader, data: TableLike, id: Name | None = None) -> Pred
     chances = None
     if stored.model == "link":
         chances = pd.DataFrame(
-            likelihoods(scores, stored.thresholds, "logit"), frame.index, stored.grades
+            likelihoods(scores, stored.thresholds, stored.link), frame.index, stored.grades
         )
 
     targets = matching(stored.target, headers) if stored.target else []

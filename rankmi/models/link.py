@@ -164,6 +164,11 @@ class _Likelihood:
 
     def step(self, coef: Array, parts: Terms) -> tuple[Array, Array, float]:
         """Newton's move for the coefficients and the cutpoints, and the fall that it promises."""
+        gradient, hessian = self.derivatives(coef, parts)
+        move = -_solve(hessian, gradient)
+        return move[: len(coef)], self.freedom @ move[len(coef) :], float(-gradient @ move)
+
+    def derivatives(self, coef: Array, parts: Terms) -> tuple[Array, Array]:
         X, classes, weights, count = self.X, self.classes, self.weights, len(self.freedom)
         upper, lower = weights * parts.upper, weights * parts.lower
         by_upper = upper * (parts.upper - parts.upper_slope)
@@ -185,8 +190,14 @@ class _Likelihood:
                 by_cutpoint(classes, -upper, lower, count) @ self.freedom,
             ]
         )
-        move = -_solve(hessian, gradient)
-        return move[: len(coef)], self.freedom @ move[len(coef) :], float(-gradient @ move)
+        return gradient, hessian
+
+
+def information(model: CumulativeLink, X: Array, classes: Array) -> Array:
+    """The observed information of a fitted model's coefficients and then its cutpoints."""
+    weights, penalty, freedom = np.ones(len(X)), np.zeros(X.shape[1]), np.eye(len(model.cutpoints_))
+    likelihood = _Likelihood(X, classes, weights, penalty, model.link, freedom)
+    return likelihood.derivatives(model.coef_, likelihood.at(model.coef_, model.cutpoints_)[1])[1]
 
 
 def _newton(

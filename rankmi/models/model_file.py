@@ -1,7 +1,7 @@
 """The model file: JSON with a format version. Every version ever written must stay readable."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,10 @@ from rankmi.errors import InputError
 from rankmi.files import FilePath, check_destination, write_whole
 from rankmi.kernels.columns import Array
 from rankmi.models.features import Scaling
+from rankmi.models.inference import Inference
+from rankmi.models.loss import LINKS
 
-_FORMAT, _VERSION = "rankmi-model", 1
+_FORMAT, _VERSION = "rankmi-model", 2
 _SCALING = ("fill", "centre", "spread")
 
 
@@ -32,6 +34,9 @@ class StoredModel:
     weights: Array
     support_vectors: Array | None
     gamma: float | None
+    link: str
+    rows: int | None  # those fitted; unknown in version 1
+    inference: Inference | None  # for the cumulative link, from version 2
 
 
 def save(stored: StoredModel, path: FilePath) -> None:
@@ -54,7 +59,13 @@ def save(stored: StoredModel, path: FilePath) -> None:
         ],
         "thresholds": stored.thresholds.tolist(),
         "score": score,
+        "link": stored.link,
+        "rows": stored.rows,
+        "inference": None,
     }
+    if inference := stored.inference:
+        errors = None if inference.std_errors is None else inference.std_errors.tolist()
+        document["inference"] = asdict(inference) | {"std_errors": errors}
     check_destination(path)
     text = json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1, default=str)
     write_whole(path, [text.encode(), b"\n"])
@@ -69,7 +80,9 @@ def load(path: FilePath) -> StoredModel:
                 f"{path} is in model format {document['format_version']}, newer than this rankmi "
                 f"reads ({_VERSION}). Upgrade rankmi."
             )
-        return _from_version_1(document)
+        if document["format_version"] == 1:
+            document |= {"format_version": 2, "link": "logit", "rows": None, "inference": None}
+        return _from_document(document)
     except InputError:
         raise
     except OSError as error:
@@ -79,9 +92,11 @@ def load(path: FilePath) -> StoredModel:
         raise InputError(f"{path} is damaged, or is not a rankmi model file: {cause}.") from None
 
 
-def _from_version_1(document: dict[str, Any]) -> StoredModel:
+def _from_document(document: dict[str, Any]) -> StoredModel:
     attributes, score, grades = document["attributes"], document["score"], document["grades"]
-    _require(document["format_version"] == 1, "format_version")
+    _require(document["format_version"] == _VERSION, "format_version")
+    _require(document["link"] in LINKS, "link")
+    _require(isinstance(document["rows"], int | None), "rows")
     _require(document["model"] in ("link", "svor", "usvor"), "model")
     _require(score["kernel"] in ("linear", "rbf"), "kernel")
     _require(isinstance(grades, list) and len(set(grades)) == len(grades) > 1, "grades")
@@ -103,8 +118,28 @@ def _from_version_1(document: dict[str, Any]) -> StoredModel:
         gamma = float(_numbers(score["gamma"], "gamma"))
         _require(gamma > 0, "gamma")
     weights = _numbers(score["weights"], "weights", len(names if support is None else support))
-    described = (document["model"], document["target"], document["label"], grades, names, levels)
-    return StoredModel(*described, scaling, thresholds, weights, support, gamma)
+    return StoredModel(
+        **{key: document[key] for key in ("model", "target", "label", "grades", "link", "rows")},
+        names=names,
+        levels=levels,
+        scaling=scaling,
+        thresholds=thresholds,
+        weights=weights,
+        support_vectors=support,
+        gamma=gamma,
+        inference=_inference(document["inference"], len(names)),
+    )
+
+
+def _inference(stored: dict[str, Any] | None, width: int) -> Inference | None:
+    if stored is None:
+        return None
+    aic, errors = stored["aic"], stored["std_errors"]
+    return Inference(
+        float(_numbers(stored["log_likelihood"], "log_likelihood")),
+        None if aic is None else float(_numbers(aic, "aic")),
+        None if errors is None else _numbers(errors, "std_errors", width),
+    )
 
 
 def _numbers(values: Any, key: str, *shape: int) -> Array:

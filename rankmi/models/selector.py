@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rankmi.attributes.frames import name_index
+from rankmi.attributes.frames import from_other_library, name_index
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.models.base import as_one_column, levels_of, with_codes
@@ -71,7 +71,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             raise InputError(
                 "A supervised selector requires y to be passed, but the target y is None."
             )
-        X, y = _unmasked(X), as_one_column(_unmasked(y))
+        X, y = from_other_library(_unmasked(X)), as_one_column(_unmasked(y))
         checked = validate_data(
             self,
             X,
@@ -103,6 +103,8 @@ class RankMISelector(SelectorMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """The selected columns of X."""
+        if not self._gives_frames():
+            X = from_other_library(X)
         if not isinstance(X, pd.DataFrame):
             return super().transform(_unmasked(X))
         check_is_fitted(self)

@@ -16,6 +16,7 @@ from rankmi.kernels.columns import Array
 from rankmi.models.base import per_row, require_positive
 from rankmi.models.features import as_numbers
 from rankmi.models.link import CumulativeLink
+from rankmi.models.loss import LINKS
 from rankmi.models.svor import KERNELS, SVOR
 from rankmi.models.usvor import USVOR
 from rankmi.names import Name, counted, find, quoted
@@ -34,6 +35,8 @@ class ModelOptions(MethodOptions):
         The known grades: numbers or an ordered categorical. Rows with none are left out.
     supervised : bool
         Let the selection see the target.
+    link : "logit" or "probit"
+        For the "link" model.
     kernel : "linear" or "rbf"
         For "svor" and "usvor".
     C : float, optional
@@ -46,6 +49,7 @@ class ModelOptions(MethodOptions):
 
     target: Target = field(kw_only=False)
     supervised: bool = False
+    link: Literal["logit", "probit"] = "logit"
     kernel: Literal["linear", "rbf"] = "linear"
     C: float | None = None
     gamma: float | str = "scale"
@@ -55,6 +59,7 @@ class ModelOptions(MethodOptions):
         super().__post_init__()
         if self.target is None:
             raise InputError("Name the column of grades as the target.")
+        require_choice("link", self.link, LINKS)
         require_choice("kernel", self.kernel, KERNELS)
         if self.C is not None:
             require_positive("C", self.C)
@@ -142,7 +147,7 @@ def train(
 ) -> tuple[Any, list[str]]:
     """The fitted estimator, and its troubles: warnings cannot be caught safely on threads."""
     if model == "link":
-        link = CumulativeLink(alpha=1 / options.C if options.C else 0.0)
+        link = CumulativeLink(options.link, alpha=1 / options.C if options.C else 0.0)
         return link, link._fit(X, classes)
     if model == "svor":
         svor = SVOR(options.C or 1.0, options.kernel, options.gamma)

@@ -4,8 +4,10 @@ import json
 
 import pandas as pd
 import pytest
+from click.shell_completion import ShellComplete
 
 import rankmi
+from rankmi.cli.main import cli
 from rankmi.files import write_whole
 
 ODD_NAMES = ["rate [/day]", "=1+1", "<b>$_$", "bell\x07\x1b[31m", "价格", "@home"]
@@ -158,3 +160,9 @@ def test_a_missing_extra_gives_the_install_command(run, path, tmp_path, monkeypa
     assert (
         'pip install ".[plot]"' in run("report", path, "-o", tmp_path / "r.html", status=1).stderr
     )
+
+
+def test_the_shell_completes_file_names():
+    completion = ShellComplete(cli, {}, "rankmi", "_RANKMI_COMPLETE")
+    for words in (["select"], ["predict"], ["rank", "x.csv", "-o"]):
+        assert [item.type for item in completion.get_completions(words, "sam")] == ["file"]

@@ -26,13 +26,16 @@ DOCUMENTS = {
         },
     ),
     f"evaluate {GRADED}": (
-        "folds repeats",
+        "folds repeats selected",
         {
             "results": "model subset noise mze mae mze_sd mae_sd",
             "comparisons": "a b noise metric difference p_value",
         },
     ),
-    f"fit {GRADED} -o MODEL": ("model selected grades", {}),
+    f"fit {GRADED} -o MODEL": (
+        "model selected grades link thresholds log_likelihood aic",
+        {"coefficients": "name estimate std_error p_value"},
+    ),
     "predict ../tests/fixtures/v1-link-linear.json ../tests/fixtures/rows.csv": (
         "",
         {"predictions": "row id grade probabilities"},

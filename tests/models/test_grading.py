@@ -94,7 +94,7 @@ def test_a_column_missing_at_prediction(suppliers):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"format_version": 2}, "newer"),
+        ({"format_version": 3}, "newer"),
         ({"thresholds": [0]}, "damaged"),
         ({"thresholds": [1, 0]}, "damaged"),
         ({"attributes": 3}, "damaged"),
