@@ -24,6 +24,7 @@ class Result(ABC):
     rows: int
     skipped: dict[Name, str]
     warnings: list[str]
+    provenance: dict[str, Any]
 
     @abstractmethod
     def _fields(self) -> dict[str, Any]:
@@ -41,6 +42,7 @@ class Result(ABC):
             **self._fields(),
             "skipped": [{"name": str(name), "reason": why} for name, why in self.skipped.items()],
             "warnings": list(self.warnings),
+            "provenance": self.provenance,
         }
 
     def footnotes(self) -> list[str]:

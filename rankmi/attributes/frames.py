@@ -11,7 +11,7 @@ from rankmi.engine.tiles import spans
 from rankmi.errors import InputError
 from rankmi.files import FilePath
 from rankmi.kernels.columns import Array
-from rankmi.names import Name, told_apart
+from rankmi.names import Name, quoted, told_apart
 from rankmi.tables.options import ColumnOptions, Source
 from rankmi.tables.read import Table, load, padded_codes
 
@@ -81,7 +81,7 @@ def _as_series(series: Any) -> pd.Series:
     elif dtype.is_integer():
         values = pd.array(series.to_list(), "Int64" if dtype.is_signed_integer() else "UInt64")
     elif series.implementation.is_pyarrow():
-        values = series.to_pandas().array
+        values = series.to_native().to_pandas().array
     else:
         values = pd.Series(series.to_list()).array
     return pd.Series(values, name=series.name)
@@ -130,6 +130,15 @@ def row_labels(frame: pd.DataFrame, label: Name | None) -> pd.Series | None:
     if frame.index.dtype.kind in "iu" and frame.index.name is None:
         return None
     return pd.Series(frame.index.to_flat_index())
+
+
+def row_name(table: Table, label: Name | None, row: int) -> str:
+    """For a message: the row's label, or its first text, or else its place."""
+    frame = table.frame
+    labels = row_labels(frame.iloc[[row]], label)
+    cells = frame.iloc[row, :5].tolist() if labels is None else labels.dropna().map(str).tolist()
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    return quoted(texts[0]) if texts else f"row {table.positions[row]}"
 
 
 def as_ids(labels: pd.Series | None, rows: int) -> Array:

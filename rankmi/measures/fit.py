@@ -1,6 +1,7 @@
 """How well an attribute runs with a set of others, by Spearman's correlation."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.ties import TIE_DECIMALS
 from rankmi.kernels.columns import Array, Columns
 
-_MOST_RANKED_ANEW = 2_000_000
+_MOST_RANKED_ANEW, _MOST_SAMPLED = 2_000_000, 5_000
 
 
 def _centred_ranks(values: Array) -> Array:
@@ -28,6 +29,13 @@ def spearman(u: Array, v: Array) -> float:
     a, b = _centred_ranks(u[shared]), _centred_ranks(v[shared])
     spread = np.sqrt((a * a).sum() * (b * b).sum())
     return float((a * b).sum() / spread) if spread else 0.0
+
+
+def sample_of(rows: int) -> Array | None:
+    """Some rows of a long table, enough to give a correlation to 0.015."""
+    if rows <= _MOST_SAMPLED:
+        return None
+    return np.sort(np.random.default_rng(0).choice(rows, _MOST_SAMPLED, replace=False))
 
 
 def reliability(turned_percentiles: Array) -> float:
@@ -53,17 +61,23 @@ def reliability(turned_percentiles: Array) -> float:
 class Blend:
     """The weighted mean of some attributes' turned percentiles, over those that a row has."""
 
-    def __init__(self, columns: Columns, signed_weights: Iterable[tuple[int, float]]) -> None:
-        self._columns, self._weights = columns, dict(signed_weights)
-        self._total, self._present = np.zeros((2, columns.rows))
-        for column in self._weights:
-            part, weight = self._part(column, percentiles(columns, column))
-            self._total += part
-            self._present += weight
+    def __init__(
+        self, percentiles_of: Callable[[int], Array], signed_weights: Mapping[int, float]
+    ) -> None:
+        self._percentiles_of, self._weights = percentiles_of, signed_weights
+        self._total: Array | float = 0.0
+        self._present: Array | float = 0.0
+        for column in signed_weights:
+            part, weight = self._part(column, percentiles_of(column))
+            self._total, self._present = self._total + part, self._present + weight
+
+    @classmethod
+    def of(cls, columns: Columns, signed_weights: Array) -> "Blend":
+        return cls(partial(percentiles, columns), dict(enumerate(signed_weights)))
 
     def fit(self, column: int) -> float:
         """The attribute's correlation with the blend, less its own part if it has one."""
-        own = percentiles(self._columns, column)
+        own = self._percentiles_of(column)
         part, weight = self._part(column, own)
         present = self._present - weight
         rest = (self._total - part) / np.where(present > 1e-9, present, np.nan)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rankmi.attributes.frames import TableLike, name_index
 from rankmi.attributes.prepare import prepare
+from rankmi.attributes.provenance import provenance_of
 from rankmi.engine.pairs import KINDS, rmi_tile
 from rankmi.engine.runners import Runner, runner_for
 from rankmi.engine.tiles import check_matrix_fits, over_all_pairs
@@ -99,6 +100,7 @@ def matrix_of(data: TableLike, options: MatrixOptions) -> Matrix:
         rows=len(attributes.rows),
         skipped=attributes.skipped,
         warnings=attributes.warnings,
+        provenance=provenance_of(attributes.table, options),
         kind=options.kind,
         values=frame,
     )

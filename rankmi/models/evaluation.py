@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import stats
 
 from rankmi.attributes.frames import TableLike
+from rankmi.attributes.provenance import provenance_of
 from rankmi.engine.progress import reporting_to, tracked
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError, require_choice, require_count, warn
@@ -169,6 +170,7 @@ def evaluate(data: TableLike, options: EvaluateOptions) -> Evaluation:
         rows=len(graded.X),
         skipped=graded.attributes.skipped,
         warnings=warnings + [f"In some folds: {trouble}" for trouble in troubles],
+        provenance=provenance_of(graded.attributes.table, options, model=options.models),
         results=_summary(errors, options.shares, options.models),
         comparisons=_comparisons(errors, options.shares, options.models, options.folds),
         folds=options.folds,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.encoding import as_floats, sortable
+from rankmi.attributes.known import numbers_in
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.names import quoted
@@ -16,11 +16,7 @@ LARGEST = 1e100  # the squares and products of anything larger overflow
 
 def as_numbers(series: pd.Series) -> Array:
     """Floats with NaN for gaps; ordered levels count from 0."""
-    ordered = sortable(series)
-    if ordered is None and series.notna().any():
-        sample = quoted(series.dropna().iloc[0])
-        raise InputError(f"Column {quoted(series.name)} must hold numbers, but has text: {sample}.")
-    numbers = as_floats(ordered) if ordered else np.full(len(series), np.nan)
+    numbers = numbers_in(series)
     if (too_large := np.abs(numbers) > LARGEST).any():
         row = int(np.argmax(too_large))
         raise InputError(

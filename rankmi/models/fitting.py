@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from rankmi.attributes.frames import TableLike
+from rankmi.attributes.known import levels_in
+from rankmi.attributes.provenance import provenance_of
 from rankmi.errors import InputError, require_choice, warn
 from rankmi.models.features import Scaling
 from rankmi.models.grader import Grader
@@ -73,21 +74,15 @@ def fit(data: TableLike, options: FitOptions) -> Grader:
     scaling = Scaling.learn(X)
     standardised, is_link = scaling.apply(X), model == "link"
     estimator, troubles = train(model, options, standardised, graded.classes, graded.delta)
-    dtypes = {
-        str(attributes.names[c]): attributes.table.frame[attributes.names[c]].dtype for c in chosen
-    }
+    names = [attributes.names[column] for column in chosen]
     is_rbf = options.kernel == "rbf"
     stored = StoredModel(
         model=model,
         target=None if attributes.target_name is None else str(attributes.target_name),
         label=None if attributes.label is None else str(attributes.label),
         grades=[graded.grades[grade] for grade in estimator.grades_],
-        names=list(dtypes),
-        levels={
-            n: d.categories.tolist()
-            for n, d in dtypes.items()
-            if isinstance(d, pd.CategoricalDtype)
-        },
+        names=[str(name) for name in names],
+        levels=levels_in(attributes.table.frame, names),
         scaling=scaling,
         thresholds=estimator.cutpoints_ if is_link else estimator.thresholds_,
         weights=estimator.dual_coef_ if is_rbf else estimator.coef_,
@@ -99,6 +94,7 @@ def fit(data: TableLike, options: FitOptions) -> Grader:
     )
     summary = summary_of(stored)
     warnings += troubles + summary.warnings
-    summary = replace(summary, skipped=attributes.skipped, warnings=warnings)
+    provenance = provenance_of(attributes.table, options)
+    summary = replace(summary, skipped=attributes.skipped, warnings=warnings, provenance=provenance)
     warn(summary.warnings)
     return Grader(stored, summary)

@@ -1,16 +1,15 @@
 """A fitted model that grades new rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.encoding import sortable
-from rankmi.attributes.frames import TableLike, as_ids, as_table, row_labels, source_of
-from rankmi.attributes.roles import label_among
-from rankmi.errors import InputError, NoSuchColumn, warn
+from rankmi.attributes.frames import TableLike, as_ids, row_labels
+from rankmi.attributes.known import known_columns
+from rankmi.attributes.provenance import provenance_of
+from rankmi.errors import InputError, warn
 from rankmi.files import FilePath
 from rankmi.models import model_file
 from rankmi.models.features import as_numbers
@@ -18,10 +17,8 @@ from rankmi.models.loss import likelihoods
 from rankmi.models.model_file import StoredModel
 from rankmi.models.rbf import kernel_sums
 from rankmi.models.summary import ModelSummary, summary_of
-from rankmi.names import Name, counted, find, listed, matching
+from rankmi.names import Name, counted, listed, named_exactly
 from rankmi.results import Result, records
-from rankmi.tables.columns import ordered
-from rankmi.tables.dates import is_date
 from rankmi.tables.options import ColumnOptions
 
 
@@ -151,28 +148,10 @@ def load_model(path: FilePath) -> Grader:
 
 
 def predictions(grader: Grader, data: TableLike, id: Name | None = None) -> Predictions:
-    stored = grader._stored
-    try:
-        if source := source_of(data):
-            levels = dict[Name, Any](stored.levels.items())
-            data = replace(source, order={**(source.order or {}), **levels})
-        table = as_table(data, ColumnOptions(id=id, columns=stored.names))
-        frame, headers = table.frame, list(table.frame.columns)
-        used = [find(name, headers) for name in stored.names]
-    except NoSuchColumn as error:
-        raise NoSuchColumn(f"{error} The model needs {listed(stored.names, 12)}.") from None
-
-    columns = []
-    for name, header in zip(stored.names, used, strict=True):
-        series = frame[header]
-        if name in stored.levels:
-            series = pd.Series(
-                ordered(name, series.astype(object).to_numpy(), stored.levels[name], [])
-            )
-        elif isinstance(series.dtype, pd.CategoricalDtype):
-            series = series.astype(object)  # its codes are not the numbers that were fitted
-        columns.append(as_numbers(series))
-    X = np.column_stack(columns)
+    stored, options = grader._stored, ColumnOptions(id=id)
+    known = known_columns(data, options, stored.names, stored.levels, stored.label, "model")
+    table, frame = known.table, known.table.frame
+    X = np.column_stack([as_numbers(series) for series in known.columns.values()])
     warnings = list(table.notes)
     if (gaps := np.isnan(X)).any():
         warnings.append(
@@ -196,20 +175,13 @@ def predictions(grader: Grader, data: TableLike, id: Name | None = None) -> Pred
             likelihoods(scores, stored.thresholds, stored.link), frame.index, stored.grades
         )
 
-    targets = matching(stored.target, headers) if stored.target else []
-    spare = [header for header in headers if header not in [*used, *targets]]
-    label = _label(frame, spare, stored.label) if id is None else find(id, headers)
-    reasons = dict.fromkeys(spare, "excluded") | dict.fromkeys(targets, "target") | {label: "label"}
-    ids = as_ids(row_labels(frame, label), len(frame))
+    targets = named_exactly([stored.target], list(known.skipped)) if stored.target else []
+    ids = as_ids(row_labels(frame, known.label), len(frame))
     return Predictions(
         rows=len(frame),
-        skipped={header: reasons[header] for header in headers if header in reasons},
+        skipped=known.skipped | dict.fromkeys(targets, "target"),
         warnings=warnings,
+        provenance=provenance_of(table, options),
         table=pd.DataFrame({"row": table.positions, "id": ids, "grade": grades}, frame.index),
         probabilities=chances,
     )
-
-
-def _label(frame: pd.DataFrame, spare: Sequence[Name], fitted_label: str | None) -> Name | None:
-    texts = [n for n in spare if sortable(frame[n]) is None and not is_date(n, frame[n])]
-    return fitted_label if fitted_label in spare else label_among(frame, texts)

@@ -69,7 +69,7 @@ def summary_of(stored: StoredModel) -> ModelSummary:
         "selected": stored.names,
         "grades": stored.grades,
     }
-    described |= {"rows": stored.rows or 0, "skipped": {}}
+    described |= {"rows": stored.rows or 0, "skipped": {}, "provenance": {}}
     if stored.model != "link":
         return ModelSummary(warnings=[], **described)
     inference, errors, warnings = stored.inference, np.full(len(stored.names), np.nan), []

@@ -12,7 +12,7 @@ from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.ties import TIE, best_first
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.measures.fit import Blend, spearman
+from rankmi.measures.fit import Blend, sample_of, spearman
 from rankmi.names import Name, as_list, listed, named_exactly, quoted
 from rankmi.selection.options import DirectionOptions
 from rankmi.selection.picker import Picker
@@ -21,7 +21,6 @@ from rankmi.spelling import option
 SURE = 0.3  # the Spearman correlation with the others from which a direction is sure
 WORDS = {1: "higher", -1: "lower"}
 _TARGET = -1
-_MOST_ROWS = 5_000  # a sample of so many gives that correlation to 0.015
 
 
 @dataclass(frozen=True)
@@ -139,14 +138,13 @@ def _fits(picker: Picker) -> Array:
     """Each attribute's Spearman correlation with the target, or with the others' consensus."""
     problem, scoring = picker.problem, picker.scoring
     columns, target, every = problem.columns, problem.target, range(problem.columns.width)
-    if columns.rows > _MOST_ROWS:
-        rows = np.random.default_rng(0).choice(columns.rows, _MOST_ROWS, replace=False)
+    if (rows := sample_of(columns.rows)) is not None:
         columns, target = take_rows(columns, rows), target and take_rows(target, rows)
     if target:
         guide = percentiles(target, 0)
         return np.array([spearman(percentiles(columns, column), guide) for column in every])
     weights = np.nan_to_num(scoring.scores) if picker.method == "mean" else picker.weights([*every])
-    blend = Blend(columns, enumerate(weights * scoring.signs))
+    blend = Blend.of(columns, weights * scoring.signs)
     return np.array([blend.fit(column) for column in every])
 
 

@@ -10,6 +10,7 @@ from rankmi.attributes.clues import has_rank_name
 from rankmi.attributes.frames import TableLike, name_index
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes, prepare
+from rankmi.attributes.provenance import provenance_of
 from rankmi.engine.runners import runner_for
 from rankmi.errors import require_count, warn
 from rankmi.measures.agreement import Agreements
@@ -118,7 +119,7 @@ def groups(data: TableLike, options: GroupsOptions) -> Grouping:
     attributes = prepare(data, options)
     named = named_directions(attributes, options)
     agreements = Agreements.of(Problem.of(attributes, runner))
-    grouping = grouping_of(attributes, agreements, named, options.count)
+    grouping = grouping_of(attributes, agreements, named, options)
     warn(grouping.warnings)
     return grouping
 
@@ -135,8 +136,9 @@ class _Group:
 
 
 def grouping_of(
-    attributes: Attributes, agreements: Agreements, named: Named, count: int | None = None
+    attributes: Attributes, agreements: Agreements, named: Named, options: GroupsOptions
 ) -> Grouping:
+    count = options.count
     described = [_describe(attributes, agreements, m, named) for m in partition(agreements, count)]
     described.sort(key=lambda group: (-len(group.members), group.name))
     grouped = [column for group in described for column in group.members]
@@ -154,6 +156,7 @@ def grouping_of(
         rows=len(attributes.rows),
         skipped=attributes.skipped,
         warnings=attributes.warnings + _cautions(described, agreements.problem, count),
+        provenance=provenance_of(attributes.table, options),
         groups={g.name: [attributes.names[column] for column in g.members] for g in described},
         reliability=pd.Series({g.name: g.reliability for g in described}, dtype=float),
         attributes=pd.DataFrame(table, index),
@@ -181,7 +184,7 @@ def _describe(
             signs = directions.signs
         signs[list(given)] = list(given.values())
 
-    blend = Blend(own.columns, enumerate(signs))
+    blend = Blend.of(own.columns, signs)
     return _Group(
         name=group_name(own.names[order[0]]),
         members=[members[position] for position in order],

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.frames import TableLike, name_index
+from rankmi.attributes.provenance import provenance_of
 from rankmi.attributes.roles import Target
 from rankmi.attributes.ties import best_first
 from rankmi.errors import require_count, warn
@@ -190,6 +191,7 @@ def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) 
         rows=len(attributes.rows),
         skipped=attributes.skipped,
         warnings=warnings,
+        provenance=provenance_of(attributes.table, decision.options),
         method=picker.method,
         selected=[attributes.names[column] for column in decision.chosen],
         scores=series(picker.scoring.scores, "score"),

@@ -13,14 +13,13 @@ from rankmi.names import Name, as_list, find, listed, matching, named_exactly, q
 from rankmi.spelling import file_option, option
 from rankmi.tables import cells
 from rankmi.tables.dates import is_date_text
-from rankmi.tables.numbers import END, TypedColumn, joined
+from rankmi.tables.numbers import END, TypedColumn, factorized, joined
 from rankmi.tables.odd_cells import OddCells, all_of
 from rankmi.tables.options import Source
 from rankmi.tables.parse import RawTable
 from rankmi.tables.scales import without_labels
 
 _NUMERIC_SHARE = 0.9
-_PART = 1 << 20
 
 
 def as_cells(column: Any) -> list[str]:
@@ -32,25 +31,12 @@ def as_cells(column: Any) -> list[str]:
 def distinct_cells(column: Any) -> tuple[NDArray[np.intp], list[str]]:
     """Each row's place among the column's distinct cells, and those, trimmed."""
     if isinstance(column, str):
-        which, entries = _factorized(column)
+        which, entries = factorized(column)
     else:
         which, values = pd.factorize(column, use_na_sentinel=False)
         entries = [cells.spelt(value) for value in values.tolist()]
     merged, trimmed = pd.factorize(np.array([entry.strip() for entry in entries], object))
     return merged[which], trimmed.tolist()
-
-
-def _factorized(column: str) -> tuple[NDArray[np.intp], list[str]]:
-    """A part at a time: millions of cells as Python strings would take gigabytes."""
-    places: dict[str, int] = {}
-    parts, start = [], 0
-    while start <= len(column):
-        end = column.find(END, start + _PART)
-        end = len(column) if end < 0 else end
-        which, entries = pd.factorize(np.array(column[start:end].split(END), object))
-        parts.append(np.array([places.setdefault(cell, len(places)) for cell in entries])[which])
-        start = end + 1
-    return np.concatenate(parts), list(places)
 
 
 def typed_columns(

@@ -29,6 +29,10 @@ def _encoding_hint() -> str:
     )
 
 
+class NotText(InputError):
+    """The bytes are not text in the encoding that was named."""
+
+
 class Record(NamedTuple):
     line: int  # where it starts, from 1
     text: str
@@ -51,7 +55,7 @@ def opened(path: Path, encoding: str) -> Iterator[Iterator[str]]:
                     f"The file has no byte-order mark, so {encoding} cannot tell its byte order. "
                     f"Use {file_option('encoding', f'{encoding}-le')}."
                 ) from None
-            raise InputError(
+            raise NotText(
                 f"The file is not {encoding} text; it may be binary. {_encoding_hint()}"
             ) from None
 
@@ -64,7 +68,7 @@ def _blocks(file: TextIO) -> Iterator[str]:
         _check_line(rest)
         block += rest
         if "\0" in block:
-            raise InputError(f"The file is binary, or text in another encoding. {_encoding_hint()}")
+            raise NotText(f"The file is binary, or text in another encoding. {_encoding_hint()}")
         if "\r" in block:  # CR CR LF comes of converting line ends twice
             block = block.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
         yield block

@@ -43,7 +43,7 @@ class TypedColumn:
         self._text = cells.plain(text)
         self._bytes = np.frombuffer(f"{END}{self._text}{END}".encode(), np.uint8)
         self._ends = np.flatnonzero(self._bytes == ord(END))
-        self._kind, self._shapes = _by_shape(self._bytes, self._ends)
+        self._kind, self._shapes = _distinct(cells.shapes_of(self._bytes.tobytes()), self._ends)
         self._counts = np.bincount(self._kind)
         numbers = [cells.number(shape) for shape in self._shapes]
         self._numbers = self._in_one_unit(self._without_marks(numbers))
@@ -136,22 +136,26 @@ class TypedColumn:
         return values
 
 
-def _by_shape(text: Array, ends: Array) -> tuple[Array, list[str]]:
-    """For each cell the number of its shape, and the shapes in order of appearance."""
-    shapes, lengths = cells.shapes_of(text.tobytes()), np.diff(ends) - 1
+def factorized(column: str) -> tuple[Array, list[str]]:
+    """For each cell its place among the distinct ones, and those in order of appearance."""
+    text = f"{END}{column}{END}".encode()
+    return _distinct(text, np.flatnonzero(np.frombuffer(text, np.uint8) == ord(END)))
+
+
+def _distinct(text: bytes, ends: Array) -> tuple[Array, list[str]]:
+    lengths = np.diff(ends) - 1
     if len(lengths) < 2_000 or lengths.max() > 32:
-        every = shapes[1:-1].decode().split(END)
-        kinds = {shape: kind for kind, shape in enumerate(dict.fromkeys(every))}
-        return np.array([kinds[shape] for shape in every]), list(kinds)
+        kind, distinct = pd.factorize(np.array(text[1:-1].decode().split(END), object))
+        return kind, distinct.tolist()
     # Short cells are compared eight bytes at a time, with no Python string for each.
-    words = np.ndarray(len(shapes) + 32, "<u8", shapes + bytes(40), strides=(1,))
+    words = np.ndarray(len(text) + 32, "<u8", text + bytes(40), strides=(1,))
     kind = np.zeros(len(lengths), np.int64)
     for offset in range(0, lengths.max(), 8):
         word = words[ends[:-1] + 1 + offset] & _FIRST_BYTES[(lengths - offset).clip(0, 8)]
         part, distinct = pd.factorize(word)
         kind = pd.factorize(kind * len(distinct) + part)[0] if offset else part
     firsts = np.flatnonzero(np.diff(np.maximum.accumulate(kind), prepend=-1))
-    return kind, [shapes[ends[cell] + 1 : ends[cell + 1]].decode() for cell in firsts]
+    return kind, [text[ends[cell] + 1 : ends[cell + 1]].decode() for cell in firsts]
 
 
 def _sizes(text: Array, starts: Array, shape: str, number: cells.Number, mark: str) -> Array:

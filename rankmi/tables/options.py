@@ -6,7 +6,7 @@ from typing import IO, Any, Literal
 
 from rankmi.errors import InputError, must_be, require_count
 from rankmi.files import FilePath
-from rankmi.names import ColumnNames, Name, as_list, expand
+from rankmi.names import ColumnNames, Name, as_list, expand, find
 from rankmi.spelling import option
 
 Cell = str | float
@@ -35,13 +35,18 @@ class ColumnOptions:
         """Columns that other options name, which are read whether or not they are attributes."""
         return []
 
+    def set_aside(self) -> list[Name]:
+        """Columns that are read for some other use, and are never attributes."""
+        return []
+
     def named(self) -> list[Name]:
         """The names and globs by which options ask for attributes."""
         return as_list(self.columns)
 
     def unused(self, names: Sequence[Name]) -> set[Name]:
         wanted = expand(self.columns, names) if as_list(self.columns) else set(names)
-        return (set(names) - wanted) | expand(self.exclude, names)
+        aside = {find(name, names) for name in self.set_aside()}
+        return (set(names) - wanted) | expand(self.exclude, names) | aside
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
@@ -11,17 +12,18 @@ from rankmi.files import FilePath, scratch_folder
 from rankmi.names import Name, as_list, find, named_exactly, told_apart
 from rankmi.signatures import takes, values_of
 from rankmi.spelling import option
-from rankmi.tables import tidy
+from rankmi.tables import delimited, tidy
 from rankmi.tables.cautions import cautions_on
 from rankmi.tables.columns import typed_columns
 from rankmi.tables.crop import crop
+from rankmi.tables.delimited import Record
 from rankmi.tables.filters import filtered, without_listed
 from rankmi.tables.long_form import advice_on_long_form
 from rankmi.tables.numbers import Array, padded_width
 from rankmi.tables.options import ColumnOptions, FileOptions, Source
 from rankmi.tables.parse import RawTable, parse
 from rankmi.tables.reshape import pivoted, transposed
-from rankmi.tables.sources import fetch
+from rankmi.tables.sources import Fetched, fetch
 from rankmi.tables.summaries import without_summaries
 from rankmi.tables.typed_files import read_json, read_parquet
 from rankmi.tables.workbooks import sheet_as_csv
@@ -35,6 +37,7 @@ class Table:
     cautions: list[str]  # on columns that may mislead a selection
     unused: set[Name]
     source: Source | None = None
+    sha256: str | None = None
 
     @property
     def is_slice(self) -> bool:
@@ -91,14 +94,18 @@ def read_table(path: FilePath | IO[Any], options: ReadOptions) -> pd.DataFrame:
     >>> list(read_table("sample_data/graded.csv", where={"stars": 5}, columns=["supplier", "a*"]))
     ['supplier', 'audit', 'age']
     """
-    table = load(Source(path, **values_of(options, FileOptions)), options)
+    table = load(Source(path, **values_of(options, FileOptions)), options, fingerprint=False)
     warn(table.notes + table.cautions)
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
 
 
-def load(source: Source, wanted: ColumnOptions) -> Table:
+def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Table:
     """Every column of the file. Faults are passed over in those that will not be used."""
-    raw = _raw_table(source, [*as_list(wanted.id), *as_list(source.pivot), *(source.order or {})])
+    verbatim = [*as_list(wanted.id), *as_list(source.pivot), *(source.order or {})]
+    with scratch_folder() as folder:
+        file = fetch(source, folder)
+        sha256 = file.sha256() if fingerprint else None
+        raw = _raw_table(file, folder, source, verbatim)
     names, repeated = told_apart(raw.names)
     raw = replace(raw, names=names, positions=None, gap_spellings=source.gap_spellings)
     raw = _in_shape(replace(raw, notes=raw.notes + repeated), source, wanted)
@@ -107,7 +114,8 @@ def load(source: Source, wanted: ColumnOptions) -> Table:
     label = [find(name, names) for name in as_list(wanted.id)]
     needed = [find(name, names) for name in [*wanted.needed(), *as_list(wanted.time)]]
     unused = wanted.unused(names) - {*label, *needed}
-    typed, notes = typed_columns(raw, source, label, unused)
+    aside = {find(name, names) for name in wanted.set_aside()}
+    typed, notes = typed_columns(raw, source, label, unused - aside)
     frame = pd.DataFrame(typed, index=raw.positions, copy=False)
     widths = {name: padded_width(column) for name, column in zip(names, raw.columns, strict=True)}
     if padded := {n: width for n, width in widths.items() if width and frame[n].dtype.kind != "O"}:
@@ -115,7 +123,7 @@ def load(source: Source, wanted: ColumnOptions) -> Table:
     cautions = cautions_on({name: typed[name] for name in names if name not in unused})
     if source.pivot is None:
         cautions += advice_on_long_form(frame)
-    return Table(frame, frame.index.to_numpy(), raw.notes + notes, cautions, unused, source)
+    return Table(frame, frame.index.to_numpy(), raw.notes + notes, cautions, unused, source, sha256)
 
 
 def _in_shape(raw: RawTable, source: Source, wanted: ColumnOptions) -> RawTable:
@@ -136,24 +144,38 @@ def _in_shape(raw: RawTable, source: Source, wanted: ColumnOptions) -> RawTable:
     return filtered(raw, *conditions)
 
 
-def _raw_table(source: Source, verbatim: list[Name]) -> RawTable:
+def records_of(path: FilePath) -> list[Record]:
+    """The lines of a small file or sheet as plain cells, with nothing guessed."""
+    source = Source(path)
+    with scratch_folder() as folder:
+        text, source, _ = _as_text(fetch(source, folder), folder, source)
+        sep, declaring = delimited.separator_of(text, source)
+        with delimited.opened(text, source.encoding) as blocks:
+            return list(delimited.records(delimited.lines_of(blocks), sep))[declaring:]
+
+
+def _as_text(file: Fetched, folder: Path, source: Source) -> tuple[Path, Source, list[str]]:
+    """A delimited file, how to read that, and notes."""
+    path, notes = file.path, []
+    if file.form == "workbook":
+        path = folder / "sheet"
+        notes = sheet_as_csv(file.path, source.sheet, path)
+        source = replace(source, sep=",", encoding="utf-8", decimal=None)
+    if source.cells is not None:
+        path, source = folder / "range", crop(path, source, folder / "range")
+    return path, source, notes
+
+
+def _raw_table(file: Fetched, folder: Path, source: Source, verbatim: list[Name]) -> RawTable:
     if isinstance(source.path, io.TextIOBase):  # already decoded, and copied as UTF-8
         source = replace(source, encoding="utf-8")
-    with scratch_folder() as folder:
-        path, form = fetch(source, folder)
-        notes = []
-        if source.sheet is not None and form != "workbook":
-            raise InputError(f"{source.title} is not a workbook, so it has no sheets.")
-        if form in ("parquet", "json"):
-            if source.cells is not None:
-                raise InputError(f"{source.title} has no ranges of cells; use {option('columns')}.")
-            return (read_parquet if form == "parquet" else read_json)(path, source)
-        if form == "workbook":
-            path, workbook = folder / "sheet", path
-            notes = sheet_as_csv(workbook, source.sheet, path)
-            source = replace(source, sep=",", encoding="utf-8", decimal=None)
+    if source.sheet is not None and file.form != "workbook":
+        raise InputError(f"{source.title} is not a workbook, so it has no sheets.")
+    if file.form in ("parquet", "json"):
         if source.cells is not None:
-            path, source = folder / "range", crop(path, source, folder / "range")
-        raw = parse(path, source, verbatim)
+            raise InputError(f"{source.title} has no ranges of cells; use {option('columns')}.")
+        return (read_parquet if file.form == "parquet" else read_json)(file.path, source)
+    path, source, notes = _as_text(file, folder, source)
+    raw = parse(path, source, verbatim)
     raw = tidy.without_spare_columns(replace(raw, notes=notes + raw.notes))
     return raw if source.no_tidy else without_summaries(tidy.without_block_below(raw))

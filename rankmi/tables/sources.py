@@ -3,12 +3,14 @@
 import bz2
 import errno
 import gzip
+import hashlib
 import lzma
 import re
 import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -30,24 +32,37 @@ _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
 
 
-def fetch(source: Source, scratch: Path) -> tuple[Path, str]:
-    """A plain file that can be read twice, and its form: text, json, workbook or parquet."""
+@dataclass(frozen=True)
+class Fetched:
+    path: Path  # a plain file that can be read twice, or a folder of Parquet parts
+    form: str  # text, json, workbook or parquet
+    as_given: Path  # before it was unpacked
+
+    def sha256(self) -> str | None:
+        if self.as_given.is_dir():
+            return None
+        with self.as_given.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def fetch(source: Source, scratch: Path) -> Fetched:
     path = Path(source)
     try:
         if source.path == "-" or source.is_open:
             path = _copy(source.path if source.is_open else sys.stdin.buffer, scratch / "piped")
         elif path.is_dir() and any(path.rglob("*.parquet")):
-            return path, "parquet"
+            return Fetched(path, "parquet", path)
         elif not path.is_file():
             with path.open("rb") as pipe:
                 path = _copy(pipe, scratch / "piped")
         elif path.stat().st_size > limits.MOST_CELLS and _form(path) == "text":
             with path.open("rb") as large:
                 sum(1 for _ in _checked_blocks(large))
+        as_given = path
         if packed := _packed_stream(path):
             with packed:
                 path = _copy(packed, scratch / "unpacked")
-        return path, _form(path)
+        return Fetched(path, _form(path), as_given)
     except (*_DAMAGE, RuntimeError) as error:  # zipfile raises the last for a password
         raise InputError(f"{source.title} is damaged or cut off: {error}.") from None
     except UnicodeError as error:

@@ -336,4 +336,4 @@ def test_parquet(tmp_path, related):
         name=[f"n{i}" for i in range(120)],
     )
     table.set_index("name").to_parquet(tmp_path / "t.parquet")
-    assert rankmi.select(tmp_path / "t.parquet").to_dict() == rankmi.select(table).to_dict()
+    assert rankmi.select(tmp_path / "t.parquet").to_frame().equals(rankmi.select(table).to_frame())

@@ -1,0 +1,88 @@
+"""Columns that a saved model or basis asks for by name, in a table of any number of rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rankmi.attributes.encoding import as_floats, sortable
+from rankmi.attributes.frames import TableLike, as_table, source_of
+from rankmi.attributes.roles import label_among
+from rankmi.errors import InputError, NoSuchColumn
+from rankmi.kernels.columns import Array
+from rankmi.names import Name, as_list, find, listed, quoted
+from rankmi.tables.columns import ordered
+from rankmi.tables.dates import is_date
+from rankmi.tables.options import ColumnOptions
+from rankmi.tables.read import Table
+
+
+@dataclass(frozen=True)
+class Known:
+    table: Table
+    columns: dict[str, pd.Series]  # by the names asked for; ordered text has the saved levels
+    label: Name | None
+    skipped: dict[Name, str]
+
+
+def known_columns(
+    data: TableLike,
+    options: ColumnOptions,
+    names: Sequence[str],
+    levels: Mapping[str, Sequence[Any]],
+    saved_label: str | None,
+    owner: str,
+) -> Known:
+    if source := source_of(data):
+        data = replace(source, order={**(source.order or {}), **dict[Name, Any](levels.items())})
+    try:
+        table = as_table(data, replace(options, columns=names))
+        frame, headers = table.frame, list(table.frame.columns)
+        used = [find(name, headers) for name in names]
+    except NoSuchColumn as error:
+        raise NoSuchColumn(f"{error} The {owner} needs {listed(names, 12)}.") from None
+    if left_out := options.unused(headers).intersection(used):
+        raise InputError(f"The {owner} needs {listed(left_out)}, which the options leave out.")
+
+    columns = {}
+    for name, header in zip(names, used, strict=True):
+        series = frame[header]
+        if name in levels:
+            series = pd.Series(
+                ordered(name, series.astype(object).to_numpy(), levels[name], []), name=name
+            )
+        elif isinstance(series.dtype, pd.CategoricalDtype):
+            series = series.astype(object)  # its codes are not the numbers that were saved
+        columns[name] = series
+
+    period = [find(name, headers) for name in as_list(options.time)]
+    spare = [header for header in headers if header not in [*used, *period]]
+    texts = [n for n in spare if sortable(frame[n]) is None and not is_date(n, frame[n])]
+    label: Name | None = saved_label if saved_label in spare else label_among(frame, texts, period)
+    label = label if options.id is None else find(options.id, headers)
+    reasons = (
+        dict.fromkeys(spare, "excluded") | dict.fromkeys(period, "identifier") | {label: "label"}
+    )
+    return Known(table, columns, label, {n: reasons[n] for n in headers if n in reasons})
+
+
+def numbers_in(series: pd.Series) -> Array:
+    """Floats with NaN for gaps; ordered levels count from 0."""
+    if values := sortable(series):
+        return as_floats(values)
+    if series.notna().any():
+        cells = series.dropna()
+        words = cells[pd.to_numeric(cells.astype(str), errors="coerce").isna()]
+        sample = quoted((words if len(words) else cells).iloc[0])
+        raise InputError(f"Column {quoted(series.name)} must hold numbers, but has text: {sample}.")
+    return np.full(len(series), np.nan)
+
+
+def levels_in(frame: pd.DataFrame, names: Sequence[Name]) -> dict[str, list[Any]]:
+    """Of those columns that are ordered text."""
+    dtypes = {str(name): frame[name].dtype for name in names}
+    return {
+        n: d.categories.tolist() for n, d in dtypes.items() if isinstance(d, pd.CategoricalDtype)
+    }

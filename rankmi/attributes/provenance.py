@@ -1,0 +1,67 @@
+"""What a result was made from, so that it can be made again."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from rankmi import __version__
+from rankmi.names import as_list
+from rankmi.tables.options import ColumnOptions, FileOptions
+from rankmi.tables.read import Table
+
+GIVEN_IN_PYTHON = "(data given in Python)"
+_SHAPE_NOTHING = ("n_jobs", "client", "path", "command")
+_LISTS = {
+    "columns",
+    "exclude",
+    "higher_is_better",
+    "lower_is_better",
+    "na_values",
+    "values",
+    "vary",
+    "noise",
+}
+
+
+def provenance_of(table: Table, options: ColumnOptions, **resolved: Any) -> dict[str, Any]:
+    """`resolved` gives the values of options that were left to a default or to a basis."""
+    given = {field.name: getattr(options, field.name) for field in fields(options)}
+    if table.source:
+        given |= {field.name: getattr(table.source, field.name) for field in fields(FileOptions)}
+    plain = {
+        key: _plain(key, value)
+        for key, value in (given | resolved).items()
+        if key not in _SHAPE_NOTHING
+    }
+    return {"version": __version__, "options": plain, "sha256": table.sha256}
+
+
+def _plain(key: str, value: Any) -> Any:
+    """As JSON holds it, and the same whether a flag or a keyword gave it."""
+    if key in _LISTS:
+        return [_scalar(item) for item in as_list(value)]
+    if key in ("target", "delta", "framework") and np.ndim(value):
+        return GIVEN_IN_PYTHON
+    if key == "weight" and value is not None:
+        return {str(name): float(weight) for name, weight in value.items()} or None
+    if isinstance(value, Mapping):
+        return {
+            str(name): list(map(_scalar, as_list(held))) for name, held in value.items()
+        } or None
+    return list(map(_scalar, value)) if isinstance(value, list | tuple | set) else _scalar(value)
+
+
+def _scalar(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    if (
+        value is None
+        or isinstance(value, bool)
+        or (isinstance(value, float) and np.isfinite(value))
+    ):
+        return value
+    if isinstance(value, int):
+        return int(value)
+    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
