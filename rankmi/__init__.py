@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from rankmi.models.selector import RankMISelector
     from rankmi.models.svor import SVOR
     from rankmi.models.usvor import USVOR
-    from rankmi.ranking.rank import Ranking, rank
+    from rankmi.ranking.audit import Audit, audit
+    from rankmi.ranking.explanation import Explanation
+    from rankmi.ranking.rank import rank
+    from rankmi.ranking.result import Ranking
     from rankmi.reporting.report import report
     from rankmi.selection.groups import Grouping, groups
     from rankmi.selection.select import Selection, select
@@ -36,7 +39,10 @@ _HOMES = {
     "models.selector": ["RankMISelector"],
     "models.svor": ["SVOR"],
     "models.usvor": ["USVOR"],
-    "ranking.rank": ["Ranking", "rank"],
+    "ranking.audit": ["Audit", "audit"],
+    "ranking.explanation": ["Explanation"],
+    "ranking.rank": ["rank"],
+    "ranking.result": ["Ranking"],
     "reporting.report": ["report"],
     "selection.groups": ["Grouping", "groups"],
     "selection.select": ["Selection", "select"],
@@ -46,15 +52,18 @@ _HOMES = {
 __all__ = [
     "SVOR",
     "USVOR",
+    "Audit",
     "CumulativeLink",
     "DataWarning",
     "Evaluation",
+    "Explanation",
     "Grader",
     "Grouping",
     "InputError",
     "RankMISelector",
     "Ranking",
     "Selection",
+    "audit",
     "cumulative_link_loss",
     "dominance_classes",
     "evaluate",

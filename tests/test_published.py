@@ -167,3 +167,30 @@ def test_long_downloads_take_one_command(published_data):
         rankmi.read_table(eurostat),
         cells.apply(lambda own: own.str.extract(r"(\d+)")[0]).astype(float),
     )
+
+
+def test_asem_equals_coinr_and_its_audit_finds_the_known_faults(published_data):
+    data, framework, scores = (
+        published_data / "index" / f"asem{n}.csv" for n in ("", "-framework", "-minmax-scores")
+    )
+    ranking = rankmi.rank(data, framework=framework, scale="minmax")
+    expected = pd.read_csv(scores, index_col=0).loc[pd.read_csv(data)["uCode"]]
+    np.testing.assert_allclose(ranking.group_scores[expected.columns], expected, atol=1e-9, rtol=0)
+    flags = rankmi.audit(data, framework).attributes.set_index("name")["flags"]
+    assert (
+        "conflicts" in flags["TBTs"]
+        and "misplaced" in flags["ForPort"]
+        and flags["Ship"] == ["weak"]
+    )
+
+
+def test_times_with_its_own_weights(published_data):
+    table = rankmi.read_table(published_data / "ranking" / "timesData.csv", where={"year": 2016})
+    names = ["teaching", "research", "citations", "international", "income"]
+    framework = pd.DataFrame({"name": names, "direction": 1, "weight": [30, 30, 30, 7.5, 2.5]})
+    assert (
+        rankmi.rank(
+            table, framework=framework, scale="none", compare="total_score"
+        ).comparison.spearman
+        > 0.999
+    )

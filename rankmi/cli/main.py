@@ -10,7 +10,9 @@ from typing import Any
 import click
 
 from rankmi import __version__
+from rankmi.cli.audit import audit
 from rankmi.cli.evaluate import evaluate
+from rankmi.cli.explain import explain
 from rankmi.cli.fit import fit
 from rankmi.cli.groups import groups
 from rankmi.cli.matrix import matrix
@@ -22,7 +24,7 @@ from rankmi.files import remove_temporaries
 
 
 @click.group(
-    commands=[select, groups, matrix, rank, report, evaluate, fit, predict],
+    commands=[select, groups, matrix, rank, audit, explain, report, evaluate, fit, predict],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="rankmi")

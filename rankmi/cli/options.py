@@ -92,8 +92,7 @@ guide = together(
 stability = option(
     "--stability", metavar="N", type=COUNT, help="Repeat the selection on N half-samples."
 )
-ranking = together(
-    option("--intervals", metavar="N", type=COUNT, help="90% rank intervals from N half-samples."),
+scoring = together(
     option(
         "--weight",
         metavar="COL=W",
@@ -101,7 +100,42 @@ ranking = together(
         callback=_weights,
         help="Replace a weight; the top attribute's is 1.",
     ),
+    option(
+        "--scale",
+        type=choice("percentile", "minmax", "zscore", "none"),
+        help="What makes attributes comparable.  [default: percentile]",
+    ),
+    option(
+        "--aggregate", type=choice("mean", "geometric"), help="The mean to take.  [default: mean]"
+    ),
+    option(
+        "--fill",
+        type=choice("none", "median", "worst"),
+        help="What a gap counts as.  [default: none]",
+    ),
+    option(
+        "--min-coverage",
+        metavar="X",
+        type=click.FloatRange(0, 1),
+        help="The share of the weight that a row needs values for.  [default: 0.5]",
+    ),
 )
+ranking = together(
+    option(
+        "--framework", metavar="FILE", type=PATH, help="Your own groups, directions and weights."
+    ),
+    option("--basis", metavar="BASIS.json", type=PATH, help="Score by what --save froze."),
+    scoring,
+    option("--intervals", metavar="N", type=COUNT, help="90% rank intervals from N draws."),
+    option(
+        "--vary",
+        type=choice("rows", "weights", "gaps", "scale"),
+        multiple=True,
+        help="What the intervals cover.  [default: the first three]",
+    ),
+    option("--compare", metavar="COL", help="A published rank or score to compare with."),
+)
+save = option("--save", metavar="BASIS.json", type=PATH, help="Freeze all that scoring needs.")
 directions = together(
     option(
         "--higher-is-better",

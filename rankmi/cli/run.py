@@ -77,8 +77,9 @@ class Run:
         with _as_messages(), warnings.catch_warnings(), self._work:
             warnings.simplefilter("ignore", DataWarning)  # shown from the result instead
             source = "/dev/stdin" if self.source.path == "-" else self.source
+            others = [self.keywords.get(key) for key in ("framework", "basis")]
             for path in self._written:
-                check_destination(path, source, self.source.drop_rows, *inputs)
+                check_destination(path, source, self.source.drop_rows, *others, *inputs)
             if self._plot:
                 require_extra("plot")
             if self._scheduler:

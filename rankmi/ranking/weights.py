@@ -1,39 +1,46 @@
-"""Each attribute's weight in a ranking: its robust score, unless the user gives one."""
+"""An index from a selection: each attribute weighs its robust score, unless the user says."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 
+from rankmi.attributes.known import levels_in
 from rankmi.attributes.ties import best_first
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.names import Name, listed, quoted
+from rankmi.names import listed
+from rankmi.ranking.composite import Composite, Formula, Origin, values_and_scaled
+from rankmi.ranking.options import RankingOptions, Rules
+from rankmi.ranking.scorer import Scorer, fills_of
+from rankmi.selection.halves import Half
 from rankmi.selection.pipeline import Decision
 from rankmi.spelling import option
 
 
 @dataclass(frozen=True)
-class Weights:
+class Weighing:
     """By attribute position."""
 
+    decision: Decision
     shares: Array  # they sum to 1, unless nothing was selected
     given: dict[int, float]
     in_use: list[int]  # the attributes selected or given a weight, heaviest first
     warnings: list[str]
 
+    def on_half(self, half: Half) -> tuple[Array, Array]:
+        """The half's own weights and signs, turned as the whole was, under what the user named."""
+        assert half.weights is not None
+        whole = self.decision.directions
+        signs = half.signs * np.copysign(1, (half.signs * whole.signs * self.shares).sum())
+        signs[whole.named] = whole.signs[whole.named]
+        weights = half.weights.copy()
+        weights[list(self.given)] = list(self.given.values())
+        return weights, signs
 
-def check_weights(weight: Mapping[Name, float]) -> None:
-    for name, value in weight.items():
-        if not isinstance(value, Real) or not 0 <= value < math.inf:
-            raise InputError(f"The weight of {quoted(name)} must be 0 or more, not {value!r}.")
 
-
-def weigh(decision: Decision, weight: Mapping[Name, float]) -> Weights:
+def weigh(decision: Decision, options: RankingOptions) -> Weighing:
     attributes, picker, signs = decision.attributes, decision.picker, decision.directions.signs
-    given = {column: float(value) for column, value in attributes.by_position(weight.items())}
+    given = {c: float(value) for c, value in attributes.by_position(options.given_weights.items())}
     warnings = list(picker.robust.warnings)
     if decision.chosen and not picker.robust.scoring.scores[decision.chosen].any():
         warnings.append("With no agreement to go by, the attributes are weighed equally.")
@@ -52,4 +59,24 @@ def weigh(decision: Decision, weight: Mapping[Name, float]) -> Weights:
         )
     weights /= weights.max() or 1.0  # or their sum could overflow
     shares = weights / (weights.sum() or 1.0)
-    return Weights(shares, given, [c for c in best_first(shares) if c in wanted], warnings)
+    in_use = [column for column in best_first(shares).tolist() if column in wanted]
+    return Weighing(decision, shares, given, in_use, warnings)
+
+
+def composite_from(weighing: Weighing, rules: Rules) -> tuple[Composite, Origin]:
+    decision, in_use = weighing.decision, weighing.in_use
+    attributes, signs = decision.attributes, decision.directions.signs[in_use]
+    names = [attributes.names[column] for column in in_use]
+    values, scaled = values_and_scaled(attributes, in_use, rules.scale)
+    formula = Formula(
+        names=names,
+        groups=[],
+        scorer=Scorer.flat(rules, signs, weighing.shares[in_use], fills_of(scaled, signs, rules)),
+        is_sure=decision.directions.is_sure[in_use],
+        orientation=decision.directions.orientation,
+        method=decision.picker.method,
+        label=attributes.label,
+        levels=levels_in(attributes.table.frame, names),
+    )
+    warnings = list(dict.fromkeys(decision.warnings + weighing.warnings))
+    return Composite(formula, values, scaled), Origin.of(attributes, warnings)

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.frames import name_index
 from rankmi.attributes.percentiles import percentiles
-from rankmi.attributes.ties import best_first, places
+from rankmi.attributes.ties import best_first
 from rankmi.measures.matrix import all_pairs, clustered
-from rankmi.ranking.rank import Ranking, all_percentiles
-from rankmi.ranking.scorer import Scorer
-from rankmi.ranking.weights import Weights
+from rankmi.ranking.index import Index
+from rankmi.ranking.result import Ranking
 from rankmi.selection.pipeline import Decision
 from rankmi.selection.select import Selection
 
@@ -30,7 +28,7 @@ class Evidence:
 
 
 def evidence_of(
-    decision: Decision, weights: Weights, selection: Selection, ranking: Ranking
+    decision: Decision, index: Index, selection: Selection, ranking: Ranking
 ) -> Evidence:
     attributes, picker = decision.attributes, decision.picker
     ranked = best_first(picker.scoring.scores).tolist()
@@ -56,19 +54,7 @@ def evidence_of(
         attributes.names[c]: percentiles(attributes.columns, c)[rows] for c in [*shown, ranked[-1]]
     }
     matrix = clustered(pd.DataFrame(values, names, names))
-    return Evidence(selection, ranking, matrix, pd.DataFrame(points), _moves(decision, weights))
-
-
-def _moves(decision: Decision, weights: Weights) -> pd.DataFrame:
-    standings, signs = all_percentiles(decision), decision.directions.signs
-    full = places(Scorer(weights.shares, signs).scores(standings)[0])
-    weighed = [column for column in weights.in_use if weights.shares[column]]
-    shown = weighed[:MOST_ATTRIBUTES] if len(weighed) > 1 else []
-    moves = []
-    for column in shown:
-        others = weights.shares.copy()
-        others[column] = 0
-        without = places(Scorer(others, signs).scores(standings)[0])
-        moves.append(pd.Series(np.abs(without - full)).agg(["mean", "max"]).tolist())
-    index = name_index([decision.attributes.names[column] for column in shown])
-    return pd.DataFrame(moves, index, ["mean", "most"], dtype=float).fillna(0)
+    weighed = np.flatnonzero(ranking.weights.to_numpy()).tolist()
+    moves = index.moves_without(weighed[:MOST_ATTRIBUTES] if len(weighed) > 1 else [])
+    moves.index = ranking.weights.index[: len(moves)]
+    return Evidence(selection, ranking, matrix, pd.DataFrame(points), moves.fillna(0))

@@ -5,15 +5,17 @@ from dataclasses import dataclass, field, fields
 
 from rankmi.attributes.frames import TableLike
 from rankmi.engine.tiles import work_of
-from rankmi.errors import require_extra, warn
+from rankmi.errors import InputError, require_extra, warn
 from rankmi.files import FilePath, check_destination, write_whole
 from rankmi.names import shortened
-from rankmi.ranking.rank import Ranking, RankingOptions, ranking_of
-from rankmi.ranking.weights import weigh
+from rankmi.ranking.index import index_of
+from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.rank import ranking_of
+from rankmi.ranking.result import Ranking
 from rankmi.reporting.evidence import evidence_of
 from rankmi.selection.halves import on_halves
 from rankmi.selection.options import K
-from rankmi.selection.pipeline import Decision, decide
+from rankmi.selection.pipeline import Decision
 from rankmi.selection.select import StabilityOptions, has_a_cut, selection_of
 from rankmi.signatures import takes
 
@@ -71,14 +73,16 @@ def report(data: TableLike, options: ReportOptions) -> Ranking:
     from rankmi.reporting.page import page
 
     check_destination(options.path, data)
-    decision = decide(data, options)
-    weights = weigh(decision, options.given_weights)
+    index = index_of(data, options)
+    if index.weighing is None:
+        raise InputError("The report takes no framework or basis.")
+    decision = index.weighing.decision
     stability, intervals = (_draws(decision, n) for n in (options.stability, options.intervals))
     halves = on_halves(decision, max(stability, intervals))
-    ranking = ranking_of(decision, weights, halves[:intervals])
+    ranking = ranking_of(index, options, intervals, halves)
     stability = stability if has_a_cut(decision) else 0
     selection = selection_of(decision, halves[:stability], wants_stability=stability > 0)
-    evidence = evidence_of(decision, weights, selection, ranking)
+    evidence = evidence_of(decision, index, selection, ranking)
     title = os.path.basename(data) if isinstance(data, str | os.PathLike) else "-"
     command = options.command or _as_call(data, options)
     text = page(evidence, "" if title == "-" else title, command, [stability, intervals])

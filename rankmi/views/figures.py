@@ -1,5 +1,6 @@
 """The figures behind `--plot` and the report."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -10,16 +11,18 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from rankmi.names import counted
-from rankmi.ranking.rank import Ranking
+from rankmi.ranking.result import Ranking
 from rankmi.selection.groups import Grouping
 from rankmi.selection.select import Selection
-from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, Sheet, inches, label, styled
+from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, Sheet, inches, label, labels_apart, styled
 from rankmi.views.text import row_labels
 
 if TYPE_CHECKING:  # it needs the `models` extra
     from rankmi.models.evaluation import Evaluation
 
 MOST_BARS, MOST_ROWS = 30, 25
+_MOST_LEADERS, _MOST_PERIODS = 10, 9
+_LINE_COLOURS = (BLUE, ORANGE, "#007a5a", "#a8487f", "#444444")
 _NEW = Sheet()
 _SPACE = "\u00a0"  # an SVG drops leading and repeated plain spaces
 _MOST_LABELLED, _MOST_PIXELS = 50, 1_000
@@ -154,6 +157,8 @@ def scatter_figure(percentiles: pd.DataFrame) -> Axes:
 
 def ranking_figure(ranking: Ranking, sheet: Sheet = _NEW) -> Axes:
     ranked = ranking.to_frame().dropna(subset="rank")
+    if len(ranking.periods) > 1 and len(ranked):
+        return _leaders_over_time(ranked, ranking, sheet)
     top = ranked.head(MOST_ROWS)
     places = np.arange(len(top))
     if "rank_low" in top:
@@ -172,13 +177,52 @@ def ranking_figure(ranking: Ranking, sheet: Sheet = _NEW) -> Axes:
             0.55,
         )
         axes.bar_label(axes.barh(places, top["score"], 0.66, color=BLUE), fmt="%.3f", padding=3)
-        axes.set(xlim=(0, 1), xlabel="Score")
-    turn = ranking.orientation
-    claim = (
-        f"{'Higher' if turn.direction > 0 else 'Lower'} {label(turn.name, sheet.width - 2.2, 1)} is"
-    )
-    claim += " assumed better" if turn.assumed else " better"
+        axes.set(xlabel="Score")
+        if top["score"].between(0, 1).all():
+            axes.set_xlim(0, 1)
+    claim = _claim(ranking, sheet)
     return sheet.titled(axes, f"The top {len(top)} of {len(ranked):,} ranked rows", claim)
+
+
+def _claim(ranking: Ranking, sheet: Sheet) -> str:
+    turn = ranking.orientation
+    if ranking.method == "framework" and not turn.assumed:
+        return ""
+    name = label(turn.name, sheet.width - 2.2, 1)
+    verb = "is assumed better" if turn.assumed else "is better"
+    return f"{'Higher' if turn.direction > 0 else 'Lower'} {name} {verb}"
+
+
+def _leaders_over_time(ranked: pd.DataFrame, ranking: Ranking, sheet: Sheet) -> Axes:
+    periods = ranking.periods
+    latest = ranked[ranked["period"] == ranked["period"].iloc[-1]].head(_MOST_LEADERS)
+    labels = labels_apart(row_labels(latest), 0.3 * sheet.width, lines=1)
+    axes = sheet.framed(3.8, 0.6, max(map(inches, labels)) + 0.45, 0.55, 0.6)
+    leaders = ranked[ranked["id"].isin(latest["id"])]
+    floor = min(leaders["rank"].max(), 2 * _MOST_LEADERS)
+    for place, (name, text) in enumerate(zip(latest["id"], labels, strict=True)):
+        own = leaders[leaders["id"] == name]
+        ranks = own.set_index("period")["rank"].reindex(periods).to_numpy(float, na_value=np.nan)
+        colour, line = _LINE_COLOURS[place % 5], "o-" if place < 5 else "s--"
+        axes.plot(range(len(periods)), ranks, line, color=colour, markersize=4)
+        # By place, not by rank, so that rows that tie do not print over each other.
+        axes.annotate(
+            text,
+            (len(periods) - 1, place + 1),
+            (8, 0),
+            textcoords="offset points",
+            va="center",
+            color=colour,
+            annotation_clip=False,
+        )
+    ticks = range(len(periods) - 1, -1, -math.ceil(len(periods) / _MOST_PERIODS))
+    axes.set_xticks(ticks, [label(periods[tick], 0.9) for tick in ticks])
+    axes.set_yticks([1, *range(5, floor + 1, 5)] if floor > 6 else range(1, floor + 1))
+    axes.set(
+        ylim=(max(floor, len(latest)) + 0.6, 0.4), xlim=(-0.2, len(periods) - 0.9), ylabel="Rank"
+    )
+    title = f"The top {len(latest)} of {label(latest['period'].iloc[0], 2, 1)}, over time"
+    return sheet.titled(axes, title, _claim(ranking, sheet))
 
 
 def evaluation_figure(evaluation: "Evaluation", sheet: Sheet = _NEW) -> Axes:

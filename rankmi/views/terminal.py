@@ -14,11 +14,10 @@ from rich.text import Text
 
 from rankmi.measures.matrix import Matrix
 from rankmi.names import counted
-from rankmi.ranking.rank import Ranking
 from rankmi.results import Result
 from rankmi.selection.groups import Grouping
 from rankmi.selection.select import Selection
-from rankmi.views.text import SHAKY, fitted, printable, row_labels
+from rankmi.views.text import SHAKY, fitted, printable
 
 Lines = Iterator[RenderableType]
 DIRECTIONS = {1: "↑ higher", -1: "↓ lower", 0: "?"}
@@ -201,43 +200,6 @@ def _shaded(value: float, top: float, cell: int) -> Text:
     figure = f"{value:.2f}".replace("0.", "." if cell == 4 or (cell == 5 and value < 0) else "0.")
     ink = "#ffffff" if depth > 0.55 else "#000000"
     return Text(figure[:cell].rjust(cell), f"{ink} on rgb({colour})")
-
-
-def ranking_view(ranking: Ranking, width: int) -> Lines:
-    weights = ranking.weights.iloc[:_EXTRA_ATTRIBUTES]
-    if weights.empty:
-        yield note("No attribute is selected, so no row is ranked.", "bold")
-        return
-    yield note(
-        f"{ranking.rows:,} rows ranked by {counted(len(ranking.weights), 'attribute')}", "bold"
-    )
-    columns: dict[str, list[Any]] = {
-        "attribute": list(weights.index),
-        "weight": figures(weights, ".3f"),
-        "": bars(weights, 10),
-        "direction": [Text(DIRECTIONS[d]) for d in ranking.directions.iloc[: len(weights)]],
-    }
-    yield table_of(columns, width, "attribute", [""] * len(weights))
-    if len(weights) < len(ranking.weights):
-        yield note(f"… and {len(ranking.weights) - len(weights):,} lighter attributes.")
-    yield Text()
-
-    ranked = ranking.to_frame().dropna(subset="rank")
-    shown, hidden = head_and_foot(ranked)
-    columns = {"rank": figures(shown["rank"], ","), "row": row_labels(shown)}
-    columns |= {
-        "score": figures(shown["score"], ".4f"),
-        "coverage": figures(shown["coverage"], ".0%"),
-    }
-    if "rank_low" in shown:
-        ends = zip(shown["rank_low"], shown["rank_high"], strict=True)
-        columns["90% interval"] = [f"{low:,} to {high:,}" for low, high in ends]
-    yield rows_table(columns, hidden, width)
-    if hidden or len(ranked) < len(ranking.table):
-        yield note("--format csv and --json list every row.")
-    turn = ranking.orientation  # if it was assumed, a note goes on to say how to change it
-    yield note(f"Assumed that {turn.claim}." if turn.assumed else turn.sentence, "")
-    yield from skipped(ranking)
 
 
 def head_and_foot(frame: pd.DataFrame) -> tuple[pd.DataFrame, int]:

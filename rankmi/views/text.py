@@ -32,6 +32,15 @@ def fitted(text: object, width: int) -> str:
     return f"{chop_cells(whole[:width], max(width - 1 - cell_len(tail), 2))[0]}…{tail}"
 
 
+def as_written(value: object, digits: int = 6) -> str:
+    """A cell's value, short enough for a column of them."""
+    if not isinstance(value, float):
+        return fitted(value, 24)
+    if value != value:
+        return "-"
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:,.{digits}g}"
+
+
 def row_labels(frame: pd.DataFrame) -> list[str]:
     pairs = zip(frame["row"], frame["id"], strict=True)
     return [f"row {row}" if pd.isna(label) else str(label) for row, label in pairs]

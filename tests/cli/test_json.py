@@ -2,7 +2,8 @@
 
 import pytest
 
-ENVELOPE = "schema rows skipped skipped.name skipped.reason warnings"
+ENVELOPE = "schema rows skipped skipped.name skipped.reason warnings provenance"
+ENVELOPE += " provenance.version provenance.options provenance.sha256"
 ORIENTATION = "orientation orientation.name orientation.direction orientation.assumed"
 GRADED = "graded.csv --target stars --model link"
 DOCUMENTS = {
@@ -19,10 +20,29 @@ DOCUMENTS = {
     ),
     "matrix countries.csv": ("kind names matrix", {}),
     "rank countries.csv --intervals 3": (
-        f"method {ORIENTATION}",
+        f"method varied {ORIENTATION}",
         {
             "attributes": "name direction weight direction_sure",
             "ranking": "row id rank score coverage rank_low rank_high",
+        },
+    ),
+    "rank graded.csv --compare stars": (
+        f"method {ORIENTATION} comparison comparison.name comparison.direction comparison.rows "
+        "comparison.spearman comparison.moves",
+        {
+            "attributes": "name direction weight direction_sure",
+            "ranking": "row id rank score coverage",
+        },
+    ),
+    "explain countries.csv --row Chad": (
+        "row id period rank score strong weak gaps groups versus",
+        {"attributes": "name value standing weight contribution to_gain_a_place"},
+    ),
+    "audit countries.csv --framework framework.csv": (
+        "findings",
+        {
+            "groups": "name reliability weight",
+            "attributes": "name group fit best_group best_fit weight influence flags",
         },
     ),
     f"evaluate {GRADED}": (

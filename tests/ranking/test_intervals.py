@@ -18,7 +18,7 @@ def test_intervals_are_the_ranks_by_each_halfs_weights(related):
         rows = np.random.default_rng([0, draw]).permutation(len(related))[:60]
         half = rankmi.rank(related.iloc[rows], higher_is_better="a")
         ranks.append((percentiles @ (half.weights * half.directions)).rank(ascending=False))
-    table = rankmi.rank(related, intervals=21).table
+    table = rankmi.rank(related, intervals=21, vary="rows").table
     low, high = np.quantile(ranks, [0.05, 0.95], axis=0).round()
     assert list(table["rank_low"]) == list(np.minimum(low, table["rank"]))
     assert list(table["rank_high"]) == list(np.maximum(high, table["rank"]))
@@ -29,3 +29,33 @@ def test_no_interval_ends_past_the_ranked_rows(related):
     related.loc[40:49, ["c", "d"]] = np.nan
     table = rankmi.rank(related[list("abcd")], intervals=40).table
     assert table["rank_high"].max() <= table["rank"].count() < 120
+
+
+def widths(table, **options):
+    ranks = rankmi.rank(table, intervals=100, higher_is_better="a", **options).table
+    return ranks["rank_high"] - ranks["rank_low"]
+
+
+def test_given_weights_are_varied_by_a_quarter(related):
+    table, weight = related[["a", "c", "d"]], {"*": 1}
+    with pytest.warns(rankmi.DataWarning, match="width says nothing"):
+        assert widths(table, weight=weight, vary="rows").max() == 0
+    factors = np.random.default_rng(0).uniform(0.75, 1.25, (3, 2000))
+    ranks = (table.rank() @ factors).rank(ascending=False)
+    expected = np.diff(np.quantile(ranks, [0.05, 0.95], axis=1), axis=0).mean()
+    assert widths(table, weight=weight).mean() == pytest.approx(expected, rel=0.15)
+
+
+def test_withholding_bad_values_widens_the_interval(related):
+    table = related[["a", "c", "d"]].copy()
+    row = (table["a"] + table["c"]).abs().idxmin()
+    table.loc[row, "d"] = np.nan
+    assert widths(table)[row] > 2 * widths(table, vary=["rows", "weights"])[row]
+    assert rankmi.rank(table, intervals=5).varied == ["rows", "weights", "gaps"]
+    assert rankmi.rank(related, intervals=5).to_dict()["varied"] == ["rows", "weights"]
+
+
+def test_varying_the_scale(related):
+    assert widths(np.exp(related), vary="scale").mean() > 5
+    with pytest.raises(rankmi.InputError, match="geometric"):
+        widths(related, vary="scale", aggregate="geometric")

@@ -4,7 +4,7 @@ from rich.console import Console
 
 import rankmi
 from rankmi.cli.streams import as_text
-from rankmi.views import terminal
+from rankmi.views import terminal, terminal_rankings
 
 
 def test_forty_columns_keep_the_numbers_and_drop_the_bars(samples):
@@ -17,5 +17,5 @@ def test_forty_columns_keep_the_numbers_and_drop_the_bars(samples):
     assert all(f"{s:.4f}" in shown(terminal.selection_view, selection) for s in selection.scores)
     ranking = rankmi.rank(samples / "countries.csv", intervals=5)
     last = ranking.to_frame().dropna(subset="rank").iloc[-1]
-    text = shown(terminal.ranking_view, ranking)
+    text = shown(terminal_rankings.ranking_view, ranking)
     assert f"{last.score:.4f}" in text and f"{last.rank_low} to {last.rank_high}" in text

@@ -1,0 +1,31 @@
+"""`rankmi audit`."""
+
+from typing import Any
+
+import click
+
+from rankmi.cli import options
+
+
+@click.command(short_help="Check a framework against the data.")
+@click.option(
+    "--framework", metavar="FILE", type=options.PATH, required=True, help="The framework to check."
+)
+@options.scoring
+@options.directions
+@options.table
+@options.together(options.jobs, options.scheduler, options.quiet)
+@options.output()
+def audit(**given: Any) -> None:
+    """Check whether the data in FILE bear out a framework's groups and directions.
+
+    \b
+    Examples:
+      rankmi audit data.csv --framework framework.csv
+    """
+    import rankmi
+    from rankmi.cli.run import Run
+    from rankmi.views.terminal_rankings import audit_view
+
+    with Run(given).guarded() as run:
+        run.show(rankmi.audit(run.source, **run.keywords), audit_view)

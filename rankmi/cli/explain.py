@@ -1,0 +1,35 @@
+"""`rankmi explain`."""
+
+from typing import Any
+
+import click
+
+from rankmi.cli import options
+
+
+@click.command(short_help="Say why a row stands where it does.")
+@click.option("--row", metavar="NAME", required=True, help="Its label, in any letter case.")
+@click.option("--versus", metavar="NAME", help="Split the distance from this other row.")
+@options.selection("robust", "all")
+@options.guide
+@options.ranking
+@options.directions
+@options.table
+@options.together(options.jobs, options.scheduler, options.seed, options.quiet)
+@options.output()
+def explain(row: str, versus: str | None, **given: Any) -> None:
+    """Say why one row of FILE has its rank, and what would gain it a place.
+
+    Give the options that you gave to rank.
+
+    \b
+    Examples:
+      rankmi explain data.csv --row Norway --higher-is-better income
+      rankmi explain data.csv --row Norway --versus Sweden --basis basis.json
+    """
+    import rankmi
+    from rankmi.cli.run import Run
+    from rankmi.views.terminal_rankings import explanation_view
+
+    with Run(given).guarded() as run:
+        run.show(rankmi.rank(run.source, **run.keywords).explain(row, versus), explanation_view)

@@ -1,0 +1,68 @@
+"""The result beside a published rank or score."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rankmi.attributes.clues import are_places, has_rank_name
+from rankmi.attributes.frames import as_ids
+from rankmi.attributes.known import numbers_in
+from rankmi.errors import InputError
+from rankmi.kernels.columns import Array
+from rankmi.measures.fit import spearman
+from rankmi.names import Name, find, quoted
+from rankmi.ranking.periods import Periods
+from rankmi.results import records
+from rankmi.tables.read import Table
+
+_MOST_MOVES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Both sides are ranked among the rows that both have. A `move` is the places gained here."""
+
+    name: Name
+    direction: int  # -1 if the column holds ranks
+    rows: int
+    spearman: float
+    moves: pd.DataFrame  # the largest: `row`, `id`, `rank`, `published` and `move`
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = {"direction": self.direction, "rows": self.rows, "spearman": self.spearman}
+        return {"name": str(self.name), **figures, "moves": records(self.moves)}
+
+
+def compare(
+    table: Table, wanted: Name, ranks: Array, periods: Periods, labels: pd.Series | None
+) -> Comparison:
+    name = find(wanted, list(table.frame.columns))
+    theirs = numbers_in(table.frame[name])
+    is_shared = ~(np.isnan(ranks) | np.isnan(theirs))
+    if len(np.unique(theirs[is_shared])) < 2:
+        raise InputError(f"{quoted(name)} does not tell the ranked rows apart: nothing to compare.")
+    counts_places = are_places(theirs, is_slice=False) and np.nanmax(theirs) <= 2 * len(theirs)
+    is_rank = has_rank_name(name) or (counts_places and spearman(theirs, ranks) > 0)
+    direction = -1 if is_rank else 1
+    own, published = (
+        periods.ranks(np.where(is_shared, merit, np.nan), is_unscaled=False)
+        for merit in (-ranks, pd.Series(direction * theirs).rank().to_numpy())
+    )
+    largest = np.argsort(-np.abs(published - own), kind="stable")[:_MOST_MOVES]
+    largest = largest[np.abs(published - own)[largest] > 0]
+    moves = (
+        pd.DataFrame({"rank": own, "published": published, "move": published - own})
+        .iloc[largest]
+        .astype(int)
+    )
+    if periods.names:
+        moves.insert(0, "period", [periods.names[code] for code in periods.codes[largest]])
+    ids = as_ids(None if labels is None else labels.iloc[largest], len(largest))
+    moves.insert(0, "id", pd.Series(ids, moves.index, dtype=object))
+    moves.insert(0, "row", table.positions[largest])
+    agreement = spearman(own, published)
+    return Comparison(
+        name, direction, int(is_shared.sum()), agreement, moves.reset_index(drop=True)
+    )

@@ -1,0 +1,139 @@
+"""The options of a ranking."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, ClassVar, Literal, get_args
+
+import pandas as pd
+
+from rankmi.errors import InputError, must_be, require_choice, require_count
+from rankmi.files import FilePath
+from rankmi.names import Name, as_list, quoted
+from rankmi.selection.options import DirectionOptions, Options
+from rankmi.signatures import non_defaults, values_of
+from rankmi.spelling import option
+
+ScaleKind = Literal["percentile", "minmax", "zscore", "none"]
+Aggregate = Literal["mean", "geometric"]
+Fill = Literal["none", "median", "worst"]
+Variation = Literal["rows", "weights", "gaps", "scale"]
+FrameworkLike = FilePath | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How values become a score."""
+
+    scale: ScaleKind = "percentile"
+    aggregate: Aggregate = "mean"
+    fill: Fill = "none"
+    min_coverage: float = 0.5
+
+    def __post_init__(self) -> None:
+        require_choice("scale", self.scale, get_args(ScaleKind))
+        require_choice("aggregate", self.aggregate, get_args(Aggregate))
+        require_choice("fill", self.fill, get_args(Fill))
+        if not isinstance(self.min_coverage, Real) or not 0 <= self.min_coverage <= 1:
+            raise must_be("min_coverage", "between 0 and 1", self.min_coverage)
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexOptions(DirectionOptions):
+    """
+    framework : path or DataFrame, optional
+        Your own groups, directions, weights and denominators. It replaces selection.
+    weight : dict, optional
+        Weights by name or glob, on the scale where the top robust score is 1; in a framework,
+        within the attribute's group.
+    scale : "percentile", "minmax", "zscore" or "none", optional
+        What makes attributes comparable. By default "percentile".
+    aggregate : "mean" or "geometric", optional
+        The weighted mean to take. By default "mean".
+    fill : "none", "median" or "worst", optional
+        What a gap counts as. By default "none": a row is scored on what it has.
+    min_coverage : float, optional
+        The share of the weight that a row needs values for. By default 0.5.
+    """
+
+    framework: FrameworkLike | None = None
+    weight: Mapping[Name, float] | None = None
+    scale: ScaleKind | None = None
+    aggregate: Aggregate | None = None
+    fill: Fill | None = None
+    min_coverage: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        Rules(**self.given_rules)
+        for name, value in self.given_weights.items():
+            if not isinstance(value, Real) or not 0 <= value < math.inf:
+                raise InputError(f"The weight of {quoted(name)} must be 0 or more, not {value!r}.")
+
+    @property
+    def given_rules(self) -> dict[str, Any]:
+        return {key: value for key, value in values_of(self, Rules).items() if value is not None}
+
+    @property
+    def given_weights(self) -> Mapping[Name, float]:
+        return {} if self.weight is None else self.weight
+
+    def named(self) -> list[Name]:
+        return super().named() + list(self.given_weights.keys())
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankingOptions(IndexOptions, Options):
+    """
+    basis : path, optional
+        Score the rows by this file, which `Ranking.save` wrote, and learn nothing from them.
+    intervals : int
+        Give each rank a 90% interval, from this many draws.
+    vary : "rows", "weights", "gaps", "scale", or several
+        What the intervals cover. By default the first three.
+    compare : column name, optional
+        A published rank or score: no attribute, but compared with the result.
+    """
+
+    basis: FilePath | None = None
+    intervals: int | None = 0
+    vary: Variation | Sequence[Variation] = ()
+    compare: Name | None = None
+
+    twins_count_once: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("intervals", self.intervals or 0, 0)
+        for kind in as_list(self.vary):
+            require_choice("vary", kind, get_args(Variation))
+        if as_list(self.vary) and self.intervals == 0:
+            raise InputError(
+                f"{option('vary')} needs intervals, as with {option('intervals', 200)}."
+            )
+        if "scale" in self.variations and self.aggregate == "geometric":
+            raise InputError(
+                f"{option('vary', 'scale')} cannot go with {option('aggregate', 'geometric')}, "
+                "which takes no negative z-score."
+            )
+        selecting = ["k", "method", "target", "group"]
+        if self.basis is not None:
+            fixed = ["framework", "weight", "higher_is_better", "lower_is_better", "anchor"]
+            self._refuse([*selecting, *fixed, "missing", "min_overlap"], "basis")
+        elif self.framework is not None:
+            self._refuse(selecting, "framework")
+
+    def _refuse(self, keywords: list[str], owner: str) -> None:
+        given = non_defaults(self, type(self))
+        for keyword in keywords:
+            if keyword in given:
+                raise InputError(f"{option(keyword)} cannot go with a {owner}, which settles that.")
+
+    @property
+    def variations(self) -> list[Variation]:
+        wanted = as_list(self.vary) or get_args(Variation)[:3]
+        return [kind for kind in get_args(Variation) if kind in wanted]
+
+    def set_aside(self) -> list[Name]:
+        return as_list(self.compare)

@@ -1,0 +1,203 @@
+"""What a ranking holds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rankmi.attributes.frames import as_ids, name_index
+from rankmi.attributes.ties import best_first
+from rankmi.files import FilePath
+from rankmi.kernels.columns import Array
+from rankmi.names import told_apart
+from rankmi.ranking.basis import save_basis
+from rankmi.ranking.comparison import Comparison
+from rankmi.ranking.composite import Composite
+from rankmi.ranking.draws import COVERED
+from rankmi.ranking.explanation import Explanation, Place, breakdown, find_row, strong_and_weak
+from rankmi.ranking.options import Variation
+from rankmi.ranking.periods import Periods
+from rankmi.results import Plottable, records
+from rankmi.selection.directions import WORDS, Orientation
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Ranking(Plottable):
+    """What `rank` and `report` return. Its tables are in the input's index and row order.
+
+    Attributes
+    ----------
+    table : DataFrame
+        `rank`, `score` and `coverage`; with intervals, `rank_low` and `rank_high`; with periods,
+        `period` and `change`.
+    group_scores : DataFrame
+        A column for each group of a framework.
+    contributions : DataFrame
+        Rows by attributes. A row's sum to its score, or under the geometric mean multiply to it.
+    weights, directions, direction_sure : Series
+        By attribute, heaviest first. The weights sum to 1.
+    orientation : Orientation
+        The `name` and `direction` of the column that turned the whole, and if that was `assumed`.
+    periods : list
+        Earliest first; empty without `time`.
+    varied : list
+        What the intervals cover.
+    comparison : Comparison or None
+        With `compare`: `spearman`, and the largest `moves`.
+    method : str
+    rows, skipped, warnings, provenance
+        The rows that took part, the reason for each other column, the notes, and how it was made.
+
+    Examples
+    --------
+    >>> import rankmi
+    >>> ranking = rankmi.rank("sample_data/countries.csv", lower_is_better="birth_rate")
+    >>> ranking.to_frame()["id"][0]
+    'Monaco'
+    """
+
+    table: pd.DataFrame
+    group_scores: pd.DataFrame
+    varied: list[Variation]
+    comparison: Comparison | None
+    _composite: Composite
+    _periods: Periods
+    _positions: Array
+    _labels: pd.Series | None  # made text only when shown: a million cost more than the ranking
+
+    @property
+    def method(self) -> str:
+        return self._composite.formula.method
+
+    @property
+    def orientation(self) -> Orientation:
+        return self._composite.formula.orientation
+
+    @property
+    def periods(self) -> list[Any]:
+        return list(self._periods.names)
+
+    @property
+    def weights(self) -> pd.Series:
+        return self._by_attribute(self._composite.formula.scorer.shares(), "weight")
+
+    @property
+    def directions(self) -> pd.Series:
+        return self._by_attribute(self._composite.formula.scorer.directions, "direction")
+
+    @property
+    def direction_sure(self) -> pd.Series:
+        return self._by_attribute(self._composite.formula.is_sure, "direction_sure")
+
+    @property
+    def contributions(self) -> pd.DataFrame:
+        formula = self._composite.formula
+        parts = formula.scorer.contributions(self._composite.scaled)
+        return pd.DataFrame(parts.T, self.table.index, name_index(formula.names))[
+            self.weights.index
+        ]
+
+    @property
+    def what_intervals_cover(self) -> str:
+        covered = "; ".join(COVERED[kind] for kind in self.varied)
+        return f"The intervals cover: {covered or 'nothing, as all that was to vary is fixed'}."
+
+    def _by_attribute(self, values: Array, title: str) -> pd.Series:
+        formula = self._composite.formula
+        order = best_first(formula.scorer.shares()[: len(formula.names)])
+        return pd.Series(values[order], name_index([formula.names[c] for c in order]), name=title)
+
+    def explain(self, row: object, versus: object = None) -> Explanation:
+        """Say why a row stands where it does.
+
+        Parameters
+        ----------
+        row : label
+            In any letter case. With periods, the row of its latest one is explained.
+        versus : label, optional
+            Another row, from which the distance is split among the attributes.
+
+        Returns
+        -------
+        Explanation
+
+        Raises
+        ------
+        InputError
+            If no row has the label, or several have.
+        """
+        ids, codes = as_ids(self._labels, len(self.table)), self._periods.codes
+        own = find_row(row, ids, self._positions, codes)
+        other = None
+        if versus is not None:  # from the same period, if it is there
+            other = find_row(
+                versus, ids, self._positions, np.where(codes == codes[own], len(ids), codes)
+            )
+        ranks, scores = (
+            self.table[key].to_numpy(float, na_value=np.nan) for key in ("rank", "score")
+        )
+        above = scores[(ranks < ranks[own]) & (codes == codes[own])]
+        attributes = breakdown(self._composite, own, above.min() if len(above) else np.nan, other)
+
+        def place(at: int) -> Place:
+            period, is_ranked = self.periods[codes[at]] if self.periods else None, ranks[at] > 0
+            figures = (int(ranks[at]), float(scores[at])) if is_ranked else (None, None)
+            return Place(int(self._positions[at]), ids[at], period, *figures)
+
+        ((strong, weak),) = strong_and_weak(self._composite, np.array([own]))
+        is_gap = np.isnan(self._composite.scaled[:, own])
+        return Explanation(
+            rows=self.rows,
+            skipped=self.skipped,
+            warnings=self.warnings,
+            provenance=self.provenance,
+            place=place(own),
+            attributes=attributes,
+            strong=strong,
+            weak=weak,
+            gaps=[str(self._composite.formula.names[column]) for column in np.flatnonzero(is_gap)],
+            groups={str(name): score for name, score in self.group_scores.iloc[own].items()},
+            versus=None if other is None else place(other),
+        )
+
+    def save(self, path: FilePath) -> None:
+        """Freeze all that scoring needs as a basis, for `rank(data, basis=path)`.
+
+        Raises `InputError` if the file cannot be written, or no attribute is in use.
+        """
+        save_basis(self._composite, path)
+
+    def to_frame(self) -> pd.DataFrame:
+        frame = pd.concat(self._best_first(), axis=1)
+        return frame.set_axis(told_apart(frame.columns)[0], axis=1)
+
+    def _best_first(self) -> list[pd.DataFrame]:
+        """The rows' own columns and their group scores, period by period."""
+        frame = self.table.reset_index(drop=True)
+        frame.insert(0, "id", pd.Series(as_ids(self._labels, len(frame)), dtype=object))
+        frame.insert(0, "row", self._positions)
+        order = np.lexsort([frame["rank"].to_numpy(float, na_value=np.inf), self._periods.codes])
+        return [part.iloc[order].reset_index(drop=True) for part in (frame, self.group_scores)]
+
+    def footnotes(self) -> list[str]:
+        shown = zip(self.weights.head(40).items(), self.directions, strict=False)
+        weights = (
+            f"{name} {weight:.1%} ({WORDS.get(direction, 'neither')} is better)"
+            for (name, weight), direction in shown
+        )
+        intervals = [self.what_intervals_cover] if "rank_low" in self.table else []
+        return [f"Weights: {'; '.join(weights)}", self.orientation.sentence, *intervals]
+
+    def _fields(self) -> dict[str, Any]:
+        attributes = pd.concat([self.directions, self.weights, self.direction_sure], axis=1)
+        attributes.insert(0, "name", [str(name) for name in attributes.index])
+        own, group_scores = self._best_first()
+        ranking = records(own)
+        if group_scores.shape[1]:
+            for row, scores in zip(ranking, records(group_scores), strict=True):
+                row["groups"] = scores
+        fields: dict[str, Any] = {"method": self.method, "orientation": self.orientation.to_dict()}
+        fields |= {"varied": self.varied} if "rank_low" in own else {}
+        fields |= {"comparison": self.comparison.to_dict()} if self.comparison else {}
+        return fields | {"attributes": records(attributes), "ranking": ranking}

@@ -1,0 +1,197 @@
+"""Rankings, explanations and audits on a terminal."""
+
+from typing import Any
+
+import pandas as pd
+from rich.text import Text
+
+from rankmi.names import counted, quoted
+from rankmi.ranking.audit import Audit
+from rankmi.ranking.comparison import Comparison
+from rankmi.ranking.explanation import Explanation, Place
+from rankmi.ranking.result import Ranking
+from rankmi.views.terminal import (
+    DIRECTIONS,
+    Lines,
+    bars,
+    figures,
+    head_and_foot,
+    note,
+    rows_table,
+    skipped,
+    table_of,
+)
+from rankmi.views.text import as_written, fitted, row_labels
+
+_MOST_ATTRIBUTES, _MOST_MOVERS, _MOST_FINDINGS = 40, 5, 25
+_GROUP_WIDTH = 10
+Cells = dict[str, list[Any]]
+
+
+def ranking_view(ranking: Ranking, width: int) -> Lines:
+    every, weights = ranking.to_frame(), ranking.weights
+    if weights.empty:
+        yield note("No attribute is selected, so no row is ranked.", "bold")
+        return
+    ranked = every.dropna(subset="rank")
+    periods = f", within {counted(len(ranking.periods), 'period')}" if ranking.periods else ""
+    yield note(
+        f"{counted(len(ranked), 'row')} ranked by {counted(len(weights), 'attribute')}{periods}",
+        "bold",
+    )
+    yield from _weights(ranking, width)
+    yield Text()
+    if ranking.periods:
+        ranked = ranked[ranked["period"] == ranking.periods[-1]]
+        yield note(f"In {ranking.periods[-1]}", "bold")
+    shown, hidden = head_and_foot(ranked)
+    yield rows_table(_row_cells(shown, ranking.group_scores.shape[1], width), hidden, width)
+    if len(shown) < len(every) or ranking.group_scores.shape[1]:
+        yield note("--format csv and --json give every row and column.")
+    if ranking.periods:
+        yield from _movers(ranked.dropna(subset="change"))
+    if "rank_low" in shown:
+        yield note(ranking.what_intervals_cover, "")
+    if ranking.comparison:
+        yield from _comparison(ranking.comparison, width)
+    turn = ranking.orientation
+    if turn.assumed:  # a note goes on to say how to change it
+        yield note(f"Assumed that {turn.claim}.", "")
+    elif ranking.method != "framework":
+        yield note(turn.sentence, "")
+    yield from skipped(ranking)
+
+
+def _weights(ranking: Ranking, width: int) -> Lines:
+    weights = ranking.weights.iloc[:_MOST_ATTRIBUTES]
+    columns: Cells = {
+        "attribute": list(weights.index),
+        "weight": figures(weights, ".3f"),
+        "": bars(weights, 10),
+        "direction": [Text(DIRECTIONS[d]) for d in ranking.directions.iloc[: len(weights)]],
+    }
+    yield table_of(columns, width, "attribute", [""] * len(weights))
+    if len(weights) < len(ranking.weights):
+        yield note(f"… and {len(ranking.weights) - len(weights):,} lighter attributes.")
+
+
+def _row_cells(shown: pd.DataFrame, groups: int, width: int) -> Cells:
+    columns: Cells = {"rank": figures(shown["rank"], ","), "row": row_labels(shown)}
+    columns |= {
+        "score": figures(shown["score"], ".4f"),
+        "coverage": figures(shown["coverage"], ".0%"),
+    }
+    if "rank_low" in shown:
+        ends = zip(shown["rank_low"], shown["rank_high"], strict=True)
+        columns["90% interval"] = [f"{low:,} to {high:,}" for low, high in ends]
+    if "change" in shown:
+        columns["change"] = [text.replace("+0", "0") for text in figures(shown["change"], "+,")]
+    room = max((width - 10 * len(columns) - 8) // (_GROUP_WIDTH + 2), 0)
+    names = [
+        n for n in shown.columns[shown.shape[1] - groups :] if not shown[n].equals(shown["score"])
+    ]
+    for place, name in enumerate(
+        names[max(len(names) - room, 0) :], 1
+    ):  # the highest groups come last
+        title = fitted(name.removesuffix(" group"), _GROUP_WIDTH)
+        columns[f"{title[:-2]} {place}" if title in columns else title] = figures(
+            shown[name], ".3f"
+        )
+    return columns
+
+
+def _movers(latest: pd.DataFrame) -> Lines:
+    for title, sign in (("Rose most", 1), ("Fell most", -1)):
+        moved = latest[sign * latest["change"] > 0].sort_values(
+            "change", ascending=sign < 0, kind="stable"
+        )
+        moved = moved.head(_MOST_MOVERS)
+        if len(moved):
+            pairs = zip(row_labels(moved), moved["change"], strict=True)
+            yield note(f"{title}: {', '.join(f'{name} {change:+,}' for name, change in pairs)}", "")
+
+
+def _comparison(comparison: Comparison, width: int) -> Lines:
+    yield Text()
+    yield note(
+        f"Spearman {comparison.spearman:.3f} with {quoted(comparison.name)}, "
+        f"over {comparison.rows:,} rows",
+        "bold",
+    )
+    if len(moves := comparison.moves):
+        columns: Cells = {"row": row_labels(moves)}
+        columns |= {"period": figures(moves["period"], "")} if "period" in moves else {}
+        columns |= {
+            "here": figures(moves["rank"], ","),
+            "published": figures(moves["published"], ","),
+        }
+        yield table_of(
+            columns | {"move": figures(moves["move"], "+,")}, width, "row", [""] * len(moves)
+        )
+
+
+def explanation_view(explanation: Explanation, width: int) -> Lines:
+    table, versus = explanation.attributes, explanation.versus
+    yield note(_standing(explanation.place), "bold")
+    if versus:
+        yield note(_standing(versus), "")
+        table = table.sort_values("difference", ascending=False)
+    columns: Cells = {
+        "attribute": list(table["name"]),
+        "value": list(map(as_written, table["value"])),
+    }
+    if versus:
+        columns["theirs"] = list(map(as_written, table["versus_value"]))
+        columns["difference"] = figures(table["difference"], "+.4f")
+    else:
+        columns["standing"] = figures(table["standing"], ".2f")
+        columns["weight"] = figures(table["weight"], ".1%")
+        columns["part"] = figures(table["contribution"], ".4f")
+    columns["to gain"] = [as_written(value, digits=7) for value in table["to_gain_a_place"]]
+    yield table_of(columns, width, "attribute", [""] * len(table))
+    yield note("to gain: the value at which this attribute alone would gain a place.")
+    if explanation.groups:
+        scores = zip(explanation.groups, figures(explanation.groups.values(), ".3f"), strict=True)
+        yield note(f"Group scores: {', '.join(f'{name} {score}' for name, score in scores)}", "")
+    yield from (note(line, "") for line in explanation.footnotes())
+
+
+def _standing(place: Place) -> str:
+    period = "" if place.period is None else f" in {place.period}"
+    if place.rank is None:
+        return f"{place.name} has too few values for a rank{period}"
+    return f"{place.name} has rank {place.rank:,}{period}, with a score of {place.score:.4f}"
+
+
+def audit_view(audit: Audit, width: int) -> Lines:
+    findings, groups, table = audit.findings, audit.groups, audit.attributes
+    yield note("What to look at" if findings else "The data bear this framework out.", "bold")
+    yield from (note(f"- {finding}", "") for finding in findings[:_MOST_FINDINGS])
+    if len(findings) > _MOST_FINDINGS:
+        yield note(
+            f"… and {len(findings) - _MOST_FINDINGS:,} more; see the flags below, or --json."
+        )
+    if len(groups):
+        yield Text()
+        columns: Cells = {"group": list(groups["name"]), "weight": figures(groups["weight"], ".1%")}
+        columns["reliability"] = figures(groups["reliability"], ".2f")
+        yield table_of(columns, width, "group", [""] * len(groups))
+    yield Text()
+
+    def names(key: str) -> list[Text]:
+        return [Text(fitted(name or "-", 12 if width < 110 else 24)) for name in table[key]]
+
+    columns = {
+        "attribute": list(table["name"]),
+        "group": names("group"),
+        "fit": figures(table["fit"], ".2f"),
+    }
+    columns |= {"fits best": names("best_group")} if width >= 100 else {}
+    columns |= {
+        "weight": figures(table["weight"], ".1%"),
+        "influence": figures(table["influence"], ".1f"),
+    }
+    columns["flags"] = [Text(" ".join(flags), "yellow") for flags in table["flags"]]
+    yield table_of(columns, width, "attribute", [""] * len(table))
+    yield note("fit: Spearman with the rest of its group. influence: mean places moved without it.")
+    yield from skipped(audit)

@@ -1,0 +1,153 @@
+"""A basis, and the explanations that rest on it."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rankmi
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+FRAMEWORK = pd.DataFrame(
+    {
+        "name": ["a", "b", "c", "level", "x"],
+        "group": ["one", "one", "two", "two", None],
+        "direction": [1, -1, 1, 1, -1],
+        "weight": [2, 1, 1, 1, 0.3],
+        "per": [None, "size", None, None, None],
+    }
+)
+RULES = [
+    {"scale": scale, "aggregate": aggregate, "fill": fill}
+    for scale, aggregate, fill in [
+        ("percentile", "mean", "none"),
+        ("percentile", "geometric", "worst"),
+        ("minmax", "mean", "median"),
+        ("minmax", "geometric", "none"),
+        ("zscore", "mean", "none"),
+        ("none", "mean", "worst"),
+    ]
+]
+
+
+@pytest.fixture
+def table(related):
+    table = related.head(60).round(1).mask(np.random.default_rng(0).random((60, 6)) < 0.1)
+    level = pd.qcut(table["d"], 3, labels=["low", "mid", "high"])
+    return table.assign(
+        level=level, size=np.arange(60) % 7 + 1.0, name=[f"n{i}" for i in range(60)]
+    )
+
+
+@pytest.fixture(params=[(rules, own) for rules in RULES for own in (False, True)], ids=str)
+def saved(request, table, tmp_path):
+    rules, has_framework = request.param
+    ranking = rankmi.rank(table, framework=FRAMEWORK if has_framework else None, **rules)
+    ranking.save(tmp_path / "basis.json")
+    return ranking, lambda data: rankmi.rank(data, basis=tmp_path / "basis.json")
+
+
+def test_a_basis_gives_its_own_table_the_same_ranking(table, saved):
+    ranking, again = saved
+    pd.testing.assert_frame_equal(again(table).table, ranking.table)
+    pd.testing.assert_frame_equal(again(table).group_scores, ranking.group_scores)
+    alone = again(table.iloc[[7], ::-1]).to_frame()
+    assert (alone["id"][0], alone["score"][0]) == ("n7", pytest.approx(ranking.table["score"][7]))
+
+
+def test_improving_a_cell_never_lowers_the_score(table, saved):
+    ranking, again = saved
+    for name in "abc":
+        better = table.assign(**{name: table[name] + 0.35 * ranking.directions[name]})
+        assert not (again(better).table["score"] < ranking.table["score"] - 1e-12).any()
+
+
+def test_the_value_to_gain_a_place_gains_it_and_a_nearer_one_does_not(table, saved):
+    ranking, again = saved
+    tried = 0
+    for row in (3, 20, 41):
+        explanation = ranking.explain(f"N{row}")
+        for name, now, goal in explanation.attributes.dropna()[
+            ["name", "value", "to_gain_a_place"]
+        ].to_numpy():
+
+            def rank_at(value, name=name, row=row):
+                return again(
+                    table.assign(**{name: table[name].mask(table.index == row, value)})
+                ).table["rank"][row]
+
+            assert rank_at(goal) < explanation.rank
+            if name != "level" and ranking.provenance["options"]["scale"] != "percentile":
+                assert rank_at(now + 0.999 * (goal - now)) >= explanation.rank
+            elif name == "a":
+                nearer = table["a"][table["a"] < goal].max()
+                assert goal in set(table["a"]) and rank_at(nearer) >= explanation.rank
+            tried += 1
+    assert tried > 3
+
+
+def test_versus_splits_the_distance(saved):
+    explanation = saved[0].explain("n3", versus="n20")
+    distance = explanation.score - explanation.versus.score
+    assert explanation.attributes["difference"].sum() == pytest.approx(distance)
+
+
+def test_strong_and_weak_points_and_finding_a_row(related):
+    related.index = [f"Land {i}" for i in range(120)]
+    related.loc["Land 0"] = [9, 9, np.nan, 0, 0, 0]
+    ranking = rankmi.rank(related, higher_is_better="a")
+    explanation = ranking.explain("land 0")
+    assert (explanation.strong[0], explanation.weak[0], explanation.gaps) == ("a", "b", ["c"])
+    assert ranking.explain(ranking.to_frame()["id"][0]).attributes["to_gain_a_place"].isna().all()
+    with pytest.raises(rankmi.InputError, match="Did you mean 'Land 77'"):
+        ranking.explain("Lnad 77")
+    assert rankmi.rank(related.to_numpy()).explain(5).place.row == 5
+
+
+def test_percentiles_past_ten_thousand_values_and_unseen_ones(tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).lognormal(size=(40_000, 2)), columns=["a", "b"])
+    table.loc[:5_000, "a"], table.loc[0, "b"] = 1.0, np.inf
+    ranking = rankmi.rank(table, weight={"*": 1}, higher_is_better="*")
+    ranking.save(tmp_path / "b.json")
+    again = rankmi.rank(table, basis=tmp_path / "b.json")
+    assert 0 < 2 * (again.contributions - ranking.contributions).abs().max().max() < 1e-4
+    rankmi.rank({"a": [0, 10], "b": [0, 10]}).save(tmp_path / "b.json")
+    unseen = rankmi.rank({"a": [-5, 2, 99], "b": [-5, 2, 99]}, basis=tmp_path / "b.json")
+    assert list(unseen.table["score"]) == pytest.approx([0.25, 0.35, 0.75])
+
+
+def test_a_version_1_basis_still_scores_as_it_did():
+    rows = pd.read_csv(FIXTURES / "v1-basis-rows.csv")
+    for scale in ("percentile", "minmax"):
+        ranking = rankmi.rank(
+            FIXTURES / "v1-basis-rows.csv", basis=FIXTURES / f"v1-basis-{scale}.json"
+        )
+        assert list(ranking.table["score"]) == pytest.approx(list(rows[scale]), abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "words"),
+    [
+        ({"format_version": 2}, {}, "newer"),
+        ({"format": "rankmi-model"}, {}, "not a rankmi basis"),
+        ({"attributes": []}, {}, "damaged"),
+        ({"groups": []}, {}, "damaged"),
+        ({"rules": {"scale": "minmax"}}, {}, "damaged"),
+        ({}, {"scale": "minmax"}, "contradicts the basis's scale='percentile'"),
+        ({}, {"weight": {"audit": 1}}, "weight= cannot go with a basis"),
+        ({}, {"exclude": "audit"}, "needs 'audit'"),
+        ({}, {"intervals": 5, "vary": "scale"}, "cannot go with a basis"),
+    ],
+)
+def test_a_bad_basis_or_an_option_against_it(write, change, options, words):
+    document = json.loads((FIXTURES / "v1-basis-percentile.json").read_text()) | change
+    with pytest.raises(rankmi.InputError, match=words):
+        rankmi.rank(FIXTURES / "v1-basis-rows.csv", basis=write(json.dumps(document)), **options)
+
+
+def test_a_column_missing_at_scoring():
+    rows = pd.read_csv(FIXTURES / "v1-basis-rows.csv").drop(columns="staff")
+    with pytest.raises(rankmi.InputError, match="no column 'staff'.*The basis needs"):
+        rankmi.rank(rows, basis=FIXTURES / "v1-basis-minmax.json")

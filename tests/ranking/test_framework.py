@@ -1,0 +1,200 @@
+import numpy as np
+import pandas as pd
+import pytest
+from planted import with_misplaced
+
+import rankmi
+
+FRAMEWORK = """name,group,direction,weight,per
+a,first,higher,2,
+b,first,lower,,size
+c,second,1,,
+d,second,1,3,
+x,,-1,0.5,
+first,both,,3,
+second,both,,1,
+"""
+
+
+@pytest.fixture
+def table(related):
+    gappy = related.mask(np.random.default_rng(0).random(related.shape) < 0.1)
+    return gappy.assign(size=np.arange(120) % 7 + 1, name=[f"n{i}" for i in range(120)])
+
+
+@pytest.fixture
+def framework(write):
+    return lambda text=FRAMEWORK: write(text, "framework.csv")
+
+
+def by_hand(table, scale, aggregate, fill):
+    values = table[list("abcdx")].assign(b=table["b"] / table["size"]) * [1, -1, 1, 1, -1]
+    standings = {
+        "percentile": (values.rank() - 0.5) / values.count(),
+        "minmax": (values - values.min()) / (values.max() - values.min()),
+        "zscore": (values - values.mean()) / values.std(),
+        "none": values,
+    }[scale]
+    standings = standings.fillna(
+        {"none": {}, "median": standings.median(), "worst": standings.min()}[fill]
+    )
+
+    def mean(**weights):
+        parts = standings[list(weights)]
+        shares = parts.notna() * pd.Series(weights)
+        shares = shares.div(shares.sum(axis=1), axis=0)
+        if aggregate == "mean":
+            return (parts * shares).sum(axis=1, min_count=1)
+        return (parts**shares).where(parts.notna()).prod(axis=1, min_count=1)
+
+    standings = standings.assign(first=mean(a=2, b=1), second=mean(c=1, d=3))
+    standings = standings.assign(both=mean(first=3, second=1))
+    return standings.assign(score=mean(both=1, x=0.5))
+
+
+@pytest.mark.parametrize("fill", ["none", "median", "worst"])
+@pytest.mark.parametrize(
+    ("scale", "aggregate"),
+    [(s, "mean") for s in ("percentile", "minmax", "zscore", "none")]
+    + [("percentile", "geometric"), ("minmax", "geometric")],
+)
+def test_scores_are_nested_weighted_means(table, framework, scale, aggregate, fill):
+    rules = {"scale": scale, "aggregate": aggregate, "fill": fill}
+    ranking, expected = rankmi.rank(table, framework=framework(), **rules), by_hand(table, **rules)
+    coverage = table[list("abcdx")].notna().astype(float) @ np.array([8, 4, 1, 3, 8]) / 24
+    np.testing.assert_allclose(ranking.table["coverage"], coverage)
+    np.testing.assert_allclose(
+        ranking.table["score"], expected["score"].where(coverage > 0.499), atol=1e-12
+    )
+    np.testing.assert_allclose(
+        ranking.group_scores, expected[["first", "second", "both"]], atol=1e-12
+    )
+    combined = getattr(ranking.contributions, "sum" if aggregate == "mean" else "prod")(
+        axis=1, min_count=1
+    )
+    np.testing.assert_allclose(combined, ranking.table["score"], atol=1e-12)
+    assert ranking.skipped == {"y": "excluded", "size": "excluded", "name": "label"}
+
+
+def test_min_coverage(table):
+    for least in (0, 0.9, 1):
+        ranks = rankmi.rank(table, min_coverage=least).table
+        assert list(ranks["rank"].notna()) == list(ranks["coverage"] >= least)
+
+
+def test_a_framework_as_people_save_it(table, framework, tmp_path):
+    frame, expected = pd.read_csv(framework()), rankmi.rank(table, framework=framework()).table
+    coinr = frame.set_axis(["iCode", "Parent", "Direction", "Weight", "Denominator"], axis=1)
+    coinr = pd.concat(
+        [coinr.assign(Type="Indicator"), pd.DataFrame({"iCode": ["size"], "Type": "Denominator"})]
+    )
+    coinr.to_excel(tmp_path / "f.xlsx", index=False)
+    typed = "My index\n\n" + frame.to_csv(index=False, sep=";", decimal=",").upper() + ";;;;\n"
+    for given in (frame, coinr, tmp_path / "f.xlsx", framework(typed)):
+        assert rankmi.rank(table, framework=given).table.equals(expected)
+
+
+def test_a_blank_direction_is_found_from_its_group(table, framework):
+    with pytest.warns(rankmi.DataWarning, match="no direction for 'b'.*higher"):
+        ranking = rankmi.rank(table, framework=framework("name,direction\na,lower\nb,\nc,\n"))
+    assert (
+        ranking.directions.to_dict() == {"a": -1, "b": 1, "c": -1}
+        and not ranking.orientation.assumed
+    )
+    assert rankmi.rank(table, framework=framework("name\na\nb\n")).orientation.assumed
+
+
+def test_options_adjust_a_framework(table, framework):
+    ranking = rankmi.rank(
+        table, framework=framework(), exclude=["c", "d"], weight={"x": 1}, higher_is_better="x"
+    )
+    assert ranking.weights.to_dict() == pytest.approx({"x": 1 / 2, "a": 1 / 3, "b": 1 / 6})
+    assert ranking.directions["x"] == 1 and list(ranking.group_scores) == ["first", "both"]
+    with pytest.raises(rankmi.InputError, match="k= cannot go with a framework"):
+        rankmi.rank(table, 3, framework=framework())
+
+
+def test_what_groups_writes_is_a_framework(table, write, run, document, tmp_path):
+    path = write(table.drop(columns="size").rename(columns={"a": "=a"}).to_csv(index=False))
+    run("groups", path, "--write", tmp_path / "f.csv")
+    ranking = document("rank", path, "--framework", tmp_path / "f.csv")
+    assert {one["name"] for one in ranking["attributes"]} == {"=a", "b", "c", "d"}
+    assert list(ranking["ranking"][0]["groups"].values()) == [ranking["ranking"][0]["score"]]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("both,first,,,", "line \\d .*cycle"),
+        ("y,y,,,", "line 9 .*cycle"),
+        ("a,second,,,", "line 9 .*'a' is repeated from line 2"),
+        ("A,second,,,", "line 9 .*'a' is repeated from line 2"),
+        ("third,both,,,", "line 9 .*'third' is unknown.*needs a member"),
+        ("y,,,,sise", "line 9 .*Did you mean 'size'"),
+        ("y,,,-1,", "line 9 .*0 or more"),
+        ("y,,,much,", "line 9 .*'much'"),
+        ("y,,up,,", "line 9 .*'up'"),
+        (",first,,,", "line 9 .*blank"),
+        ("name,,,,", "line 9 .*not numbers"),
+    ],
+)
+def test_a_bad_framework_names_its_line(table, framework, line, words):
+    with pytest.raises(rankmi.InputError, match=words):
+        rankmi.rank(table, framework=framework(FRAMEWORK + line))
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "options", "words"),
+    [
+        ("size", 0, {}, "'size' is 0 in 'n5'"),
+        ("c", np.inf, {"scale": "minmax"}, "'c' is inf for 'n5'"),
+        ("c", 1, {"scale": "zscore", "aggregate": "geometric"}, "'a' gives 'n\\d' a negative"),
+    ],
+)
+def test_a_value_that_cannot_be_scored(table, framework, column, value, options, words):
+    table = table[["name", *table.columns[:-1]]]
+    table.loc[5, column] = value
+    with pytest.raises(rankmi.InputError, match=words):
+        rankmi.rank(table, framework=framework(), **options)
+
+
+def test_zeros_under_the_geometric_mean(related):
+    with pytest.warns(rankmi.DataWarning, match="sink 2 rows"):
+        rankmi.rank(related[["a", "x"]], scale="minmax", aggregate="geometric")
+
+
+def test_the_audit_is_its_definitions(table, framework):
+    audit = rankmi.audit(table, framework())
+    found, standings = (
+        audit.attributes.set_index("name"),
+        by_hand(table, "percentile", "mean", "none"),
+    )
+    assert found["fit"]["c"] == pytest.approx(table["c"].corr(table["d"], "spearman"))
+    assert list(found["weight"]) == pytest.approx(np.array([8, 4, 1, 3, 8]) / 24)
+    ranks = [
+        rankmi.rank(table, framework=framework(), weight=w).table["rank"] for w in ({}, {"d": 0})
+    ]
+    assert found["influence"]["d"] == pytest.approx((ranks[0] - ranks[1]).abs().mean(), rel=0.1)
+    mean = (standings[list("abcd")].corr("spearman").sum().sum() - 4) / 12
+    assert audit.groups["reliability"][2] == pytest.approx(4 * mean / (1 + 3 * mean))
+
+
+def test_each_flag(related):
+    table = related.assign(twin=related["a"] * 2, c=related["c"][:70])
+    framework = pd.DataFrame({"name": [*"abcdx", "twin"], "direction": 1})
+    flags = rankmi.audit(table, framework).attributes["flags"].tolist()
+    assert flags == [["redundant"], ["conflicts"], ["sparse"], [], ["weak"], ["redundant"]]
+
+
+def test_misplaced_attributes_are_flagged():
+    for seed in range(5):
+        table, framework, is_moved = with_misplaced(seed)
+        flags = rankmi.audit(table, framework).attributes["flags"]
+        assert ["misplaced" in own for own in flags] == list(is_moved)
+
+
+def test_the_terminal_views(table, framework, write, run):
+    given = [write(table.to_csv(index=False)), "--framework", framework(), "--format", "table"]
+    assert run("audit", *given).stdout.startswith(("What to look at", "The data bear"))
+    assert " both" in run("rank", *given).stdout
+    assert "Group scores: first" in run("explain", *given, "--row", "N3", "--versus", "n4").stdout

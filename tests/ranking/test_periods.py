@@ -1,0 +1,93 @@
+import hashlib
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rankmi
+
+
+@pytest.fixture
+def panel(related):
+    years = np.repeat([2021, 2019, 2020], 40)
+    return related.assign(name=[f"n{i % 40}" for i in range(120)], year=years).drop(index=[45, 86])
+
+
+def test_one_basis_and_ranks_within_each_period(panel):
+    table = rankmi.rank(panel, time="year").table
+    pooled = rankmi.rank(panel.drop(columns="year")).table["score"]
+    ranks = pooled.groupby(panel["year"]).rank(ascending=False, method="min")
+    assert table["score"].equals(pooled) and list(table["rank"]) == list(ranks)
+    changes = -ranks[panel.sort_values("year").index].groupby(panel["name"]).diff().sort_index()
+    np.testing.assert_array_equal(table["change"].to_numpy(float, na_value=np.nan), changes)
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["Wave 2", "Wave 9", "Wave 10"],
+        ["Q4 2019", "Q1 2020", "Q2 2020"],
+        ["30/01/2020", "01/02/2020", "01/01/2021"],
+        ["Dec 2019", "Jan 2020", "Feb 2020"],
+        ["2020-01-02", "2020-02-01", "2020-10-01"],
+        list(pd.date_range("2020", periods=3)),
+    ],
+)
+def test_periods_come_in_their_order(panel, spellings):
+    ranking = rankmi.rank(
+        panel.assign(year=[spellings[y - 2019] for y in panel["year"]]), time="year"
+    )
+    assert ranking.table["change"].equals(rankmi.rank(panel, time="year").table["change"])
+
+
+@pytest.mark.parametrize(
+    ("column", "row", "value", "words"),
+    [
+        ("name", 1, "n0", "'n0' comes twice in period 2021"),
+        ("year", 1, np.nan, "no period for 'n1'"),
+    ],
+)
+def test_bad_periods(panel, column, row, value, words):
+    with pytest.raises(rankmi.InputError, match=words):
+        rankmi.rank(
+            panel.assign(**{column: panel[column].mask(panel.index == row, value)}), time="year"
+        )
+
+
+def test_dates_that_read_two_ways_are_refused(panel):
+    dates = panel["year"].map({2019: "01/02/2020", 2020: "02/01/2020", 2021: "03/03/2020"})
+    with pytest.raises(rankmi.InputError, match="day first or month first"):
+        rankmi.rank(panel.assign(year=dates), time="year")
+
+
+def test_the_commands_show_who_rose_and_explain_the_latest(panel, write, run, document, tmp_path):
+    given = [write(panel.to_csv(index=False)), "--time", "year"]
+    assert (
+        "Rose most" in run("rank", *given, "--format", "table", "--plot", tmp_path / "p.svg").stdout
+    )
+    assert "over time" in (tmp_path / "p.svg").read_text()
+    assert document("explain", *given, "--row", "n3")["period"] == 2021
+
+
+@pytest.mark.parametrize("name", ["published", "Rank", "P"])
+def test_comparing_with_a_published_score_or_rank(related, name):
+    total = related["a"] + related["c"]
+    theirs = total if name == "published" else total.rank(ascending=False)
+    ranking = rankmi.rank(related.assign(**{name: theirs}), compare=name, higher_is_better="a")
+    moves = total.rank(ascending=False) - ranking.table["rank"]
+    assert ranking.table.equals(rankmi.rank(related, higher_is_better="a").table)
+    assert ranking.comparison.spearman == pytest.approx(
+        total.corr(ranking.table["score"], "spearman")
+    )
+    assert list(ranking.comparison.moves["move"].abs()) == list(moves.abs().nlargest(10))
+
+
+def test_provenance(panel, write, document):
+    path = write(panel.to_csv(index=False))
+    found = document("rank", path, "--where", "year=2020", "--jobs", 1)["provenance"]
+    assert (found["version"], found["sha256"]) == (
+        rankmi.__version__,
+        hashlib.sha256(path.read_bytes()).hexdigest(),
+    )
+    expected = {"where": {"year": ["2020"]}, "scale": "percentile", "random_state": 0, "k": None}
+    assert expected.items() <= found["options"].items() and "n_jobs" not in found["options"]
