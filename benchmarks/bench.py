@@ -87,6 +87,20 @@ def methods() -> None:
     show("Methods", ["", "Table", "s", "Yardstick, s", "Ratio (target)"], (row(*c) for c in cases))
 
 
+def index() -> None:
+    frame = table(1_000_000, 20).add_prefix("c")
+    framework = pd.DataFrame({"name": frame.columns, "group": list("pqrs") * 5, "direction": 1})
+    with tempfile.TemporaryDirectory() as folder:
+        basis = Path(folder) / "basis.json"
+        rankmi.rank(frame).save(basis)
+        options = ({}, {"framework": framework}, {"basis": basis})
+        plain, *others = side_by_side(
+            *(partial(rankmi.rank, frame, **o) for o in options), rounds=2
+        )
+    header = ["Plain, s", "Framework / plain (target 1.5x)", "Basis / plain (target 1.5x)"]
+    show("rank on 1,000,000 x 20", header, [[plain, *(f"{t / plain:.2f}x" for t in others)]])
+
+
 def start() -> None:
     program = str(Path(sys.executable).with_name("rankmi"))
     small = (program, "select", str(Path(__file__).parents[1] / "sample_data" / "countries.csv"))
@@ -259,7 +273,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", rankmi.DataWarning)
     parts = {
         part.__name__: part
-        for part in (matrix, methods, start, reading, pivot, scale, cluster, models)
+        for part in (matrix, methods, index, start, reading, pivot, scale, cluster, models)
     }
     for name in sys.argv[1:] or parts:
         parts[name]()

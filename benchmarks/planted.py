@@ -101,3 +101,16 @@ def grouped(line: str, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
     if form == "gaps":
         values[random.random(values.shape) < 0.2] = np.nan
     return pd.DataFrame(values), truth
+
+
+def with_misplaced(seed: int) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
+    """Four groups of six, a framework with three of them in a wrong group, and which those are."""
+    random = np.random.default_rng(seed)
+    truth, loadings = np.repeat(range(4), 6), random.uniform(0.6, 0.85, 24)
+    values = random.normal(size=(200, 4))[:, truth] * loadings
+    values += random.normal(size=values.shape) * np.sqrt(1 - loadings**2)
+    is_moved, directions = random.permutation(24) < 3, random.choice([-1, 1], 24)
+    groups = (truth + is_moved * random.integers(1, 4, 24)) % 4
+    table = pd.DataFrame(values * directions).add_prefix("c")
+    framework = {"name": table.columns, "group": [f"g{g}" for g in groups], "direction": directions}
+    return table, pd.DataFrame(framework), is_moved

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from indices import audit, intervals
 from planted import LINES, PLANTED, known_bounds, planted, share_found, with_decoys
 from published import TABLES, published, whole
 from sklearn.neighbors import kneighbors_graph
@@ -146,7 +147,18 @@ def bounds(_: Path) -> None:
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (selection, auto, groups, cover, bounds, decoys, ranking, ordinal)
+        for part in (
+            selection,
+            auto,
+            groups,
+            cover,
+            audit,
+            intervals,
+            bounds,
+            decoys,
+            ranking,
+            ordinal,
+        )
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))

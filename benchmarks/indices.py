@@ -1,0 +1,50 @@
+"""The audit and the intervals. `quality.py` runs these."""
+
+from pathlib import Path
+
+import numpy as np
+from planted import with_misplaced
+from structure import real_tables
+from timing import show
+
+import rankmi
+
+
+def audit(_: Path) -> None:
+    flags, moved = [], []
+    for table, framework, is_moved in map(with_misplaced, range(100)):
+        flags += rankmi.audit(table, framework).attributes["flags"].tolist()
+        moved += is_moved.tolist()
+    caught = np.array(["misplaced" in own for own in flags])[moved].mean()
+    wrongly = np.array([bool(own) for own in flags])[~np.array(moved)].mean()
+    header = ["Moved, and flagged as misplaced (target 95%)", "Others with any flag (target 5%)"]
+    show("The audit of planted frameworks", header, [[f"{caught:.1%}", f"{wrongly:.1%}"]])
+
+
+def intervals(_: Path) -> None:
+    def held(table, seed: int, vary: tuple[str, ...]) -> float:
+        whole = rankmi.rank(table)
+        turn = {
+            "higher_is_better"
+            if whole.directions.iloc[0] > 0
+            else "lower_is_better": whole.weights.index[0]
+        }
+        hidden = table.mask(np.random.default_rng(seed).random(table.shape) < 0.15)
+        ranks = rankmi.rank(hidden, intervals=100, vary=vary, **turn).table.dropna(subset="rank")
+        truth = whole.table["score"][ranks.index].rank(ascending=False, method="min")
+        return truth.between(ranks["rank_low"], ranks["rank_high"])[ranks["coverage"] < 1].mean()
+
+    figures = {
+        name: [
+            np.mean([held(table.dropna(), seed, vary) for seed in range(3)])
+            for vary in ((), ("rows",))
+        ]
+        for name, (table, _) in real_tables().items()
+    }
+    figures["mean"] = np.mean(list(figures.values()), axis=0)
+    title = "With 15% of cells hidden, 90% intervals that hold the true rank (target 85% to 97%)"
+    show(
+        title,
+        ["Table", "Default", "`--vary rows`"],
+        ([n, *(f"{x:.0%}" for x in r)] for n, r in figures.items()),
+    )
