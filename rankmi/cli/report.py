@@ -1,15 +1,17 @@
 """`rankmi report`."""
 
-import shlex
-import sys
 from typing import Any
 
 import click
 
 from rankmi.cli import options
+from rankmi.cli.help import command
 
 
-@click.command(short_help="One selection and its ranking, as a page to hand over.")
+@command(
+    "The ranking and why to believe it, as a page to hand over.",
+    main_options="higher_is_better lower_is_better group framework",
+)
 @click.option(
     "-o",
     "--output",
@@ -23,23 +25,25 @@ from rankmi.cli import options
 @options.guide
 @options.stability
 @options.ranking
+@options.save
 @options.directions
 @options.table
 @options.together(options.jobs, options.scheduler, options.seed, options.quiet)
-def report(path: str, **given: Any) -> None:
-    """Write one HTML file, which opens offline, on the selection and ranking of FILE.
+def report(path: str, save: str | None, **given: Any) -> None:
+    """Write the ranking of FILE, and why to believe it, as one HTML file that opens offline.
 
-    Stability and intervals come from 100 half-samples, or 20 on a large table.
+    Stability and intervals come from 100 draws, or 20 on a large table.
 
     \b
     Examples:
       rankmi report data.csv -o report.html --higher-is-better income
+      rankmi report data.csv -o report.html --framework framework.csv
     """
     import rankmi
     from rankmi.cli.run import Run
 
-    with Run(given, path).guarded() as run:
-        command = shlex.join(["rankmi", *sys.argv[1:]])
-        ranking = rankmi.report(run.source, path, command=command, **run.keywords)
+    with Run(given, path, save).guarded() as run:
+        ranking = rankmi.report(run.source, path, **run.keywords)
         run.note(*(f"Note: {warning}" for warning in ranking.warnings))
         run.wrote(path)
+        run.save(save, ranking.save)

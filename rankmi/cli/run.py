@@ -108,6 +108,11 @@ class Run:
         write_whole(path, pieces)
         self.wrote(path)
 
+    def save(self, path: str | None, save: Callable[[str], None]) -> None:
+        if path is not None:
+            save(path)
+            self.wrote(path)
+
     def wrote(self, path: str) -> None:
         if self._errors.is_terminal:
             self.note(f"Wrote {path}", style="dim")

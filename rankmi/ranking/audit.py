@@ -128,7 +128,7 @@ def audit_of(index: Index, options: IndexOptions) -> Audit:
 
     findings = [own[flag] for flag in _FLAGS for own in remarks if flag in own]
     findings += [
-        f"{quoted(name)} has a reliability of only {alpha:.2f}: it measures no one thing."
+        f"{quoted(name)} has a reliability of only {alpha:.2f}: its attributes agree little."
         for name, alpha in zip(formula.groups, alphas, strict=True)
         if alpha < _RELIABLE
     ]

@@ -19,8 +19,8 @@ _WEIGHT_SPREAD = 0.25
 _DONOR_SHARE = 1 / 5
 _SCALES: tuple[ScaleKind, ...] = ("percentile", "minmax", "zscore")
 COVERED = {
-    "rows": "which rows taught the weights",
-    "weights": "weights a quarter higher or lower",
+    "rows": "weights found from other halves of the rows",
+    "weights": "each weight up to a quarter higher or lower",
     "gaps": "what the missing values might be",
     "scale": "other ways to scale the values",
 }

@@ -1,60 +1,81 @@
-"""What a report shows beyond a selection and a ranking, cut down to what a page can hold."""
+"""Why to believe the ranking: its groups or its audit, its intervals, and any comparison."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from rankmi.attributes.percentiles import percentiles
-from rankmi.attributes.ties import best_first
-from rankmi.measures.matrix import all_pairs, clustered
-from rankmi.ranking.index import Index
-from rankmi.ranking.result import Ranking
-from rankmi.selection.pipeline import Decision
-from rankmi.selection.select import Selection
+from rankmi.ranking.audit import audit_of
+from rankmi.ranking.draws import COVERED
+from rankmi.reporting.subject import Subject
+from rankmi.results import records
+from rankmi.selection.directions import Named
+from rankmi.selection.groups import GroupsOptions, grouping_of
+from rankmi.views.text import row_labels
 
-MOST_ATTRIBUTES = 40
-_MOST_IN_HEAT_MAP = 24
-_MOST_POINTS = 1_500
+_MOST_GROUPED, _MOST_AUDITED, _MOST_IN_GRID, _MOST_LEFT_OUT = 2_000, 500, 24, 40
 
 
-@dataclass(frozen=True)
-class Evidence:
-    selection: Selection
-    ranking: Ranking
-    matrix: pd.DataFrame  # of the leading attributes, clustered
-    percentiles: pd.DataFrame  # of the top attribute, the next ones, and last the weakest
-    moves: pd.DataFrame  # `mean` and `most` places that rows move without each attribute
-
-
-def evidence_of(
-    decision: Decision, index: Index, selection: Selection, ranking: Ranking
-) -> Evidence:
-    attributes, picker = decision.attributes, decision.picker
-    ranked = best_first(picker.scoring.scores).tolist()
-    leading = list(dict.fromkeys(decision.chosen + ranked))[:_MOST_IN_HEAT_MAP]
-    names = pd.Index([attributes.names[column] for column in leading], tupleize_cols=False)
-    values = all_pairs(
-        attributes.columns.take(leading),
-        attributes.min_overlap,
-        "unsupervised",
-        picker.problem.runner,
+def groups(subject: Subject) -> dict[str, Any] | None:
+    if subject.index.weighing is None:
+        return None
+    decision = subject.index.weighing.decision
+    if decision.attributes.target or len(decision.attributes.names) > _MOST_GROUPED:
+        return None
+    grouping = grouping_of(
+        decision.attributes, decision.picker.agreements, Named({}, None), GroupsOptions()
     )
-
-    shown: list[int] = []
-    for column in leading:  # a copy's plot is a straight line that shows nothing
-        if (
-            len(shown) < 4
-            and column != ranked[-1]
-            and not picker.robust.copies_of(column)[shown].any()
-        ):
-            shown.append(column)
-    rows = np.random.default_rng(0).permutation(attributes.columns.rows)[:_MOST_POINTS]
-    points = {
-        attributes.names[c]: percentiles(attributes.columns, c)[rows] for c in [*shown, ranked[-1]]
+    shares = {
+        name: sum(subject.weights.get(m, 0) for m in members)
+        for name, members in grouping.groups.items()
     }
-    matrix = clustered(pd.DataFrame(values, names, names))
-    weighed = np.flatnonzero(ranking.weights.to_numpy()).tolist()
-    moves = index.moves_without(weighed[:MOST_ATTRIBUTES] if len(weighed) > 1 else [])
-    moves.index = ranking.weights.index[: len(moves)]
-    return Evidence(selection, ranking, matrix, pd.DataFrame(points), moves.fillna(0))
+    grid = grouping.agreement if len(grouping.agreement) <= _MOST_IN_GRID else None
+    return {
+        "groups": [
+            {"members": members, "share": shares[name], "reliability": grouping.reliability[name]}
+            for name, members in grouping.groups.items()
+        ],
+        "in_use": sum(share > 0 for share in shares.values()),
+        "outside": list(grouping.attributes.index[grouping.attributes["group"].isna()]),
+        "grid": None
+        if grid is None
+        else list(zip(grid.index, grid.to_numpy().tolist(), strict=True)),
+    }
+
+
+def audit(subject: Subject) -> dict[str, Any] | None:
+    if subject.ranking.method != "framework" or len(subject.formula.names) > _MOST_AUDITED:
+        return None
+    result = audit_of(subject.index, subject.options)
+    return {"findings": result.findings, "groups": records(result.groups)}
+
+
+def certainty(subject: Subject) -> dict[str, Any] | None:
+    ranking, index = subject.ranking, subject.index
+    if np.isnan(index.ranks).all():
+        return None
+    columns = subject.columns[:_MOST_LEFT_OUT] if len(subject.columns) > 1 else []
+    moves = index.moves_without(columns).fillna(0)
+    moves["name"] = [str(subject.formula.names[column]) for column in columns]
+    table, has_intervals = ranking.table.iloc[subject.rows], "rank_low" in ranking.table
+    return {
+        "draws": ranking.provenance["options"]["intervals"],
+        "covered": [COVERED[kind] for kind in ranking.varied],
+        "usual_width": (table["rank_high"] - table["rank_low"] + 1).astype(float).median()
+        if has_intervals
+        else None,
+        "moves": records(moves.sort_values("mean", ascending=False, kind="stable")),
+        "cut": len(subject.columns) - len(columns) if columns else 0,
+    }
+
+
+def comparison(subject: Subject) -> dict[str, Any] | None:
+    compared = subject.ranking.comparison
+    if compared is None:
+        return None
+    moves = records(compared.moves.assign(id=row_labels(compared.moves)))
+    return {
+        "name": compared.name,
+        "rows": compared.rows,
+        "spearman": compared.spearman,
+        "moves": moves,
+    }

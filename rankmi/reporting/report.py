@@ -1,22 +1,18 @@
-"""`report`: one selection and its ranking, as a page."""
+"""`report`: a ranking, and why to believe it, as a page for the person who receives it."""
 
-import os
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 from rankmi.attributes.frames import TableLike
 from rankmi.engine.tiles import work_of
-from rankmi.errors import InputError, require_extra, warn
+from rankmi.errors import require_extra, warn
 from rankmi.files import FilePath, check_destination, write_whole
-from rankmi.names import shortened
-from rankmi.ranking.index import index_of
+from rankmi.ranking.index import Index, index_of
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.rank import ranking_of
 from rankmi.ranking.result import Ranking
-from rankmi.reporting.evidence import evidence_of
-from rankmi.selection.halves import on_halves
+from rankmi.selection.halves import Half, on_halves
 from rankmi.selection.options import K
-from rankmi.selection.pipeline import Decision
-from rankmi.selection.select import StabilityOptions, has_a_cut, selection_of
+from rankmi.selection.select import Selection, StabilityOptions, has_a_cut, selection_of
 from rankmi.signatures import takes
 
 _DRAWS, _DRAWS_IF_LARGE, _LARGE_WORK = 100, 20, 200_000_000
@@ -32,7 +28,7 @@ class ReportOptions(RankingOptions, StabilityOptions):
     intervals : int, optional
         Draws behind each rank's 90% interval. By default 100, or 20 on a large table.
     command : str, optional
-        What the page quotes as having made it.
+        What made the page, for its last section.
     """
 
     path: FilePath = field(kw_only=False)
@@ -44,7 +40,7 @@ class ReportOptions(RankingOptions, StabilityOptions):
 
 @takes(ReportOptions)
 def report(data: TableLike, options: ReportOptions) -> Ranking:
-    """Write a selection and its ranking as one HTML file, which opens offline.
+    """Write a ranking, and why to believe it, as one HTML file that opens offline.
 
     Parameters
     ----------
@@ -71,40 +67,39 @@ def report(data: TableLike, options: ReportOptions) -> Ranking:
     """
     require_extra("plot")
     from rankmi.reporting.page import page
+    from rankmi.reporting.subject import Subject
 
-    check_destination(options.path, data)
+    check_destination(options.path, data, options.framework, options.basis)
     index = index_of(data, options)
-    if index.weighing is None:
-        raise InputError("The report takes no framework or basis.")
-    decision = index.weighing.decision
-    stability, intervals = (_draws(decision, n) for n in (options.stability, options.intervals))
-    halves = on_halves(decision, max(stability, intervals))
-    ranking = ranking_of(index, options, intervals, halves)
-    stability = stability if has_a_cut(decision) else 0
-    selection = selection_of(decision, halves[:stability], wants_stability=stability > 0)
-    evidence = evidence_of(decision, index, selection, ranking)
-    title = os.path.basename(data) if isinstance(data, str | os.PathLike) else "-"
-    command = options.command or _as_call(data, options)
-    text = page(evidence, "" if title == "-" else title, command, [stability, intervals])
-    write_whole(options.path, [text.encode()])
+    draws = _draws(index, options.intervals)
+    selection, halves = _selection(index, options, draws if "rows" in options.variations else 0)
+    ranking = ranking_of(index, options, draws, halves)
+    write_whole(
+        options.path, [page(Subject(index, ranking, selection, options), options.command).encode()]
+    )
     warn(ranking.warnings)
     return ranking
 
 
-def _draws(decision: Decision, asked: int | None) -> int:
-    if not decision.chosen:
+def _selection(
+    index: Index, options: ReportOptions, draws: int
+) -> tuple[Selection | None, list[Half]]:
+    """The selection, and half-samples enough for its stability and for the intervals."""
+    if index.weighing is None:
+        return None, []
+    decision = index.weighing.decision
+    stability = _draws(index, options.stability) if has_a_cut(decision) else 0
+    halves = on_halves(decision, max(stability, draws) if decision.chosen else 0)
+    return selection_of(decision, halves[:stability], wants_stability=stability > 0), halves
+
+
+def _draws(index: Index, asked: int | None) -> int:
+    if not index.composite.formula.names:
         return 0
     if asked is not None:
         return asked
-    columns = decision.attributes.columns
-    is_large = work_of(columns.rows, columns.width**2 // 2) > _LARGE_WORK
+    width = len(
+        index.weighing.decision.attributes.names if index.weighing else index.composite.scaled
+    )
+    is_large = work_of(index.origin.rows, width**2 // 2) > _LARGE_WORK
     return _DRAWS_IF_LARGE if is_large else _DRAWS
-
-
-def _as_call(data: TableLike, options: ReportOptions) -> str:
-    parts = [repr(os.fspath(data)) if isinstance(data, str | os.PathLike) else "data"]
-    for option in fields(options):
-        value = getattr(options, option.name)
-        if value is not option.default:
-            parts.append(f"{option.name}={shortened(repr(value), 200)}")
-    return f"rankmi.report({', '.join(parts)})"

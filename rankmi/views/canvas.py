@@ -17,7 +17,7 @@ from rich.cells import cell_len, chop_cells
 from rankmi.views.text import fitted, printable
 
 BLUE, ORANGE, GREY = "#0072b2", "#b85400", "#a9b0b8"  # apart in hue and lightness for any reader
-WIDE, NARROW = 7.6, 3.7
+WIDE = 7.6
 _POINTS = 9
 _SETTINGS = threading.RLock()
 _STYLE: Any = {

@@ -1,4 +1,4 @@
-"""The figures behind `--plot` and the report."""
+"""The figures behind `--plot`."""
 
 import math
 from collections.abc import Callable
@@ -139,20 +139,6 @@ def _heat_map(values: pd.DataFrame, sheet: Sheet, measure: str) -> Axes:
     bar = axes.inset_axes((0, -0.48 / height, min(2.2 / across, 0.95), 0.1 / height))
     axes.figure.colorbar(image, bar, orientation="horizontal", ticks=MaxNLocator(3), label=measure)
     return axes
-
-
-def scatter_figure(percentiles: pd.DataFrame) -> Axes:
-    sheet = Sheet(3.3)
-    axes = sheet.framed(2.2, 0.95, 0.25, 0.7, 0.12)
-    size = 14 if len(percentiles) < 400 else 5
-    axes.scatter(
-        percentiles.iloc[:, 0], percentiles.iloc[:, 1], s=size, color=BLUE, alpha=0.6, linewidths=0
-    )
-    for axis, name in zip((axes.xaxis, axes.yaxis), percentiles.columns, strict=True):
-        axis.set_ticks([0, 1], ["lowest", "highest"])
-        axis.set_label_text(label(name, 2.1))
-    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
-    return sheet.titled(axes, "")
 
 
 def ranking_figure(ranking: Ranking, sheet: Sheet = _NEW) -> Axes:

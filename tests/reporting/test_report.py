@@ -1,86 +1,116 @@
-import json
-import os
+import base64
+import html
 import re
-import shutil
-import subprocess
+import shlex
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import rankmi
 
-NAMES = [
-    "<b>bold</b>",
-    "$_$",
-    "=1+1",
-    "人均国内生产总值" * 4,
-    "Maximum WWW speed, " * 6,
-    "x\x01" * 40,
-]
-
 
 @pytest.fixture
-def odd(related):
-    return related.set_axis(NAMES, axis=1).assign(
-        id=[f"<i>{i}" + "long" * (i % 20) for i in range(120)]
+def page(tmp_path):
+    def made(data, **options):
+        rankmi.report(data, tmp_path / "r.html", **{"stability": 5, "intervals": 5} | options)
+        return (tmp_path / "r.html").read_text("utf-8")
+
+    return made
+
+
+def words(markup):
+    return " ".join(
+        html.unescape(re.sub(r"<(style|script)>.*?</\1>|<[^>]*>", "", markup, flags=re.S)).split()
     )
 
 
-def test_the_page_keeps_names_as_text_and_needs_no_network(odd, tmp_path):
-    ranking = rankmi.report(odd, tmp_path / "r.html", stability=5, intervals=5)
-    page = (tmp_path / "r.html").read_text()
-    assert "&lt;b&gt;bold" in page and "<b>" not in page and "<i>" not in page
-    assert set(re.findall(r'(?:src|srcset|href)="(.{5})', page)) == {"data:"}
-    assert "stability=5" in page and rankmi.__version__ in page
-    assert ranking.table.equals(rankmi.rank(odd, "auto", intervals=5).table)
+def section(markup, name):
+    return words(markup.split(f'<section id="{name}">')[1].split("</section>")[0])
 
 
-def test_a_large_report_says_what_it_left_out(tmp_path):
+def test_the_headline_names_the_heaviest_and_the_assumption(page, related):
+    shown = words(page(related, weight={"b": 0, "x": 5}).split("<nav")[0])
+    heaviest = rankmi.rank(related, "auto", weight={"b": 0, "x": 5}).weights
+    assert f"most of all on x ({heaviest['x']:.1%}), {heaviest.index[1]} (" in shown
+    assert " b (" not in shown and "assumed that a higher a is better" in shown
+    assert "6 attributes of equal weight" in words(page(related, weight={"*": 1}))
+
+
+def test_each_column_left_out_has_its_reason(page, related):
+    table = related.assign(
+        kind="big", same=1, secret=related["y"], name=[f"n{i}" for i in range(120)]
+    )
+    shown = section(page(table, exclude="secret", weight={"b": 0}), "attributes")
+    for reason in (
+        "no order: kind",
+        "every row: same",
+        "author: secret",
+        "no weight: b",
+        "give: x and y",
+    ):
+        assert reason in shown
+
+
+def test_leaving_an_attribute_out_is_giving_it_no_weight(page, related):
+    ranks = [rankmi.rank(related, "auto", weight=w).table["rank"] for w in ({}, {"b": 0})]
+    moves = (ranks[0] - ranks[1]).abs()
+    assert f"b at most {moves.max()}{moves.mean():.1f}" in section(page(related), "certainty")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--where year=2020 --where-not name=n41 --seed 3 --weight a=2.5 --compare y --sep ,",
+        "--time year --framework f.csv --scale minmax --fill worst --vary weights --intervals 9",
+        "--basis b.json --time year",
+        "-k 2 --method mrmr --target d --lower-is-better d --time year",
+    ],
+)
+def test_the_pages_command_gives_exactly_its_ranking(
+    run, write, related, tmp_path, monkeypatch, options
+):
+    monkeypatch.chdir(tmp_path)
+    table = related.assign(
+        name=[f"n{i % 60}" for i in range(120)], year=np.repeat([2020, 2021], 60)
+    )
+    path = write(table.mask(table == table["a"][3]).to_csv(index=False), "my table.csv")
+    write("name,group,direction\na,g,1\nb,g,-1\nc,,1\n", "f.csv")
+    run("rank", path, "--save", "b.json")
+    run("report", path, "-o", "r.html", *options.split())
+    markup = (tmp_path / "r.html").read_text("utf-8")
+    command = shlex.split(html.unescape(re.search('id="command">(.*?)<', markup)[1]))
+    saved = base64.b64decode(re.search('base64,(.*?)"', markup)[1])
+    assert run(*command[1:], "--format", "csv").stdout_bytes == saved
+    body = words(markup.split('<section id="making">')[0])
+    assert "--" not in body and str(tmp_path) not in markup
+    assert ("year is 2020 take part" in body) == ("--where" in options)
+    assert ("Rank by period: 2020" in body) == ("--time" in options)
+    assert ("How it holds together" in body) == ("--framework" in options)
+
+
+def test_from_a_frame_the_page_gives_a_python_call(page, related):
+    call = html.unescape(
+        re.search('id="command">(.*?)<', page(related, exclude="y", command="mine()"))[1]
+    )
+    assert call == "rankmi.rank(data, exclude=['y'], k='auto', intervals=5)"
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "most"), [(800, 12, 1.5e6), (5_000, 40, 6e6), (5_100, 10, 6e6)]
+)
+def test_the_ranking_is_whole_and_the_page_small(page, rows, columns, most):
     random = np.random.default_rng(0)
-    table = random.normal(size=(2000, 60)) + random.normal(size=(2000, 1))
-    rankmi.report(table, tmp_path / "r.html", stability=2, intervals=2)
-    page = (tmp_path / "r.html").read_text()
-    assert "1,880 rows" in page and "20 weaker attributes" in page and len(page) < 2_000_000
-
-
-def test_a_report_on_no_agreement(tmp_path):
-    rankmi.report(np.indices((4, 4, 3)).reshape(3, -1).T, tmp_path / "r.html")
-    assert "supports no ranking" in (tmp_path / "r.html").read_text()
-
-
-def test_leaving_an_attribute_out_is_giving_it_no_weight(related, tmp_path):
-    full = rankmi.report(related, tmp_path / "r.html", stability=0, intervals=0).table["rank"]
-    moves = (rankmi.rank(related, "auto", weight={"b": 0}).table["rank"] - full).abs()
-    assert (
-        f">b</td><td>{moves.mean():.1f}</td><td>{moves.max()}<" in (tmp_path / "r.html").read_text()
+    table = pd.DataFrame(
+        1e4 * (random.normal(size=(rows, columns)) + random.normal(size=(rows, 1)))
     )
-
-
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
-MEASURE = """<iframe width="{}" src="r.html" onload="const page = this.contentDocument;
-  document.body.textContent = JSON.stringify({{
-    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    images: [...page.images].filter(image => image.offsetWidth)
-      .map(image => image.naturalWidth)}})"></iframe>"""
-
-
-@pytest.mark.skipif(not BROWSER, reason="no Chromium")
-@pytest.mark.parametrize("width", [375, 1200])
-def test_in_a_browser(odd, tmp_path, width):
-    rankmi.report(odd, tmp_path / "r.html", stability=5, intervals=5)
-    (tmp_path / "frame.html").write_text(MEASURE.format(width))
-    flags = "--headless --disable-gpu --no-first-run --allow-file-access-from-files --dump-dom"
-    flags += (
-        " --disable-background-networking --disable-component-update --disable-sync --disable-quic"
+    table = table.add_prefix("a rather long indicator ").assign(
+        name=[f"University of {i:,}" for i in range(rows)]
     )
-    flags += " --no-sandbox" * (os.geteuid() == 0)
-    command = [
-        BROWSER,
-        *flags.split(),
-        f"--user-data-dir={tmp_path / 'profile'}",
-        (tmp_path / "frame.html").as_uri(),
-    ]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
-    found = json.loads(re.search(r"<body>(.*)</body>", dom, re.DOTALL)[1])
-    assert found["overflow"] == 0 and len(found["images"]) >= 5 and min(found["images"]) > 0
-    assert (max(found["images"]) < 400) == (width < 600)
+    markup = page(table, k=None)
+    assert markup.count("<details>") == min(rows, 5_000) and len(markup.encode()) < most
+    assert ("the 100 below them are cut" in markup) == (rows > 5_000)
+
+
+def test_a_report_on_no_agreement(page):
+    assert "supports no ranking" in page(np.indices((4, 4, 3)).reshape(3, -1).T)

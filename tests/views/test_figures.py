@@ -61,7 +61,7 @@ def test_the_noise_plot(run, samples, tmp_path):
     assert "usvor" in (tmp_path / "n.svg").read_text() and "50%" in shown
 
 
-@pytest.mark.parametrize("width", [canvas.WIDE, canvas.NARROW])
+@pytest.mark.parametrize("width", [canvas.WIDE, 3.7])
 def test_no_label_is_clipped_or_overlaps(odd, width):
     odd = odd.rename(columns={NAMES[3]: "plain"})  # its width depends on the fonts installed
     wide = pd.concat(

@@ -1,0 +1,103 @@
+"""The attributes in use, and each one that is left out, with its reason in plain words."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from rankmi.names import Name, named_exactly
+from rankmi.reporting.subject import Subject
+from rankmi.views.text import SHAKY
+
+_MOST_SHOWN = 200
+_REASONS = {
+    "label": "Names the rows",
+    "text": "Text, with no order",
+    "date": "Dates",
+    "identifier": "Codes or periods, which measure nothing",
+    "constant": "The same in every row",
+    "empty": "No values",
+    "sparse": "Too few values",
+    "target": "The yardstick by which the attributes were chosen",
+}
+
+
+def attributes(subject: Subject) -> dict[str, Any]:
+    formula, selection = subject.formula, subject.selection
+    stability = (
+        {} if selection is None or selection.stability is None else selection.stability.to_dict()
+    )
+    gaps = np.isnan(subject.index.composite.scaled[:, subject.rows]).sum(axis=1)
+    in_use = [
+        {
+            "name": name,
+            "weight": weight,
+            "direction": formula.scorer.directions[column],
+            "group": formula.group_of(column),
+            "per": formula.per.get(name),
+            "gaps": gaps[column],
+            "stability": stability[name] if stability.get(name, 1) < SHAKY[1] else None,
+        }
+        for (name, weight), column in zip(
+            subject.weights.items(), subject.columns[:_MOST_SHOWN], strict=False
+        )
+    ]
+    left_out = defaultdict(list)
+    for name in subject.index.origin.table.frame.columns:
+        if name not in subject.weights:
+            left_out[_reason(subject, name)].append(name)
+    return {
+        "in_use": in_use,
+        "cut": len(subject.weights) - len(in_use),
+        "left_out": left_out,
+        "source": _source_of_weights(subject),
+    }
+
+
+def _source_of_weights(subject: Subject) -> str:
+    weighing = subject.index.weighing
+    if subject.options.basis is not None:
+        return "basis"
+    if weighing is None or set(weighing.in_use) <= set(weighing.given):
+        return "author"
+    if weighing.given:
+        return "mixed"
+    return "target" if weighing.decision.attributes.target else "agreement"
+
+
+def _reason(subject: Subject, name: Name) -> str:
+    skipped, selection, options = (
+        subject.ranking.skipped.get(name),
+        subject.selection,
+        subject.options,
+    )
+    if name in subject.formula.per.values():
+        return "Used only to divide others by"
+    if skipped == "excluded":
+        return _why_excluded(subject, name)
+    if skipped:
+        return _REASONS[skipped]
+    if selection is None or name in subject.formula.names:
+        is_undirected = not subject.formula.scorer.directions[subject.formula.names.index(name)]
+        return "Too few values to tell which end is good" if is_undirected else "Given no weight"
+    partner = "the others" if options.target is None else "the yardstick"
+    if any(copy in subject.weights for copy in (selection.copies or {}).get(name, ())):
+        return "Nearly the same as one that is in use"
+    if selection.method == "cover":
+        return "Those in use were chosen to stand in for these"
+    if selection.p_values is not None:
+        return f"No clear agreement with {partner}, beyond what chance could give"
+    if selection.method == "mrmr":
+        return "Would add less than those in use"
+    return f"Less in agreement with {partner} than those that were chosen"
+
+
+def _why_excluded(subject: Subject, name: Name) -> str:
+    options = subject.options
+    if named_exactly(options.set_aside(), [name]):
+        return "Kept aside, to compare the result with"
+    if subject.selection is None:
+        return "No part of this index"
+    if name in subject.index.origin.table.unused:
+        return "Left out by the author"
+    return "Outside the group of attributes that was chosen"
