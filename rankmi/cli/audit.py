@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from rankmi.cli import options
+from rankmi.cli.help import command
 
 
-@click.command(short_help="Check a framework against the data.")
+@command("Check a framework against the data.", main_options="framework scale")
 @click.option(
     "--framework", metavar="FILE", type=options.PATH, required=True, help="The framework to check."
 )

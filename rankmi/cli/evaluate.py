@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from rankmi.cli import options
+from rankmi.cli.help import command
 
 
-@click.command(short_help="Check a selection against known grades.")
+@command("Check a selection against known grades.", main_options="target k")
 @click.option(
     "--model",
     type=options.choice("link", "svor", "usvor"),

@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from rankmi.cli import options
+from rankmi.cli.help import command
 
 
-@click.command(short_help="Say why a row stands where it does.")
+@command("Say why a row stands where it does.", main_options="")
 @click.option("--row", metavar="NAME", required=True, help="Its label, in any letter case.")
 @click.option("--versus", metavar="NAME", help="Split the distance from this other row.")
 @options.selection("robust", "all")

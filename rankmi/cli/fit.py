@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from rankmi.cli import options
+from rankmi.cli.help import command
 
 
-@click.command(short_help="Fit an ordinal model to known grades, and save it.")
+@command("Fit an ordinal model to known grades, and save it.", main_options="target k")
 @click.option(
     "-o",
     "--output",
@@ -37,6 +38,5 @@ def fit(path: str, **given: Any) -> None:
         grader = rankmi.fit(run.source, **run.keywords)
         from rankmi.views.terminal_models import fitted_view
 
-        grader.save(path)
-        run.wrote(path)
+        run.save(path, grader.save)
         run.show(grader.summary(), fitted_view, grader.selected)

@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from rankmi.cli import options
+from rankmi.cli.help import command
 
 
-@click.command(short_help="Find the several things that a table measures.")
+@command("Find the several things that a table measures.", main_options="plot")
 @click.option("--count", metavar="N", type=options.COUNT, help="Look for this many groups.")
 @click.option(
     "--write",

@@ -15,6 +15,7 @@ from rankmi.cli.evaluate import evaluate
 from rankmi.cli.explain import explain
 from rankmi.cli.fit import fit
 from rankmi.cli.groups import groups
+from rankmi.cli.help import TaskGroup
 from rankmi.cli.matrix import matrix
 from rankmi.cli.predict import predict
 from rankmi.cli.rank import rank
@@ -24,7 +25,12 @@ from rankmi.files import remove_temporaries
 
 
 @click.group(
-    commands=[select, groups, matrix, rank, audit, explain, report, evaluate, fit, predict],
+    cls=TaskGroup,
+    tasks={
+        "Find which indicators belong": [select, groups, matrix],
+        "Rank the rows, and publish": [rank, audit, explain, report],
+        "Where grades are known": [evaluate, fit, predict],
+    },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="rankmi")

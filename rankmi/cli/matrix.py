@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from rankmi.cli import options
+from rankmi.cli.help import command
 
 
-@click.command(short_help="Rank mutual information of every pair of attributes.")
+@command("Rank mutual information of every pair of attributes.", main_options="output plot")
 @click.option(
     "--kind",
     type=options.choice("unsupervised", "dominance", "inferiority"),

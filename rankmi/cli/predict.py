@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from rankmi.cli import options
+from rankmi.cli.help import command
 
 
-@click.command(short_help="Grade new rows with a saved model.")
+@command("Grade new rows with a saved model.", main_options="output")
 @click.argument("model", metavar="MODEL.json", type=options.PATH)
 @options.together(options.file, options.quiet, options.output())
 def predict(model: str, **given: Any) -> None:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-import click
-
 from rankmi.cli import options
+from rankmi.cli.help import command
 
 
-@click.command(short_help="Rank the rows.")
+@command(
+    "Rank the rows.",
+    main_options="higher_is_better lower_is_better group framework intervals output",
+)
 @options.selection("robust", "all")
 @options.guide
 @options.ranking
@@ -37,8 +39,6 @@ def rank(save: str | None, **given: Any) -> None:
 
     with Run(given, save).guarded() as run:
         ranking = rankmi.rank(run.source, **run.keywords)
-        if save is not None:
-            ranking.save(save)
-            run.wrote(save)
+        run.save(save, ranking.save)
         run.draw(lambda figures: figures.ranking_figure(ranking))
         run.show(ranking, ranking_view, best_first())

@@ -5,9 +5,13 @@ from typing import Any
 import click
 
 from rankmi.cli import options
+from rankmi.cli.help import command
 
 
-@click.command(short_help="Rank the attributes and keep the best k.")
+@command(
+    "Rank the attributes and keep the best k.",
+    main_options="k method higher_is_better lower_is_better exclude",
+)
 @options.selection("mean", "5")
 @options.guide
 @options.stability

@@ -166,3 +166,10 @@ def test_the_shell_completes_file_names():
     completion = ShellComplete(cli, {}, "rankmi", "_RANKMI_COMPLETE")
     for words in (["select"], ["predict"], ["rank", "x.csv", "-o"]):
         assert [item.type for item in completion.get_completions(words, "sam")] == ["file"]
+
+
+def test_help_goes_by_task_and_starts_with_what_matters(run):
+    assert "Rank the rows, and publish:\n  rank " in run("--help").stdout
+    for name in cli.commands:
+        main = run(name, "--help").stdout.split("Main options:")[1].split("\n\n")[0]
+        assert 1 <= main.count("\n  -") <= 6
