@@ -126,7 +126,13 @@ def audit_of(index: Index, options: IndexOptions) -> Audit:
     ]
     groups = pd.DataFrame({"name": formula.groups, "reliability": alphas, "weight": shares[width:]})
 
-    findings = [own[flag] for flag in _FLAGS for own in remarks if flag in own]
+    findings = [
+        own[flag]
+        for flag in _FLAGS
+        for own in remarks
+        # The sentence on a misplaced attribute already gives its weak fit.
+        if flag in own and not (flag == "weak" and "misplaced" in own)
+    ]
     findings += [
         f"{quoted(name)} has a reliability of only {alpha:.2f}: its attributes agree little."
         for name, alpha in zip(formula.groups, alphas, strict=True)

@@ -80,7 +80,7 @@ def _reason(subject: Subject, name: Name) -> str:
     if selection is None or name in subject.formula.names:
         is_undirected = not subject.formula.scorer.directions[subject.formula.names.index(name)]
         return "Too few values to tell which end is good" if is_undirected else "Given no weight"
-    partner = "the others" if options.target is None else "the yardstick"
+    partner = "the others as a whole" if options.target is None else "the yardstick"
     if any(copy in subject.weights for copy in (selection.copies or {}).get(name, ())):
         return "Nearly the same as one that is in use"
     if selection.method == "cover":
