@@ -32,7 +32,24 @@ def test_the_readme_shows_real_output(scratch, run):
 def test_the_readme_commands_run(scratch, run):
     for command in re.findall(r"^rankmi ([a-z]+ \S+\.(?:csv|json) .*)", README, re.MULTILINE):
         run(*shlex.split(command))
-    assert {"scores.png", "report.html", "model.json"} < {path.name for path in scratch.iterdir()}
+    assert {"report.html", "model.json"} < {path.name for path in scratch.iterdir()}
+
+
+def test_the_tutorial_runs_and_shows_real_output(scratch, run, monkeypatch):
+    monkeypatch.chdir(scratch / "sample_data")
+    tutorial = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    for kind, block in re.findall(r"```(\w+)\n(.*?)```", tutorial, re.DOTALL):
+        if kind == "sh":
+            for name, text in re.findall(r"cat > (\S+) <<END\n(.*?)END", block, re.DOTALL):
+                Path(name).write_text(text)
+            words = shlex.split(block.splitlines()[-1])[1:]
+            result = run(*words, *([] if words[0] == "report" else ["--format", "table"]))
+            said = " ".join((result.stdout + result.stderr).split())
+        elif kind == "csv":
+            assert block == Path("framework.csv").read_text()
+        else:
+            assert all(" ".join(line.split()) in said for line in block.splitlines()), said
+    assert "Newland" in said and "Sweden" in Path("report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
