@@ -60,7 +60,7 @@ def opened(browser, path, tmp_path):
         page = browser.new_page(**settings)
         page.on("request", lambda request: requests.append(request.url))
         page.on("dialog", lambda _: requests.append("dialog"))
-        page.on("pageerror", requests.append)
+        page.on("pageerror", lambda error: requests.append(str(error)))
         page.goto((tmp_path / "r.html").as_uri())
         return page
 
