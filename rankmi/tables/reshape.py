@@ -89,7 +89,10 @@ def pivoted(
 
 def _row_key(raw: RawTable, spare: list[Name]) -> Name:
     for name in sorted(spare, key=lambda name: not isinstance(raw.column(name), str)):
-        if len(distinct_cells(raw.column(name))[1]) > 1:
+        column = raw.column(name)
+        # The first cells nearly always settle it, which spares a pass over millions.
+        head = joined(column.split(END, 1_000)[:1_000]) if isinstance(column, str) else column
+        if any(len(distinct_cells(part)[1]) > 1 for part in (head, column)):
             return name
     raise InputError(f"A pivot needs a column that names the rows; give it with {option('id')}.")
 

@@ -7,6 +7,8 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 
+import numpy as np
+
 from rankmi.errors import InputError
 from rankmi.names import counted, quoted, shortened
 from rankmi.spelling import file_option
@@ -79,7 +81,8 @@ class Body:
                 yield self._keep(record)
                 waiting = []
                 run, count = scanner.regular_run()
-                self.lines.extend(range(splitter.line + 1, splitter.line + 1 + count))
+                first = splitter.line + 1
+                self.lines.frombytes(np.arange(first, first + count, dtype=np.int64).tobytes())
                 splitter.line += count
                 if run:
                     yield run

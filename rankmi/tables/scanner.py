@@ -68,8 +68,10 @@ class Scanner:
         self._odd = np.flatnonzero(np.append(~regular, True))
 
 
-def _per_line(marked: Mask, starts: NDArray[np.int64]) -> NDArray[np.uint32]:
-    return np.add.reduceat(marked.view(np.uint8), starts[:-1], dtype=np.uint32)
+def _per_line(marked: Mask, starts: NDArray[np.int64]) -> NDArray[np.unsignedinteger]:
+    # No count passes the length of its line, and narrow sums are the fastest.
+    narrowest = np.min_scalar_type(np.diff(starts).max())
+    return np.add.reduceat(marked.view(np.uint8), starts[:-1], dtype=narrowest)
 
 
 def _inside_quotes(is_quote: Mask, line_ends: NDArray[np.int64]) -> tuple[Mask, Mask]:

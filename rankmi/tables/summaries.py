@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -38,7 +39,8 @@ def without_summaries(raw: RawTable) -> RawTable:
     for row in [*range(start), *range(end, rows)]:
         label = f" ({quoted(labels[row])})" if labels[row] else ""
         notes.append(f"Dropped line {raw.lines[row]}{label}, which sums up the other rows.")
-    if inner := [r for r in range(start, end) if labels[r] and _SUBTOTAL.fullmatch(labels[r])]:
+    labelled = compress(range(start, end), labels[start:end])
+    if inner := [row for row in labelled if _SUBTOTAL.fullmatch(labels[row])]:
         notes.append(
             f"Kept as rows, though named like totals: {listed(labels[row] for row in inner)} "
             f"(from line {raw.lines[inner[0]]})."
