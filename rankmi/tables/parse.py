@@ -23,7 +23,7 @@ from rankmi.tables.options import Source
 from rankmi.tables.rows import Body
 
 Plan = set[str] | str  # the gaps in a column of plain numbers, or the dtype to read its text as
-_CHUNK_CELLS = 1_000_000
+_CHUNK_CELLS = 2_000_000
 # Before 3.1 the default parser is off by a last digit now and then, which makes and breaks ties.
 _PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])
 _EXACT: dict[str, Any] = {} if _PANDAS >= (3, 1) else {"float_precision": "round_trip"}
