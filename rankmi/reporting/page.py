@@ -34,6 +34,7 @@ def page(subject: Subject, command: str | None) -> str:
         "css": _css,
     }
     return environment.get_template("page.html").render(
+        zip=zip,
         title=subject.file_name,
         headline=headline(subject),
         rows=rows(subject),
