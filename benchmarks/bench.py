@@ -191,7 +191,7 @@ def scale() -> None:
         per_row = 2 * seconds / rows / (columns * (columns - 1) / 2) * 1e9
         return [f"{rows:,} x {columns:,}", seconds, f"{peak:.0f}", f"{per_row:.1f}"]
 
-    sizes = [(10_000, 20), (100_000, 20), (1_000_000, 20), (100, 100), (100, 1_000), (100, 10_000)]
+    sizes = [(100_000, 20), (1_000_000, 20), (100, 1_000), (100, 10_000)]
     sizes += [(200, 20_000), (1_000, 4_000)]
     show(
         "select --method mean",
