@@ -32,10 +32,10 @@ def rank(save: str | None, **given: Any) -> None:
     import rankmi
     from rankmi.cli.run import Run
     from rankmi.views.terminal_rankings import ranking_view
-    from rankmi.views.text import row_labels
+    from rankmi.views.text import shown_labels
 
     def best_first() -> Iterator[str]:
-        yield from row_labels(ranking.to_frame().dropna(subset="rank"))
+        yield from shown_labels(ranking.to_frame().dropna(subset="rank"))
 
     with Run(given, save).guarded() as run:
         ranking = rankmi.rank(run.source, **run.keywords)

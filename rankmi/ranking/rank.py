@@ -106,8 +106,7 @@ def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[H
 
 
 def _on_empty_intervals(index: Index, varied: list[Variation]) -> list[str]:
-    weighing = index.weighing
-    are_all_given = weighing is not None and set(weighing.in_use) <= set(weighing.given)
+    are_all_given = index.weighing is not None and index.weighing.are_all_given
     if np.isnan(index.ranks).all() or (varied and not (varied == ["rows"] and are_all_given)):
         return []
     return ["What the intervals were to vary is fixed here, so their width says nothing."]

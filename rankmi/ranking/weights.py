@@ -27,6 +27,10 @@ class Weighing:
     in_use: list[int]  # the attributes selected or given a weight, heaviest first
     warnings: list[str]
 
+    @property
+    def are_all_given(self) -> bool:
+        return set(self.in_use) <= set(self.given)
+
     def on_half(self, half: Half) -> tuple[Array, Array]:
         """The half's own weights and signs, turned as the whole was, under what the user named."""
         assert half.weights is not None

@@ -58,7 +58,7 @@ def _source_of_weights(subject: Subject) -> str:
     weighing = subject.index.weighing
     if subject.options.basis is not None:
         return "basis"
-    if weighing is None or set(weighing.in_use) <= set(weighing.given):
+    if weighing is None or weighing.are_all_given:
         return "author"
     if weighing.given:
         return "mixed"

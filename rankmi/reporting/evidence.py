@@ -10,7 +10,7 @@ from rankmi.reporting.subject import Subject
 from rankmi.results import records
 from rankmi.selection.directions import Named
 from rankmi.selection.groups import GroupsOptions, grouping_of
-from rankmi.views.text import row_labels
+from rankmi.views.text import shown_labels
 
 _MOST_GROUPED, _MOST_AUDITED, _MOST_IN_GRID, _MOST_LEFT_OUT = 2_000, 500, 24, 40
 
@@ -72,7 +72,7 @@ def comparison(subject: Subject) -> dict[str, Any] | None:
     compared = subject.ranking.comparison
     if compared is None:
         return None
-    moves = records(compared.moves.assign(id=row_labels(compared.moves)))
+    moves = records(compared.moves.assign(id=shown_labels(compared.moves)))
     return {
         "name": compared.name,
         "rows": compared.rows,

@@ -15,7 +15,7 @@ from rankmi.ranking.index import Index
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.result import Ranking
 from rankmi.selection.select import Selection
-from rankmi.views.text import row_labels
+from rankmi.views.text import shown_labels
 
 
 @dataclass(frozen=True)
@@ -56,4 +56,6 @@ class Subject:
     def labels(self, rows: Array) -> list[str]:
         every = self.index.labels
         ids = as_ids(None if every is None else every.iloc[rows], len(rows))
-        return row_labels(pd.DataFrame({"row": self.index.origin.table.positions[rows], "id": ids}))
+        return shown_labels(
+            pd.DataFrame({"row": self.index.origin.table.positions[rows], "id": ids})
+        )

@@ -154,8 +154,12 @@ def _distinct(text: bytes, ends: Array) -> tuple[Array, list[str]]:
         word = words[ends[:-1] + 1 + offset] & _FIRST_BYTES[(lengths - offset).clip(0, 8)]
         part, distinct = pd.factorize(word)
         kind = pd.factorize(kind * len(distinct) + part)[0] if offset else part
-    firsts = np.flatnonzero(np.diff(np.maximum.accumulate(kind), prepend=-1))
-    return kind, [text[ends[cell] + 1 : ends[cell + 1]].decode() for cell in firsts]
+    return kind, [text[ends[cell] + 1 : ends[cell + 1]].decode() for cell in first_of_each(kind)]
+
+
+def first_of_each(codes: Array) -> Array:
+    """Where each code first comes, given codes that are numbered in order of appearance."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
 
 
 def _sizes(text: Array, starts: Array, shape: str, number: cells.Number, mark: str) -> Array:

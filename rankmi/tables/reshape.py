@@ -11,7 +11,7 @@ from rankmi.names import ColumnNames, Name, as_list, find, listed, matching, quo
 from rankmi.spelling import file_option, option
 from rankmi.tables import cells, limits
 from rankmi.tables.columns import as_cells, distinct_cells
-from rankmi.tables.numbers import END, Array, TypedColumn, joined
+from rankmi.tables.numbers import END, Array, TypedColumn, first_of_each, joined
 from rankmi.tables.parse import RawTable
 
 
@@ -104,7 +104,7 @@ def _rows(raw: RawTable, keys: list[Name]) -> tuple[Array, list[Any]]:
         which, entries = distinct_cells(raw.column(key))
         row_of = pd.factorize(row_of * len(entries) + which)[0]
         parts.append((which, np.array(entries, object)))
-    first_lines = np.flatnonzero(np.diff(np.maximum.accumulate(row_of), prepend=-1))
+    first_lines = first_of_each(row_of)
     return row_of, [joined(entries[which[first_lines]]) for which, entries in parts]
 
 

@@ -15,7 +15,7 @@ from rankmi.ranking.result import Ranking
 from rankmi.selection.groups import Grouping
 from rankmi.selection.select import Selection
 from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, Sheet, inches, label, labels_apart, styled
-from rankmi.views.text import row_labels
+from rankmi.views.text import shown_labels
 
 if TYPE_CHECKING:  # it needs the `models` extra
     from rankmi.models.evaluation import Evaluation
@@ -148,7 +148,7 @@ def ranking_figure(ranking: Ranking, sheet: Sheet = _NEW) -> Axes:
     top = ranked.head(MOST_ROWS)
     places = np.arange(len(top))
     if "rank_low" in top:
-        axes = sheet.listing(row_labels(top), right=0.3)
+        axes = sheet.listing(shown_labels(top), right=0.3)
         low, middle, high = (top[key].to_numpy(float) for key in ("rank_low", "rank", "rank_high"))
         axes.hlines(places, low, high, color=GREY, linewidth=4)
         axes.plot(middle, places, "o", color=BLUE, markersize=5)
@@ -159,7 +159,7 @@ def ranking_figure(ranking: Ranking, sheet: Sheet = _NEW) -> Axes:
         axes.set_axisbelow(True)
     else:
         axes = sheet.listing(
-            [f"{n}. {name}" for n, name in zip(top["rank"], row_labels(top), strict=True)],
+            [f"{n}. {name}" for n, name in zip(top["rank"], shown_labels(top), strict=True)],
             0.55,
         )
         axes.bar_label(axes.barh(places, top["score"], 0.66, color=BLUE), fmt="%.3f", padding=3)
@@ -182,7 +182,7 @@ def _claim(ranking: Ranking, sheet: Sheet) -> str:
 def _leaders_over_time(ranked: pd.DataFrame, ranking: Ranking, sheet: Sheet) -> Axes:
     periods = ranking.periods
     latest = ranked[ranked["period"] == ranked["period"].iloc[-1]].head(_MOST_LEADERS)
-    labels = labels_apart(row_labels(latest), 0.3 * sheet.width, lines=1)
+    labels = labels_apart(shown_labels(latest), 0.3 * sheet.width, lines=1)
     axes = sheet.framed(3.8, 0.6, max(map(inches, labels)) + 0.45, 0.55, 0.6)
     leaders = ranked[ranked["id"].isin(latest["id"])]
     floor = min(leaders["rank"].max(), 2 * _MOST_LEADERS)

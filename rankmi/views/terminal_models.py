@@ -9,7 +9,7 @@ from rankmi.models.grader import Predictions
 from rankmi.models.summary import ModelSummary
 from rankmi.names import counted, listed
 from rankmi.views.terminal import Lines, figures, head_and_foot, note, rows_table, skipped, table_of
-from rankmi.views.text import fitted, row_labels
+from rankmi.views.text import fitted, shown_labels
 
 
 def evaluation_view(evaluation: Evaluation, width: int) -> Lines:
@@ -65,7 +65,7 @@ def fitted_view(summary: ModelSummary, width: int) -> Lines:
 def predictions_view(result: Predictions, width: int) -> Lines:
     yield note(f"Graded {counted(result.rows, 'row')}", "bold")
     shown, hidden = head_and_foot(result.to_frame())
-    columns: dict[str, list[Any]] = {"row": row_labels(shown)}
+    columns: dict[str, list[Any]] = {"row": shown_labels(shown)}
     columns["grade"] = [Text(fitted(grade, 24), "bold") for grade in shown["grade"]]
     chances = {f"P({fitted(key[2:], 12)})": figures(shown[key], ".0%") for key in shown.columns[3:]}
     if sum(len(title) + 2 for title in chances) < width - 24:

@@ -21,7 +21,7 @@ from rankmi.views.terminal import (
     skipped,
     table_of,
 )
-from rankmi.views.text import as_written, fitted, row_labels
+from rankmi.views.text import as_written, fitted, shown_labels
 
 _MOST_ATTRIBUTES, _MOST_MOVERS, _MOST_FINDINGS = 40, 5, 25
 _GROUP_WIDTH = 10
@@ -76,7 +76,7 @@ def _weights(ranking: Ranking, width: int) -> Lines:
 
 
 def _row_cells(shown: pd.DataFrame, groups: int, width: int) -> Cells:
-    columns: Cells = {"rank": figures(shown["rank"], ","), "row": row_labels(shown)}
+    columns: Cells = {"rank": figures(shown["rank"], ","), "row": shown_labels(shown)}
     columns |= {
         "score": figures(shown["score"], ".4f"),
         "coverage": figures(shown["coverage"], ".0%"),
@@ -107,7 +107,7 @@ def _movers(latest: pd.DataFrame) -> Lines:
         )
         moved = moved.head(_MOST_MOVERS)
         if len(moved):
-            pairs = zip(row_labels(moved), moved["change"], strict=True)
+            pairs = zip(shown_labels(moved), moved["change"], strict=True)
             yield note(f"{title}: {', '.join(f'{name} {change:+,}' for name, change in pairs)}", "")
 
 
@@ -119,7 +119,7 @@ def _comparison(comparison: Comparison, width: int) -> Lines:
         "bold",
     )
     if len(moves := comparison.moves):
-        columns: Cells = {"row": row_labels(moves)}
+        columns: Cells = {"row": shown_labels(moves)}
         columns |= {"period": figures(moves["period"], "")} if "period" in moves else {}
         columns |= {
             "here": figures(moves["rank"], ","),

@@ -41,6 +41,6 @@ def as_written(value: object, digits: int = 6) -> str:
     return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:,.{digits}g}"
 
 
-def row_labels(frame: pd.DataFrame) -> list[str]:
+def shown_labels(frame: pd.DataFrame) -> list[str]:
     pairs = zip(frame["row"], frame["id"], strict=True)
     return [f"row {row}" if pd.isna(label) else str(label) for row, label in pairs]
