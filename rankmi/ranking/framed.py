@@ -27,7 +27,7 @@ from rankmi.selection.directions import (
     find_directions,
     named_directions,
 )
-from rankmi.selection.picker import Picker
+from rankmi.selection.methods import RobustPicker
 from rankmi.tables.options import ColumnOptions
 from rankmi.tables.read import Table
 
@@ -182,7 +182,7 @@ class _Signs:
     ) -> None:
         own = attributes.only(members)
         given = {place: int(sign) for place, sign in enumerate(self.directions[members]) if sign}
-        picker = Picker(Problem.of(own, runner_for(options.n_jobs, options.client)), "robust")
+        picker = RobustPicker(Problem.of(own, runner_for(options.n_jobs, options.client)))
         anchor = members.index(anchor) if anchor in members else None
         found = find_directions(own, picker, Named(given, anchor))
         self.directions[members] = np.where(found.signs == 0, 1, found.signs)

@@ -78,7 +78,7 @@ def composite_from(weighing: Weighing, rules: Rules) -> tuple[Composite, Origin]
         scorer=Scorer.flat(rules, signs, weighing.shares[in_use], fills_of(scaled, signs, rules)),
         is_sure=decision.directions.is_sure[in_use],
         orientation=decision.directions.orientation,
-        method=decision.picker.method,
+        method=decision.picker.name,
         label=attributes.label,
         levels=levels_in(attributes.table.frame, names),
     )

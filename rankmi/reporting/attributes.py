@@ -7,6 +7,7 @@ import numpy as np
 
 from rankmi.names import Name, named_exactly
 from rankmi.reporting.subject import Subject
+from rankmi.selection.methods import METHODS
 from rankmi.views.text import SHAKY
 
 _MOST_SHOWN = 200
@@ -83,13 +84,9 @@ def _reason(subject: Subject, name: Name) -> str:
     partner = "the others as a whole" if options.target is None else "the yardstick"
     if any(copy in subject.weights for copy in (selection.copies or {}).get(name, ())):
         return "Nearly the same as one that is in use"
-    if selection.method == "cover":
-        return "Those in use were chosen to stand in for these"
     if selection.p_values is not None:
         return f"No clear agreement with {partner}, beyond what chance could give"
-    if selection.method == "mrmr":
-        return "Would add less than those in use"
-    return f"Less in agreement with {partner} than those that were chosen"
+    return METHODS[selection.method].why_left_out.format(partner=partner)
 
 
 def _why_excluded(subject: Subject, name: Name) -> str:

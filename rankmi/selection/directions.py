@@ -143,8 +143,7 @@ def _fits(picker: Picker) -> Array:
     if target:
         guide = percentiles(target, 0)
         return np.array([spearman(percentiles(columns, column), guide) for column in every])
-    weights = np.nan_to_num(scoring.scores) if picker.method == "mean" else picker.weights([*every])
-    blend = Blend.of(columns, weights * scoring.signs)
+    blend = Blend.of(columns, picker.consensus_weights() * scoring.signs)
     return np.array([blend.fit(column) for column in every])
 
 

@@ -27,7 +27,7 @@ def on_halves(decision: Decision, draws: int) -> list[Half]:
     options, problem = decision.options, decision.picker.problem
     for_ranking = options.twins_count_once
     k = len(set(problem.twins[decision.chosen]) if for_ranking else decision.chosen)
-    calls = [(options.method, k, for_ranking, options.seed, draw) for draw in range(draws)]
+    calls = [(type(decision.picker), k, for_ranking, options.seed, draw) for draw in range(draws)]
     width = problem.columns.width
     pairs = width if problem.target else width * width // 2
     if work_of(problem.columns.rows // 2, pairs) <= 2 * MOST_WORK:
@@ -39,8 +39,8 @@ def on_halves(decision: Decision, draws: int) -> list[Half]:
 
 
 def _on_half(
-    problem: Problem, method: str, k: int, for_ranking: bool, seed: int, draw: int
+    problem: Problem, method: type[Picker], k: int, for_ranking: bool, seed: int, draw: int
 ) -> Half:
-    picker = Picker(problem.half(seed, draw), method)
+    picker = method(problem.half(seed, draw))
     chosen = picker.first(k, twins_count_once=for_ranking)
     return Half(chosen, picker.scoring.signs, picker.weights(chosen) if for_ranking else None)

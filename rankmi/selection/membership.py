@@ -10,6 +10,7 @@ from rankmi.measures.agreement import Agreements
 from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem
 from rankmi.names import Name, listed, quoted
+from rankmi.selection.methods import RobustPicker
 from rankmi.selection.picker import Picker
 from rankmi.signatures import non_defaults
 from rankmi.spelling import command_line, in_shell, option
@@ -25,7 +26,7 @@ def group_name(most_central: Name) -> str:
 
 def picker_within(agreements: Agreements, members: list[int]) -> Picker:
     own = agreements.among(members)
-    return Picker(own.problem, "robust", own)
+    return RobustPicker(own.problem, own)
 
 
 def by_centrality(picker: Picker, names: list[Name]) -> list[int]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from rankmi.attributes.frames import TableLike
 from rankmi.attributes.prepare import Attributes, prepare
-from rankmi.attributes.ties import best_first
 from rankmi.engine.runners import runner_for
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
@@ -13,9 +12,9 @@ from rankmi.names import counted
 from rankmi.selection.advice import advice_on_answers, advice_on_mean
 from rankmi.selection.directions import Directions, find_directions, named_directions
 from rankmi.selection.membership import advice_on_groups, keep_to_group
+from rankmi.selection.methods import METHODS
 from rankmi.selection.options import DEFAULT_K, K, Options
 from rankmi.selection.picker import Picker
-from rankmi.selection.significance import p_values, passing
 from rankmi.spelling import option
 from rankmi.tables.read import Table
 
@@ -39,7 +38,7 @@ class Decision:
         if (
             self.attributes.target
             or self.options.group is not None
-            or self.options.method == "cover"
+            or not self.picker.seeks_one_thing
         ):
             return warnings
         return warnings + advice_on_groups(self.attributes, self.picker, self.options)
@@ -48,7 +47,8 @@ class Decision:
 def decide(data: TableLike | Table | Attributes, options: Options) -> Decision:
     runner = runner_for(options.n_jobs, options.client)
     attributes = data if isinstance(data, Attributes) else prepare(data, options, options.target)
-    if options.method == "cover" and attributes.target:
+    method = METHODS[options.method]
+    if attributes.target and not method.seeks_one_thing:
         raise InputError(
             "The cover method stands in for the whole table, so it takes no target. For a few "
             f"distinct attributes that predict one, use {option('method', 'mrmr')}."
@@ -56,19 +56,16 @@ def decide(data: TableLike | Table | Attributes, options: Options) -> Decision:
     if options.group is not None:
         attributes = keep_to_group(attributes, Problem.of(attributes, runner), options.group)
     named = named_directions(attributes, options)
-    picker = Picker(Problem.of(attributes, runner), options.method)
+    picker = method(Problem.of(attributes, runner))
     p = None
-    if options.k == "auto" and options.method == "cover":
-        chosen = picker.one_for_each_group()
-    elif options.k == "auto":
-        p = p_values(picker, options.seed)
-        chosen = picker.among(passing(p))
+    if options.k == "auto":
+        chosen, p = picker.beyond_chance(options.seed)
     else:
         chosen = picker.first(options.k or len(attributes.names), options.twins_count_once)
     directions = find_directions(attributes, picker, named)
     cautions = _cautions(attributes, picker, chosen, options.k)
     if not attributes.target:
-        ranked = best_first(picker.scoring.scores).tolist()
+        ranked = picker.ranked.tolist()
         cautions += advice_on_answers(attributes, ranked, chosen, directions.rank_columns)
     return Decision(options, attributes, picker, chosen, p, directions, cautions)
 
@@ -78,14 +75,11 @@ def _cautions(attributes: Attributes, picker: Picker, chosen: list[int], k: K) -
     if not chosen:
         partner = "the target" if attributes.target else "the others"
         cautions.append(f"Nothing is selected: no attribute agrees with {partner} beyond chance.")
-    if picker.method == "mean":
+    if not picker.is_robust:
         return cautions + advice_on_mean(attributes, chosen)
     cautions += picker.robust.warnings
-    is_mrmr = picker.method == "mrmr"
-    if is_mrmr and k and chosen and picker.robust.copies_of(chosen[-1])[chosen].sum() > 1:
-        cautions.append(
-            "The selection holds copies: k is above the distinct attributes that agree."
-        )
+    if k not in (None, "auto"):
+        cautions += picker.notes_on_first(chosen)
     return cautions
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 from rankmi.attributes.frames import TableLike, name_index
 from rankmi.attributes.provenance import provenance_of
 from rankmi.attributes.roles import Target
-from rankmi.attributes.ties import best_first
 from rankmi.errors import require_count, warn
 from rankmi.kernels.columns import Array
 from rankmi.names import Name
@@ -175,7 +174,7 @@ def has_a_cut(decision: Decision) -> bool:
 
 def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) -> Selection:
     attributes, picker = decision.attributes, decision.picker
-    ranked = best_first(picker.scoring.scores)
+    ranked = picker.ranked
     index = name_index([attributes.names[column] for column in ranked])
 
     def series(values: Array, name: str) -> pd.Series:
@@ -192,7 +191,7 @@ def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) 
         skipped=attributes.skipped,
         warnings=warnings,
         provenance=provenance_of(attributes.table, decision.options),
-        method=picker.method,
+        method=picker.name,
         selected=[attributes.names[column] for column in decision.chosen],
         scores=series(picker.scoring.scores, "score"),
         directions=series(decision.directions.signs, "direction"),
@@ -200,7 +199,7 @@ def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) 
         missing=series(attributes.columns.rows - attributes.columns.filled, "missing"),
         p_values=None if decision.p_values is None else series(decision.p_values, "p_value"),
         stability=series(stability, "stability") if wants_stability else None,
-        copies=None if picker.method == "mean" else _copies(decision),
+        copies=_copies(decision) if picker.is_robust else None,
         orientation=decision.directions.orientation,
     )
 

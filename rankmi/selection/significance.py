@@ -17,7 +17,6 @@ from rankmi.measures.agreement import Agreements
 from rankmi.measures.fit import spearman
 from rankmi.measures.problem import Problem
 from rankmi.measures.robust import CHANCE_LEVEL, Robust
-from rankmi.selection.picker import Picker
 
 FALSE_DISCOVERY_RATE = 0.05
 _PARTNER_LEVEL = 0.002  # so strict that it adds next to nothing to that rate
@@ -28,14 +27,14 @@ _MOST_ALONE, _GROUPS = 500, 20  # past this width, attributes are left out a gro
 _Pattern = tuple[bytes, bytes]  # the sizes of both columns' tie groups, as runs
 
 
-def p_values(picker: Picker, seed: int) -> Array:
-    problem = picker.problem
+def p_values(problem: Problem, robust: Robust | None, seed: int) -> Array:
+    """`robust` gives the others' consensus, and is not needed with a target."""
     rows, width = problem.columns.rows, problem.columns.width
     observed, bounds = np.zeros(width), np.ones(width)
     sharing: dict[_Pattern, list[int]] = defaultdict(list)
     enough = 1_000 if rows <= 10_000 else 200
     plain = min(1 / (enough + 1), FALSE_DISCOVERY_RATE / width)  # passes whatever the others do
-    for members, reference in _references(picker):
+    for members, reference in _references(problem, robust):
         for column in members:
             one = problem.columns.take([column])
             shared = one.present(0) & reference.present(0)
@@ -93,13 +92,12 @@ def passing(p: Array) -> Array:
     return p <= below.max(initial=-1)
 
 
-def _references(picker: Picker) -> Iterator[tuple[list[int], Columns]]:
+def _references(problem: Problem, robust: Robust | None) -> Iterator[tuple[list[int], Columns]]:
     """Groups of attributes, each with what they are tested against."""
-    problem = picker.problem
     width = problem.columns.width
     if problem.target:
         return iter([(list(range(width)), problem.target)])
-    robust = picker.robust
+    assert robust is not None
     group_of = problem.twins if width <= _MOST_ALONE else problem.twins % _GROUPS
     group_of = np.arange(width) if robust.copies_vote and width <= _MOST_ALONE else group_of
     groups = [np.flatnonzero(group_of == group).tolist() for group in np.unique(group_of)]

@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 from rankmi.names import counted
 from rankmi.ranking.result import Ranking
 from rankmi.selection.groups import Grouping
+from rankmi.selection.methods import METHODS
 from rankmi.selection.select import Selection
 from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, Sheet, inches, label, labels_apart, styled
 from rankmi.views.text import shown_labels
@@ -55,7 +56,7 @@ def scores_figure(selection: Selection, sheet: Sheet = _NEW) -> Axes:
     if k < len(names):
         axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
     axes.set_xlim(0, max(scores.values()) or 1)
-    axes.set_xlabel("Mean RMI" if selection.method == "mean" else "Robust score")
+    axes.set_xlabel(METHODS[selection.method].score_title)
     shown = f"; best {len(names)} shown" if len(names) < len(every) else ""
     title = f"{k:,} of {len(every):,} attributes selected{shown}"
     key = ["↑ higher is better", "↓ lower is better"]

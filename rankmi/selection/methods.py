@@ -1,0 +1,82 @@
+"""The four methods, each as far as it differs from the others."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rankmi.attributes.ties import TIE
+from rankmi.kernels.columns import Array
+from rankmi.measures.partition import partition
+from rankmi.measures.problem import Scoring
+from rankmi.selection.cover import in_order_of_cover
+from rankmi.selection.mean import mean_scoring
+from rankmi.selection.picker import Picker
+
+
+class MeanPicker(Picker):
+    name = "mean"
+    score_title = "Mean RMI"
+    is_robust = False
+
+    def consensus_weights(self) -> Array:
+        return np.nan_to_num(self.scoring.scores)
+
+    def _score(self) -> Scoring:
+        return mean_scoring(self.problem)
+
+
+class RobustPicker(Picker):
+    name = "robust"
+
+
+class MrmrPicker(Picker):
+    name = "mrmr"
+    why_left_out = "Would add less than those in use"
+
+    def beyond_chance(self, seed: int) -> tuple[list[int], Array | None]:
+        passed, p = super().beyond_chance(seed)
+        chosen = []
+        is_copy = np.zeros(self.problem.columns.width, bool)
+        for column in passed:
+            if not is_copy[column]:
+                chosen.append(column)
+                is_copy |= self.robust.copies_of(column)
+        return chosen, p
+
+    def notes_on_first(self, chosen: list[int]) -> list[str]:
+        if self.robust.copies_of(chosen[-1])[chosen].sum() > 1:
+            return ["The selection holds copies: k is above the distinct attributes that agree."]
+        return []
+
+    def _in_order(self, candidates: Array) -> Iterator[int]:
+        # Relevance minus redundancy, the textbook rule, prefers noise when there is no target.
+        redundancy = np.zeros(self.problem.columns.width)
+        while len(candidates):
+            merit = self.scoring.scores[candidates] * (1 - redundancy[candidates])
+            best = np.flatnonzero(merit >= merit.max() - 2 * TIE)
+            place = best[np.argmin(redundancy[candidates[best]])]
+            yield int(candidates[place])
+            redundancy = np.maximum(redundancy, self.robust.agreement_with(candidates[place]))
+            candidates = np.delete(candidates, place)
+
+
+class CoverPicker(Picker):
+    name = "cover"
+    seeks_one_thing = False
+    why_left_out = "Those in use were chosen to stand in for these"
+
+    def beyond_chance(self, seed: int) -> tuple[list[int], Array | None]:
+        """One attribute for each group."""
+        group_of = np.full(self.problem.columns.width, -1)
+        for group, members in enumerate(partition(self.agreements)):
+            group_of[members] = group
+        candidates = self.ranked[group_of[self.ranked] >= 0]
+        return list(in_order_of_cover(self.agreements, candidates.tolist(), group_of)), None
+
+    def _in_order(self, candidates: Array) -> Iterator[int]:
+        return in_order_of_cover(self.agreements, candidates.tolist())
+
+
+METHODS: dict[str, type[Picker]] = {
+    method.name: method for method in (MeanPicker, RobustPicker, MrmrPicker, CoverPicker)
+}
