@@ -1,18 +1,36 @@
 """Percentile ranks of ranked columns."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from rankmi.attributes.ties import TIE_DECIMALS
+from rankmi.engine.tiles import spans
 from rankmi.kernels.columns import Array, Columns
 from rankmi.kernels.rows import add_percentiles
+
+_BLOCK_CELLS = 50_000
 
 
 def percentiles(columns: Columns, column: int) -> Array:
     """(rank - 1/2) / n with ties averaged, and NaN for a missing cell."""
-    codes, levels = columns.codes[column], columns.levels[column]
-    sizes = np.bincount(codes, minlength=levels + 1)[:levels]
-    by_level = (sizes.cumsum() - sizes / 2) / max(columns.filled[column], 1)
-    return np.append(by_level, np.nan)[codes]
+    return all_percentiles(columns.take(slice(column, column + 1)))[0]
+
+
+def all_percentiles(columns: Columns) -> Array:
+    """As `percentiles`, of every column at once: an array (columns, rows)."""
+    slots = int(columns.levels.max(initial=0)) + 1
+    cells = columns.codes + slots * np.arange(columns.width)[:, None]
+    sizes = np.bincount(cells.ravel(), minlength=columns.width * slots).reshape(-1, slots)
+    by_level = (sizes.cumsum(axis=1) - sizes / 2) / np.maximum(columns.filled, 1)[:, None]
+    by_level[np.arange(columns.width), columns.levels] = np.nan
+    return by_level.take(cells)
+
+
+def percentile_blocks(columns: Columns) -> Iterator[tuple[slice, Array]]:
+    """A few columns at a time: a wide table costs neither a call nor memory for each column."""
+    for part in spans(columns.width, max(_BLOCK_CELLS // columns.rows, 1)):
+        yield part, all_percentiles(columns.take(part))
 
 
 def consensus(columns: Columns, signed_weights: Array) -> Array:

@@ -1,12 +1,12 @@
 """How well an attribute runs with a set of others, by Spearman's correlation."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.percentiles import percentiles
+from rankmi.attributes.encoding import take_rows
+from rankmi.attributes.percentiles import percentile_blocks
 from rankmi.attributes.ties import TIE_DECIMALS
 from rankmi.kernels.columns import Array, Columns
 
@@ -14,28 +14,52 @@ _MOST_RANKED_ANEW, _MOST_SAMPLED = 2_000_000, 5_000
 
 
 def _centred_ranks(values: Array) -> Array:
-    order = np.argsort(values)
-    rising, ranks = values[order], np.empty(len(values))
-    bounds = np.flatnonzero(np.concatenate([[True], rising[1:] != rising[:-1], [True]]))
-    ranks[order] = np.repeat(bounds[:-1] + bounds[1:] - len(values), bounds[1:] - bounds[:-1])
-    return ranks
+    """Along each line: twice the rank, less its mean, with ties averaged. A gap gets 0."""
+    lines, length = values.shape
+    order = np.argsort(values, axis=1) + length * np.arange(lines)[:, None]
+    rising = values.take(order)
+    starts_tie = np.ones(values.shape, bool)
+    starts_tie[:, 1:] = rising[:, 1:] != rising[:, :-1]
+    starts = np.flatnonzero(starts_tie)
+    sizes = np.diff(starts, append=values.size)
+    doubled = np.repeat(2 * (starts % length) + sizes, sizes).reshape(values.shape)
+    is_gap = np.isnan(rising)
+    filled = length - is_gap.sum(axis=1, keepdims=True)
+    ranks = np.empty(values.size)
+    ranks[order] = np.where(is_gap, 0, doubled - filled)
+    return ranks.reshape(values.shape)
+
+
+def spearmans(u: Array, v: Array) -> Array:
+    """Of each line of `u` with that line of `v`, or with all of a flat `v`.
+
+    Over the rows that have both values; 0 if either is constant there.
+    """
+    is_gap = np.isnan(u) | np.isnan(v)
+    a = _centred_ranks(np.where(is_gap, np.nan, u))
+    b = _centred_ranks(np.where(is_gap, np.nan, v))
+    spread = np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
+    return np.divide((a * b).sum(axis=1), spread, out=np.zeros(len(a)), where=spread > 0)
 
 
 def spearman(u: Array, v: Array) -> float:
-    """Over the rows that have both values; 0 if either is constant there."""
-    shared = ~(np.isnan(u) | np.isnan(v))
-    if not shared.any():
-        return 0.0
-    a, b = _centred_ranks(u[shared]), _centred_ranks(v[shared])
-    spread = np.sqrt((a * a).sum() * (b * b).sum())
-    return float((a * b).sum() / spread) if spread else 0.0
+    return float(spearmans(u[None], v)[0])
 
 
-def sample_of(rows: int) -> Array | None:
-    """Some rows of a long table, enough to give a correlation to 0.015."""
+def fits_with(columns: Columns, guide: Array) -> Array:
+    """Each column's correlation with the guide."""
+    return np.concatenate([spearmans(block, guide) for _, block in percentile_blocks(columns)])
+
+
+def sample_of(rows: int) -> Array:
+    """Some rows of a long table, enough to give a correlation to 0.015; all of a short one."""
     if rows <= _MOST_SAMPLED:
-        return None
+        return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, _MOST_SAMPLED, replace=False))
+
+
+def sampled(columns: Columns) -> Columns:
+    return columns if columns.rows <= _MOST_SAMPLED else take_rows(columns, sample_of(columns.rows))
 
 
 def reliability(turned_percentiles: Array) -> float:
@@ -58,31 +82,50 @@ def reliability(turned_percentiles: Array) -> float:
     return count * mean / spread if spread > 1e-9 else float("nan")
 
 
+@dataclass(frozen=True)
 class Blend:
-    """The weighted mean of some attributes' turned percentiles, over those that a row has."""
+    """A weighted mean over the values that each row has, kept as sums so that a part can go."""
 
-    def __init__(
-        self, percentiles_of: Callable[[int], Array], signed_weights: Mapping[int, float]
-    ) -> None:
-        self._percentiles_of, self._weights = percentiles_of, signed_weights
-        self._total: Array | float = 0.0
-        self._present: Array | float = 0.0
-        for column in signed_weights:
-            part, weight = self._part(column, percentiles_of(column))
-            self._total, self._present = self._total + part, self._present + weight
+    total: Array
+    weight: Array
 
     @classmethod
-    def of(cls, columns: Columns, signed_weights: Array) -> "Blend":
-        return cls(partial(percentiles, columns), dict(enumerate(signed_weights)))
+    def of(cls, values: Array, weights: Array) -> "Blend":
+        """`values` is an array (attributes, rows). A negative weight turns its attribute."""
+        parts = cls._parts(values, weights)
+        return cls(parts.total.sum(axis=0), parts.weight.sum(axis=0))
 
-    def fit(self, column: int) -> float:
-        """The attribute's correlation with the blend, less its own part if it has one."""
-        own = self._percentiles_of(column)
-        part, weight = self._part(column, own)
-        present = self._present - weight
-        rest = (self._total - part) / np.where(present > 1e-9, present, np.nan)
-        return spearman(own, rest.round(TIE_DECIMALS - 2))
+    @classmethod
+    def of_columns(cls, columns: Columns, weights: Array) -> "Blend":
+        """Of their percentiles, less 1/2."""
+        total = np.zeros(columns.rows)
+        weight = np.zeros(columns.rows)
+        for part, block in percentile_blocks(columns):
+            blend = cls.of(block - 0.5, weights[part])
+            total += blend.total
+            weight += blend.weight
+        return cls(total, weight)
 
-    def _part(self, column: int, own: Array) -> tuple[Array, Array]:
-        weight, has_value = self._weights.get(column, 0.0), ~np.isnan(own)
-        return np.where(has_value, weight * (own - 0.5), 0.0), abs(weight) * has_value
+    def mean(self) -> Array:
+        mean = self.total / np.where(self.weight > 1e-9, self.weight, np.nan)
+        return mean.round(TIE_DECIMALS - 2)  # so that rounding errors break no tie
+
+    def means_without(self, values: Array, weights: Array) -> Array:
+        """For each of these members, the mean of the others."""
+        parts = self._parts(values, weights)
+        return Blend(self.total - parts.total, self.weight - parts.weight).mean()
+
+    @classmethod
+    def _parts(cls, values: Array, weights: Array) -> "Blend":
+        has_value = ~np.isnan(values)
+        total = np.where(has_value, weights[:, None] * values, 0.0)
+        return cls(total, np.abs(weights)[:, None] * has_value)
+
+
+def fits_with_rest(columns: Columns, signed_weights: Array) -> Array:
+    """Each column's correlation with the weighted mean percentile of the others."""
+    blend = Blend.of_columns(columns, signed_weights)
+    fits = np.empty(columns.width)
+    for part, block in percentile_blocks(columns):
+        fits[part] = spearmans(block, blend.means_without(block - 0.5, signed_weights[part]))
+    return fits

@@ -10,7 +10,7 @@ from rankmi.attributes.frames import TableLike
 from rankmi.attributes.provenance import provenance_of
 from rankmi.errors import warn
 from rankmi.kernels.columns import Array
-from rankmi.measures.fit import Blend, reliability
+from rankmi.measures.fit import Blend, reliability, spearmans
 from rankmi.names import quoted
 from rankmi.ranking.composite import Formula
 from rankmi.ranking.framed import composite_by_framework
@@ -154,15 +154,19 @@ def _fits(formula: Formula, percentiles: Array) -> pd.DataFrame:
     directions = formula.scorer.directions
     homes = [formula.group_of(column) for column in range(len(formula.names))]
     members = {home: [c for c, own in enumerate(homes) if own == home] for home in homes}
-    blends = {
-        home: Blend(percentiles.__getitem__, {column: directions[column] for column in own})
-        for home, own in members.items()
-    }
+    centred = percentiles - 0.5
+    fits_with_group = {}
+    for home, own in members.items():
+        blend = Blend.of(centred[own], directions[own])
+        others = blend.means_without(
+            centred, np.where(np.isin(range(len(homes)), own), directions, 0)
+        )
+        fits_with_group[home] = directions * spearmans(percentiles, others)
     rows = []
     for column, (name, home) in enumerate(zip(formula.names, homes, strict=True)):
         fits = {
-            group: float(directions[column] * blend.fit(column))
-            for group, blend in blends.items()
+            group: float(own[column])
+            for group, own in fits_with_group.items()
             if members[group] != [column]
         }
         best = max(fits, key=fits.__getitem__, default=None)

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rankmi.attributes.encoding import take_rows
 from rankmi.attributes.frames import TableLike, as_table, row_name
 from rankmi.attributes.known import levels_in, numbers_in
 from rankmi.attributes.prepare import Attributes, prepare
 from rankmi.engine.runners import runner_for
 from rankmi.errors import InputError, NoSuchColumn
 from rankmi.kernels.columns import Array
-from rankmi.measures.fit import Blend, sample_of
+from rankmi.measures.fit import fits_with_rest, sampled
 from rankmi.measures.problem import Problem
 from rankmi.names import Name, find, listed, named_exactly, quoted
 from rankmi.ranking.composite import Composite, Formula, Origin, values_and_scaled
@@ -157,16 +156,13 @@ class _Signs:
             cls(directions, np.zeros(len(own), bool), None, []),
             np.flatnonzero(directions == 0),
         )
-        rows = sample_of(attributes.columns.rows)
-        sample = attributes.columns if rows is None else take_rows(attributes.columns, rows)
+        sample = sampled(attributes.columns)
         for group in np.unique(parents[: len(own)]):
             members = np.flatnonzero(parents[: len(own)] == group).tolist()
             if not directions[members].all():
                 signs._find(attributes, members, named.anchor, options)
-            blend = Blend.of(sample.take(members), directions[members])
-            signs.is_sure[members] = [
-                abs(blend.fit(place)) >= SURE for place in range(len(members))
-            ]
+            fits = fits_with_rest(sample.take(members), directions[members])
+            signs.is_sure[members] = np.abs(fits) >= SURE
         for sign, word in WORDS.items():
             if names := [
                 attributes.names[column] for column in blank if directions[column] == sign

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from rankmi.attributes.clues import are_places, has_rank_name
-from rankmi.attributes.encoding import take_rows
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.ties import TIE, best_first
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.measures.fit import Blend, sample_of, spearman
+from rankmi.measures.fit import fits_with, fits_with_rest, sampled
 from rankmi.names import Name, as_list, listed, named_exactly, quoted
 from rankmi.selection.options import DirectionOptions
 from rankmi.selection.picker import Picker
@@ -136,15 +135,10 @@ def find_directions(attributes: Attributes, picker: Picker, named: Named) -> Dir
 
 def _fits(picker: Picker) -> Array:
     """Each attribute's Spearman correlation with the target, or with the others' consensus."""
-    problem, scoring = picker.problem, picker.scoring
-    columns, target, every = problem.columns, problem.target, range(problem.columns.width)
-    if (rows := sample_of(columns.rows)) is not None:
-        columns, target = take_rows(columns, rows), target and take_rows(target, rows)
-    if target:
-        guide = percentiles(target, 0)
-        return np.array([spearman(percentiles(columns, column), guide) for column in every])
-    blend = Blend.of(columns, picker.consensus_weights() * scoring.signs)
-    return np.array([blend.fit(column) for column in every])
+    columns = sampled(picker.problem.columns)
+    if picker.problem.target:
+        return fits_with(columns, percentiles(sampled(picker.problem.target), 0))
+    return fits_with_rest(columns, picker.consensus_weights() * picker.scoring.signs)
 
 
 def _is_rank(attributes: Attributes, name: Name) -> bool:

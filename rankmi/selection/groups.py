@@ -14,7 +14,7 @@ from rankmi.attributes.provenance import provenance_of
 from rankmi.engine.runners import runner_for
 from rankmi.errors import require_count, warn
 from rankmi.measures.agreement import Agreements
-from rankmi.measures.fit import Blend, reliability
+from rankmi.measures.fit import fits_with_rest, reliability
 from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem
 from rankmi.names import Name, counted, listed
@@ -184,12 +184,12 @@ def _describe(
             signs = directions.signs
         signs[list(given)] = list(given.values())
 
-    blend = Blend.of(own.columns, signs)
+    fits = signs * fits_with_rest(own.columns, signs)
     return _Group(
         name=group_name(own.names[order[0]]),
         members=[members[position] for position in order],
         directions=signs[order].tolist(),
-        fits=[int(signs[position]) * blend.fit(position) for position in order],
+        fits=fits[order].tolist(),
         reliability=reliability(np.array([signs[p] * percentiles(own.columns, p) for p in order])),
         is_assumed=is_assumed,
         warnings=warnings,
