@@ -7,7 +7,7 @@ PYTEST := -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 .PHONY: demo test test-oldest lint bench quality
 
 demo: .venv/.core
-	@$(BIN)/rankmi select sample_data/countries.csv -k 5 --higher-is-better life_exp_at_birth --format table
+	@$(BIN)/rankmi select sample_data/countries.csv -k 5
 
 test: .venv/.test
 	$(BIN)/python $(PYTEST)

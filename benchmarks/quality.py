@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from good_end import good_end
 from indices import audit, intervals
 from planted import LINES, PLANTED, known_bounds, planted, share_found, with_decoys
 from published import TABLES, published, whole
@@ -13,6 +14,7 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.svm import SVC
 from structure import cover, groups
 from timing import show
+from wide_tables import classes
 
 import rankmi
 from rankmi.models.evaluation import stratified, with_noise
@@ -145,28 +147,16 @@ def bounds(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part
-        for part in (
-            selection,
-            auto,
-            groups,
-            cover,
-            audit,
-            intervals,
-            bounds,
-            decoys,
-            ranking,
-            ordinal,
-        )
-    }
+    standalone = (selection, auto, good_end, groups, cover, audit, intervals, bounds)
+    from_files = (decoys, ranking, ordinal, classes)
+    parts = {part.__name__: part for part in standalone + from_files}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", rankmi.DataWarning)
     for name in arguments.parts or parts:
-        if parts[name] in (decoys, ranking, ordinal) and not arguments.data.is_dir():
+        if parts[name] in from_files and not arguments.data.is_dir():
             print(f"\nSkipped {name}: there is no folder {arguments.data}")
         else:
             parts[name](arguments.data)

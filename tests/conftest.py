@@ -17,6 +17,11 @@ def samples():
 
 
 @pytest.fixture(scope="session")
+def edges():
+    return ROOT / "tests" / "fixtures" / "edges"
+
+
+@pytest.fixture(scope="session")
 def published_data():
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():

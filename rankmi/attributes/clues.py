@@ -6,7 +6,7 @@ import numpy as np
 
 from rankmi.attributes.encoding import Sortable, as_floats
 from rankmi.kernels.columns import Array
-from rankmi.names import Name, words_of
+from rankmi.names import Name, folded, words_of
 
 _CODE = re.compile(
     r"(^|.* )(id|uid|code|fips|geoid|zip|zipcode|postcode|plz|isbn|identifier)( (no|nr|number))?"
@@ -17,22 +17,25 @@ _YEAR = re.compile(r"year|yr|jahr|année|año|ano|anno|jaar|年|年份|年度")
 _RANK = re.compile(r"\b(rank|ranking|position|place|rang|platz)\b|名次|排名")
 _NOT_A_PLACE = re.compile(r"\b(points?|score|percentile|pct|change|diff\w*|gain|minus)\b|星级")
 _TOTAL = re.compile(r"\b(total|overall|composite|score|index)\b|总分|综合")
+_COUNTER_NAMES = ("row", "index", "obs", "no", "#")
+_PHONE = re.compile(r"\b(phone|telephone|fax)\b")
+_PHONES_COUNTED = re.compile(r"\b(subscri\w+|line|user|call|sale|revenue|price|unit|owner)s?\b")
+_GLUED_ID = re.compile(r".*\w\wid")
+_WORD_ENDING_IN_ID = re.compile(
+    r".*(acid|paid|grid|lipid|solid|liquid|fluid|valid|covid|oid|\baid)"
+)
+_LATITUDE = re.compile(r"lat|.*\blatitude\b.*")
+_LONGITUDE = re.compile(r"lon|long|lng|.*\blongitude\b.*")
+_TIME = re.compile(r"\b(date|year)\b")
 _MANY_PLACES = 15
-
-
-def is_identifier(name: Name, column: Sortable) -> bool:
-    return is_year(name, column) or _is_code(name, column)
 
 
 def is_year(name: Name, column: Sortable) -> bool:
     """Only under that very name: `Year built` is an indicator."""
-    if not _YEAR.fullmatch(words_of(name)):
-        return False
-    years = _distinct(as_floats(column))
-    return len(years) > 1 and _are_whole(years) and years[0] >= 1800 and years[-1] <= 2200
+    return bool(_YEAR.fullmatch(words_of(name))) and _are_years(as_floats(column))
 
 
-def _is_code(name: Name, column: Sortable) -> bool:
+def is_code(name: Name, column: Sortable) -> bool:
     words = words_of(name)
     if not _CODE.fullmatch(words) or _MEASURE.search(words):
         return False
@@ -40,9 +43,42 @@ def _is_code(name: Name, column: Sortable) -> bool:
     codes = _distinct(values)
     if len(codes) < 3 or codes[0] < 0 or not _are_whole(codes):
         return False
-    are_unique = len(codes) >= 0.9 * np.count_nonzero(values == values)
     are_serial = len(codes) > 10 and codes[-1] - codes[0] + 1 == len(codes)
-    return bool(are_unique or are_serial or codes[0] >= 100)
+    return bool(_tell_rows_apart(values) or are_serial or codes[0] >= 100)
+
+
+def is_row_counter(name: Name, column: Sortable, positions: Array) -> bool:
+    """`positions` are the rows' places in the file, which a counter follows in a slice too."""
+    spelling = folded(name).removesuffix(".")
+    if spelling == "rownames":
+        return _tell_rows_apart(as_floats(column))
+    if spelling not in _COUNTER_NAMES:
+        return False
+    values = as_floats(column)
+    counts = (np.arange(len(values)), positions)
+    return any(np.array_equal(values, count + start) for count in counts for start in (0, 1))
+
+
+def is_phone_number(name: Name, column: Sortable) -> bool:
+    words = words_of(name)
+    if not _PHONE.search(words) or _MEASURE.search(words) or _PHONES_COUNTED.search(words):
+        return False
+    values = as_floats(column)
+    return _tell_rows_apart(values) and bool(np.nanmin(values) >= 1_000_000)
+
+
+def doubtful_kind(name: Name, values: Array, agrees_with_rest: bool) -> str | None:
+    """What its name and values suggest that the attribute is, if not a measure of merit."""
+    words = words_of(name)
+    if _LATITUDE.fullmatch(words) or _LONGITUDE.fullmatch(words):
+        limit = 90 if _LATITUDE.fullmatch(words) else 360
+        return "a coordinate" if np.nanmax(np.abs(values)) <= limit else None
+    if _TIME.search(words) and _are_years(values):
+        return "a date"
+    has_glued_id = _GLUED_ID.fullmatch(words) and not _WORD_ENDING_IN_ID.fullmatch(words)
+    if has_glued_id and not agrees_with_rest and _tell_rows_apart(values):
+        return "a code"
+    return None
 
 
 def has_rank_name(name: Name) -> bool:
@@ -53,13 +89,25 @@ def has_rank_name(name: Name) -> bool:
 def are_places(values: Array, is_slice: bool) -> bool:
     """Counted from 1, and too many to be stars. A slice of a table need not hold its winner."""
     places = _distinct(values)
-    if len(places) < min(np.count_nonzero(values == values) / 2, _MANY_PLACES):
+    if len(places) < min(np.count_nonzero(~np.isnan(values)) / 2, _MANY_PLACES):
         return False
     return bool(_are_whole(2 * places) and places[0] >= 1 and (is_slice or places[0] <= 2))
 
 
 def has_total_name(name: Name) -> bool:
     return bool(_TOTAL.search(words_of(name)))
+
+
+def _are_years(values: Array) -> bool:
+    years = _distinct(values)
+    return len(years) > 1 and _are_whole(years) and years[0] >= 1800 and years[-1] <= 2200
+
+
+def _tell_rows_apart(values: Array) -> bool:
+    """Whole numbers, of which hardly any repeats."""
+    codes = _distinct(values)
+    filled = np.count_nonzero(~np.isnan(values))
+    return len(codes) >= max(0.9 * filled, 2) and _are_whole(codes)
 
 
 def _distinct(values: Array) -> Array:

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from rankmi.attributes.clues import are_places, has_rank_name
 from rankmi.attributes.encoding import Sortable, as_floats, rank_columns, sortable, take_rows
 from rankmi.attributes.frames import TableLike, as_table
 from rankmi.attributes.options import TableOptions
@@ -16,6 +17,7 @@ from rankmi.errors import InputError
 from rankmi.kernels.columns import Array, Columns
 from rankmi.names import Name, as_list, counted, find, listed, matching, named_exactly, quoted
 from rankmi.spelling import file_option, option
+from rankmi.tables.cautions import on_counters
 from rankmi.tables.read import Table
 
 Value = TypeVar("Value")
@@ -33,11 +35,34 @@ class Attributes:
     target_name: Name | None
     min_overlap: int
     skipped: dict[Name, str]
-    warnings: list[str]
+    cautions: list[str]  # on columns that may mislead
+    notes: list[str]  # on what was dropped or renamed
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.cautions + on_counters(self.counters) + self.notes
+
+    @property
+    def counters(self) -> list[Name]:
+        return [name for name in self.table.counters if name not in self.skipped]
 
     @property
     def headers(self) -> list[Name]:
         return list(self.table.frame.columns)
+
+    @property
+    def set_aside(self) -> list[Name]:
+        """The columns of numbers that options keep from being attributes."""
+        unused = self.table.unused
+        dtypes = self.table.frame.dtypes.items() if unused else ()
+        return [name for name, dtype in dtypes if name in unused and dtype.kind in "fiu"]
+
+    @property
+    def ranks_set_aside(self) -> list[Name]:
+        return [name for name in self.set_aside if self.is_rank(name)]
+
+    def is_rank(self, name: Name) -> bool:
+        return has_rank_name(name) and are_places(self.values(name), self.table.is_slice)
 
     def position(self, wanted: Name) -> int:
         name = find(wanted, self.headers)
@@ -100,7 +125,8 @@ def prepare(data: TableLike | Table, options: TableOptions, target: Target = Non
         raise InputError(f"The table has {counted(len(frame), 'row')}; at least two are needed.")
     target_name, target_values = _target(frame, target)
     roles = assign_roles(table, options, target_name)
-    warnings = table.notes + roles.warnings + table.cautions
+    cautions = table.cautions + roles.notes
+    notes = list(table.notes)
 
     # The target is ranked as the last column, so that it loses the same rows.
     candidates, titles = list(roles.ordered.values()), list(roles.ordered)
@@ -110,7 +136,7 @@ def prepare(data: TableLike | Table, options: TableOptions, target: Target = Non
     ranked = rank_columns(candidates, len(frame), threads(options.n_jobs))
     rows = _rows_taking_part(ranked, titles, options.missing)
     if len(rows) < len(frame):
-        warnings.append(f"Dropped {counted(len(frame) - len(rows), 'row')} with missing cells.")
+        notes.append(f"Dropped {counted(len(frame) - len(rows), 'row')} with missing cells.")
         ranked = take_rows(ranked, rows)
     guide = ranked.take(slice(-1, None)) if target_values else None
     if guide is not None and guide.levels[0] < 2:
@@ -126,8 +152,8 @@ def prepare(data: TableLike | Table, options: TableOptions, target: Target = Non
     skipped: dict[Name, str] = {name: left_out[name] for name in frame if name in left_out}
     names = [name for name in roles.ordered if name not in skipped]
     if len(names) < (1 if guide else 2):
-        raise _too_few(names, skipped, warnings, overlap)
-    warnings += _on_named_but_skipped(skipped, options)
+        raise _too_few(names, skipped, notes + cautions, overlap)
+    cautions += _on_named_but_skipped(skipped, options)
     return Attributes(
         table=table,
         rows=rows,
@@ -138,7 +164,8 @@ def prepare(data: TableLike | Table, options: TableOptions, target: Target = Non
         target_name=target_name,
         min_overlap=overlap,
         skipped=skipped,
-        warnings=warnings,
+        cautions=cautions,
+        notes=notes,
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.answers import advice_on_answers_in_text
-from rankmi.attributes.clues import is_identifier, is_year
+from rankmi.attributes.clues import is_code, is_phone_number, is_row_counter, is_year
 from rankmi.attributes.encoding import Sortable, sortable
 from rankmi.attributes.frames import Values, from_other_library
 from rankmi.attributes.options import TableOptions
@@ -27,14 +27,22 @@ class Roles:
     label: Name | None
     ordered: dict[Name, Sortable]  # the columns that may be attributes
     skipped: dict[Name, str]
-    warnings: list[str]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Identifiers:
+    codes: list[Name]  # these may name the rows: years too, if none repeats
+    stacked_years: list[Name]
+    others: list[Name]
 
 
 def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Roles:
     frame = table.frame
     label = None if options.id is None else find(options.id, list(frame.columns))
     time = None if options.time is None else find(options.time, list(frame.columns))
-    ordered, skipped = {}, {}
+    ordered = {}
+    skipped = {}
     for name, series in frame.items():
         if name in (target, label):
             skipped[name] = "target" if name == target else "label"
@@ -49,9 +57,8 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
         else:
             ordered[name] = values
 
-    identifiers = _identifiers(table, ordered, options) if options.skips_identifiers else []
-    years = [name for name in identifiers if is_year(name, ordered[name])]
-    for name in identifiers:
+    found = _identifiers(table, ordered if options.skips_identifiers else {}, options)
+    for name in found.codes + found.stacked_years + found.others:
         skipped[name] = "identifier"
         del ordered[name]
 
@@ -59,33 +66,41 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
     causes = {name: text_among_numbers(frame[name]) for name in texts}
     if label is None:
         texts.sort(key=lambda name: causes[name] is not None)
-        codes = [name for name in identifiers if name not in years]
-        label = label_among(frame, texts + codes, within=years[:1] if time is None else [time])
+        periods = found.stacked_years[:1] if time is None else [time]
+        label = label_among(frame, texts + found.codes, within=periods)
     skipped |= {name: "excluded" for name in table.unused if name not in (target, time)}
     if label is not None and label != target:
         skipped[label] = "label"
-    warnings = [
+
+    notes = []
+    if time is None:
+        notes += [_on_stacked_years(name, frame[name]) for name in found.stacked_years]
+    notes += advice_on_answers_in_text(frame, [name for name in texts if skipped[name] == "text"])
+    notes += [
         f"{quoted(name)} is skipped: {cause}."
         for name, cause in causes.items()
         if cause and (skipped[name] == "text" or "stored as text" in cause)
     ]
-    if time is None:
-        warnings += [_on_stacked_years(name, frame[name]) for name in years]
-    warnings += advice_on_answers_in_text(
-        frame, [name for name in texts if skipped[name] == "text"]
-    )
-    return Roles(label, ordered, skipped, warnings)
+    return Roles(label, ordered, skipped, notes)
 
 
-def _identifiers(table: Table, ordered: dict[Name, Sortable], options: TableOptions) -> list[Name]:
-    asked_for, padded = named_exactly(options.named(), list(ordered)), padded_codes(table.frame)
-    identifiers = []
+def _identifiers(
+    table: Table, ordered: dict[Name, Sortable], options: TableOptions
+) -> _Identifiers:
+    asked_for = set(named_exactly(options.named(), list(ordered)))
+    padded = padded_codes(table.frame)
+    found = _Identifiers([], [], [])
     for name, values in ordered.items():
         if name in asked_for:
             continue
-        if name in padded or is_identifier(name, values):
-            identifiers.append(name)
-    return identifiers
+        if is_row_counter(name, values, table.positions) or is_phone_number(name, values):
+            found.others.append(name)
+        elif name in padded or is_code(name, values):
+            found.codes.append(name)
+        elif is_year(name, values):
+            never_repeats = table.frame[name].dropna().is_unique
+            (found.codes if never_repeats else found.stacked_years).append(name)
+    return found
 
 
 def _on_stacked_years(name: Name, years: pd.Series) -> str:

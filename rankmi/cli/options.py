@@ -80,7 +80,8 @@ def selection(method: str, k: str) -> Decorator:
             show_default=True,
             help="mean is the paper's mRMR-style ranking; robust corrects it for chance, "
             "few levels and copies; mrmr adds a penalty for redundancy; cover picks a few "
-            "that stand in for all.",
+            "that stand in for all. If the rows fall into classes, as with genes or faces, use "
+            "cover: there mean does worse than random columns.",
         ),
     )
 

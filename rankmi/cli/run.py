@@ -133,9 +133,14 @@ class Run:
     ) -> None:
         self._work.close()
         pieces: Iterable[str]
+        notes = result.warnings
         if self._format == "table":
             console = table_console(to_stdout=self._output is None)
-            pieces = [as_text(view(result, console.width), console)]
+            lines = list(view(result, console.width))
+            pieces = [as_text(lines, console)]
+            if self._output is None:
+                said = {line.plain for line in lines if isinstance(line, Text)}
+                notes = [note for note in notes if printable(note) not in said]
         elif self._format == "json":
             pieces = as_json(result.to_dict())
         else:
@@ -149,7 +154,7 @@ class Run:
         is_silent_on_it = self._format in ("csv", "names")
         if is_silent_on_it and isinstance(result, Selection) and result.orientation.assumed:
             self.note(result.orientation.sentence)
-        self.note(*(f"Note: {warning}" for warning in result.warnings))
+        self.note(*(f"Note: {note}" for note in notes))
 
 
 @contextlib.contextmanager

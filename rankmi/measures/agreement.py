@@ -13,7 +13,8 @@ from rankmi.kernels.columns import Array
 from rankmi.measures.fit import spearman
 from rankmi.measures.problem import Problem, once
 
-COPY_AGREEMENT = 0.85  # a Spearman correlation of about 0.96
+COPY_AGREEMENT = 0.85
+COPY_SPEARMAN = 0.96  # about the same
 _PAIRS_TRIED, _TRIED_FOR_EACH = 200, 10
 Pair = tuple[int, int]
 

@@ -1,5 +1,6 @@
 """What a method is given, and what it gives back."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Generic, Protocol, TypeVar
@@ -10,10 +11,13 @@ from rankmi.attributes.encoding import take_rows
 from rankmi.attributes.options import TableOptions
 from rankmi.attributes.prepare import Attributes
 from rankmi.engine.runners import Runner
-from rankmi.engine.tiles import against
+from rankmi.engine.tiles import against, spans
 from rankmi.kernels.columns import Array, Columns
 
 Value = TypeVar("Value")
+_BLOCK_CELLS = 50_000
+_MOST_SMALL_COLUMNS = 150
+_MOST_SMALL_CELLS = 150_000
 
 
 class Client(Protocol):
@@ -54,6 +58,12 @@ class Problem:
     def of(cls, attributes: Attributes, runner: Runner) -> "Problem":
         return cls(attributes.columns, attributes.target, attributes.min_overlap, runner)
 
+    @property
+    def is_small(self) -> bool:
+        """Whether the agreements of all pairs add little to a run, so that advice may use them."""
+        width = self.columns.width
+        return width <= _MOST_SMALL_COLUMNS and width * self.columns.rows <= _MOST_SMALL_CELLS
+
     def against(self, column: int | None, tile: Callable[..., Array]) -> Array:
         """Every attribute against one of them, or against the target for None."""
         one = self.columns.take([column]) if column is not None else self.target
@@ -74,28 +84,27 @@ class Problem:
     @once
     def twins(self) -> Array:
         """For each attribute, the first one whose ranks are identical to its own or reversed."""
-        first: dict[int, list[int]] = {}
-        result = np.arange(self.columns.width)
-        for column in range(self.columns.width):
-            codes = self._upright(column)
-            alike = first.setdefault(hash(codes.tobytes()), [])
-            twin = next((c for c in alike if np.array_equal(self._upright(c), codes)), column)
-            result[column] = twin
-            if twin == column:
-                alike.append(column)
-        return result
+        first: dict[bytes, int] = {}
+        twins = np.empty(self.columns.width, np.int64)
+        for part in spans(self.columns.width, max(_BLOCK_CELLS // self.columns.rows, 1)):
+            for column, codes in enumerate(_upright(self.columns.take(part)), part.start):
+                twins[column] = first.setdefault(hashlib.sha256(codes.data).digest(), column)
+        return twins
 
     @property
     def is_original(self) -> Array:
         """Marks the attributes that are no earlier one's twin."""
         return self.twins == np.arange(self.columns.width)
 
-    def _upright(self, column: int) -> Array:
-        """The codes or their reverse, whichever is lower where they first differ."""
-        codes, levels = self.columns.codes[column], np.uint32(self.columns.levels[column])
-        turned = np.where(codes == levels, levels, levels - np.uint32(levels > 0) - codes)
-        place = np.argmax(codes != turned)
-        return codes if codes[place] <= turned[place] else turned
+
+def _upright(columns: Columns) -> Array:
+    """Each column's codes or their reverse, whichever is lower where they first differ."""
+    codes = columns.codes
+    levels = columns.levels.astype(np.uint32)[:, None]
+    turned = np.where(codes == levels, levels, levels - np.uint32(1) - codes)
+    first_difference = np.arange(columns.width), np.argmax(codes != turned, axis=1)
+    is_upright = codes[first_difference] <= turned[first_difference]
+    return np.where(is_upright[:, None], codes, turned)
 
 
 @dataclass(frozen=True)

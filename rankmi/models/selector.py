@@ -15,12 +15,20 @@ from rankmi.kernels.columns import Array
 from rankmi.models.base import as_one_column, levels_of, with_codes
 from rankmi.names import told_apart
 from rankmi.selection.options import K, Method
-from rankmi.selection.select import select
+from rankmi.selection.select import SelectOptions, select_quietly
 
 
 def _unmasked(values: Any) -> Any:
     """scikit-learn's validation would read the numbers beneath a mask."""
     return values.astype(float).filled(np.nan) if np.ma.is_masked(values) else values
+
+
+class _EveryColumn(SelectOptions):
+    """In a pipeline the user has chosen the columns, so none is skipped as an identifier."""
+
+    @property
+    def skips_identifiers(self) -> bool:
+        return False
 
 
 class RankMISelector(SelectorMixin, BaseEstimator):
@@ -41,6 +49,8 @@ class RankMISelector(SelectorMixin, BaseEstimator):
     scores_, directions_ : array of shape (n_features,)
         In column order; NaN and 0 for a column that was skipped.
     selection_ : Selection
+    notes_ : list of str
+        What `select` would warn of. It is not raised, since a grid search fits many times.
 
     Examples
     --------
@@ -86,16 +96,16 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         target = pd.Series(
             y if isinstance(y, pd.Series | pd.Categorical) else np.asarray(y).ravel()
         ).array
-        self.selection_ = select(
-            frame,
-            self.k,
-            self.method,
-            target if self.supervised else None,
-            columns=names,  # named outright, so that none is skipped as an identifier
+        options = _EveryColumn(
+            k=self.k,
+            method=self.method,
+            target=target if self.supervised else None,
             min_overlap=self.min_overlap,
             random_state=self.random_state,
             n_jobs=self.n_jobs,
         )
+        self.selection_ = select_quietly(frame, options)
+        self.notes_ = list(self.selection_.warnings)
         self.scores_ = self.selection_.scores.reindex(names).to_numpy()
         self.directions_ = self.selection_.directions.reindex(names, fill_value=0).to_numpy()
         self._support = names.isin(self.selection_.selected)

@@ -88,7 +88,7 @@ def select_for_model(attributes: Attributes, options: ModelOptions) -> tuple[lis
         attributes = replace(attributes, target=None)
     how = Options(k=k, method=options.method, random_state=options.seed, n_jobs=options.n_jobs)
     decision = decide(attributes, how)
-    return decision.chosen, decision.cautions
+    return decision.chosen, decision.notes_for_a_model
 
 
 def graded_rows(data: TableLike, options: ModelOptions) -> Graded:

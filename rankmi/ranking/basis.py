@@ -17,7 +17,7 @@ from rankmi.ranking.framed import denominator_in
 from rankmi.ranking.options import IndexOptions, Rules
 from rankmi.ranking.scales import Linear, Percentiles, Scale
 from rankmi.ranking.scorer import Scorer
-from rankmi.selection.directions import Orientation
+from rankmi.selection.orientation import Orientation, Reason
 from rankmi.spelling import option
 from rankmi.stored import numbers, require
 
@@ -55,10 +55,12 @@ def save_basis(composite: Composite, path: FilePath) -> None:
         for column, name in enumerate(formula.names)
         if scorer.weights[column]
     ]
+    orientation = formula.orientation.to_dict()
+    del orientation["reason"]
     content = {
         "method": formula.method,
         "label": None if formula.label is None else str(formula.label),
-        "orientation": formula.orientation.to_dict(),
+        "orientation": orientation,
         "rules": asdict(scorer.rules) | {"min_coverage": float(scorer.rules.min_coverage)},
         "groups": [
             node(len(formula.names) + place, name) for place, name in enumerate(formula.groups)
@@ -91,7 +93,9 @@ def _from_document(document: dict[str, Any]) -> Basis:
     require(names and (weights >= 0).all() and scorer.shares().any(), "weight")
     levels = {a["name"]: a["levels"] for a in attributes if a["levels"] is not None}
     require(all(isinstance(known, list) for known in levels.values()), "levels")
-    orientation = Orientation(**document["orientation"])
+    turn = document["orientation"]
+    reason: Reason = "guess" if turn["assumed"] else "named"
+    orientation = Orientation(turn["name"], turn["direction"], reason)
     require(orientation.direction in (-1, 1), "orientation")
     formula = Formula(
         names=names,

@@ -12,7 +12,7 @@ from rankmi.names import Name
 from rankmi.ranking.options import ScaleKind
 from rankmi.ranking.scales import Scale, learn_scale
 from rankmi.ranking.scorer import Scorer
-from rankmi.selection.directions import Orientation
+from rankmi.selection.orientation import Orientation
 from rankmi.tables.read import Table
 
 

@@ -18,15 +18,10 @@ from rankmi.ranking.composite import Composite, Formula, Origin, values_and_scal
 from rankmi.ranking.framework import Entry, Framework, read_framework
 from rankmi.ranking.options import IndexOptions, Rules
 from rankmi.ranking.scorer import Scorer, fills_of
-from rankmi.selection.directions import (
-    SURE,
-    WORDS,
-    Named,
-    Orientation,
-    find_directions,
-    named_directions,
-)
+from rankmi.selection.directions import SURE, find_directions
 from rankmi.selection.methods import RobustPicker
+from rankmi.selection.named import Named, named_directions
+from rankmi.selection.orientation import WORDS, Orientation
 from rankmi.tables.options import ColumnOptions
 from rankmi.tables.read import Table
 
@@ -74,7 +69,7 @@ def composite_by_framework(data: TableLike, options: IndexOptions) -> tuple[Comp
         groups=list(node_of),
         scorer=scorer,
         is_sure=signs.is_sure,
-        orientation=signs.assumption or Orientation(names[0], int(signs.directions[0]), False),
+        orientation=signs.assumption or Orientation(names[0], int(signs.directions[0]), "named"),
         method="framework",
         label=attributes.label,
         levels=levels_in(frame, names),
@@ -183,4 +178,4 @@ class _Signs:
         found = find_directions(own, picker, Named(given, anchor))
         self.directions[members] = np.where(found.signs == 0, 1, found.signs)
         if found.orientation.assumed:
-            self.assumption = self.assumption or found.orientation
+            self.assumption = self.assumption or replace(found.orientation, reason="guess")

@@ -122,7 +122,7 @@ def _cautions(
         first, last = (row_name(origin.table, origin.label, row) for row in ends.tolist())
         way_on = "make the basis again with" if composite.saved_scales else "use"
         cautions.append(
-            f"Assumed that {formula.orientation.claim}, which puts {first} first and {last} last. "
+            f"{formula.orientation.assumption}, which puts {first} first and {last} last. "
             f"If that is upside down, {way_on} {formula.orientation.way_to_turn}."
         )
     return cautions

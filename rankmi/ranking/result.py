@@ -19,7 +19,7 @@ from rankmi.ranking.explanation import Explanation, Place, breakdown, find_row, 
 from rankmi.ranking.options import Variation
 from rankmi.ranking.periods import Periods
 from rankmi.results import Plottable, records
-from rankmi.selection.directions import WORDS, Orientation
+from rankmi.selection.orientation import WORDS, Orientation
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -38,7 +38,7 @@ class Ranking(Plottable):
     weights, directions, direction_sure : Series
         By attribute, heaviest first. The weights sum to 1.
     orientation : Orientation
-        The `name` and `direction` of the column that turned the whole, and if that was `assumed`.
+        As in a `Selection`.
     periods : list
         Earliest first; empty without `time`.
     varied : list

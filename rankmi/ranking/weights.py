@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rankmi.attributes.clues import doubtful_kind
 from rankmi.attributes.known import levels_in
 from rankmi.attributes.ties import best_first
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.names import listed
+from rankmi.names import listed, quoted
 from rankmi.ranking.composite import Composite, Formula, Origin, values_and_scaled
 from rankmi.ranking.options import RankingOptions, Rules
 from rankmi.ranking.scorer import Scorer, fills_of
@@ -82,5 +83,23 @@ def composite_from(weighing: Weighing, rules: Rules) -> tuple[Composite, Origin]
         label=attributes.label,
         levels=levels_in(attributes.table.frame, names),
     )
-    warnings = list(dict.fromkeys(decision.warnings + weighing.warnings))
+    notes = decision.doubts + _on_doubtful_kinds(weighing) + weighing.warnings + decision.remarks
+    warnings = list(dict.fromkeys(notes))
     return Composite(formula, values, scaled), Origin.of(attributes, warnings)
+
+
+def _on_doubtful_kinds(weighing: Weighing) -> list[str]:
+    """On attributes that weigh in the ranking, unasked, and that may say nothing of merit."""
+    attributes = weighing.decision.attributes
+    directions = weighing.decision.directions
+    doubtful = []
+    for column in sorted(set(weighing.in_use) - {*weighing.given, *directions.named}):
+        name = attributes.names[column]
+        if kind := doubtful_kind(name, attributes.values(name), directions.is_sure[column]):
+            doubtful.append(f"{quoted(name)} may be {kind}")
+    if not doubtful:
+        return []
+    return [
+        f"{', '.join(doubtful[:12])}. Such a column is weighed as if it measured merit; if it does "
+        f"not, leave it out with {option('exclude')}."
+    ]

@@ -8,8 +8,8 @@ from rankmi.ranking.audit import audit_of
 from rankmi.ranking.draws import COVERED
 from rankmi.reporting.subject import Subject
 from rankmi.results import records
-from rankmi.selection.directions import Named
 from rankmi.selection.groups import GroupsOptions, grouping_of
+from rankmi.selection.named import Named
 from rankmi.views.text import shown_labels
 
 _MOST_GROUPED, _MOST_AUDITED, _MOST_IN_GRID, _MOST_LEFT_OUT = 2_000, 500, 24, 40

@@ -1,59 +1,27 @@
 """Which end is good. The data give each attribute's sign against the others, never the whole."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from rankmi.attributes.clues import are_places, has_rank_name
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes
-from rankmi.attributes.ties import TIE, best_first
-from rankmi.errors import InputError
+from rankmi.attributes.ties import TIE
+from rankmi.attributes.words import direction_by_name
 from rankmi.kernels.columns import Array
-from rankmi.measures.fit import fits_with, fits_with_rest, sampled
-from rankmi.names import Name, as_list, listed, named_exactly, quoted
-from rankmi.selection.options import DirectionOptions
+from rankmi.measures.fit import Blend, fits_with, fits_with_rest, sample_of, sampled, spearman
+from rankmi.measures.problem import once
+from rankmi.names import Name, listed, quoted
+from rankmi.selection.named import Named
+from rankmi.selection.orientation import WORDS, Orientation, Reason
 from rankmi.selection.picker import Picker
 from rankmi.spelling import option
+from rankmi.tables.cautions import counts_rows
 
 SURE = 0.3  # the Spearman correlation with the others from which a direction is sure
-WORDS = {1: "higher", -1: "lower"}
-_TARGET = -1
-
-
-@dataclass(frozen=True)
-class Orientation:
-    """The column that turned the whole, its direction, and whether that was only assumed."""
-
-    name: Name
-    direction: int
-    assumed: bool
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"name": str(self.name), "direction": self.direction, "assumed": self.assumed}
-
-    @property
-    def claim(self) -> str:
-        return f"{WORDS[self.direction]} {quoted(self.name)} is better"
-
-    @property
-    def way_to_turn(self) -> str:
-        return option(f"{WORDS[-self.direction]}_is_better", self.name)
-
-    @property
-    def sentence(self) -> str:
-        if self.assumed:
-            return f"Assumed that {self.claim}; {self.way_to_turn} turns everything."
-        return f"Turned so that {self.claim}, as you named."
-
-
-@dataclass(frozen=True)
-class Named:
-    """The directions that the user gave, by attribute position."""
-
-    directions: dict[int, int]
-    anchor: int | None
+_DIVIDED = 1 / 3  # of the named directions' vote: a losing side this strong leaves no verdict
+_GUESSED_AMONG = 5
 
 
 @dataclass(frozen=True)
@@ -63,113 +31,190 @@ class Directions:
     named: list[int]  # the attributes whose sign the user gave
     rank_columns: list[int]
     orientation: Orientation
-    warnings: list[str]
+    notes: list[str]
 
 
-def named_directions(attributes: Attributes, options: DirectionOptions) -> Named:
-    def is_target(wanted: Name) -> bool:
-        target = attributes.target_name
-        return target is not None and named_exactly([wanted], attributes.headers) == [target]
-
-    given = [(name, 1) for name in as_list(options.higher_is_better)]
-    given += [(name, -1) for name in as_list(options.lower_is_better)]
-    pairs = attributes.by_position(pair for pair in given if not is_target(pair[0]))
-    named: dict[int, int] = {}
-    for column, direction in pairs + [(_TARGET, sign) for name, sign in given if is_target(name)]:
-        if named.setdefault(column, direction) != direction:
-            name = attributes.target_name if column == _TARGET else attributes.names[column]
-            raise InputError(f"{quoted(name)} cannot be both higher- and lower-is-better.")
-    anchor = None
-    if options.anchor is not None:
-        anchor = _TARGET if is_target(options.anchor) else attributes.position(options.anchor)
-    if anchor is not None and anchor not in named:
-        raise InputError(
-            f"The anchor {quoted(options.anchor)} needs a direction: name it with "
-            f"{option('higher_is_better')} or {option('lower_is_better')} too."
-        )
-    return Named(named, anchor)
+class _Verdict(NamedTuple):
+    turn: int  # what the signs among the attributes are multiplied by
+    orientation: Orientation
 
 
 def find_directions(attributes: Attributes, picker: Picker, named: Named) -> Directions:
-    signs = picker.scoring.signs
-    is_sure = (np.abs(_fits(picker)) >= SURE) & (signs != 0)
-    sure = np.flatnonzero(is_sure).tolist()
-    rank_columns = [column for column in sure if _is_rank(attributes, attributes.names[column])]
-    own = {column: wanted for column, wanted in named.directions.items() if column != _TARGET}
-    trusted = {c: wanted for c, wanted in own.items() if signs[c] and (is_sure[c] or not sure)}
-
-    if named.anchor in own and signs[named.anchor]:
-        voters, assumed = {named.anchor: own[named.anchor]}, False
-    elif attributes.target:
-        voters, assumed = {}, _TARGET not in named.directions
-    elif trusted:
-        voters, assumed = trusted, False
-    elif rank_columns:
-        voters, assumed = dict.fromkeys(rank_columns, -1), True
-    else:
-        guess = _first_of_best_five(picker, is_sure)
-        voters, assumed = {guess: own.get(guess, 1)}, True
-
-    if voters:
-        turn, leader = _vote(voters, picker)
-        orientation = Orientation(attributes.names[leader], voters[leader], assumed)
-    else:
-        target = attributes.target_name
-        is_rank = target is not None and _is_rank(attributes, target)
-        turn = named.directions.get(_TARGET, -1 if is_rank else 1)
-        orientation = Orientation("the target" if target is None else target, turn, assumed)
-
-    turned = signs * turn
-    warnings = [
-        f"{quoted(attributes.names[column])} is taken as {WORDS[wanted]}-is-better, as you named, "
-        "but the data disagree: it runs the other way."
-        for column, wanted in sorted(trusted.items())
-        if turned[column] == -wanted
-    ]
-    weak = [attributes.names[c] for c in sorted(own) if c not in trusted and c != named.anchor]
-    if weak and not attributes.target:
-        warnings.append(_on_weak_directions(weak, orientation))
-    turned[list(own)] = list(own.values())
-    return Directions(turned, is_sure, list(own), rank_columns, orientation, warnings)
+    clues = _Clues(attributes, picker, named)
+    turn, orientation = clues.verdict()
+    signs = picker.scoring.signs * turn
+    notes = clues.on_disagreement(signs) + clues.on_weak_directions(orientation)
+    given = list(named.directions)
+    signs[given] = list(named.directions.values())
+    return Directions(signs, clues.is_sure, given, clues.rank_columns, orientation, notes)
 
 
-def _fits(picker: Picker) -> Array:
-    """Each attribute's Spearman correlation with the target, or with the others' consensus."""
-    columns = sampled(picker.problem.columns)
-    if picker.problem.target:
-        return fits_with(columns, percentiles(sampled(picker.problem.target), 0))
-    return fits_with_rest(columns, picker.consensus_weights() * picker.scoring.signs)
+@dataclass(frozen=True)
+class _Clues:
+    attributes: Attributes
+    picker: Picker
+    named: Named
 
+    def verdict(self) -> _Verdict:
+        return (
+            self._by_anchor()
+            or self._by_target()
+            or self._vote(self._trusted, "named")
+            or self._by_outsiders(self.named.outside, "named")
+            or self._vote(dict.fromkeys(self.rank_columns, -1), "rank")
+            or self._by_outsiders(dict.fromkeys(self.attributes.ranks_set_aside, -1), "rank")
+            or self._by_words()
+            or self._by_guess()
+        )
 
-def _is_rank(attributes: Attributes, name: Name) -> bool:
-    return has_rank_name(name) and are_places(attributes.values(name), attributes.table.is_slice)
+    @once
+    def is_sure(self) -> Array:
+        """By each attribute's correlation with the target, or with the others' consensus."""
+        problem = self.picker.problem
+        if problem.target:
+            fits = fits_with(sampled(problem.columns), percentiles(sampled(problem.target), 0))
+        else:
+            fits = fits_with_rest(sampled(problem.columns), self._signed_weights)
+        return (np.abs(fits) >= SURE) & (self._signs != 0)
 
+    @once
+    def rank_columns(self) -> list[int]:
+        names = self.attributes.names
+        return [column for column in self._sure if self.attributes.is_rank(names[column])]
 
-def _vote(voters: dict[int, int], picker: Picker) -> tuple[int, int]:
-    """How to turn the signs, and the best attribute on the winning side, which also breaks ties."""
-    scores, signs = np.nan_to_num(picker.scoring.scores), picker.scoring.signs
-    turns = {c: voters[c] * int(signs[c] or 1) for c in best_first(scores).tolist() if c in voters}
-    balance = sum(turn * scores[column] for column, turn in turns.items())
-    winner = int(np.sign(balance)) if abs(balance) > TIE else next(iter(turns.values()))
-    return winner, next(column for column, turn in turns.items() if turn == winner)
+    @property
+    def _signs(self) -> Array:
+        return self.picker.scoring.signs
 
+    @once
+    def _signed_weights(self) -> Array:
+        return self.picker.consensus_weights() * self._signs
 
-def _first_of_best_five(picker: Picker, is_sure: Array) -> int:
-    ranked = best_first(picker.scoring.scores)
-    for is_eligible in (is_sure, picker.scoring.signs != 0, picker.problem.is_original):
-        if is_eligible[ranked].any():
-            ranked = ranked[is_eligible[ranked]]
-    return int(ranked[:5].min())
+    @once
+    def _sure(self) -> list[int]:
+        return np.flatnonzero(self.is_sure).tolist()
 
+    @once
+    def _trusted(self) -> dict[int, int]:
+        """The named directions that may turn the whole: the sure ones, or all if none can be."""
+        return {
+            column: direction
+            for column, direction in self.named.directions.items()
+            if self._signs[column] and (self.is_sure[column] or not self._sure)
+        }
 
-def _on_weak_directions(names: list[Name], orientation: Orientation) -> str:
-    warning = (
-        f"The direction named for {listed(names)} fixes that column only, as it hardly agrees "
-        "with the others."
-    )
-    if not orientation.assumed:
-        return warning
-    return (
-        f"{warning} To turn the whole, name a central attribute such as "
-        f"{quoted(orientation.name)}, or insist with {option('anchor', names[0])}."
-    )
+    def _by_anchor(self) -> _Verdict | None:
+        anchor = self.named.anchor
+        if anchor is None or not self._signs[anchor]:
+            return None
+        return self._vote({anchor: self.named.directions[anchor]}, "named")
+
+    def _by_target(self) -> _Verdict | None:
+        if not self.attributes.target:
+            return None
+        name = self.attributes.target_name
+        if name is None:
+            return _Verdict(1, Orientation("the target", 1, "target"))
+        if direction := self.named.outside.get(name):
+            return _Verdict(direction, Orientation(name, direction, "named"))
+        direction = -1 if self.attributes.is_rank(name) else 1
+        return _Verdict(direction, Orientation(name, direction, "target"))
+
+    def _by_outsiders(self, directions: dict[Name, int], reason: Reason) -> _Verdict | None:
+        """By the column that fits the attributes best, among some that were set aside."""
+        if not directions:
+            return None
+        columns = self.picker.problem.columns
+        consensus = Blend.of_columns(sampled(columns), self._signed_weights).mean()
+        rows = sample_of(columns.rows)
+        fits = {
+            name: spearman(self.attributes.values(name)[rows], consensus) for name in directions
+        }
+        best = max(fits, key=lambda name: abs(fits[name]))
+        if abs(fits[best]) < SURE:
+            return None
+        turn = directions[best] * int(np.sign(fits[best]))
+        return _Verdict(turn, Orientation(best, directions[best], reason))
+
+    def _by_words(self) -> _Verdict | None:
+        names = self.attributes.names
+        said = {column: direction_by_name(names[column]) for column in self._sure}
+        return self._vote({column: word for column, word in said.items() if word}, "word")
+
+    def _by_guess(self) -> _Verdict:
+        """That more is better of the leftmost of the best few attributes."""
+        ranked = self.picker.ranked
+        counters = [column for column in ranked[: 4 * _GUESSED_AMONG] if self._counts_rows(column)]
+        measures = ~np.isin(np.arange(len(ranked)), counters)
+        is_original = self.picker.problem.is_original
+        for is_eligible in (measures, self.is_sure, self._signs != 0, is_original):
+            if is_eligible[ranked].any():
+                ranked = ranked[is_eligible[ranked]]
+        column = int(ranked[:_GUESSED_AMONG].min())
+        direction = self.named.directions.get(column, 1)
+        orientation = Orientation(self.attributes.names[column], direction, "guess")
+        return _Verdict(direction * int(self._signs[column] or 1), orientation)
+
+    def _counts_rows(self, column: int) -> bool:
+        return counts_rows(self.attributes.values(self.attributes.names[column]))
+
+    def _vote(self, voters: dict[int, int], reason: Reason) -> _Verdict | None:
+        """Each votes with its score. The best attribute breaks a tie, and speaks for its side."""
+        if not voters:
+            return None
+        best_first = [column for column in self.picker.ranked.tolist() if column in voters]
+        turns = np.array([voters[column] for column in best_first]) * self._signs[best_first]
+        balance = turns @ np.nan_to_num(self.picker.scoring.scores[best_first])
+        turn = int(np.sign(balance) if abs(balance) > TIE else turns[0])
+        leader = best_first[np.argmax(turns == turn)]
+        return _Verdict(turn, Orientation(self.attributes.names[leader], voters[leader], reason))
+
+    def on_disagreement(self, signs: Array) -> list[str]:
+        """`signs` are those of the data, turned."""
+        names = self.attributes.names
+        trusted = self._trusted
+        losers = [column for column in sorted(trusted) if signs[column] == -trusted[column]]
+        notes = [
+            f"{quoted(names[column])} is taken as {WORDS[trusted[column]]}-is-better, as you "
+            "named, but the data disagree: it runs the other way."
+            for column in losers
+        ]
+        inferred = [
+            f"{WORDS[signs[column]]} {quoted(names[column])}"
+            for column in self.picker.ranked.tolist()
+            if signs[column] and column not in self.named.directions
+        ]
+        if not inferred or not self._is_divided(losers):
+            return notes
+        more = f" and {len(inferred) - 12:,} more" if len(inferred) > 12 else ""
+        doubt = (
+            "The named directions pull against each other, so the data cannot turn the other "
+            f"attributes. Taken as better: {', '.join(inferred[:12])}{more}. Name each with "
+            f"{option('higher_is_better')} or {option('lower_is_better')}."
+        )
+        return [" ".join([*notes, doubt])]
+
+    def _is_divided(self, losers: list[int]) -> bool:
+        if not losers or self.named.anchor is not None or self.attributes.target:
+            return False
+        scores = np.nan_to_num(self.picker.scoring.scores)
+        return bool(scores[losers].sum() >= _DIVIDED * scores[list(self._trusted)].sum())
+
+    def on_weak_directions(self, orientation: Orientation) -> list[str]:
+        weak = [
+            self.attributes.names[column]
+            for column in sorted(self.named.directions)
+            if column not in self._trusted and column != self.named.anchor
+        ]
+        if not weak or self.attributes.target:
+            return []
+        note = (
+            f"The direction named for {listed(weak)} fixes that column only, as it hardly agrees "
+            "with the others."
+        )
+        if orientation.assumed:
+            note += (
+                f" To turn the whole, name a central attribute such as {quoted(orientation.name)}, "
+                f"or insist with {option('anchor', weak[0])}."
+            )
+        return [note]

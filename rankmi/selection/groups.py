@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.clues import has_rank_name
 from rankmi.attributes.frames import TableLike, name_index
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes, prepare
@@ -19,9 +18,11 @@ from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem
 from rankmi.names import Name, counted, listed
 from rankmi.results import Plottable, plain_values, records
-from rankmi.selection.directions import WORDS, Named, find_directions, named_directions
+from rankmi.selection.directions import find_directions
 from rankmi.selection.membership import by_centrality, group_name, picker_within
+from rankmi.selection.named import Named, named_directions
 from rankmi.selection.options import DirectionOptions
+from rankmi.selection.orientation import WORDS
 from rankmi.signatures import takes
 from rankmi.spelling import option
 
@@ -176,13 +177,11 @@ def _describe(
     order, signs = by_centrality(picker, own.names), picker.scoring.signs
 
     # With nothing to go by, the fewer members count as reversed, as in a questionnaire.
-    signs, is_assumed, warnings = signs * (np.sign(signs.sum()) or signs[order[0]]), True, []
-    if given or any(map(has_rank_name, own.names)):
-        directions = find_directions(own, picker, Named(given, anchor))
-        is_assumed, warnings = directions.orientation.assumed, directions.warnings
-        if directions.rank_columns or not is_assumed:
-            signs = directions.signs
-        signs[list(given)] = list(given.values())
+    signs = signs * (np.sign(signs.sum()) or signs[order[0]])
+    directions = find_directions(own, picker, Named(given, anchor, named.outside))
+    if directions.orientation.reason != "guess":
+        signs = directions.signs
+    signs[list(given)] = list(given.values())
 
     fits = signs * fits_with_rest(own.columns, signs)
     return _Group(
@@ -191,8 +190,8 @@ def _describe(
         directions=signs[order].tolist(),
         fits=fits[order].tolist(),
         reliability=reliability(np.array([signs[p] * percentiles(own.columns, p) for p in order])),
-        is_assumed=is_assumed,
-        warnings=warnings,
+        is_assumed=directions.orientation.assumed,
+        warnings=directions.notes,
     )
 
 

@@ -17,7 +17,6 @@ from rankmi.spelling import command_line, in_shell, option
 from rankmi.tables.options import FileOptions
 
 _SUFFIX = " group"
-_MOST_ADVISED, _MOST_CELLS_ADVISED = 150, 150_000  # past this, looking would slow the run
 
 
 def group_name(most_central: Name) -> str:
@@ -58,11 +57,7 @@ def keep_to_group(attributes: Attributes, problem: Problem, wanted: Name) -> Att
 
 
 def advice_on_groups(attributes: Attributes, picker: Picker, options: TableOptions) -> list[str]:
-    columns = attributes.columns
-    if (
-        not 4 <= columns.width <= _MOST_ADVISED
-        or columns.width * columns.rows > _MOST_CELLS_ADVISED
-    ):
+    if len(attributes.names) < 4 or not picker.problem.is_small:
         return []
     groups = partition(picker.agreements)
     if len(groups) < 2:
@@ -74,6 +69,6 @@ def advice_on_groups(attributes: Attributes, picker: Picker, options: TableOptio
         command = command_line("groups", source.path, same)
     return [
         f"These attributes measure {len(groups)} different things, in the groups of "
-        f"{listed(leaders)}. Keep to one with {option('group', leaders[0])}; see them all with: "
-        f"{command}"
+        f"{listed(leaders)}. Keep to one with {option('group', leaders[0])}, select a few that "
+        f"stand for all with {option('method', 'cover')}, or see the groups with: {command}"
     ]

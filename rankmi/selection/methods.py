@@ -7,8 +7,8 @@ import numpy as np
 from rankmi.attributes.ties import TIE
 from rankmi.kernels.columns import Array
 from rankmi.measures.partition import partition
-from rankmi.measures.problem import Scoring
-from rankmi.selection.cover import in_order_of_cover
+from rankmi.measures.problem import Scoring, once
+from rankmi.selection.cover import Cover, Pick, Reach, shares_covered, stood_for
 from rankmi.selection.mean import mean_scoring
 from rankmi.selection.picker import Picker
 
@@ -65,16 +65,43 @@ class CoverPicker(Picker):
     seeks_one_thing = False
     why_left_out = "Those in use were chosen to stand in for these"
 
+    @once
+    def reach(self) -> Reach:
+        return Reach(self.agreements)
+
     def beyond_chance(self, seed: int) -> tuple[list[int], Array | None]:
         """One attribute for each group."""
         group_of = np.full(self.problem.columns.width, -1)
         for group, members in enumerate(partition(self.agreements)):
             group_of[members] = group
-        candidates = self.ranked[group_of[self.ranked] >= 0]
-        return list(in_order_of_cover(self.agreements, candidates.tolist(), group_of)), None
+        is_barred = (group_of < 0) | ~self.problem.is_original
+        chosen = []
+        for column in Cover(self.reach).picks(self.ranked.tolist(), is_barred):
+            chosen.append(column)
+            is_barred |= group_of == group_of[column]
+        return chosen, None
+
+    def picks(self, chosen: list[int]) -> list[Pick] | None:
+        if not chosen:
+            return []
+        shares = shares_covered(self.reach, chosen)
+        agreements = np.array([self.robust.agreement_with(column) for column in chosen])
+        return list(map(Pick, chosen, shares, stood_for(self.problem, chosen, agreements)))
 
     def _in_order(self, candidates: Array) -> Iterator[int]:
-        return in_order_of_cover(self.agreements, candidates.tolist())
+        """Copies of earlier picks wait for a later round, and exact ones come last."""
+        cover = Cover(self.reach)
+        is_original = self.problem.is_original[candidates]
+        waiting = candidates[is_original].tolist()
+        while waiting:
+            is_copy = np.zeros(self.problem.columns.width, bool)
+            taken = set()
+            for column in cover.picks(waiting, is_copy):
+                yield column
+                taken.add(column)
+                is_copy |= self.robust.copies_of(column)
+            waiting = [column for column in waiting if column not in taken]
+        yield from candidates[~is_original].tolist()
 
 
 METHODS: dict[str, type[Picker]] = {

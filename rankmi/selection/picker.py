@@ -11,6 +11,7 @@ from rankmi.kernels.columns import Array
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.problem import Problem, Scoring, once
 from rankmi.measures.robust import Robust
+from rankmi.selection.cover import Pick
 from rankmi.selection.significance import p_values, passing
 
 
@@ -79,6 +80,10 @@ class Picker:
     def consensus_weights(self) -> Array:
         """What each attribute counts in the consensus that directions are judged against."""
         return self.weights(list(range(self.problem.columns.width)))
+
+    def picks(self, chosen: list[int]) -> list[Pick] | None:
+        """What each of the chosen adds, if the method can say."""
+        return None
 
     def notes_on_first(self, chosen: list[int]) -> list[str]:
         """On the picks for a k that was asked for."""

@@ -8,14 +8,17 @@ from rankmi.engine.runners import runner_for
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.measures.problem import Problem, once
-from rankmi.names import counted
-from rankmi.selection.advice import advice_on_answers, advice_on_mean
-from rankmi.selection.directions import Directions, find_directions, named_directions
+from rankmi.names import Name, counted, named_exactly, quoted
+from rankmi.selection.advice import advice_on_mean
+from rankmi.selection.answers import likely_answers, on_answers
+from rankmi.selection.directions import Directions, find_directions
 from rankmi.selection.membership import advice_on_groups, keep_to_group
 from rankmi.selection.methods import METHODS
+from rankmi.selection.named import Named, named_directions
 from rankmi.selection.options import DEFAULT_K, K, Options
 from rankmi.selection.picker import Picker
 from rankmi.spelling import option
+from rankmi.tables.cautions import on_counters
 from rankmi.tables.read import Table
 
 
@@ -29,19 +32,78 @@ class Decision:
     chosen: list[int]  # in order of choice
     p_values: Array | None
     directions: Directions
-    cautions: list[str]  # on the selection itself
+    named: Named
 
     @once
     def warnings(self) -> list[str]:
-        """All that a selection or a ranking says. A model takes only the `cautions`."""
-        warnings = self.attributes.warnings + self.cautions + self.directions.warnings
-        if (
-            self.attributes.target
-            or self.options.group is not None
-            or not self.picker.seeks_one_thing
-        ):
-            return warnings
-        return warnings + advice_on_groups(self.attributes, self.picker, self.options)
+        """All that a selection says, the gravest first."""
+        return self.doubts + self.remarks
+
+    @once
+    def doubts(self) -> list[str]:
+        """What puts the whole result in doubt."""
+        attributes = self.attributes
+        counters = [name for name in attributes.counters if name not in self._answers]
+        return [
+            *self._on_nothing_selected(),
+            *on_answers(self._answers),
+            *self.directions.notes,
+            *on_counters(counters),
+            *attributes.cautions,
+        ]
+
+    @once
+    def remarks(self) -> list[str]:
+        return [
+            *self._on_method,
+            *self._on_groups(),
+            *self._on_idle_directions(),
+            *self.attributes.notes,
+        ]
+
+    @property
+    def notes_for_a_model(self) -> list[str]:
+        """A model finds its own directions, and may well use several groups."""
+        return self._on_nothing_selected() + on_answers(self._answers) + self._on_method
+
+    @once
+    def _answers(self) -> list[Name]:
+        if self.attributes.target:
+            return []
+        ranked = self.picker.ranked.tolist()
+        answers = likely_answers(self.attributes, ranked, self.directions.rank_columns)
+        return [self.attributes.names[column] for column in self.chosen if column in answers]
+
+    @once
+    def _on_method(self) -> list[str]:
+        k = self.options.k
+        if self.picker.is_robust:
+            notes = self.picker.robust.warnings
+        else:
+            notes = advice_on_mean(self.attributes, self.picker, self.chosen)
+        if k not in (None, "auto"):
+            notes += self.picker.notes_on_first(self.chosen)
+        return notes + k_above(len(self.attributes.names), k)
+
+    def _on_nothing_selected(self) -> list[str]:
+        if self.chosen:
+            return []
+        partner = "the target" if self.attributes.target else "the others"
+        return [f"Nothing is selected: no attribute agrees with {partner} beyond chance."]
+
+    def _on_groups(self) -> list[str]:
+        has_a_guide = self.attributes.target or self.options.group is not None
+        if has_a_guide or not self.picker.seeks_one_thing:
+            return []
+        return advice_on_groups(self.attributes, self.picker, self.options)
+
+    def _on_idle_directions(self) -> list[str]:
+        in_use = [self.directions.orientation.name, *self.options.set_aside()]
+        return [
+            f"{quoted(name)} is named, but it is skipped as excluded and has no effect."
+            for name in self.named.outside
+            if not named_exactly(in_use, [name]) and name != self.attributes.target_name
+        ]
 
 
 def decide(data: TableLike | Table | Attributes, options: Options) -> Decision:
@@ -63,24 +125,7 @@ def decide(data: TableLike | Table | Attributes, options: Options) -> Decision:
     else:
         chosen = picker.first(options.k or len(attributes.names), options.twins_count_once)
     directions = find_directions(attributes, picker, named)
-    cautions = _cautions(attributes, picker, chosen, options.k)
-    if not attributes.target:
-        ranked = picker.ranked.tolist()
-        cautions += advice_on_answers(attributes, ranked, chosen, directions.rank_columns)
-    return Decision(options, attributes, picker, chosen, p, directions, cautions)
-
-
-def _cautions(attributes: Attributes, picker: Picker, chosen: list[int], k: K) -> list[str]:
-    cautions = k_above(len(attributes.names), k)
-    if not chosen:
-        partner = "the target" if attributes.target else "the others"
-        cautions.append(f"Nothing is selected: no attribute agrees with {partner} beyond chance.")
-    if not picker.is_robust:
-        return cautions + advice_on_mean(attributes, chosen)
-    cautions += picker.robust.warnings
-    if k not in (None, "auto"):
-        cautions += picker.notes_on_first(chosen)
-    return cautions
+    return Decision(options, attributes, picker, chosen, p, directions, named)
 
 
 def k_above(width: int, k: K) -> list[str]:

@@ -13,9 +13,9 @@ from rankmi.errors import require_count, warn
 from rankmi.kernels.columns import Array
 from rankmi.names import Name
 from rankmi.results import Plottable, records
-from rankmi.selection.directions import Orientation
 from rankmi.selection.halves import Half, on_halves
 from rankmi.selection.options import DEFAULT_K, K, Method, Options
+from rankmi.selection.orientation import Orientation
 from rankmi.selection.pipeline import Decision, decide
 from rankmi.signatures import takes
 
@@ -37,13 +37,17 @@ class Selection(Plottable):
     direction_sure : Series
         Whether the attribute agrees with the others well enough for that to be trusted.
     orientation : Orientation
-        The `name` and `direction` of the column that turned the whole, and if that was `assumed`.
+        The `name` and `direction` of the column that turned the whole, if that was `assumed`,
+        and the `reason`: "named", "target", "rank", "word" or "guess".
     missing : Series
         The number of gaps.
     p_values, stability : Series or None
         With k="auto", and with `stability`.
     copies : dict or None
         Each attribute's copies, under every method but "mean".
+    picks : DataFrame or None
+        Under "cover", in order of choice: `name`, the share of the table `covered` so far, and the
+        attributes that it `stands_for`.
     rows, skipped, warnings
         The rows that took part, the reason for each other column, and the notes.
 
@@ -62,6 +66,7 @@ class Selection(Plottable):
     p_values: pd.Series | None
     stability: pd.Series | None
     copies: dict[Name, list[Name]] | None
+    picks: pd.DataFrame | None
     orientation: Orientation
 
     @property
@@ -104,13 +109,19 @@ class Selection(Plottable):
         )
 
     def _fields(self) -> dict[str, Any]:
-        return {
+        fields = {
             "method": self.method,
             "k": self.k,
             "selected": [str(name) for name in self.selected],
             "orientation": self.orientation.to_dict(),
             "attributes": records(self.to_frame()),
         }
+        if self.picks is not None:
+            fields["picks"] = [
+                {"name": str(name), "covered": covered, "stands_for": list(map(str, others))}
+                for name, covered, others in self.picks.itertuples(index=False)
+            ]
+        return fields
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,12 +170,16 @@ def select(data: TableLike, options: SelectOptions) -> Selection:
     >>> select(table, k=2).selected
     ['c', 'a']
     """
+    selection = select_quietly(data, options)
+    warn(selection.warnings)
+    return selection
+
+
+def select_quietly(data: TableLike, options: SelectOptions) -> Selection:
     decision = decide(data, options)
     draws = options.stability or 0
     halves = on_halves(decision, draws if has_a_cut(decision) else 0)
-    selection = selection_of(decision, halves, wants_stability=draws > 0)
-    warn(selection.warnings)
-    return selection
+    return selection_of(decision, halves, wants_stability=draws > 0)
 
 
 def has_a_cut(decision: Decision) -> bool:
@@ -200,8 +215,21 @@ def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) 
         p_values=None if decision.p_values is None else series(decision.p_values, "p_value"),
         stability=series(stability, "stability") if wants_stability else None,
         copies=_copies(decision) if picker.is_robust else None,
+        picks=_picks(decision),
         orientation=decision.directions.orientation,
     )
+
+
+def _picks(decision: Decision) -> pd.DataFrame | None:
+    picks = decision.picker.picks(decision.chosen)
+    if picks is None:
+        return None
+    names = decision.attributes.names
+    lines = [
+        (names[pick.column], pick.covered, [names[column] for column in pick.stands_for])
+        for pick in picks
+    ]
+    return pd.DataFrame(lines, columns=["name", "covered", "stands_for"])
 
 
 def _copies(decision: Decision) -> dict[Name, list[Name]]:

@@ -85,10 +85,10 @@ def _nulls(
         yield pattern, null
 
 
-def passing(p: Array) -> Array:
+def passing(p: Array, rate: float = FALSE_DISCOVERY_RATE) -> Array:
     """Benjamini and Hochberg's rule."""
     rising = np.sort(p)
-    below = rising[rising <= FALSE_DISCOVERY_RATE * np.arange(1, len(p) + 1) / len(p)]
+    below = rising[rising <= rate * np.arange(1, len(p) + 1) / len(p)]
     return p <= below.max(initial=-1)
 
 

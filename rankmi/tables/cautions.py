@@ -12,21 +12,27 @@ from rankmi.tables.dates import is_date, may_be_days
 _GAP_CODES = (9, 88, 98, 99, 888, 998, 999, 9998, 9999, 99999, 999999)
 
 
-def cautions_on(columns: dict[Name, Any]) -> list[str]:
-    numeric = {
+def numeric_among(columns: dict[Name, Any]) -> dict[Name, Any]:
+    return {
         name: values
         for name, values in columns.items()
         if isinstance(values, np.ndarray) and values.dtype.kind in "fiu" and len(values)
     }
+
+
+def on_counters(names: list[Name]) -> list[str]:
+    if not names:
+        return []
+    return [
+        f"{listed(names)} only counts the rows. In a sorted file that gives the ranking "
+        f"away; leave it out with {option('exclude')}, or make it the label with {option('id')}."
+    ]
+
+
+def cautions_on(numeric: dict[Name, Any]) -> list[str]:
     cautions = []
-    if counters := [name for name, values in numeric.items() if _counts_rows(values)]:
-        cautions.append(
-            f"{listed(counters)} only counts the rows. In a sorted file that gives the ranking "
-            f"away; leave it out with {option('exclude')}, or make it the label with "
-            f"{option('id')}."
-        )
     days = [name for name, values in numeric.items() if may_be_days(values)]
-    if days := [name for name in days if not is_date(name, pd.Series(columns[name]))]:
+    if days := [name for name in days if not is_date(name, pd.Series(numeric[name]))]:
         cautions.append(
             f"{listed(days)} may be dates saved as day numbers; if so, use {option('exclude')}."
         )
@@ -39,7 +45,7 @@ def cautions_on(columns: dict[Name, Any]) -> list[str]:
     return cautions
 
 
-def _counts_rows(values: Any) -> bool:
+def counts_rows(values: Any) -> bool:
     """Whether a column goes 1, 2, 3, as a row number or a sorted rank (with its ties) does."""
     if len(values) < 5 or not abs(float(values[2]) - float(values[0])) <= 3 or values[0] % 1:
         return False
@@ -48,7 +54,7 @@ def _counts_rows(values: Any) -> bool:
     if np.count_nonzero(steps) < max(4, len(present) / 5) or (present % 1).any():
         return False
     in_order = max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.98
-    is_rank = present.min() in (0, 1) and present.max() <= 1.1 * len(values)
+    is_rank = present.min() in (0, 1) and 0.7 * len(present) <= present.max() <= 1.1 * len(values)
     return bool(in_order and (is_rank or (np.abs(steps) == 1).all()))
 
 

@@ -1,7 +1,7 @@
 """`read_table`, and the same for the library's own use."""
 
 import io
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,7 +13,7 @@ from rankmi.names import Name, as_list, find, named_exactly, told_apart
 from rankmi.signatures import takes, values_of
 from rankmi.spelling import option
 from rankmi.tables import delimited, tidy
-from rankmi.tables.cautions import cautions_on
+from rankmi.tables.cautions import cautions_on, counts_rows, numeric_among, on_counters
 from rankmi.tables.columns import typed_columns
 from rankmi.tables.crop import crop
 from rankmi.tables.delimited import Record
@@ -38,6 +38,7 @@ class Table:
     unused: set[Name]
     source: Source | None = None
     sha256: str | None = None
+    counters: list[Name] = field(default_factory=list)  # the columns that count the rows
 
     @property
     def is_slice(self) -> bool:
@@ -95,7 +96,7 @@ def read_table(path: FilePath | IO[Any], options: ReadOptions) -> pd.DataFrame:
     ['supplier', 'audit', 'age']
     """
     table = load(Source(path, **values_of(options, FileOptions)), options, fingerprint=False)
-    warn(table.notes + table.cautions)
+    warn(table.notes + on_counters(table.counters) + table.cautions)
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
 
 
@@ -120,10 +121,18 @@ def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Tab
     widths = {name: padded_width(column) for name, column in zip(names, raw.columns, strict=True)}
     if padded := {n: width for n, width in widths.items() if width and frame[n].dtype.kind != "O"}:
         frame.attrs[_PADDED] = padded
-    cautions = cautions_on({name: typed[name] for name in names if name not in unused})
-    if source.pivot is None:
-        cautions += advice_on_long_form(frame)
-    return Table(frame, frame.index.to_numpy(), raw.notes + notes, cautions, unused, source, sha256)
+    numeric = numeric_among({name: typed[name] for name in names if name not in unused})
+    cautions = advice_on_long_form(frame) if source.pivot is None else []
+    return Table(
+        frame=frame,
+        positions=frame.index.to_numpy(),
+        notes=raw.notes + notes,
+        cautions=cautions + cautions_on(numeric),
+        unused=unused,
+        source=source,
+        sha256=sha256,
+        counters=[name for name, values in numeric.items() if counts_rows(values)],
+    )
 
 
 def _in_shape(raw: RawTable, source: Source, wanted: ColumnOptions) -> RawTable:

@@ -93,26 +93,71 @@ def skipped(result: Result) -> Lines:
         yield note(f"Skipped ({reason}): {_some(names)}")
 
 
-def _some(names: list[Any]) -> str:
-    more = f" and {len(names) - 40:,} more" if len(names) > 40 else ""
-    return ", ".join(fitted(name, 60) for name in names[:40]) + more
+def _some(names: list[Any], most: int = 40) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(fitted(name, 60) for name in names[:most]) + more
 
 
 def selection_view(selection: Selection, width: int) -> Lines:
-    frame, k = selection.to_frame().set_index("name"), selection.k
-    chosen = [str(name) for name in selection.selected]
-    shown = frame.loc[chosen + list(frame.index[~frame["selected"]][:_EXTRA_ATTRIBUTES])]
+    frame = selection.to_frame().set_index("name")
     yield note(
-        f"Selected {k} of {counted(len(frame), 'attribute')} by the {selection.method} method, "
-        f"from {selection.rows:,} rows",
+        f"Selected {selection.k} of {counted(len(frame), 'attribute')} by the {selection.method} "
+        f"method, from {selection.rows:,} rows",
         "bold",
     )
+    if selection.picks is None:
+        yield from _by_score(selection, frame, width)
+    else:
+        yield from _by_pick(selection.picks, frame, width)
+    yield note(selection.orientation.sentence, "")
+    for copies in selection.copy_sets[:_EXTRA_ATTRIBUTES]:
+        more = " …" if len(copies) > 12 else ""
+        yield note(f"Copies, which share a vote: {' ≈ '.join(map(str, copies[:12]))}{more}")
+    yield from skipped(selection)
+
+
+def _by_score(selection: Selection, frame: pd.DataFrame, width: int) -> Lines:
+    k = selection.k
+    chosen = [str(name) for name in selection.selected]
+    shown = frame.loc[chosen + list(frame.index[~frame["selected"]][:_EXTRA_ATTRIBUTES])]
     columns: dict[str, list[Any]] = {
         "rank": figures(shown["rank"], "d"),
         "attribute": list(shown.index),
         "score": figures(shown["score"], ".4f"),
         "": bars(shown["score"], 16 if width > 100 else 10 if shown.shape[1] < 7 else 5),
-        "direction": [Text(DIRECTIONS[direction]) for direction in shown["direction"]],
+        **_attribute_cells(shown),
+    }
+    styles = [""] * k + ["dim"] * (len(shown) - k)
+    if k < len(shown):
+        with_break(columns, styles, k, "attribute", f"── cut at k = {k} ──")
+    yield table_of(columns, width, "attribute", styles)
+    if len(shown) < len(frame):
+        yield note(f"… and {len(frame) - len(shown):,} weaker attributes; --json lists all.")
+
+
+def _by_pick(picks: pd.DataFrame, frame: pd.DataFrame, width: int) -> Lines:
+    shown = frame.loc[[str(name) for name in picks["name"]]]
+    columns: dict[str, list[Any]] = {
+        "pick": figures(range(1, len(picks) + 1), "d"),
+        "attribute": list(shown.index),
+        "covered": figures(picks["covered"], ".0%"),
+        "": bars(picks["covered"], 10, top=1),
+        **_attribute_cells(shown),
+    }
+    yield table_of(columns, width, "attribute", [""] * len(shown))
+    yield note("covered: how much of the table the picks so far stand for.")
+    accounted = set(shown.index)
+    for name, others in zip(shown.index, picks["stands_for"], strict=True):
+        accounted.update(map(str, others))
+        if others:
+            yield note(f"{fitted(name, 60)} stands for {_some(others, 12)}", "")
+    if rest := [name for name in frame.index if name not in accounted]:
+        yield note(f"No pick stands for {_some(rest, 12)}", "")
+
+
+def _attribute_cells(shown: pd.DataFrame) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {
+        "direction": [Text(DIRECTIONS[direction]) for direction in shown["direction"]]
     }
     if shown["missing"].any():
         columns["missing"] = figures(shown["missing"], ",")
@@ -123,17 +168,7 @@ def selection_view(selection: Selection, width: int) -> Lines:
             f"shaky {share:4.0%}" if SHAKY[0] < share < SHAKY[1] else f"{share:4.0%}"
             for share in shown["stability"]
         ]
-    styles = [""] * k + ["dim"] * (len(shown) - k)
-    if k < len(shown):
-        with_break(columns, styles, k, "attribute", f"── cut at k = {k} ──")
-    yield table_of(columns, width, "attribute", styles)
-    if len(shown) < len(frame):
-        yield note(f"… and {len(frame) - len(shown):,} weaker attributes; --json lists all.")
-    yield note(selection.orientation.sentence, "")
-    for copies in selection.copy_sets[:_EXTRA_ATTRIBUTES]:
-        more = " …" if len(copies) > 12 else ""
-        yield note(f"Copies, which share a vote: {' ≈ '.join(map(str, copies[:12]))}{more}")
-    yield from skipped(selection)
+    return columns
 
 
 def grouping_view(grouping: Grouping, width: int) -> Lines:

@@ -55,8 +55,8 @@ def ranking_view(ranking: Ranking, width: int) -> Lines:
     if ranking.comparison:
         yield from _comparison(ranking.comparison, width)
     turn = ranking.orientation
-    if turn.assumed:  # a note goes on to say how to change it
-        yield note(f"Assumed that {turn.claim}.", "")
+    if turn.assumed:
+        yield from (note(text, "") for text in ranking.warnings if text.startswith(turn.assumption))
     elif ranking.method != "framework":
         yield note(turn.sentence, "")
     yield from skipped(ranking)

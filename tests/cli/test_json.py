@@ -5,6 +5,7 @@ import pytest
 ENVELOPE = "schema rows skipped skipped.name skipped.reason warnings provenance"
 ENVELOPE += " provenance.version provenance.options provenance.sha256"
 ORIENTATION = "orientation orientation.name orientation.direction orientation.assumed"
+ORIENTATION += " orientation.reason"
 GRADED = "graded.csv --target stars --model link"
 DOCUMENTS = {
     "select countries.csv -k auto --method robust --stability 3": (

@@ -55,7 +55,8 @@ def test_with_nothing_sure_every_named_direction_votes():
 @pytest.mark.parametrize("name", ["Rank", "world_rank", "leaguePosition", "全国排名"])
 def test_a_rank_column_points_down_and_settles_the_whole(ranked, method, name):
     selection = rankmi.select(ranked.rename(columns={"Rank": name}), method=method)
-    assert selection.orientation.to_dict() == {"name": name, "direction": -1, "assumed": True}
+    turn = {"name": name, "direction": -1, "assumed": True, "reason": "rank"}
+    assert selection.orientation.to_dict() == turn
     assert selection.directions["a"] == 1 and f"'{name}' may be the answer" in str(
         selection.warnings
     )

@@ -39,7 +39,9 @@ def test_copies_agree_above_085(related, noise, is_copy):
     assert (rankmi.select(table, method="robust").copies["a"] == ["near"]) == is_copy
 
 
-def test_the_advice_on_mean(related):
+def test_the_advice_on_mean_in_a_table_too_large_to_ask_robust(related):
+    noise = np.random.default_rng(1).normal(size=(120, 150))
+    related = related.join(pd.DataFrame(noise).add_prefix("noise"))
     for noise, is_copy in ((0.35, True), (0.6, False)):
         table = related.assign(near=related["a"] + noise * related["x"])
         assert (table["a"].corr(table["near"], "spearman") > 0.96) == is_copy
