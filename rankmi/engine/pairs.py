@@ -31,7 +31,7 @@ def rmi_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int, ki
     pairs = pairs_of(left, right, diagonal)
     rmis = rmi_by_tails(left, right, pairs)
     values = rmis[:SHARED].max(axis=0) if kind == KINDS[0] else rmis[KINDS.index(kind) - 1]
-    values = np.where(np.abs(values) < 1e-14, 0.0, values)  # a true zero must not print as -0.000
+    values[np.abs(values) < 1e-14] = 0  # a true zero must not print as -0.000
     values[rmis[SHARED] < min_overlap] = np.nan
     return _grid(left, right, diagonal, pairs, values)
 
@@ -43,9 +43,10 @@ def sums_tile(
     values = rmi_tile(left, right, diagonal, min_overlap, "unsupervised")
     if diagonal:
         np.fill_diagonal(values, np.nan)
-    defined = ~np.isnan(values)
-    both = np.array([np.where(defined, values, 0.0), defined])
-    of_left, of_right = both.sum(axis=2), both.sum(axis=1)
+    is_defined = ~np.isnan(values)
+    values[~is_defined] = 0
+    of_left = np.array([values.sum(axis=1), is_defined.sum(axis=1)])
+    of_right = np.array([values.sum(axis=0), is_defined.sum(axis=0)])
     return of_left, np.zeros_like(of_right) if diagonal else of_right
 
 

@@ -106,14 +106,20 @@ def below(_: Any, left: Any, right: Any) -> Typed:
 
 
 @intrinsic
-def add_if_below(_: Any, counts: Any, step: Any, left: Any, right: Any) -> Typed:
-    """`counts + step * below(left, right)`. Unless `step` is a constant, it is one masked add."""
+def count_if_below(_: Any, counts: Any, ones: Any, left: Any, right: Any) -> Typed:
+    """`counts + below(left, right)`, in one instruction after the comparison.
+
+    With AVX-512 that is a masked addition, if the compiler cannot see that `ones` is a constant.
+    Elsewhere a comparison gives -1 in each lane where it holds, and that is subtracted.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         is_below = builder.icmp_signed("<", args[2], args[3])
-        return builder.select(is_below, builder.add(args[0], args[1]), args[0])
+        if "+avx512bw" in context.codegen().magic_tuple()[2]:
+            return builder.select(is_below, builder.add(args[0], args[1]), args[0])
+        return builder.sub(args[0], builder.sext(is_below, args[0].type))
 
-    return counts(counts, step, left, right), emit
+    return counts(counts, ones, left, right), emit
 
 
 @intrinsic
