@@ -2,6 +2,7 @@
 
 import difflib
 import fnmatch
+import functools
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
@@ -11,6 +12,7 @@ from rankmi.errors import NoSuchColumn
 
 Name = Hashable
 ColumnNames = str | int | Iterable[Name] | None  # one name or glob, several, or none
+_WORD_BREAK = re.compile(r"[\W_]|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
 
 
 def folded(name: object) -> str:
@@ -20,8 +22,12 @@ def folded(name: object) -> str:
 
 def words_of(name: object) -> str:
     """`worldRank_2016` as `world rank 2016`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", str(name))
-    return folded(re.sub(r"[\W_]", " ", spaced))
+    return _words_of(str(name))
+
+
+@functools.lru_cache(maxsize=8)  # each clue asks in turn
+def _words_of(name: str) -> str:
+    return folded(_WORD_BREAK.sub(" ", name))
 
 
 def as_list(names: Any) -> list[Any]:
@@ -71,7 +77,9 @@ def named_exactly(patterns: Iterable[Name], names: Sequence[Name]) -> list[Name]
 def told_apart(names: Iterable[Name]) -> tuple[list[Name], list[str]]:
     """The names with repeats numbered, as in `a`, `a (2)`, and a warning if there were any."""
     result = list(names)
-    taken = {str(name) for name in result}
+    taken = set(map(str, result))
+    if len(taken) == len(result):
+        return result, []
     last_number: dict[str, int] = {}
     renamed = []
     for position, name in enumerate(result):

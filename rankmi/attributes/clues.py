@@ -30,6 +30,12 @@ _TIME = re.compile(r"\b(date|year)\b")
 _MANY_PLACES = 15
 
 
+def starts_with_fraction(column: Sortable) -> bool:
+    """Then it is no identifier of any kind, which spares most columns a look at their names."""
+    values, _ = column
+    return values.dtype.kind == "f" and float(values[0]) % 1 > 0
+
+
 def is_year(name: Name, column: Sortable) -> bool:
     """Only under that very name: `Year built` is an indicator."""
     return bool(_YEAR.fullmatch(words_of(name))) and _are_years(as_floats(column))

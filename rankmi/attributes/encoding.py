@@ -2,6 +2,7 @@
 
 import decimal
 import numbers
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,11 +14,14 @@ from rankmi.kernels.columns import Array, Columns, empty_columns
 from rankmi.kernels.rows import rerank
 
 Sortable = tuple[Array, Array | None]  # values, and which are present if some are not
+_LONG = 500  # rows, from which a column repays a treatment of its own
 _LEAST_THREADED_ROWS = 15_000  # on shorter columns, threads mostly wait for the GIL
 
 
-def sortable(series: pd.Series) -> Sortable | None:
+def sortable(series: pd.Series | Array) -> Sortable | None:
     """The column as values that sort in its own order, or None if it has no order."""
+    if isinstance(series, np.ndarray):
+        return with_gaps(series)
     dtype = series.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
         return with_gaps(series.to_numpy())
@@ -48,14 +52,14 @@ def as_floats(ordered: Sortable) -> Array:
 def with_gaps(values: Array) -> Sortable:
     if values.dtype.kind != "f":
         return values, None
-    present = values == values
-    return values, None if present.all() else present
+    is_gap = np.isnan(values)
+    return values, ~is_gap if np.count_nonzero(is_gap) else None
 
 
 def _argsort(values: Array) -> Array:
     """numpy sorts values three times faster than positions, so each position rides in the low bits
     of its value. The few values that those bits had told apart are put right afterwards."""
-    if values.dtype.kind == "O" or len(values) < 500:
+    if values.dtype.kind == "O" or len(values) < _LONG:
         return np.argsort(values, kind="stable")
     bits, low = (
         np.add(values, 0.0, dtype=np.float64).view(np.int64),
@@ -70,7 +74,7 @@ def _argsort(values: Array) -> Array:
 
 def _as_bytes(values: Array, present: Array | None) -> Array | None:
     """Whole numbers of a narrow range, such as answers, counted from the lowest; 255 for a gap."""
-    if values.dtype.kind not in "fiu" or len(values) < 500 or len(set(values[:40].tolist())) > 35:
+    if values.dtype.kind not in "fiu" or len(values) < _LONG or len(set(values[:40].tolist())) > 35:
         return None
     with np.errstate(invalid="ignore", over="ignore"):
         lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
@@ -115,17 +119,46 @@ def _rank_into(out: Columns, column: int, values: Array, present: Array | None) 
     out.levels[column], out.filled[column] = levels, filled
 
 
+def _rank_block_into(out: Columns, which: list[int], block: Array) -> None:
+    """Short columns of one type, with NaN for gaps, as an array (columns, rows)."""
+    order = np.argsort(block, axis=1)
+    cells = order + out.rows * np.arange(len(block))[:, None]
+    rising = block.take(cells)
+    is_filled = rising == rising  # NaN sorts last
+    dense = np.zeros(block.shape, np.uint32)
+    np.cumsum((rising[:, 1:] != rising[:, :-1]) & is_filled[:, :-1], axis=1, out=dense[:, 1:])
+    codes = np.empty(block.size, np.uint32)
+    codes[cells] = dense
+    out.codes[which] = codes.reshape(block.shape)
+    out.order[which] = order
+    out.filled[which] = is_filled.sum(axis=1)
+    out.levels[which] = dense[:, -1] + is_filled[:, -1]
+
+
 def rank_columns(columns: Sequence[Sortable], rows: int, runner: Threads = INLINE) -> Columns:
     out = empty_columns(len(columns), rows)
 
     def rank_span(span: slice) -> None:
+        by_type = defaultdict(list)
         for column in range(span.start, span.stop):
-            _rank_into(out, column, *columns[column])
+            values, present = columns[column]
+            if 0 < rows < _LONG and _marks_own_gaps(values, present):
+                by_type[values.dtype].append(column)
+            else:
+                _rank_into(out, column, values, present)
+        for which in by_type.values():
+            _rank_block_into(out, which, np.array([columns[column][0] for column in which]))
 
     parts = spans(len(columns), max(100_000 // max(rows, 1), 1))
     runner = runner if rows >= _LEAST_THREADED_ROWS else INLINE
     list(runner.map(rank_span, ((part,) for part in parts)))
     return out
+
+
+def _marks_own_gaps(values: Array, present: Array | None) -> bool:
+    if present is None:
+        return values.dtype.kind != "O"
+    return values.dtype.kind == "f" and np.array_equal(present, ~np.isnan(values))
 
 
 def take_rows(columns: Columns, rows: Array) -> Columns:

@@ -1,7 +1,8 @@
 """Whatever a user calls a table, as a DataFrame."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any, Protocol
 
 import numpy as np
@@ -12,6 +13,7 @@ from rankmi.errors import InputError
 from rankmi.files import FilePath
 from rankmi.kernels.columns import Array
 from rankmi.names import Name, quoted, told_apart
+from rankmi.tables.numbers import SHORT
 from rankmi.tables.options import ColumnOptions, Source
 from rankmi.tables.read import Table, load, padded_codes
 
@@ -41,7 +43,7 @@ def as_table(data: TableLike | Table, wanted: ColumnOptions) -> Table:
     if source := source_of(data):
         return load(source, wanted)
     frame = _as_frame(data).copy(deep=False)
-    names, notes = told_apart(frame.columns)
+    names, notes = told_apart(frame.columns.tolist())
     frame.columns = name_index(names)
     return Table(frame, np.arange(len(frame)), notes, [], wanted.unused(names))
 
@@ -113,6 +115,30 @@ def _by_columns(data: Any) -> Any:
     for rows in spans(len(data), 128):
         turned[rows] = data[rows]
     return turned
+
+
+def plain_columns(frame: pd.DataFrame) -> dict[Name, Array]:
+    """The columns of numpy's own numbers. A short table gives them without a Series for each."""
+    by_type = defaultdict(list)
+    for position, dtype in enumerate(frame.dtypes.tolist()):
+        if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+            by_type[dtype].append(position)
+    names = frame.columns.tolist()
+    columns: dict[Name, Array] = {}
+    for positions in by_type.values():
+        arrays: Iterable[Array]
+        if len(frame) < SHORT:
+            arrays = np.ascontiguousarray(frame.iloc[:, positions].to_numpy().T)
+        else:
+            arrays = (frame.iloc[:, position].to_numpy() for position in positions)
+        columns |= {
+            names[position]: array for position, array in zip(positions, arrays, strict=True)
+        }
+    return columns
+
+
+def headers_of(frame: pd.DataFrame) -> list[Name]:
+    return list(frame.columns.tolist())  # iterating over the index itself is far slower
 
 
 def name_index(names: Sequence[Name]) -> pd.Index:

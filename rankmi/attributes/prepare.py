@@ -9,7 +9,7 @@ import pandas as pd
 
 from rankmi.attributes.clues import are_places, has_rank_name
 from rankmi.attributes.encoding import Sortable, as_floats, rank_columns, sortable, take_rows
-from rankmi.attributes.frames import TableLike, as_table
+from rankmi.attributes.frames import TableLike, as_table, headers_of
 from rankmi.attributes.options import TableOptions
 from rankmi.attributes.roles import Target, assign_roles, target_column
 from rankmi.engine.runners import threads
@@ -48,7 +48,7 @@ class Attributes:
 
     @property
     def headers(self) -> list[Name]:
-        return list(self.table.frame.columns)
+        return headers_of(self.table.frame)
 
     @property
     def set_aside(self) -> list[Name]:
@@ -149,7 +149,9 @@ def prepare(data: TableLike | Table, options: TableOptions, target: Target = Non
     reasons = _unusable(ranked, guide, overlap)
     unusable = {name: why for name, why in zip(roles.ordered, reasons, strict=True) if why}
     left_out = roles.skipped | unusable
-    skipped: dict[Name, str] = {name: left_out[name] for name in frame if name in left_out}
+    skipped: dict[Name, str] = {
+        name: left_out[name] for name in headers_of(frame) if name in left_out
+    }
     names = [name for name in roles.ordered if name not in skipped]
     if len(names) < (1 if guide else 2):
         raise _too_few(names, skipped, notes + cautions, overlap)
@@ -219,7 +221,9 @@ def _unusable(ranked: Columns, target: Columns | None, overlap: int) -> Array:
     if target is None and len(varying) < 2:
         return reasons
     fullest_first = varying[np.argsort(-ranked.filled[varying])].tolist()
-    for column in varying.tolist():
+    partner_filled = ranked.filled[fullest_first[1]] if target is None else target.filled[0]
+    may_lack_partner = ranked.filled[varying] + partner_filled - ranked.rows < overlap
+    for column in varying[may_lack_partner].tolist():
         if ranked.filled[column] < overlap:
             has_partner = False
         elif target is None:

@@ -8,9 +8,15 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.answers import advice_on_answers_in_text
-from rankmi.attributes.clues import is_code, is_phone_number, is_row_counter, is_year
+from rankmi.attributes.clues import (
+    is_code,
+    is_phone_number,
+    is_row_counter,
+    is_year,
+    starts_with_fraction,
+)
 from rankmi.attributes.encoding import Sortable, sortable
-from rankmi.attributes.frames import Values, from_other_library
+from rankmi.attributes.frames import Values, from_other_library, headers_of, plain_columns
 from rankmi.attributes.options import TableOptions
 from rankmi.errors import InputError
 from rankmi.names import Name, find, named_exactly, quoted
@@ -39,19 +45,22 @@ class _Identifiers:
 
 def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Roles:
     frame = table.frame
-    label = None if options.id is None else find(options.id, list(frame.columns))
-    time = None if options.time is None else find(options.time, list(frame.columns))
+    names = headers_of(frame)
+    label = None if options.id is None else find(options.id, names)
+    time = None if options.time is None else find(options.time, names)
+    plain = plain_columns(frame)
     ordered = {}
     skipped = {}
-    for name, series in frame.items():
+    for name in names:
+        column = plain[name] if name in plain else frame[name]
         if name in (target, label):
             skipped[name] = "target" if name == target else "label"
         elif name == time:
             skipped[name] = "identifier"
-        elif is_date(name, series):
+        elif is_date(name, column):
             skipped[name] = "date"
-        elif (values := sortable(series)) is None:
-            skipped[name] = "text" if series.notna().any() else "empty"
+        elif (values := sortable(column)) is None:
+            skipped[name] = "text" if pd.notna(column).any() else "empty"
         elif name in table.unused:
             skipped[name] = "excluded"
         else:
@@ -91,7 +100,7 @@ def _identifiers(
     padded = padded_codes(table.frame)
     found = _Identifiers([], [], [])
     for name, values in ordered.items():
-        if name in asked_for:
+        if name in asked_for or starts_with_fraction(values):
             continue
         if is_row_counter(name, values, table.positions) or is_phone_number(name, values):
             found.others.append(name)
@@ -131,7 +140,7 @@ def label_among(
 def target_column(frame: pd.DataFrame, target: Any) -> tuple[Name | None, pd.Series]:
     """The target's name, if it is one of the table's own columns, and its values."""
     if isinstance(target, Name):
-        name = find(target, list(frame.columns))
+        name = find(target, headers_of(frame))
         return name, frame[name]
     target = from_other_library(target)
     if np.ndim(target) != 1 or len(target) != len(frame):

@@ -36,8 +36,11 @@ def spearmans(u: Array, v: Array) -> Array:
     Over the rows that have both values; 0 if either is constant there.
     """
     is_gap = np.isnan(u) | np.isnan(v)
-    a = _centred_ranks(np.where(is_gap, np.nan, u))
-    b = _centred_ranks(np.where(is_gap, np.nan, v))
+    if is_gap.any():
+        u = np.where(is_gap, np.nan, u)
+        v = np.where(is_gap, np.nan, v)
+    a = _centred_ranks(u)
+    b = _centred_ranks(np.atleast_2d(v))
     spread = np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
     return np.divide((a * b).sum(axis=1), spread, out=np.zeros(len(a)), where=spread > 0)
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rankmi.names import Name, listed
 from rankmi.spelling import file_option, option
@@ -32,7 +31,7 @@ def on_counters(names: list[Name]) -> list[str]:
 def cautions_on(numeric: dict[Name, Any]) -> list[str]:
     cautions = []
     days = [name for name, values in numeric.items() if may_be_days(values)]
-    if days := [name for name in days if not is_date(name, pd.Series(numeric[name]))]:
+    if days := [name for name in days if not is_date(name, numeric[name])]:
         cautions.append(
             f"{listed(days)} may be dates saved as day numbers; if so, use {option('exclude')}."
         )

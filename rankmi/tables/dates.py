@@ -39,7 +39,9 @@ def is_date_text(column: list[str]) -> bool:
     return dates > 0.8 * len(filled) if filled else False
 
 
-def is_date(name: object, series: pd.Series) -> bool:
+def is_date(name: object, series: pd.Series | np.ndarray) -> bool:
+    if isinstance(series, np.ndarray):
+        return _is_date_number(name, series)
     dtype = series.dtype
     if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype):
         return True

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-import clevercsv
-
 from rankmi.errors import InputError
 from rankmi.spelling import file_option
 from rankmi.tables import limits
@@ -115,6 +113,8 @@ def _detect_separator(lines: Iterator[str]) -> tuple[str, int]:
         sample += line[: _SNIFFED_CHARACTERS // 4].rstrip("\r\n") + "\n" if line.strip() else ""
         if len(sample) > _SNIFFED_CHARACTERS:
             break
+    import clevercsv  # takes a third of a second, which a DataFrame need not pay
+
     dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS) if sample else None
     return (dialect.delimiter if dialect else None) or ",", 0
 

@@ -9,8 +9,9 @@ import numpy as np
 from rankmi.errors import InputError
 from rankmi.spelling import file_option
 from rankmi.tables import limits
+from rankmi.tables.batches import in_batches, without_units
 from rankmi.tables.delimited import Record
-from rankmi.tables.numbers import TypedColumn, joined
+from rankmi.tables.numbers import joined
 from rankmi.tables.options import FileOptions
 
 _YEAR = re.compile(r"(1[89]|20)\d\d(\.0)?")
@@ -38,13 +39,16 @@ class _Sample:
         width = max(len(record.cells) for record in self.records)
         limits.check_size(width, 0)
         self.cells = [
-            [cell.strip() for cell in record.cells] + [""] * (width - len(record.cells))
+            list(map(str.strip, record.cells)) + [""] * (width - len(record.cells))
             for record in self.records
         ]
-        typed = [TypedColumn(joined(column), na_values) for column in zip(*self.cells, strict=True)]
-        self.filled = np.array([list(map(bool, row)) for row in self.cells])
-        numbers = np.array([column.is_number for column in typed]).T
-        texts = np.array([column.is_stray for column in typed]).T
+        self.filled = np.array(self.cells, object).astype(bool)
+        numbers = np.empty_like(self.filled)
+        texts = np.empty_like(self.filled)
+        columns = [joined(column) for column in zip(*self.cells, strict=True)]
+        for positions, _, typed in in_batches(columns, without_units, na_values):
+            numbers[:, positions] = typed.is_number.reshape(len(positions), -1).T
+            texts[:, positions] = typed.is_stray.reshape(len(positions), -1).T
         # Titles and notes do not count against a column; its own name may.
         data = numbers.any(axis=1)
         self.numeric = numbers[data].sum(axis=0) >= np.maximum(texts[data].sum(axis=0), 1)

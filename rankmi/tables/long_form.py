@@ -15,15 +15,16 @@ _SAMPLE = 20_000
 
 
 def advice_on_long_form(frame: pd.DataFrame) -> list[str]:
-    numbers = [name for name, dtype in frame.dtypes.items() if dtype.kind in "fiu"]
+    kinds = {
+        name: dtype.kind for name, dtype in zip(frame.columns.tolist(), frame.dtypes, strict=True)
+    }
+    numbers = [name for name, kind in kinds.items() if kind in "fiu"]
     times = [name for name in frame.columns[:40] if _TIME_NAME.fullmatch(words_of(name))]
     values = _values([name for name in numbers if name not in times])
     if values is None:
         return []
     sample = frame.iloc[:: len(frame) // _SAMPLE + 1]
-    texts = [
-        name for name, dtype in frame.dtypes.items() if dtype.kind == "O" and name not in times
-    ]
+    texts = [name for name, kind in kinds.items() if kind == "O" and name not in times]
     counts = {name: sample[name].dropna().astype(str).nunique() for name in texts[:30]}
     repeating = [name for name, count in counts.items() if 2 <= count <= len(sample) / 2]
     named = [name for name in repeating if _INDICATOR_NAME.fullmatch(words_of(name))]
@@ -47,4 +48,4 @@ def _values(numbers: list[Name]) -> Name | None:
         return numbers[0]
     if numbers and all(_YEAR_COLUMN.fullmatch(str(name)) for name in numbers):
         return _YEAR_GLOB
-    return next((name for name in numbers if _VALUE_NAME.fullmatch(words_of(name))), None)
+    return next((name for name in numbers[:40] if _VALUE_NAME.fullmatch(words_of(name))), None)

@@ -16,6 +16,7 @@ from rankmi.engine.runners import threads
 from rankmi.errors import InputError
 from rankmi.names import Name, matching
 from rankmi.tables import delimited
+from rankmi.tables.batches import in_batches, plain_numbers
 from rankmi.tables.delimited import Record
 from rankmi.tables.layout import NO_ROWS, Layout, find_layout
 from rankmi.tables.numbers import END, EXACT_INTEGERS, TypedColumn, joined, padded_width
@@ -24,6 +25,7 @@ from rankmi.tables.rows import Body
 
 Plan = set[str] | str  # the gaps in a column of plain numbers, or the dtype to read its text as
 _CHUNK_CELLS = 2_000_000
+_WIDE = 1_000
 # Before 3.1 the default parser is off by a last digit now and then, which makes and breaks ties.
 _PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])
 _EXACT: dict[str, Any] = {} if _PANDAS >= (3, 1) else {"float_precision": "round_trip"}
@@ -73,17 +75,16 @@ def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
     width = len(layout.names)
     rows = [r.cells for r in sample if r.line >= layout.first_line and len(r.cells) == width]
     texts = [joined(column) for column in zip(*rows or [[""] * width], strict=True)]
-    typed = [TypedColumn(text, na_values) for text in texts]
-    marks = frozenset(c.marks for c in typed if len(c.marks) == 1 and c.share_of_numbers > 0.5)
+    batches = list(in_batches(texts, plain_numbers, na_values))
+    proven = [typed.marks for _, _, typed in batches if typed.share_of_numbers > 0.5]
+    marks = frozenset(proven) & {".", ","}
     mark = source.decimal or _agreed_mark(marks, sep)
     mark = None if mark == sep else mark
+    plans: dict[int, Plan] = dict.fromkeys(range(width), "O")
     kept_as_typed = {name for wanted in verbatim for name in matching(wanted, layout.names)}
-    plans: dict[int, Plan] = {
-        position: "O" if name in kept_as_typed else _plan(text, column, mark, na_values)
-        for position, (name, text, column) in enumerate(
-            zip(layout.names, texts, typed, strict=True)
-        )
-    }
+    for positions, text, typed in batches:
+        plan = _plan(text, typed, mark, na_values)
+        plans |= {place: plan for place in positions if layout.names[place] not in kept_as_typed}
 
     columns, body = _read(path, source, sep, layout, mark, plans)
     # What the sample did not foresee is read again, as text.
@@ -145,8 +146,7 @@ def _read(
         "sep": sep,
         "names": range(width),
         "usecols": list(plans) if len(plans) < width else None,
-        "dtype": {position: plan for position, plan in plans.items() if isinstance(plan, str)},
-        "na_values": {position: plan for position, plan in plans.items() if isinstance(plan, set)},
+        **_types(plans),
         "decimal": mark or ".",
         **dict.fromkeys(["keep_default_na", "skip_blank_lines", "low_memory"], False),
         **_EXACT,
@@ -171,9 +171,22 @@ def _read(
     return {position: _whole(parts.popleft()) for position in plans}, body
 
 
+def _types(plans: dict[int, Plan]) -> dict[str, Any]:
+    """The plans, as options of `read_csv`."""
+    texts = {position: plan for position, plan in plans.items() if isinstance(plan, str)}
+    gaps = {position: plan for position, plan in plans.items() if isinstance(plan, set)}
+    if len(plans) < _WIDE:
+        return {"dtype": texts, "na_values": gaps}
+    # Either option, given by column, makes pandas rebuild every column: three times the work.
+    converters = dict.fromkeys(texts, str.encode)  # bytes are never taken for a gap
+    return {"converters": converters, "na_values": set().union(*gaps.values())}
+
+
 def _part(values: NDArray[Any], plan: Plan) -> Any:
     if isinstance(plan, set):
         return values if values.dtype.kind in "fiu" else None
+    if plan == "O" and isinstance(values[0], bytes):
+        return END.encode().join(values).decode()
     if plan == "O":
         return joined(values.tolist())
     grid = np.ascontiguousarray(values, plan).view(np.uint8).reshape(len(values), -1)
@@ -187,6 +200,8 @@ def _part(values: NDArray[Any], plan: Plan) -> Any:
 def _whole(parts: tuple[Any, ...]) -> Any:
     if any(part is None for part in parts):
         return None
+    if len(parts) == 1:
+        return parts[0]
     return joined(parts) if isinstance(parts[0], str) else np.concatenate(parts)
 
 
@@ -195,4 +210,4 @@ def _in_doubt(column: Any, mark: str | None) -> bool:
         return True
     if isinstance(column, str) or column.dtype.kind != "f":
         return False
-    return mark is None or bool(np.fmax.reduce(np.abs(column), initial=0) >= EXACT_INTEGERS)
+    return mark is None or bool(np.count_nonzero(np.abs(column) >= EXACT_INTEGERS))

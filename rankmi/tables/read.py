@@ -19,7 +19,7 @@ from rankmi.tables.crop import crop
 from rankmi.tables.delimited import Record
 from rankmi.tables.filters import filtered, without_listed
 from rankmi.tables.long_form import advice_on_long_form
-from rankmi.tables.numbers import Array, padded_width
+from rankmi.tables.numbers import SHORT, Array, padded_width
 from rankmi.tables.options import ColumnOptions, FileOptions, Source
 from rankmi.tables.parse import RawTable, parse
 from rankmi.tables.reshape import pivoted, transposed
@@ -117,7 +117,8 @@ def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Tab
     unused = wanted.unused(names) - {*label, *needed}
     aside = {find(name, names) for name in wanted.set_aside()}
     typed, notes = typed_columns(raw, source, label, unused - aside)
-    frame = pd.DataFrame(typed, index=raw.positions, copy=False)
+    # A copy joins the columns of a type, which speeds a short, wide table and costs a long one.
+    frame = pd.DataFrame(typed, index=raw.positions, copy=len(raw.lines) < SHORT)
     widths = {name: padded_width(column) for name, column in zip(names, raw.columns, strict=True)}
     if padded := {n: width for n, width in widths.items() if width and frame[n].dtype.kind != "O"}:
         frame.attrs[_PADDED] = padded
