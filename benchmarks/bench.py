@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from quick import factors
 from timing import command, process, show, side_by_side
 
 import rankmi
@@ -200,6 +201,35 @@ def scale() -> None:
     )
 
 
+def wide() -> None:
+    def row(rows: int, columns: int, kind: str, options: str) -> list:
+        values = random.normal(size=(rows, columns))
+        values = values if kind == "noise" else factors(random, rows, columns)
+        with tempfile.TemporaryDirectory() as folder:
+            path = str(Path(folder) / "wide.csv")
+            header = ",".join(f"g{column}" for column in range(columns))
+            np.savetxt(path, values, "%.3f", ",", header=header, comments="")
+            warm = f"rankmi.select(np.random.default_rng(0).normal(size=(50, 1100)), {options})"
+            seconds, peak = process(f"{warm}\nrankmi.select({path!r}, {options})")
+            yardstick, _ = process(f"pd.read_csv({path!r}, low_memory=False)")
+        figures = [f"{seconds:.1f}", f"{peak:.0f}", f"{seconds / yardstick:.1f}x"]
+        return [f"{rows} x {columns:,}, {kind}", options, *figures]
+
+    cases = [
+        (100, 20_000, "factors", "quick=False"),
+        (100, 20_000, "factors", "quick=True"),
+        (100, 20_000, "factors", "quick=True, method='cover'"),
+        (60, 20_000, "noise", "quick=True"),
+        (60, 100_000, "factors", "quick=True"),
+        (60, 200_000, "factors", "quick=True"),
+    ]
+    show(
+        "From file to answer. Targets at 100,000: 1,500 MB and 15x; far goal at 200,000: 60 s",
+        ["File", "Options", "s", "Peak MB", "Time / pandas' reading"],
+        (row(*case) for case in cases),
+    )
+
+
 def cluster() -> None:
     from distributed import Client, LocalCluster
 
@@ -273,7 +303,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", rankmi.DataWarning)
     parts = {
         part.__name__: part
-        for part in (matrix, methods, index, start, reading, pivot, scale, cluster, models)
+        for part in (matrix, methods, index, start, reading, pivot, scale, wide, cluster, models)
     }
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -10,6 +10,7 @@ from good_end import good_end
 from indices import audit, intervals
 from planted import LINES, PLANTED, known_bounds, planted, share_found, with_decoys
 from published import TABLES, published, whole
+from quick import quick
 from sklearn.neighbors import kneighbors_graph
 from sklearn.svm import SVC
 from structure import cover, groups
@@ -148,7 +149,7 @@ def bounds(_: Path) -> None:
 
 if __name__ == "__main__":
     standalone = (selection, auto, good_end, groups, cover, audit, intervals, bounds)
-    from_files = (decoys, ranking, ordinal, classes)
+    from_files = (decoys, ranking, ordinal, classes, quick)
     parts = {part.__name__: part for part in standalone + from_files}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))

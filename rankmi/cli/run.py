@@ -90,6 +90,10 @@ class Run:
 
     def note(self, *notes: str, style: str = "yellow") -> None:
         self._work.close()
+        self.tell(notes, style)
+
+    def tell(self, notes: Iterable[str], style: str = "yellow") -> None:
+        """While the work goes on."""
         if self._quiet:
             return
         for note in notes:

@@ -13,6 +13,11 @@ from rankmi.cli.help import command
     main_options="k method higher_is_better lower_is_better exclude",
 )
 @options.selection("mean", "5")
+@click.option(
+    "--quick",
+    is_flag=True,
+    help="For thousands of columns: compare only the pairs that the best k need.",
+)
 @options.guide
 @options.stability
 @click.option(
@@ -35,16 +40,16 @@ def select(write: str | None, **given: Any) -> None:
       rankmi select data.csv --target grade --write fewer.csv
       rankmi select data.csv | jq .selected
     """
-    import rankmi
     from rankmi.attributes.frames import as_ids, row_labels
     from rankmi.cli.run import Run
-    from rankmi.selection.select import SelectOptions
+    from rankmi.selection.select import SelectOptions, select_with
     from rankmi.tables.read import load
     from rankmi.views.terminal import selection_view
 
     with Run(given, None if write == "-" else write).guarded() as run:
-        table: Any = load(run.source, SelectOptions(**run.keywords))
-        selection = rankmi.select(table, **run.keywords)
+        wanted = SelectOptions(**run.keywords)
+        table: Any = load(run.source, wanted)
+        selection = select_with(table, wanted, tell=run.tell)
         if write is not None:
             label = [name for name, reason in selection.skipped.items() if reason == "label"]
             kept = table.frame[label + selection.selected]

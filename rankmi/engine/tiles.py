@@ -1,5 +1,6 @@
 """Cut the pairs of a table into tiles. The cut depends on the table alone, never on the workers."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -11,8 +12,8 @@ from rankmi.engine.runners import Runner
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array, Columns
 from rankmi.kernels.contingency import MOST_BITSET_LEVELS
-from rankmi.kernels.short import MOST_ROWS
-from rankmi.spelling import option
+from rankmi.kernels.short import LANES, MOST_ROWS
+from rankmi.spelling import in_shell, option
 
 Result = TypeVar("Result")
 
@@ -23,14 +24,24 @@ _PAIR_OVERHEAD = 100  # what a pair costs before its first row, in rows
 MOST_MATRIX_COLUMNS = 20_000  # 3.2 GB
 
 
-def check_matrix_fits(columns: int) -> None:
-    if columns > MOST_MATRIX_COLUMNS:
-        raise InputError(
-            f"This needs a matrix of all pairs, and {columns:,} columns are past its limit of "
-            f"{MOST_MATRIX_COLUMNS:,}. Narrow the table first, by a selection with "
-            f"{option('method', 'mean')} {option('k', MOST_MATRIX_COLUMNS)}; "
-            f"or use {option('columns')} or {option('target')}."
-        )
+def check_matrix_fits(columns: int, way_on: str | None = None) -> None:
+    if columns <= MOST_MATRIX_COLUMNS:
+        return
+    narrowing = "select --quick -k 1000 --write fewer.csv" if in_shell() else "select(quick=True)"
+    way_on = way_on or f"Narrow the table first, with {narrowing}"
+    raise InputError(
+        f"This needs a matrix of all pairs, and {columns:,} columns are past its limit of "
+        f"{MOST_MATRIX_COLUMNS:,}. {way_on}; or use {option('columns')}."
+    )
+
+
+def seconds_for(columns: Columns, pairs: int) -> float:
+    """Roughly, on one core of a laptop."""
+    rows = columns.rows
+    if rows <= MOST_ROWS:
+        return pairs * (100 + rows + rows**2 / 120) * 1e-9
+    nanoseconds = 0.5 if columns.levels.max() <= MOST_BITSET_LEVELS else 8
+    return pairs * work_of(rows, 1) * nanoseconds * 1e-9
 
 
 def work_of(rows: int, pairs: int) -> int:
@@ -49,6 +60,11 @@ def spans(count: int, width: int) -> list[slice]:
     return [slice(start, min(start + width, count)) for start in range(0, count, width)]
 
 
+def _in_whole_lanes(width: int) -> int:
+    """Short columns are compared a vector's worth at a time, however few are left."""
+    return width if width < LANES else width // LANES * LANES
+
+
 def pairs_of(left: Columns, right: Columns, diagonal: bool = False) -> Array:
     """Positions (2, pairs) within two blocks; a block against itself needs only one half."""
     if diagonal:
@@ -61,7 +77,7 @@ def over_all_pairs(
 ) -> Iterator[tuple[slice, slice, Result]]:
     """`function(left, right, diagonal, *options)` for each tile on and above the diagonal."""
     size = pairs_per_tile(columns, columns.width * (columns.width + 1) // 2)
-    parts = spans(columns.width, math.isqrt(size))
+    parts = spans(columns.width, _in_whole_lanes(math.isqrt(size)))
     blocks = [runner.share(columns.take(part)) for part in parts]
 
     def tiles() -> Iterator[tuple[int, int]]:
@@ -73,12 +89,26 @@ def over_all_pairs(
         yield parts[i], parts[j], result
 
 
+def across(
+    left: Columns, right: Columns, function: Callable[..., Result], runner: Runner, *options: Any
+) -> Iterator[tuple[slice, slice, Result]]:
+    """`function(left, right, False, *options)` for each tile of some columns against others."""
+    size = pairs_per_tile(right, left.width * right.width)
+    width = min(right.width, _in_whole_lanes(max(math.isqrt(size), size // left.width)))
+    left_parts = spans(left.width, max(size // width, 1))
+    right_parts = spans(right.width, width)
+    left_blocks = [runner.share(left.take(part)) for part in left_parts]
+    right_blocks = [runner.share(right.take(part)) for part in right_parts]
+    calls = ((a, b, False, *options) for a in left_blocks for b in right_blocks)
+    count = len(left_parts) * len(right_parts)
+    results = tracked(runner.map(function, calls), "Comparing attributes", count)
+    for result, parts in zip(results, itertools.product(left_parts, right_parts), strict=True):
+        yield *parts, result
+
+
 def against(
     one: Columns, columns: Columns, function: Callable[..., Array], runner: Runner, *options: Any
 ) -> Array:
     """The tile results for one column against each of `columns`, joined along their last axis."""
-    parts = spans(columns.width, pairs_per_tile(columns, columns.width))
-    shared = runner.share(one)
-    calls = ((shared, runner.share(columns.take(part)), False, *options) for part in parts)
-    results = tracked(runner.map(function, calls), "Comparing attributes", len(parts))
-    return np.concatenate([result[..., 0, :] for result in results], axis=-1)
+    tiles = across(one, columns, function, runner, *options)
+    return np.concatenate([result[..., 0, :] for _, _, result in tiles], axis=-1)

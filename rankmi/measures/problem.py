@@ -111,3 +111,4 @@ def _upright(columns: Columns) -> Array:
 class Scoring:
     scores: Array  # NaN for an attribute with no defined pair
     signs: Array  # against each other, or against the target; 0 where no pair tells
+    is_estimated: Array | None = None  # if any score is

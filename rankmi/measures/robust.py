@@ -98,7 +98,7 @@ class Robust:
 
     problem: Problem
     scoring: Scoring
-    votes: Votes | None  # with a target, only the pairs that are asked for are computed
+    votes: Votes | None  # without these, only the pairs that are asked for are computed
     _rows: dict[int, Array] = field(default_factory=dict)
 
     @classmethod

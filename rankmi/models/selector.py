@@ -15,7 +15,7 @@ from rankmi.kernels.columns import Array
 from rankmi.models.base import as_one_column, levels_of, with_codes
 from rankmi.names import told_apart
 from rankmi.selection.options import K, Method
-from rankmi.selection.select import SelectOptions, select_quietly
+from rankmi.selection.select import SelectOptions, select_with
 
 
 def _unmasked(values: Any) -> Any:
@@ -39,7 +39,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
 
     Parameters
     ----------
-    k, method, min_overlap, random_state, n_jobs
+    k, method, quick, min_overlap, random_state, n_jobs
         As for `select`.
     supervised : bool
         Score the attributes against `y`, which is otherwise ignored.
@@ -65,6 +65,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         method: Method = "mean",
         *,
         supervised: bool = False,
+        quick: bool = False,
         min_overlap: int | None = None,
         random_state: int = 0,
         n_jobs: int | None = None,
@@ -72,6 +73,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         self.k = k
         self.method = method
         self.supervised = supervised
+        self.quick = quick
         self.min_overlap = min_overlap
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -100,12 +102,14 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             k=self.k,
             method=self.method,
             target=target if self.supervised else None,
+            quick=self.quick,
             min_overlap=self.min_overlap,
             random_state=self.random_state,
             n_jobs=self.n_jobs,
         )
-        self.selection_ = select_quietly(frame, options)
-        self.notes_ = list(self.selection_.warnings)
+        self.notes_: list[str] = []
+        self.selection_ = select_with(frame, options, tell=self.notes_.extend)
+        self.notes_ += self.selection_.warnings
         self.scores_ = self.selection_.scores.reindex(names).to_numpy()
         self.directions_ = self.selection_.directions.reindex(names, fill_value=0).to_numpy()
         self._support = names.isin(self.selection_.selected)

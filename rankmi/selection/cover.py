@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -22,9 +23,17 @@ class Pick:
     stands_for: list[int]
 
 
+class Reach(Protocol):
+    """How far an attribute covers each of those that are to be covered."""
+
+    def of(self, column: int) -> Array: ...
+
+    def of_all(self) -> Array: ...
+
+
 @dataclass(frozen=True)
-class Reach:
-    """How far each attribute covers each of those that are to be covered."""
+class FullReach:
+    """Every distinct attribute is to be covered."""
 
     agreements: Agreements
 

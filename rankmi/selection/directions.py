@@ -179,12 +179,14 @@ class _Clues:
             "named, but the data disagree: it runs the other way."
             for column in losers
         ]
+        if not self._is_divided(losers):
+            return notes
         inferred = [
             f"{WORDS[signs[column]]} {quoted(names[column])}"
             for column in self.picker.ranked.tolist()
             if signs[column] and column not in self.named.directions
         ]
-        if not inferred or not self._is_divided(losers):
+        if not inferred:
             return notes
         more = f" and {len(inferred) - 12:,} more" if len(inferred) > 12 else ""
         doubt = (

@@ -1,6 +1,8 @@
 """The selection again, on seeded half-samples."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from rankmi.engine.progress import tracked
 from rankmi.engine.runners import INLINE
@@ -27,7 +29,8 @@ def on_halves(decision: Decision, draws: int) -> list[Half]:
     options, problem = decision.options, decision.picker.problem
     for_ranking = options.twins_count_once
     k = len(set(problem.twins[decision.chosen]) if for_ranking else decision.chosen)
-    calls = [(type(decision.picker), k, for_ranking, options.seed, draw) for draw in range(draws)]
+    method = partial(type(decision.picker), quick=decision.picker.quick)
+    calls = [(method, k, for_ranking, options.seed, draw) for draw in range(draws)]
     width = problem.columns.width
     pairs = width if problem.target else width * width // 2
     if work_of(problem.columns.rows // 2, pairs) <= 2 * MOST_WORK:
@@ -39,7 +42,12 @@ def on_halves(decision: Decision, draws: int) -> list[Half]:
 
 
 def _on_half(
-    problem: Problem, method: type[Picker], k: int, for_ranking: bool, seed: int, draw: int
+    problem: Problem,
+    method: Callable[[Problem], Picker],
+    k: int,
+    for_ranking: bool,
+    seed: int,
+    draw: int,
 ) -> Half:
     picker = method(problem.half(seed, draw))
     chosen = picker.first(k, twins_count_once=for_ranking)

@@ -4,24 +4,36 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rankmi.attributes.ties import TIE
+from rankmi.attributes.ties import TIE, best_first
+from rankmi.engine.pairs import agreement_tile
 from rankmi.kernels.columns import Array
+from rankmi.measures.agreement import signs_of
 from rankmi.measures.partition import partition
 from rankmi.measures.problem import Scoring, once
-from rankmi.selection.cover import Cover, Pick, Reach, shares_covered, stood_for
-from rankmi.selection.mean import mean_scoring
+from rankmi.measures.robust import Robust
+from rankmi.selection.cover import Cover, FullReach, Pick, Reach, shares_covered, stood_for
+from rankmi.selection.mean import mean_scoring, with_signs
+from rankmi.selection.panel import PANEL_SIZE, Panel
 from rankmi.selection.picker import Picker
+from rankmi.selection.race import LEAST_RACED, raced_means
+
+_LEAST_EXACT = 5  # the best five may decide which end is good
 
 
 class MeanPicker(Picker):
     name = "mean"
     score_title = "Mean RMI"
     is_robust = False
+    quick_from = 4 * LEAST_RACED
 
     def consensus_weights(self) -> Array:
         return np.nan_to_num(self.scoring.scores)
 
     def _score(self) -> Scoring:
+        if self.quick and not self.problem.target:
+            k = max(self.quick.k, _LEAST_EXACT)
+            if raced := raced_means(self.problem, k, self.quick.seed):
+                return with_signs(self.problem, *raced)
         return mean_scoring(self.problem)
 
 
@@ -63,11 +75,30 @@ class MrmrPicker(Picker):
 class CoverPicker(Picker):
     name = "cover"
     seeks_one_thing = False
+    quick_from = 4 * PANEL_SIZE
     why_left_out = "Those in use were chosen to stand in for these"
 
     @once
+    def _panel(self) -> Panel | None:
+        if self.quick is None or self.problem.columns.width <= PANEL_SIZE:
+            return None
+        return Panel.drawn(self.problem, self.quick.seed)
+
+    @once
     def reach(self) -> Reach:
-        return Reach(self.agreements)
+        return self._panel or FullReach(self.agreements)
+
+    def consensus_weights(self) -> Array:
+        return self.scoring.scores if self._panel else super().consensus_weights()
+
+    def _robust(self) -> Robust:
+        if self._panel is None:
+            return super()._robust()
+        scores = self._panel.mean_agreement / (self._panel.mean_agreement.max() or 1.0)
+        candidates = best_first(scores).tolist()
+        first_pick = next(Cover(self._panel).picks(candidates, ~self.problem.is_original))
+        signs = signs_of(*self.problem.against(first_pick, agreement_tile))
+        return Robust(self.problem, Scoring(scores, signs, np.ones(len(scores), bool)), None)
 
     def beyond_chance(self, seed: int) -> tuple[list[int], Array | None]:
         """One attribute for each group."""

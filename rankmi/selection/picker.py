@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,13 @@ from rankmi.selection.cover import Pick
 from rankmi.selection.significance import p_values, passing
 
 
+class Quick(NamedTuple):
+    """Leave to estimate what is not among the best k."""
+
+    k: int
+    seed: int
+
+
 @dataclass(frozen=True)
 class Picker:
     """One method on one problem. Nothing is computed until it is needed, and nothing twice.
@@ -24,11 +31,13 @@ class Picker:
 
     problem: Problem
     known: Agreements | None = None
+    quick: Quick | None = None
 
     name: ClassVar[str]
     score_title: ClassVar[str] = "Robust score"
     is_robust: ClassVar[bool] = True  # its scores allow for chance, few levels and copies
     seeks_one_thing: ClassVar[bool] = True  # so it takes a target, and several groups mislead it
+    quick_from: ClassVar[int | None] = None  # the columns from which its quick way pays, if any
     why_left_out: ClassVar[str] = "Less in agreement with {partner} than those that were chosen"
 
     @once
@@ -38,9 +47,7 @@ class Picker:
 
     @once
     def robust(self) -> Robust:
-        if self.problem.target:
-            return Robust.against_target(self.problem)
-        return Robust.of(self.agreements)
+        return self._robust()
 
     @once
     def scoring(self) -> Scoring:
@@ -88,6 +95,11 @@ class Picker:
     def notes_on_first(self, chosen: list[int]) -> list[str]:
         """On the picks for a k that was asked for."""
         return []
+
+    def _robust(self) -> Robust:
+        if self.problem.target:
+            return Robust.against_target(self.problem)
+        return Robust.of(self.agreements)
 
     def _score(self) -> Scoring:
         return self.robust.scoring

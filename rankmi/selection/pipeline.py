@@ -16,7 +16,7 @@ from rankmi.selection.membership import advice_on_groups, keep_to_group
 from rankmi.selection.methods import METHODS
 from rankmi.selection.named import Named, named_directions
 from rankmi.selection.options import DEFAULT_K, K, Options
-from rankmi.selection.picker import Picker
+from rankmi.selection.picker import Picker, Quick
 from rankmi.spelling import option
 from rankmi.tables.cautions import on_counters
 from rankmi.tables.read import Table
@@ -107,6 +107,12 @@ class Decision:
 
 
 def decide(data: TableLike | Table | Attributes, options: Options) -> Decision:
+    return decide_by(*picker_for(data, options), options)
+
+
+def picker_for(
+    data: TableLike | Table | Attributes, options: Options, quick: bool = False
+) -> tuple[Attributes, Picker]:
     runner = runner_for(options.n_jobs, options.client)
     attributes = data if isinstance(data, Attributes) else prepare(data, options, options.target)
     method = METHODS[options.method]
@@ -117,8 +123,12 @@ def decide(data: TableLike | Table | Attributes, options: Options) -> Decision:
         )
     if options.group is not None:
         attributes = keep_to_group(attributes, Problem.of(attributes, runner), options.group)
+    leave = Quick(int(options.k or len(attributes.names)), options.seed) if quick else None
+    return attributes, method(Problem.of(attributes, runner), quick=leave)
+
+
+def decide_by(attributes: Attributes, picker: Picker, options: Options) -> Decision:
     named = named_directions(attributes, options)
-    picker = method(Problem.of(attributes, runner))
     p = None
     if options.k == "auto":
         chosen, p = picker.beyond_chance(options.seed)

@@ -1,6 +1,7 @@
 """`select`: rank the attributes and keep k."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,11 @@ from rankmi.results import Plottable, records
 from rankmi.selection.halves import Half, on_halves
 from rankmi.selection.options import DEFAULT_K, K, Method, Options
 from rankmi.selection.orientation import Orientation
-from rankmi.selection.pipeline import Decision, decide
+from rankmi.selection.pipeline import Decision, decide_by, picker_for
+from rankmi.selection.quick import check_can_be_quick, offer_of_quick
 from rankmi.signatures import takes
 
-_COPIES_SOUGHT = 100  # with a target, copies are sought for this many of the selected
+_COPIES_SOUGHT = 100  # without all pairs at hand, for this many of the selected
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -43,6 +45,8 @@ class Selection(Plottable):
         The number of gaps.
     p_values, stability : Series or None
         With k="auto", and with `stability`.
+    estimated : Series or None
+        With `quick`: whether the score is an estimate.
     copies : dict or None
         Each attribute's copies, under every method but "mean".
     picks : DataFrame or None
@@ -65,6 +69,7 @@ class Selection(Plottable):
     missing: pd.Series
     p_values: pd.Series | None
     stability: pd.Series | None
+    estimated: pd.Series | None
     copies: dict[Name, list[Name]] | None
     picks: pd.DataFrame | None
     orientation: Orientation
@@ -76,17 +81,21 @@ class Selection(Plottable):
     @property
     def copy_sets(self) -> list[list[Name]]:
         """The copies as disjoint sets, each best first."""
-        sets, seen = [], set()
-        for name, copies in ((n, (self.copies or {}).get(n)) for n in self.scores.index):
-            if name in seen or not copies:
+        copies = self.copies or {}
+        place = {name: position for position, name in enumerate(self.scores.index.tolist())}
+        sets = []
+        seen: set[Name] = set()
+        for name in place:
+            if name in seen or not copies.get(name):
                 continue
-            members, waiting = {name}, [name]
+            members = {name}
+            waiting = [name]
             while waiting:
-                linked = set((self.copies or {})[waiting.pop()]) - members
+                linked = set(copies[waiting.pop()]) - members
                 members |= linked
                 waiting += linked
             seen |= members
-            sets.append([member for member in self.scores.index if member in members])
+            sets.append(sorted(members, key=place.__getitem__))
         return sets
 
     def to_frame(self) -> pd.DataFrame:
@@ -103,6 +112,7 @@ class Selection(Plottable):
             "stability": self.stability,
             "copies": copies,
             "direction_sure": self.direction_sure,
+            "estimated": self.estimated,
         }
         return pd.DataFrame(
             {key: list(value) for key, value in columns.items() if value is not None}
@@ -140,11 +150,21 @@ class StabilityOptions(Options):
 
 @dataclass(frozen=True)
 class SelectOptions(StabilityOptions):
-    """These may be given by position."""
+    """
+    quick : bool
+        On a wide table, compare only the pairs that the best k need, and estimate the other
+        scores. For "mean" and "cover".
+    """
 
     k: K = DEFAULT_K
     method: Method = "mean"
     target: Target = None
+    quick: bool = field(default=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.quick:
+            check_can_be_quick(self.method, self.k)
 
 
 @takes(SelectOptions)
@@ -170,13 +190,18 @@ def select(data: TableLike, options: SelectOptions) -> Selection:
     >>> select(table, k=2).selected
     ['c', 'a']
     """
-    selection = select_quietly(data, options)
+    selection = select_with(data, options, tell=warn)
     warn(selection.warnings)
     return selection
 
 
-def select_quietly(data: TableLike, options: SelectOptions) -> Selection:
-    decision = decide(data, options)
+def select_with(
+    data: TableLike, options: SelectOptions, tell: Callable[[list[str]], object]
+) -> Selection:
+    """Raises no warning. `tell` is given what is worth knowing before the work starts."""
+    attributes, picker = picker_for(data, options, options.quick)
+    tell(offer_of_quick(picker, options.k))
+    decision = decide_by(attributes, picker, options)
     draws = options.stability or 0
     halves = on_halves(decision, draws if has_a_cut(decision) else 0)
     return selection_of(decision, halves, wants_stability=draws > 0)
@@ -195,7 +220,11 @@ def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) 
     def series(values: Array, name: str) -> pd.Series:
         return pd.Series(values[ranked], index, name=name)
 
-    warnings, stability = list(decision.warnings), np.full(len(index), np.nan)
+    is_estimated = picker.scoring.is_estimated
+    if is_estimated is None:
+        is_estimated = np.zeros(len(index), bool)
+    warnings = list(decision.warnings)
+    stability = np.full(len(index), np.nan)
     if wants_stability and has_a_cut(decision):
         picks = np.concatenate([half.chosen for half in halves])
         stability = np.bincount(picks, minlength=len(index)) / len(halves)
@@ -214,6 +243,7 @@ def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) 
         missing=series(attributes.columns.rows - attributes.columns.filled, "missing"),
         p_values=None if decision.p_values is None else series(decision.p_values, "p_value"),
         stability=series(stability, "stability") if wants_stability else None,
+        estimated=series(is_estimated, "estimated") if picker.quick else None,
         copies=_copies(decision) if picker.is_robust else None,
         picks=_picks(decision),
         orientation=decision.directions.orientation,
@@ -234,7 +264,8 @@ def _picks(decision: Decision) -> pd.DataFrame | None:
 
 def _copies(decision: Decision) -> dict[Name, list[Name]]:
     names = decision.attributes.names
-    sought = decision.chosen[:_COPIES_SOUGHT] if decision.attributes.target else range(len(names))
+    has_all_pairs = decision.picker.robust.votes is not None
+    sought = range(len(names)) if has_all_pairs else decision.chosen[:_COPIES_SOUGHT]
     partners: list[set[int]] = [set() for _ in names]
     for column in sought:
         for other in np.flatnonzero(decision.picker.robust.copies_of(column)).tolist():

@@ -47,11 +47,13 @@ def scores_figure(selection: Selection, sheet: Sheet = _NEW) -> Axes:
     every = list(dict.fromkeys([*selection.selected, *selection.scores.index]))
     names, k = every[:MOST_BARS], selection.k
     scores, directions = selection.scores.fillna(0).to_dict(), selection.directions.to_dict()
+    estimated = {} if selection.estimated is None else selection.estimated.to_dict()
     axes = sheet.listing(names, right=0.62)
     for place, name in enumerate(names):
         colour = GREY if place >= k else ORANGE if directions[name] < 0 else BLUE
         axes.barh(place, scores[name], 0.66, color=colour)
-        words = f"{_SPACE}{scores[name]:.2f} {'?↑↓'[directions[name]]}"
+        mark = "~" if estimated.get(name) else ""
+        words = f"{_SPACE}{mark}{scores[name]:.2f} {'?↑↓'[directions[name]]}"
         axes.text(max(scores[name], 0), place, words, va="center")
     if k < len(names):
         axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)

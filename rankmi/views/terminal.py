@@ -123,7 +123,7 @@ def _by_score(selection: Selection, frame: pd.DataFrame, width: int) -> Lines:
     columns: dict[str, list[Any]] = {
         "rank": figures(shown["rank"], "d"),
         "attribute": list(shown.index),
-        "score": figures(shown["score"], ".4f"),
+        "score": _scores(shown),
         "": bars(shown["score"], 16 if width > 100 else 10 if shown.shape[1] < 7 else 5),
         **_attribute_cells(shown),
     }
@@ -133,19 +133,33 @@ def _by_score(selection: Selection, frame: pd.DataFrame, width: int) -> Lines:
     yield table_of(columns, width, "attribute", styles)
     if len(shown) < len(frame):
         yield note(f"… and {len(frame) - len(shown):,} weaker attributes; --json lists all.")
+    if "estimated" in frame and frame["estimated"].any():
+        count = counted(int(frame["estimated"].sum()), "score")
+        yield note(f"~ marks an estimate: {count}, of attributes that dropped out early.")
+
+
+def _scores(shown: pd.DataFrame) -> list[str]:
+    scores = figures(shown["score"], ".4f")
+    if "estimated" not in shown:
+        return scores
+    return ["~" * mark + score for score, mark in zip(scores, shown["estimated"], strict=True)]
 
 
 def _by_pick(picks: pd.DataFrame, frame: pd.DataFrame, width: int) -> Lines:
     shown = frame.loc[[str(name) for name in picks["name"]]]
+    is_estimated = "estimated" in shown and shown["estimated"].any()
+    mark = "~" if is_estimated else ""
     columns: dict[str, list[Any]] = {
         "pick": figures(range(1, len(picks) + 1), "d"),
         "attribute": list(shown.index),
-        "covered": figures(picks["covered"], ".0%"),
+        "covered": [mark + share for share in figures(picks["covered"], ".0%")],
         "": bars(picks["covered"], 10, top=1),
         **_attribute_cells(shown),
     }
     yield table_of(columns, width, "attribute", [""] * len(shown))
     yield note("covered: how much of the table the picks so far stand for.")
+    if is_estimated:
+        yield note("~ marks an estimate, from a random panel of the columns.")
     accounted = set(shown.index)
     for name, others in zip(shown.index, picks["stands_for"], strict=True):
         accounted.update(map(str, others))

@@ -5,6 +5,7 @@ import time
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
+from quick import made_up
 
 import rankmi
 from rankmi.engine.progress import reporting_to
@@ -39,6 +40,13 @@ def test_selections_are_identical(client, table, method, target):
         rankmi.select(table, "auto", method, target, stability=3, client=c) for c in (None, client)
     )
     assert remote.to_dict() == local.to_dict()
+
+
+@pytest.mark.parametrize("method", ["mean", "cover"])
+def test_quick_selections_are_identical(client, method):
+    wide = made_up("eight factors", 0, 60, 1_500)
+    local, remote = (rankmi.select(wide, 3, method, quick=True, client=c) for c in (None, client))
+    assert remote.to_dict() == local.to_dict() and local.estimated.any()
 
 
 def test_the_scheduler_option(client, document, samples):
