@@ -47,20 +47,33 @@ def scratch_folder() -> Iterator[Path]:
         ) from None
 
 
+def paths_among(*inputs: object) -> list[Path]:
+    """Those inputs that are paths or open files, as paths that hold from any folder."""
+    names = (getattr(given, "name", None) if hasattr(given, "read") else given for given in inputs)
+    return [Path(name).absolute() for name in names if isinstance(name, str | os.PathLike)]
+
+
 def check_destination(path: FilePath, *inputs: object) -> None:
-    """Refuse, before any work, a path that cannot be written or that is one of the inputs."""
+    """Refuse, before any work, a path that cannot be written or that would change an input."""
     target = Path(path)
-    for source in inputs:
-        if isinstance(source, str | os.PathLike):
-            with contextlib.suppress(OSError):
-                if target.samefile(source):
-                    raise InputError(f"{path} is the input; choose another name for the output.")
+    for source in paths_among(*inputs):
+        if _are_same(target, source):
+            raise InputError(f"{path} is the input; choose another name for the output.")
+        if any(_are_same(folder, source) for folder in Path(os.path.realpath(path)).parents):
+            raise InputError(f"{path} lies in the folder that is the input; write it elsewhere.")
     if os.path.isdir(target):
         raise InputError(f"Cannot write {path}: it is a folder.")
     if not os.path.isdir(target.parent):
         raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
     if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
         raise InputError(f"Cannot write {path}: permission denied.")
+
+
+def _are_same(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except (OSError, ValueError):
+        return False
 
 
 def write_whole(path: FilePath, content: Iterable[bytes]) -> None:

@@ -97,4 +97,4 @@ def fit(data: TableLike, options: FitOptions) -> Grader:
     provenance = provenance_of(attributes.table, options)
     summary = replace(summary, skipped=attributes.skipped, warnings=warnings, provenance=provenance)
     warn(summary.warnings)
-    return Grader(stored, summary)
+    return Grader(stored, summary, tuple(attributes.table.paths))

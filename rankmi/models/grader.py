@@ -1,6 +1,7 @@
 """A fitted model that grades new rows."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from rankmi.attributes.frames import TableLike, as_ids, row_labels
 from rankmi.attributes.known import known_columns
 from rankmi.attributes.provenance import provenance_of
 from rankmi.errors import InputError, warn
-from rankmi.files import FilePath
+from rankmi.files import FilePath, check_destination
 from rankmi.models import model_file
 from rankmi.models.features import as_numbers
 from rankmi.models.loss import likelihoods
@@ -60,6 +61,7 @@ class Grader:
 
     _stored: StoredModel
     _summary: ModelSummary
+    _inputs: tuple[Path, ...] = ()
 
     @property
     def selected(self) -> list[str]:
@@ -111,6 +113,7 @@ class Grader:
 
     def save(self, path: FilePath) -> None:
         """Write the model to `path` as JSON, for `load_model`; raises `InputError` if it cannot."""
+        check_destination(path, *self._inputs)
         model_file.save(self._stored, path)
 
     def __repr__(self) -> str:

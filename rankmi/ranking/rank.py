@@ -8,6 +8,7 @@ import pandas as pd
 from rankmi.attributes.frames import TableLike
 from rankmi.attributes.provenance import provenance_of
 from rankmi.errors import warn
+from rankmi.files import paths_among
 from rankmi.kernels.columns import Array
 from rankmi.names import ColumnNames, quoted
 from rankmi.ranking.comparison import compare
@@ -100,6 +101,7 @@ def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[H
         comparison=comparison,
         _composite=composite,
         _periods=periods,
+        _inputs=table.paths + paths_among(options.framework, options.basis),
         _positions=table.positions,
         _labels=index.labels,
     )

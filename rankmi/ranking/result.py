@@ -1,6 +1,7 @@
 """What a ranking holds."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from rankmi.attributes.frames import as_ids, name_index
 from rankmi.attributes.ties import best_first
-from rankmi.files import FilePath
+from rankmi.files import FilePath, check_destination
 from rankmi.kernels.columns import Array
 from rankmi.names import told_apart
 from rankmi.ranking.basis import save_basis
@@ -63,6 +64,7 @@ class Ranking(Plottable):
     comparison: Comparison | None
     _composite: Composite
     _periods: Periods
+    _inputs: list[Path]
     _positions: Array
     _labels: pd.Series | None  # made text only when shown: a million cost more than the ranking
 
@@ -164,8 +166,9 @@ class Ranking(Plottable):
     def save(self, path: FilePath) -> None:
         """Freeze all that scoring needs as a basis, for `rank(data, basis=path)`.
 
-        Raises `InputError` if the file cannot be written, or no attribute is in use.
+        Raises `InputError` if the file cannot be written or is an input, or no attribute is in use.
         """
+        check_destination(path, *self._inputs)
         save_basis(self._composite, path)
 
     def to_frame(self) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import IO, Any
 import pandas as pd
 
 from rankmi.errors import InputError, warn
-from rankmi.files import FilePath, scratch_folder
+from rankmi.files import FilePath, paths_among, scratch_folder
 from rankmi.names import Name, as_list, find, named_exactly, told_apart
 from rankmi.signatures import takes, values_of
 from rankmi.spelling import option
@@ -45,6 +45,11 @@ class Table:
         """Whether a filter left out some of the file's rows."""
         source = self.source
         return bool(source and (source.where or source.where_not or source.drop_rows is not None))
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that it was read from."""
+        return paths_among(self.source.path, self.source.drop_rows) if self.source else []
 
 
 _PADDED = "rankmi.padded_codes"

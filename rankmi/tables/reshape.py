@@ -14,6 +14,10 @@ from rankmi.tables.columns import as_cells, distinct_cells
 from rankmi.tables.numbers import END, Array, TypedColumn, first_of_each, joined
 from rankmi.tables.parse import RawTable
 
+_FEW_CELLS = 1_000_000
+_MANY_CELLS = 20_000_000
+_EMPTIEST = 100  # cells for each line
+
 
 def transposed(raw: RawTable, label: Name | None) -> RawTable:
     """The `label` column, or the first, names the attributes; the header names the rows."""
@@ -62,6 +66,7 @@ def pivoted(
     column_of, headers = distinct_cells(raw.column(pivot))
     row_of, key_columns = _rows(raw, keys)
     width, height = len(headers), int(row_of.max()) + 1
+    _check_not_hollow(pivot, width, keys[0], height, len(raw.lines))
     limits.check_size(width, width * height)
     latest, is_filled = _last_filled(raw, sources)
     entries, cell_of = np.flatnonzero(is_filled), column_of * height + row_of
@@ -85,6 +90,18 @@ def pivoted(
         positions=None,
         notes=raw.notes + repeated,
     )
+
+
+def _check_not_hollow(pivot: Name, width: int, label: Name, height: int, lines: int) -> None:
+    """The wrong column makes a table of gaps that is far larger than the file."""
+    count = width * height
+    hardly_repeats = lines < 2 * width and count > _FEW_CELLS
+    if count > _EMPTIEST * lines and (hardly_repeats or count > _MANY_CELLS):
+        raise InputError(
+            f"A pivot on {quoted(pivot)} would make {width:,} columns by {height:,} rows of "
+            f"{quoted(label)}, which {lines:,} lines leave almost empty. {option('pivot')} needs "
+            f"the column that names the indicators, and {option('id')} the one that names the rows."
+        )
 
 
 def _row_key(raw: RawTable, spare: list[Name]) -> Name:
