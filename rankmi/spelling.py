@@ -1,11 +1,16 @@
 """Messages name an option as its reader would type it: a keyword in Python, a flag in a shell."""
 
 import contextlib
+import csv
+import io
+import re
 import shlex
+import sys
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 
 _in_shell: ContextVar[bool] = ContextVar("in_shell", default=False)
+COMPARISON = re.compile(r"(.+?) *([<>]=?)")  # a key of `where`
 _FLAGS = {"k": "-k", "C": "-C", "n_jobs": "--jobs", "random_state": "--seed"}
 
 
@@ -32,27 +37,44 @@ def shell_words(keyword: str, value: object) -> list[str]:
     if value is True:
         return [flag]
     if isinstance(value, dict):
-        value = [f"{name}={item}" for name, held in value.items() for item in _items(keyword, held)]
+        value = [word for name, held in value.items() for word in _assigned(keyword, name, held)]
     values = value if isinstance(value, list | tuple) else [value]
     return [word for one in values for word in (flag, str(one))]
 
 
-def _items(keyword: str, held: object) -> list[object]:
-    if not isinstance(held, list | tuple):
-        return [held]
-    return [",".join(map(str, held))] if keyword == "order" else list(held)
+def _assigned(keyword: str, name: object, held: object) -> list[str]:
+    items = list(held) if isinstance(held, list | tuple) else [held]
+    if keyword == "order":
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow(items)
+        return [f"{name}={line.getvalue()}"]
+    if keyword.startswith("where") and (comparison := COMPARISON.fullmatch(str(name))):
+        return [f"{comparison[1]}{comparison[2]}{item}" for item in items]
+    return [f"{name}={item}" for item in items]
+
+
+def _for_shell(words: list[str]) -> str:
+    return " ".join(map(_for_cmd, words)) if sys.platform == "win32" else shlex.join(words)
+
+
+def _for_cmd(word: str) -> str:
+    """cmd.exe knows only double quotes. It needs them for < and &, unlike `list2cmdline`."""
+    if re.fullmatch(r"[\w./:\\=+-]+", word):
+        return word
+    escaped = re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""')
+    return f'"{escaped}"'
 
 
 def command_line(command: str, file: object, keywords: Mapping[str, object]) -> str:
     words = [word for key, value in keywords.items() for word in shell_words(key, value)]
-    return shlex.join(["rankmi", command, str(file), *words])
+    return _for_shell(["rankmi", command, str(file), *words])
 
 
 def option(keyword: str, value: object = None) -> str:
     """`--method robust` or `method='robust'`; without a value, `--method` or `method=`."""
     if not in_shell():
         return f"{keyword}=" if value is None else f"{keyword}={value!r}"
-    return flag_of(keyword) if value is None else shlex.join(shell_words(keyword, value))
+    return flag_of(keyword) if value is None else _for_shell(shell_words(keyword, value))
 
 
 def file_option(keyword: str, value: object = None) -> str:

@@ -1,5 +1,6 @@
 """Text columns that hold the answers of a questionnaire, and the option that would order them."""
 
+import glob
 import os
 
 import pandas as pd
@@ -31,11 +32,15 @@ def advice_on_answers_in_text(frame: pd.DataFrame, texts: list[Name]) -> list[st
     if len(alike) < max(min(3, frame.shape[1] - 1), 2):
         return []
     every = {key: entry for name in alike for key, entry in answers[name].items()}
-    is_usual = every.keys() <= set(_USUAL_ORDER)
-    levels = [every[key] for key in sorted(every, key=_USUAL_ORDER.index if is_usual else None)]
-    glob = os.path.commonprefix([str(name) for name in alike]) + "*"
-    step = "Check their order, low to high" if is_usual else "Put them in order, low to high"
+    pattern = glob.escape(os.path.commonprefix([str(name) for name in alike])) + "*"
+    if every.keys() <= set(_USUAL_ORDER):
+        found = levels = [every[key] for key in sorted(every, key=_USUAL_ORDER.index)]
+        step = "Check their order, low to high, and use"
+    else:  # any order that was shown would be pasted, and accepted
+        found = list(every.values())
+        levels = ["LOWEST", "...", "HIGHEST"]
+        step = "Only you know their order. Type them, low to high, into"
     return [
-        f"{listed(alike, 3)} hold the answers {listed(levels, _MOST_ANSWERS)}. {step}, and use "
-        f"{file_option('order', {glob: levels})}"
+        f"{listed(alike, 3)} hold the answers {listed(found, _MOST_ANSWERS)}. {step} "
+        f"{file_option('order', {pattern: levels})}"
     ]

@@ -13,6 +13,7 @@ from rankmi.errors import InputError
 from rankmi.files import FilePath
 from rankmi.kernels.columns import Array
 from rankmi.names import Name, quoted, told_apart
+from rankmi.tables.arrow import frame_from_arrow, frame_of, values_from_arrow, with_saved_index
 from rankmi.tables.numbers import SHORT
 from rankmi.tables.options import ColumnOptions, Source
 from rankmi.tables.read import Table, load, padded_codes
@@ -57,36 +58,65 @@ def source_of(data: Any) -> Source | None:
 
 
 def from_other_library(data: Any) -> Any:
-    """Another library's frame or series as pandas', with its ordered levels; all else as it is."""
-    if type(data).__module__.partition(".")[0] in ("builtins", "numpy", "pandas"):
+    """Any library's frame or series as pandas' plain one, with its levels; all else as it is."""
+    if isinstance(data, pd.DataFrame):
+        return _without_arrow_types(data if type(data) is pd.DataFrame else pd.DataFrame(data))
+    if isinstance(data, pd.Series):
+        return pd.Series(_own_values(data), data.index, name=data.name, copy=False)
+    library = type(data).__module__.partition(".")[0]
+    if library in ("builtins", "numpy", "pandas"):
         return data
+    if library == "pyarrow" and hasattr(data, "columns"):
+        return frame_from_arrow(data)
+    if library == "pyarrow" and hasattr(data, "null_count"):
+        return pd.Series(values_from_arrow(data))
+    return _through_narwhals(data)
+
+
+def _without_arrow_types(frame: pd.DataFrame) -> pd.DataFrame:
+    if not any(isinstance(dtype, pd.ArrowDtype) for dtype in frame.dtypes.tolist()):
+        return frame
+    plain = frame_of([_own_values(series) for _, series in frame.items()], headers_of(frame))
+    plain.attrs = frame.attrs
+    return plain.set_axis(frame.index)
+
+
+def _own_values(series: pd.Series) -> Any:
+    values: Any = series.array
+    is_arrow = isinstance(series.dtype, pd.ArrowDtype)
+    return values_from_arrow(values.__arrow_array__()) if is_arrow else values
+
+
+def _through_narwhals(data: Any) -> Any:
     import narwhals
 
     wrapped = narwhals.from_native(data, pass_through=True, allow_series=True)
     if isinstance(wrapped, narwhals.LazyFrame):
         wrapped = wrapped.collect()
-    if isinstance(wrapped, narwhals.DataFrame):
-        return pd.DataFrame({series.name: _as_series(series) for series in wrapped.iter_columns()})
-    return _as_series(wrapped) if isinstance(wrapped, narwhals.Series) else data
+    if isinstance(wrapped, narwhals.Series):
+        return pd.Series(_values_of(wrapped), name=wrapped.name)
+    if not isinstance(wrapped, narwhals.DataFrame):
+        return data
+    columns = [_values_of(series) for series in wrapped.iter_columns()]
+    return with_saved_index(frame_of(columns, wrapped.columns), [])
 
 
-def _as_series(series: Any) -> pd.Series:
+def _values_of(series: Any) -> Any:
     """Column by column, since polars' own conversion needs pyarrow and rounds large integers."""
     import narwhals
 
     dtype = series.dtype
-    values: Any
+    if series.implementation.is_pyarrow():
+        return values_from_arrow(series.to_native())
     if dtype == narwhals.Enum:
-        values = pd.Categorical(series.to_list(), dtype.categories, ordered=True)
-    elif dtype.is_float() or (dtype.is_integer() and not series.null_count()):
-        values = series.to_numpy()
-    elif dtype.is_integer():
-        values = pd.array(series.to_list(), "Int64" if dtype.is_signed_integer() else "UInt64")
-    elif series.implementation.is_pyarrow():
-        values = series.to_native().to_pandas().array
-    else:
-        values = pd.Series(series.to_list()).array
-    return pd.Series(values, name=series.name)
+        return pd.Categorical(series.to_list(), dtype.categories, ordered=True)
+    if dtype in (narwhals.Int128, narwhals.UInt128):
+        return np.array(series.to_list(), object)
+    if dtype.is_integer() and series.null_count():
+        return pd.array(series.to_list(), "Int64" if dtype.is_signed_integer() else "UInt64")
+    if dtype.is_float() or dtype.is_integer() or dtype == narwhals.Duration:
+        return series.to_numpy()
+    return pd.Series(series.to_list()).array
 
 
 def _as_frame(data: Any) -> pd.DataFrame:

@@ -255,6 +255,7 @@ def _too_few(
         )
     if "sparse" in skipped.values():
         parts.append(f"A pair needs {overlap} shared rows; {option('min_overlap')} changes that.")
-    if "text" in skipped.values() and not any(option("order") in text for text in warnings):
+    has_advice = any(option(way) in text for way in ("order", "na_values") for text in warnings)
+    if "text" in skipped.values() and not has_advice:
         parts.append(f"Text with an order becomes usable with {_order_example('COL')}.")
     return InputError(" ".join(parts + warnings[-3:]))

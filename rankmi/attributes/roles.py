@@ -21,7 +21,7 @@ from rankmi.attributes.options import TableOptions
 from rankmi.errors import InputError
 from rankmi.names import Name, find, named_exactly, quoted
 from rankmi.spelling import file_option
-from rankmi.tables.columns import text_among_numbers
+from rankmi.tables.columns import on_text_among_numbers, text_among_numbers
 from rankmi.tables.dates import is_date
 from rankmi.tables.read import Table, padded_codes
 
@@ -72,9 +72,10 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
         del ordered[name]
 
     texts = [name for name, reason in skipped.items() if reason == "text"]
-    causes = {name: text_among_numbers(frame[name]) for name in texts}
+    causes = {name: cause for name in texts if (cause := text_among_numbers(frame[name]))}
+    gappy = {name for name, cause in causes.items() if cause.may_be_gaps}
     if label is None:
-        texts.sort(key=lambda name: causes[name] is not None)
+        texts.sort(key=lambda name: name in causes)
         periods = found.stacked_years[:1] if time is None else [time]
         label = label_among(frame, texts + found.codes, within=periods)
     skipped |= {name: "excluded" for name in table.unused if name not in (target, time)}
@@ -84,12 +85,11 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
     notes = []
     if time is None:
         notes += [_on_stacked_years(name, frame[name]) for name in found.stacked_years]
-    notes += advice_on_answers_in_text(frame, [name for name in texts if skipped[name] == "text"])
-    notes += [
-        f"{quoted(name)} is skipped: {cause}."
-        for name, cause in causes.items()
-        if cause and (skipped[name] == "text" or "stored as text" in cause)
-    ]
+    texts = [name for name in texts if skipped[name] == "text"]
+    notes += advice_on_answers_in_text(frame, [name for name in texts if name not in gappy])
+    notes += on_text_among_numbers(
+        {name: cause for name, cause in causes.items() if name in texts or not cause.strays}
+    )
     return Roles(label, ordered, skipped, notes)
 
 
@@ -126,7 +126,7 @@ def label_among(
     """The first column that mostly tells rows apart: in the whole, or else `within` each period."""
     for name in candidates:
         cells = frame[name].dropna()
-        if len(cells) == 0 or isinstance(cells.iloc[0], bytes | list | dict | np.ndarray):
+        if len(cells) == 0 or not _can_name_a_row(cells.iloc[0]):
             continue
         names = cells.astype(str).nunique()
         if 2 * names > len(frame):
@@ -135,6 +135,11 @@ def label_among(
         if within and names > 1 and len(periods.drop_duplicates()) > 0.9 * len(frame):
             return name
     return None
+
+
+def _can_name_a_row(cell: object) -> bool:
+    is_nested = isinstance(cell, bytes | list | dict | np.ndarray)
+    return not is_nested and not hasattr(cell, "__geo_interface__")
 
 
 def target_column(frame: pd.DataFrame, target: Any) -> tuple[Name | None, pd.Series]:

@@ -1,5 +1,7 @@
 """Options that commands share. Their names are the library's keywords."""
 
+import csv
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +9,7 @@ import click
 from click import option
 
 Decorator = Callable[[Any], Any]
+_COMPARISON = re.compile(r"([^=]+)([<>]=)(.+)|([^=]+)([<>])([^=]+)")
 COUNT = click.IntRange(min=1)
 PATH = click.Path(readable=False, allow_dash=True)  # checks nothing, but completes file names
 
@@ -37,13 +40,22 @@ def _assignments(texts: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 def _where(_: Any, __: Any, texts: tuple[str, ...]) -> dict[str, list[str]]:
-    pairs = _assignments(texts)
-    return {name: [value for other, value in pairs if other == name] for name, _ in pairs}
+    conditions: dict[str, list[str]] = {}
+    for text in texts:
+        if comparison := _COMPARISON.fullmatch(text):
+            name, sign, value = filter(None, comparison.groups())
+            key = f"{name.strip()} {sign}"
+        else:
+            ((key, value),) = _assignments((text,))
+        conditions.setdefault(key, []).append(value.strip())
+    return conditions
 
 
 def _order(_: Any, __: Any, texts: tuple[str, ...]) -> dict[str, list[str]]:
+    """A level that holds a comma stands in quotes, as in a CSV file."""
     return {
-        name: [level.strip() for level in text.split(",")] for name, text in _assignments(texts)
+        name: [level.strip() for level in next(csv.reader([text], skipinitialspace=True))]
+        for name, text in _assignments(texts)
     }
 
 
@@ -187,7 +199,11 @@ file = together(
     option("--no-tidy", is_flag=True, help="Below the header, drop no filled row on a guess."),
     option("--na-values", metavar="TEXT", multiple=True, help="Also count this as missing."),
     option(
-        "--where", metavar="COL=VALUE", multiple=True, callback=_where, help="Keep only these rows."
+        "--where",
+        metavar="COL=VALUE",
+        multiple=True,
+        callback=_where,
+        help="Keep only these rows. Numbers also take <, <=, > and >=.",
     ),
     option(
         "--where-not",

@@ -117,23 +117,24 @@ class RankMISelector(SelectorMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """The selected columns of X."""
-        if not self._gives_frames():
-            X = from_other_library(X)
+        given = X
+        X = from_other_library(X)
         if not isinstance(X, pd.DataFrame):
             return super().transform(_unmasked(X))
         check_is_fitted(self)
         # The other columns may be dates or text, which scikit-learn would fail to convert.
         validate_data(self, X, skip_check_array=True, reset=False)
-        kept = X.iloc[:, self._support]
-        if self._gives_frames():
-            return kept
+        if self._output() == "polars" and type(given).__module__.startswith("polars"):
+            return given.lazy().collect()[:, np.flatnonzero(self._support)]
+        if self._output() != "default":
+            return (given if isinstance(given, pd.DataFrame) else X).iloc[:, self._support]
         coded = with_codes(X, self._levels).iloc[:, self._support]
         is_plain = all(isinstance(t, np.dtype) and t.kind in "fiu" for t in coded.dtypes)
         return coded.to_numpy() if is_plain else coded.to_numpy(float, na_value=np.nan)
 
-    def _gives_frames(self) -> bool:
+    def _output(self) -> str:
         own = getattr(self, "_sklearn_output_config", {})
-        return bool(own.get("transform", get_config()["transform_output"]) != "default")
+        return str(own.get("transform", get_config()["transform_output"]))
 
     def _get_support_mask(self) -> Array:
         check_is_fitted(self)

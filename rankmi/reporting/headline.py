@@ -7,8 +7,10 @@ import numpy as np
 
 from rankmi.names import as_list
 from rankmi.reporting.subject import Subject
+from rankmi.spelling import COMPARISON
 
 _MOST_NAMED = 3
+_SIGNS = {"<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
 
 
 def headline(subject: Subject) -> dict[str, Any]:
@@ -35,5 +37,12 @@ def headline(subject: Subject) -> dict[str, Any]:
     }
 
 
-def _conditions(given: Any) -> list[tuple[Any, list[Any]]]:
-    return [(name, as_list(values)) for name, values in (given or {}).items()]
+def _conditions(given: Any) -> list[tuple[Any, str, list[Any]]]:
+    """Each one's column, the words for its sign, and its values."""
+    conditions = []
+    for key, values in (given or {}).items():
+        if comparison := COMPARISON.fullmatch(str(key)):
+            conditions += [(comparison[1], _SIGNS[comparison[2]], [v]) for v in as_list(values)]
+        else:
+            conditions.append((key, "", as_list(values)))
+    return conditions

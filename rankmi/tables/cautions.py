@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from rankmi.names import Name, listed
+from rankmi.names import Name, listed, quoted
 from rankmi.spelling import file_option, option
 from rankmi.tables.dates import is_date, may_be_days
+from rankmi.tables.numbers import END
+from rankmi.tables.parse import RawTable
 
 _GAP_CODES = (9, 88, 98, 99, 888, 998, 999, 9998, 9999, 99999, 999999)
 
@@ -25,6 +27,21 @@ def on_counters(names: list[Name]) -> list[str]:
     return [
         f"{listed(names)} only counts the rows. In a sorted file that gives the ranking "
         f"away; leave it out with {option('exclude')}, or make it the label with {option('id')}."
+    ]
+
+
+def on_outline(raw: RawTable) -> list[str]:
+    """On a first column that names each block of rows once, as a pivot table's outline does."""
+    column = raw.columns[0] if raw.columns else None
+    if not isinstance(column, str) or column.startswith(END) or END * 2 not in column:
+        return []
+    entries = column.split(END)
+    names = [entry for entry in entries if entry.strip()]
+    if not 1 < len(set(names)) == len(names) <= 0.6 * len(entries):
+        return []
+    return [
+        f"{quoted(raw.names[0])} is blank in {len(entries) - len(names):,} of {len(entries):,} "
+        "rows. If their names are on other rows, above them, fill the names down in the file."
     ]
 
 

@@ -1,8 +1,11 @@
 """Raw columns to typed ones: numbers, ordered levels or text."""
 
-from collections.abc import Collection, Sequence
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,6 +23,17 @@ from rankmi.tables.parse import RawTable
 from rankmi.tables.scales import without_labels
 
 _NUMERIC_SHARE = 0.9
+_MOST_GAP_SPELLINGS = 3
+
+
+class TextCause(NamedTuple):
+    share: float  # of the filled cells that are numbers
+    strays: list[str]  # the others' spellings
+
+    @property
+    def may_be_gaps(self) -> bool:
+        are_few_words = 0 < len(self.strays) <= _MOST_GAP_SPELLINGS
+        return are_few_words and self.share >= 0.3 and not re.search(r"\d", "".join(self.strays))
 
 
 def as_cells(column: Any) -> list[str]:
@@ -123,8 +137,9 @@ def _numbers(raw: RawTable, name: Name, typed: TypedColumn, mark: str | None) ->
         )
 
     if typed.is_stray.any():
+        strays = itertools.compress(as_cells(raw.column(name)), typed.is_stray)
         ways_on = (
-            f"Mend the cell, count it as missing with {file_option('na_values')}, "
+            f"Mend the cell, count it as missing with {_as_gaps(strays)}, "
             f"or drop the column with {option('exclude')}."
         )
         if raw.positions is None and typed.is_stray.argmax() in raw.after_gap:
@@ -169,8 +184,15 @@ def ordered(
     return pd.Categorical.from_codes(mapped, pd.Index(levels), ordered=True)
 
 
-def text_among_numbers(series: pd.Series) -> str | None:
-    """For a text column that holds some numbers, words that show why it is not numeric."""
+def _as_gaps(strays: Iterable[str]) -> str:
+    """The option that counts these cells as missing, with their spellings if they are few."""
+    spellings = list(dict.fromkeys(cell.strip() for cell in strays))
+    is_short = len(spellings) <= _MOST_GAP_SPELLINGS and max(map(len, spellings)) <= 40
+    return file_option("na_values", spellings if is_short else None)
+
+
+def text_among_numbers(series: pd.Series) -> TextCause | None:
+    """For a text column that holds some numbers, why it is not numeric."""
     entries = as_cells(series.dropna())
     if not entries or not isinstance(series.dropna().iloc[0], str | Number):
         return None
@@ -178,7 +200,29 @@ def text_among_numbers(series: pd.Series) -> str | None:
     share = typed.share_of_numbers
     if not typed.is_number.any() or (typed.unit and share < 0.2):
         return None
-    if share == 1:
-        return "its numbers are stored as text. Convert it, or read the file with rankmi.read_table"
-    stray = entries[np.argmax(typed.is_stray)]
-    return f"only {share:.0%} of its cells are numbers; {quoted(stray)} is not"
+    return TextCause(share, list(dict.fromkeys(itertools.compress(entries, typed.is_stray))))
+
+
+def on_text_among_numbers(causes: dict[Name, TextCause]) -> list[str]:
+    """Columns that are kept from being numbers by the same few words share a note."""
+    notes = []
+    by_words = defaultdict(list)
+    for name, cause in causes.items():
+        if not cause.strays:
+            notes.append(
+                f"{quoted(name)} is skipped: its numbers are stored as text. Convert it, or read "
+                "the file with rankmi.read_table."
+            )
+        elif cause.may_be_gaps:
+            by_words[tuple(sorted(cause.strays))].append(name)
+        else:
+            notes.append(
+                f"{quoted(name)} is skipped: only {cause.share:.0%} of its cells are numbers; "
+                f"{quoted(cause.strays[0])} is not."
+            )
+    for strays, names in by_words.items():
+        notes.append(
+            f"{listed(names)} {'is' if len(names) == 1 else 'are'} skipped: among the numbers "
+            f"stands {listed(strays)}. If that marks a gap, use {_as_gaps(strays)}."
+        )
+    return notes

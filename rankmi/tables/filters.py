@@ -1,41 +1,101 @@
 """The rows that options ask for: `where`, `where_not` and `drop_rows`."""
 
+import operator
 import os
-from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Number
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rankmi.errors import InputError
-from rankmi.names import Name, as_list, counted, find, listed, quoted
-from rankmi.spelling import file_option
+from rankmi.names import Name, as_list, counted, find, listed, named_exactly, quoted
+from rankmi.spelling import COMPARISON, file_option, in_shell
 from rankmi.tables import cells
-from rankmi.tables.columns import distinct_cells
-from rankmi.tables.numbers import Array
+from rankmi.tables.columns import distinct_cells, typed_columns
+from rankmi.tables.numbers import Array, TypedColumn
+from rankmi.tables.options import Source
 from rankmi.tables.parse import RawTable
 
-Conditions = Mapping[Name, Any]
+_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
-def filtered(raw: RawTable, where: Conditions, where_not: Conditions) -> RawTable:
-    """Several values for one column are alternatives; different columns must all match."""
-    kept, notes = np.ones(len(raw.lines), bool), []
-    for keyword, conditions in (("where", where), ("where_not", where_not)):
-        for wanted, values in conditions.items():
-            name = find(wanted, raw.names)
-            which, entries = distinct_cells(raw.column(name))
-            matches, unmatched = _matches(entries, as_list(values))
-            kept &= matches[which] == (keyword == "where")
-            if not kept.any():
-                raise InputError(
-                    f"No row is left by {file_option(keyword, {name: values})}. "
-                    f"That column holds {listed(entries)}."
-                )
-            if unmatched:
-                notes.append(f"No row has {listed(unmatched)} in {quoted(name)}.")
-    return raw if kept.all() and not notes else _with(raw, kept, notes)
+class Condition(NamedTuple):
+    keyword: str  # where or where_not
+    key: Name  # a column's name, which may end in the sign of a comparison
+    values: Any
+
+    def column_and_sign(self, names: list[Name]) -> tuple[Name, str | None]:
+        """A column whose own name ends in a sign is meant as it stands."""
+        comparison = COMPARISON.fullmatch(str(self.key))
+        if comparison is None or named_exactly([self.key], names):
+            return self.key, None
+        name, sign = comparison.groups()
+        # In a shell, COL<=X is also how one asks for the value X in a column called COL<.
+        if sign.endswith("=") and in_shell():
+            for column in named_exactly([f"{name}{sign[0]}", f"{name} {sign[0]}"], names):
+                return column, None
+        return name, sign
+
+    def is_on_any(self, names: list[Name]) -> bool:
+        return bool(named_exactly([self.column_and_sign(names)[0]], names))
+
+
+def conditions_of(source: Source) -> list[Condition]:
+    given = {"where": source.where or {}, "where_not": source.where_not or {}}
+    return [Condition(word, *item) for word, each in given.items() for item in each.items()]
+
+
+def filtered(raw: RawTable, conditions: list[Condition], source: Source) -> RawTable:
+    """Comparisons come last, so that odd cells in rows that are left out anyway stop nothing."""
+    for condition in sorted(conditions, key=lambda c: c.column_and_sign(raw.names)[1] is not None):
+        wanted, sign = condition.column_and_sign(raw.names)
+        name = find(wanted, raw.names)
+        if sign is None:
+            kept, notes = _equal(raw, name, condition)
+        else:
+            kept, notes = _compared(raw, name, sign, condition, source), []
+        if not kept.any():
+            asked = file_option(condition.keyword, {condition.key: condition.values})
+            held = listed(distinct_cells(raw.column(name))[1])
+            raise InputError(f"No row is left by {asked}. That column holds {held}.")
+        raw = _with(raw, kept, notes)
+    return raw
+
+
+def _equal(raw: RawTable, name: Name, condition: Condition) -> tuple[Array, list[str]]:
+    """Several values are alternatives."""
+    which, entries = distinct_cells(raw.column(name))
+    matches, unmatched = _matches(entries, as_list(condition.values))
+    notes = [f"No row has {listed(unmatched)} in {quoted(name)}."] if unmatched else []
+    return matches[which] == (condition.keyword == "where"), notes
+
+
+def _compared(raw: RawTable, name: Name, sign: str, condition: Condition, source: Source) -> Array:
+    """A gap meets no comparison."""
+    alone = replace(raw, names=[name], columns=[raw.column(name)], lines=raw.lines_of(name))
+    typed, _ = typed_columns(replace(alone, cell_lines=None), replace(source, order=None), (), ())
+    values = pd.Series(typed[name]).dropna()
+    if len(values) and not isinstance(values.iloc[0], Number):
+        raise InputError(f"{quoted(name)} is no column of numbers, so {sign} cannot compare it.")
+    mark = source.decimal or ("," if raw.marks == {","} else ".")
+    holds = np.zeros((len(as_list(condition.values)), len(raw.lines)), bool)
+    for line, bound in zip(holds, as_list(condition.values), strict=True):
+        line[values.index] = _SIGNS[sign](values, _as_bound(bound, mark))
+    return np.logical_and.reduce(holds if condition.keyword == "where" else ~holds)
+
+
+def _as_bound(given: object, mark: str) -> Any:
+    """As a cell would be read, though a point in a bare number is always a decimal point."""
+    bound = cells.key(given)
+    if not isinstance(bound, str):
+        return bound
+    typed = TypedColumn(str(given))
+    if not typed.is_number[0] or not typed.marks:
+        raise InputError(f"A comparison needs a number, not {quoted(given)}.")
+    return typed.values(mark if mark in typed.marks else typed.marks)[0]
 
 
 def without_listed(raw: RawTable, listing: Any, label: Name | None) -> RawTable:
@@ -76,4 +136,5 @@ def _matches(entries: list[str], wanted: list[Any]) -> tuple[Array, list[Any]]:
 
 
 def _with(raw: RawTable, kept: Array, notes: list[str]) -> RawTable:
-    return replace(raw.take(np.flatnonzero(kept)), notes=raw.notes + notes)
+    taken = raw if kept.all() else raw.take(np.flatnonzero(kept))
+    return replace(taken, notes=raw.notes + notes)

@@ -72,6 +72,7 @@ class FileOptions:
         More spellings of a gap, such as -999.
     where : dict, optional
         Keep only the rows with these values, as in {"year": 2015}; a list gives alternatives.
+        A key may end in <, <=, > or >=, as in {"cost <=": 10000}.
     where_not : dict, optional
         Leave out the rows with these values.
     drop_rows : list or path, optional

@@ -43,6 +43,7 @@ class RawTable:
     gap_spellings: list[str] = field(default_factory=list)
     positions: NDArray[np.intp] | None = None  # among the rows of data, once some are left out
     cell_lines: NDArray[Any] | None = None  # (columns, rows), once the table is reshaped
+    cautions: list[str] = field(default_factory=list)  # on what may have been misread
 
     def column(self, name: Name) -> Any:
         return self.columns[self.names.index(name)]
@@ -90,10 +91,15 @@ def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
     # What the sample did not foresee is read again, as text.
     if doubtful := [position for position, column in columns.items() if _in_doubt(column, mark)]:
         columns |= _read(path, source, sep, layout, mark, dict.fromkeys(doubtful, "O"))[0]
-    notes = layout.notes + body.notes()
-    whole = list(columns.values())
     return RawTable(
-        list(layout.names), whole, np.array(body.lines), notes, body.after_gap, marks, sep
+        names=list(layout.names),
+        columns=list(columns.values()),
+        lines=np.array(body.lines),
+        notes=layout.notes + body.notes(),
+        after_gap=body.after_gap,
+        marks=marks,
+        sep=sep,
+        cautions=body.quotes.cautions(),
     )
 
 

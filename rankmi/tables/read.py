@@ -9,15 +9,15 @@ import pandas as pd
 
 from rankmi.errors import InputError, warn
 from rankmi.files import FilePath, paths_among, scratch_folder
-from rankmi.names import Name, as_list, find, named_exactly, told_apart
+from rankmi.names import Name, as_list, find, told_apart
 from rankmi.signatures import takes, values_of
 from rankmi.spelling import option
 from rankmi.tables import delimited, tidy
-from rankmi.tables.cautions import cautions_on, counts_rows, numeric_among, on_counters
+from rankmi.tables.cautions import cautions_on, counts_rows, numeric_among, on_counters, on_outline
 from rankmi.tables.columns import typed_columns
 from rankmi.tables.crop import crop
 from rankmi.tables.delimited import Record
-from rankmi.tables.filters import filtered, without_listed
+from rankmi.tables.filters import conditions_of, filtered, without_listed
 from rankmi.tables.long_form import advice_on_long_form
 from rankmi.tables.numbers import SHORT, Array, padded_width
 from rankmi.tables.options import ColumnOptions, FileOptions, Source
@@ -114,7 +114,8 @@ def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Tab
         raw = _raw_table(file, folder, source, verbatim)
     names, repeated = told_apart(raw.names)
     raw = replace(raw, names=names, positions=None, gap_spellings=source.gap_spellings)
-    raw = _in_shape(replace(raw, notes=raw.notes + repeated), source, wanted)
+    raw = replace(raw, notes=raw.notes + repeated, cautions=raw.cautions + on_outline(raw))
+    raw = _in_shape(raw, source, wanted)
     names = raw.names
 
     label = [find(name, names) for name in as_list(wanted.id)]
@@ -133,7 +134,7 @@ def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Tab
         frame=frame,
         positions=frame.index.to_numpy(),
         notes=raw.notes + notes,
-        cautions=cautions + cautions_on(numeric),
+        cautions=raw.cautions + cautions + cautions_on(numeric),
         unused=unused,
         source=source,
         sha256=sha256,
@@ -143,20 +144,18 @@ def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Tab
 
 def _in_shape(raw: RawTable, source: Source, wanted: ColumnOptions) -> RawTable:
     """Conditions apply to the file's own columns if they can, and else to the reshaped ones."""
-    conditions = [dict(source.where or {}), dict(source.where_not or {})]
+    conditions = conditions_of(source)
     if source.transpose or source.pivot is not None:
-        early = [
-            {name: each.pop(name) for name in list(each) if named_exactly([name], raw.names)}
-            for each in conditions
-        ]
-        raw = filtered(raw, *early)
+        early = [condition for condition in conditions if condition.is_on_any(raw.names)]
+        conditions = [condition for condition in conditions if not condition.is_on_any(raw.names)]
+        raw = filtered(raw, early, source)
     if source.transpose:
         raw = transposed(raw, wanted.id)
     if source.drop_rows is not None:
         raw = without_listed(raw, source.drop_rows, wanted.id)
     if source.pivot is not None:
         raw = pivoted(raw, source.pivot, source.values, wanted.id, wanted.time)
-    return filtered(raw, *conditions)
+    return filtered(raw, conditions, source)
 
 
 def records_of(path: FilePath) -> list[Record]:

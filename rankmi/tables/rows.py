@@ -15,6 +15,7 @@ from rankmi.spelling import file_option
 from rankmi.tables import cells, limits
 from rankmi.tables.delimited import Record, Splitter
 from rankmi.tables.layout import Layout
+from rankmi.tables.quotes import Quotes
 from rankmi.tables.scanner import Scanner
 
 _NOTE = re.compile(
@@ -27,6 +28,7 @@ _REPORTS = {
     "empty": "Dropped {count} left empty ({lines}).",
     "header": "Dropped {count} repeating the header ({lines}).",
     "note": "Dropped {count} of headings or notes ({lines}), such as {sample}.",
+    "wrapped": "Split {count} that stood in quotes as one cell ({lines}).",
     "short": "Found {count} with too few cells ({lines}); the cells at the end count as missing.",
 }
 
@@ -37,7 +39,10 @@ class Body:
     def __init__(self, sep: str, layout: Layout, tidy: bool) -> None:
         self.lines = array("q")  # the line on which each row of data starts
         self.after_gap: list[int] = []  # the rows that follow an empty line
-        self._sep, self._layout, self._width = sep, layout, len(layout.names)
+        self.quotes = Quotes(sep, layout)
+        self._sep = sep
+        self._layout = layout
+        self._width = len(layout.names)
         self._headers = [_filled(record.cells) for record in layout.header]
         self._odd: dict[str, list[Record]] = defaultdict(list)
         self._tidy, self._gap = tidy, False
@@ -75,6 +80,10 @@ class Body:
             record = splitter.split(text)
             if record.line < self._layout.first_line:
                 continue
+            self.quotes.check(record)
+            if unwrapped := self.quotes.unwrapped(record):
+                record = unwrapped
+                self._odd["wrapped"].append(record)
             waiting.append(record)
             if self._is_full(record, searching=len(waiting) > 1):
                 yield from self._settle(waiting[:-1], at_foot=False)

@@ -28,7 +28,20 @@ _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "content.xml"}
 _DESKTOP_FILE = re.compile(r"(.*/)?(\.[^/]*|Thumbs\.db|desktop\.ini|)|__MACOSX/.*")
 _NAMES = re.compile(rb"[^\x00-\x08\x0e-\x1f]*[,;\t|]")  # a header may start with PAR1 too
-_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"')
+_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*([{[]\s*["\d{}]|[{[]?\s*\]?\s*$))')
+# How other formats start, and how their own programs save a table that rankmi reads.
+_UNREAD = {
+    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00": ("a Stata file", "export delimited"),
+    rb"\$FL[23]@": ("an SPSS file", "File, Export, CSV Data"),
+    rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": ("a SAS file", "PROC EXPORT"),
+    rb"RD[XA][23]\n|X\n\x00\x00\x00": ("an R file", "write.csv"),
+    rb"MATLAB \d\.\d MAT": ("a MATLAB file", "writetable"),
+    rb"ARROW1\x00": ("an Arrow or Feather file", "pandas' read_feather and to_csv"),
+    rb"\x93NUMPY": ("a NumPy file", "numpy.savetxt"),
+    rb"SQLite format 3\x00": ("an SQLite database", "sqlite3 -header -csv"),
+    rb"%PDF-\d": ("a PDF", "a spreadsheet, after copying its table"),
+    rb"(?i)\s*<(!doctype html|html|\?xml )": ("HTML or XML", "a spreadsheet"),
+}
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
 
 
@@ -62,6 +75,7 @@ def fetch(source: Source, scratch: Path) -> Fetched:
         if packed := _packed_stream(path):
             with packed:
                 path = _copy(packed, scratch / "unpacked")
+        _refuse_other_formats(path, source)
         return Fetched(path, _form(path), as_given)
     except (*_DAMAGE, RuntimeError) as error:  # zipfile raises the last for a password
         raise InputError(f"{source.title} is damaged or cut off: {error}.") from None
@@ -78,6 +92,15 @@ def fetch(source: Source, scratch: Path) -> Fetched:
 def _signature(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(64)
+
+
+def _refuse_other_formats(path: Path, source: Source) -> None:
+    start = _signature(path)
+    for signature, (form, way) in _UNREAD.items():
+        if re.match(signature, start):
+            raise InputError(
+                f"{source.title} is {form}, which rankmi does not read. Save it as CSV, with {way}."
+            )
 
 
 def _form(path: Path) -> str:

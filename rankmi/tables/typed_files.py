@@ -1,6 +1,8 @@
 """Parquet and JSON, whose columns come with their types."""
 
+import itertools
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,48 +11,88 @@ import pandas as pd
 
 from rankmi.errors import InputError, require_extra
 from rankmi.tables import cells, delimited, limits
+from rankmi.tables.arrow import frame_from_arrow
 from rankmi.tables.columns import as_cells
 from rankmi.tables.layout import NO_ROWS
 from rankmi.tables.numbers import END, joined
 from rankmi.tables.options import Source
 from rankmi.tables.parse import RawTable
 
+_JSON_FORMS = "Save it as an array of objects, or with an object on each line (JSON Lines)."
+
 
 def read_parquet(path: Path, source: Source) -> RawTable:
     """A file, or a folder of parts."""
     require_extra("parquet")
     import pyarrow
-    import pyarrow.dataset
 
     try:
-        parts = pyarrow.dataset.dataset(path, partitioning="hive")
+        parts = _parts(path)
         limits.check_size(len(parts.schema), len(parts.schema) * parts.count_rows())
-        frame = pd.read_parquet(
-            path, dtype_backend="numpy_nullable", partitioning=parts.partitioning
-        )
+        frame = frame_from_arrow(parts.to_table())
+    except pyarrow.ArrowTypeError as error:
+        raise InputError(f"The Parquet parts do not fit together: {error}") from None
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"The Parquet file is damaged or cut off: {error}") from None
     return _raw_table(frame, source.gap_spellings)
 
 
+def _parts(path: Path) -> Any:
+    """A dataset with every column of any part, in a type that holds the values of all."""
+    import pyarrow.dataset
+
+    if not path.is_dir():
+        return pyarrow.dataset.dataset(path)
+    # Other files are passed over, but a damaged part must not be.
+    readable = pyarrow.dataset.dataset(path, exclude_invalid_files=True).files
+    every = pyarrow.dataset.dataset(path, schema=pyarrow.schema([])).files
+    files = [file for file in every if file in readable or file.endswith(".parquet")]
+    layout = {"partitioning": "hive", "partition_base_dir": path.as_posix()}
+    first = pyarrow.dataset.dataset(files, **layout)
+    schemas = [part.physical_schema for part in first.get_fragments()]
+    schema = pyarrow.unify_schemas([first.schema, *schemas], promote_options="permissive")
+    return pyarrow.dataset.dataset(files, schema, **layout)
+
+
 def read_json(path: Path, source: Source) -> RawTable:
-    """An object on each line."""
-    records = []
+    """An array of objects, or an object on each line."""
     with delimited.opened(path, source.encoding) as blocks:
-        for number, line in enumerate(delimited.lines_of(blocks), 1):
-            try:
-                records += [dict(json.loads(line))] if line.strip() else []
-            except (ValueError, TypeError, RecursionError):
-                raise InputError(
-                    f"Line {number} is not a whole JSON object, as JSON Lines needs on each line."
-                ) from None
+        first = next(blocks)
+        every = itertools.chain([first], blocks)
+        records = _from_array(every) if first.lstrip().startswith("[") else _from_lines(every)
     width = len({key for record in records for key in record})
     limits.check_size(width, width * len(records))
-    frame = pd.DataFrame(records, dtype=object)
-    columns = [
-        joined(cells.spelt(value).replace(END, "") for value in frame[name]) for name in frame
-    ]
-    return RawTable(list(frame.columns), columns, np.arange(1, len(frame) + 1))
+    if not width:
+        raise InputError(NO_ROWS)
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    spelt = ((cells.spelt(record.get(key)).replace(END, "") for record in records) for key in keys)
+    columns = [_encodable(joined(column)) for column in spelt]
+    return RawTable(list(map(_encodable, keys)), columns, np.arange(1, len(records) + 1))
+
+
+def _from_array(blocks: Iterator[str]) -> list[dict[str, Any]]:
+    try:
+        records = json.loads("".join(blocks))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The file is not whole JSON: {error}.") from None
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError(f"This JSON is no list of records. {_JSON_FORMS}")
+    return records
+
+
+def _from_lines(blocks: Iterator[str]) -> list[dict[str, Any]]:
+    records = []
+    for number, line in enumerate(delimited.lines_of(blocks), 1):
+        try:
+            records += [dict(json.loads(line))] if line.strip() else []
+        except (ValueError, TypeError, RecursionError):
+            raise InputError(f"Line {number} is not a whole JSON object. {_JSON_FORMS}") from None
+    return records
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of an emoji, which is no character. It stays as it was spelt."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _raw_table(frame: pd.DataFrame, na_values: list[str]) -> RawTable:
@@ -65,7 +107,7 @@ def _raw_table(frame: pd.DataFrame, na_values: list[str]) -> RawTable:
 
 
 def _raw_column(series: pd.Series, gaps: list[object]) -> Any:
-    if isinstance(series.dtype, pd.StringDtype):
+    if series.dtype.kind == "O" and pd.api.types.infer_dtype(series) == "string":
         return joined(cell.replace(END, "") for cell in as_cells(series))
     if gaps and isinstance(series.dtype, pd.CategoricalDtype):
         levels = series.cat.categories

@@ -1,8 +1,10 @@
 """A sheet of a workbook, written out as CSV so that one reader serves both."""
 
+import contextlib
 import csv
 import datetime
 import itertools
+import os
 import re
 import zipfile
 import zlib
@@ -12,11 +14,14 @@ from typing import Any
 
 from rankmi.errors import InputError
 from rankmi.names import folded, listed, quoted
-from rankmi.spelling import file_option
+from rankmi.spelling import file_option, in_shell
 from rankmi.tables import cells, limits
 
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vi]')
+_STYLES = "xl/styles.xml"
+_MINUTES = re.compile(rb'(formatCode=")mm?(?=\\?:ss?)', re.IGNORECASE)
+_BUILT_IN_MINUTES = re.compile(rb'(<(?:\w+:)?xf [^>]*numFmtId=)"4[57]"')
 _MOST_EMPTY_ROWS = 1_000  # a longer run is cut short: a stray cell may lie a million rows down
 
 
@@ -26,13 +31,14 @@ def sheet_as_csv(path: Path, sheet: str | int | None, out: Path) -> list[str]:
 
     try:
         _check_extent(path)
-        with path.open("rb") as file:
+        with _with_elapsed_formats(path, out.with_name("book")).open("rb") as file:
             book = python_calamine.CalamineWorkbook.from_filelike(file)
         visible = python_calamine.SheetVisibleEnum.Visible
         names = [entry.name for entry in book.sheets_metadata if entry.visible == visible]
         best: tuple[int, str, list[list[Any]]] = (-1, "", [])
         for name in names if sheet is None else [_named(sheet, book.sheet_names)]:
-            rows = list(_rows(book.get_sheet_by_name(name)))
+            with _panics_as_errors(name):
+                rows = list(_rows(book.get_sheet_by_name(name)))
             best = max(best, (_likeness_to_table(rows), name, rows), key=lambda entry: entry[0])
             if best[0] == 2:
                 break
@@ -45,6 +51,40 @@ def sheet_as_csv(path: Path, sheet: str | int | None, out: Path) -> list[str]:
         return []
     other = file_option("sheet")
     return [f"Read the sheet {quoted(name)}, of {listed(names)}; {other} picks another."]
+
+
+def _with_elapsed_formats(path: Path, copy: Path) -> Path:
+    """calamine takes `mm:ss` for a time of day, and `[mm]:ss` for the duration that both are."""
+    if not zipfile.is_zipfile(path):
+        return path
+    with zipfile.ZipFile(path) as archive:
+        styles = archive.read(_STYLES) if _STYLES in archive.namelist() else b""
+        elapsed = _BUILT_IN_MINUTES.sub(rb'\1"46"', _MINUTES.sub(rb"\1[mm]", styles))
+        if elapsed == styles:
+            return path
+        with zipfile.ZipFile(copy, "w") as changed:
+            for member in archive.namelist():
+                changed.writestr(member, elapsed if member == _STYLES else archive.read(member))
+    return copy
+
+
+@contextlib.contextmanager
+def _panics_as_errors(sheet: str) -> Iterator[None]:
+    """calamine panics on a date far before any calendar, and Rust then writes to standard error."""
+    with contextlib.ExitStack() as restore:
+        if in_shell():  # a library must not take its caller's standard error
+            original = restore.enter_context(open(os.dup(2), "wb"))
+            os.dup2(restore.enter_context(open(os.devnull, "wb")).fileno(), 2)
+            restore.callback(os.dup2, original.fileno(), 2)
+        try:
+            yield
+        except BaseException as error:
+            if type(error).__name__ != "PanicException":
+                raise
+            raise InputError(
+                f"The sheet {quoted(sheet)} has a cell that cannot be read, most likely a huge "
+                "number formatted as a date. Format it as a number, or save the sheet as CSV."
+            ) from None
 
 
 def _rows(sheet: Any) -> Iterator[list[Any]]:

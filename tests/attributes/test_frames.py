@@ -1,3 +1,5 @@
+import decimal
+
 import numpy as np
 import pandas as pd
 import polars
@@ -9,11 +11,28 @@ import rankmi
 LEVELS = ["low", "mid", "high"]
 
 
+class Subclass(pd.DataFrame):
+    @property
+    def _constructor(self):
+        return Subclass
+
+
 @pytest.fixture
 def table(related):
-    large = pd.array([2**60 + i * 7 % 120 if i else None for i in range(120)], "Int64")
-    size = pd.qcut(related["a"], 3, labels=LEVELS)
-    return related.assign(large=large, size=size, name=[f"n{i}" for i in range(120)])
+    order = related["a"].rank().astype(int)
+    return related.assign(
+        large=pd.array([2**60 + i * 7 % 120 if i else None for i in range(120)], "Int64"),
+        size=pd.qcut(related["a"], 3, labels=LEVELS),
+        small=order.astype("uint8"),
+        single=related["c"].astype("float32").mask(order < 9),
+        flag=(related["d"] > 0).astype("boolean").mask(order > 110),
+        lag=pd.to_timedelta(order % 50, "ns").mask(order == 7),
+        price=[decimal.Decimal(int(n) % 17) / 4 for n in order],
+        day=pd.date_range("2020-01-01", periods=120),
+        tags=[[1, n] for n in range(120)],
+        name=[f"n{i}" for i in range(120)],
+        kind=pd.Categorical(["u", "v"] * 60),
+    )
 
 
 def as_polars(table):
@@ -22,11 +41,57 @@ def as_polars(table):
     )
 
 
-@pytest.mark.parametrize(
-    "convert", [as_polars, lambda t: as_polars(t).lazy(), pyarrow.Table.from_pandas]
-)
-def test_other_frames_keep_names_order_and_exactness(table, convert):
-    assert rankmi.rank(convert(table)).to_dict() == rankmi.rank(table).to_dict()
+def as_arrow(table):
+    arrow = pyarrow.Table.from_pandas(table)
+    if not hasattr(pyarrow, "string_view") or "name" not in table:
+        return arrow
+    place = arrow.schema.names.index("name")
+    return arrow.set_column(
+        place, "name", pyarrow.array(list(table["name"]), pyarrow.string_view())
+    )
+
+
+def with_arrow_types(table):
+    arrow = as_arrow(table)
+    columns = {name: pd.arrays.ArrowExtensionArray(arrow[name]) for name in table}
+    return pd.DataFrame(columns, table.index)
+
+
+WITH_AN_INDEX = [Subclass, with_arrow_types, as_arrow, lambda t: as_arrow(t).to_batches()[0]]
+POLARS = [
+    as_polars,
+    lambda t: as_polars(t).lazy(),
+    lambda t: as_polars(t).with_columns(polars.col("large").cast(polars.Int128)),
+]
+
+
+@pytest.mark.parametrize("convert", WITH_AN_INDEX + POLARS)
+def test_every_kind_of_frame_and_column_gives_the_same_result(table, convert):
+    expected = rankmi.rank(table)
+    assert len(expected.weights) == 13
+    assert rankmi.rank(convert(table)).to_dict() == expected.to_dict()
+    scores = [rankmi.select(data, target="size").scores for data in (convert(table), table)]
+    assert scores[0].equals(scores[1])
+
+
+@pytest.mark.parametrize("convert", WITH_AN_INDEX)
+def test_an_index_stays_an_index(table, related, convert):
+    for indexed in (table.set_index("name"), related.sample(frac=1, random_state=0)):
+        assert rankmi.rank(convert(indexed)).to_dict() == rankmi.rank(indexed).to_dict()
+    framework = pd.DataFrame({"name": ["a", "b"], "direction": [1, -1]}).set_index("name")
+    assert list(rankmi.rank(related, framework=convert(framework)).directions) == [1, -1]
+
+
+def test_repeated_names_are_told_apart(related):
+    table = pyarrow.table([related[name].to_numpy() for name in "abc"], names=["a", "b", "a"])
+    assert set(rankmi.select(table).selected) == {"a", "b", "a (2)"}
+
+
+@pytest.mark.parametrize("output", ["pandas", "polars"])
+def test_the_selector_keeps_the_types_of_a_frame_with_text(related, output):
+    table = polars.from_pandas(related.assign(name="n"))
+    kept = rankmi.RankMISelector(2).set_output(transform=output).fit_transform(table)
+    assert [str(dtype).lower() for dtype in kept.dtypes] == ["float64", "float64"]
 
 
 def test_a_structured_array(related):

@@ -1,0 +1,61 @@
+"""Quotes that hide rows: a stray one that joins lines, and a pair around a whole line."""
+
+import csv
+import itertools
+
+from rankmi.errors import InputError
+from rankmi.tables import cells
+from rankmi.tables.delimited import Record
+from rankmi.tables.layout import Layout
+
+_MOST_NAMED = 5
+
+
+class Quotes:
+    def __init__(self, sep: str, layout: Layout) -> None:
+        self._sep = sep
+        self._layout = layout
+        self._joining: list[Record] = []
+
+    def unwrapped(self, record: Record) -> Record | None:
+        """The row, if the record is one that a spreadsheet held in a single cell."""
+        first, *others = record.cells
+        if self._sep not in first or "\n" in first or any(others):
+            return None
+        row = next(csv.reader([first], delimiter=self._sep, skipinitialspace=True))
+        if not any(self._layout.numeric) or not self._is_row(row):
+            return None
+        return Record(record.line, first + "\n", row)
+
+    def check(self, record: Record) -> None:
+        """In a true cell of several lines, at most one of them looks like a row."""
+        lines = record.text.rstrip("\n").split("\n")
+        if len(lines) == 1:
+            return
+        if sum(self._is_row(line.replace('"', "").split(self._sep)) for line in lines) < 2:
+            return
+        if not self._is_row(record.cells):
+            raise InputError(f"{_blame(record)} Remove the quote, or close it on its own line.")
+        self._joining.append(record)
+
+    def cautions(self) -> list[str]:
+        if not self._joining:
+            return []
+        blames = " ".join(map(_blame, self._joining[:_MOST_NAMED]))
+        more = " There are more such quotes." if len(self._joining) > _MOST_NAMED else ""
+        return [f"{blames}{more} They are read as one row; if the quote is stray, remove it."]
+
+    def _is_row(self, row: list[str]) -> bool:
+        width = len(self._layout.names)
+        if len(row) != width or width == 1:
+            return False
+        shapes = [cells.shape_of(cell) for cell in itertools.compress(row, self._layout.numeric)]
+        return all(cells.number(shape) or cells.is_gap(shape) for shape in shapes)
+
+
+def _blame(record: Record) -> str:
+    last = record.line + record.text.rstrip("\n").count("\n")
+    return (
+        f"A quote on line {record.line} joins lines {record.line} to {last} into one cell, "
+        "though they look like rows."
+    )
