@@ -70,7 +70,8 @@ def counts_rows(values: Any) -> bool:
     if np.count_nonzero(steps) < max(4, len(present) / 5) or (present % 1).any():
         return False
     in_order = max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.98
-    is_rank = present.min() in (0, 1) and 0.7 * len(present) <= present.max() <= 1.1 * len(values)
+    reach = max(float(present.max()), float(np.count_nonzero(steps)))
+    is_rank = present.min() in (0, 1) and 0.7 * len(present) <= reach <= 1.1 * len(values)
     return bool(in_order and (is_rank or (np.abs(steps) == 1).all()))
 
 
