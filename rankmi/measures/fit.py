@@ -30,6 +30,13 @@ def _centred_ranks(values: Array) -> Array:
     return ranks.reshape(values.shape)
 
 
+def as_percentiles(values: Array) -> Array:
+    """Along each line, (rank - 1/2) / n with ties averaged, and NaN for a gap."""
+    is_gap = np.isnan(values)
+    filled = np.maximum((~is_gap).sum(axis=1, keepdims=True), 1)
+    return np.where(is_gap, np.nan, _centred_ranks(values) / (2 * filled) + 0.5)
+
+
 def spearmans(u: Array, v: Array) -> Array:
     """Of each line of `u` with that line of `v`, or with all of a flat `v`.
 

@@ -10,9 +10,9 @@ from rankmi.attributes.frames import TableLike
 from rankmi.attributes.provenance import provenance_of
 from rankmi.errors import warn
 from rankmi.kernels.columns import Array
-from rankmi.measures.fit import Blend, reliability, spearmans
+from rankmi.measures.fit import Blend, as_percentiles, reliability, spearmans
 from rankmi.names import quoted
-from rankmi.ranking.composite import Formula
+from rankmi.ranking.formula import Formula
 from rankmi.ranking.framed import composite_by_framework
 from rankmi.ranking.index import Index, index_from
 from rankmi.ranking.options import FrameworkLike, IndexOptions
@@ -106,14 +106,13 @@ def audit(data: TableLike, options: AuditOptions) -> Audit:
 def audit_of(index: Index, options: IndexOptions) -> Audit:
     composite, formula = index.composite, index.composite.formula
     scorer, width = formula.scorer, len(formula.names)
-    ranked = pd.DataFrame({column: composite.divided(column) for column in range(width)})
-    percentiles = ((ranked.rank() - 0.5) / ranked.count()).to_numpy().T
-    turned, shares = percentiles * scorer.directions[:, None], scorer.shares()
+    turned = as_percentiles(composite.standings)
+    shares = scorer.shares
 
-    attributes = _fits(formula, percentiles)
+    attributes = _fits(formula, turned)
     attributes["weight"] = shares[:width]
     attributes["influence"] = index.moves_without(list(range(width)))["mean"]
-    missing = 1 - ranked.count().to_numpy() / index.origin.rows
+    missing = 1 - (~np.isnan(turned)).sum(axis=1) / index.origin.rows
     remarks = [
         _remarks(row, twin, missing[column])
         for column, (row, twin) in enumerate(
@@ -121,10 +120,11 @@ def audit_of(index: Index, options: IndexOptions) -> Audit:
         )
     ]
     attributes["flags"] = [list(own) for own in remarks]
+    names = [group.name for group in formula.groups]
     alphas = [
         reliability(turned[_within(formula, width + place)]) for place in range(len(formula.groups))
     ]
-    groups = pd.DataFrame({"name": formula.groups, "reliability": alphas, "weight": shares[width:]})
+    groups = pd.DataFrame({"name": names, "reliability": alphas, "weight": shares[width:]})
 
     findings = [
         own[flag]
@@ -135,14 +135,14 @@ def audit_of(index: Index, options: IndexOptions) -> Audit:
     ]
     findings += [
         f"{quoted(name)} has a reliability of only {alpha:.2f}: its attributes agree little."
-        for name, alpha in zip(formula.groups, alphas, strict=True)
+        for name, alpha in zip(names, alphas, strict=True)
         if alpha < _RELIABLE
     ]
     return Audit(
         rows=index.origin.rows,
         skipped=index.origin.skipped,
         warnings=index.warnings,
-        provenance=provenance_of(index.origin.table, options, **asdict(scorer.rules)),
+        provenance=provenance_of(index.origin.table, options, **asdict(formula.rules)),
         findings=findings,
         groups=groups,
         attributes=attributes,
@@ -151,8 +151,8 @@ def audit_of(index: Index, options: IndexOptions) -> Audit:
 
 def _fits(formula: Formula, percentiles: Array) -> pd.DataFrame:
     """Each attribute against the rest of its own group, and against the other groups."""
-    directions = formula.scorer.directions
-    homes = [formula.group_of(column) for column in range(len(formula.names))]
+    directions = np.ones(len(percentiles))
+    homes = [indicator.group for indicator in formula.indicators]
     members = {home: [c for c, own in enumerate(homes) if own == home] for home in homes}
     centred = percentiles - 0.5
     fits_with_group = {}

@@ -1,6 +1,6 @@
 """A basis: an index frozen as JSON, to score other rows by. Every version must stay readable."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,15 @@ from rankmi.attributes.known import known_columns, numbers_in
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError
 from rankmi.files import FilePath
+from rankmi.kernels.columns import Array
 from rankmi.names import Name, counted, listed
-from rankmi.ranking.composite import Composite, Formula, Origin
+from rankmi.ranking.composite import Composite, Origin
+from rankmi.ranking.formula import Formula
 from rankmi.ranking.framed import denominator_in
-from rankmi.ranking.options import IndexOptions, Rules
+from rankmi.ranking.indicator import Group, Indicator
+from rankmi.ranking.options import IndexOptions
+from rankmi.ranking.rules import Rules
 from rankmi.ranking.scales import Linear, Percentiles, Scale
-from rankmi.ranking.scorer import Scorer
 from rankmi.selection.orientation import Orientation, Reason
 from rankmi.spelling import option
 from rankmi.stored import numbers, require
@@ -24,91 +27,82 @@ from rankmi.stored import numbers, require
 _FORMAT = stored.Format("basis", version=1)
 
 
-@dataclass(frozen=True)
-class Basis:
-    formula: Formula
-    scales: list[Scale]
-
-
 def save_basis(composite: Composite, path: FilePath) -> None:
-    formula, scorer = composite.formula, composite.formula.scorer
-    if not scorer.shares().any():
+    formula = composite.frozen.formula
+    if not formula.shares.any():
         raise InputError("No attribute is in use, so there is no basis to save.")
-
-    def node(place: int, name: Name) -> dict[str, Any]:
-        weight = float(scorer.weights[place])
-        return {"name": str(name), "group": formula.group_of(place), "weight": weight}
-
-    attributes = [
-        node(column, name)
-        | {
-            "direction": int(scorer.directions[column]),
-            "direction_sure": bool(formula.is_sure[column]),
-            "per": str(formula.per[name]) if name in formula.per else None,
-            "levels": formula.levels.get(str(name)),
-            "fill": None if scorer.fills is None else float(scorer.fills[column]),
-            "scale": {
-                key: np.asarray(part).tolist()
-                for key, part in asdict(composite.scale(column)).items()
-            },
-        }
-        for column, name in enumerate(formula.names)
-        if scorer.weights[column]
-    ]
     orientation = formula.orientation.to_dict()
     del orientation["reason"]
     content = {
         "method": formula.method,
-        "label": None if formula.label is None else str(formula.label),
+        "label": _text(formula.label),
         "orientation": orientation,
-        "rules": asdict(scorer.rules) | {"min_coverage": float(scorer.rules.min_coverage)},
-        "groups": [
-            node(len(formula.names) + place, name) for place, name in enumerate(formula.groups)
-        ],
-        "attributes": attributes,
+        "rules": asdict(formula.rules) | {"min_coverage": float(formula.rules.min_coverage)},
+        "groups": [asdict(group) for group in formula.groups],
+        "attributes": [_record(indicator) for indicator in formula.indicators if indicator.weight],
     }
     _FORMAT.save(content, path)
 
 
-def _from_document(document: dict[str, Any]) -> Basis:
-    attributes, groups, rules = (
-        document["attributes"],
-        document["groups"],
-        Rules(**document["rules"]),
-    )
-    names, group_names = ([node["name"] for node in nodes] for nodes in (attributes, groups))
-    for every in (names, group_names):
-        require(len({name for name in every if isinstance(name, str)}) == len(every), "name")
-    nodes = attributes + groups
-    node_of = {name: len(names) + place for place, name in enumerate([*group_names, None])}
-    parents = np.array([node_of[node["group"]] for node in nodes])
-    require((parents > np.arange(len(nodes))).all(), "group")
-    weights = numbers([node["weight"] for node in nodes], "weight", len(nodes))
-    directions = numbers([a["direction"] for a in attributes], "direction", len(names)).astype(int)
-    require(np.isin(directions, (-1, 1)).all(), "direction")
-    fills = None
-    if rules.fill != "none":
-        fills = numbers([attribute["fill"] for attribute in attributes], "fill", len(names))
-    scorer = Scorer(rules, directions, weights, parents, fills)
-    require(names and (weights >= 0).all() and scorer.shares().any(), "weight")
-    levels = {a["name"]: a["levels"] for a in attributes if a["levels"] is not None}
-    require(all(isinstance(known, list) for known in levels.values()), "levels")
+def _record(indicator: Indicator) -> dict[str, Any]:
+    return {
+        "name": str(indicator.name),
+        "group": indicator.group,
+        "weight": indicator.weight,
+        "direction": indicator.direction,
+        "direction_sure": indicator.is_sure,
+        "per": _text(indicator.per),
+        "levels": indicator.levels,
+        "fill": indicator.fill,
+        "scale": {key: np.asarray(part).tolist() for key, part in vars(indicator.scale).items()},
+    }
+
+
+def _from_document(document: dict[str, Any]) -> Formula:
+    rules = Rules(**document["rules"])
     turn = document["orientation"]
+    require(turn["direction"] in (-1, 1), "orientation")
     reason: Reason = "guess" if turn["assumed"] else "named"
-    orientation = Orientation(turn["name"], turn["direction"], reason)
-    require(orientation.direction in (-1, 1), "orientation")
     formula = Formula(
-        names=names,
-        groups=group_names,
-        scorer=scorer,
-        is_sure=np.array([bool(attribute["direction_sure"]) for attribute in attributes]),
-        orientation=orientation,
+        indicators=[_indicator(record, rules) for record in document["attributes"]],
+        groups=[Group(**_node(record)) for record in document["groups"]],
+        rules=rules,
+        orientation=Orientation(turn["name"], turn["direction"], reason),
         method=str(document["method"]),
-        label=None if document["label"] is None else str(document["label"]),
-        levels=levels,
-        per={a["name"]: str(a["per"]) for a in attributes if a["per"] is not None},
+        label=_text(document["label"]),
     )
-    return Basis(formula, [_scale(attribute["scale"], rules) for attribute in attributes])
+    for nodes in (formula.indicators, formula.groups):
+        require(len({node.name for node in nodes}) == len(nodes), "name")
+    require((formula.scorer.parents > np.arange(len(formula.nodes))).all(), "group")
+    require(formula.shares.any(), "weight")
+    return formula
+
+
+def _node(record: dict[str, Any]) -> dict[str, Any]:
+    """What an indicator and a group both have."""
+    weight = float(numbers(record["weight"], "weight"))
+    require(isinstance(record["name"], str), "name")
+    require(weight >= 0, "weight")
+    return {"name": record["name"], "group": record["group"], "weight": weight}
+
+
+def _indicator(record: dict[str, Any], rules: Rules) -> Indicator:
+    require(record["direction"] in (-1, 1), "direction")
+    require(isinstance(record["levels"], list | None), "levels")
+    return Indicator(
+        **_node(record),
+        direction=int(record["direction"]),
+        is_sure=bool(record["direction_sure"]),
+        per=_text(record["per"]),
+        levels=record["levels"],
+        kind=rules.scale,
+        scale=_scale(record["scale"], rules),
+        fill=None if rules.fill == "none" else float(numbers(record["fill"], "fill")),
+    )
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)
 
 
 def _scale(saved: dict[str, Any], rules: Rules) -> Scale:
@@ -129,38 +123,33 @@ def _scale(saved: dict[str, Any], rules: Rules) -> Scale:
 def composite_by_basis(
     data: TableLike, path: FilePath, options: IndexOptions
 ) -> tuple[Composite, Origin]:
-    basis = _FORMAT.load(path, _from_document)
-    formula, rules = basis.formula, basis.formula.scorer.rules
+    formula = _FORMAT.load(path, _from_document)
+    rules = formula.rules
     for keyword, value in options.given_rules.items():
         if value != (saved := getattr(rules, keyword)):
             raise InputError(
                 f"{option(keyword, value)} contradicts the basis's {option(keyword, saved)}."
             )
-    needed = [str(name) for name in dict.fromkeys([*formula.names, *formula.per.values()])]
-    label = None if formula.label is None else str(formula.label)
-    known = known_columns(data, options, needed, formula.levels, label, "basis")
+    pers = [str(one.per) for one in formula.indicators if one.per is not None]
+    needed = list(dict.fromkeys([*map(str, formula.names), *pers]))
+    levels = {str(one.name): one.levels for one in formula.indicators if one.levels is not None}
+    known = known_columns(data, options, needed, levels, _text(formula.label), "basis")
     table = known.table
     if table.frame.empty:
         raise InputError("The table has no rows to score.")
-    denominators = {
-        name: denominator_in(table, known.columns[str(column)].name)
-        for name, column in formula.per.items()
+    denominators: dict[Name, Array] = {
+        per: denominator_in(table, known.columns[per].name) for per in set(pers)
     }
     values = np.array([numbers_in(known.columns[str(name)]) for name in formula.names])
-    composite = Composite(formula, values, np.empty_like(values), denominators, basis.scales)
-
-    def scale(column: int) -> None:
-        composite.scaled[column] = basis.scales[column].apply(composite.divided(column))
-
-    list(threads(options.n_jobs).map(scale, ((column,) for column in range(len(values)))))
+    composite = Composite.applied(formula, values, denominators, threads(options.n_jobs))
     warnings = table.notes + table.cautions + _on_values_out_of_range(composite)
-    return composite, Origin(table, len(table.frame), known.label, known.skipped, warnings)
+    return composite, Origin(table, len(table.frame), known.label, known.skipped, warnings, True)
 
 
 def _on_values_out_of_range(composite: Composite) -> list[str]:
-    if composite.formula.scorer.rules.scale != "minmax":
+    if composite.formula.rules.scale != "minmax":
         return []
-    is_outside = (composite.scaled < 0) | (composite.scaled > 1)
+    is_outside = (composite.standings < 0) | (composite.standings > 1)
     names = [composite.formula.names[column] for column in np.flatnonzero(is_outside.any(axis=1))]
     if not names:
         return []

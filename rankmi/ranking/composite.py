@@ -1,58 +1,85 @@
 """An index and the numbers that go into it, whether a selection, a framework or a basis made it."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes
+from rankmi.engine.runners import INLINE, Threads
 from rankmi.kernels.columns import Array
+from rankmi.measures.problem import once
 from rankmi.names import Name
-from rankmi.ranking.options import ScaleKind
-from rankmi.ranking.scales import Scale, learn_scale
-from rankmi.ranking.scorer import Scorer
-from rankmi.selection.orientation import Orientation
+from rankmi.ranking.formula import Formula
+from rankmi.ranking.rules import Fill
 from rankmi.tables.read import Table
 
 
 @dataclass(frozen=True)
-class Formula:
-    """All that scoring needs, but for the scales."""
-
-    names: list[Name]
-    groups: list[str]  # the scorer's nodes after the attributes
-    scorer: Scorer
-    is_sure: Array
-    orientation: Orientation
-    method: str
-    label: Name | None
-    levels: dict[str, list[Any]]  # of the attributes that are ordered text
-    per: dict[Name, Name] = field(default_factory=dict)  # denominators
-
-    def group_of(self, node: int) -> str | None:
-        place = int(self.scorer.parents[node]) - len(self.names)
-        return self.groups[place] if place < len(self.groups) else None
-
-
-@dataclass(frozen=True)
 class Composite:
-    """Arrays are (attributes, rows), over every row of the table."""
+    """Arrays are (indicators, rows), over every row of the table."""
 
     formula: Formula
     values: Array  # as in the table
-    scaled: Array
-    denominators: dict[Name, Array] = field(default_factory=dict)  # by attribute
-    saved_scales: list[Scale] | None = None  # those of a basis
+    denominators: dict[Name, Array]  # by their own column
+    standings: Array  # NaN for a gap, filled or not
 
-    def divided(self, column: int) -> Array:
-        return self.values[column] / self.denominators.get(self.formula.names[column], 1.0)
+    @classmethod
+    def learnt(
+        cls,
+        formula: Formula,
+        attributes: Attributes,
+        values: Array,
+        denominators: dict[Name, Array],
+    ) -> "Composite":
+        """With scales and fills from these rows. `attributes` hold the ranks of the ratios."""
+        draft = cls(formula, values, denominators, np.empty_like(values))
+        position = {name: column for column, name in enumerate(attributes.names)}
+        indicators = []
+        for place, indicator in enumerate(formula.indicators):
+            if indicator.kind == "percentile":  # from the ranks, which are exact unlike floats
+                ranks = percentiles(attributes.columns, position[indicator.name])
+                scaled = on_every_row(ranks, attributes)
+            else:
+                indicator = indicator.learnt_from(draft.ratios(place))
+                scaled = indicator.scaled(draft.ratios(place))
+            draft.standings[place] = indicator.turned(scaled)
+            fill = fill_of(scaled, indicator.direction, formula.rules.fill)
+            indicators.append(replace(indicator, fill=fill))
+        return replace(draft, formula=replace(formula, indicators=indicators))
 
-    def scale(self, column: int) -> Scale:
-        """Learnt only when asked for, since on a long table that takes a sort."""
-        if self.saved_scales:
-            return self.saved_scales[column]
-        return learn_scale(self.formula.scorer.rules.scale, self.divided(column))
+    @classmethod
+    def applied(
+        cls,
+        formula: Formula,
+        values: Array,
+        denominators: dict[Name, Array],
+        runner: Threads = INLINE,
+    ) -> "Composite":
+        """By the scales that the formula has."""
+        composite = cls(formula, values, denominators, np.empty_like(values))
+
+        def apply(place: int) -> None:
+            composite.standings[place] = formula.indicators[place].standings(
+                composite.ratios(place)
+            )
+
+        list(runner.map(apply, ((place,) for place in range(len(values)))))
+        return composite
+
+    def ratios(self, place: int) -> Array:
+        per = self.formula.indicators[place].per
+        return self.values[place] if per is None else self.values[place] / self.denominators[per]
+
+    @once
+    def frozen(self) -> "Composite":
+        """As a saved basis would score these rows."""
+        given = self.formula.indicators
+        if all(indicator.scale for indicator in given):
+            return self
+        learnt = [one.learnt_from(self.ratios(place)) for place, one in enumerate(given)]
+        formula = replace(self.formula, indicators=learnt)
+        return Composite.applied(formula, self.values, self.denominators)
 
 
 @dataclass(frozen=True)
@@ -64,6 +91,7 @@ class Origin:
     label: Name | None
     skipped: dict[Name, str]
     warnings: list[str]
+    is_by_basis: bool = False
 
     @classmethod
     def of(cls, attributes: Attributes, warnings: list[str]) -> "Origin":
@@ -72,18 +100,28 @@ class Origin:
         )
 
 
-def values_and_scaled(
-    attributes: Attributes, columns: list[int], kind: ScaleKind
-) -> tuple[Array, Array]:
-    """Rows that take no part are gaps throughout."""
-    values, scaled = (
-        np.full((len(columns), len(attributes.table.frame)), np.nan) for _ in range(2)
-    )
-    rows = attributes.rows if len(attributes.rows) < values.shape[1] else slice(None)
-    for place, column in enumerate(columns):
-        values[place, rows] = own = attributes.values(attributes.names[column])
-        if kind == "percentile":  # from the ranks, which are exact where floats are not
-            scaled[place, rows] = percentiles(attributes.columns, column)
-        else:
-            scaled[place, rows] = learn_scale(kind, own).apply(own)
-    return values, scaled
+def on_every_row(values: Array, attributes: Attributes) -> Array:
+    """From the rows that take part to all, of which the others are gaps."""
+    if len(values) == len(attributes.table.frame):
+        return values
+    whole = np.full(len(attributes.table.frame), np.nan)
+    whole[attributes.rows] = values
+    return whole
+
+
+def values_of(attributes: Attributes, names: list[Name]) -> Array:
+    values = np.empty((len(names), len(attributes.table.frame)))
+    for place, name in enumerate(names):
+        values[place] = on_every_row(attributes.values(name), attributes)
+    return values
+
+
+def fill_of(scaled: Array, direction: int, rule: Fill) -> float | None:
+    if rule == "none":
+        return None
+    present = scaled[~np.isnan(scaled)]
+    if len(present) == 0:
+        return np.nan
+    if rule == "median":
+        return float(np.median(present))
+    return float(present.max() if direction < 0 else present.min())

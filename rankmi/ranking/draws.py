@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.ranking.composite import Composite, values_and_scaled
-from rankmi.ranking.options import ScaleKind, Variation
-from rankmi.ranking.scales import learn_scale
-from rankmi.ranking.scorer import Scorer, fills_of
-from rankmi.ranking.weights import Weighing
+from rankmi.measures.fit import Blend
+from rankmi.ranking.composite import Composite, fill_of
+from rankmi.ranking.options import Variation
+from rankmi.ranking.rules import ScaleKind
+from rankmi.ranking.scorer import Scorer
+from rankmi.ranking.weights import Weighing, composite_of
 from rankmi.selection.halves import Half
-from rankmi.spelling import option
 
 _WEIGHT_SPREAD = 0.25
 _DONOR_SHARE = 1 / 5
@@ -30,10 +29,8 @@ def what_can_vary(
     wanted: list[Variation], composite: Composite, is_learnt: bool
 ) -> list[Variation]:
     """Weights that were given do not depend on the rows, and a full table has no gaps."""
-    if "scale" in wanted and composite.saved_scales:
-        raise InputError(f"{option('vary', 'scale')} cannot go with a basis, which settles that.")
-    in_use = composite.formula.scorer.shares()[: len(composite.scaled)] > 0
-    varies = {"rows": is_learnt, "gaps": np.isnan(composite.scaled[in_use]).any()}
+    in_use = composite.standings[composite.formula.shares > 0]
+    varies = {"rows": is_learnt, "gaps": np.isnan(in_use).any()}
     return [kind for kind in wanted if varies.get(kind, True)]
 
 
@@ -47,15 +44,15 @@ class _Donors:
     sizes: Array
 
     @classmethod
-    def of(cls, scaled: Array, scorer: Scorer) -> "_Donors":
-        has_value, shares = ~np.isnan(scaled), scorer.shares()[: len(scaled), None]
-        standings = replace(scorer, fills=None).standings(scaled)
-        parts, weights = np.nan_to_num(standings) * shares, has_value * shares
-        total, present = parts.sum(axis=0), weights.sum(axis=0)
+    def of(cls, standings: Array, shares: Array) -> "_Donors":
+        has_value = ~np.isnan(standings)
         is_lendable = ~has_value & has_value.any(axis=1, keepdims=True)
-        pools, starts, sizes = ([np.empty(0, np.int64)] for _ in range(3))
+        blend = Blend.of(standings, shares)
+        pools = [np.empty(0, np.int64)]
+        starts = [np.empty(0, np.int64)]
+        sizes = [np.empty(0, np.int64)]
         for column in np.flatnonzero(is_lendable.any(axis=1)):
-            others = (total - parts[column]) / np.maximum(present - weights[column], 1e-9)
+            others = np.nan_to_num(blend.means_without(standings[[column]], shares[[column]])[0])
             lenders = np.flatnonzero(has_value[column])
             lenders = lenders[np.argsort(others[lenders], kind="stable")]
             size = max(round(len(lenders) * _DONOR_SHARE), min(len(lenders), 3))
@@ -66,9 +63,10 @@ class _Donors:
         columns, rows = np.nonzero(is_lendable)
         return cls((columns, rows), *map(np.concatenate, (pools, starts, sizes)))
 
-    def filled(self, scaled: Array, random: np.random.Generator) -> Array:
-        lenders, whole = self.pool[self.starts + random.integers(self.sizes)], scaled.copy()
-        whole[self.gaps] = scaled[self.gaps[0], lenders]
+    def filled(self, standings: Array, random: np.random.Generator) -> Array:
+        lenders = self.pool[self.starts + random.integers(self.sizes)]
+        whole = standings.copy()
+        whole[self.gaps] = standings[self.gaps[0], lenders]
         return whole
 
 
@@ -80,35 +78,50 @@ def redrawn_scores(
     draws: int,
     seed: int,
 ) -> Iterator[Array]:
-    scorer = composite.formula.scorer
-    rules, own = scorer.rules, composite.scaled
-    kinds = _SCALES if "scale" in varied else (rules.scale,)
-    if weighing and "rows" in varied:  # a half may choose any attribute
-        attributes = weighing.decision.attributes
-        every = list(range(len(attributes.names)))
-        by_kind = {k: values_and_scaled(attributes, every, k)[1] for k in {*kinds, rules.scale}}
-        scorer = Scorer.flat(rules, weighing.decision.directions.signs, weighing.shares, None)
-    else:
-        divided = [composite.divided(column) for column in range(len(own))]
-        others = (kind for kind in kinds if kind != rules.scale)
-        by_kind = {k: np.array([learn_scale(k, one).apply(one) for one in divided]) for k in others}
-        by_kind[rules.scale] = own
-    donors = _Donors.of(by_kind[rules.scale], scorer) if "gaps" in varied else None
+    rules = composite.formula.rules
+    relearnt = weighing if "rows" in varied else None
+    if relearnt:  # a half may choose any attribute
+        composite = composite_of(relearnt, list(range(len(relearnt.shares))), rules)
+    versions = [composite]
+    if "scale" in varied:
+        versions = [_rescaled(composite, kind) for kind in _SCALES]
+    donors = _Donors.of(composite.standings, composite.formula.shares) if "gaps" in varied else None
 
     for draw in range(draws):
         random = np.random.default_rng([seed, draw, 1])
-        kind = kinds[random.integers(len(kinds))]
-        drawn, scaled = replace(scorer, rules=replace(rules, scale=kind)), by_kind[kind]
-        if weighing and "rows" in varied:
-            weights, signs = weighing.on_half(halves[draw])
-            drawn = replace(drawn, weights=weights / (weights.max() or 1.0), directions=signs)
+        version = versions[random.integers(len(versions))]
+        scorer = version.formula.scorer
+        standings = version.standings
+        if relearnt:
+            scorer, standings = _on_half(version, *relearnt.on_half(halves[draw]))
         if "weights" in varied:
-            factors = random.uniform(1 - _WEIGHT_SPREAD, 1 + _WEIGHT_SPREAD, len(drawn.weights))
-            drawn = replace(
-                drawn, weights=drawn.weights * (factors / 2)
-            )  # halved, lest it overflow
+            factors = random.uniform(1 - _WEIGHT_SPREAD, 1 + _WEIGHT_SPREAD, len(scorer.weights))
+            scorer = replace(scorer, weights=scorer.weights * (factors / 2))  # lest they overflow
         if donors:
-            scaled = donors.filled(scaled, random)
-        elif not composite.saved_scales:
-            drawn = replace(drawn, fills=fills_of(scaled, drawn.directions, rules))
-        yield drawn.scores(scaled).score
+            standings = donors.filled(standings, random)
+        yield scorer.scores(standings).score
+
+
+def _rescaled(composite: Composite, kind: ScaleKind) -> Composite:
+    indicators = []
+    for place, indicator in enumerate(composite.formula.indicators):
+        ratios = composite.ratios(place)
+        other = replace(indicator, kind=kind, scale=None).learnt_from(ratios)
+        fill = fill_of(other.scaled(ratios), other.direction, composite.formula.rules.fill)
+        indicators.append(replace(other, fill=fill))
+    formula = replace(composite.formula, indicators=indicators)
+    return Composite.applied(formula, composite.values, composite.denominators)
+
+
+def _on_half(composite: Composite, weights: Array, signs: Array) -> tuple[Scorer, Array]:
+    """The scorer and the standings, by the weights and directions that half of the rows give."""
+    formula = composite.formula
+    standings = composite.standings.copy()
+    for place, indicator in enumerate(formula.indicators):
+        if signs[place] * (indicator.direction or 1) < 0:
+            standings[place] = replace(indicator, direction=-1).turned(standings[place])
+    scorer = replace(formula.scorer, weights=weights * (signs != 0) / (weights.max() or 1.0))
+    if scorer.fills is None:
+        return scorer, standings
+    fills = [fill_of(line, 1, formula.rules.fill) for line in standings]
+    return replace(scorer, fills=np.array(fills)), standings

@@ -128,10 +128,10 @@ def find_row(wanted: object, ids: Array, positions: Array, periods: Array) -> in
 
 def strong_and_weak(composite: Composite, rows: Array) -> list[tuple[list[str], list[str]]]:
     """For each row, the attributes that most lift it above average, and that most sink it."""
-    scorer, names = composite.formula.scorer, [str(name) for name in composite.formula.names]
-    average = pd.DataFrame(composite.scaled.T, copy=False).mean().to_numpy()[:, None]
-    pull = (scorer.shares()[: len(names)] * scorer.directions)[:, None]
-    lifts = np.nan_to_num(pull * (composite.scaled[:, rows] - average)).T
+    names = [str(name) for name in composite.formula.names]
+    average = pd.DataFrame(composite.standings.T, copy=False).mean().to_numpy()[:, None]
+    above_average = composite.standings[:, rows] - average
+    lifts = np.nan_to_num(composite.formula.shares[:, None] * above_average).T
     return [
         (
             [names[column] for column in order[:_MOST_POINTS] if own[column] > TIE],
@@ -145,11 +145,13 @@ def breakdown(
     composite: Composite, row: int, next_score: float, versus: int | None
 ) -> pd.DataFrame:
     """`next_score` is that of the nearest row above; NaN if there is none."""
-    scorer, scaled = composite.formula.scorer, composite.scaled[:, [row]]
-    standings, weights = scorer.standings(scaled)[:, 0], scorer.row_weights(scaled)[:, 0]
-    parts = scorer.contributions(scaled)[:, 0]
+    scorer = composite.formula.scorer
+    cells = composite.standings[:, [row]]
+    standings = scorer.filled(cells)[:, 0]
+    weights = scorer.row_shares(cells)[: scorer.width, 0]
+    parts = scorer.contributions(cells)[:, 0]
     with np.errstate(all="ignore"):
-        if scorer.rules.aggregate == "geometric":
+        if composite.formula.rules.aggregate == "geometric":
             others = np.array([np.prod(np.delete(parts, column)) for column in range(len(parts))])
             needed = (next_score / others) ** (1 / weights)
         else:
@@ -167,40 +169,36 @@ def breakdown(
     )
     if versus is not None:
         frame["versus_value"] = as_in_table(composite, composite.values[:, versus])
-        other = scorer.contributions(composite.scaled[:, [versus]])[:, 0]
-        is_geometric = scorer.rules.aggregate == "geometric"
+        other = scorer.contributions(composite.standings[:, [versus]])[:, 0]
+        is_geometric = composite.formula.rules.aggregate == "geometric"
         frame["difference"] = _split_ratio(parts, other) if is_geometric else parts - other
-    return frame.iloc[np.argsort(-scorer.shares()[: len(frame)], kind="stable")].reset_index(
-        drop=True
-    )
+    return frame.iloc[np.argsort(-composite.formula.shares, kind="stable")].reset_index(drop=True)
 
 
 def _value_for(composite: Composite, column: int, row: int, standing: float) -> float:
     """The nearest value of the cell at which the row has that standing, or NaN."""
-    formula, scale = composite.formula, composite.scale(column)
-    if not np.isfinite(standing) or np.isnan(composite.scaled[column, row]):
+    indicator = composite.frozen.formula.indicators[column]
+    if not np.isfinite(standing) or np.isnan(composite.standings[column, row]):
         return np.nan
-    name, direction = formula.names[column], int(formula.scorer.directions[column])
-    standing -= TIE / 2 if isinstance(scale, Percentiles) else 0  # rounding must not cost a tie
-    scaled = direction * (standing - float(formula.scorer.offsets(np.array(direction))))
-    value = scale.value_reaching(scaled, direction)
-    if name in composite.denominators:
-        return float(value * composite.denominators[name][row])
-    if (levels := formula.levels.get(str(name))) and not np.isnan(value):
+    direction = indicator.direction
+    assert indicator.scale is not None
+    standing -= (
+        TIE / 2 if isinstance(indicator.scale, Percentiles) else 0
+    )  # or rounding costs a tie
+    value = indicator.scale.value_reaching(indicator.turned(standing), direction)
+    if indicator.per is not None:
+        return float(value * composite.denominators[indicator.per][row])
+    if indicator.levels and not np.isnan(value):
         value = direction * math.ceil(direction * value - 1e-9)
-        return value if 0 <= value < len(levels) else np.nan
+        return value if 0 <= value < len(indicator.levels) else np.nan
     return value
 
 
 def as_in_table(composite: Composite, values: Array) -> pd.Series:
     """One value for each attribute, with ordered text in its own words."""
-    levels = composite.formula.levels
-    if not levels:
-        return pd.Series(values, dtype=float)
-    pairs = zip(map(str, composite.formula.names), values.tolist(), strict=True)
-    return pd.Series(
-        [levels[n][int(v)] if n in levels and v == v else v for n, v in pairs], dtype=object
-    )
+    indicators = composite.formula.indicators
+    cells = [one.as_in_table(value) for one, value in zip(indicators, values.tolist(), strict=True)]
+    return pd.Series(cells, dtype=object if any(one.levels for one in indicators) else float)
 
 
 def _split_ratio(own: Array, other: Array) -> Array:

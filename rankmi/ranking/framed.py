@@ -14,10 +14,12 @@ from rankmi.kernels.columns import Array
 from rankmi.measures.fit import fits_with_rest, sampled
 from rankmi.measures.problem import Problem
 from rankmi.names import Name, find, listed, named_exactly, quoted
-from rankmi.ranking.composite import Composite, Formula, Origin, values_and_scaled
+from rankmi.ranking.composite import Composite, Origin, values_of
+from rankmi.ranking.formula import Formula
 from rankmi.ranking.framework import Entry, Framework, read_framework
-from rankmi.ranking.options import IndexOptions, Rules
-from rankmi.ranking.scorer import Scorer, fills_of
+from rankmi.ranking.indicator import Group, Indicator
+from rankmi.ranking.options import IndexOptions
+from rankmi.ranking.rules import Rules
 from rankmi.selection.directions import SURE, find_directions
 from rankmi.selection.methods import RobustPicker
 from rankmi.selection.named import Named, named_directions
@@ -55,29 +57,33 @@ def composite_by_framework(data: TableLike, options: IndexOptions) -> tuple[Comp
         signs.directions[column] *= np.prod(
             [g.direction or 1 for g in framework.ancestors(entry)], dtype=int
         )
-    values, scaled = values_and_scaled(attributes, list(range(len(names))), rules.scale)
-    scorer = Scorer(
-        rules, signs.directions, weights, parents, fills_of(scaled, signs.directions, rules)
-    )
-    if not scorer.shares().any():
-        raise InputError("Every weight in the framework is 0, so nothing is left to rank by.")
-    per = {name: per[name] for name in names if name in per}
-    for name in per:
-        values[names.index(name), attributes.rows] = numbers_in(frame[name])[attributes.rows]
+    levels = levels_in(frame, names)
+    indicators = [
+        Indicator(
+            name=name,
+            group=entry.group,
+            weight=float(weights[column]),
+            direction=int(signs.directions[column]),
+            is_sure=bool(signs.is_sure[column]),
+            per=per.get(name),
+            levels=levels.get(str(name)),
+            kind=rules.scale,
+        )
+        for column, (name, entry) in enumerate(zip(names, own, strict=True))
+    ]
     formula = Formula(
-        names=names,
-        groups=list(node_of),
-        scorer=scorer,
-        is_sure=signs.is_sure,
-        orientation=signs.assumption or Orientation(names[0], int(signs.directions[0]), "named"),
+        indicators=indicators,
+        groups=[Group(name=g.name, group=g.group, weight=g.weight) for g in groups],
+        rules=rules,
+        orientation=signs.assumption or Orientation(names[0], indicators[0].direction, "named"),
         method="framework",
         label=attributes.label,
-        levels=levels_in(frame, names),
-        per=per,
     )
-    denominators = {name: by_column[column] for name, column in per.items()}
+    if not formula.shares.any():
+        raise InputError("Every weight in the framework is 0, so nothing is left to rank by.")
+    values = values_of(replace(attributes, table=table), names)
     origin = Origin.of(attributes, attributes.warnings + signs.warnings)
-    return Composite(formula, values, scaled, denominators), origin
+    return Composite.learnt(formula, attributes, values, by_column), origin
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,11 +13,12 @@ from rankmi.names import Name, counted, listed, quoted
 from rankmi.ranking.basis import composite_by_basis
 from rankmi.ranking.composite import Composite, Origin
 from rankmi.ranking.framed import composite_by_framework
-from rankmi.ranking.options import RankingOptions, Rules
+from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.periods import Periods, periods_of
+from rankmi.ranking.rules import Rules
 from rankmi.ranking.scales import LARGEST
 from rankmi.ranking.scorer import Scores
-from rankmi.ranking.weights import Weighing, composite_from, weigh
+from rankmi.ranking.weights import Weighing, composite_by_selection, weigh
 from rankmi.selection.pipeline import decide
 from rankmi.spelling import file_option, option
 
@@ -35,17 +36,18 @@ class Index:
 
     def ranks_by(self, scores: Array) -> Array:
         """Of the rows that have a rank of their own, so that the others displace none."""
-        is_unscaled = self.composite.formula.scorer.rules.scale == "none"
+        is_unscaled = self.composite.formula.rules.scale == "none"
         return self.periods.ranks(np.where(np.isnan(self.ranks), np.nan, scores), is_unscaled)
 
-    def moves_without(self, columns: list[int]) -> pd.DataFrame:
-        """The `mean` and the `most` places that rows move when each attribute is left out."""
-        scorer, moves = self.composite.formula.scorer, []
-        for column in tracked(columns, "Leaving each attribute out", len(columns)):
-            ranks = self.ranks_by(scorer.without(column).scores(self.composite.scaled).score)
-            distances = pd.Series(np.abs(ranks - self.ranks))
-            moves.append([distances.mean(), distances.max()])
-        return pd.DataFrame(moves, columns, ["mean", "most"], dtype=float)
+    def moves_without(self, nodes: list[int]) -> pd.DataFrame:
+        """The `mean` and the `most` places that rows move when each node is left out."""
+        scores = self.composite.formula.scorer.scores_without(self.composite.standings, nodes)
+        moves = []
+        for score in tracked(scores, "Leaving each attribute out", len(nodes)):
+            distances = np.abs(self.ranks_by(score) - self.ranks)
+            distances = distances[~np.isnan(distances)]
+            moves.append([distances.mean(), distances.max()] if len(distances) else [np.nan] * 2)
+        return pd.DataFrame(moves, nodes, ["mean", "most"], dtype=float)
 
 
 def index_of(data: TableLike, options: RankingOptions) -> Index:
@@ -55,7 +57,7 @@ def index_of(data: TableLike, options: RankingOptions) -> Index:
         return index_from(*composite_by_framework(data, options), options.time)
     weighing = weigh(decide(data, options), options)
     return index_from(
-        *composite_from(weighing, Rules(**options.given_rules)), options.time, weighing
+        *composite_by_selection(weighing, Rules(**options.given_rules)), options.time, weighing
     )
 
 
@@ -68,8 +70,8 @@ def index_from(
     periods, notes = (
         (Periods.one(len(frame)), []) if time is None else periods_of(origin, time, labels)
     )
-    scores = scorer.scores(composite.scaled)
-    ranks = periods.ranks(scores.score, is_unscaled=scorer.rules.scale == "none")
+    scores = scorer.scores(composite.standings)
+    ranks = periods.ranks(scores.score, is_unscaled=composite.formula.rules.scale == "none")
     warnings = origin.warnings + notes + _cautions(composite, origin, scores, ranks, periods)
     return Index(composite, origin, weighing, labels, periods, scores, ranks, warnings)
 
@@ -83,16 +85,16 @@ def _check_values(composite: Composite, origin: Origin) -> None:
 
     for column in np.flatnonzero(scorer.weights[: len(formula.names)]).tolist():
         name = quoted(formula.names[column])
-        if scorer.rules.scale != "percentile":
-            is_huge = np.abs(composite.divided(column)) > LARGEST
+        if composite.formula.rules.scale != "percentile":
+            is_huge = np.abs(composite.ratios(column)) > LARGEST
             if is_huge.any():
                 raise InputError(
                     f"Column {name} is {composite.values[column, is_huge.argmax()]} for "
-                    f"{first_of(is_huge)}, which {option('scale', scorer.rules.scale)} cannot "
+                    f"{first_of(is_huge)}, which {option('scale', formula.rules.scale)} cannot "
                     f"take. Use {by_percentile}, or {file_option('na_values')}."
                 )
-        if scorer.rules.aggregate == "geometric":
-            is_negative = scorer.standings(composite.scaled, np.array([column]))[0] < 0
+        if composite.formula.rules.aggregate == "geometric":
+            is_negative = composite.standings[column] < 0
             if is_negative.any():
                 raise InputError(
                     f"Column {name} gives {first_of(is_negative)} a negative standing, which a "
@@ -103,9 +105,9 @@ def _check_values(composite: Composite, origin: Origin) -> None:
 def _cautions(
     composite: Composite, origin: Origin, scores: Scores, ranks: Array, periods: Periods
 ) -> list[str]:
-    formula, rules, cautions = composite.formula, composite.formula.scorer.rules, []
+    formula, rules, cautions = composite.formula, composite.formula.rules, []
     if rules.aggregate == "geometric" and (sunk := int((scores.score == 0).sum())):
-        has_zero = (formula.scorer.standings(composite.scaled) == 0).any(axis=1)
+        has_zero = (formula.scorer.filled(composite.standings) == 0).any(axis=1)
         names = listed(formula.names[column] for column in np.flatnonzero(has_zero))
         cautions.append(
             f"Standings of zero, in {names}, sink {counted(sunk, 'row')} to a geometric mean of 0. "
@@ -120,7 +122,7 @@ def _cautions(
     if formula.orientation.assumed and not np.isnan(ranks[latest]).all():
         ends = latest[[np.nanargmin(ranks[latest]), np.nanargmax(ranks[latest])]]
         first, last = (row_name(origin.table, origin.label, row) for row in ends.tolist())
-        way_on = "make the basis again with" if composite.saved_scales else "use"
+        way_on = "make the basis again with" if origin.is_by_basis else "use"
         cautions.append(
             f"{formula.orientation.assumption}, which puts {first} first and {last} last. "
             f"If that is upside down, {way_on} {formula.orientation.way_to_turn}."

@@ -8,35 +8,16 @@ from typing import Any, ClassVar, Literal, get_args
 
 import pandas as pd
 
-from rankmi.errors import InputError, must_be, require_choice, require_count
+from rankmi.errors import InputError, require_choice, require_count
 from rankmi.files import FilePath
 from rankmi.names import Name, as_list, quoted
+from rankmi.ranking.rules import Aggregate, Fill, Rules, ScaleKind
 from rankmi.selection.options import DirectionOptions, Options
 from rankmi.signatures import non_defaults, values_of
 from rankmi.spelling import option
 
-ScaleKind = Literal["percentile", "minmax", "zscore", "none"]
-Aggregate = Literal["mean", "geometric"]
-Fill = Literal["none", "median", "worst"]
 Variation = Literal["rows", "weights", "gaps", "scale"]
 FrameworkLike = FilePath | pd.DataFrame
-
-
-@dataclass(frozen=True)
-class Rules:
-    """How values become a score."""
-
-    scale: ScaleKind = "percentile"
-    aggregate: Aggregate = "mean"
-    fill: Fill = "none"
-    min_coverage: float = 0.5
-
-    def __post_init__(self) -> None:
-        require_choice("scale", self.scale, get_args(ScaleKind))
-        require_choice("aggregate", self.aggregate, get_args(Aggregate))
-        require_choice("fill", self.fill, get_args(Fill))
-        if not isinstance(self.min_coverage, Real) or not 0 <= self.min_coverage <= 1:
-            raise must_be("min_coverage", "between 0 and 1", self.min_coverage)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,6 +97,10 @@ class RankingOptions(IndexOptions, Options):
             raise InputError(
                 f"{option('vary', 'scale')} cannot go with {option('aggregate', 'geometric')}, "
                 "which takes no negative z-score."
+            )
+        if "scale" in self.variations and self.basis is not None:
+            raise InputError(
+                f"{option('vary', 'scale')} cannot go with a basis, which settles that."
             )
         selecting = ["k", "method", "target", "group"]
         if self.basis is not None:

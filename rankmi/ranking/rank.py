@@ -87,7 +87,7 @@ def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[H
             warnings.append(
                 f"The ranking runs against {quoted(comparison.name)}. Is it upside down?"
             )
-    rules = asdict(composite.formula.scorer.rules)
+    rules = asdict(composite.formula.rules)
     return Ranking(
         rows=index.origin.rows,
         skipped=index.origin.skipped,
@@ -95,7 +95,9 @@ def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[H
         provenance=provenance_of(table, options, **rules, intervals=draws, vary=options.variations),
         table=_as_frame(columns, table.frame.index),
         group_scores=pd.DataFrame(
-            index.scores.groups.T, table.frame.index, composite.formula.groups
+            index.scores.groups.T,
+            table.frame.index,
+            [group.name for group in composite.formula.groups],
         ),
         varied=varied,
         comparison=comparison,

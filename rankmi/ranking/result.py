@@ -17,6 +17,7 @@ from rankmi.ranking.comparison import Comparison
 from rankmi.ranking.composite import Composite
 from rankmi.ranking.draws import COVERED
 from rankmi.ranking.explanation import Explanation, Place, breakdown, find_row, strong_and_weak
+from rankmi.ranking.indicator import Indicator
 from rankmi.ranking.options import Variation
 from rankmi.ranking.periods import Periods
 from rankmi.results import Plottable, records
@@ -82,20 +83,20 @@ class Ranking(Plottable):
 
     @property
     def weights(self) -> pd.Series:
-        return self._by_attribute(self._composite.formula.scorer.shares(), "weight")
+        return self._by_attribute(self._composite.formula.shares.tolist(), "weight")
 
     @property
     def directions(self) -> pd.Series:
-        return self._by_attribute(self._composite.formula.scorer.directions, "direction")
+        return self._by_attribute([one.direction for one in self._indicators], "direction")
 
     @property
     def direction_sure(self) -> pd.Series:
-        return self._by_attribute(self._composite.formula.is_sure, "direction_sure")
+        return self._by_attribute([one.is_sure for one in self._indicators], "direction_sure")
 
     @property
     def contributions(self) -> pd.DataFrame:
         formula = self._composite.formula
-        parts = formula.scorer.contributions(self._composite.scaled)
+        parts = formula.scorer.contributions(self._composite.standings)
         return pd.DataFrame(parts.T, self.table.index, name_index(formula.names))[
             self.weights.index
         ]
@@ -105,10 +106,16 @@ class Ranking(Plottable):
         covered = "; ".join(COVERED[kind] for kind in self.varied)
         return f"The intervals cover: {covered or 'nothing, as all that was to vary is fixed'}."
 
-    def _by_attribute(self, values: Array, title: str) -> pd.Series:
+    @property
+    def _indicators(self) -> list[Indicator]:
+        return self._composite.formula.indicators
+
+    def _by_attribute(self, values: list[Any], title: str) -> pd.Series:
         formula = self._composite.formula
-        order = best_first(formula.scorer.shares()[: len(formula.names)])
-        return pd.Series(values[order], name_index([formula.names[c] for c in order]), name=title)
+        order = best_first(formula.shares)
+        return pd.Series(
+            [values[c] for c in order], name_index([formula.names[c] for c in order]), name=title
+        )
 
     def explain(self, row: object, versus: object = None) -> Explanation:
         """Say why a row stands where it does.
@@ -148,7 +155,7 @@ class Ranking(Plottable):
             return Place(int(self._positions[at]), ids[at], period, *figures)
 
         ((strong, weak),) = strong_and_weak(self._composite, np.array([own]))
-        is_gap = np.isnan(self._composite.scaled[:, own])
+        is_gap = np.isnan(self._composite.standings[:, own])
         return Explanation(
             rows=self.rows,
             skipped=self.skipped,

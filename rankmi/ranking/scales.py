@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.kernels.columns import Array
-from rankmi.ranking.options import ScaleKind
+from rankmi.ranking.rules import ScaleKind
 
 MOST_EXACT = 10_000  # distinct values; past this, percentiles are kept to 1 / MOST_EXACT
 LARGEST = 1e150  # the square of anything larger overflows

@@ -1,13 +1,13 @@
 """The one scorer of rows. The ranking, its intervals, explanations and the audit all use it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from rankmi.attributes.ties import TIE_DECIMALS
 from rankmi.kernels.columns import Array
-from rankmi.ranking.options import Rules
+from rankmi.measures.problem import once
 
 
 @dataclass(frozen=True)
@@ -21,100 +21,125 @@ class Scores:
 class Scorer:
     """A tree of weighted means, whose nodes are the attributes, then any groups, then the whole.
 
-    Its methods take scaled values: an array (attributes, rows), not yet turned, with NaN for gaps.
+    Its methods take standings: an array (attributes, rows), with NaN for gaps.
     """
 
-    rules: Rules
-    directions: Array  # by attribute
     weights: Array  # by node, the whole aside; relative to the others of the same parent
     parents: Array  # by node, the whole aside; each comes after its members
-    fills: Array | None = None  # by attribute: the scaled value that a gap counts as
+    is_geometric: Array  # by node
+    width: int  # the number of attributes
+    min_coverage: float
+    fills: Array | None = None  # by attribute: the standing that a gap counts as
 
-    @classmethod
-    def flat(cls, rules: Rules, directions: Array, weights: Array, fills: Array | None) -> "Scorer":
-        return cls(rules, directions, weights, np.full(len(weights), len(weights)), fills)
+    @property
+    def whole(self) -> int:
+        return len(self.weights)
 
-    def without(self, attribute: int) -> "Scorer":
-        return replace(
-            self, weights=np.where(np.arange(len(self.weights)) == attribute, 0, self.weights)
-        )
+    @once
+    def members(self) -> dict[int, Array]:
+        """Of each group and of the whole, from the bottom up: the nodes that have a weight."""
+        members: dict[int, list[int]] = {node: [] for node in range(self.width, self.whole + 1)}
+        for node in np.flatnonzero(self.weights > 0).tolist():
+            members[self.parents[node]].append(node)
+        return {node: np.array(nodes, int) for node, nodes in members.items()}
 
+    @once
     def shares(self) -> Array:
         """Each node's share of the whole weight, for a row that has every value."""
-        return self._shares(np.ones((len(self.directions), 1), bool))[:-1, 0]
+        return self.row_shares(np.zeros((self.width, 1)))[:-1, 0]
 
-    def standings(self, scaled: Array, attributes: Array | slice = slice(None)) -> Array:
-        """Filled if the rules say so, and turned so that higher is better."""
-        signs, own = self.directions[attributes, None], scaled[attributes]
-        if self.fills is not None:
-            own = np.where(np.isnan(own), self.fills[attributes, None], own)
-        return own * signs + self.offsets(signs)
+    def filled(self, standings: Array) -> Array:
+        if self.fills is None:
+            return standings
+        return np.where(np.isnan(standings), self.fills[:, None], standings)
 
-    def offsets(self, signs: Array) -> Array:
-        """What is added after negating: a scale from 0 to 1 is mirrored."""
-        return (signs < 0) * float(self.rules.scale in ("percentile", "minmax"))
+    def scores(self, standings: Array) -> Scores:
+        nodes = self.nodes(standings)
+        coverage = (self.shares[: self.width] @ ~np.isnan(standings)).round(TIE_DECIMALS)
+        return Scores(
+            self._if_covered(nodes[-1], coverage), coverage, nodes[self.width : -1].copy()
+        )
 
-    def scores(self, scaled: Array) -> Scores:
-        width, rows = scaled.shape
-        means, weights = np.empty((len(self.weights) + 1 - width, rows)), self._usable_weights()
-        for group in range(len(means)):
-            members = np.flatnonzero((self.parents == width + group) & (weights > 0))
-            attributes, groups = members[members < width], members[members >= width] - width
-            parts = self.standings(scaled, attributes)
-            parts = np.vstack([parts, means[groups]]) if len(groups) else parts
-            means[group] = self._mean(parts, weights[members])
-        coverage = (self.shares()[:width] @ ~np.isnan(scaled)).round(TIE_DECIMALS)
-        has_enough = (coverage >= self.rules.min_coverage) & (coverage > 0)
-        return Scores(np.where(has_enough, means[-1], np.nan), coverage, means[:-1])
+    def nodes(self, standings: Array) -> Array:
+        """An array (nodes, rows): the standings, filled if need be, and every mean of them."""
+        nodes = np.empty((self.whole + 1, standings.shape[1]))
+        nodes[: self.width] = self.filled(standings)
+        for node, members in self.members.items():
+            nodes[node] = _mean(nodes[members], self._usable[members], self.is_geometric[node])
+        return nodes
 
-    def row_weights(self, scaled: Array) -> Array:
-        """Each attribute's share in each row's score. A gap's goes to the rest of its group."""
-        return self._shares(~np.isnan(self.standings(scaled)))[: len(scaled)]
+    def rescored(self, nodes: Array, changes: Mapping[int, Array]) -> Array:
+        """The whole's score with some nodes replaced. Only the groups above them are redone."""
+        changed = dict(changes)
+        while self.whole not in changed:
+            group = int(self.parents[list(changed)].min())
+            moved = [node for node in changed if self.parents[node] == group]
+            members = self.members[group]
+            kept = members[~np.isin(members, moved)]
+            rest = _mean(nodes[kept], self._usable[kept], self.is_geometric[group])
+            rest_weight = self._usable[kept] @ ~np.isnan(nodes[kept])
+            parts = np.array(np.broadcast_arrays(rest, *(changed.pop(node) for node in moved)))
+            weights = np.array(np.broadcast_arrays(rest_weight, *self._usable[moved]))
+            changed[group] = _mean(parts, weights, self.is_geometric[group])
+        return changed[self.whole]
 
-    def contributions(self, scaled: Array) -> Array:
-        """Parts that sum to each row's score; under the geometric mean, that multiply to it."""
-        standings, weights = np.nan_to_num(self.standings(scaled)), self.row_weights(scaled)
-        parts = standings**weights if self.rules.aggregate == "geometric" else standings * weights
-        return np.where(np.isnan(self.scores(scaled).score), np.nan, parts)
+    def scores_without(self, standings: Array, left_out: list[int]) -> Iterator[Array]:
+        """The rows' scores with each of these nodes left out in turn."""
+        nodes = self.nodes(standings)
+        counter = Scorer(self.weights, self.parents, self.is_geometric & False, self.width, 0)
+        coverages = counter.nodes(~np.isnan(standings))
+        nothing = np.full(standings.shape[1], np.nan)
+        for node in left_out:
+            coverage = counter.rescored(coverages, {node: nothing}).round(TIE_DECIMALS)
+            yield self._if_covered(self.rescored(nodes, {node: nothing}), coverage)
 
-    def _usable_weights(self) -> Array:
-        """At most 1 within each group, so that no sum overflows; 0 where no direction is known."""
-        weights = self.weights.astype(float)
-        weights[: len(self.directions)] *= self.directions != 0
-        largest = np.zeros(len(weights) + 1)
-        np.maximum.at(largest, self.parents, weights)
-        return weights / np.where(largest > 0, largest, 1)[self.parents]
-
-    def _mean(self, parts: Array, weights: Array) -> Array:
-        """Over the members that each row has. `parts` is used up."""
-        is_geometric, is_gap = self.rules.aggregate == "geometric", np.isnan(parts)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            parts = np.log(parts) if is_geometric else parts
-            parts[is_gap] = 0
-            parts *= weights[:, None]
-            mean = parts.sum(axis=0) / np.einsum("i,ij->j", weights, ~is_gap)
-        return np.exp(mean) if is_geometric else mean
-
-    def _shares(self, has_value: Array) -> Array:
-        width, weights = len(has_value), self._usable_weights()
-        shares = np.ones((len(weights) + 1, has_value.shape[1]))
-        shares[:width] = has_value
-        groups = [
-            (node, np.flatnonzero(self.parents == node)) for node in range(width, len(shares))
-        ]
-        for node, members in groups:  # upwards: shares within each group, and whether it has any
-            present = shares[members] * weights[members, None]
+    def shares_within(self, standings: Array) -> Array:
+        """Each node's share in its own group, row by row. A gap's goes to the rest of the group."""
+        shares = np.zeros((self.whole + 1, standings.shape[1]))
+        has_value = np.zeros(shares.shape, bool)
+        has_value[: self.width] = ~np.isnan(self.filled(standings))
+        for node, members in self.members.items():
+            present = has_value[members] * self._usable[members, None]
             total = present.sum(axis=0)
-            shares[members], shares[node] = present / np.where(total > 0, total, 1), total > 0
-        for node, members in reversed(groups):
+            has_value[node] = total > 0
+            shares[members] = present / np.where(total > 0, total, 1)
+        shares[-1] = has_value[-1]
+        return shares
+
+    def row_shares(self, standings: Array) -> Array:
+        """Each node's share in the whole, row by row."""
+        shares = self.shares_within(standings)
+        for node, members in reversed(self.members.items()):
             shares[members] *= shares[node]
         return shares
 
+    def contributions(self, standings: Array) -> Array:
+        """Parts that sum to each row's score; under the geometric mean, that multiply to it."""
+        filled = np.nan_to_num(self.filled(standings))
+        shares = self.row_shares(standings)[: self.width]
+        parts = filled**shares if self.is_geometric[-1] else filled * shares
+        return np.where(np.isnan(self.scores(standings).score), np.nan, parts)
 
-def fills_of(scaled: Array, directions: Array, rules: Rules) -> Array | None:
-    if rules.fill == "none":
-        return None
-    frame = pd.DataFrame(scaled.T, copy=False)
-    if rules.fill == "median":
-        return frame.median().to_numpy()
-    return np.where(directions < 0, frame.max(), frame.min())
+    @once
+    def _usable(self) -> Array:
+        """The weights, at most 1 within each group, so that no sum overflows."""
+        largest = np.zeros(self.whole + 1)
+        np.maximum.at(largest, self.parents, self.weights)
+        return self.weights / np.where(largest > 0, largest, 1)[self.parents]
+
+    def _if_covered(self, score: Array, coverage: Array) -> Array:
+        return np.where((coverage >= self.min_coverage) & (coverage > 0), score, np.nan)
+
+
+def _mean(parts: Array, weights: Array, is_geometric: bool) -> Array:
+    """Over the members that each row has. `parts` is used up; `weights` may differ by row."""
+    weights = weights.reshape(len(parts), -1) if len(parts) else weights[:, None]
+    is_gap = np.isnan(parts) | (weights == 0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if is_geometric:
+            np.log(parts, out=parts)
+        parts[is_gap] = 0
+        parts *= weights
+        present = np.einsum("ij,ij->j", np.broadcast_to(weights, parts.shape), ~is_gap)
+        mean = parts.sum(axis=0) / present
+    return np.exp(mean) if is_geometric else mean

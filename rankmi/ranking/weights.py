@@ -10,9 +10,11 @@ from rankmi.attributes.ties import best_first
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.names import listed, quoted
-from rankmi.ranking.composite import Composite, Formula, Origin, values_and_scaled
-from rankmi.ranking.options import RankingOptions, Rules
-from rankmi.ranking.scorer import Scorer, fills_of
+from rankmi.ranking.composite import Composite, Origin, values_of
+from rankmi.ranking.formula import Formula
+from rankmi.ranking.indicator import Indicator
+from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.rules import Rules
 from rankmi.selection.halves import Half
 from rankmi.selection.pipeline import Decision
 from rankmi.spelling import option
@@ -68,24 +70,32 @@ def weigh(decision: Decision, options: RankingOptions) -> Weighing:
     return Weighing(decision, shares, given, in_use, warnings)
 
 
-def composite_from(weighing: Weighing, rules: Rules) -> tuple[Composite, Origin]:
-    decision, in_use = weighing.decision, weighing.in_use
-    attributes, signs = decision.attributes, decision.directions.signs[in_use]
-    names = [attributes.names[column] for column in in_use]
-    values, scaled = values_and_scaled(attributes, in_use, rules.scale)
-    formula = Formula(
-        names=names,
-        groups=[],
-        scorer=Scorer.flat(rules, signs, weighing.shares[in_use], fills_of(scaled, signs, rules)),
-        is_sure=decision.directions.is_sure[in_use],
-        orientation=decision.directions.orientation,
-        method=decision.picker.name,
-        label=attributes.label,
-        levels=levels_in(attributes.table.frame, names),
-    )
+def composite_of(weighing: Weighing, columns: list[int], rules: Rules) -> Composite:
+    decision = weighing.decision
+    attributes = decision.attributes
+    names = [attributes.names[column] for column in columns]
+    levels = levels_in(attributes.table.frame, names)
+    indicators = [
+        Indicator(
+            name=name,
+            weight=float(weighing.shares[column]),
+            direction=int(decision.directions.signs[column]),
+            is_sure=bool(decision.directions.is_sure[column]),
+            levels=levels.get(str(name)),
+            kind=rules.scale,
+        )
+        for column, name in zip(columns, names, strict=True)
+    ]
+    orientation = decision.directions.orientation
+    formula = Formula(indicators, [], rules, orientation, decision.picker.name, attributes.label)
+    return Composite.learnt(formula, attributes, values_of(attributes, names), {})
+
+
+def composite_by_selection(weighing: Weighing, rules: Rules) -> tuple[Composite, Origin]:
+    decision = weighing.decision
     notes = decision.doubts + _on_doubtful_kinds(weighing) + weighing.warnings + decision.remarks
     warnings = list(dict.fromkeys(notes))
-    return Composite(formula, values, scaled), Origin.of(attributes, warnings)
+    return composite_of(weighing, weighing.in_use, rules), Origin.of(decision.attributes, warnings)
 
 
 def _on_doubtful_kinds(weighing: Weighing) -> list[str]:

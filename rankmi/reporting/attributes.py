@@ -28,14 +28,14 @@ def attributes(subject: Subject) -> dict[str, Any]:
     stability = (
         {} if selection is None or selection.stability is None else selection.stability.to_dict()
     )
-    gaps = np.isnan(subject.index.composite.scaled[:, subject.rows]).sum(axis=1)
+    gaps = np.isnan(subject.index.composite.standings[:, subject.rows]).sum(axis=1)
     in_use = [
         {
             "name": name,
             "weight": weight,
-            "direction": formula.scorer.directions[column],
-            "group": formula.group_of(column),
-            "per": formula.per.get(name),
+            "direction": formula.indicators[column].direction,
+            "group": formula.indicators[column].group,
+            "per": formula.indicators[column].per,
             "gaps": gaps[column],
             "stability": stability[name] if stability.get(name, 1) < SHAKY[1] else None,
         }
@@ -72,14 +72,14 @@ def _reason(subject: Subject, name: Name) -> str:
         subject.selection,
         subject.options,
     )
-    if name in subject.formula.per.values():
+    if any(name == one.per for one in subject.formula.indicators):
         return "Used only to divide others by"
     if skipped == "excluded":
         return _why_excluded(subject, name)
     if skipped:
         return _REASONS[skipped]
     if selection is None or name in subject.formula.names:
-        is_undirected = not subject.formula.scorer.directions[subject.formula.names.index(name)]
+        is_undirected = not subject.formula.indicators[subject.formula.names.index(name)].direction
         return "Too few values to tell which end is good" if is_undirected else "Given no weight"
     partner = "the others as a whole" if options.target is None else "the yardstick"
     if any(copy in subject.weights for copy in (selection.copies or {}).get(name, ())):

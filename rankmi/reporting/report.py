@@ -99,7 +99,7 @@ def _draws(index: Index, asked: int | None) -> int:
     if asked is not None:
         return asked
     width = len(
-        index.weighing.decision.attributes.names if index.weighing else index.composite.scaled
+        index.weighing.decision.attributes.names if index.weighing else index.composite.standings
     )
     is_large = work_of(index.origin.rows, width**2 // 2) > _LARGE_WORK
     return _DRAWS_IF_LARGE if is_large else _DRAWS

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from typing import Any
 
-import numpy as np
 from rich.cells import cell_len
 
 from rankmi.kernels.columns import Array
@@ -33,7 +32,7 @@ def rows(subject: Subject) -> dict[str, Any] | None:
     names = [str(subject.formula.names[column]) for column in columns]
     groups = [
         name
-        for name in subject.formula.groups
+        for name in map(str, ranking.group_scores)
         if not ranking.group_scores[name].equals(ranking.table["score"])
     ]
     lines = [
@@ -56,7 +55,7 @@ def rows(subject: Subject) -> dict[str, Any] | None:
         "detail": detail,
         "groups": groups,
         "group_columns": _group_columns(subject, groups),
-        "rules": subject.formula.scorer.rules,
+        "rules": subject.formula.rules,
         "has_intervals": "rank_low" in ranking.table,
         "periods": ranking.periods,
         "cut": len(subject.rows) - len(shown),
@@ -86,8 +85,8 @@ def _cells(
 ) -> list[list[tuple[str, str]]]:
     """Each row's standing on each attribute, and its value. A gap has neither."""
     composite, formula = subject.index.composite, subject.formula
-    scaled, scale = composite.scaled[:, shown], formula.scorer.rules.scale
-    standings = np.where(np.isnan(scaled), np.nan, formula.scorer.standings(scaled))
+    scale = formula.rules.scale
+    standings = composite.standings[:, shown]
 
     def standing(value: float) -> str:
         if scale in ("percentile", "minmax"):
@@ -103,7 +102,7 @@ def _cells(
 
     by_attribute = []
     for column in columns:
-        levels = formula.levels.get(str(formula.names[column]))
+        levels = formula.indicators[column].levels
         pairs = zip(
             standings[column].tolist(), composite.values[column, shown].tolist(), strict=True
         )
@@ -132,7 +131,7 @@ def _group_columns(subject: Subject, groups: list[str]) -> list[tuple[int, int]]
         return (
             0
             if name is None
-            else 1 + depth(formula.group_of(len(formula.names) + formula.groups.index(name)))
+            else 1 + depth(next(group.group for group in formula.groups if group.name == name))
         )
 
     for place in sorted(range(len(groups)), key=lambda place: depth(groups[place])):

@@ -10,7 +10,7 @@ from rankmi.attributes.frames import as_ids
 from rankmi.kernels.columns import Array
 from rankmi.measures.problem import once
 from rankmi.names import Name
-from rankmi.ranking.composite import Formula
+from rankmi.ranking.formula import Formula
 from rankmi.ranking.index import Index
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.result import Ranking

@@ -1,0 +1,57 @@
+"""All that scoring needs. A basis is this, saved."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rankmi.kernels.columns import Array
+from rankmi.measures.problem import once
+from rankmi.names import Name
+from rankmi.ranking.indicator import Group, Indicator
+from rankmi.ranking.rules import Rules
+from rankmi.ranking.scorer import Scorer
+from rankmi.selection.orientation import Orientation
+
+
+@dataclass(frozen=True)
+class Formula:
+    indicators: list[Indicator]
+    groups: list[Group]  # each after the groups within it
+    rules: Rules
+    orientation: Orientation
+    method: str
+    label: Name | None
+
+    @once
+    def names(self) -> list[Name]:
+        return [indicator.name for indicator in self.indicators]
+
+    @property
+    def nodes(self) -> list[Indicator | Group]:
+        return [*self.indicators, *self.groups]
+
+    @property
+    def shares(self) -> Array:
+        """Each indicator's share of the whole weight."""
+        return self.scorer.shares[: len(self.indicators)]
+
+    @once
+    def scorer(self) -> Scorer:
+        return scorer_of(self.indicators, self.groups, self.rules)
+
+
+def scorer_of(indicators: list[Indicator], groups: list[Group], rules: Rules) -> Scorer:
+    nodes: list[Indicator | Group] = [*indicators, *groups]
+    names = [*(group.name for group in groups), None]
+    node_of = {name: node for node, name in enumerate(names, len(indicators))}
+    fills = None
+    if rules.fill != "none":
+        fills = np.array([one.turned(np.float64(one.fill)) for one in indicators])
+    return Scorer(
+        weights=np.array([node.weight for node in nodes], float),
+        parents=np.array([node_of[node.group] for node in nodes], int),
+        is_geometric=np.full(len(nodes) + 1, rules.aggregate == "geometric"),
+        width=len(indicators),
+        min_coverage=rules.min_coverage,
+        fills=fills,
+    )

@@ -1,0 +1,56 @@
+"""What an index is made of. A selection, a framework and a basis each make a list of these."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rankmi.kernels.columns import Array
+from rankmi.names import Name
+from rankmi.ranking.rules import ScaleKind
+from rankmi.ranking.scales import Scale, learn_scale
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    name: str
+    group: str | None = None  # that it is part of
+    weight: float = 1.0  # relative to the others of that group
+
+
+@dataclass(frozen=True, kw_only=True)
+class Indicator:
+    """An attribute in use. Its `ratios` are its values, after dividing by any `per`."""
+
+    name: Name
+    group: str | None = None
+    weight: float = 1.0
+    direction: int = 1  # 0 if it is unknown, and the weight is then 0 too
+    is_sure: bool = False
+    per: Name | None = None
+    levels: list[Any] | None = None  # of ordered text
+    kind: ScaleKind = "percentile"
+    scale: Scale | None = None  # percentiles are learnt only when needed, as that takes a sort
+    fill: float | None = None  # the scaled value that a gap counts as
+
+    def standings(self, ratios: Array) -> Array:
+        return self.turned(self.scaled(ratios))
+
+    def scaled(self, ratios: Array) -> Array:
+        assert self.scale is not None
+        return self.scale.apply(ratios)
+
+    def turned(self, scaled: Any) -> Any:
+        """So that higher is better. A scale from 0 to 1 is mirrored, and any other negated."""
+        if self.direction >= 0:
+            return scaled
+        return float(self.is_from_0_to_1) - scaled
+
+    @property
+    def is_from_0_to_1(self) -> bool:
+        return self.kind in ("percentile", "minmax")
+
+    def as_in_table(self, value: float) -> Any:
+        return self.levels[int(value)] if self.levels and not math.isnan(value) else value
+
+    def learnt_from(self, ratios: Array) -> "Indicator":
+        return self if self.scale else replace(self, scale=learn_scale(self.kind, ratios))
