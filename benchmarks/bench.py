@@ -102,6 +102,23 @@ def index() -> None:
     show("rank on 1,000,000 x 20", header, [[plain, *(f"{t / plain:.2f}x" for t in others)]])
 
 
+def frameworks() -> None:
+    def times(lines: int, gaps: str) -> list[float]:
+        frame = table(100, lines, gaps).add_prefix("c")
+        groups = [f"g{column // 10}" for column in range(lines)]
+        framework = pd.DataFrame({"name": frame.columns, "group": groups, "direction": 1})
+        jobs = (partial(job, frame, framework=framework) for job in (rankmi.rank, rankmi.audit))
+        return side_by_side(*jobs)
+
+    def row(gaps: str) -> list:
+        small, _ = times(200, gaps)
+        large, audit = times(2_000, gaps)
+        return [gaps, large, f"{large / small:.1f}x", f"{audit / large:.1f}x"]
+
+    header = ["", "rank, s", "2,000 lines / 200 (target 15x)", "audit / rank (target 20x)"]
+    show("Frameworks on 100 rows, in groups of ten", header, map(row, ("complete", "5% gaps")))
+
+
 def start() -> None:
     program = str(Path(sys.executable).with_name("rankmi"))
     small = (program, "select", str(Path(__file__).parents[1] / "sample_data" / "countries.csv"))
@@ -303,7 +320,19 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", rankmi.DataWarning)
     parts = {
         part.__name__: part
-        for part in (matrix, methods, index, start, reading, pivot, scale, wide, cluster, models)
+        for part in (
+            matrix,
+            methods,
+            index,
+            frameworks,
+            start,
+            reading,
+            pivot,
+            scale,
+            wide,
+            cluster,
+            models,
+        )
     }
     for name in sys.argv[1:] or parts:
         parts[name]()

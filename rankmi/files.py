@@ -57,9 +57,9 @@ def check_destination(path: FilePath, *inputs: object) -> None:
     """Refuse, before any work, a path that cannot be written or that would change an input."""
     target = Path(path)
     for source in paths_among(*inputs):
-        if _are_same(target, source):
+        if are_same(target, source):
             raise InputError(f"{path} is the input; choose another name for the output.")
-        if any(_are_same(folder, source) for folder in Path(os.path.realpath(path)).parents):
+        if any(are_same(folder, source) for folder in Path(os.path.realpath(path)).parents):
             raise InputError(f"{path} lies in the folder that is the input; write it elsewhere.")
     if os.path.isdir(target):
         raise InputError(f"Cannot write {path}: it is a folder.")
@@ -69,7 +69,7 @@ def check_destination(path: FilePath, *inputs: object) -> None:
         raise InputError(f"Cannot write {path}: permission denied.")
 
 
-def _are_same(one: Path, other: Path) -> bool:
+def are_same(one: Path, other: Path) -> bool:
     try:
         return one.samefile(other)
     except (OSError, ValueError):

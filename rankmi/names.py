@@ -5,7 +5,8 @@ import fnmatch
 import functools
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from rankmi.errors import NoSuchColumn
@@ -51,6 +52,22 @@ def find(wanted: Name, names: Sequence[Name]) -> Name:
     raise NoSuchColumn(f"There is no column {quoted(wanted)}. {hint}")
 
 
+def finder(names: Sequence[Name]) -> Callable[[Name], Name]:
+    """`find`, for many look-ups among the same names."""
+    exact = {name: name for name in names}
+    spellings = defaultdict(list)
+    for name in names:
+        spellings[folded(name)].append(name)
+
+    def find_one(wanted: Name) -> Name:
+        if wanted in exact:
+            return exact[wanted]
+        alike = spellings[folded(wanted)]
+        return alike[0] if len(alike) == 1 else find(wanted, names)
+
+    return find_one
+
+
 def matching(pattern: Name, names: Sequence[Name]) -> list[Name]:
     """The columns that a name or a glob stands for; an exact name wins."""
     if pattern in names or not isinstance(pattern, str):
@@ -61,11 +78,14 @@ def matching(pattern: Name, names: Sequence[Name]) -> list[Name]:
 
 def expand(patterns: Any, names: Sequence[Name]) -> set[Name]:
     """The columns that any of the patterns stands for. Each must match something."""
-    return {
-        name
-        for pattern in as_list(patterns)
-        for name in matching(pattern, names) or [find(pattern, names)]
-    }
+    exact = set(names)
+    found = set()
+    for pattern in as_list(patterns):
+        if pattern in exact:
+            found.add(pattern)
+        else:
+            found.update(matching(pattern, names) or [find(pattern, names)])
+    return found
 
 
 def named_exactly(patterns: Iterable[Name], names: Sequence[Name]) -> list[Name]:

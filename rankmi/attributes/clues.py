@@ -36,9 +36,16 @@ def starts_with_fraction(column: Sortable) -> bool:
     return values.dtype.kind == "f" and float(values[0]) % 1 > 0
 
 
-def is_year(name: Name, column: Sortable) -> bool:
-    """Only under that very name: `Year built` is an indicator."""
-    return bool(_YEAR.fullmatch(words_of(name))) and _are_years(as_floats(column))
+def is_year(name: Name, column: Sortable, headers: list[Name]) -> bool:
+    return is_year_name(name, headers) and _are_years(as_floats(column))
+
+
+def is_year_name(name: Name, headers: list[Name]) -> bool:
+    """Only that very name: `Year built` is an indicator, as is `Time` but in COINr's tables."""
+    words = words_of(name)
+    if words == "time":
+        return any(folded(header) in ("ucode", "uname") for header in headers)
+    return bool(_YEAR.fullmatch(words))
 
 
 def is_code(name: Name, column: Sortable) -> bool:

@@ -12,7 +12,7 @@ from rankmi.attributes.frames import TableLike, as_table, source_of
 from rankmi.attributes.roles import label_among
 from rankmi.errors import InputError, NoSuchColumn
 from rankmi.kernels.columns import Array
-from rankmi.names import Name, as_list, find, listed, quoted
+from rankmi.names import Name, as_list, find, finder, listed, quoted
 from rankmi.tables.columns import ordered
 from rankmi.tables.dates import is_date
 from rankmi.tables.options import ColumnOptions
@@ -37,13 +37,14 @@ def known_columns(
 ) -> Known:
     if source := source_of(data):
         data = replace(source, order={**(source.order or {}), **dict[Name, Any](levels.items())})
+    wanted = ColumnOptions(id=options.id, time=options.time, columns=names)
     try:
-        table = as_table(data, replace(options, columns=names))
+        table = as_table(data, wanted)
         frame, headers = table.frame, list(table.frame.columns)
-        used = [find(name, headers) for name in names]
+        used = list(map(finder(headers), names))
     except NoSuchColumn as error:
         raise NoSuchColumn(f"{error} The {owner} needs {listed(names, 12)}.") from None
-    if left_out := options.unused(headers).intersection(used):
+    if left_out := options.left_out(headers).intersection(used):
         raise InputError(f"The {owner} needs {listed(left_out)}, which the options leave out.")
 
     columns = {}
@@ -58,7 +59,8 @@ def known_columns(
         columns[name] = series
 
     period = [find(name, headers) for name in as_list(options.time)]
-    spare = [header for header in headers if header not in [*used, *period]]
+    taken = {*used, *period}
+    spare = [header for header in headers if header not in taken]
     texts = [n for n in spare if sortable(frame[n]) is None and not is_date(n, frame[n])]
     label: Name | None = saved_label if saved_label in spare else label_among(frame, texts, period)
     label = label if options.id is None else find(options.id, headers)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -118,10 +118,22 @@ class Attributes:
         )
 
 
-def prepare(data: TableLike | Table, options: TableOptions, target: Target = None) -> Attributes:
+class Insisted(NamedTuple):
+    """The columns that a framework names. It answers itself for those that cannot be used."""
+
+    names: set[Name]
+    least_levels: dict[Name, int]  # of those that need no partner to find their direction
+
+
+def prepare(
+    data: TableLike | Table,
+    options: TableOptions,
+    target: Target = None,
+    insisted: Insisted | None = None,
+) -> Attributes:
     table = as_table(data, options)
     frame = table.frame
-    if len(frame) < 2:
+    if len(frame) < (1 if insisted else 2):
         raise InputError(f"The table has {counted(len(frame), 'row')}; at least two are needed.")
     target_name, target_values = _target(frame, target)
     roles = assign_roles(table, options, target_name)
@@ -147,15 +159,20 @@ def prepare(data: TableLike | Table, options: TableOptions, target: Target = Non
     ranked = ranked.take(slice(len(roles.ordered)))
     overlap = options.min_overlap or min(_DEFAULT_OVERLAP, len(rows))
     reasons = _unusable(ranked, guide, overlap)
+    if insisted:
+        least_levels = [insisted.least_levels.get(name, np.inf) for name in roles.ordered]
+        reasons[ranked.levels >= least_levels] = ""
+        reasons[[name not in insisted.names for name in roles.ordered]] = "excluded"
     unusable = {name: why for name, why in zip(roles.ordered, reasons, strict=True) if why}
     left_out = roles.skipped | unusable
     skipped: dict[Name, str] = {
         name: left_out[name] for name in headers_of(frame) if name in left_out
     }
     names = [name for name in roles.ordered if name not in skipped]
-    if len(names) < (1 if guide else 2):
+    if not insisted and len(names) < (1 if guide else 2):
         raise _too_few(names, skipped, notes + cautions, overlap)
-    cautions += _on_named_but_skipped(skipped, options)
+    if not insisted:
+        cautions += _on_named_but_skipped(skipped, options)
     return Attributes(
         table=table,
         rows=rows,

@@ -98,6 +98,7 @@ def _identifiers(
 ) -> _Identifiers:
     asked_for = set(named_exactly(options.named(), list(ordered)))
     padded = padded_codes(table.frame)
+    headers = headers_of(table.frame)
     found = _Identifiers([], [], [])
     for name, values in ordered.items():
         if name in asked_for or starts_with_fraction(values):
@@ -106,7 +107,7 @@ def _identifiers(
             found.others.append(name)
         elif name in padded or is_code(name, values):
             found.codes.append(name)
-        elif is_year(name, values):
+        elif is_year(name, values, headers):
             never_repeats = table.frame[name].dropna().is_unique
             (found.codes if never_repeats else found.stacked_years).append(name)
     return found

@@ -72,21 +72,24 @@ def sampled(columns: Columns) -> Columns:
     return columns if columns.rows <= _MOST_SAMPLED else take_rows(columns, sample_of(columns.rows))
 
 
+def correlations(percentiles: Array, least_rows: int) -> Array:
+    """Pearson's, of each pair of lines over the rows that both have; NaN for too few."""
+    if np.isnan(percentiles).any() or percentiles.shape[1] < 2:
+        return pd.DataFrame(percentiles.T).corr(min_periods=least_rows).to_numpy(copy=True)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.atleast_2d(np.corrcoef(percentiles))
+
+
 def reliability(turned_percentiles: Array) -> float:
     """Cronbach's standardised alpha, from the pairwise Spearman matrix of (attributes, rows)."""
     count, rows = turned_percentiles.shape
     if count < 2:
         return float("nan")
-    if not np.isnan(turned_percentiles).any():
-        with np.errstate(invalid="ignore", divide="ignore"):
-            matrix = np.corrcoef(turned_percentiles)
-    else:  # in a large group, a pair's shared rows are not ranked anew
-        is_small = count**2 * rows <= _MOST_RANKED_ANEW
-        matrix = (
-            pd.DataFrame(turned_percentiles.T)
-            .corr("spearman" if is_small else "pearson")
-            .to_numpy()
-        )
+    # In a large group, a pair's shared rows are not ranked anew.
+    if np.isnan(turned_percentiles).any() and count**2 * rows <= _MOST_RANKED_ANEW:
+        matrix = pd.DataFrame(turned_percentiles.T).corr("spearman").to_numpy()
+    else:
+        matrix = correlations(turned_percentiles, 1)
     mean = float(pd.Series(matrix[np.triu_indices(count, 1)]).mean())
     spread = 1 + (count - 1) * mean
     return count * mean / spread if spread > 1e-9 else float("nan")

@@ -10,18 +10,20 @@ from rankmi.attributes.frames import TableLike
 from rankmi.attributes.provenance import provenance_of
 from rankmi.errors import warn
 from rankmi.kernels.columns import Array
-from rankmi.measures.fit import Blend, as_percentiles, reliability, spearmans
+from rankmi.measures.agreement import COPY_SPEARMAN
+from rankmi.measures.fit import Blend, as_percentiles, correlations, reliability, spearmans
 from rankmi.names import quoted
 from rankmi.ranking.formula import Formula
-from rankmi.ranking.framed import composite_by_framework
+from rankmi.ranking.frameworks.index import composite_by_framework
 from rankmi.ranking.index import Index, index_from
 from rankmi.ranking.options import FrameworkLike, IndexOptions
+from rankmi.ranking.scorer import Scorer
 from rankmi.results import Result, records
 from rankmi.selection.directions import SURE
 from rankmi.signatures import takes
 
 _CLEARLY_BETTER, _GOOD_FIT = 0.25, 0.4
-_SAME = 0.96  # the correlation of copies
+_MOST_RIVALS = 10
 _MOST_MISSING = 1 / 3
 _RELIABLE = 0.6
 _FLAGS = ("conflicts", "misplaced", "redundant", "weak", "sparse")  # gravest first
@@ -121,9 +123,8 @@ def audit_of(index: Index, options: IndexOptions) -> Audit:
     ]
     attributes["flags"] = [list(own) for own in remarks]
     names = [group.name for group in formula.groups]
-    alphas = [
-        reliability(turned[_within(formula, width + place)]) for place in range(len(formula.groups))
-    ]
+    within = _within(scorer)
+    alphas = [reliability(turned[within[node]]) for node in range(width, scorer.whole)]
     groups = pd.DataFrame({"name": names, "reliability": alphas, "weight": shares[width:]})
 
     findings = [
@@ -149,50 +150,63 @@ def audit_of(index: Index, options: IndexOptions) -> Audit:
     )
 
 
-def _fits(formula: Formula, percentiles: Array) -> pd.DataFrame:
+def _fits(formula: Formula, turned: Array) -> pd.DataFrame:
     """Each attribute against the rest of its own group, and against the other groups."""
-    directions = np.ones(len(percentiles))
     homes = [indicator.group for indicator in formula.indicators]
-    members = {home: [c for c, own in enumerate(homes) if own == home] for home in homes}
-    centred = percentiles - 0.5
-    fits_with_group = {}
-    for home, own in members.items():
-        blend = Blend.of(centred[own], directions[own])
-        others = blend.means_without(
-            centred, np.where(np.isin(range(len(homes)), own), directions, 0)
-        )
-        fits_with_group[home] = directions * spearmans(percentiles, others)
-    rows = []
-    for column, (name, home) in enumerate(zip(formula.names, homes, strict=True)):
-        fits = {
-            group: float(own[column])
-            for group, own in fits_with_group.items()
-            if members[group] != [column]
-        }
-        best = max(fits, key=fits.__getitem__, default=None)
-        rows.append([str(name), home, fits.get(home, np.nan), best, fits.get(best, np.nan)])
-    table = pd.DataFrame(
-        rows, columns=["name", "group", "fit", "best_group", "best_fit"], dtype=object
-    )
-    return table.astype({"fit": float, "best_fit": float})
+    groups = list(dict.fromkeys(homes))
+    home_of = np.array([groups.index(home) for home in homes])
+    centred = turned - 0.5
+    means = np.empty((len(groups), turned.shape[1]))
+    rests = np.empty_like(turned)
+    for group in range(len(groups)):
+        members = np.flatnonzero(home_of == group)
+        blend = Blend.of(centred[members], np.ones(len(members)))
+        means[group] = blend.mean()
+        rests[members] = blend.means_without(centred[members], np.ones(len(members)))
+
+    fits = np.full((len(homes), len(groups)), -np.inf)
+    every = np.arange(len(homes))
+    for rivals in _likeliest_groups(centred, means).T:
+        fits[every, rivals] = spearmans(turned, means[rivals])
+    is_alone = np.bincount(home_of)[home_of] == 1
+    fits[every, home_of] = np.where(is_alone, -np.inf, spearmans(turned, rests))
+    best = fits.argmax(axis=1)
+    fits[np.isinf(fits)] = np.nan
+    best_groups = [None if np.isnan(fits[c, g]) else groups[g] for c, g in enumerate(best)]
+    columns = {
+        "name": pd.Series(map(str, formula.names), dtype=object),
+        "group": pd.Series(homes, dtype=object),
+        "fit": fits[every, home_of],
+        "best_group": pd.Series(best_groups, dtype=object),
+        "best_fit": fits[every, best],
+    }
+    return pd.DataFrame(columns)
+
+
+def _likeliest_groups(centred: Array, means: Array) -> Array:
+    """For each attribute, by a rough correlation, the groups that are worth an exact one."""
+    ranks = np.nan_to_num(as_percentiles(means) - 0.5)
+    values = np.nan_to_num(centred)
+    spread = np.sqrt(~np.isnan(centred) @ (ranks**2).T * (values**2 @ ~np.isnan(means).T))
+    rough = values @ ranks.T / np.where(spread > 0, spread, np.inf)
+    return np.argsort(-rough, axis=1)[:, :_MOST_RIVALS]
 
 
 def _twins(formula: Formula, turned: Array) -> list[str | None]:
     """For each attribute, another that says nearly the same, if there is one."""
-    closeness = np.nan_to_num(
-        pd.DataFrame(turned.T).corr(min_periods=min(10, turned.shape[1])).abs().to_numpy()
-    )
+    closeness = np.nan_to_num(np.abs(correlations(turned, min(10, turned.shape[1]))))
     np.fill_diagonal(closeness, 0)
-    return [str(formula.names[own.argmax()]) if own.max() > _SAME else None for own in closeness]
+    return [
+        str(formula.names[own.argmax()]) if own.max() > COPY_SPEARMAN else None for own in closeness
+    ]
 
 
-def _within(formula: Formula, group: int) -> Array:
-    """The attributes of a group, at any depth."""
-    parents = formula.scorer.parents
-    inside = np.arange(len(parents) + 1) == group
-    for node in reversed(range(len(parents))):
-        inside[node] |= inside[parents[node]]
-    return np.flatnonzero(inside[: len(formula.names)])
+def _within(scorer: Scorer) -> dict[int, list[int]]:
+    """The attributes of each group, at any depth."""
+    within: dict[int, list[int]] = {node: [] for node in scorer.members}
+    for node, parent in enumerate(scorer.parents.tolist()):
+        within[parent] += within.get(node, [node])
+    return within
 
 
 def _remarks(row: dict[str, Any], twin: str | None, missing: float) -> dict[str, str]:

@@ -15,7 +15,7 @@ from rankmi.kernels.columns import Array
 from rankmi.names import Name, counted, listed
 from rankmi.ranking.composite import Composite, Origin
 from rankmi.ranking.formula import Formula
-from rankmi.ranking.framed import denominator_in
+from rankmi.ranking.frameworks.data import denominator_in
 from rankmi.ranking.indicator import Group, Indicator
 from rankmi.ranking.options import IndexOptions
 from rankmi.ranking.rules import Rules

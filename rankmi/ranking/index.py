@@ -12,7 +12,7 @@ from rankmi.kernels.columns import Array
 from rankmi.names import Name, counted, listed, quoted
 from rankmi.ranking.basis import composite_by_basis
 from rankmi.ranking.composite import Composite, Origin
-from rankmi.ranking.framed import composite_by_framework
+from rankmi.ranking.frameworks.index import composite_by_framework
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.periods import Periods, periods_of
 from rankmi.ranking.rules import Rules

@@ -1,13 +1,12 @@
 """The kinds of table on which the mean method is misled."""
 
 import numpy as np
-import pandas as pd
 
 from rankmi.attributes.percentiles import all_percentiles
 from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.ties import best_first
 from rankmi.measures.agreement import COPY_SPEARMAN
-from rankmi.measures.fit import sampled
+from rankmi.measures.fit import correlations, sampled
 from rankmi.names import listed, quoted
 from rankmi.selection.picker import Picker
 from rankmi.spelling import option
@@ -39,8 +38,8 @@ def _on_copies(attributes: Attributes, chosen: list[int]) -> list[str]:
     if len(chosen) < 2:
         return []
     ranks = all_percentiles(sampled(attributes.columns.take(chosen[:_MOST_CHECKED])))
-    correlations = pd.DataFrame(ranks.T).corr(min_periods=min(attributes.min_overlap, 10))
-    pairs = np.argwhere(np.triu(correlations.abs() > COPY_SPEARMAN, 1))
+    closeness = np.abs(correlations(ranks, min(attributes.min_overlap, 10)))
+    pairs = np.argwhere(np.triu(closeness > COPY_SPEARMAN, 1))
     if len(pairs) == 0:
         return []
     first, second = (quoted(attributes.names[chosen[place]]) for place in pairs[0])

@@ -7,7 +7,7 @@ from rankmi.attributes.options import TableOptions
 from rankmi.attributes.roles import Target
 from rankmi.errors import must_be, require_choice, require_count
 from rankmi.measures.problem import PairOptions
-from rankmi.names import ColumnNames, Name, as_list
+from rankmi.names import ColumnNames, Name, as_list, matching
 
 K = int | Literal["auto"] | None
 Method = Literal["mean", "robust", "mrmr", "cover"]
@@ -74,6 +74,10 @@ class DirectionOptions(PairOptions):
     @property
     def skips_identifiers(self) -> bool:
         return True
+
+    def directed_among(self, names: list[Name]) -> set[Name]:
+        patterns = as_list(self.higher_is_better) + as_list(self.lower_is_better)
+        return {name for pattern in patterns for name in matching(pattern, names)}
 
     def named(self) -> list[Name]:
         return super().named() + as_list(self.higher_is_better) + as_list(self.lower_is_better)

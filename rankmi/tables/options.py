@@ -43,10 +43,12 @@ class ColumnOptions:
         """The names and globs by which options ask for attributes."""
         return as_list(self.columns)
 
-    def unused(self, names: Sequence[Name]) -> set[Name]:
+    def left_out(self, names: Sequence[Name]) -> set[Name]:
         wanted = expand(self.columns, names) if as_list(self.columns) else set(names)
-        aside = {find(name, names) for name in self.set_aside()}
-        return (set(names) - wanted) | expand(self.exclude, names) | aside
+        return (set(names) - wanted) | expand(self.exclude, names)
+
+    def unused(self, names: Sequence[Name]) -> set[Name]:
+        return self.left_out(names) | {find(name, names) for name in self.set_aside()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,6 +134,7 @@ class Source(FileOptions):
 
     path: FilePath | IO[Any]
     n_jobs: int | None = None
+    other_sheet: str | None = None  # one that is known to hold something else
 
     def __fspath__(self) -> str:
         return str(getattr(self.path, "name", "The file") if self.is_open else self.path)

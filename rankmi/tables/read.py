@@ -3,7 +3,7 @@
 import io
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import pandas as pd
 
@@ -26,7 +26,7 @@ from rankmi.tables.reshape import pivoted, transposed
 from rankmi.tables.sources import Fetched, fetch
 from rankmi.tables.summaries import without_summaries
 from rankmi.tables.typed_files import read_json, read_parquet
-from rankmi.tables.workbooks import sheet_as_csv
+from rankmi.tables.workbooks import Likeness, likeness_to_table, sheet_as_csv
 
 
 @dataclass(frozen=True)
@@ -158,26 +158,34 @@ def _in_shape(raw: RawTable, source: Source, wanted: ColumnOptions) -> RawTable:
     return filtered(raw, conditions, source)
 
 
-def records_of(path: FilePath) -> list[Record]:
-    """The lines of a small file or sheet as plain cells, with nothing guessed."""
+def records_of(path: FilePath, likeness: Likeness) -> tuple[list[Record], str, str | None]:
+    """A small file's lines as plain cells, with nothing guessed; its separator; and its sheet."""
     source = Source(path)
     with scratch_folder() as folder:
-        text, source, _ = _as_text(fetch(source, folder), folder, source)
-        sep, declaring = delimited.separator_of(text, source)
-        with delimited.opened(text, source.encoding) as blocks:
-            return list(delimited.records(delimited.lines_of(blocks), sep))[declaring:]
+        text = _as_text(fetch(source, folder), folder, source, likeness)
+        sep, declaring = delimited.separator_of(text.path, text.source)
+        with delimited.opened(text.path, text.source.encoding) as blocks:
+            records = list(delimited.records(delimited.lines_of(blocks), sep))
+    return records[declaring:], sep, text.sheet
 
 
-def _as_text(file: Fetched, folder: Path, source: Source) -> tuple[Path, Source, list[str]]:
-    """A delimited file, how to read that, and notes."""
-    path, notes = file.path, []
+class _Text(NamedTuple):
+    path: Path  # of a delimited file
+    source: Source  # how to read that
+    sheet: str | None
+    notes: list[str]
+
+
+def _as_text(file: Fetched, folder: Path, source: Source, likeness: Likeness) -> _Text:
+    text = _Text(file.path, source, None, [])
     if file.form == "workbook":
-        path = folder / "sheet"
-        notes = sheet_as_csv(file.path, source.sheet, path)
-        source = replace(source, sep=",", encoding="utf-8", decimal=None)
+        sheet, notes = sheet_as_csv(file.path, source, folder / "sheet", likeness)
+        as_csv = replace(source, sep=",", encoding="utf-8", decimal=None)
+        text = _Text(folder / "sheet", as_csv, sheet, notes)
     if source.cells is not None:
-        path, source = folder / "range", crop(path, source, folder / "range")
-    return path, source, notes
+        cropped = crop(text.path, text.source, folder / "range")
+        text = text._replace(path=folder / "range", source=cropped)
+    return text
 
 
 def _raw_table(file: Fetched, folder: Path, source: Source, verbatim: list[Name]) -> RawTable:
@@ -189,7 +197,7 @@ def _raw_table(file: Fetched, folder: Path, source: Source, verbatim: list[Name]
         if source.cells is not None:
             raise InputError(f"{source.title} has no ranges of cells; use {option('columns')}.")
         return (read_parquet if file.form == "parquet" else read_json)(file.path, source)
-    path, source, notes = _as_text(file, folder, source)
+    path, source, _, notes = _as_text(file, folder, source, likeness_to_table)
     raw = parse(path, source, verbatim)
     raw = tidy.without_spare_columns(replace(raw, notes=notes + raw.notes))
     return raw if source.no_tidy else without_summaries(tidy.without_block_below(raw))

@@ -8,7 +8,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,9 @@ from rankmi.errors import InputError
 from rankmi.names import folded, listed, quoted
 from rankmi.spelling import file_option, in_shell
 from rankmi.tables import cells, limits
+from rankmi.tables.options import Source
 
+Likeness = Callable[[list[list[str]]], int]  # of a sheet's first filled cells, from 0 to 2
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vi]')
 _STYLES = "xl/styles.xml"
@@ -25,21 +27,26 @@ _BUILT_IN_MINUTES = re.compile(rb'(<(?:\w+:)?xf [^>]*numFmtId=)"4[57]"')
 _MOST_EMPTY_ROWS = 1_000  # a longer run is cut short: a stray cell may lie a million rows down
 
 
-def sheet_as_csv(path: Path, sheet: str | int | None, out: Path) -> list[str]:
-    """Write the sheet to `out`, a line for each row, and return notes."""
+def sheet_as_csv(
+    path: Path, source: Source, out: Path, likeness: Likeness
+) -> tuple[str, list[str]]:
+    """Write the likeliest sheet to `out`, a line for each row. Returns its name, and notes."""
     import python_calamine
 
+    sheet = source.sheet
     try:
         _check_extent(path)
         with _with_elapsed_formats(path, out.with_name("book")).open("rb") as file:
             book = python_calamine.CalamineWorkbook.from_filelike(file)
         visible = python_calamine.SheetVisibleEnum.Visible
         names = [entry.name for entry in book.sheets_metadata if entry.visible == visible]
+        names = [name for name in names if name != source.other_sheet] or names
         best: tuple[int, str, list[list[Any]]] = (-1, "", [])
         for name in names if sheet is None else [_named(sheet, book.sheet_names)]:
             with _panics_as_errors(name):
                 rows = list(_rows(book.get_sheet_by_name(name)))
-            best = max(best, (_likeness_to_table(rows), name, rows), key=lambda entry: entry[0])
+            top = [[_as_typed(cell) for cell in row[:200] if cell != ""] for row in rows[:200]]
+            best = max(best, (likeness(top), name, rows), key=lambda entry: entry[0])
             if best[0] == 2:
                 break
     except (python_calamine.CalamineError, zlib.error, zipfile.BadZipFile, EOFError) as error:
@@ -48,9 +55,9 @@ def sheet_as_csv(path: Path, sheet: str | int | None, out: Path) -> list[str]:
     with out.open("w", encoding="utf-8", newline="") as text:
         csv.writer(text).writerows([_as_typed(cell) for cell in row] for row in rows)
     if sheet is not None or len(names) < 2:
-        return []
+        return name, []
     other = file_option("sheet")
-    return [f"Read the sheet {quoted(name)}, of {listed(names)}; {other} picks another."]
+    return name, [f"Read the sheet {quoted(name)}, of {listed(names)}; {other} picks another."]
 
 
 def _with_elapsed_formats(path: Path, copy: Path) -> Path:
@@ -121,9 +128,8 @@ def _named(sheet: str | int, names: list[str]) -> str:
     return alike[0]
 
 
-def _likeness_to_table(rows: list[list[Any]]) -> int:
+def likeness_to_table(top: list[list[str]]) -> int:
     """2 for rows of numbers, 1 for rows of text, 0 for a cover page."""
-    top = [[_as_typed(cell) for cell in row[:200] if cell != ""] for row in rows[:200]]
     numbers = [sum(bool(cells.number(cells.shape_of(cell))) for cell in row) for row in top]
     if sum(count >= 2 for count in numbers) >= 2:
         return 2

@@ -1,0 +1,186 @@
+"""A framework's file as lines of named cells, and what in it is not used."""
+
+import difflib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from rankmi.attributes.frames import from_other_library
+from rankmi.errors import InputError
+from rankmi.names import folded, listed, quoted, words_of
+from rankmi.tables import cells
+from rankmi.tables.delimited import NotText
+from rankmi.tables.read import records_of
+
+# Each field, and the words that suggest that an unknown header means it.
+_FIELDS = {
+    "name": "indicator attribute variable column code",
+    "group": "pillar dimension domain category theme parent",
+    "direction": "dir polarity sign sense orientation better",
+    "weight": "w wt wgt weighting importance gewicht poids peso",
+    "per": "denom denominator divisor",
+}
+_ALIASES = {"icode": "name", "parent": "group", "denominator": "per"}  # as in R's COINr
+_OTHERS_OF_COINR = {"level", "type", "target", "iname", "unit"}
+_USED_TYPES = {"indicator", "aggregate"}
+_OTHER_TYPES = {"group", "denominator", "other"}
+_Rows = list[tuple[str, Sequence[str]]]  # each one's place, and its cells
+
+
+@dataclass(frozen=True)
+class Line:
+    place: str
+    cells: dict[str, str]  # by field
+
+    def get(self, field: str) -> str:
+        """Blank for NA, which is how R writes a blank."""
+        cell = self.cells.get(field, "")
+        return "" if cell == "NA" else cell
+
+    def fault(self, problem: str) -> "FrameworkFault":
+        return FrameworkFault(f"In {self.place} of the framework, {problem}")
+
+
+class FrameworkFault(InputError):
+    """One that a column which was not used may explain."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    lines: list[Line]
+    sep: str
+    name: str | None  # within a workbook
+    is_coinrs: bool
+    on_unused_columns: str
+    notes: list[str]
+
+
+def read_sheet(given: Any) -> Sheet:
+    rows, sep, sheet_name = _rows(given)
+    rows = [(place, row) for place, row in rows if any(map(str.strip, row))]
+    start = next((n for n, (_, row) in enumerate(rows) if "name" in _fields_in(row)), None)
+    if start is None:
+        raise _no_names([row for _, row in rows])
+    (_, header), *body = rows[start:]
+    columns = _fields_in(header)
+    spellings = [folded(cell) for cell in header]
+    if "type" in spellings:
+        columns["type"] = spellings.index("type")
+    lines = [_line(place, row, len(header), columns) for place, row in body]
+
+    is_coinrs = {"icode", "level", "type"} <= set(spellings)
+    types = {folded(line.get("type")) for line in lines} - {""}
+    has_types = bool(types & _USED_TYPES) or types <= _OTHER_TYPES
+    ignored = _OTHERS_OF_COINR if has_types else _OTHERS_OF_COINR - {"type"}
+    used = {column for field, column in columns.items() if field != "type"}
+    unused = [
+        header[column].strip() or f"column {column + 1}"
+        for column, spelling in enumerate(spellings)
+        if column not in used and spelling not in ignored and _is_filled(body, column)
+    ]
+    lines, notes = _lines_in_use(lines, has_types, is_coinrs)
+    if start:
+        notes.append(f"Passed over the framework's text above its header, to {rows[start - 1][0]}.")
+    return Sheet(lines, sep, sheet_name, is_coinrs, _on_unused(unused, columns), notes)
+
+
+def _rows(given: Any) -> tuple[_Rows, str, str | None]:
+    given = from_other_library(given)
+    if isinstance(given, pd.DataFrame):
+        frame = given.reset_index() if any(given.index.names) else given
+        rows = [list(frame.columns), *frame.astype(object).to_numpy().tolist()]
+        spelt: _Rows = [(f"row {n}", list(map(cells.spelt, row))) for n, row in enumerate(rows)]
+        return spelt, ",", None
+    if not isinstance(given, str | os.PathLike):
+        raise InputError("A framework must be a DataFrame or the path of a file.")
+    try:
+        records, sep, sheet = records_of(given, _likeness_to_framework)
+    except NotText:
+        raise InputError(f"The framework {given} must be UTF-8 text, or a workbook.") from None
+    return [(f"line {record.line}", record.cells) for record in records], sep, sheet
+
+
+def _likeness_to_framework(rows: list[list[str]]) -> int:
+    """2 for a framework's header, and 1 for one that a table of data may have too."""
+    for row in rows:
+        if "name" in (fields := _fields_in(row)):
+            return 2 if "direction" in fields or 2 * len(fields) > len(row) else 1
+    return 0
+
+
+def _fields_in(header: Sequence[str]) -> dict[str, int]:
+    """The column of each field. Of two that could be it, the singular wins, and else the first."""
+    spellings = [folded(cell) for cell in header]
+    singulars = [spelling.removesuffix("s") for spelling in spellings]
+    columns: dict[str, int] = {}
+    for column, spelling in [*enumerate(spellings), *enumerate(singulars)]:
+        if (field := _ALIASES.get(spelling, spelling)) in _FIELDS:
+            columns.setdefault(field, column)
+    return columns
+
+
+def _line(place: str, row: Sequence[str], width: int, columns: dict[str, int]) -> Line:
+    padded = [*row, *[""] * width]
+    line = Line(place, {field: _plain(padded[column]) for field, column in columns.items()})
+    if any(map(str.strip, row[width:])):
+        raise line.fault("there are more cells than in the header.")
+    return line
+
+
+def _plain(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running a name as a formula."""
+    text = cell.strip()
+    return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") else text
+
+
+def _is_filled(body: _Rows, column: int) -> bool:
+    return any("".join(row[column : column + 1]).strip() for _, row in body)
+
+
+def _lines_in_use(
+    lines: list[Line], has_types: bool, is_coinrs: bool
+) -> tuple[list[Line], list[str]]:
+    kept = []
+    passed_over = []
+    for line in lines:
+        kind = folded(line.get("type")) if has_types else ""
+        if not any(map(line.cells.get, ("name", "group", "direction", "weight"))):
+            passed_over.append(f"{line.place} (no name)")
+        elif not kind or kind in _USED_TYPES:
+            kept.append(line)
+        elif not (is_coinrs and kind in _OTHER_TYPES):
+            name = quoted(line.cells["name"])
+            passed_over.append(f"{line.place} ({name}, of Type {quoted(line.get('type'))})")
+    if not passed_over:
+        return kept, []
+    more = " and more" if len(passed_over) > 8 else ""
+    return kept, [f"Passed over in the framework: {', '.join(passed_over[:8])}{more}."]
+
+
+def _on_unused(headers: list[str], present: dict[str, int]) -> str:
+    if not headers:
+        return ""
+    sentences = [f"Columns of the framework that are not used: {listed(headers, 20)}."]
+    for header in headers:
+        if field := _field_meant(header, [field for field in _FIELDS if field not in present]):
+            sentences.append(f"If {quoted(header)} is meant as {quoted(field)}, rename it.")
+    return " ".join(sentences)
+
+
+def _field_meant(header: str, absent: list[str]) -> str | None:
+    words = words_of(header).split()
+    for field in absent:
+        spellings = [field, *(alias for alias in _ALIASES if _ALIASES[alias] == field)]
+        is_near = any(difflib.get_close_matches(word, spellings, 1, 0.66) for word in words)
+        if is_near or {word.removesuffix("s") for word in words} & set(_FIELDS[field].split()):
+            return field
+    return None
+
+
+def _no_names(rows: list[Sequence[str]]) -> InputError:
+    header = max(rows[:10], key=lambda row: len(_fields_in(row)), default=[])
+    found = f" Its columns are {listed(header, 20)}." if header else ""
+    return InputError(f"The framework needs a column called name (or iCode).{found}")
