@@ -94,12 +94,16 @@ def index() -> None:
     with tempfile.TemporaryDirectory() as folder:
         basis = Path(folder) / "basis.json"
         rankmi.rank(frame).save(basis)
-        options = ({}, {"framework": framework}, {"basis": basis})
-        plain, *others = side_by_side(
+        minmax = {"framework": framework, "scale": "minmax"}
+        goalposts = {"framework": framework.assign(worst=-2, best=3)}
+        options = ({}, {"framework": framework}, {"basis": basis}, minmax, goalposts)
+        plain, *others, by_minmax, by_goalposts = side_by_side(
             *(partial(rankmi.rank, frame, **o) for o in options), rounds=2
         )
     header = ["Plain, s", "Framework / plain (target 1.5x)", "Basis / plain (target 1.5x)"]
     show("rank on 1,000,000 x 20", header, [[plain, *(f"{t / plain:.2f}x" for t in others)]])
+    header = ["minmax, s", "Goalposts / minmax (target 1.5x)"]
+    show("A framework on it", header, [[by_minmax, f"{by_goalposts / by_minmax:.2f}x"]])
 
 
 def frameworks() -> None:

@@ -1,5 +1,6 @@
 """Column names as users type them, and as messages show them."""
 
+import decimal
 import difflib
 import fnmatch
 import functools
@@ -130,3 +131,9 @@ def listed(names: Iterable[object], most: int = 6) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def rounded_towards(number: float, side: int, digits: int) -> float:
+    """To so many significant digits: up for a `side` of 1, and down for -1."""
+    rounding = decimal.ROUND_CEILING if side > 0 else decimal.ROUND_FLOOR
+    return float(decimal.Context(digits, rounding).create_decimal(repr(number)))

@@ -109,3 +109,86 @@ def long_orientations(u, v):
         return np.log(n * c / (a * b)).mean()
 
     return [one_side(s * u, t * v) for s, t in ((-1, -1), (1, 1), (-1, 1), (1, -1))]
+
+
+def standings(lines, table, scale="percentile", fill="none", learnt_from=None):
+    """By attribute, a list of the rows' standings. `lines` are a framework's, as dictionaries."""
+    by_name = {line["name"]: line for line in lines}
+    learnt_from = table if learnt_from is None else learnt_from
+    found = {}
+    for line in lines:
+        if line["name"] not in table:
+            continue
+        turn, group = 1, line.get("group")
+        while group:
+            turn *= by_name[group].get("direction") or 1
+            group = by_name[group].get("group")
+        known = [ratio for ratio in _ratios(line, learnt_from) if not math.isnan(ratio)]
+        standing = _standing_function(line, known, scale, turn)
+        usual = [standing(ratio) for ratio in known]
+        gap = {"none": math.nan, "median": np.median(usual), "worst": min(usual)}[fill]
+        found[line["name"]] = [gap if math.isnan(r) else standing(r) for r in _ratios(line, table)]
+    return found
+
+
+def _ratios(line, table):
+    values = np.asarray(table[line["name"]], float)
+    return values / np.asarray(table[line["per"]], float) if line.get("per") else values
+
+
+def _standing_function(line, known, scale, turn):
+    transform = {None: float, "log": math.log, "log1p": math.log1p}[line.get("transform")]
+    direction = line.get("direction")
+
+    def goalpost(cell, side):
+        if cell is None:
+            return max(known) if side > 0 else min(known)
+        return np.percentile(known, float(cell[1:])) if isinstance(cell, str) else cell
+
+    if line.get("worst") is not None or line.get("best") is not None:
+        worst = goalpost(line.get("worst"), -(direction or 0))
+        best = goalpost(line.get("best"), direction or 0)
+
+        def between_goalposts(ratio):
+            clipped = min(max(ratio, min(worst, best)), max(worst, best))
+            share = (transform(clipped) - transform(worst)) / (transform(best) - transform(worst))
+            return share if turn > 0 else 1 - share
+
+        return between_goalposts
+
+    known = np.array([transform(ratio) for ratio in known])
+    distinct = np.unique(known)
+    percentiles = [((known < x).sum() + (known == x).sum() / 2) / len(known) for x in distinct]
+    scaled = {
+        "percentile": lambda x: np.interp(x, distinct, percentiles),
+        "minmax": lambda x: (x - known.min()) / (known.max() - known.min()),
+        "zscore": lambda x: (x - known.mean()) / known.std(ddof=1),
+        "none": lambda x: x,
+    }[scale]
+    top = 1 if scale in ("percentile", "minmax") else 0
+    if direction * turn > 0:
+        return lambda ratio: scaled(transform(ratio))
+    return lambda ratio: top - scaled(transform(ratio))
+
+
+def score(lines, row, aggregate="mean", group=None):
+    """Of one row, whose standings are given by attribute; NaN where it has none."""
+    if group in row:
+        return row[group]
+    members = [line for line in lines if line.get("group") == group and line["weight"]]
+    parts = [(line["weight"], score(lines, row, aggregate, line["name"])) for line in members]
+    parts = [(weight, value) for weight, value in parts if not math.isnan(value)]
+    total = sum(weight for weight, _ in parts)
+    if not parts:
+        return math.nan
+    own = next((line.get("aggregate") for line in lines if line["name"] == group), None)
+    if (own or aggregate) == "geometric":
+        return math.prod(value ** (weight / total) for weight, value in parts)
+    return sum(weight * value for weight, value in parts) / total
+
+
+def scores(lines, table, aggregate="mean", group=None, **options):
+    """Of every row, whatever its coverage."""
+    found = standings(lines, table, **options)
+    rows = (dict(zip(found, values, strict=True)) for values in zip(*found.values(), strict=True))
+    return np.array([score(lines, row, aggregate, group) for row in rows])

@@ -1,5 +1,6 @@
 """`audit`: does the data bear a framework out?"""
 
+import operator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -10,23 +11,16 @@ from rankmi.attributes.frames import TableLike
 from rankmi.attributes.provenance import provenance_of
 from rankmi.errors import warn
 from rankmi.kernels.columns import Array
-from rankmi.measures.agreement import COPY_SPEARMAN
-from rankmi.measures.fit import Blend, as_percentiles, correlations, reliability, spearmans
-from rankmi.names import quoted
-from rankmi.ranking.formula import Formula
+from rankmi.measures.fit import as_percentiles
+from rankmi.ranking.findings import Figures, Finding, Wording
+from rankmi.ranking.fits import attribute_fits, copies_among, group_fits
 from rankmi.ranking.frameworks.index import composite_by_framework
 from rankmi.ranking.index import Index, index_from
+from rankmi.ranking.indicator import title_of
 from rankmi.ranking.options import FrameworkLike, IndexOptions
-from rankmi.ranking.scorer import Scorer
+from rankmi.ranking.outliers import outliers_of
 from rankmi.results import Result, records
-from rankmi.selection.directions import SURE
 from rankmi.signatures import takes
-
-_CLEARLY_BETTER, _GOOD_FIT = 0.25, 0.4
-_MOST_RIVALS = 10
-_MOST_MISSING = 1 / 3
-_RELIABLE = 0.6
-_FLAGS = ("conflicts", "misplaced", "redundant", "weak", "sparse")  # gravest first
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,9 +30,10 @@ class Audit(Result):
     Attributes
     ----------
     findings : list of str
-        What to look at, gravest first, in plain sentences.
+        What to look at, in a sentence for each kind, the gravest first.
     groups : DataFrame
-        `name`, `reliability`, and `weight` as a share of the whole.
+        `name`, `reliability` over all its attributes, `weight` as a share of the whole, `fit` with
+        its siblings, `influence`, and `reliability_of_members`.
     attributes : DataFrame
         `name`, `group`, `fit`, `best_group`, `best_fit`, `weight`, `influence` (the mean places
         that rows move without it) and `flags`.
@@ -55,6 +50,7 @@ class Audit(Result):
     findings: list[str]
     groups: pd.DataFrame
     attributes: pd.DataFrame
+    _kinds: list[Finding]  # the findings, as lists to show
 
     def to_frame(self) -> pd.DataFrame:
         return self.attributes
@@ -105,130 +101,53 @@ def audit(data: TableLike, options: AuditOptions) -> Audit:
     return result
 
 
-def audit_of(index: Index, options: IndexOptions) -> Audit:
-    composite, formula = index.composite, index.composite.formula
-    scorer, width = formula.scorer, len(formula.names)
-    turned = as_percentiles(composite.standings)
-    shares = scorer.shares
+def audit_of(index: Index, options: IndexOptions, for_readers: bool = False) -> Audit:
+    """Findings `for_readers` use titles, and give no advice."""
+    composite = index.composite
+    formula = composite.formula
+    scorer = formula.scorer
+    width = scorer.width
+    percentiles = as_percentiles(np.vstack([composite.standings, index.scores.groups]))
+    influences = index.moves_without(list(range(scorer.whole)))["mean"].to_numpy()
 
-    attributes = _fits(formula, turned)
-    attributes["weight"] = shares[:width]
-    attributes["influence"] = index.moves_without(list(range(width)))["mean"]
-    missing = 1 - (~np.isnan(turned)).sum(axis=1) / index.origin.rows
-    remarks = [
-        _remarks(row, twin, missing[column])
-        for column, (row, twin) in enumerate(
-            zip(records(attributes), _twins(formula, turned), strict=True)
-        )
-    ]
-    attributes["flags"] = [list(own) for own in remarks]
-    names = [group.name for group in formula.groups]
-    within = _within(scorer)
-    alphas = [reliability(turned[within[node]]) for node in range(width, scorer.whole)]
-    groups = pd.DataFrame({"name": names, "reliability": alphas, "weight": shares[width:]})
+    attributes = attribute_fits(formula, percentiles[:width])
+    figures = _figures(index, attributes, percentiles[:width])
+    attributes["weight"] = scorer.shares[:width]
+    attributes["influence"] = influences[:width]
+    attributes["flags"] = [one.flags for one in figures]
 
-    findings = [
-        own[flag]
-        for flag in _FLAGS
-        for own in remarks
-        # The sentence on a misplaced attribute already gives its weak fit.
-        if flag in own and not (flag == "weak" and "misplaced" in own)
-    ]
-    findings += [
-        f"{quoted(name)} has a reliability of only {alpha:.2f}: its attributes agree little."
-        for name, alpha in zip(names, alphas, strict=True)
-        if alpha < _RELIABLE
-    ]
+    groups = group_fits(scorer, percentiles)
+    groups.insert(0, "name", [group.name for group in formula.groups])
+    groups.insert(2, "weight", scorer.shares[width:])
+    groups.insert(4, "influence", influences[width:])
+
+    called = title_of if for_readers else operator.attrgetter("name")
+    kinds = Wording(index, called, advises=not for_readers).findings(figures, records(groups))
     return Audit(
         rows=index.origin.rows,
         skipped=index.origin.skipped,
         warnings=index.warnings,
         provenance=provenance_of(index.origin.table, options, **asdict(formula.rules)),
-        findings=findings,
+        findings=[kind.sentence for kind in kinds],
         groups=groups,
         attributes=attributes,
+        _kinds=kinds,
     )
 
 
-def _fits(formula: Formula, turned: Array) -> pd.DataFrame:
-    """Each attribute against the rest of its own group, and against the other groups."""
-    homes = [indicator.group for indicator in formula.indicators]
-    groups = list(dict.fromkeys(homes))
-    home_of = np.array([groups.index(home) for home in homes])
-    centred = turned - 0.5
-    means = np.empty((len(groups), turned.shape[1]))
-    rests = np.empty_like(turned)
-    for group in range(len(groups)):
-        members = np.flatnonzero(home_of == group)
-        blend = Blend.of(centred[members], np.ones(len(members)))
-        means[group] = blend.mean()
-        rests[members] = blend.means_without(centred[members], np.ones(len(members)))
-
-    fits = np.full((len(homes), len(groups)), -np.inf)
-    every = np.arange(len(homes))
-    for rivals in _likeliest_groups(centred, means).T:
-        fits[every, rivals] = spearmans(turned, means[rivals])
-    is_alone = np.bincount(home_of)[home_of] == 1
-    fits[every, home_of] = np.where(is_alone, -np.inf, spearmans(turned, rests))
-    best = fits.argmax(axis=1)
-    fits[np.isinf(fits)] = np.nan
-    best_groups = [None if np.isnan(fits[c, g]) else groups[g] for c, g in enumerate(best)]
-    columns = {
-        "name": pd.Series(map(str, formula.names), dtype=object),
-        "group": pd.Series(homes, dtype=object),
-        "fit": fits[every, home_of],
-        "best_group": pd.Series(best_groups, dtype=object),
-        "best_fit": fits[every, best],
-    }
-    return pd.DataFrame(columns)
-
-
-def _likeliest_groups(centred: Array, means: Array) -> Array:
-    """For each attribute, by a rough correlation, the groups that are worth an exact one."""
-    ranks = np.nan_to_num(as_percentiles(means) - 0.5)
-    values = np.nan_to_num(centred)
-    spread = np.sqrt(~np.isnan(centred) @ (ranks**2).T * (values**2 @ ~np.isnan(means).T))
-    rough = values @ ranks.T / np.where(spread > 0, spread, np.inf)
-    return np.argsort(-rough, axis=1)[:, :_MOST_RIVALS]
-
-
-def _twins(formula: Formula, turned: Array) -> list[str | None]:
-    """For each attribute, another that says nearly the same, if there is one."""
-    closeness = np.nan_to_num(np.abs(correlations(turned, min(10, turned.shape[1]))))
-    np.fill_diagonal(closeness, 0)
+def _figures(index: Index, fits: pd.DataFrame, percentiles: Array) -> list[Figures]:
+    indicators = index.composite.formula.indicators
+    copies = copies_among(percentiles)
+    missing = 1 - (~np.isnan(percentiles)).sum(axis=1) / index.origin.rows
     return [
-        str(formula.names[own.argmax()]) if own.max() > COPY_SPEARMAN else None for own in closeness
-    ]
-
-
-def _within(scorer: Scorer) -> dict[int, list[int]]:
-    """The attributes of each group, at any depth."""
-    within: dict[int, list[int]] = {node: [] for node in scorer.members}
-    for node, parent in enumerate(scorer.parents.tolist()):
-        within[parent] += within.get(node, [node])
-    return within
-
-
-def _remarks(row: dict[str, Any], twin: str | None, missing: float) -> dict[str, str]:
-    """The attribute's flags, each with its sentence."""
-    name, fit, best_fit, remarks = quoted(row["name"]), row["fit"], row["best_fit"], {}
-    home, best = (quoted(g) if g else "the top level" for g in (row["group"], row["best_group"]))
-    if fit is not None:
-        if fit <= -SURE:
-            remarks["conflicts"] = (
-                f"{name} runs against the rest of {home} (fit {fit:.2f}), so they partly "
-                "cancel out."
-            )
-        if best_fit >= max(_GOOD_FIT, fit + _CLEARLY_BETTER):
-            remarks["misplaced"] = (
-                f"{name} fits {best} ({best_fit:.2f}) better than {home} ({fit:.2f})."
-            )
-        if abs(fit) < SURE:
-            remarks["weak"] = f"{name} has little to do with the rest of {home} (fit {fit:.2f})."
-    if twin is not None:
-        remarks["redundant"] = (
-            f"{name} says nearly the same as {quoted(twin)}, so that counts twice."
+        Figures(
+            indicator=indicators[place],
+            fit=line["fit"],
+            best_group=line["best_group"],
+            best_fit=line["best_fit"],
+            copy=None if copy is None else indicators[copy],
+            missing=missing[place],
+            outliers=outliers_of(indicators[place], index.composite.ratios(place)),
         )
-    if missing > _MOST_MISSING:
-        remarks["sparse"] = f"{name} is missing in {missing:.0%} of the rows."
-    return remarks
+        for place, (line, copy) in enumerate(zip(fits.to_dict("records"), copies, strict=True))
+    ]

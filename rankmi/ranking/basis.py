@@ -1,7 +1,7 @@
 """A basis: an index frozen as JSON, to score other rows by. Every version must stay readable."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -13,33 +13,34 @@ from rankmi.errors import InputError
 from rankmi.files import FilePath
 from rankmi.kernels.columns import Array
 from rankmi.names import Name, counted, listed
-from rankmi.ranking.composite import Composite, Origin
+from rankmi.ranking.composite import Composite, Origin, Saved
 from rankmi.ranking.formula import Formula
 from rankmi.ranking.frameworks.data import denominator_in
-from rankmi.ranking.indicator import Group, Indicator
+from rankmi.ranking.indicator import TRANSFORMS, Group, Indicator
 from rankmi.ranking.options import IndexOptions
-from rankmi.ranking.rules import Rules
+from rankmi.ranking.rules import Aggregate, Rules, ScaleKind
 from rankmi.ranking.scales import Linear, Percentiles, Scale
 from rankmi.selection.orientation import Orientation, Reason
 from rankmi.spelling import option
 from rankmi.stored import numbers, require
 
-_FORMAT = stored.Format("basis", version=1)
+_FORMAT = stored.Format("basis", version=2)
 
 
-def save_basis(composite: Composite, path: FilePath) -> None:
+def save_basis(composite: Composite, latest: Array, path: FilePath) -> None:
+    """`latest` are the rows of the latest period."""
     formula = composite.frozen.formula
     if not formula.shares.any():
         raise InputError("No attribute is in use, so there is no basis to save.")
-    orientation = formula.orientation.to_dict()
-    del orientation["reason"]
+    scores = formula.scorer.scores(composite.frozen.standings[:, latest]).score
     content = {
         "method": formula.method,
         "label": _text(formula.label),
-        "orientation": orientation,
+        "orientation": formula.orientation.to_dict(),
         "rules": asdict(formula.rules) | {"min_coverage": float(formula.rules.min_coverage)},
         "groups": [asdict(group) for group in formula.groups],
         "attributes": [_record(indicator) for indicator in formula.indicators if indicator.weight],
+        "scores": np.sort(scores[~np.isnan(scores)])[::-1].tolist(),
     }
     _FORMAT.save(content, path)
 
@@ -49,25 +50,45 @@ def _record(indicator: Indicator) -> dict[str, Any]:
         "name": str(indicator.name),
         "group": indicator.group,
         "weight": indicator.weight,
+        "title": indicator.title,
+        "unit": indicator.unit,
         "direction": indicator.direction,
         "direction_sure": indicator.is_sure,
         "per": _text(indicator.per),
         "levels": indicator.levels,
+        "goalposts": indicator.goalposts,
+        "transform": indicator.transform,
         "fill": indicator.fill,
         "scale": {key: np.asarray(part).tolist() for key, part in vars(indicator.scale).items()},
     }
 
 
-def _from_document(document: dict[str, Any]) -> Formula:
+def _as_version_2(document: dict[str, Any]) -> dict[str, Any]:
+    if document["format_version"] >= 2:
+        return document
+    reason = "guess" if document["orientation"]["assumed"] else "named"
+    for_people = {"title": None, "unit": None}
+    of_attributes = for_people | {"goalposts": None, "transform": None}
+    of_groups = for_people | {"aggregate": None, "is_turned": False}
+    return document | {
+        "orientation": document["orientation"] | {"reason": reason},
+        "attributes": [record | of_attributes for record in document["attributes"]],
+        "groups": [record | of_groups for record in document["groups"]],
+        "scores": None,
+    }
+
+
+def _from_document(document: dict[str, Any]) -> tuple[Formula, Array | None]:
+    document = _as_version_2(document)
     rules = Rules(**document["rules"])
     turn = document["orientation"]
     require(turn["direction"] in (-1, 1), "orientation")
-    reason: Reason = "guess" if turn["assumed"] else "named"
+    require(turn["reason"] in get_args(Reason), "orientation")
     formula = Formula(
         indicators=[_indicator(record, rules) for record in document["attributes"]],
-        groups=[Group(**_node(record)) for record in document["groups"]],
+        groups=[_group(record) for record in document["groups"]],
         rules=rules,
-        orientation=Orientation(turn["name"], turn["direction"], reason),
+        orientation=Orientation(turn["name"], turn["direction"], turn["reason"]),
         method=str(document["method"]),
         label=_text(document["label"]),
     )
@@ -75,7 +96,8 @@ def _from_document(document: dict[str, Any]) -> Formula:
         require(len({node.name for node in nodes}) == len(nodes), "name")
     require((formula.scorer.parents > np.arange(len(formula.nodes))).all(), "group")
     require(formula.shares.any(), "weight")
-    return formula
+    scores = document["scores"]
+    return formula, None if scores is None else numbers(scores, "scores", len(scores))
 
 
 def _node(record: dict[str, Any]) -> dict[str, Any]:
@@ -83,20 +105,36 @@ def _node(record: dict[str, Any]) -> dict[str, Any]:
     weight = float(numbers(record["weight"], "weight"))
     require(isinstance(record["name"], str), "name")
     require(weight >= 0, "weight")
-    return {"name": record["name"], "group": record["group"], "weight": weight}
+    for_people = {key: _text(record[key]) for key in ("title", "unit")}
+    return {"name": record["name"], "group": record["group"], "weight": weight} | for_people
+
+
+def _group(record: dict[str, Any]) -> Group:
+    require(record["aggregate"] in (None, *get_args(Aggregate)), "aggregate")
+    return Group(
+        **_node(record), aggregate=record["aggregate"], is_turned=bool(record["is_turned"])
+    )
 
 
 def _indicator(record: dict[str, Any], rules: Rules) -> Indicator:
     require(record["direction"] in (-1, 1), "direction")
     require(isinstance(record["levels"], list | None), "levels")
+    require(record["transform"] in (None, *TRANSFORMS), "transform")
+    goalposts = None
+    if record["goalposts"] is not None:
+        goalposts = tuple(numbers(record["goalposts"], "goalposts", 2).tolist())
+        require(goalposts[0] < goalposts[1], "goalposts")
+    kind = "minmax" if goalposts else rules.scale
     return Indicator(
         **_node(record),
         direction=int(record["direction"]),
         is_sure=bool(record["direction_sure"]),
         per=_text(record["per"]),
         levels=record["levels"],
-        kind=rules.scale,
-        scale=_scale(record["scale"], rules),
+        goalposts=goalposts,
+        transform=record["transform"],
+        kind=kind,
+        scale=_scale(record["scale"], kind),
         fill=None if rules.fill == "none" else float(numbers(record["fill"], "fill")),
     )
 
@@ -105,8 +143,8 @@ def _text(value: object) -> str | None:
     return None if value is None else str(value)
 
 
-def _scale(saved: dict[str, Any], rules: Rules) -> Scale:
-    if rules.scale != "percentile":
+def _scale(saved: dict[str, Any], kind: ScaleKind) -> Scale:
+    if kind != "percentile":
         origin, unit = numbers([saved["origin"], saved["unit"]], "scale", 2)
         require(unit > 0, "scale")
         return Linear(origin, unit)
@@ -123,7 +161,7 @@ def _scale(saved: dict[str, Any], rules: Rules) -> Scale:
 def composite_by_basis(
     data: TableLike, path: FilePath, options: IndexOptions
 ) -> tuple[Composite, Origin]:
-    formula = _FORMAT.load(path, _from_document)
+    formula, scores = _FORMAT.load(path, _from_document)
     rules = formula.rules
     for keyword, value in options.given_rules.items():
         if value != (saved := getattr(rules, keyword)):
@@ -143,7 +181,9 @@ def composite_by_basis(
     values = np.array([numbers_in(known.columns[str(name)]) for name in formula.names])
     composite = Composite.applied(formula, values, denominators, threads(options.n_jobs))
     warnings = table.notes + table.cautions + _on_values_out_of_range(composite)
-    return composite, Origin(table, len(table.frame), known.label, known.skipped, warnings, True)
+    warnings += composite.on_clipping()
+    rows = len(table.frame)
+    return composite, Origin(table, rows, known.label, known.skipped, warnings, Saved(scores))
 
 
 def _on_values_out_of_range(composite: Composite) -> list[str]:

@@ -6,10 +6,11 @@ import numpy as np
 
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes
+from rankmi.attributes.ties import TIE
 from rankmi.engine.runners import INLINE, Threads
 from rankmi.kernels.columns import Array
 from rankmi.measures.problem import once
-from rankmi.names import Name
+from rankmi.names import Name, counted, listed
 from rankmi.ranking.formula import Formula
 from rankmi.ranking.rules import Fill
 from rankmi.tables.read import Table
@@ -71,6 +72,18 @@ class Composite:
         per = self.formula.indicators[place].per
         return self.values[place] if per is None else self.values[place] / self.denominators[per]
 
+    def on_clipping(self) -> list[str]:
+        counts = {}
+        for place, indicator in enumerate(self.formula.indicators):
+            if indicator.goalposts:
+                lower, higher = indicator.goalposts
+                ratios = self.ratios(place)
+                counts[indicator.name] = int(((ratios < lower) | (ratios > higher)).sum())
+        if not any(counts.values()):
+            return []
+        clipped = counted(sum(counts.values()), "value")
+        return [f"Clipped {clipped} to the goalposts, in {listed(n for n in counts if counts[n])}."]
+
     @once
     def frozen(self) -> "Composite":
         """As a saved basis would score these rows."""
@@ -83,6 +96,21 @@ class Composite:
 
 
 @dataclass(frozen=True)
+class Saved:
+    """What a basis knows of the rows that it was made from."""
+
+    scores: Array | None  # of its latest period; version 1 of the format has none
+
+    def ranks_of(self, scores: Array, is_unscaled: bool) -> Array:
+        """Where rows with these scores would have stood."""
+        if self.scores is None:
+            return np.full(len(scores), np.nan)
+        tie = TIE * (np.abs(self.scores).max(initial=0) if is_unscaled else 1)
+        at_most = np.searchsorted(np.sort(self.scores), scores + tie, side="right")
+        return np.where(np.isnan(scores), np.nan, 1 + len(self.scores) - at_most)
+
+
+@dataclass(frozen=True)
 class Origin:
     """The table behind a composite. Results keep none of it."""
 
@@ -91,7 +119,7 @@ class Origin:
     label: Name | None
     skipped: dict[Name, str]
     warnings: list[str]
-    is_by_basis: bool = False
+    basis: Saved | None = None
 
     @classmethod
     def of(cls, attributes: Attributes, warnings: list[str]) -> "Origin":

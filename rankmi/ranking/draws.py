@@ -28,9 +28,11 @@ COVERED = {
 def what_can_vary(
     wanted: list[Variation], composite: Composite, is_learnt: bool
 ) -> list[Variation]:
-    """Weights that were given do not depend on the rows, and a full table has no gaps."""
+    """Weights that were given do not depend on the rows, a full table has no gaps, and
+    goalposts fix a scale."""
     in_use = composite.standings[composite.formula.shares > 0]
-    varies = {"rows": is_learnt, "gaps": np.isnan(in_use).any()}
+    is_free = not all(indicator.goalposts for indicator in composite.formula.indicators)
+    varies = {"rows": is_learnt, "gaps": np.isnan(in_use).any(), "scale": is_free}
     return [kind for kind in wanted if varies.get(kind, True)]
 
 
@@ -84,7 +86,11 @@ def redrawn_scores(
         composite = composite_of(relearnt, list(range(len(relearnt.shares))), rules)
     versions = [composite]
     if "scale" in varied:
-        versions = [_rescaled(composite, kind) for kind in _SCALES]
+        formula = composite.formula
+        is_bounded = any(one.goalposts for one in formula.indicators)
+        takes_negatives = not is_bounded and not formula.scorer.is_geometric.any()
+        kinds = [kind for kind in _SCALES if kind != "zscore" or takes_negatives]
+        versions = [_rescaled(composite, kind) for kind in kinds]
     donors = _Donors.of(composite.standings, composite.formula.shares) if "gaps" in varied else None
 
     for draw in range(draws):
@@ -105,6 +111,9 @@ def redrawn_scores(
 def _rescaled(composite: Composite, kind: ScaleKind) -> Composite:
     indicators = []
     for place, indicator in enumerate(composite.formula.indicators):
+        if indicator.goalposts:
+            indicators.append(indicator)
+            continue
         ratios = composite.ratios(place)
         other = replace(indicator, kind=kind, scale=None).learnt_from(ratios)
         fill = fill_of(other.scaled(ratios), other.direction, composite.formula.rules.fill)

@@ -35,6 +35,11 @@ class Formula:
         """Each indicator's share of the whole weight."""
         return self.scorer.shares[: len(self.indicators)]
 
+    @property
+    def is_unscaled(self) -> bool:
+        """Then scores may be of any size, and ties are judged to 12 digits, not decimals."""
+        return any(indicator.kind == "none" for indicator in self.indicators)
+
     @once
     def scorer(self) -> Scorer:
         return scorer_of(self.indicators, self.groups, self.rules)
@@ -44,13 +49,14 @@ def scorer_of(indicators: list[Indicator], groups: list[Group], rules: Rules) ->
     nodes: list[Indicator | Group] = [*indicators, *groups]
     names = [*(group.name for group in groups), None]
     node_of = {name: node for node, name in enumerate(names, len(indicators))}
+    aggregates = [group.aggregate or rules.aggregate for group in groups] + [rules.aggregate]
     fills = None
     if rules.fill != "none":
         fills = np.array([one.turned(np.float64(one.fill)) for one in indicators])
     return Scorer(
         weights=np.array([node.weight for node in nodes], float),
         parents=np.array([node_of[node.group] for node in nodes], int),
-        is_geometric=np.full(len(nodes) + 1, rules.aggregate == "geometric"),
+        is_geometric=np.array([None] * len(indicators) + aggregates) == "geometric",
         width=len(indicators),
         min_coverage=rules.min_coverage,
         fills=fills,

@@ -12,6 +12,7 @@ from rankmi.kernels.columns import Array
 from rankmi.names import Name, counted, listed, quoted
 from rankmi.ranking.basis import composite_by_basis
 from rankmi.ranking.composite import Composite, Origin
+from rankmi.ranking.formula import Formula
 from rankmi.ranking.frameworks.index import composite_by_framework
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.periods import Periods, periods_of
@@ -36,7 +37,7 @@ class Index:
 
     def ranks_by(self, scores: Array) -> Array:
         """Of the rows that have a rank of their own, so that the others displace none."""
-        is_unscaled = self.composite.formula.rules.scale == "none"
+        is_unscaled = self.composite.formula.is_unscaled
         return self.periods.ranks(np.where(np.isnan(self.ranks), np.nan, scores), is_unscaled)
 
     def moves_without(self, nodes: list[int]) -> pd.DataFrame:
@@ -64,55 +65,83 @@ def index_of(data: TableLike, options: RankingOptions) -> Index:
 def index_from(
     composite: Composite, origin: Origin, time: Name | None, weighing: Weighing | None = None
 ) -> Index:
-    scorer, frame = composite.formula.scorer, origin.table.frame
+    formula = composite.formula
     _check_values(composite, origin)
-    labels = row_labels(frame, origin.label)
-    periods, notes = (
-        (Periods.one(len(frame)), []) if time is None else periods_of(origin, time, labels)
-    )
-    scores = scorer.scores(composite.standings)
-    ranks = periods.ranks(scores.score, is_unscaled=composite.formula.rules.scale == "none")
-    warnings = origin.warnings + notes + _cautions(composite, origin, scores, ranks, periods)
+    labels = row_labels(origin.table.frame, origin.label)
+    periods = Periods.one(len(origin.table.frame))
+    notes = list(origin.warnings)
+    if time is not None:
+        periods, on_order = periods_of(origin, time, labels)
+        notes += on_order
+    scores = formula.scorer.scores(composite.standings)
+    factors = _under_geometric_means(composite, scores)
+    _check_not_negative(factors, origin)
+    ranks = periods.ranks(scores.score, formula.is_unscaled)
+    warnings = _on_zeros(factors, formula) + notes + _cautions(composite, origin, ranks, periods)
     return Index(composite, origin, weighing, labels, periods, scores, ranks, warnings)
 
 
 def _check_values(composite: Composite, origin: Origin) -> None:
-    formula, scorer = composite.formula, composite.formula.scorer
-    by_percentile = option("scale", "percentile")
-
-    def first_of(is_unusable: Array) -> str:
-        return row_name(origin.table, origin.label, int(is_unusable.argmax()))
-
-    for column in np.flatnonzero(scorer.weights[: len(formula.names)]).tolist():
-        name = quoted(formula.names[column])
-        if composite.formula.rules.scale != "percentile":
-            is_huge = np.abs(composite.ratios(column)) > LARGEST
-            if is_huge.any():
-                raise InputError(
-                    f"Column {name} is {composite.values[column, is_huge.argmax()]} for "
-                    f"{first_of(is_huge)}, which {option('scale', formula.rules.scale)} cannot "
-                    f"take. Use {by_percentile}, or {file_option('na_values')}."
-                )
-        if composite.formula.rules.aggregate == "geometric":
-            is_negative = composite.standings[column] < 0
-            if is_negative.any():
-                raise InputError(
-                    f"Column {name} gives {first_of(is_negative)} a negative standing, which a "
-                    f"geometric mean cannot take. Use {by_percentile}."
-                )
+    for place, indicator in enumerate(composite.formula.indicators):
+        if not indicator.weight:
+            continue
+        ratios = composite.ratios(place)
+        treated = indicator.treated(ratios)
+        if indicator.transform:
+            is_unusable = ~np.isnan(ratios) & ~(treated > -np.inf)
+            way_on = f"{indicator.transform} cannot take. Mend it, or give goalposts that clip it."
+            _refuse_any(is_unusable, indicator.name, ratios, origin, way_on)
+        if indicator.kind != "percentile":
+            way_on = (
+                f"{option('scale', indicator.kind)} cannot take. Use "
+                f"{option('scale', 'percentile')}, or {file_option('na_values')}."
+            )
+            _refuse_any(np.abs(treated) > LARGEST, indicator.name, ratios, origin, way_on)
 
 
-def _cautions(
-    composite: Composite, origin: Origin, scores: Scores, ranks: Array, periods: Periods
-) -> list[str]:
-    formula, rules, cautions = composite.formula, composite.formula.rules, []
-    if rules.aggregate == "geometric" and (sunk := int((scores.score == 0).sum())):
-        has_zero = (formula.scorer.filled(composite.standings) == 0).any(axis=1)
-        names = listed(formula.names[column] for column in np.flatnonzero(has_zero))
-        cautions.append(
-            f"Standings of zero, in {names}, sink {counted(sunk, 'row')} to a geometric mean of 0. "
-            f"{option('scale', 'percentile')} has no zero."
-        )
+def _refuse_any(is_unusable: Array, name: Name, values: Array, origin: Origin, why: str) -> None:
+    if is_unusable.any():
+        row = int(is_unusable.argmax())
+        label = row_name(origin.table, origin.label, row)
+        raise InputError(f"Column {quoted(name)} is {values[row]:g} for {label}, which {why}")
+
+
+def _under_geometric_means(composite: Composite, scores: Scores) -> dict[Name, Array]:
+    """The standings of the attributes, and the scores of the groups, that enter one."""
+    formula = composite.formula
+    scorer = formula.scorer
+    if not scorer.is_geometric.any():
+        return {}
+    every = [*scorer.filled(composite.standings), *scores.groups]
+    enters = scorer.is_geometric[scorer.parents] & (scorer.weights > 0)
+    return {formula.nodes[node].name: every[node] for node in np.flatnonzero(enters)}
+
+
+def _check_not_negative(factors: dict[Name, Array], origin: Origin) -> None:
+    for name, standings in factors.items():
+        if (standings < 0).any():
+            label = row_name(origin.table, origin.label, int(np.argmax(standings < 0)))
+            raise InputError(
+                f"{quoted(name)} gives {label} a negative standing, which a geometric mean "
+                f"cannot take. Use {option('scale', 'percentile')}."
+            )
+
+
+def _on_zeros(factors: dict[Name, Array], formula: Formula) -> list[str]:
+    zeros = {name: standings == 0 for name, standings in factors.items() if (standings == 0).any()}
+    if not zeros:
+        return []
+    sunk = counted(int(np.any(list(zeros.values()), axis=0).sum()), "row")
+    note = f"Standings of zero, in {listed(zeros)}, sink {sunk} to a geometric mean of 0."
+    if any(indicator.goalposts for indicator in formula.indicators):
+        return [note]
+    return [f"{note} {option('scale', 'percentile')} has no zero."]
+
+
+def _cautions(composite: Composite, origin: Origin, ranks: Array, periods: Periods) -> list[str]:
+    formula = composite.formula
+    rules = formula.rules
+    cautions = []
     if formula.names and (unranked := origin.rows - int(np.count_nonzero(ranks > 0))):
         least = "half" if rules.min_coverage == 0.5 else f"{rules.min_coverage:.0%}"
         cautions.append(
@@ -122,7 +151,7 @@ def _cautions(
     if formula.orientation.assumed and not np.isnan(ranks[latest]).all():
         ends = latest[[np.nanargmin(ranks[latest]), np.nanargmax(ranks[latest])]]
         first, last = (row_name(origin.table, origin.label, row) for row in ends.tolist())
-        way_on = "make the basis again with" if origin.is_by_basis else "use"
+        way_on = "make the basis again with" if origin.basis else "use"
         cautions.append(
             f"{formula.orientation.assumption}, which puts {first} first and {last} last. "
             f"If that is upside down, {way_on} {formula.orientation.way_to_turn}."

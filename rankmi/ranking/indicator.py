@@ -4,10 +4,14 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from rankmi.kernels.columns import Array
 from rankmi.names import Name
-from rankmi.ranking.rules import ScaleKind
+from rankmi.ranking.rules import Aggregate, ScaleKind
 from rankmi.ranking.scales import Scale, learn_scale
+
+TRANSFORMS = {"log": np.log, "log1p": np.log1p}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +19,10 @@ class Group:
     name: str
     group: str | None = None  # that it is part of
     weight: float = 1.0  # relative to the others of that group
+    title: str | None = None
+    unit: str | None = None
+    aggregate: Aggregate | None = None  # None: as the rules say
+    is_turned: bool = False  # less of it is better; its indicators' directions allow for that
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,10 +33,14 @@ class Indicator:
     group: str | None = None
     weight: float = 1.0
     direction: int = 1  # 0 if it is unknown, and the weight is then 0 too
+    title: str | None = None
+    unit: str | None = None
     is_sure: bool = False
     per: Name | None = None
     levels: list[Any] | None = None  # of ordered text
-    kind: ScaleKind = "percentile"
+    goalposts: tuple[float, float] | None = None  # the lower and the higher
+    transform: str | None = None
+    kind: ScaleKind = "percentile"  # with goalposts, minmax between those
     scale: Scale | None = None  # percentiles are learnt only when needed, as that takes a sort
     fill: float | None = None  # the scaled value that a gap counts as
 
@@ -37,7 +49,16 @@ class Indicator:
 
     def scaled(self, ratios: Array) -> Array:
         assert self.scale is not None
-        return self.scale.apply(ratios)
+        return self.scale.apply(self.treated(ratios))
+
+    def treated(self, ratios: Array) -> Array:
+        """Clipped and transformed; not finite where the transform cannot take a value."""
+        if self.goalposts:
+            ratios = ratios.clip(*self.goalposts)
+        if self.transform is None:
+            return ratios
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return TRANSFORMS[self.transform](ratios)
 
     def turned(self, scaled: Any) -> Any:
         """So that higher is better. A scale from 0 to 1 is mirrored, and any other negated."""
@@ -53,4 +74,12 @@ class Indicator:
         return self.levels[int(value)] if self.levels and not math.isnan(value) else value
 
     def learnt_from(self, ratios: Array) -> "Indicator":
-        return self if self.scale else replace(self, scale=learn_scale(self.kind, ratios))
+        if self.scale:
+            return self
+        spanned = np.array(self.goalposts) if self.goalposts else ratios
+        return replace(self, scale=learn_scale(self.kind, self.treated(spanned)))
+
+
+def title_of(node: Indicator | Group) -> str:
+    """What people read. Options and JSON keep the name."""
+    return node.title or str(node.name)

@@ -79,6 +79,8 @@ def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[H
     if periods.names and index.labels is not None:
         columns["period"] = np.array(periods.names, object)[periods.codes]
         columns["change"] = periods.changes(index.ranks, index.labels)
+    if basis := index.origin.basis:
+        columns["basis_rank"] = basis.ranks_of(index.scores.score, composite.formula.is_unscaled)
 
     comparison = None
     if options.compare is not None:
@@ -117,5 +119,5 @@ def _on_empty_intervals(index: Index, varied: list[Variation]) -> list[str]:
 
 
 def _as_frame(columns: dict[str, Array], index: pd.Index) -> pd.DataFrame:
-    whole_numbers = [key for key in columns if key.startswith(("rank", "change"))]
+    whole_numbers = [key for key in columns if "rank" in key or "change" in key]
     return pd.DataFrame(columns, index).astype(dict.fromkeys(whole_numbers, "Int64"))

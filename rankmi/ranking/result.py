@@ -36,7 +36,7 @@ class Ranking(Plottable):
     group_scores : DataFrame
         A column for each group of a framework.
     contributions : DataFrame
-        Rows by attributes. A row's sum to its score, or under the geometric mean multiply to it.
+        Rows by attributes. A row's sum to its score, or if all means are geometric multiply to it.
     weights, directions, direction_sure : Series
         By attribute, heaviest first. The weights sum to 1.
     orientation : Orientation
@@ -176,7 +176,7 @@ class Ranking(Plottable):
         Raises `InputError` if the file cannot be written or is an input, or no attribute is in use.
         """
         check_destination(path, *self._inputs)
-        save_basis(self._composite, path)
+        save_basis(self._composite, self._periods.members[-1], path)
 
     def to_frame(self) -> pd.DataFrame:
         frame = pd.concat(self._best_first(), axis=1)
@@ -200,7 +200,10 @@ class Ranking(Plottable):
         return [f"Weights: {'; '.join(weights)}", self.orientation.sentence, *intervals]
 
     def _fields(self) -> dict[str, Any]:
-        attributes = pd.concat([self.directions, self.weights, self.direction_sure], axis=1)
+        titles = self._by_attribute([one.title for one in self._indicators], "title")
+        units = self._by_attribute([one.unit for one in self._indicators], "unit")
+        parts = [self.directions, self.weights, self.direction_sure, titles, units]
+        attributes = pd.concat(parts, axis=1)
         attributes.insert(0, "name", [str(name) for name in attributes.index])
         own, group_scores = self._best_first()
         ranking = records(own)

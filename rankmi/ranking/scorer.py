@@ -8,6 +8,7 @@ import numpy as np
 from rankmi.attributes.ties import TIE_DECIMALS
 from rankmi.kernels.columns import Array
 from rankmi.measures.problem import once
+from rankmi.ranking.rules import Aggregate
 
 
 @dataclass(frozen=True)
@@ -113,12 +114,35 @@ class Scorer:
             shares[members] *= shares[node]
         return shares
 
+    @once
+    def aggregates(self) -> set[Aggregate]:
+        """The means that are taken. A whole of one member is just that member."""
+        nodes = list(self.members)
+        if len(self.members[self.whole]) == 1 and len(nodes) > 1:
+            nodes.remove(self.whole)
+        return {"geometric" if self.is_geometric[node] else "mean" for node in nodes}
+
     def contributions(self, standings: Array) -> Array:
-        """Parts that sum to each row's score; under the geometric mean, that multiply to it."""
+        """Parts that sum to each row's score; if every mean is geometric, that multiply to it."""
         filled = np.nan_to_num(self.filled(standings))
-        shares = self.row_shares(standings)[: self.width]
-        parts = filled**shares if self.is_geometric[-1] else filled * shares
+        if self.aggregates == {"geometric"}:
+            parts = filled ** self.row_shares(standings)[: self.width]
+        elif self.aggregates == {"mean"}:
+            parts = filled * self.row_shares(standings)[: self.width]
+        else:
+            parts = self._shared_downwards(standings)
         return np.where(np.isnan(self.scores(standings).score), np.nan, parts)
+
+    def _shared_downwards(self, standings: Array) -> Array:
+        """A mean is shared by weight times score, and a geometric one by weight."""
+        nodes = np.nan_to_num(self.nodes(standings))
+        parts = self.shares_within(standings)
+        parts[-1] = nodes[-1]
+        for node, members in reversed(self.members.items()):
+            if not self.is_geometric[node]:
+                parts[members] *= nodes[members] / np.where(nodes[node] == 0, 1, nodes[node])
+            parts[members] *= parts[node]
+        return parts[: self.width]
 
     @once
     def _usable(self) -> Array:

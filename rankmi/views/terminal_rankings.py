@@ -23,7 +23,8 @@ from rankmi.views.terminal import (
 )
 from rankmi.views.text import as_written, fitted, shown_labels
 
-_MOST_ATTRIBUTES, _MOST_MOVERS, _MOST_FINDINGS = 40, 5, 25
+_MOST_ATTRIBUTES = 40
+_MOST_MOVERS = 5
 _GROUP_WIDTH = 10
 Cells = dict[str, list[Any]]
 
@@ -166,16 +167,21 @@ def _standing(place: Place) -> str:
 def audit_view(audit: Audit, width: int) -> Lines:
     findings, groups, table = audit.findings, audit.groups, audit.attributes
     yield note("What to look at" if findings else "The data bear this framework out.", "bold")
-    yield from (note(f"- {finding}", "") for finding in findings[:_MOST_FINDINGS])
-    if len(findings) > _MOST_FINDINGS:
-        yield note(
-            f"… and {len(findings) - _MOST_FINDINGS:,} more; see the flags below, or --json."
-        )
+    for kind in audit._kinds:
+        yield note(f"{kind.lead}:", "")
+        yield from (note(f"  - {case}", "") for case in kind.cases)
     if len(groups):
         yield Text()
-        columns: Cells = {"group": list(groups["name"]), "weight": figures(groups["weight"], ".1%")}
-        columns["reliability"] = figures(groups["reliability"], ".2f")
+        columns: Cells = {
+            "group": list(groups["name"]),
+            "fit": figures(groups["fit"], ".2f"),
+            "weight": figures(groups["weight"], ".1%"),
+            "influence": figures(groups["influence"], ".1f"),
+            "reliability": figures(groups["reliability"], ".2f"),
+            "of members": figures(groups["reliability_of_members"], ".2f"),
+        }
         yield table_of(columns, width, "group", [""] * len(groups))
+        yield note("reliability: over all its attributes. of members: over its direct members.")
     yield Text()
 
     def names(key: str) -> list[Text]:

@@ -23,7 +23,7 @@ DOCUMENTS = {
     "rank countries.csv --intervals 3": (
         f"method varied {ORIENTATION}",
         {
-            "attributes": "name direction weight direction_sure",
+            "attributes": "name direction weight direction_sure title unit",
             "ranking": "row id rank score coverage rank_low rank_high",
         },
     ),
@@ -31,7 +31,7 @@ DOCUMENTS = {
         f"method {ORIENTATION} comparison comparison.name comparison.direction comparison.rows "
         "comparison.spearman comparison.moves",
         {
-            "attributes": "name direction weight direction_sure",
+            "attributes": "name direction weight direction_sure title unit",
             "ranking": "row id rank score coverage",
         },
     ),
@@ -42,7 +42,7 @@ DOCUMENTS = {
     "audit countries.csv --framework framework.csv": (
         "findings",
         {
-            "groups": "name reliability weight",
+            "groups": "name reliability weight fit influence reliability_of_members",
             "attributes": "name group fit best_group best_fit weight influence flags",
         },
     ),

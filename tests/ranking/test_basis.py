@@ -51,7 +51,8 @@ def saved(request, table, tmp_path):
 
 def test_a_basis_gives_its_own_table_the_same_ranking(table, saved):
     ranking, again = saved
-    pd.testing.assert_frame_equal(again(table).table, ranking.table)
+    pd.testing.assert_frame_equal(again(table).table.drop(columns="basis_rank"), ranking.table)
+    assert again(table).table["basis_rank"].equals(ranking.table["rank"])
     pd.testing.assert_frame_equal(again(table).group_scores, ranking.group_scores)
     alone = again(table.iloc[[7], ::-1]).to_frame()
     assert (alone["id"][0], alone["score"][0]) == ("n7", pytest.approx(ranking.table["score"][7]))
@@ -130,7 +131,7 @@ def test_a_version_1_basis_still_scores_as_it_did():
 @pytest.mark.parametrize(
     ("change", "options", "words"),
     [
-        ({"format_version": 2}, {}, "newer"),
+        ({"format_version": 3}, {}, "newer"),
         ({"format": "rankmi-model"}, {}, "not a rankmi basis"),
         ({"attributes": []}, {}, "damaged"),
         ({"groups": []}, {}, "damaged"),

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from rankmi.names import Name, folded, quoted
 from rankmi.ranking.frameworks.figures import Figures
 from rankmi.ranking.frameworks.sheet import Line, Sheet
+from rankmi.ranking.frameworks.treatments import Goalpost, treatments_of
+from rankmi.ranking.rules import Aggregate
 from rankmi.tables import cells
 
 _DIRECTIONS: dict[object, int] = {"higher": 1, "lower": -1, 1: 1, -1: -1, "": 0}
@@ -19,21 +21,28 @@ class Entry:
     direction: int = 0  # 0: blank
     weight: float = 1.0
     per: Name | None = None
+    title: str | None = None
+    unit: str | None = None
+    worst: Goalpost | None = None
+    best: Goalpost | None = None
+    transform: str | None = None
+    aggregate: Aggregate | None = None
 
     @property
     def is_declared_group(self) -> bool:
-        return folded(self.line.get("type")) == "aggregate"
+        return folded(self.line.get("type")) == "aggregate" or self.aggregate is not None
 
     @property
     def looks_like_attribute(self) -> bool:
-        return not self.is_declared_group and bool(self.direction or self.per)
+        return not self.is_declared_group and any([self.direction, self.per, self.worst, self.best])
 
 
 def entries_of(sheet: Sheet) -> tuple[list[Entry], list[str]]:
     weights = Figures.of([line.get("weight") for line in sheet.lines], sheet.sep)
     has_group_na = any(line.cells["name"] == "NA" for line in sheet.lines)
     entries: dict[str, Entry] = {}
-    for line in sheet.lines:
+    treatments, notes = treatments_of(sheet)
+    for line, treatment in zip(sheet.lines, treatments, strict=True):
         name = line.cells["name"]
         if not name:
             raise line.fault("the name is blank.")
@@ -47,8 +56,11 @@ def entries_of(sheet: Sheet) -> tuple[list[Entry], list[str]]:
             direction=_direction(line),
             weight=_weight(line, weights),
             per=line.get("per") or None,
+            title=line.get("title") or None,
+            unit=line.get("unit") or None,
+            **treatment,
         )
-    return list(entries.values()), []
+    return list(entries.values()), notes
 
 
 def _direction(line: Line) -> int:

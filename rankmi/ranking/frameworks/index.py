@@ -12,12 +12,13 @@ from rankmi.attributes.prepare import Attributes, Insisted, prepare
 from rankmi.engine.runners import runner_for
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.names import Name, named_exactly, quoted
+from rankmi.names import Name, listed, named_exactly, quoted
 from rankmi.ranking.composite import Composite, Origin, values_of
 from rankmi.ranking.formula import Formula, scorer_of
 from rankmi.ranking.frameworks.data import by_column, denominator_in, table_for
 from rankmi.ranking.frameworks.directions import Settled, settle
 from rankmi.ranking.frameworks.entries import Entry, entries_of
+from rankmi.ranking.frameworks.goalposts import goalposts_of
 from rankmi.ranking.frameworks.sheet import FrameworkFault, Sheet, read_sheet
 from rankmi.ranking.frameworks.tree import Tree, tree_of
 from rankmi.ranking.indicator import Group, Indicator
@@ -25,6 +26,7 @@ from rankmi.ranking.options import IndexOptions
 from rankmi.ranking.rules import Rules
 from rankmi.selection.named import named_directions
 from rankmi.selection.orientation import Orientation
+from rankmi.spelling import option
 from rankmi.tables.read import Table
 
 _NO_NUMBERS = ("text", "label", "date")
@@ -73,6 +75,7 @@ def _composite(data: TableLike, sheet: Sheet, options: IndexOptions) -> tuple[Co
     lost = _on_unusable(attributes, entries, tree)
     doubts = lost + tree.notes + list(filter(None, [sheet.on_unused_columns])) + remarks
     notes = doubts + settled.notes + attributes.warnings + sheet.notes
+    notes += _on_treatments([entries[name] for name in attributes.names], composite)
     return composite, Origin.of(attributes, notes)
 
 
@@ -90,10 +93,13 @@ def _prepared(
     ]
     unused = set(headers).difference(entries, years) | options.left_out(headers)
 
-    directed = {name for name, entry in entries.items() if entry.direction}
-    directed |= options.directed_among(headers)
-    is_unscaled = options.scale == "none"
-    least_levels = {name: 1 if is_unscaled else 2 for name in entries if name in directed}
+    directed = options.directed_among(headers)
+    least_levels = {}
+    for name, entry in entries.items():
+        if entry.worst and entry.best:
+            least_levels[name] = 2 if entry.worst.is_percentile and entry.best.is_percentile else 1
+        elif entry.direction or name in directed:
+            least_levels[name] = 1 if options.scale == "none" or entry.worst or entry.best else 2
     attributes = prepare(
         replace(table, frame=divided, unused=unused),
         replace(options, columns=list(entries)),
@@ -122,12 +128,24 @@ def _indicators(
     given = np.array([entry.direction for entry in entries])
     for column, direction in named.directions.items():
         given[column] = direction * turns[column]
+    goalposts = {}
+    for column, entry in enumerate(entries):
+        if entry.worst or entry.best:
+            by_option = named.directions.get(column, 0) * turns[column]
+            ratios = attributes.values(attributes.names[column])
+            goalposts[column], given[column] = goalposts_of(entry, ratios, by_option)
     runner = runner_for(options.n_jobs, options.client)
     settled = settle(attributes, given, [entry.group for entry in entries], named, runner)
 
     weights = dict(attributes.by_position(options.given_weights.items()))
     levels = levels_in(attributes.table.frame, attributes.names)
     kind = Rules(**options.given_rules).scale
+    if kind in ("zscore", "none") and 0 < len(goalposts) < len(entries):
+        free = [name for column, name in enumerate(attributes.names) if column not in goalposts]
+        raise InputError(
+            f"Goalposts give standings from 0 to 1, which {option('scale', kind)} would not give "
+            f"{listed(free)}. Give them goalposts too, or use {option('scale', 'minmax')}."
+        )
     indicators = [
         Indicator(
             name=name,
@@ -137,7 +155,11 @@ def _indicators(
             is_sure=bool(settled.is_sure[column]),
             per=entry.per,
             levels=levels.get(str(name)),
-            kind=kind,
+            title=entry.title,
+            unit=entry.unit,
+            goalposts=goalposts.get(column),
+            transform=entry.transform,
+            kind="minmax" if column in goalposts else kind,
         )
         for column, (name, entry) in enumerate(zip(attributes.names, entries, strict=True))
     ]
@@ -151,7 +173,15 @@ def _reaches_top(entry: Entry, tree: Tree) -> bool:
 def _groups_above(entries: list[Entry], tree: Tree) -> list[Group]:
     in_use = {group.name for entry in entries for group in tree.above(entry)}
     return [
-        Group(name=name, group=entry.group, weight=entry.weight)
+        Group(
+            name=name,
+            group=entry.group,
+            weight=entry.weight,
+            title=entry.title,
+            unit=entry.unit,
+            aggregate=entry.aggregate,
+            is_turned=entry.direction < 0,
+        )
         for name, entry in tree.groups.items()
         if name in in_use
     ]
@@ -168,3 +198,13 @@ def _on_unusable(attributes: Attributes, entries: dict[Name, Entry], tree: Tree)
             held = f"{100 * share:.3g}% of the weight"
             lost.append(f"{quoted(name)} ({held}) {_WHY_UNUSABLE[reason]}")
     return [f"Left out of the index, so that the others weigh more: {'; '.join(lost)}."]
+
+
+def _on_treatments(entries: list[Entry], composite: Composite) -> list[str]:
+    fields = ["worst", "best", "transform"]
+    used = [field for field in fields if any(getattr(entry, field) for entry in entries)]
+    if any(group.aggregate for group in composite.formula.groups):
+        used.append("aggregate")
+    if not used:
+        return []
+    return [" ".join([f"Scored by the framework's {listed(used)}.", *composite.on_clipping()])]

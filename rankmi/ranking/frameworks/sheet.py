@@ -22,9 +22,21 @@ _FIELDS = {
     "direction": "dir polarity sign sense orientation better",
     "weight": "w wt wgt weighting importance gewicht poids peso",
     "per": "denom denominator divisor",
+    "title": "",
+    "unit": "",
+    "worst": "min minimum floor goalpost",
+    "best": "max maximum ceiling goalpost",
+    "transform": "transformation log",
+    "aggregate": "aggregation",
 }
-_ALIASES = {"icode": "name", "parent": "group", "denominator": "per"}  # as in R's COINr
-_OTHERS_OF_COINR = {"level", "type", "target", "iname", "unit"}
+_ALIASES = {
+    "icode": "name",
+    "iname": "title",
+    "label": "title",
+    "parent": "group",
+    "denominator": "per",
+}
+_OTHERS_OF_COINR = {"level", "type", "target"}
 _USED_TYPES = {"indicator", "aggregate"}
 _OTHER_TYPES = {"group", "denominator", "other"}
 _Rows = list[tuple[str, Sequence[str]]]  # each one's place, and its cells
@@ -165,7 +177,7 @@ def _on_unused(headers: list[str], present: dict[str, int]) -> str:
         return ""
     sentences = [f"Columns of the framework that are not used: {listed(headers, 20)}."]
     for header in headers:
-        if field := _field_meant(header, [field for field in _FIELDS if field not in present]):
+        if field := _field_meant(header, [f for f in _FIELDS if _FIELDS[f] and f not in present]):
             sentences.append(f"If {quoted(header)} is meant as {quoted(field)}, rename it.")
     return " ".join(sentences)
 

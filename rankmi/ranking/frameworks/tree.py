@@ -57,9 +57,10 @@ def tree_of(entries: list[Entry], headers: list[Name], is_coinrs: bool) -> Tree:
     for group in deepest_first:
         if folded(group.name) in columns and group.line.cells and not group.is_declared_group:
             notes.append(_on_group_like_column(group, members[group.group], groups))
-        if group.per is not None:
+        if any([group.per, group.worst, group.best, group.transform]):
             raise group.line.fault(
-                f"{quoted(group.name)} is a group, and cannot have a denominator."
+                f"{quoted(group.name)} is a group, and cannot have a denominator, goalposts or "
+                "a transform."
             )
     if is_coinrs and (turned := [group.name for group in deepest_first if group.direction < 0]):
         notes.append(f"As in COINr, the direction of an aggregate is ignored: {listed(turned)}.")
