@@ -106,6 +106,14 @@ def index() -> None:
     show("A framework on it", header, [[by_minmax, f"{by_goalposts / by_minmax:.2f}x"]])
 
 
+def explain() -> None:
+    frame = table(100_000, 40)
+    jobs = (lambda: rankmi.rank(frame), lambda: rankmi.rank(frame).explain(7))
+    ranking, explaining = side_by_side(*jobs)
+    header = ["rank, s", "explain / rank (target 2x)"]
+    show("explain on 100,000 x 40", header, [[ranking, f"{explaining / ranking:.2f}x"]])
+
+
 def frameworks() -> None:
     def times(lines: int, gaps: str) -> list[float]:
         frame = table(100, lines, gaps).add_prefix("c")
@@ -328,6 +336,7 @@ if __name__ == "__main__":
             matrix,
             methods,
             index,
+            explain,
             frameworks,
             start,
             reading,

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import rankmi
 from rankmi.cli.main import cli
@@ -50,6 +51,23 @@ def test_the_tutorial_runs_and_shows_real_output(scratch, run, monkeypatch):
         else:
             assert all(" ".join(line.split()) in said for line in block.splitlines()), said
     assert "Newland" in said and "Sweden" in Path("report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES[1:], ids=lambda page: page.name)
+def test_the_manual_shows_real_output(scratch, page):
+    """`$ cat FILE` gives a file, and the lines under a command are among those that it prints."""
+    sessions = "".join(re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", sessions, re.MULTILINE):
+        program, *words = shlex.split(command)
+        if program == "cat":
+            Path(words[0]).write_text(shown, "utf-8")
+            continue
+        if words[0] != "report" and "--format" not in words:
+            words += ["--format", "table"]
+        result = CliRunner().invoke(cli, words, catch_exceptions=False)
+        said = " ".join((result.stdout + result.stderr).split())
+        assert (result.exit_code != 0) == shown.startswith("Error"), said
+        assert all(" ".join(line.split()) in said for line in shown.splitlines()), said
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

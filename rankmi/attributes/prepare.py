@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.clues import are_places, has_rank_name
-from rankmi.attributes.encoding import Sortable, as_floats, rank_columns, sortable, take_rows
+from rankmi.attributes.encoding import Sortable, rank_columns, sortable, take_rows
 from rankmi.attributes.frames import TableLike, as_table, headers_of
 from rankmi.attributes.options import TableOptions
+from rankmi.attributes.published import can_be_read, published_values
 from rankmi.attributes.roles import Target, assign_roles, target_column
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError
@@ -52,10 +53,15 @@ class Attributes:
 
     @property
     def set_aside(self) -> list[Name]:
-        """The columns of numbers that options keep from being attributes."""
-        unused = self.table.unused
-        dtypes = self.table.frame.dtypes.items() if unused else ()
-        return [name for name, dtype in dtypes if name in unused and dtype.kind in "fiu"]
+        """The columns of numbers, or of printed ranks, that options keep from being attributes."""
+        table = self.table
+        dtypes = table.frame.dtypes.items() if table.unused else ()
+        return [
+            name
+            for name, dtype in dtypes
+            if name in table.unused
+            and (dtype.kind in "fiu" or (has_rank_name(name) and can_be_read(table, name)))
+        ]
 
     @property
     def ranks_set_aside(self) -> list[Name]:
@@ -94,10 +100,8 @@ class Attributes:
         return [(column, value) for column, value in by_glob if column not in named] + by_name
 
     def values(self, name: Name) -> Array:
-        """An attribute or the target as floats, for the rows that take part."""
-        ordered = sortable(self.table.frame[name])
-        assert ordered is not None
-        values = as_floats(ordered)
+        """An attribute, the target or a column set aside, for the rows that take part."""
+        values = published_values(self.table, name)
         return values if len(self.rows) == len(values) else values[self.rows]
 
     def only(self, members: list[int]) -> "Attributes":

@@ -11,6 +11,9 @@ from rankmi.cli.help import command
 @command("Say why a row stands where it does.", main_options="")
 @click.option("--row", metavar="NAME", required=True, help="Its label, in any letter case.")
 @click.option("--versus", metavar="NAME", help="Split the distance from this other row.")
+@click.option(
+    "--since", metavar="PERIOD", help="With --time: why the row has moved since this period."
+)
 @options.selection("robust", "all")
 @options.guide
 @options.ranking
@@ -18,7 +21,7 @@ from rankmi.cli.help import command
 @options.table
 @options.together(options.jobs, options.scheduler, options.seed, options.quiet)
 @options.output()
-def explain(row: str, versus: str | None, **given: Any) -> None:
+def explain(row: str, versus: str | None, since: str | None, **given: Any) -> None:
     """Say why one row of FILE has its rank, and what would gain it a place.
 
     Give the options that you gave to rank.
@@ -27,10 +30,12 @@ def explain(row: str, versus: str | None, **given: Any) -> None:
     Examples:
       rankmi explain data.csv --row Norway --higher-is-better income
       rankmi explain data.csv --row Norway --versus Sweden --basis basis.json
+      rankmi explain data.csv --row Norway --time year --since 2020
     """
     import rankmi
     from rankmi.cli.run import Run
-    from rankmi.views.terminal_rankings import explanation_view
+    from rankmi.views.terminal_explanations import explanation_view
 
     with Run(given).guarded() as run:
-        run.show(rankmi.rank(run.source, **run.keywords).explain(row, versus), explanation_view)
+        ranking = rankmi.rank(run.source, **run.keywords)
+        run.show(ranking.explain(row, versus, since=since), explanation_view)

@@ -8,11 +8,12 @@ import pandas as pd
 
 from rankmi.attributes.clues import are_places, has_rank_name
 from rankmi.attributes.frames import as_ids
-from rankmi.attributes.known import numbers_in
+from rankmi.attributes.published import published_values
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.measures.fit import spearman
 from rankmi.names import Name, find, quoted
+from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.periods import Periods
 from rankmi.results import records
 from rankmi.tables.read import Table
@@ -25,7 +26,7 @@ class Comparison:
     """Both sides are ranked among the rows that both have. A `move` is the places gained here."""
 
     name: Name
-    direction: int  # -1 if the column holds ranks
+    direction: int  # -1 if lower is better, as with ranks
     rows: int
     spearman: float
     moves: pd.DataFrame  # the largest: `row`, `id`, `rank`, `published` and `move`
@@ -36,16 +37,16 @@ class Comparison:
 
 
 def compare(
-    table: Table, wanted: Name, ranks: Array, periods: Periods, labels: pd.Series | None
+    table: Table, options: RankingOptions, ranks: Array, periods: Periods, labels: pd.Series | None
 ) -> Comparison:
-    name = find(wanted, list(table.frame.columns))
-    theirs = numbers_in(table.frame[name])
+    name = find(options.compare, list(table.frame.columns))
+    theirs = published_values(table, name)
     is_shared = ~(np.isnan(ranks) | np.isnan(theirs))
     if len(np.unique(theirs[is_shared])) < 2:
         raise InputError(f"{quoted(name)} does not tell the ranked rows apart: nothing to compare.")
     counts_places = are_places(theirs, is_slice=False) and np.nanmax(theirs) <= 2 * len(theirs)
     is_rank = has_rank_name(name) or (counts_places and spearman(theirs, ranks) > 0)
-    direction = -1 if is_rank else 1
+    direction = options.direction_of_compared or (-1 if is_rank else 1)
     own, published = (
         periods.ranks(np.where(is_shared, merit, np.nan), is_unscaled=False)
         for merit in (-ranks, pd.Series(direction * theirs).rank().to_numpy())

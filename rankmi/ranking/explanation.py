@@ -1,23 +1,15 @@
-"""Why one row stands where it does, and what it would take to gain a place."""
+"""What an explanation holds, and its sentences."""
 
-import difflib
-import math
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from rankmi.attributes.ties import TIE
-from rankmi.errors import InputError
-from rankmi.kernels.columns import Array
-from rankmi.names import folded, quoted
-from rankmi.ranking.composite import Composite
-from rankmi.ranking.scales import Percentiles
+from rankmi.names import counted
+from rankmi.ranking.indicator import Group, Indicator, title_of
 from rankmi.results import Result, plain_values, records
-from rankmi.spelling import file_option, option
 
-_MOST_POINTS = 3
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -44,13 +36,20 @@ class Explanation(Result):
     id, rank, score
         The row's own; `place` holds them with its position and period.
     attributes : DataFrame
-        `name`, `value`, `standing` (scaled and turned), `weight` in this row, `contribution`, and
-        `to_gain_a_place`. With `versus`, also `versus_value` and the `difference` that it makes.
+        `name`, `value`, `standing` (scaled and turned), `weight` in this row, `contribution`,
+        `to_gain_a_place` and whether that is `out_of_reach`, any denominator `per`, and the `ratio`
+        to it. With `versus` or `since`, also `versus_value` and the `difference` that it makes.
     strong, weak, gaps : list of str
         The attributes that most lift the row above average, that most sink it, and that it lacks.
     groups : dict
         Its score in each group of a framework.
+    beaten_by, beats : list of str
+        The rows that no weights could put behind it, and those that none could put ahead.
+    rank_low, rank_high, basis_rank : int or None
+        Its interval; and under a basis, where it would have stood among that one's rows.
     versus : Place or None
+    places : dict or None
+        With `since`, the places gained by its `own` change, by the `others`', and by `entries`.
 
     Examples
     --------
@@ -66,7 +65,17 @@ class Explanation(Result):
     weak: list[str]
     gaps: list[str]
     groups: dict[str, float]
+    beaten_by: list[str]
+    beats: list[str]
+    rank_low: int | None
+    rank_high: int | None
+    basis_rank: int | None
     versus: Place | None
+    places: dict[str, int | None] | None
+    _has_intervals: bool
+    _indicators: dict[str, Indicator]
+    _groups: dict[str, Group]
+    _denominators: dict[str, list[float]]  # by attribute: the row's own, and the other row's
 
     @property
     def id(self) -> str | None:
@@ -85,126 +94,68 @@ class Explanation(Result):
 
     def footnotes(self) -> list[str]:
         points = {"Strong points": self.strong, "Weak points": self.weak, "No value for": self.gaps}
-        return [f"{title}: {', '.join(names)}" for title, names in points.items() if names]
+        notes = [
+            f"{heading}: {'; '.join(title_of(self._indicators[name]) for name in names)}"
+            for heading, names in points.items()
+            if names
+        ]
+        return self._on_places() + notes + self._on_any_weights() + self._on_rank()
+
+    def _on_places(self) -> list[str]:
+        if not self.places or not self.versus or self.places["own"] is None:
+            return []
+        own, others, entries = (count or 0 for count in self.places.values())
+        whole = own + others + entries
+        moved = f"{'gained' if whole > 0 else 'lost'} {counted(abs(whole), 'place')}"
+        return [
+            f"Since {self.versus.period} it has {moved if whole else 'kept its rank'}: {own:+,} by "
+            f"its own change, {others:+,} by that of the others, and {entries:+,} by rows that "
+            "came or left."
+        ]
+
+    def _on_any_weights(self) -> list[str]:
+        notes = []
+        if self.beaten_by:
+            notes.append(
+                f"No choice of weights puts it ahead of {_a_few(self.beaten_by)}: each does at "
+                "least as well on everything, and better on something."
+            )
+        if self.beats:
+            notes.append(f"No choice of weights puts it behind {_a_few(self.beats)}.")
+        if not notes and self.rank is not None:
+            alike = " with the same gaps" if self.gaps else " without gaps"
+            notes.append(f"No row{alike} is ahead of it on everything, or behind on everything.")
+        return notes
+
+    def _on_rank(self) -> list[str]:
+        notes = []
+        if self.rank_low is not None:
+            notes.append(f"Its 90% interval is rank {self.rank_low:,} to {self.rank_high:,}.")
+        if self.basis_rank is not None:
+            notes.append(f"Among the rows of the basis it would have had rank {self.basis_rank:,}.")
+        return notes
 
     def _fields(self) -> dict[str, Any]:
-        groups = dict(zip(self.groups, plain_values(list(self.groups.values())), strict=True))
-        points = {"strong": self.strong, "weak": self.weak, "gaps": self.gaps}
-        versus = None if self.versus is None else vars(self.versus)
-        return {
+        fields = {
             **vars(self.place),
             "attributes": records(self.attributes),
-            **points,
-            "groups": groups,
-            "versus": versus,
+            "strong": self.strong,
+            "weak": self.weak,
+            "gaps": self.gaps,
+            "groups": dict(zip(self.groups, plain_values(list(self.groups.values())), strict=True)),
+            "versus": None if self.versus is None else vars(self.versus),
+            "beaten_by": self.beaten_by,
+            "beats": self.beats,
+            "basis_rank": self.basis_rank,
         }
+        if self._has_intervals:
+            fields |= {"rank_low": self.rank_low, "rank_high": self.rank_high}
+        if self.places is not None:
+            fields["places"] = self.places
+        return fields
 
 
-def find_row(wanted: object, ids: Array, positions: Array, periods: Array) -> int:
-    """By label, in any letter case, or as `row 7`; of several periods, in the latest."""
-    names = [
-        f"row {row}" if label is None else label for label, row in zip(ids, positions, strict=True)
-    ]
-    spellings = np.array([folded(name) for name in names], object)
-    matches = np.flatnonzero(np.array(names, object) == str(wanted))
-    for spelling in (folded(wanted), f"row {wanted}"):
-        matches = matches if len(matches) else np.flatnonzero(spellings == spelling)
-    if len(matches) == 0:
-        known = dict(zip(spellings, names, strict=True))
-        near = [name for name in known if folded(wanted) in name][:3]
-        near = near or difflib.get_close_matches(folded(wanted), list(known)[:50_000], 3)
-        hint = " or ".join(quoted(known[name]) for name in near)
-        raise InputError(
-            f"There is no row {quoted(wanted)}." + (f" Did you mean {hint}?" if near else "")
-        )
-    matches = matches[periods[matches] == periods[matches].max()]
-    if len(matches) > 1:
-        raise InputError(
-            f"{len(matches)} rows are labelled {quoted(wanted)}. Tell them apart with "
-            f"{option('id')}, {option('time')} or {file_option('where')}."
-        )
-    return int(matches[0])
-
-
-def strong_and_weak(composite: Composite, rows: Array) -> list[tuple[list[str], list[str]]]:
-    """For each row, the attributes that most lift it above average, and that most sink it."""
-    names = [str(name) for name in composite.formula.names]
-    average = pd.DataFrame(composite.standings.T, copy=False).mean().to_numpy()[:, None]
-    above_average = composite.standings[:, rows] - average
-    lifts = np.nan_to_num(composite.formula.shares[:, None] * above_average).T
-    return [
-        (
-            [names[column] for column in order[:_MOST_POINTS] if own[column] > TIE],
-            [names[column] for column in order[::-1][:_MOST_POINTS] if own[column] < -TIE],
-        )
-        for own, order in zip(lifts, np.argsort(-lifts, kind="stable"), strict=True)
-    ]
-
-
-def breakdown(
-    composite: Composite, row: int, next_score: float, versus: int | None
-) -> pd.DataFrame:
-    """`next_score` is that of the nearest row above; NaN if there is none."""
-    scorer = composite.formula.scorer
-    cells = composite.standings[:, [row]]
-    standings = scorer.filled(cells)[:, 0]
-    weights = scorer.row_shares(cells)[: scorer.width, 0]
-    parts = scorer.contributions(cells)[:, 0]
-    with np.errstate(all="ignore"):
-        if composite.formula.rules.aggregate == "geometric":
-            others = np.array([np.prod(np.delete(parts, column)) for column in range(len(parts))])
-            needed = (next_score / others) ** (1 / weights)
-        else:
-            needed = standings + (next_score - parts.sum()) / weights
-    goals = [_value_for(composite, column, row, needed[column]) for column in range(len(parts))]
-    frame = pd.DataFrame(
-        {
-            "name": [str(name) for name in composite.formula.names],
-            "value": as_in_table(composite, composite.values[:, row]),
-            "standing": standings,
-            "weight": weights,
-            "contribution": parts,
-            "to_gain_a_place": as_in_table(composite, np.array(goals)),
-        }
-    )
-    if versus is not None:
-        frame["versus_value"] = as_in_table(composite, composite.values[:, versus])
-        other = scorer.contributions(composite.standings[:, [versus]])[:, 0]
-        is_geometric = composite.formula.rules.aggregate == "geometric"
-        frame["difference"] = _split_ratio(parts, other) if is_geometric else parts - other
-    return frame.iloc[np.argsort(-composite.formula.shares, kind="stable")].reset_index(drop=True)
-
-
-def _value_for(composite: Composite, column: int, row: int, standing: float) -> float:
-    """The nearest value of the cell at which the row has that standing, or NaN."""
-    indicator = composite.frozen.formula.indicators[column]
-    if not np.isfinite(standing) or np.isnan(composite.standings[column, row]):
-        return np.nan
-    direction = indicator.direction
-    assert indicator.scale is not None
-    standing -= (
-        TIE / 2 if isinstance(indicator.scale, Percentiles) else 0
-    )  # or rounding costs a tie
-    value = indicator.scale.value_reaching(indicator.turned(standing), direction)
-    if indicator.per is not None:
-        return float(value * composite.denominators[indicator.per][row])
-    if indicator.levels and not np.isnan(value):
-        value = direction * math.ceil(direction * value - 1e-9)
-        return value if 0 <= value < len(indicator.levels) else np.nan
-    return value
-
-
-def as_in_table(composite: Composite, values: Array) -> pd.Series:
-    """One value for each attribute, with ordered text in its own words."""
-    indicators = composite.formula.indicators
-    cells = [one.as_in_table(value) for one, value in zip(indicators, values.tolist(), strict=True)]
-    return pd.Series(cells, dtype=object if any(one.levels for one in indicators) else float)
-
-
-def _split_ratio(own: Array, other: Array) -> Array:
-    """The difference of two products, shared among the factors by their logarithmic mean."""
-    a, b = own.prod(), other.prod()
-    if not (a > 0 and b > 0):  # the standings of zero make all the difference
-        is_zero = (own == 0) | (other == 0)
-        return (a - b) * is_zero / max(is_zero.sum(), 1)
-    return np.log(own / other) * (a if math.isclose(a, b) else (a - b) / math.log(a / b))
+def _a_few(names: list[str]) -> str:
+    if len(names) > _MOST_NAMED:
+        return f"{', '.join(names[:_MOST_NAMED])} or {counted(len(names) - _MOST_NAMED, 'other')}"
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

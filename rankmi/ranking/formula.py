@@ -26,6 +26,15 @@ class Formula:
     def names(self) -> list[Name]:
         return [indicator.name for indicator in self.indicators]
 
+    @once
+    def divided_by(self) -> dict[Name, list[int]]:
+        """For each denominator, the places of its indicators."""
+        places: dict[Name, list[int]] = {}
+        for place, indicator in enumerate(self.indicators):
+            if indicator.per is not None:
+                places.setdefault(indicator.per, []).append(place)
+        return places
+
     @property
     def nodes(self) -> list[Indicator | Group]:
         return [*self.indicators, *self.groups]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from rankmi.errors import InputError, require_choice, require_count
 from rankmi.files import FilePath
-from rankmi.names import Name, as_list, quoted
+from rankmi.names import Name, as_list, named_exactly, quoted
 from rankmi.ranking.rules import Aggregate, Fill, Rules, ScaleKind
 from rankmi.selection.options import DirectionOptions, Options
 from rankmi.signatures import non_defaults, values_of
@@ -111,6 +111,9 @@ class RankingOptions(IndexOptions, Options):
 
     def _refuse(self, keywords: list[str], owner: str) -> None:
         given = non_defaults(self, type(self))
+        for keyword in ("higher_is_better", "lower_is_better"):
+            if all(map(self._is_compared, as_list(given.get(keyword)))):
+                given.pop(keyword, None)
         for keyword in keywords:
             if keyword in given:
                 raise InputError(f"{option(keyword)} cannot go with a {owner}, which settles that.")
@@ -119,6 +122,16 @@ class RankingOptions(IndexOptions, Options):
     def variations(self) -> list[Variation]:
         wanted = as_list(self.vary) or get_args(Variation)[:3]
         return [kind for kind in get_args(Variation) if kind in wanted]
+
+    @property
+    def direction_of_compared(self) -> int:
+        """0 unless it is named."""
+        if any(map(self._is_compared, as_list(self.lower_is_better))):
+            return -1
+        return int(any(map(self._is_compared, as_list(self.higher_is_better))))
+
+    def _is_compared(self, name: Name) -> bool:
+        return bool(named_exactly(self.set_aside(), [name]))
 
     def set_aside(self) -> list[Name]:
         return as_list(self.compare)

@@ -40,10 +40,32 @@ class Periods:
             ranks[rows] = places(scores[rows])
         return ranks
 
-    def changes(self, ranks: Array, labels: pd.Series) -> Array:
-        """The places that each row gained since its label's previous period."""
-        in_time = pd.Series(ranks).iloc[np.argsort(self.codes, kind="stable")]
-        return (in_time.groupby(labels).shift() - in_time).sort_index().to_numpy()
+    def previous_rows(self, labels: pd.Series) -> Array:
+        """For each row, that of its label's previous period; -1 if there is none."""
+        in_time = pd.Series(np.arange(len(labels))).iloc[np.argsort(self.codes, kind="stable")]
+        return in_time.groupby(labels).shift().sort_index().fillna(-1).to_numpy(np.int64)
+
+    def changes(self, ranks: Array, labels: pd.Series) -> tuple[Array, Array]:
+        """The places gained since then: in all, and among the rows ranked in both periods."""
+        previous = self.previous_rows(labels)
+        change = np.where(previous < 0, np.nan, ranks[previous] - ranks)
+        comparable = np.full(len(ranks), np.nan)
+        codes = pd.factorize(labels)[0]
+        for members in self.members:
+            moved = members[~np.isnan(change[members])]
+            for period in np.unique(self.codes[previous[moved]]):
+                before, after = in_both(self.members[period], members, codes, ranks)
+                gained = places(-ranks[before]) - places(-ranks[after])
+                is_previous = previous[after] == before
+                comparable[after[is_previous]] = gained[is_previous]
+        return change, comparable
+
+
+def in_both(earlier: Array, later: Array, labels: Array, ranks: Array) -> tuple[Array, Array]:
+    """The rows of the labels that are ranked in two periods, in pairs. No label is -1."""
+    earlier, later = (rows[(ranks[rows] > 0) & (labels[rows] >= 0)] for rows in (earlier, later))
+    _, first, second = np.intersect1d(labels[earlier], labels[later], True, return_indices=True)
+    return earlier[first], later[second]
 
 
 def periods_of(origin: Origin, wanted: Name, labels: pd.Series | None) -> tuple[Periods, list[str]]:

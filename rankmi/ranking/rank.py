@@ -19,7 +19,9 @@ from rankmi.ranking.options import RankingOptions, Variation
 from rankmi.ranking.result import Ranking
 from rankmi.selection.halves import Half, on_halves
 from rankmi.selection.options import K
+from rankmi.selection.orientation import WORDS
 from rankmi.signatures import takes
+from rankmi.spelling import option
 
 
 @dataclass(frozen=True)
@@ -78,16 +80,19 @@ def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[H
         warnings += _on_empty_intervals(index, varied)
     if periods.names and index.labels is not None:
         columns["period"] = np.array(periods.names, object)[periods.codes]
-        columns["change"] = periods.changes(index.ranks, index.labels)
+        columns["change"], columns["comparable_change"] = periods.changes(index.ranks, index.labels)
     if basis := index.origin.basis:
         columns["basis_rank"] = basis.ranks_of(index.scores.score, composite.formula.is_unscaled)
 
     comparison = None
     if options.compare is not None:
-        comparison = compare(table, options.compare, index.ranks, periods, index.labels)
+        comparison = compare(table, options, index.ranks, periods, index.labels)
         if comparison.spearman < 0:
-            warnings.append(
-                f"The ranking runs against {quoted(comparison.name)}. Is it upside down?"
+            other_way = option(f"{WORDS[-comparison.direction]}_is_better", comparison.name)
+            warnings.insert(
+                0,
+                f"The ranking runs against {quoted(comparison.name)}. Is it upside down? If that "
+                f"column is, use {other_way}.",
             )
     rules = asdict(composite.formula.rules)
     return Ranking(

@@ -16,7 +16,8 @@ from rankmi.ranking.basis import save_basis
 from rankmi.ranking.comparison import Comparison
 from rankmi.ranking.composite import Composite
 from rankmi.ranking.draws import COVERED
-from rankmi.ranking.explanation import Explanation, Place, breakdown, find_row, strong_and_weak
+from rankmi.ranking.explainer import Explainer
+from rankmi.ranking.explanation import Explanation
 from rankmi.ranking.indicator import Indicator
 from rankmi.ranking.options import Variation
 from rankmi.ranking.periods import Periods
@@ -32,7 +33,8 @@ class Ranking(Plottable):
     ----------
     table : DataFrame
         `rank`, `score` and `coverage`; with intervals, `rank_low` and `rank_high`; with periods,
-        `period` and `change`.
+        `period`, `change`, and `comparable_change` among the rows ranked in both periods; with a
+        basis, `basis_rank`.
     group_scores : DataFrame
         A column for each group of a framework.
     contributions : DataFrame
@@ -117,7 +119,7 @@ class Ranking(Plottable):
             [values[c] for c in order], name_index([formula.names[c] for c in order]), name=title
         )
 
-    def explain(self, row: object, versus: object = None) -> Explanation:
+    def explain(self, row: object, versus: object = None, *, since: object = None) -> Explanation:
         """Say why a row stands where it does.
 
         Parameters
@@ -126,6 +128,8 @@ class Ranking(Plottable):
             In any letter case. With periods, the row of its latest one is explained.
         versus : label, optional
             Another row, from which the distance is split among the attributes.
+        since : period, optional
+            An earlier period, in which the row itself is the one to compare with.
 
         Returns
         -------
@@ -134,41 +138,18 @@ class Ranking(Plottable):
         Raises
         ------
         InputError
-            If no row has the label, or several have.
+            If no row has the label, or several have, or it lacks that period.
         """
-        ids, codes = as_ids(self._labels, len(self.table)), self._periods.codes
-        own = find_row(row, ids, self._positions, codes)
-        other = None
-        if versus is not None:  # from the same period, if it is there
-            other = find_row(
-                versus, ids, self._positions, np.where(codes == codes[own], len(ids), codes)
-            )
-        ranks, scores = (
-            self.table[key].to_numpy(float, na_value=np.nan) for key in ("rank", "score")
+        explainer = Explainer(
+            ranking=self,
+            table=self.table,
+            group_scores=self.group_scores,
+            composite=self._composite,
+            periods=self._periods,
+            positions=self._positions,
+            labels=self._labels,
         )
-        above = scores[(ranks < ranks[own]) & (codes == codes[own])]
-        attributes = breakdown(self._composite, own, above.min() if len(above) else np.nan, other)
-
-        def place(at: int) -> Place:
-            period, is_ranked = self.periods[codes[at]] if self.periods else None, ranks[at] > 0
-            figures = (int(ranks[at]), float(scores[at])) if is_ranked else (None, None)
-            return Place(int(self._positions[at]), ids[at], period, *figures)
-
-        ((strong, weak),) = strong_and_weak(self._composite, np.array([own]))
-        is_gap = np.isnan(self._composite.standings[:, own])
-        return Explanation(
-            rows=self.rows,
-            skipped=self.skipped,
-            warnings=self.warnings,
-            provenance=self.provenance,
-            place=place(own),
-            attributes=attributes,
-            strong=strong,
-            weak=weak,
-            gaps=[str(self._composite.formula.names[column]) for column in np.flatnonzero(is_gap)],
-            groups={str(name): score for name, score in self.group_scores.iloc[own].items()},
-            versus=None if other is None else place(other),
-        )
+        return explainer.explain(row, versus, since)
 
     def save(self, path: FilePath) -> None:
         """Freeze all that scoring needs as a basis, for `rank(data, basis=path)`.

@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from rankmi.kernels.columns import Array
-from rankmi.ranking.explanation import strong_and_weak
+from rankmi.ranking.explainer import strong_and_weak
 from rankmi.reporting.subject import Subject
 from rankmi.results import records
 from rankmi.views.formats import as_csv
@@ -36,7 +36,14 @@ def rows(subject: Subject) -> dict[str, Any] | None:
         if not ranking.group_scores[name].equals(ranking.table["score"])
     ]
     lines = [
-        line | {"name": label, "strong": strong, "weak": weak, "groups": scores, "history": history}
+        line
+        | {
+            "name": label,
+            "strong": [subject.formula.names[c] for c in strong],
+            "weak": [subject.formula.names[c] for c in weak],
+            "groups": scores,
+            "history": history,
+        }
         for line, label, (strong, weak), scores, history in zip(
             records(ranking.table.iloc[shown]),
             subject.labels(shown),

@@ -19,7 +19,7 @@ class Named:
 def named_directions(attributes: Attributes, options: DirectionOptions) -> Named:
     given = [(name, 1) for name in as_list(options.higher_is_better)]
     given += [(name, -1) for name in as_list(options.lower_is_better)]
-    outsiders = list(attributes.set_aside)
+    outsiders = attributes.set_aside + named_exactly(options.set_aside(), list(attributes.skipped))
     if attributes.target_name is not None:
         outsiders.append(attributes.target_name)
 

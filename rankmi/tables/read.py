@@ -121,8 +121,7 @@ def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Tab
     label = [find(name, names) for name in as_list(wanted.id)]
     needed = [find(name, names) for name in [*wanted.needed(), *as_list(wanted.time)]]
     unused = wanted.unused(names) - {*label, *needed}
-    aside = {find(name, names) for name in wanted.set_aside()}
-    typed, notes = typed_columns(raw, source, label, unused - aside)
+    typed, notes = typed_columns(raw, source, label, unused)
     # A copy joins the columns of a type, which speeds a short, wide table and costs a long one.
     frame = pd.DataFrame(typed, index=raw.positions, copy=len(raw.lines) < SHORT)
     widths = {name: padded_width(column) for name, column in zip(names, raw.columns, strict=True)}

@@ -8,7 +8,6 @@ from rich.text import Text
 from rankmi.names import counted, quoted
 from rankmi.ranking.audit import Audit
 from rankmi.ranking.comparison import Comparison
-from rankmi.ranking.explanation import Explanation, Place
 from rankmi.ranking.result import Ranking
 from rankmi.views.terminal import (
     DIRECTIONS,
@@ -21,7 +20,7 @@ from rankmi.views.terminal import (
     skipped,
     table_of,
 )
-from rankmi.views.text import as_written, fitted, shown_labels
+from rankmi.views.text import fitted, shown_labels
 
 _MOST_ATTRIBUTES = 40
 _MOST_MOVERS = 5
@@ -85,6 +84,8 @@ def _row_cells(shown: pd.DataFrame, groups: int, width: int) -> Cells:
     if "rank_low" in shown:
         ends = zip(shown["rank_low"], shown["rank_high"], strict=True)
         columns["90% interval"] = [f"{low:,} to {high:,}" for low, high in ends]
+    if "basis_rank" in shown and shown["basis_rank"].notna().any():
+        columns["in basis"] = figures(shown["basis_rank"], ",")
     if "change" in shown:
         columns["change"] = [text.replace("+0", "0") for text in figures(shown["change"], "+,")]
     room = max((width - 10 * len(columns) - 8) // (_GROUP_WIDTH + 2), 0)
@@ -102,14 +103,14 @@ def _row_cells(shown: pd.DataFrame, groups: int, width: int) -> Cells:
 
 
 def _movers(latest: pd.DataFrame) -> Lines:
+    changes = latest["comparable_change"]
     for title, sign in (("Rose most", 1), ("Fell most", -1)):
-        moved = latest[sign * latest["change"] > 0].sort_values(
-            "change", ascending=sign < 0, kind="stable"
-        )
-        moved = moved.head(_MOST_MOVERS)
-        if len(moved):
-            pairs = zip(shown_labels(moved), moved["change"], strict=True)
-            yield note(f"{title}: {', '.join(f'{name} {change:+,}' for name, change in pairs)}", "")
+        furthest = (sign * changes[sign * changes > 0]).nlargest(_MOST_MOVERS).index
+        pairs = zip(shown_labels(latest.loc[furthest]), changes[furthest], strict=True)
+        if moves := [f"{name} {change:+,}" for name, change in pairs]:
+            yield note(f"{title}: {', '.join(moves)}", "")
+    if not changes.equals(latest["change"]):
+        yield note("Rises and falls count only the rows that are ranked in both periods.")
 
 
 def _comparison(comparison: Comparison, width: int) -> Lines:
@@ -129,39 +130,6 @@ def _comparison(comparison: Comparison, width: int) -> Lines:
         yield table_of(
             columns | {"move": figures(moves["move"], "+,")}, width, "row", [""] * len(moves)
         )
-
-
-def explanation_view(explanation: Explanation, width: int) -> Lines:
-    table, versus = explanation.attributes, explanation.versus
-    yield note(_standing(explanation.place), "bold")
-    if versus:
-        yield note(_standing(versus), "")
-        table = table.sort_values("difference", ascending=False)
-    columns: Cells = {
-        "attribute": list(table["name"]),
-        "value": list(map(as_written, table["value"])),
-    }
-    if versus:
-        columns["theirs"] = list(map(as_written, table["versus_value"]))
-        columns["difference"] = figures(table["difference"], "+.4f")
-    else:
-        columns["standing"] = figures(table["standing"], ".2f")
-        columns["weight"] = figures(table["weight"], ".1%")
-        columns["part"] = figures(table["contribution"], ".4f")
-    columns["to gain"] = [as_written(value, digits=7) for value in table["to_gain_a_place"]]
-    yield table_of(columns, width, "attribute", [""] * len(table))
-    yield note("to gain: the value at which this attribute alone would gain a place.")
-    if explanation.groups:
-        scores = zip(explanation.groups, figures(explanation.groups.values(), ".3f"), strict=True)
-        yield note(f"Group scores: {', '.join(f'{name} {score}' for name, score in scores)}", "")
-    yield from (note(line, "") for line in explanation.footnotes())
-
-
-def _standing(place: Place) -> str:
-    period = "" if place.period is None else f" in {place.period}"
-    if place.rank is None:
-        return f"{place.name} has too few values for a rank{period}"
-    return f"{place.name} has rank {place.rank:,}{period}, with a score of {place.score:.4f}"
 
 
 def audit_view(audit: Audit, width: int) -> Lines:

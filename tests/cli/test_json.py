@@ -36,8 +36,11 @@ DOCUMENTS = {
         },
     ),
     "explain countries.csv --row Chad": (
-        "row id period rank score strong weak gaps groups versus",
-        {"attributes": "name value standing weight contribution to_gain_a_place"},
+        "row id period rank score strong weak gaps groups versus beaten_by beats basis_rank",
+        {
+            "attributes": "name value standing weight contribution to_gain_a_place "
+            "out_of_reach per ratio"
+        },
     ),
     "audit countries.csv --framework framework.csv": (
         "findings",

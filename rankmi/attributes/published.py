@@ -1,0 +1,52 @@
+"""A published rank or score, as it is printed: `=39`, `201-250`, `1001+`."""
+
+import re
+
+import numpy as np
+
+from rankmi.attributes.encoding import as_floats, sortable
+from rankmi.errors import InputError
+from rankmi.kernels.columns import Array
+from rankmi.names import Name, quoted
+from rankmi.spelling import file_option
+from rankmi.tables import cells
+from rankmi.tables.columns import as_cells
+from rankmi.tables.numbers import TypedColumn, joined
+from rankmi.tables.read import Table
+
+_PLACE = r"(\d+(?:,\d{3})*)"
+_BAND = re.compile(rf"=?{_PLACE} ?(?:-|—|to) ?{_PLACE}")
+_MARKED = re.compile(rf"(?:t-?|> ?)?{_PLACE} ?(?:\+|\(tie\)|t)?")
+
+
+def published_values(table: Table, name: Name) -> Array:
+    """A band counts as its middle, and an open one as its start."""
+    series = table.frame[name]
+    if ordered := sortable(series):
+        return as_floats(ordered)
+    printed = as_cells(series)
+    gaps = table.source.gap_spellings if table.source else []
+    typed = TypedColumn(joined(map(_as_one_number, printed)), gaps)
+    if typed.is_stray.any() or not typed.marks:
+        odd = printed[int(typed.is_stray.argmax())]
+        raise InputError(
+            f"Column {quoted(name)} must hold ranks or scores, but has {quoted(odd)}. If that "
+            f"marks a gap, use {file_option('na_values', odd)}."
+        )
+    return np.asarray(typed.values(typed.marks[0]), float)
+
+
+def can_be_read(table: Table, name: Name) -> bool:
+    try:
+        published_values(table, name)
+    except InputError:
+        return False
+    return True
+
+
+def _as_one_number(cell: str) -> str:
+    text = cells.plain(cell).strip().casefold()
+    match = _BAND.fullmatch(text) or _MARKED.fullmatch(text)
+    if match is None:
+        return cell
+    return cells.spelt(float(np.mean([int(end.replace(",", "")) for end in match.groups()])))
