@@ -1,5 +1,6 @@
 """Speed and memory, each beside its yardstick: python benchmarks/bench.py [PART ...]"""
 
+import shutil
 import sys
 import tempfile
 import time
@@ -129,6 +130,31 @@ def frameworks() -> None:
 
     header = ["", "rank, s", "2,000 lines / 200 (target 15x)", "audit / rank (target 20x)"]
     show("Frameworks on 100 rows, in groups of ten", header, map(row, ("complete", "5% gaps")))
+
+
+def page() -> None:
+    from playwright.sync_api import sync_playwright
+
+    moves = """async () => {
+        const slider = document.querySelector("[type=range]"), times = [];
+        for (const value of [0, 100, 10, 90, 30]) {
+            const start = performance.now();
+            slider.value = value;
+            slider.dispatchEvent(new Event("input"));
+            await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+            times.push((performance.now() - start) / 1000);
+        }
+        return times;
+    }"""
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        path = Path(folder) / "page.html"
+        rankmi.report(table(800, 12).add_prefix("indicator "), path, k=None)
+        opened = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        opened.goto(path.as_uri())
+        times = opened.evaluate(moves)
+        line = [f"{path.stat().st_size / 1e6:.2f}", float(np.median(times)), max(times)]
+    header = ["MB (target 1.5)", "A slider's redraw, s (target 0.2)", "Slowest, s"]
+    show("The page of 800 x 12", header, [line])
 
 
 def start() -> None:
@@ -338,6 +364,7 @@ if __name__ == "__main__":
             index,
             explain,
             frameworks,
+            page,
             start,
             reading,
             pivot,

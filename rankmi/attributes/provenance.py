@@ -13,7 +13,7 @@ from rankmi.tables.options import ColumnOptions, FileOptions
 from rankmi.tables.read import Table
 
 GIVEN_IN_PYTHON = "(data given in Python)"
-_SHAPE_NOTHING = ("n_jobs", "client", "path", "command")
+_SHAPE_NOTHING = ("n_jobs", "client", "path", "command", "title")
 _LISTS = {
     "columns",
     "exclude",

@@ -7,7 +7,7 @@ import click
 
 # An option that is in none of these shows first, among the command's main ones.
 _SECTIONS = {
-    "Selection": "k method group target stability supervised",
+    "Selection": "k method quick group target stability supervised",
     "Directions": "higher_is_better lower_is_better anchor",
     "Scoring": "framework basis save weight scale aggregate fill min_coverage intervals "
     "vary compare",

@@ -21,6 +21,9 @@ from rankmi.cli.help import command
     required=True,
     help="The page to write.",
 )
+@click.option(
+    "--title", metavar="TEXT", help="The heading.  [default: that of the framework's top group]"
+)
 @options.selection("robust", "auto")
 @options.guide
 @options.stability

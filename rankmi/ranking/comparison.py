@@ -30,6 +30,8 @@ class Comparison:
     rows: int
     spearman: float
     moves: pd.DataFrame  # the largest: `row`, `id`, `rank`, `published` and `move`
+    _movers: Array  # their places in the table
+    _ranks: Array  # each row's, as published; from a score, among all the rows that have one
 
     def to_dict(self) -> dict[str, Any]:
         figures = {"direction": self.direction, "rows": self.rows, "spearman": self.spearman}
@@ -47,23 +49,26 @@ def compare(
     counts_places = are_places(theirs, is_slice=False) and np.nanmax(theirs) <= 2 * len(theirs)
     is_rank = has_rank_name(name) or (counts_places and spearman(theirs, ranks) > 0)
     direction = options.direction_of_compared or (-1 if is_rank else 1)
-    own, published = (
-        periods.ranks(np.where(is_shared, merit, np.nan), is_unscaled=False)
-        for merit in (-ranks, pd.Series(direction * theirs).rank().to_numpy())
-    )
-    largest = np.argsort(-np.abs(published - own), kind="stable")[:_MOST_MOVES]
-    largest = largest[np.abs(published - own)[largest] > 0]
-    moves = (
-        pd.DataFrame({"rank": own, "published": published, "move": published - own})
-        .iloc[largest]
-        .astype(int)
-    )
-    if periods.names:
-        moves.insert(0, "period", [periods.names[code] for code in periods.codes[largest]])
+    merits = pd.Series(direction * theirs).rank().to_numpy()
+    own = periods.ranks(np.where(is_shared, -ranks, np.nan), is_unscaled=False)
+    published = periods.ranks(np.where(is_shared, merits, np.nan), is_unscaled=False)
+    distances = np.abs(published - own)
+    largest = np.argsort(-distances, kind="stable")[:_MOST_MOVES]
+    largest = largest[distances[largest] > 0]
+
     ids = as_ids(None if labels is None else labels.iloc[largest], len(largest))
-    moves.insert(0, "id", pd.Series(ids, moves.index, dtype=object))
-    moves.insert(0, "row", table.positions[largest])
-    agreement = spearman(own, published)
+    moves = pd.DataFrame({"row": table.positions[largest], "id": pd.Series(ids, dtype=object)})
+    if periods.names:
+        moves["period"] = [periods.names[code] for code in periods.codes[largest]]
+    moves["rank"] = own[largest].astype(int)
+    moves["published"] = published[largest].astype(int)
+    moves["move"] = moves["published"] - moves["rank"]
     return Comparison(
-        name, direction, int(is_shared.sum()), agreement, moves.reset_index(drop=True)
+        name=name,
+        direction=direction,
+        rows=int(is_shared.sum()),
+        spearman=spearman(own, published),
+        moves=moves,
+        _movers=largest,
+        _ranks=theirs if is_rank else periods.ranks(merits, is_unscaled=False),
     )

@@ -1,5 +1,6 @@
 """An index and the numbers that go into it, whether a selection, a framework or a basis made it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -120,6 +121,7 @@ class Origin:
     skipped: dict[Name, str]
     warnings: list[str]
     basis: Saved | None = None
+    lost: Sequence[tuple[str, float]] = ()  # a framework's unusable attributes: title and share
 
     @classmethod
     def of(cls, attributes: Attributes, warnings: list[str]) -> "Origin":

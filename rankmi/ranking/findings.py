@@ -125,12 +125,15 @@ class Wording:
         if outliers.goalpost is not None:
             end = "best" if outliers.side == self._own_direction(indicator) else "worst"
             ways.append(f"{end} to {outliers.goalpost:g}")
+        elif outliers.are_on_both_sides:
+            worst, best = ("p5", "p95")[:: self._own_direction(indicator)]
+            ways.append(f"worst to {worst} and best to {best}")
+        if ways and indicator.kind != "minmax":
+            ways[0] += f" under {option('scale', 'minmax')}"
         if outliers.transform:
             ways.append(f"transform to {outliers.transform}")
         if not self._advises:
             return f"in {rows}"
-        if outliers.goalpost is not None and indicator.kind != "minmax":
-            ways[0] += f" under {option('scale', 'minmax')}"
         way_on = f"set {', or '.join(ways)}" if ways else f"use {option('scale', 'percentile')}"
         return f"in {rows} ({way_on})"
 

@@ -20,6 +20,7 @@ class Outliers:
     side: int  # 1 for high values
     goalpost: float | None  # the ratio at which clipping would treat them
     transform: str | None  # that would
+    are_on_both_sides: bool  # then goalposts at p5 and p95 would
 
 
 def outliers_of(indicator: Indicator, ratios: Array) -> Outliers | None:
@@ -45,7 +46,12 @@ def outliers_of(indicator: Indicator, ratios: Array) -> Outliers | None:
             goalpost = edge
             rows = farthest_first[side * ratios[farthest_first] > side * edge]
             break
-    return Outliers(rows.tolist(), side, goalpost, _helpful_transform(indicator, ratios))
+    middle = ratios.clip(*np.nanpercentile(ratios, [5, 95]))
+    is_tamed = np.nanmin(middle) < np.nanmax(middle) and not _has_outliers(
+        indicator.treated(middle)
+    )
+    transform = _helpful_transform(indicator, ratios)
+    return Outliers(rows.tolist(), side, goalpost, transform, goalpost is None and is_tamed)
 
 
 def _helpful_transform(indicator: Indicator, ratios: Array) -> str | None:

@@ -24,32 +24,31 @@ _REASONS = {
 
 
 def attributes(subject: Subject) -> dict[str, Any]:
-    formula, selection = subject.formula, subject.selection
-    stability = (
-        {} if selection is None or selection.stability is None else selection.stability.to_dict()
-    )
+    selection = subject.selection
+    stability = {}
+    if selection is not None and selection.stability is not None:
+        stability = selection.stability[selection.stability < SHAKY[1]].to_dict()
+    indicators = subject.formula.indicators
     gaps = np.isnan(subject.index.composite.standings[:, subject.rows]).sum(axis=1)
-    in_use = [
-        {
-            "name": name,
-            "weight": weight,
-            "direction": formula.indicators[column].direction,
-            "group": formula.indicators[column].group,
-            "per": formula.indicators[column].per,
+    shown = {
+        column: {
             "gaps": gaps[column],
-            "stability": stability[name] if stability.get(name, 1) < SHAKY[1] else None,
+            "stability": stability.get(indicators[column].name),
+            "goalposts": indicators[column].goalposts,
+            "is_logarithmic": indicators[column].transform is not None,
         }
-        for (name, weight), column in zip(
-            subject.weights.items(), subject.columns[:_MOST_SHOWN], strict=False
-        )
-    ]
+        for column in subject.columns[:_MOST_SHOWN]
+    }
     left_out = defaultdict(list)
     for name in subject.index.origin.table.frame.columns:
         if name not in subject.weights:
             left_out[_reason(subject, name)].append(name)
     return {
-        "in_use": in_use,
-        "cut": len(subject.weights) - len(in_use),
+        "outline": subject.outline,
+        "has_groups": bool(subject.groups),
+        "shown": shown,
+        "cut": len(subject.weights) - len(shown),
+        "is_geometric": subject.formula.scorer.is_geometric,
         "left_out": left_out,
         "source": _source_of_weights(subject),
     }
@@ -67,12 +66,10 @@ def _source_of_weights(subject: Subject) -> str:
 
 
 def _reason(subject: Subject, name: Name) -> str:
-    skipped, selection, options = (
-        subject.ranking.skipped.get(name),
-        subject.selection,
-        subject.options,
-    )
-    if any(name == one.per for one in subject.formula.indicators):
+    skipped = subject.ranking.skipped.get(name)
+    selection = subject.selection
+    options = subject.options
+    if name in subject.formula.divided_by:
         return "Used only to divide others by"
     if skipped == "excluded":
         return _why_excluded(subject, name)

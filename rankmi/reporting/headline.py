@@ -1,40 +1,106 @@
-"""The finding, in a few true sentences."""
+"""The finding, in a few true sentences, and what puts it in doubt."""
 
 import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from rankmi.attributes.ties import places
 from rankmi.names import as_list
+from rankmi.ranking.audit import Audit
+from rankmi.ranking.indicator import title_of
+from rankmi.ranking.periods import in_both
+from rankmi.reporting.outline import Part
 from rankmi.reporting.subject import Subject
 from rankmi.spelling import COMPARISON
 
 _MOST_NAMED = 3
+_MOST_JOINED = 6
 _SIGNS = {"<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
 
 
-def headline(subject: Subject) -> dict[str, Any]:
-    ranks, weights = subject.index.ranks[subject.rows], list(subject.weights.items())
-    heaviest = weights[:_MOST_NAMED]
-    source, turn = subject.index.origin.table.source, subject.ranking.orientation
+def headline(subject: Subject, audit: Audit | None) -> dict[str, Any]:
+    ranks = subject.index.ranks[subject.rows]
+    attributes = list(subject.attributes.values())
+    source = subject.index.origin.table.source
+    joins_groups = subject.groups and len(subject.outline) <= _MOST_JOINED
     return {
         "ranked": int(np.count_nonzero(ranks > 0)),
         "leaders": int(np.count_nonzero(ranks == 1)),
         "first": subject.labels(subject.rows[ranks > 0][:_MOST_NAMED]),
         "period": subject.ranking.periods[-1] if subject.ranking.periods else None,
-        "count": len(weights),
-        "heaviest": heaviest,
-        "as_heavy": sum(
-            math.isclose(weight, heaviest[-1][1]) for _, weight in weights[_MOST_NAMED:]
-        ),
-        "are_equal": bool(weights) and math.isclose(weights[0][1], weights[-1][1]),
+        "count": len(attributes),
+        "joined": subject.outline if joins_groups else [],
+        "heaviest": _heaviest(attributes),
+        "top_share": attributes[0].share if attributes else None,
+        "level_at_top": sum(math.isclose(one.share, attributes[0].share) for one in attributes),
+        "movers": _movers(subject),
         "where": _conditions(source.where) if source else [],
         "where_not": _conditions(source.where_not) if source else [],
         "has_dropped_rows": bool(source and source.drop_rows is not None),
         "complete_rows_only": subject.options.missing == "drop",
         "group": subject.options.group,
-        "turn": None if subject.ranking.method == "framework" and not turn.assumed else turn,
+        "turn": _turn(subject),
+        "answers": _answers(subject),
+        "opposed": _opposed(subject, audit),
+        "lost": subject.index.origin.lost,
     }
+
+
+def _heaviest(attributes: list[Part]) -> list[Part]:
+    """A few, and none that is only as heavy as one that goes unnamed."""
+    if len(attributes) <= _MOST_NAMED:
+        return attributes
+    unnamed = attributes[_MOST_NAMED].share
+    return [one for one in attributes[:_MOST_NAMED] if not math.isclose(one.share, unnamed)]
+
+
+def _movers(subject: Subject) -> dict[str, Any] | None:
+    """From the first period to the last, among the rows that are ranked in both."""
+    index = subject.index
+    periods = index.periods
+    if len(periods.names) < 2 or index.labels is None:
+        return None
+    labels = pd.factorize(index.labels)[0]
+    before, after = in_both(periods.members[0], periods.members[-1], labels, index.ranks)
+    gained = (places(-index.ranks[before]) - places(-index.ranks[after])).astype(int)
+
+    def furthest(sign: int) -> list[tuple[str, int]]:
+        order = np.argsort(-sign * gained, kind="stable")[:_MOST_NAMED]
+        order = order[sign * gained[order] > 0]
+        return list(zip(subject.labels(after[order]), np.abs(gained[order]).tolist(), strict=True))
+
+    return {"periods": periods.names, "rows": len(after), "rose": furthest(1), "fell": furthest(-1)}
+
+
+def _turn(subject: Subject) -> dict[str, Any] | None:
+    turn = subject.ranking.orientation
+    if subject.ranking.method == "framework" and not turn.assumed:
+        return None
+    titles = {indicator.name: title_of(indicator) for indicator in subject.formula.indicators}
+    return vars(turn) | {"name": titles.get(turn.name, turn.name)}
+
+
+def _answers(subject: Subject) -> list[Any]:
+    weighing = subject.index.weighing
+    return (
+        [name for name in weighing.decision.answers if name in subject.weights] if weighing else []
+    )
+
+
+def _opposed(subject: Subject, audit: Audit | None) -> list[Any]:
+    """The attributes whose given direction runs against the others."""
+    if audit is not None:
+        flags = audit.attributes["flags"]
+        return [
+            part.title for node, part in subject.attributes.items() if "conflicts" in flags[node]
+        ]
+    if subject.index.weighing is None:
+        return []
+    decision = subject.index.weighing.decision
+    names = [decision.attributes.names[column] for column in decision.directions.opposed]
+    return [name for name in names if name in subject.weights]
 
 
 def _conditions(given: Any) -> list[tuple[Any, str, list[Any]]]:

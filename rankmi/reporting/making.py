@@ -21,6 +21,7 @@ def making(subject: Subject, command: str | None) -> dict[str, Any]:
         "file": subject.file_name,
         "rank": _rank_command(subject),
         "command": command,
+        "is_selected": subject.selection is not None,
     }
 
 
@@ -38,13 +39,13 @@ def _rank_command(subject: Subject) -> str:
         ranking.pop("k", None)
     reading = {key: used[key] for key in non_defaults(source, FileOptions)} if source else {}
     keywords = {
-        key: _nearby(value)
+        key: _file_name(value)
         if key in _PATHS and isinstance(value, str) and value != GIVEN_IN_PYTHON
         else value
         for key, value in (reading | ranking).items()
     }
     if source and not source.is_open and GIVEN_IN_PYTHON not in keywords.values():
-        return command_line("rank", _nearby(os.fspath(source)), keywords)
+        return command_line("rank", _file_name(os.fspath(source)), keywords)
     given = (
         f"{key}={key if value == GIVEN_IN_PYTHON else repr(value)}"
         for key, value in keywords.items()
@@ -52,6 +53,6 @@ def _rank_command(subject: Subject) -> str:
     return f"rankmi.rank({', '.join(['data', *given])})"
 
 
-def _nearby(path: str) -> str:
-    """Without the author's own folders, if it lies within the current one."""
-    return path.removeprefix(os.getcwd() + os.sep)
+def _file_name(path: str) -> str:
+    """Without the author's own folders."""
+    return os.path.basename(os.path.normpath(path))

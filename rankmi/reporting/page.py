@@ -8,12 +8,12 @@ from markupsafe import Markup, escape
 
 from rankmi.names import counted
 from rankmi.reporting.attributes import attributes
-from rankmi.reporting.evidence import audit, certainty, comparison, groups
+from rankmi.reporting.evidence import audit, audit_for, certainty, comparison, groups
 from rankmi.reporting.headline import headline
 from rankmi.reporting.making import making
 from rankmi.reporting.rows import rows
 from rankmi.reporting.subject import Subject
-from rankmi.views.text import printable
+from rankmi.views.text import as_written, printable
 
 _LONG_WORD = re.compile(r"\S{26,}")  # may not fit a phone's line
 
@@ -32,14 +32,16 @@ def page(subject: Subject, command: str | None) -> str:
         "counted": counted,
         "shown": _shown,
         "css": _css,
+        "written": as_written,
     }
+    audited = audit_for(subject)
     return environment.get_template("page.html").render(
-        zip=zip,
-        title=subject.file_name,
-        headline=headline(subject),
+        title=subject.title,
+        file_name=subject.file_name,
+        headline=headline(subject, audited),
         rows=rows(subject),
         groups=groups(subject),
-        audit=audit(subject),
+        audit=audit(subject, audited),
         attributes=attributes(subject),
         certainty=certainty(subject),
         comparison=comparison(subject),

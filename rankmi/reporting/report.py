@@ -1,6 +1,7 @@
 """`report`: a ranking, and why to believe it, as a page for the person who receives it."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from rankmi.attributes.frames import TableLike
 from rankmi.engine.tiles import work_of
@@ -27,6 +28,8 @@ class ReportOptions(RankingOptions, StabilityOptions):
         Half-samples that show how sure the selection is. By default 100, or 20 on a large table.
     intervals : int, optional
         Draws behind each rank's 90% interval. By default 100, or 20 on a large table.
+    title : str, optional
+        The page's heading. By default the title of a framework's single top group, or "Ranking".
     command : str, optional
         What made the page, for its last section.
     """
@@ -35,6 +38,7 @@ class ReportOptions(RankingOptions, StabilityOptions):
     k: K = "auto"
     stability: int | None = None
     intervals: int | None = None
+    title: str | None = None
     command: str | None = None
 
 
@@ -74,9 +78,8 @@ def report(data: TableLike, options: ReportOptions) -> Ranking:
     draws = _draws(index, options.intervals)
     selection, halves = _selection(index, options, draws if "rows" in options.variations else 0)
     ranking = ranking_of(index, options, draws, halves)
-    write_whole(
-        options.path, [page(Subject(index, ranking, selection, options), options.command).encode()]
-    )
+    subject = Subject(index, ranking, selection, options, options.title, Path(options.path).stem)
+    write_whole(options.path, [page(subject, options.command).encode()])
     warn(ranking.warnings)
     return ranking
 

@@ -1,149 +1,103 @@
-"""The ranking itself, in which each row opens to its standings."""
+"""The ranking's table: its columns, and a line for each row."""
 
 import base64
-import re
-from collections import defaultdict
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from rich.cells import cell_len
 
 from rankmi.kernels.columns import Array
-from rankmi.ranking.explainer import strong_and_weak
+from rankmi.names import told_apart
+from rankmi.reporting.panels import panels
 from rankmi.reporting.subject import Subject
+from rankmi.reporting.weights import model_for_script
 from rankmi.results import records
 from rankmi.views.formats import as_csv
-from rankmi.views.text import as_written
 
-MOST_ROWS, _MOST_SAVED, _MOST_STANDINGS = 5_000, 20_000, 400_000
-_ROOM, _ROW_BYTES = 5_500_000, 420  # what the page may take; and a row, before its standings
-_GROUP_LETTERS = 62  # across the columns of group scores
+MOST_ROWS = 5_000
+_MOST_SAVED = 20_000
+_PRINTED_ACROSS = 10  # columns of groups
+_LETTER_PIXELS = 7.5
+_FIXED_PIXELS = 430  # the rank, the name, the score and a group that the reader chose
+_OPTIONAL_PIXELS = 95
+_HEADINGS = {
+    "period": "Period",
+    "rank": "Rank",
+    "name": "Name",
+    "score": "Score",
+    "rank_low": "Likely range from",
+    "rank_high": "Likely range to",
+    "change": "Change",
+    "published": "Published rank",
+    "coverage": "Share of the weight with values",
+}
 
 
 def rows(subject: Subject) -> dict[str, Any] | None:
-    ranking, shown = subject.ranking, subject.rows[:MOST_ROWS]
     if not subject.weights:
         return None
-    whole = ranking.to_frame()
-    is_saved_whole = len(whole) <= _MOST_SAVED
-    saved = whole if is_saved_whole else whole.iloc[-len(subject.rows) :].head(MOST_ROWS)
-    csv = base64.b64encode("".join(as_csv(saved)).encode()).decode()
+    ranking = subject.ranking
+    formula = subject.formula
+    shown = subject.rows[:MOST_ROWS]
+    is_saved_whole = len(ranking.table) <= _MOST_SAVED
+    every = np.lexsort([subject.index.ranks, subject.index.periods.codes])
+    csv = _as_download(_table(subject, every if is_saved_whole else shown), subject)
+    model = model_for_script(subject, shown)
+    opened = panels(subject, shown, taken=len(csv) + len(model["standings"] or ""))
 
-    columns = subject.columns[: _MOST_STANDINGS // len(shown)]
-    names = [str(subject.formula.names[column]) for column in columns]
-    groups = [
-        name
-        for name in map(str, ranking.group_scores)
-        if not ranking.group_scores[name].equals(ranking.table["score"])
-    ]
-    lines = [
-        line
-        | {
-            "name": label,
-            "strong": [subject.formula.names[c] for c in strong],
-            "weak": [subject.formula.names[c] for c in weak],
-            "groups": scores,
-            "history": history,
-        }
-        for line, label, (strong, weak), scores, history in zip(
-            records(ranking.table.iloc[shown]),
-            subject.labels(shown),
-            strong_and_weak(subject.index.composite, shown),
-            ranking.group_scores[groups].to_numpy()[shown].tolist(),
-            _histories(subject, shown),
-            strict=True,
-        )
-    ]
-    detail = _detail_that_fits(names, groups, len(shown), len(ranking.periods), len(csv))
-    for line, cells in zip(lines, _cells(subject, shown, columns, detail == "values"), strict=True):
-        line["cells"] = cells
+    lines = records(_table(subject, shown))
+    group_scores = subject.index.scores.groups[:, shown].T.tolist()
+    for line, scores, panel in zip(lines, group_scores, opened.panels, strict=True):
+        line["groups"] = dict(enumerate(scores, formula.scorer.width))
+        line["panel"] = panel
+    optional = ["rank_low" in ranking.table, bool(ranking.periods), bool(ranking.comparison)]
     return {
         "lines": lines,
-        "names": names,
-        "detail": detail,
-        "groups": groups,
-        "group_columns": _group_columns(subject, groups),
-        "rules": subject.formula.rules,
+        "opened": opened,
+        "model": model,
+        "groups": _group_columns(subject, sum(optional)),
+        "printed_across": _PRINTED_ACROSS,
+        "kinds": {"goalposts" if one.goalposts else one.kind for one in formula.indicators},
+        "aggregates": formula.scorer.aggregates,
+        "rules": formula.rules,
+        "is_by_basis": subject.index.origin.basis is not None,
         "has_intervals": "rank_low" in ranking.table,
+        "has_published": ranking.comparison is not None,
         "periods": ranking.periods,
+        "unranked": int(np.isnan(subject.index.ranks[shown]).sum()),
         "cut": len(subject.rows) - len(shown),
-        "cut_attributes": len(subject.columns) - len(columns),
         "csv": csv,
+        "csv_name": f"{subject.page_name}.csv",
         "is_saved_whole": is_saved_whole,
     }
 
 
-def _detail_that_fits(
-    names: list[str], groups: list[str], count: int, periods: int, taken: int
-) -> str:
-    """`values` beside the standings; `names` without them; or `bare`, with names from the style."""
-    letters = sum(len(name.encode()) + 5 * len(re.findall(r"[_/,<>&'\"]", name)) for name in names)
-    beside = (
-        _ROW_BYTES
-        + 6 * letters // len(names)
-        + sum(len(g.encode()) + 30 for g in groups)
-        + 25 * periods
-    )
-    room = (_ROOM - taken) // count - beside - letters
-    return "values" if room > 52 * len(names) else "names" if room > 15 * len(names) else "bare"
+def _table(subject: Subject, rows: Array) -> pd.DataFrame:
+    """What the table and the saved file both show. Its index holds the rows."""
+    table = subject.ranking.table.iloc[rows].set_axis(rows)
+    table["name"] = subject.labels(rows)
+    if subject.ranking.comparison:
+        table["published"] = subject.published(rows)
+    return table[[key for key in _HEADINGS if key in table]]
 
 
-def _cells(
-    subject: Subject, shown: Array, columns: list[int], with_values: bool
-) -> list[list[tuple[str, str]]]:
-    """Each row's standing on each attribute, and its value. A gap has neither."""
-    composite, formula = subject.index.composite, subject.formula
-    scale = formula.rules.scale
-    standings = composite.standings[:, shown]
-
-    def standing(value: float) -> str:
-        if scale in ("percentile", "minmax"):
-            return str(round(100 * value))
-        return f"{value:+.2f}" if scale == "zscore" else as_written(value, digits=4)
-
-    def cell(own: float, value: float, levels: list[Any] | None) -> tuple[str, str]:
-        if own != own:
-            return "", ""
-        if not with_values:
-            return standing(own), ""
-        return standing(own), as_written(levels[int(value)] if levels else value, digits=5)
-
-    by_attribute = []
-    for column in columns:
-        levels = formula.indicators[column].levels
-        pairs = zip(
-            standings[column].tolist(), composite.values[column, shown].tolist(), strict=True
-        )
-        by_attribute.append([cell(own, value, levels) for own, value in pairs])
-    return [list(cells) for cells in zip(*by_attribute, strict=True)]
+def _as_download(table: pd.DataFrame, subject: Subject) -> str:
+    """In base 64, with the byte-order mark by which Excel knows UTF-8."""
+    places = [group.node - subject.formula.scorer.width for group in subject.groups]
+    scores = pd.DataFrame(subject.index.scores.groups[places][:, table.index].T, table.index)
+    headings = [_HEADINGS[key] for key in table.columns] + [group.title for group in subject.groups]
+    whole = pd.concat([table, scores], axis=1).set_axis(told_apart(headings)[0], axis=1)
+    return base64.b64encode("".join(as_csv(whole)).encode("utf-8-sig")).decode()
 
 
-def _histories(subject: Subject, shown: Array) -> list[list[tuple[Any, float]]]:
-    """Each row's rank in each period that has it."""
-    index, periods = subject.index, subject.index.periods
-    if not periods.names:
-        return [[] for _ in shown]
-    by_label = defaultdict(list)
-    for name, members in zip(periods.names, periods.members, strict=True):
-        for label, rank in zip(subject.labels(members), index.ranks[members].tolist(), strict=True):
-            by_label[label].append((name, rank))
-    return [by_label[label] for label in subject.labels(shown)]
-
-
-def _group_columns(subject: Subject, groups: list[str]) -> list[tuple[int, int]]:
-    """The highest groups that fit across the table: the place of each, and its width in letters."""
-    chosen: list[tuple[int, int]] = []
-    formula = subject.formula
-
-    def depth(name: str | None) -> int:
-        return (
-            0
-            if name is None
-            else 1 + depth(next(group.group for group in formula.groups if group.name == name))
-        )
-
-    for place in sorted(range(len(groups)), key=lambda place: depth(groups[place])):
-        width = max([5, *(min(cell_len(word), 26) for word in groups[place].split())])
-        if sum(taken for _, taken in chosen) + width > _GROUP_LETTERS:
-            break
-        chosen.append((place, width))
-    return chosen
+def _group_columns(subject: Subject, optional_columns: int) -> list[dict[str, Any]]:
+    """The highest groups first, each with the width of table from which there is room for it."""
+    columns = []
+    needed = _FIXED_PIXELS + _OPTIONAL_PIXELS * optional_columns
+    for group in subject.groups:
+        letters = max([5, *(min(cell_len(word), 26) for word in group.title.split())])
+        width = round(_LETTER_PIXELS * letters) + 16
+        needed += width
+        columns.append({"part": group, "width": width, "needs": needed})
+    return columns

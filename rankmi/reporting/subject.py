@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rankmi.attributes.clues import has_rank_name
+from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import as_ids
 from rankmi.kernels.columns import Array
 from rankmi.measures.problem import once
@@ -14,8 +16,10 @@ from rankmi.ranking.formula import Formula
 from rankmi.ranking.index import Index
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.result import Ranking
+from rankmi.reporting.outline import Part, flattened, parts_of
 from rankmi.selection.select import Selection
-from rankmi.views.text import shown_labels
+from rankmi.tables.columns import as_cells
+from rankmi.views.text import as_written, shown_labels
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Subject:
     ranking: Ranking
     selection: Selection | None  # None with a framework or a basis
     options: RankingOptions
+    given_title: str | None
+    page_name: str  # without its suffix
 
     @property
     def formula(self) -> Formula:
@@ -52,6 +58,42 @@ class Subject:
         """Those of the latest period, best first; the unranked come last."""
         latest = self.index.periods.members[-1]
         return latest[np.argsort(self.index.ranks[latest], kind="stable")]
+
+    @once
+    def outline(self) -> list[Part]:
+        """The top level of the index. One group that holds everything is the index itself."""
+        parts = parts_of(self.formula)
+        while len(parts) == 1 and parts[0].members:
+            parts = parts[0].members
+        return parts
+
+    @once
+    def groups(self) -> list[Part]:
+        """Those of the outline, the highest first."""
+        every = [part for part in flattened(self.outline) if part.members]
+        return sorted(every, key=lambda part: part.depth)
+
+    @once
+    def attributes(self) -> dict[int, Part]:
+        """By node, heaviest first."""
+        by_node = {part.node: part for part in flattened(self.outline)}
+        return {column: by_node[column] for column in self.columns}
+
+    @property
+    def title(self) -> str | None:
+        top = parts_of(self.formula)
+        has_one_top = len(top) == 1 and top[0].members
+        return self.given_title or (self.formula.nodes[top[0].node].title if has_one_top else None)
+
+    def published(self, rows: Array) -> list[str]:
+        """The ranks that are compared with, as they were printed."""
+        comparison = self.ranking.comparison
+        assert comparison is not None
+        column = self.index.origin.table.frame[comparison.name].iloc[rows]
+        ranks = comparison._ranks[rows]
+        is_printed = sortable(column) is None and has_rank_name(comparison.name)
+        texts = as_cells(column) if is_printed else list(map(as_written, ranks.tolist()))
+        return ["" if np.isnan(rank) else text for text, rank in zip(texts, ranks, strict=True)]
 
     def labels(self, rows: Array) -> list[str]:
         every = self.index.labels

@@ -29,6 +29,7 @@ class Directions:
     signs: Array  # 1: higher is better; -1: lower is; 0: unknown
     is_sure: Array
     named: list[int]  # the attributes whose sign the user gave
+    opposed: list[int]  # those of them that the data point the other way
     rank_columns: list[int]
     orientation: Orientation
     notes: list[str]
@@ -43,10 +44,11 @@ def find_directions(attributes: Attributes, picker: Picker, named: Named) -> Dir
     clues = _Clues(attributes, picker, named)
     turn, orientation = clues.verdict()
     signs = picker.scoring.signs * turn
-    notes = clues.on_disagreement(signs) + clues.on_weak_directions(orientation)
+    opposed = clues.opposed_by(signs)
+    notes = clues.on_disagreement(signs, opposed) + clues.on_weak_directions(orientation)
     given = list(named.directions)
     signs[given] = list(named.directions.values())
-    return Directions(signs, clues.is_sure, given, clues.rank_columns, orientation, notes)
+    return Directions(signs, clues.is_sure, given, opposed, clues.rank_columns, orientation, notes)
 
 
 @dataclass(frozen=True)
@@ -169,11 +171,15 @@ class _Clues:
         leader = best_first[np.argmax(turns == turn)]
         return _Verdict(turn, Orientation(self.attributes.names[leader], voters[leader], reason))
 
-    def on_disagreement(self, signs: Array) -> list[str]:
+    def opposed_by(self, signs: Array) -> list[int]:
         """`signs` are those of the data, turned."""
+        return [
+            column for column, named in sorted(self._trusted.items()) if signs[column] == -named
+        ]
+
+    def on_disagreement(self, signs: Array, losers: list[int]) -> list[str]:
         names = self.attributes.names
         trusted = self._trusted
-        losers = [column for column in sorted(trusted) if signs[column] == -trusted[column]]
         notes = [
             f"{quoted(names[column])} is taken as {WORDS[trusted[column]]}-is-better, as you "
             "named, but the data disagree: it runs the other way."

@@ -43,10 +43,10 @@ class Decision:
     def doubts(self) -> list[str]:
         """What puts the whole result in doubt."""
         attributes = self.attributes
-        counters = [name for name in attributes.counters if name not in self._answers]
+        counters = [name for name in attributes.counters if name not in self.answers]
         return [
             *self._on_nothing_selected(),
-            *on_answers(self._answers),
+            *on_answers(self.answers),
             *self.directions.notes,
             *on_counters(counters),
             *attributes.cautions,
@@ -64,10 +64,10 @@ class Decision:
     @property
     def notes_for_a_model(self) -> list[str]:
         """A model finds its own directions, and may well use several groups."""
-        return self._on_nothing_selected() + on_answers(self._answers) + self._on_method
+        return self._on_nothing_selected() + on_answers(self.answers) + self._on_method
 
     @once
-    def _answers(self) -> list[Name]:
+    def answers(self) -> list[Name]:
         if self.attributes.target:
             return []
         ranked = self.picker.ranked.tolist()

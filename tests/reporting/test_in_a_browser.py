@@ -1,13 +1,17 @@
 """The page as its reader uses it. These need Chromium on the PATH."""
 
-import shlex
+import re
 import shutil
+from urllib.parse import urlencode
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
+from random_index import random_index
 
 import rankmi
-from rankmi.reporting import rows
+from rankmi.reporting import panels
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no Chromium")
@@ -55,13 +59,13 @@ def path(write, related):
 
 @pytest.fixture
 def opened(browser, path, tmp_path):
-    def open_page(**settings):
-        rankmi.report(path, tmp_path / "r.html", k=None, intervals=10)
+    def open_page(data=path, options=None, address="", **settings):
+        rankmi.report(data, tmp_path / "r.html", **options or {"k": None, "intervals": 10})
         page = browser.new_page(**settings)
         page.on("request", lambda request: requests.append(request.url))
         page.on("dialog", lambda _: requests.append("dialog"))
         page.on("pageerror", lambda error: requests.append(str(error)))
-        page.goto((tmp_path / "r.html").as_uri())
+        page.goto((tmp_path / "r.html").as_uri() + address)
         return page
 
     requests = []
@@ -84,13 +88,14 @@ def test_find_a_middle_row_and_open_it_by_keyboard(opened, path):
     assert f"Strong: {middle.strong[0]}".replace("\x01", "\\x01") in row.inner_text()
 
 
-def test_the_saved_csv_is_what_the_pages_command_gives(opened, run):
+def test_the_saved_csv_opens_right_in_excel(opened, path):
     page = opened()
     with page.expect_download() as download:
         page.get_by_role("button", name="Save as CSV").click()
     saved = download.value.path().read_bytes()
-    command = shlex.split(page.locator("#command").inner_text())
-    assert saved == run(*command[1:], "--format", "csv").stdout_bytes and b",'=SUM(A1)," in saved
+    assert download.value.suggested_filename == "r.csv"
+    assert saved.startswith(b"\xef\xbb\xbfRank,Name,Score,Likely range from,Likely range to,")
+    assert b",'=SUM(A1)," in saved and ",Zürich Tele".encode() in saved
 
 
 def test_sorting_and_a_header_that_stays(opened):
@@ -98,30 +103,181 @@ def test_sorting_and_a_header_that_stays(opened):
     page.get_by_role("button", name="Rank", exact=True).press("Enter")
     assert page.locator("#rows tbody td").first.inner_text() == "120"
     page.get_by_role("button", name="Name", exact=True).click()
-    assert page.locator("summary").all_inner_texts()[2:4] == ["Town 3", "Town 4"]
-    page.locator("summary").nth(90).scroll_into_view_if_needed()
+    assert page.locator("#rows summary").all_inner_texts()[2:4] == ["Town 3", "Town 4"]
+    page.locator("#rows summary").nth(90).scroll_into_view_if_needed()
     assert page.locator("#rows thead").bounding_box()["y"] == 0
 
 
 def test_without_javascript_it_is_whole_and_markup_is_text(opened):
     page = opened(java_script_enabled=False)
-    labels = page.locator("summary").all_inner_texts()
+    labels = page.locator("#rows summary").all_inner_texts()
     assert len(labels) == 120 and MARKUP in labels and not page.locator("img").count()
-    page.locator("summary").first.click()
+    page.locator("#rows summary").first.click()
     assert NAMES[0] in page.locator("details[open]").inner_text()
 
 
 def test_on_a_large_page_the_style_gives_the_names(opened, monkeypatch):
-    monkeypatch.setattr(rows, "_ROOM", 0)
+    monkeypatch.setattr(panels, "_ROOM", 0)
     page = opened()
-    page.locator("summary").first.click()
+    page.locator("#rows summary").first.click()
     assert all(name in page.locator("details[open]").aria_snapshot() for name in NAMES[2:5])
     assert page.locator("#rows").bounding_box()["y"] < 800  # nothing broke out of the style
 
 
 def test_a_phone_in_the_dark(opened):
     page = opened(viewport={"width": 320, "height": 640}, color_scheme="dark")
-    page.locator("summary").first.click()
+    page.locator("#rows summary").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert page.evaluate(SPLIT_WORDS) == []
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 29)"
+
+
+def shown(page, column):
+    """One column of the table, by the rows' names, in the order on the page."""
+    script = """column => [...document.querySelectorAll("#rows tbody tr")].map(row =>
+        [row.querySelector("summary").textContent, row.cells[column].textContent.trim()])"""
+    return dict(page.evaluate(script, column))
+
+
+def move_slider(page, title, value):
+    page.evaluate(
+        "document.querySelectorAll('#weights, #weights details').forEach(d => d.open = true)"
+    )
+    page.get_by_role("slider", name=re.compile(f"^{title} ?(higher|lower|\\d|$)")).fill(str(value))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_readers_weights_give_pythons_ranks(opened, seed):
+    table, lines, options = random_index(seed)
+    table.loc[[1, 2], "a":] = table.loc[0, "a":].to_numpy(float)  # ties
+    options |= {"min_coverage": 0.7, "intervals": 2}
+    page = opened(table, options | {"framework": pd.DataFrame(lines)})
+    published = shown(page, 0)
+    random = np.random.default_rng(seed)
+    for line in lines:
+        if line["name"] != "e":  # the only member of its group has no slider
+            line["weight"] = int(random.choice([0, 7, 20, 20, 55, 100]))
+            per = f" per {line['per']}" if line.get("per") else ""
+            move_slider(page, line["name"] + per, 1)
+            move_slider(page, line["name"] + per, line["weight"])
+    move_slider(page, "left", 30)
+    move_slider(page, "c( per \\w+)?", 9)
+    lines[2]["weight"], lines[7]["weight"] = 9, 30
+    expected = rankmi.rank(table, framework=pd.DataFrame(lines), **options).to_frame()
+    ranks = shown(page, 0)
+    assert ranks == dict(
+        zip(expected["id"], expected["rank"].astype("string").fillna("–"), strict=True)
+    )
+    assert list(ranks.values()) == [ranks[name] for name in expected["id"]]
+    for name, move in shown(page, 3).items():
+        if "–" not in (ranks[name], published[name]):
+            assert int(move) == int(published[name]) - int(ranks[name])
+
+
+def test_own_weights_are_said_and_one_button_undoes_them(opened):
+    page = opened()
+    before = page.locator("#rows").inner_text()
+    page.get_by_text("Would you weigh it differently?").press("Enter")
+    page.get_by_role("slider").first.press("End")
+    assert page.get_by_text("These weights are your own").is_visible()
+    assert "Likely range" not in page.locator("#rows thead").inner_text()
+    assert "Move" in page.locator("#rows thead").inner_text()
+    page.get_by_role("button", name="Back to the published ranking").press("Enter")
+    assert page.locator("#rows").inner_text() == before
+    assert not page.get_by_text("These weights are your own").is_visible()
+
+
+def test_the_address_holds_the_page_and_back_works(opened):
+    page = opened()
+    page.get_by_label("Find by name").press_sequentially("town 1")
+    page.get_by_role("button", name="Name", exact=True).click()
+    move_slider(page, NAMES[4], 0)
+    page.get_by_text("Town 11", exact=True).click()
+    page.wait_for_url("**/*row=Town+11*")
+    page.get_by_role("link", name="How it was made").click()
+    again = opened(address="#" + page.url.split("#")[1])
+    assert again.locator("#rows").inner_text() == page.locator("#rows").inner_text()
+    assert again.locator("#rows details[open] summary").bounding_box()["y"] < 720
+    for _ in range(3):
+        page.go_back()
+    page.wait_for_function("() => !document.querySelector('.own, #rows [open]')")
+    assert page.get_by_label("Find by name").input_value() == "town 1"
+    page.go_back()
+    page.wait_for_function("() => !document.querySelector('#rows tr[hidden]')")
+
+
+def test_nothing_in_the_address_is_trusted(opened):
+    address = urlencode({"search": MARKUP, "row": "nobody", "sort": '"]', "w0": "-3", "w1": "NaN"})
+    page = opened(address=f"#{address}&{urlencode({'beside': MARKUP})}&w99=1&%")
+    assert not page.locator("img").count() and not page.locator(".own").count()
+    assert MARKUP in page.locator("#count").inner_text()
+    assert MARKUP in page.locator("#beside thead").inner_text()
+
+
+def test_rows_side_by_side(opened, path):
+    page = opened()
+    page.get_by_label("Set side by side").fill("town 7")
+    page.get_by_label("Set side by side").press("Enter")
+    page.get_by_text("Town 9", exact=True).click()
+    page.get_by_role("button", name="Set side by side").click()
+    ranking = rankmi.rank(path)
+    for column, name in enumerate(["Town 7", "Town 9"], 2):
+        standings = page.locator(f"#beside td:nth-child({column}) b").all_inner_texts()
+        assert standings == [
+            str(round(100 * s)) for s in ranking.explain(name).attributes["standing"]
+        ]
+    page.get_by_role("button", name="Take out Town 7").click()
+    assert page.locator("#beside thead th").count() == 2
+
+
+def test_punctuation_does_not_matter_and_print_says_what_is_shown(opened, related):
+    names = ["King’s College", "University of St Andrews", *(f"U{n}" for n in range(118))]
+    page = opened(related.assign(name=names))
+    for words, name in (("king's college", names[0]), ("St. Andrews", names[1])):
+        page.get_by_label("Find by name").fill(words)
+        assert page.locator("#rows summary:visible").all_inner_texts() == [name]
+    page.emulate_media(media="print")
+    assert page.get_by_text(
+        "Showing only the names that match “St. Andrews”: 1 of 120"
+    ).is_visible()
+
+
+@pytest.fixture
+def pillars(related):
+    table = pd.concat([related, -related.add_suffix("2")], axis=1).mask(related["a"] > 2)
+    groups = [f"Pillar {letter}" for letter in "ABCDEFGHIJKL"]
+    framework = pd.DataFrame({"name": table.columns, "group": groups, "direction": 1})
+    return table, {"framework": framework, "intervals": 2}
+
+
+@pytest.mark.parametrize("width", [390, 768, 1920])
+def test_every_group_is_within_reach_and_the_unranked_stay_last(opened, pillars, width):
+    page = opened(*pillars, viewport={"width": width, "height": 800})
+    page.get_by_label("Sort by").select_option(label="Sort by Pillar L")
+    cells = page.locator("#rows tbody td:last-child")
+    assert cells.first.is_visible() and cells.first.inner_text().strip() == "0.995"
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    page.get_by_role("button", name="Rank", exact=True).click()
+    page.get_by_role("button", name="Rank", exact=True).click()
+    ranks = list(shown(page, 0).values())
+    unranked = ranks.count("–")
+    assert unranked and set(ranks[-unranked:]) == {"–"} and ranks[-unranked - 1] == "1"
+    assert page.get_by_text(f"The last {unranked} rows have too few values").count() == 1
+
+
+def test_print_has_every_group_and_clean_bars(opened, pillars):
+    page = opened(*pillars)
+    page.locator("#rows summary").first.click()
+    page.emulate_media(media="print")
+    assert page.locator("th.g:visible").all_inner_texts() == list(pillars[1]["framework"]["group"])
+    pdf = page.pdf()
+    assert pdf.startswith(b"%PDF") and b"/Shading" not in pdf  # a gradient's edge prints black
+
+
+def test_a_phone_shows_the_change(opened, edges):
+    options = {"time": "year", "k": None, "intervals": 2}
+    page = opened(
+        edges / "explaining/entrants.csv", options, viewport={"width": 390, "height": 800}
+    )
+    assert page.locator("#rows tr", has_text="Change").locator(".c").is_visible()
+    assert page.locator("td.c:visible").all_inner_texts()[-2:] == ["-2", "-4"]

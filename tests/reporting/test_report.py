@@ -1,5 +1,7 @@
 import base64
 import html
+import io
+import math
 import re
 import shlex
 
@@ -8,6 +10,7 @@ import pandas as pd
 import pytest
 
 import rankmi
+from rankmi.reporting import weights
 
 
 @pytest.fixture
@@ -21,7 +24,9 @@ def page(tmp_path):
 
 def words(markup):
     return " ".join(
-        html.unescape(re.sub(r"<(style|script)>.*?</\1>|<[^>]*>", "", markup, flags=re.S)).split()
+        html.unescape(
+            re.sub(r"<(style|script).*?>.*?</\1>|<[^>]*>", "", markup, flags=re.S)
+        ).split()
     )
 
 
@@ -32,7 +37,9 @@ def section(markup, name):
 def test_the_headline_names_the_heaviest_and_the_assumption(page, related):
     shown = words(page(related, weight={"b": 0, "x": 5}).split("<nav")[0])
     heaviest = rankmi.rank(related, "auto", weight={"b": 0, "x": 5}).weights
-    assert f"most of all on x ({heaviest['x']:.1%}), {heaviest.index[1]} (" in shown
+    assert (
+        f"most of all on x ({heaviest['x']:.1%}; higher is better), {heaviest.index[1]} (" in shown
+    )
     assert " b (" not in shown and "assumed that a higher a is better" in shown
     assert "6 attributes of equal weight" in words(page(related, weight={"*": 1}))
 
@@ -80,12 +87,16 @@ def test_the_pages_command_gives_exactly_its_ranking(
     run("report", path, "-o", "r.html", *options.split())
     markup = (tmp_path / "r.html").read_text("utf-8")
     command = shlex.split(html.unescape(re.search('id="command">(.*?)<', markup)[1]))
-    saved = base64.b64decode(re.search('base64,(.*?)"', markup)[1])
-    assert run(*command[1:], "--format", "csv").stdout_bytes == saved
+    saved = pd.read_csv(io.BytesIO(base64.b64decode(re.search('base64,(.*?)"', markup)[1])))
+    again = pd.read_csv(io.StringIO(run(*command[1:], "--format", "csv").stdout))
+    columns = ["Name", "Rank", "Score", "Likely range from", "Likely range to"]
+    assert saved[columns].equals(
+        again[["id", "rank", "score", "rank_low", "rank_high"]].set_axis(columns, axis=1)
+    )
     body = words(markup.split('<section id="making">')[0])
     assert "--" not in body and str(tmp_path) not in markup
     assert ("year is 2020 take part" in body) == ("--where" in options)
-    assert ("Rank by period: 2020" in body) == ("--time" in options)
+    assert ("The table runs from 2020 to 2021" in body) == ("--time" in options)
     assert ("How it holds together" in body) == ("--framework" in options)
 
 
@@ -108,9 +119,160 @@ def test_the_ranking_is_whole_and_the_page_small(page, rows, columns, most):
         name=[f"University of {i:,}" for i in range(rows)]
     )
     markup = page(table, k=None)
-    assert markup.count("<details>") == min(rows, 5_000) and len(markup.encode()) < most
+    assert markup.count("<details><summary>") == min(rows, 5_000) and len(markup.encode()) < most
     assert ("the 100 below them are cut" in markup) == (rows > 5_000)
 
 
 def test_a_report_on_no_agreement(page):
     assert "supports no ranking" in page(np.indices((4, 4, 3)).reshape(3, -1).T)
+
+
+TOWNS = pd.DataFrame(
+    {
+        "town": list("ABCDEF"),
+        "pay": [10.0, 40, 90, 160, 250, 360],
+        "jobs": [1.0, 3, 2, 5, 4, 6],
+        "crime": [9.0, 8, 7, 2, 3, 1],
+        "pop": [1, 2, 3, 4, 5, 6],
+    }
+)
+FRAMEWORK = """name,title,unit,group,direction,weight,per
+pay,Earnings,euros,econ,higher,3,pop
+jobs,Vacancies,,econ,higher,1,
+crime,Offences,,safe,lower,1,
+econ,Economy,,all,,3,
+safe,Safety,,all,,1,
+all,Good Towns,,,,,
+"""
+
+
+@pytest.fixture
+def framed(page, write):
+    def made(table=TOWNS, text=FRAMEWORK, **options):
+        return page(write(table.to_csv(index=False)), framework=write(text, "f.csv"), **options)
+
+    return made
+
+
+def summary(markup):
+    return words(markup.split("<header>")[1].split("<nav")[0]).split("not for yours. ")[1]
+
+
+def test_a_frameworks_page_speaks_in_titles(framed):
+    markup = framed()
+    assert "<title>Good Towns</title>" in markup and "<h1>Good Towns</h1>" in markup
+    assert "<h1>&lt;Mine&gt;</h1>" in framed(title="<Mine>")
+    assert summary(markup) == (
+        "F comes first of 6 ranked, ahead of E and D. The ranking rests on 3 attributes: "
+        "Earnings per pop (56.2%; higher is better), Offences (25.0%; lower is better) and "
+        "Vacancies (18.8%; higher is better). Its parts are Economy (75.0%) and Safety (25.0%)."
+    )
+    assert (
+        "Economy75.0% Earnings per pop euros per pop. Higher is better. 56.2% Vacancies Higher is "
+        "better. 18.8% Safety25.0% Offences Lower is better. 25.0%"
+    ) in section(markup, "attributes")
+    assert "Economy 0.917Earnings per pop euros per pop; higher is better6092" in words(markup)
+    assert "Strong: Earnings per pop; Offences; Vacancies" in words(markup)
+    made = section(markup, "making")
+    assert "rankmi rank table.csv --framework f.csv" in made and "Li, Zhang" not in made
+
+
+def test_the_headline_names_none_of_several_equals(page, related):
+    def said(**weight):
+        return summary(page(related, k=None, weight={"*": 1} | weight))
+
+    assert "most of all on a (28.6%; higher is better). The data" in said(a=2)
+    assert "6 attributes, of which none weighs more than 20.0%." in said(x=0.5, y=0.5)
+
+
+@pytest.mark.parametrize(
+    ("values", "sentence"),
+    [
+        ([3, 3, 2, 1, 0], "A and B share first place among the 5 that are ranked."),
+        ([3, 3, 3, 3, 0], "4 of 5 share first place, among them A, B and C."),
+    ],
+)
+def test_shared_first_places(page, values, sentence):
+    table = pd.DataFrame({"x": values}, list("ABCDE"))
+    shown = summary(page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1})))
+    assert shown == f"{sentence} The ranking rests on x alone (higher is better)."
+
+
+def test_the_page_repeats_what_puts_it_in_doubt(page, framed, related, edges):
+    assert "Take care" not in framed() + page(related)
+    total = related["a"] - related["b"] + related["c"]
+    assert "care: Total may be a rank or total" in summary(page(related.assign(Total=total)))
+    assert "Take care" not in page(related.assign(Total=total), weight={"Total": 0})
+    named = {"lower_is_better": "price", "higher_is_better": "power"}
+    assert "power runs against" in summary(page(edges / "explaining/trade-off.csv", **named))
+    assert "Vacancies run against" in summary(framed(TOWNS.assign(jobs=-TOWNS["jobs"])))
+    assert "Offences could not be used. That was to be 25.0%" in summary(
+        framed(TOWNS.assign(crime=1))
+    )
+
+
+def test_the_span_of_periods_and_its_movers(page, edges):
+    markup = page(edges / "explaining/entrants.csv", time="year", k=None)
+    assert "Among the 3 ranked in both, C (1 place) rose most; B (1 place) fell most." in summary(
+        markup
+    )
+    assert "Rank: 2 in 2020 2020: 2; 2021: 6 6 in 2021; best 2, worst 6." in words(markup)
+    assert 'points="0,7 120,17"' in markup and "percentage of all periods' values" in words(markup)
+
+
+@pytest.mark.parametrize(
+    ("options", "sentence"),
+    [
+        ({}, "percentage of the table's values that are worse, with equal ones counting half"),
+        ({"scale": "minmax"}, "is 0 at the worst of the table's values, and 100 at the best"),
+        ({"scale": "zscore"}, "in standard deviations. Missing values are passed over"),
+        ({"aggregate": "geometric", "fill": "worst"}, "weighted geometric mean"),
+        ({"text": "name,worst,best\npay,0,500\n"}, "A standing runs from 0 at a fixed worst"),
+    ],
+)
+def test_what_a_standing_is(framed, options, sentence):
+    assert sentence in section(framed(**options), "ranking")
+
+
+def test_the_sentence_on_ranges(page, related):
+    table = rankmi.rank(related, "auto", intervals=5).table
+    widths = table["rank_high"] - table["rank_low"] + 1
+    said = (
+        f"span {math.ceil(widths.median())} places or fewer, and the widest spans {widths.max()}."
+    )
+    assert said in section(page(related), "certainty")
+    steady = pd.DataFrame({"x": range(12), "y": range(12)})
+    assert "hard to tell" not in page(steady, k=None)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "word", "first"),
+    [
+        (["6", "5", "4", "=2", "=2", "1"], "close", "D32-1"),
+        (["4", "5-6", "5-6", "3", "2", "1"], "broadly alike", "A64-2"),
+        (["1", "5", "4", "3", "2", "6"], "different", "A61-5"),
+    ],
+)
+def test_the_comparison(framed, ranks, word, first):
+    shown = section(framed(TOWNS.assign(rank=ranks), compare="rank"), "comparison")
+    assert f"this ranking and rank are {word}." in shown and f"Places apart {first}" in shown
+
+
+def test_a_group_whose_parts_pull_apart_is_not_said_to_agree(framed):
+    shown = section(framed(TOWNS.assign(jobs=[6, 2, 5, 3, 4, 1])), "audit")
+    assert (
+        "pull against each other 'Economy' (reliability -" in shown and "agree little" not in shown
+    )
+
+
+def test_a_loose_member_is_not_said_to_agree_closely(page):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(400, 1)) + random.normal(size=(400, 5)) * [0.6, 0.6, 0.6, 0.6, 3]
+    shown = section(page(pd.DataFrame(values, columns=list("abcde")), k=None), "groups")
+    assert "100% of the weight. They agree closely, apart from e." in shown
+
+
+def test_a_page_too_large_for_the_readers_weights_says_so(page, related, monkeypatch):
+    assert 'id="weights"' in page(related)
+    monkeypatch.setattr(weights, "_MOST_STANDINGS", 120 * 4 - 1)
+    assert "your own weights is left out" in page(related)

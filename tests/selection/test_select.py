@@ -258,6 +258,6 @@ def test_the_result_is_frozen_and_shows_as_text(related):
 
 def test_a_matrix_past_the_limit_is_refused_with_the_way_on():
     table = np.random.default_rng(0).normal(size=(12, 20_001))
-    with pytest.raises(rankmi.InputError, match="20,000.*method='mean'"):
+    with pytest.raises(rankmi.InputError, match="20,000.*quick=True"):
         rankmi.select(table, method="robust")
     assert rankmi.select(table, method="mrmr", target=0).k == 5

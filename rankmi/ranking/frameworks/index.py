@@ -72,11 +72,19 @@ def _composite(data: TableLike, sheet: Sheet, options: IndexOptions) -> tuple[Co
         raise InputError("Every weight in the framework is 0, so nothing is left to rank by.")
     composite = Composite.learnt(formula, attributes, values, denominators)
 
-    lost = _on_unusable(attributes, entries, tree)
-    doubts = lost + tree.notes + list(filter(None, [sheet.on_unused_columns])) + remarks
-    notes = doubts + settled.notes + attributes.warnings + sheet.notes
-    notes += _on_treatments([entries[name] for name in attributes.names], composite)
-    return composite, Origin.of(attributes, notes)
+    lost = _lost_shares(attributes, entries, tree)
+    notes = [
+        *_on_lost(lost, attributes.skipped),
+        *tree.notes,
+        *filter(None, [sheet.on_unused_columns]),
+        *remarks,
+        *settled.notes,
+        *attributes.warnings,
+        *sheet.notes,
+        *_on_treatments([entries[name] for name in attributes.names], composite),
+    ]
+    titled = [(entries[name].title or str(name), share) for name, share in lost.items()]
+    return composite, replace(Origin.of(attributes, notes), lost=titled)
 
 
 def _prepared(
@@ -187,17 +195,26 @@ def _groups_above(entries: list[Entry], tree: Tree) -> list[Group]:
     ]
 
 
-def _on_unusable(attributes: Attributes, entries: dict[Name, Entry], tree: Tree) -> list[str]:
+def _lost_shares(
+    attributes: Attributes, entries: dict[Name, Entry], tree: Tree
+) -> dict[Name, float]:
+    """Of the attributes that cannot be used."""
     if len(attributes.names) == len(entries):
-        return []
+        return {}
     planned = [Indicator(name=n, group=e.group, weight=e.weight) for n, e in entries.items()]
     shares = scorer_of(planned, _groups_above(list(entries.values()), tree), Rules()).shares
-    lost = []
-    for name, share in zip(entries, shares, strict=False):
-        if reason := attributes.skipped.get(name):
-            held = f"{100 * share:.3g}% of the weight"
-            lost.append(f"{quoted(name)} ({held}) {_WHY_UNUSABLE[reason]}")
-    return [f"Left out of the index, so that the others weigh more: {'; '.join(lost)}."]
+    pairs = zip(entries, shares.tolist(), strict=False)
+    return {name: share for name, share in pairs if name in attributes.skipped}
+
+
+def _on_lost(lost: dict[Name, float], reasons: dict[Name, str]) -> list[str]:
+    if not lost:
+        return []
+    cases = [
+        f"{quoted(name)} ({100 * share:.3g}% of the weight) {_WHY_UNUSABLE[reasons[name]]}"
+        for name, share in lost.items()
+    ]
+    return [f"Left out of the index, so that the others weigh more: {'; '.join(cases)}."]
 
 
 def _on_treatments(entries: list[Entry], composite: Composite) -> list[str]:
