@@ -32,7 +32,7 @@ def save_basis(composite: Composite, latest: Array, path: FilePath) -> None:
     formula = composite.frozen.formula
     if not formula.shares.any():
         raise InputError("No attribute is in use, so there is no basis to save.")
-    scores = formula.scorer.scores(composite.frozen.standings[:, latest]).score
+    scores = formula.scorer.scores(composite.standings_as_saved(latest)).score
     content = {
         "method": formula.method,
         "label": _text(formula.label),

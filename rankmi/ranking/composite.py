@@ -87,13 +87,15 @@ class Composite:
 
     @once
     def frozen(self) -> "Composite":
-        """As a saved basis would score these rows."""
+        """With every scale learnt, as a basis holds it."""
         given = self.formula.indicators
-        if all(indicator.scale for indicator in given):
-            return self
         learnt = [one.learnt_from(self.ratios(place)) for place, one in enumerate(given)]
-        formula = replace(self.formula, indicators=learnt)
-        return Composite.applied(formula, self.values, self.denominators)
+        return replace(self, formula=replace(self.formula, indicators=learnt))
+
+    def standings_as_saved(self, rows: Array) -> Array:
+        """A basis thins the percentiles of a long table, so these may differ in the 4th decimal."""
+        denominators = {name: values[rows] for name, values in self.denominators.items()}
+        return Composite.applied(self.frozen.formula, self.values[:, rows], denominators).standings
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from rankmi.ranking.explanation import Explanation, Place
 from rankmi.ranking.gaining import goals_of
 from rankmi.ranking.lookup import earlier_row, one_row, rows_named
 from rankmi.ranking.periods import Periods, in_both
+from rankmi.ranking.scales import MOST_EXACT
 from rankmi.results import Result
 from rankmi.spelling import option
 
@@ -114,13 +115,19 @@ class Explainer:
     def _peers(self, row: int) -> Array:
         return self.periods.members[self.periods.codes[row]]
 
+    def _next_above(self, row: int) -> Array:
+        """The nearest row above, and those that a saved basis might put below that one."""
+        peers = self._peers(row)
+        above = peers[self._ranks[peers] < self._ranks[row]]
+        scores = self._scores[above]
+        return above[scores <= scores.min(initial=np.inf) + 4 / MOST_EXACT]
+
     def _attributes(self, row: int, other: int | None) -> pd.DataFrame:
         composite = self.composite
         formula = composite.formula
         scorer = formula.scorer
         standings = composite.standings[:, [row]]
-        peers = self._peers(row)
-        goals = goals_of(composite, row, peers[self._ranks[peers] < self._ranks[row]])
+        goals = goals_of(composite, row, self._next_above(row))
         pers = [None if one.per is None else str(one.per) for one in formula.indicators]
         columns: dict[str, Any] = {
             "name": [str(name) for name in formula.names],

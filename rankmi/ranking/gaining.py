@@ -24,14 +24,14 @@ class Goal:
 
 
 def goals_of(composite: Composite, row: int, rivals: Array) -> list[Goal]:
-    """For each attribute. `rivals` are the rows that rank above this one."""
+    """For each attribute. `rivals` are the rows that rank next above this one."""
     if len(rivals) == 0:
         return [Goal()] * len(composite.values)
     frozen = composite.frozen
-    scores = frozen.formula.scorer.nodes(frozen.standings[:, rivals])[-1]
+    scores = frozen.formula.scorer.nodes(composite.standings_as_saved(rivals))[-1]
     unit = np.abs(scores).max() if frozen.formula.is_unscaled else 1.0
     needed = scores.min() - TIE * unit / 2  # a tie gains the place too
-    nodes = frozen.formula.scorer.nodes(frozen.standings[:, [row]])
+    nodes = frozen.formula.scorer.nodes(composite.standings_as_saved(np.array([row])))
     return [
         _Search(frozen, row, place, nodes, needed).goal() for place in range(len(frozen.values))
     ]
@@ -101,7 +101,7 @@ class _Search:
 
     def _as_a_cell(self, exact: float, side: int) -> float | None:
         """Whole where the column holds whole numbers or levels, and else with few digits."""
-        if (self._column % 1).any():
+        if (self._column != np.floor(self._column)).any():
             tidy = [float(f"{exact:.10g}"), rounded_towards(exact, side, digits=12), exact]
         else:
             nearest = round(exact)

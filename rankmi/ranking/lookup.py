@@ -17,14 +17,12 @@ _MOST_SEARCHED = 50_000
 
 def rows_named(wanted: object, names: Array) -> Array:
     """By label, exactly or else in any letter case; or by position, for `row 7`."""
-    matches = np.flatnonzero(names == str(wanted))
-    if len(matches):
-        return matches
-    spellings = np.array([folded(name) for name in names], object)
-    for spelling in (folded(wanted), f"row {wanted}"):
-        matches = np.flatnonzero(spellings == spelling)
-        if len(matches):
+    for name in (str(wanted), f"row {wanted}"):
+        if len(matches := np.flatnonzero(names == name)):
             return matches
+    spellings = np.array([folded(name) for name in names], object)
+    if len(matches := np.flatnonzero(spellings == folded(wanted))):
+        return matches
     known = dict(zip(spellings, names, strict=True))
     near = [spelling for spelling in known if folded(wanted) in spelling][:_MOST_OFFERED]
     searched = list(known)[:_MOST_SEARCHED]
