@@ -7,7 +7,7 @@ from timing import show
 
 import rankmi
 from rankmi.selection.cover import shares_covered
-from rankmi.selection.options import Options
+from rankmi.selection.options import SelectionOptions
 from rankmi.selection.pipeline import picker_for
 
 
@@ -57,7 +57,7 @@ def _same_answers(table: np.ndarray, seeds: range) -> int:
 
 def _share_of_objective(table: np.ndarray, k: int) -> float:
     """The least over three seeds, by the exact agreements."""
-    _, picker = picker_for(table, Options(method="cover"))
+    _, picker = picker_for(table, SelectionOptions(method="cover"))
     names = np.flatnonzero(np.ptp(table, axis=0)).tolist()
     exact = shares_covered(picker.reach, picker.first(k, twins_count_once=False))[-1]
     shares = []

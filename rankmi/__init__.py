@@ -86,13 +86,17 @@ if not TYPE_CHECKING and not has_extra("models"):
     __all__ = [name for name in __all__ if name not in _NEED_MODELS]
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> Any:
     for home, names in _HOMES.items():
         if name in names:
             if home.startswith("models."):
                 require_extra("models")
             return getattr(importlib.import_module(f"rankmi.{home}"), name)
     raise AttributeError(f"module 'rankmi' has no attribute {name!r}")
+
+
+if not TYPE_CHECKING:  # or a mistyped name would pass for one of any type
+    __getattr__ = _load
 
 
 def __dir__() -> list[str]:

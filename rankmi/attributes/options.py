@@ -11,14 +11,7 @@ MissingRule = Literal["pairwise", "drop", "error"]
 
 @dataclass(frozen=True, kw_only=True)
 class TableOptions(ColumnOptions):
-    """
-    missing : "pairwise", "drop" or "error"
-        Use the rows that each pair shares, drop the rows with a gap, or stop at one.
-    min_overlap : int, optional
-        The shared rows that a pair needs. By default 10, or all rows of a smaller table.
-    n_jobs : int, optional
-        Threads; by default every core. Results do not depend on it.
-    """
+    """With the rules for gaps."""
 
     missing: MissingRule = "pairwise"
     min_overlap: int | None = None

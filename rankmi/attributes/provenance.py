@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from rankmi import __version__
 from rankmi.names import as_list
+from rankmi.options import values_of
 from rankmi.tables.options import ColumnOptions, FileOptions
 from rankmi.tables.read import Table
 
@@ -28,9 +28,9 @@ _LISTS = {
 
 def provenance_of(table: Table, options: ColumnOptions, **resolved: Any) -> dict[str, Any]:
     """`resolved` gives the values of options that were left to a default or to a basis."""
-    given = {field.name: getattr(options, field.name) for field in fields(options)}
+    given = dict(options.keywords or values_of(options, type(options)))
     if table.source:
-        given |= {field.name: getattr(table.source, field.name) for field in fields(FileOptions)}
+        given |= values_of(table.source, FileOptions)
     plain = {
         key: _plain(key, value)
         for key, value in (given | resolved).items()

@@ -42,12 +42,15 @@ def select(write: str | None, **given: Any) -> None:
     """
     from rankmi.attributes.frames import as_ids, row_labels
     from rankmi.cli.run import Run
-    from rankmi.selection.select import SelectOptions, select_with
+    from rankmi.keywords import with_defaults
+    from rankmi.selection.options import SelectionOptions
+    from rankmi.selection.select import select as in_python
+    from rankmi.selection.select import select_with
     from rankmi.tables.read import load
     from rankmi.views.terminal import selection_view
 
     with Run(given, None if write == "-" else write).guarded() as run:
-        wanted = SelectOptions(**run.keywords)
+        wanted = SelectionOptions.of(with_defaults(in_python, run.keywords))
         table: Any = load(run.source, wanted)
         selection = select_with(table, wanted, tell=run.tell)
         if write is not None:

@@ -14,6 +14,12 @@ Result = TypeVar("Result")
 Calls = Iterable[tuple[Any, ...]]
 
 
+class Client(Protocol):
+    """A `dask.distributed.Client`, named without importing Dask."""
+
+    def scheduler_info(self) -> object: ...
+
+
 class Runner(Protocol):
     def share(self, value: Any) -> Any:
         """A stand-in for `value`, to pass to many calls while it travels once."""
@@ -64,7 +70,7 @@ def threads(n_jobs: int | None) -> Threads:
     return Threads(min(n_jobs, 4 * cores) if n_jobs > 0 else max(cores + 1 + n_jobs, 1))
 
 
-def runner_for(n_jobs: int | None, client: Any) -> Runner:
+def runner_for(n_jobs: int | None, client: Client | None) -> Runner:
     if client is None:
         return threads(n_jobs)
     from rankmi.engine.cluster import Cluster

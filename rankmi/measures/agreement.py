@@ -11,7 +11,8 @@ from rankmi.engine.pairs import agreement_tile
 from rankmi.engine.tiles import check_matrix_fits, over_all_pairs
 from rankmi.kernels.columns import Array
 from rankmi.measures.fit import spearman
-from rankmi.measures.problem import Problem, once
+from rankmi.measures.problem import Problem
+from rankmi.once import once
 
 COPY_AGREEMENT = 0.85
 COPY_SPEARMAN = 0.96  # about the same

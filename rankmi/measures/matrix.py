@@ -1,5 +1,6 @@
 """RMI of every pair of attributes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,18 +8,18 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.frames import TableLike, name_index
+from rankmi.attributes.options import MissingRule, TableOptions
 from rankmi.attributes.prepare import prepare
 from rankmi.attributes.provenance import provenance_of
 from rankmi.engine.pairs import KINDS, rmi_tile
-from rankmi.engine.runners import Runner, runner_for
+from rankmi.engine.runners import Client, Runner, runner_for
 from rankmi.engine.tiles import check_matrix_fits, over_all_pairs
 from rankmi.errors import require_choice, warn
 from rankmi.kernels.columns import Array, Columns
+from rankmi.keywords import describe
 from rankmi.measures.classes import Kind
-from rankmi.measures.problem import Client, PairOptions
-from rankmi.names import listed
+from rankmi.names import ColumnNames, Name, listed
 from rankmi.results import Result, plain_values
-from rankmi.signatures import takes
 
 _MOST_CLUSTERED = 1_000  # clustering takes cubic time
 
@@ -37,33 +38,28 @@ class Matrix(Result):
         return {"kind": self.kind, "names": [str(name) for name in self.values], "matrix": rows}
 
 
-@dataclass(frozen=True)
-class _KindFirst:
-    """
-    kind : "unsupervised", "dominance" or "inferiority"
-        The first needs no known direction; the others are negative for a falling relation.
-    """
-
-    kind: Kind = "unsupervised"
-
-
-@dataclass(frozen=True)
-class MatrixOptions(PairOptions, _KindFirst):
-    """`kind` and these two may be given by position."""
-
-    n_jobs: int | None = None
-    client: Client | None = None
-
-
-@takes(MatrixOptions)
-def rmi_matrix(data: TableLike, options: MatrixOptions) -> pd.DataFrame:
+def rmi_matrix(
+    data: TableLike,
+    kind: Kind = "unsupervised",
+    n_jobs: int | None = None,
+    client: Client | None = None,
+    *,
+    id: Name | None = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+) -> pd.DataFrame:
     """Rank mutual information of every pair of usable columns.
 
     Takes O(m² n log n) time and holds the m x m result, for up to 20,000 columns.
 
     Parameters
     ----------
-    {parameters}
+    kind : "unsupervised", "dominance" or "inferiority"
+        The first needs no known direction; the others are negative for a falling relation.
+    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -82,18 +78,24 @@ def rmi_matrix(data: TableLike, options: MatrixOptions) -> pd.DataFrame:
     a  0.592  0.347
     b  0.347  0.592
     """
-    matrix = matrix_of(data, options)
+    matrix = matrix_of(data, locals())
     warn(matrix.warnings)
     if lost := [n for n, why in matrix.skipped.items() if why in ("constant", "empty", "sparse")]:
         warn([f"Left out as constant, empty or sparse: {listed(lost)}."])
     return matrix.values
 
 
-def matrix_of(data: TableLike, options: MatrixOptions) -> Matrix:
-    require_choice("kind", options.kind, KINDS)
-    runner = runner_for(options.n_jobs, options.client)
+describe(rmi_matrix)
+
+
+def matrix_of(data: TableLike, keywords: Mapping[str, Any]) -> Matrix:
+    """`keywords` are all those of `rmi_matrix`."""
+    options = TableOptions.of(keywords)
+    kind = keywords["kind"]
+    require_choice("kind", kind, KINDS)
+    runner = runner_for(options.n_jobs, keywords["client"])
     attributes = prepare(data, options)
-    values = all_pairs(attributes.columns, attributes.min_overlap, options.kind, runner)
+    values = all_pairs(attributes.columns, attributes.min_overlap, kind, runner)
     names = name_index(attributes.names)
     frame = pd.DataFrame(values, names, names, copy=False)
     return Matrix(
@@ -101,7 +103,7 @@ def matrix_of(data: TableLike, options: MatrixOptions) -> Matrix:
         skipped=attributes.skipped,
         warnings=attributes.warnings,
         provenance=provenance_of(attributes.table, options),
-        kind=options.kind,
+        kind=kind,
         values=frame,
     )
 

@@ -3,48 +3,19 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
 from rankmi.attributes.encoding import take_rows
-from rankmi.attributes.options import TableOptions
 from rankmi.attributes.prepare import Attributes
 from rankmi.engine.runners import Runner
 from rankmi.engine.tiles import against, spans
 from rankmi.kernels.columns import Array, Columns
+from rankmi.once import once
 
-Value = TypeVar("Value")
 _BLOCK_CELLS = 50_000
 _MOST_SMALL_COLUMNS = 150
 _MOST_SMALL_CELLS = 150_000
-
-
-class Client(Protocol):
-    """A `dask.distributed.Client`, named without importing Dask."""
-
-    def scheduler_info(self) -> object: ...
-
-
-@dataclass(frozen=True, kw_only=True)
-class PairOptions(TableOptions):
-    """
-    client : dask.distributed.Client, optional
-        Compare the attributes on this cluster. It is left open.
-    """
-
-    client: Client | None = None
-
-
-class once(Generic[Value]):
-    """`cached_property` without Python 3.11's class-wide lock, which makes threads take turns."""
-
-    def __init__(self, compute: Callable[[Any], Value]) -> None:
-        self._compute = compute
-
-    def __get__(self, instance: Any, _: type) -> Value:
-        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
-        return value
 
 
 @dataclass(frozen=True)

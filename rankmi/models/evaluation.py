@@ -6,18 +6,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from rankmi.attributes.frames import TableLike
+from rankmi.attributes.frames import TableLike, Values
+from rankmi.attributes.options import MissingRule
 from rankmi.attributes.provenance import provenance_of
+from rankmi.attributes.roles import Target
 from rankmi.engine.progress import reporting_to, tracked
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError, require_choice, require_count, warn
 from rankmi.kernels.columns import Array
+from rankmi.keywords import describe
 from rankmi.models.features import Scaling
 from rankmi.models.link import check_link_fits
 from rankmi.models.training import (
@@ -29,10 +32,9 @@ from rankmi.models.training import (
     select_for_model,
     train,
 )
-from rankmi.names import Name, as_list, counted, listed
+from rankmi.names import ColumnNames, Name, as_list, counted, listed
 from rankmi.results import Plottable, records
-from rankmi.selection.options import DEFAULT_K, K
-from rankmi.signatures import takes
+from rankmi.selection.options import DEFAULT_K, K, Method
 from rankmi.spelling import option
 
 SUBSETS = ("selected", "all", "random")
@@ -80,23 +82,11 @@ class Evaluation(Plottable):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvaluateOptions(ModelOptions):
-    """
-    model : "link", "svor", "usvor", or several
-        The models to try.
-    noise : floats between 0 and 1
-        Also run with each of these shares of the training rows displaced.
-    folds : int
-        The parts to split the rows into.
-    repeats : int
-        The times to split them.
-    """
-
-    k: K = DEFAULT_K
-    model: Model | Sequence[Model] = MODELS
-    noise: float | Sequence[float] = ()
-    folds: int = 5
-    repeats: int = 3
+class EvaluationOptions(ModelOptions):
+    model: Model | Sequence[Model]
+    noise: float | Sequence[float]
+    folds: int
+    repeats: int
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -117,15 +107,48 @@ class EvaluateOptions(ModelOptions):
         return sorted({0.0, *map(float, as_list(self.noise))})
 
 
-@takes(EvaluateOptions)
-def evaluate(data: TableLike, options: EvaluateOptions) -> Evaluation:
+def evaluate(
+    data: TableLike,
+    target: Target,
+    *,
+    k: K = DEFAULT_K,
+    method: Method = "robust",
+    supervised: bool = False,
+    model: Model | Sequence[Model] = ("link", "svor", "usvor"),
+    link: Literal["logit", "probit"] = "logit",
+    kernel: Literal["linear", "rbf"] = "linear",
+    C: float | None = None,
+    gamma: float | str = "scale",
+    delta: float | str | Values = 0.1,
+    noise: float | Sequence[float] = (),
+    folds: int = 5,
+    repeats: int = 3,
+    id: Name | None = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    n_jobs: int | None = None,
+    random_state: int = 0,
+) -> Evaluation:
     """Cross-validate ordinal models on the k selected attributes, on all, and on k random ones.
 
     Filling, scaling and selection happen inside each fold.
 
     Parameters
     ----------
-    {parameters}
+    target : column name or a value for each row
+        The known grades: numbers or an ordered categorical. Rows with none are left out.
+    model : "link", "svor", "usvor", or several
+        The models to try.
+    noise : floats between 0 and 1
+        Also run with each of these shares of the training rows displaced.
+    folds : int
+        The parts to split the rows into.
+    repeats : int
+        The times to split them.
+    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -142,6 +165,15 @@ def evaluate(data: TableLike, options: EvaluateOptions) -> Evaluation:
     >>> bool(mae[0] < mae[2])  # the selection beats random attributes
     True
     """
+    evaluation = _cross_validated(data, EvaluationOptions.of(locals()))
+    warn(evaluation.warnings)
+    return evaluation
+
+
+describe(evaluate)
+
+
+def _cross_validated(data: TableLike, options: EvaluationOptions) -> Evaluation:
     graded = graded_rows(data, options)
     if "link" in options.models:
         check_link_fits(len(graded.X) - len(graded.X) // options.folds, graded.X.shape[1])
@@ -165,7 +197,7 @@ def evaluate(data: TableLike, options: EvaluateOptions) -> Evaluation:
             "The selected attributes do no better than random ones: what they share is not what "
             f"the grades follow. Try {option('supervised', True)}."
         )
-    evaluation = Evaluation(
+    return Evaluation(
         selected=[graded.attributes.names[column] for column, _ in usual],
         rows=len(graded.X),
         skipped=graded.attributes.skipped,
@@ -176,8 +208,6 @@ def evaluate(data: TableLike, options: EvaluateOptions) -> Evaluation:
         folds=options.folds,
         repeats=options.repeats,
     )
-    warn(evaluation.warnings)
-    return evaluation
 
 
 def _cautions(graded: Graded, k: K, folds: int) -> list[str]:
@@ -212,7 +242,7 @@ class _Fold:
     troubles: list[str]
 
 
-def _run_fold(graded: Graded, options: EvaluateOptions, split: int, is_test: Array) -> _Fold:
+def _run_fold(graded: Graded, options: EvaluationOptions, split: int, is_test: Array) -> _Fold:
     rows, width, seed = np.flatnonzero(~is_test), graded.X.shape[1], options.seed
     X = Scaling.learn(graded.X[rows]).apply(graded.X)
     with reporting_to(None):

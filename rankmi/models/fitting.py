@@ -1,50 +1,59 @@
 """`fit`: select attributes, standardise them, and fit one ordinal model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from rankmi.attributes.frames import TableLike
+from rankmi.attributes.frames import TableLike, Values
 from rankmi.attributes.known import levels_in
+from rankmi.attributes.options import MissingRule
 from rankmi.attributes.provenance import provenance_of
+from rankmi.attributes.roles import Target
 from rankmi.errors import InputError, require_choice, warn
+from rankmi.keywords import describe
 from rankmi.models.features import Scaling
 from rankmi.models.grader import Grader
 from rankmi.models.inference import infer
 from rankmi.models.model_file import StoredModel
 from rankmi.models.summary import summary_of
 from rankmi.models.training import MODELS, Model, ModelOptions, graded_rows, select_for_model, train
-from rankmi.names import counted
-from rankmi.signatures import takes
+from rankmi.names import ColumnNames, Name, counted
+from rankmi.selection.options import K, Method
 from rankmi.spelling import option
 
 
-@dataclass(frozen=True, kw_only=True)
-class FitOptions(ModelOptions):
-    """
-    model : "link", "svor" or "usvor"
-        The cumulative link, which alone gives probabilities, or a support vector model.
-    """
-
-    model: Model = "link"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_choice("model", self.model, MODELS)
-        if self.model == "link" and self.kernel != "linear":
-            raise InputError(
-                f"The cumulative link is linear. For {option('kernel', 'rbf')} use "
-                f"{option('model', 'svor')} or {option('model', 'usvor')}."
-            )
-
-
-@takes(FitOptions)
-def fit(data: TableLike, options: FitOptions) -> Grader:
+def fit(
+    data: TableLike,
+    target: Target,
+    *,
+    k: K = None,
+    method: Method = "robust",
+    supervised: bool = False,
+    model: Model = "link",
+    link: Literal["logit", "probit"] = "logit",
+    kernel: Literal["linear", "rbf"] = "linear",
+    C: float | None = None,
+    gamma: float | str = "scale",
+    delta: float | str | Values = 0.1,
+    id: Name | None = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    n_jobs: int | None = None,
+    random_state: int = 0,
+) -> Grader:
     """Fit an ordinal model to the rows that have a grade, on k attributes.
 
     Parameters
     ----------
-    {parameters}
+    target : column name or a value for each row
+        The known grades: numbers or an ordered categorical. Rows with none are left out.
+    model : "link", "svor" or "usvor"
+        The cumulative link, which alone gives probabilities, or a support vector model.
+    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -60,7 +69,14 @@ def fit(data: TableLike, options: FitOptions) -> Grader:
     >>> fit("sample_data/graded.csv", "stars", k=3).grades
     [1, 2, 3, 4, 5]
     """
-    graded, model = graded_rows(data, options), options.model
+    options = ModelOptions.of(locals())
+    require_choice("model", model, MODELS)
+    if model == "link" and kernel != "linear":
+        raise InputError(
+            f"The cumulative link is linear. For {option('kernel', 'rbf')} use "
+            f"{option('model', 'svor')} or {option('model', 'usvor')}."
+        )
+    graded = graded_rows(data, options)
     attributes = graded.attributes
     chosen, cautions = select_for_model(attributes, options)
     if not chosen:
@@ -98,3 +114,6 @@ def fit(data: TableLike, options: FitOptions) -> Grader:
     summary = replace(summary, skipped=attributes.skipped, warnings=warnings, provenance=provenance)
     warn(summary.warnings)
     return Grader(stored, summary, tuple(attributes.table.paths))
+
+
+describe(fit)

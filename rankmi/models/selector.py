@@ -12,23 +12,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rankmi.attributes.frames import from_other_library, name_index
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
+from rankmi.keywords import with_defaults
 from rankmi.models.base import as_one_column, levels_of, with_codes
 from rankmi.names import told_apart
-from rankmi.selection.options import K, Method
-from rankmi.selection.select import SelectOptions, select_with
+from rankmi.selection.options import K, Method, SelectionOptions
+from rankmi.selection.select import select, select_with
 
 
 def _unmasked(values: Any) -> Any:
     """scikit-learn's validation would read the numbers beneath a mask."""
     return values.astype(float).filled(np.nan) if np.ma.is_masked(values) else values
-
-
-class _EveryColumn(SelectOptions):
-    """In a pipeline the user has chosen the columns, so none is skipped as an identifier."""
-
-    @property
-    def skips_identifiers(self) -> bool:
-        return False
 
 
 class RankMISelector(SelectorMixin, BaseEstimator):
@@ -98,15 +91,16 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         target = pd.Series(
             y if isinstance(y, pd.Series | pd.Categorical) else np.asarray(y).ravel()
         ).array
-        options = _EveryColumn(
-            k=self.k,
-            method=self.method,
-            target=target if self.supervised else None,
-            quick=self.quick,
-            min_overlap=self.min_overlap,
-            random_state=self.random_state,
-            n_jobs=self.n_jobs,
-        )
+        given = {
+            "k": self.k,
+            "method": self.method,
+            "target": target if self.supervised else None,
+            "quick": self.quick,
+            "min_overlap": self.min_overlap,
+            "random_state": self.random_state,
+            "n_jobs": self.n_jobs,
+        }
+        options = SelectionOptions.of(with_defaults(select, given), keeps_identifiers=True)
         self.notes_: list[str] = []
         self.selection_ = select_with(frame, options, tell=self.notes_.extend)
         self.notes_ += self.selection_.warnings

@@ -1,6 +1,6 @@
 """What `fit` and `evaluate` share: their options, the graded rows, and selection among them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Literal, get_args
 
@@ -10,7 +10,7 @@ import pandas as pd
 from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import TableLike, Values, as_table
 from rankmi.attributes.prepare import Attributes, prepare
-from rankmi.attributes.roles import Target, target_column
+from rankmi.attributes.roles import target_column
 from rankmi.errors import InputError, require_choice
 from rankmi.kernels.columns import Array
 from rankmi.models.base import per_row, require_positive
@@ -20,7 +20,7 @@ from rankmi.models.loss import LINKS
 from rankmi.models.svor import KERNELS, SVOR
 from rankmi.models.usvor import USVOR
 from rankmi.names import Name, counted, find, quoted
-from rankmi.selection.options import MethodOptions, Options
+from rankmi.selection.options import SelectionOptions
 from rankmi.selection.pipeline import decide, k_above
 
 Model = Literal["link", "svor", "usvor"]
@@ -29,25 +29,9 @@ _MOST_GRADES = 30
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelOptions(MethodOptions):
-    """
-    target : column name or a value for each row
-        The known grades: numbers or an ordered categorical. Rows with none are left out.
-    supervised : bool
-        Let the selection see the target.
-    link : "logit" or "probit"
-        For the "link" model.
-    kernel : "linear" or "rbf"
-        For "svor" and "usvor".
-    C : float, optional
-        The cost of errors; lower is smoother. By default 1, and for "link" no penalty.
-    gamma : float or "scale"
-        The sharpness of the RBF kernel.
-    delta : float, column name or a value for each row
-        How far "usvor" may move a row, in standard deviations.
-    """
+class ModelOptions(SelectionOptions):
+    """With those of the ordinal models."""
 
-    target: Target = field(kw_only=False)
     supervised: bool = False
     link: Literal["logit", "probit"] = "logit"
     kernel: Literal["linear", "rbf"] = "linear"
@@ -86,7 +70,9 @@ def select_for_model(attributes: Attributes, options: ModelOptions) -> tuple[lis
         return list(range(width)), k_above(width, k)
     if not options.supervised:
         attributes = replace(attributes, target=None)
-    how = Options(k=k, method=options.method, random_state=options.seed, n_jobs=options.n_jobs)
+    how = SelectionOptions(
+        k=k, method=options.method, random_state=options.seed, n_jobs=options.n_jobs
+    )
     decision = decide(attributes, how)
     return decision.chosen, decision.notes_for_a_model
 

@@ -1,26 +1,31 @@
 """`audit`: does the data bear a framework out?"""
 
 import operator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rankmi.attributes.frames import TableLike
+from rankmi.attributes.options import MissingRule
 from rankmi.attributes.provenance import provenance_of
+from rankmi.engine.runners import Client
 from rankmi.errors import warn
 from rankmi.kernels.columns import Array
+from rankmi.keywords import describe
 from rankmi.measures.fit import as_percentiles
+from rankmi.names import ColumnNames, Name
 from rankmi.ranking.findings import Figures, Finding, Wording
 from rankmi.ranking.fits import attribute_fits, copies_among, group_fits
 from rankmi.ranking.frameworks.index import composite_by_framework
 from rankmi.ranking.index import Index, index_from
 from rankmi.ranking.indicator import title_of
-from rankmi.ranking.options import FrameworkLike, IndexOptions
+from rankmi.ranking.options import FrameworkLike, RankingOptions
 from rankmi.ranking.outliers import outliers_of
+from rankmi.ranking.rules import Aggregate, Fill, ScaleKind
 from rankmi.results import Result, records
-from rankmi.signatures import takes
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -63,23 +68,34 @@ class Audit(Result):
         return {"findings": self.findings, **tables}
 
 
-@dataclass(frozen=True, kw_only=True)
-class AuditOptions(IndexOptions):
-    """
-    framework : path or DataFrame
-        The groups, directions, weights and denominators to check.
-    """
-
-    framework: FrameworkLike = field(kw_only=False)
-
-
-@takes(AuditOptions)
-def audit(data: TableLike, options: AuditOptions) -> Audit:
+def audit(
+    data: TableLike,
+    framework: FrameworkLike,
+    *,
+    weight: Mapping[Name, float] | None = None,
+    scale: ScaleKind | None = None,
+    aggregate: Aggregate | None = None,
+    fill: Fill | None = None,
+    min_coverage: float | None = None,
+    higher_is_better: ColumnNames = (),
+    lower_is_better: ColumnNames = (),
+    anchor: Name | None = None,
+    id: Name | None = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    n_jobs: int | None = None,
+    client: Client | None = None,
+) -> Audit:
     """Check a framework against the data.
 
     Parameters
     ----------
-    {parameters}
+    framework : path or DataFrame
+        The groups, directions, weights and denominators to check.
+    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -96,12 +112,17 @@ def audit(data: TableLike, options: AuditOptions) -> Audit:
     >>> audit("sample_data/graded.csv", framework).attributes["flags"][1]
     ['conflicts']
     """
-    result = audit_of(index_from(*composite_by_framework(data, options), options.time), options)
+    options = RankingOptions.of(locals())
+    composite, origin = composite_by_framework(data, options)
+    result = audit_of(index_from(composite, origin, time), options)
     warn(result.warnings)
     return result
 
 
-def audit_of(index: Index, options: IndexOptions, for_readers: bool = False) -> Audit:
+describe(audit)
+
+
+def audit_of(index: Index, options: RankingOptions, for_readers: bool = False) -> Audit:
     """Findings `for_readers` use titles, and give no advice."""
     composite = index.composite
     formula = composite.formula

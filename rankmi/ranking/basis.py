@@ -17,7 +17,7 @@ from rankmi.ranking.composite import Composite, Origin, Saved
 from rankmi.ranking.formula import Formula
 from rankmi.ranking.frameworks.data import denominator_in
 from rankmi.ranking.indicator import TRANSFORMS, Group, Indicator
-from rankmi.ranking.options import IndexOptions
+from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.rules import Aggregate, Rules, ScaleKind
 from rankmi.ranking.scales import Linear, Percentiles, Scale
 from rankmi.selection.orientation import Orientation, Reason
@@ -159,7 +159,7 @@ def _scale(saved: dict[str, Any], kind: ScaleKind) -> Scale:
 
 
 def composite_by_basis(
-    data: TableLike, path: FilePath, options: IndexOptions
+    data: TableLike, path: FilePath, options: RankingOptions
 ) -> tuple[Composite, Origin]:
     formula, scores = _FORMAT.load(path, _from_document)
     rules = formula.rules

@@ -10,8 +10,8 @@ from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.ties import TIE
 from rankmi.engine.runners import INLINE, Threads
 from rankmi.kernels.columns import Array
-from rankmi.measures.problem import once
 from rankmi.names import Name, counted, listed
+from rankmi.once import once
 from rankmi.ranking.formula import Formula
 from rankmi.ranking.rules import Fill
 from rankmi.tables.read import Table

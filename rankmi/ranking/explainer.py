@@ -10,7 +10,7 @@ from rankmi.attributes.frames import as_ids
 from rankmi.attributes.ties import TIE, best_first, places
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.measures.problem import once
+from rankmi.once import once
 from rankmi.ranking.composite import Composite
 from rankmi.ranking.differences import differences
 from rankmi.ranking.explanation import Explanation, Place

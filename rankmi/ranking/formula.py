@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.kernels.columns import Array
-from rankmi.measures.problem import once
 from rankmi.names import Name
+from rankmi.once import once
 from rankmi.ranking.indicator import Group, Indicator
 from rankmi.ranking.rules import Rules
 from rankmi.ranking.scorer import Scorer

@@ -7,8 +7,8 @@ import numpy as np
 
 from rankmi.attributes.ties import TIE
 from rankmi.kernels.columns import Array
-from rankmi.measures.problem import once
 from rankmi.names import rounded_towards
+from rankmi.once import once
 from rankmi.ranking.composite import Composite
 
 _STEPS = 2.0 ** np.arange(-30, 40, 0.125)  # from the cell's value, in spans of its column

@@ -16,7 +16,6 @@ from rankmi.ranking.formula import Formula
 from rankmi.ranking.frameworks.index import composite_by_framework
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.periods import Periods, periods_of
-from rankmi.ranking.rules import Rules
 from rankmi.ranking.scales import LARGEST
 from rankmi.ranking.scorer import Scores
 from rankmi.ranking.weights import Weighing, composite_by_selection, weigh
@@ -57,9 +56,7 @@ def index_of(data: TableLike, options: RankingOptions) -> Index:
     if options.framework is not None:
         return index_from(*composite_by_framework(data, options), options.time)
     weighing = weigh(decide(data, options), options)
-    return index_from(
-        *composite_by_selection(weighing, Rules(**options.given_rules)), options.time, weighing
-    )
+    return index_from(*composite_by_selection(weighing, options.rules), options.time, weighing)
 
 
 def index_from(

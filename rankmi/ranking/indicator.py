@@ -81,5 +81,5 @@ class Indicator:
 
 
 def title_of(node: Indicator | Group) -> str:
-    """What people read. Options and JSON keep the name."""
+    """What people read. SelectionOptions and JSON keep the name."""
     return node.title or str(node.name)

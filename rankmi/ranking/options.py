@@ -11,73 +11,34 @@ import pandas as pd
 from rankmi.errors import InputError, require_choice, require_count
 from rankmi.files import FilePath
 from rankmi.names import Name, as_list, named_exactly, quoted
+from rankmi.options import non_defaults, values_of
 from rankmi.ranking.rules import Aggregate, Fill, Rules, ScaleKind
-from rankmi.selection.options import DirectionOptions, Options
-from rankmi.signatures import non_defaults, values_of
+from rankmi.selection.options import SelectionOptions
 from rankmi.spelling import option
 
 Variation = Literal["rows", "weights", "gaps", "scale"]
 FrameworkLike = FilePath | pd.DataFrame
+_SETTLED_BY_FRAMEWORK = ["k", "method", "target", "group"]
+_SETTLED_BY_BASIS = [
+    "framework",
+    "weight",
+    "higher_is_better",
+    "lower_is_better",
+    "anchor",
+    "missing",
+    "min_overlap",
+]
 
 
 @dataclass(frozen=True, kw_only=True)
-class IndexOptions(DirectionOptions):
-    """
-    framework : path or DataFrame, optional
-        Your own groups, directions, weights and denominators. It replaces selection.
-    weight : dict, optional
-        Weights by name or glob, on the scale where the top robust score is 1; in a framework,
-        within the attribute's group.
-    scale : "percentile", "minmax", "zscore" or "none", optional
-        What makes attributes comparable. By default "percentile".
-    aggregate : "mean" or "geometric", optional
-        The weighted mean to take. By default "mean".
-    fill : "none", "median" or "worst", optional
-        What a gap counts as. By default "none": a row is scored on what it has.
-    min_coverage : float, optional
-        The share of the weight that a row needs values for. By default 0.5.
-    """
-
+class RankingOptions(SelectionOptions):
     framework: FrameworkLike | None = None
+    basis: FilePath | None = None
     weight: Mapping[Name, float] | None = None
     scale: ScaleKind | None = None
     aggregate: Aggregate | None = None
     fill: Fill | None = None
     min_coverage: float | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        Rules(**self.given_rules)
-        for name, value in self.given_weights.items():
-            if not isinstance(value, Real) or not 0 <= value < math.inf:
-                raise InputError(f"The weight of {quoted(name)} must be 0 or more, not {value!r}.")
-
-    @property
-    def given_rules(self) -> dict[str, Any]:
-        return {key: value for key, value in values_of(self, Rules).items() if value is not None}
-
-    @property
-    def given_weights(self) -> Mapping[Name, float]:
-        return {} if self.weight is None else self.weight
-
-    def named(self) -> list[Name]:
-        return super().named() + list(self.given_weights.keys())
-
-
-@dataclass(frozen=True, kw_only=True)
-class RankingOptions(IndexOptions, Options):
-    """
-    basis : path, optional
-        Score the rows by this file, which `Ranking.save` wrote, and learn nothing from them.
-    intervals : int
-        Give each rank a 90% interval, from this many draws.
-    vary : "rows", "weights", "gaps", "scale", or several
-        What the intervals cover. By default the first three.
-    compare : column name, optional
-        A published rank or score: no attribute, but compared with the result.
-    """
-
-    basis: FilePath | None = None
     intervals: int | None = 0
     vary: Variation | Sequence[Variation] = ()
     compare: Name | None = None
@@ -86,6 +47,17 @@ class RankingOptions(IndexOptions, Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        Rules(**self.given_rules)
+        for name, value in self.given_weights.items():
+            if not isinstance(value, Real) or not 0 <= value < math.inf:
+                raise InputError(f"The weight of {quoted(name)} must be 0 or more, not {value!r}.")
+        self._check_intervals()
+        if self.basis is not None:
+            self._refuse(_SETTLED_BY_FRAMEWORK + _SETTLED_BY_BASIS, "basis")
+        elif self.framework is not None:
+            self._refuse(_SETTLED_BY_FRAMEWORK, "framework")
+
+    def _check_intervals(self) -> None:
         require_count("intervals", self.intervals or 0, 0)
         for kind in as_list(self.vary):
             require_choice("vary", kind, get_args(Variation))
@@ -93,30 +65,40 @@ class RankingOptions(IndexOptions, Options):
             raise InputError(
                 f"{option('vary')} needs intervals, as with {option('intervals', 200)}."
             )
-        if "scale" in self.variations and self.aggregate == "geometric":
+        if "scale" not in self.variations:
+            return
+        vary_scale = option("vary", "scale")
+        if self.aggregate == "geometric":
             raise InputError(
-                f"{option('vary', 'scale')} cannot go with {option('aggregate', 'geometric')}, "
-                "which takes no negative z-score."
+                f"{vary_scale} cannot go with {option('aggregate', 'geometric')}, which takes no "
+                "negative z-score."
             )
-        if "scale" in self.variations and self.basis is not None:
-            raise InputError(
-                f"{option('vary', 'scale')} cannot go with a basis, which settles that."
-            )
-        selecting = ["k", "method", "target", "group"]
         if self.basis is not None:
-            fixed = ["framework", "weight", "higher_is_better", "lower_is_better", "anchor"]
-            self._refuse([*selecting, *fixed, "missing", "min_overlap"], "basis")
-        elif self.framework is not None:
-            self._refuse(selecting, "framework")
+            raise InputError(f"{vary_scale} cannot go with a basis, which settles that.")
 
     def _refuse(self, keywords: list[str], owner: str) -> None:
-        given = non_defaults(self, type(self))
+        given = non_defaults(self, RankingOptions)
         for keyword in ("higher_is_better", "lower_is_better"):
             if all(map(self._is_compared, as_list(given.get(keyword)))):
                 given.pop(keyword, None)
         for keyword in keywords:
             if keyword in given:
                 raise InputError(f"{option(keyword)} cannot go with a {owner}, which settles that.")
+
+    @property
+    def given_rules(self) -> dict[str, Any]:
+        return {key: value for key, value in values_of(self, Rules).items() if value is not None}
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(**self.given_rules)
+
+    @property
+    def given_weights(self) -> Mapping[Name, float]:
+        return {} if self.weight is None else self.weight
+
+    def named(self) -> list[Name]:
+        return super().named() + list(self.given_weights.keys())
 
     @property
     def variations(self) -> list[Variation]:

@@ -1,45 +1,71 @@
 """`rank`: score the rows by a weighted mean of their standings."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 
 from rankmi.attributes.frames import TableLike
+from rankmi.attributes.options import MissingRule
 from rankmi.attributes.provenance import provenance_of
+from rankmi.attributes.roles import Target
+from rankmi.engine.runners import Client
 from rankmi.errors import warn
-from rankmi.files import paths_among
+from rankmi.files import FilePath, paths_among
 from rankmi.kernels.columns import Array
-from rankmi.names import ColumnNames, quoted
+from rankmi.keywords import describe
+from rankmi.names import ColumnNames, Name, quoted
 from rankmi.ranking.comparison import compare
 from rankmi.ranking.draws import redrawn_scores, what_can_vary
 from rankmi.ranking.index import Index, index_of
 from rankmi.ranking.intervals import interval_ends
-from rankmi.ranking.options import RankingOptions, Variation
+from rankmi.ranking.options import FrameworkLike, RankingOptions, Variation
 from rankmi.ranking.result import Ranking
+from rankmi.ranking.rules import Aggregate, Fill, ScaleKind
 from rankmi.selection.halves import Half, on_halves
-from rankmi.selection.options import K
+from rankmi.selection.options import K, Method
 from rankmi.selection.orientation import WORDS
-from rankmi.signatures import takes
 from rankmi.spelling import option
 
 
-@dataclass(frozen=True)
-class RankOptions(RankingOptions):
-    """These may be given by position."""
-
-    k: K = None
-    higher_is_better: ColumnNames = ()
-    lower_is_better: ColumnNames = ()
-
-
-@takes(RankOptions)
-def rank(data: TableLike, options: RankOptions) -> Ranking:
+def rank(
+    data: TableLike,
+    k: K = None,
+    higher_is_better: ColumnNames = (),
+    lower_is_better: ColumnNames = (),
+    *,
+    method: Method = "robust",
+    target: Target = None,
+    framework: FrameworkLike | None = None,
+    basis: FilePath | None = None,
+    weight: Mapping[Name, float] | None = None,
+    scale: ScaleKind | None = None,
+    aggregate: Aggregate | None = None,
+    fill: Fill | None = None,
+    min_coverage: float | None = None,
+    intervals: int | None = 0,
+    vary: Variation | Sequence[Variation] = (),
+    compare: Name | None = None,
+    group: Name | None = None,
+    anchor: Name | None = None,
+    id: Name | None = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    n_jobs: int | None = None,
+    random_state: int = 0,
+    client: Client | None = None,
+) -> Ranking:
     """Rank the rows: by the attributes that agree, by your own framework, or by a saved basis.
 
     Parameters
     ----------
-    {parameters}
+    intervals : int
+        Give each rank a 90% interval, from this many draws.
+    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -56,9 +82,13 @@ def rank(data: TableLike, options: RankOptions) -> Ranking:
     >>> rank(table, higher_is_better="pay").table["rank"].tolist()
     [2, 3, 1, 3]
     """
-    ranking = ranking_of(index_of(data, options), options, options.intervals or 0, [])
+    options = RankingOptions.of(locals())
+    ranking = ranking_of(index_of(data, options), options, intervals or 0, [])
     warn(ranking.warnings)
     return ranking
+
+
+describe(rank)
 
 
 def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[Half]) -> Ranking:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankmi.attributes.ties import TIE_DECIMALS
 from rankmi.kernels.columns import Array
-from rankmi.measures.problem import once
+from rankmi.once import once
 from rankmi.ranking.rules import Aggregate
 
 

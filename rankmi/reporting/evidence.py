@@ -10,7 +10,7 @@ from rankmi.ranking.draws import COVERED
 from rankmi.reporting.outline import flattened
 from rankmi.reporting.subject import Subject
 from rankmi.results import records
-from rankmi.selection.groups import GroupsOptions, grouping_of
+from rankmi.selection.groups import grouping_of
 from rankmi.selection.named import Named
 from rankmi.views.text import shown_labels
 
@@ -29,7 +29,7 @@ def groups(subject: Subject) -> dict[str, Any] | None:
     if decision.attributes.target or len(decision.attributes.names) > _MOST_GROUPED:
         return None
     grouping = grouping_of(
-        decision.attributes, decision.picker.agreements, Named({}, None), GroupsOptions()
+        decision.attributes, decision.picker.agreements, Named(), None, decision.options
     )
     fits = grouping.attributes["fit"].to_dict()
     described = [

@@ -4,9 +4,9 @@ import os
 from typing import Any
 
 from rankmi.attributes.provenance import GIVEN_IN_PYTHON
+from rankmi.options import non_defaults
 from rankmi.ranking.options import RankingOptions
 from rankmi.reporting.subject import Subject
-from rankmi.signatures import non_defaults
 from rankmi.spelling import command_line
 from rankmi.tables.options import FileOptions
 
@@ -28,15 +28,13 @@ def making(subject: Subject, command: str | None) -> dict[str, Any]:
 def _rank_command(subject: Subject) -> str:
     """For the shell if files gave everything, and else for Python."""
     source, used = subject.index.origin.table.source, subject.ranking.provenance["options"]
-    asked = non_defaults(subject.options, RankingOptions).keys() | {"intervals"}
+    asked = non_defaults(subject.options, RankingOptions).keys() - {"stability"} | {"intervals"}
     ranking = {
         key: value for key, value in used.items() if key in asked and value not in (None, [])
     }
     if not ranking["intervals"]:
         del ranking["intervals"]
         ranking.pop("vary", None)
-    if subject.selection is None:
-        ranking.pop("k", None)
     reading = {key: used[key] for key in non_defaults(source, FileOptions)} if source else {}
     keywords = {
         key: _file_name(value)

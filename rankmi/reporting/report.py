@@ -1,54 +1,78 @@
 """`report`: a ranking, and why to believe it, as a page for the person who receives it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from rankmi.attributes.frames import TableLike
+from rankmi.attributes.options import MissingRule
+from rankmi.attributes.roles import Target
+from rankmi.engine.runners import Client
 from rankmi.engine.tiles import work_of
 from rankmi.errors import require_extra, warn
 from rankmi.files import FilePath, check_destination, write_whole
+from rankmi.keywords import describe
+from rankmi.names import ColumnNames, Name
 from rankmi.ranking.index import Index, index_of
-from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.options import FrameworkLike, RankingOptions, Variation
 from rankmi.ranking.rank import ranking_of
 from rankmi.ranking.result import Ranking
+from rankmi.ranking.rules import Aggregate, Fill, ScaleKind
 from rankmi.selection.halves import Half, on_halves
-from rankmi.selection.options import K
-from rankmi.selection.select import Selection, StabilityOptions, has_a_cut, selection_of
-from rankmi.signatures import takes
+from rankmi.selection.options import K, Method
+from rankmi.selection.select import Selection, has_a_cut, selection_of
 
 _DRAWS, _DRAWS_IF_LARGE, _LARGE_WORK = 100, 20, 200_000_000
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReportOptions(RankingOptions, StabilityOptions):
-    """
-    path : path
-        The HTML file to write.
-    stability : int, optional
-        Half-samples that show how sure the selection is. By default 100, or 20 on a large table.
-    intervals : int, optional
-        Draws behind each rank's 90% interval. By default 100, or 20 on a large table.
-    title : str, optional
-        The page's heading. By default the title of a framework's single top group, or "Ranking".
-    command : str, optional
-        What made the page, for its last section.
-    """
-
-    path: FilePath = field(kw_only=False)
-    k: K = "auto"
-    stability: int | None = None
-    intervals: int | None = None
-    title: str | None = None
-    command: str | None = None
-
-
-@takes(ReportOptions)
-def report(data: TableLike, options: ReportOptions) -> Ranking:
+def report(
+    data: TableLike,
+    path: FilePath,
+    *,
+    k: K = "auto",
+    method: Method = "robust",
+    target: Target = None,
+    stability: int | None = None,
+    framework: FrameworkLike | None = None,
+    basis: FilePath | None = None,
+    weight: Mapping[Name, float] | None = None,
+    scale: ScaleKind | None = None,
+    aggregate: Aggregate | None = None,
+    fill: Fill | None = None,
+    min_coverage: float | None = None,
+    intervals: int | None = None,
+    vary: Variation | Sequence[Variation] = (),
+    compare: Name | None = None,
+    group: Name | None = None,
+    title: str | None = None,
+    command: str | None = None,
+    higher_is_better: ColumnNames = (),
+    lower_is_better: ColumnNames = (),
+    anchor: Name | None = None,
+    id: Name | None = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    n_jobs: int | None = None,
+    random_state: int = 0,
+    client: Client | None = None,
+) -> Ranking:
     """Write a ranking, and why to believe it, as one HTML file that opens offline.
 
     Parameters
     ----------
-    {parameters}
+    stability : int, optional
+        Half-samples that show how sure the selection is. By default 100, or 20 on a large table.
+    intervals : int, optional
+        Draws behind each rank's 90% interval. By default 100, or 20 on a large table.
+    path : path
+        The HTML file to write.
+    title : str, optional
+        The page's heading. By default the title of a framework's single top group, or "Ranking".
+    command : str, optional
+        What made the page, for its last section.
+    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -69,23 +93,29 @@ def report(data: TableLike, options: ReportOptions) -> Ranking:
     ...     report("sample_data/graded.csv", f"{folder}/report.html", exclude="stars").rows
     200
     """
+    if k == "auto" and (framework is not None or basis is not None):
+        k = None  # they select nothing
+    options = RankingOptions.of(locals())
     require_extra("plot")
     from rankmi.reporting.page import page
     from rankmi.reporting.subject import Subject
 
-    check_destination(options.path, data, options.framework, options.basis)
+    check_destination(path, data, options.framework, options.basis)
     index = index_of(data, options)
     draws = _draws(index, options.intervals)
     selection, halves = _selection(index, options, draws if "rows" in options.variations else 0)
     ranking = ranking_of(index, options, draws, halves)
-    subject = Subject(index, ranking, selection, options, options.title, Path(options.path).stem)
-    write_whole(options.path, [page(subject, options.command).encode()])
+    subject = Subject(index, ranking, selection, options, title, Path(path).stem)
+    write_whole(path, [page(subject, command).encode()])
     warn(ranking.warnings)
     return ranking
 
 
+describe(report)
+
+
 def _selection(
-    index: Index, options: ReportOptions, draws: int
+    index: Index, options: RankingOptions, draws: int
 ) -> tuple[Selection | None, list[Half]]:
     """The selection, and half-samples enough for its stability and for the intervals."""
     if index.weighing is None:

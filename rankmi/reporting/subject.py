@@ -10,8 +10,8 @@ from rankmi.attributes.clues import has_rank_name
 from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import as_ids
 from rankmi.kernels.columns import Array
-from rankmi.measures.problem import once
 from rankmi.names import Name
+from rankmi.once import once
 from rankmi.ranking.formula import Formula
 from rankmi.ranking.index import Index
 from rankmi.ranking.options import RankingOptions

@@ -11,8 +11,8 @@ from rankmi.attributes.ties import TIE
 from rankmi.attributes.words import direction_by_name
 from rankmi.kernels.columns import Array
 from rankmi.measures.fit import Blend, fits_with, fits_with_rest, sample_of, sampled, spearman
-from rankmi.measures.problem import once
 from rankmi.names import Name, listed, quoted
+from rankmi.once import once
 from rankmi.selection.named import Named
 from rankmi.selection.orientation import WORDS, Orientation, Reason
 from rankmi.selection.picker import Picker

@@ -7,23 +7,24 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.frames import TableLike, name_index
+from rankmi.attributes.options import MissingRule
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes, prepare
 from rankmi.attributes.provenance import provenance_of
-from rankmi.engine.runners import runner_for
+from rankmi.engine.runners import Client, runner_for
 from rankmi.errors import require_count, warn
+from rankmi.keywords import describe
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.fit import fits_with_rest, reliability
 from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem
-from rankmi.names import Name, counted, listed
+from rankmi.names import ColumnNames, Name, counted, listed
 from rankmi.results import Plottable, plain_values, records
 from rankmi.selection.directions import find_directions
 from rankmi.selection.membership import by_centrality, group_name, picker_within
 from rankmi.selection.named import Named, named_directions
-from rankmi.selection.options import DirectionOptions
+from rankmi.selection.options import SelectionOptions
 from rankmi.selection.orientation import WORDS
-from rankmi.signatures import takes
 from rankmi.spelling import option
 
 
@@ -79,28 +80,29 @@ class Grouping(Plottable):
         }
 
 
-@dataclass(frozen=True)
-class GroupsOptions(DirectionOptions):
-    """
-    count : int, optional
-        Look for this many groups. By default, for as many as stand out from noise.
-    """
-
-    count: int | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.count is not None:
-            require_count("count", self.count, 1)
-
-
-@takes(GroupsOptions)
-def groups(data: TableLike, options: GroupsOptions) -> Grouping:
+def groups(
+    data: TableLike,
+    count: int | None = None,
+    *,
+    higher_is_better: ColumnNames = (),
+    lower_is_better: ColumnNames = (),
+    anchor: Name | None = None,
+    id: Name | None = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    n_jobs: int | None = None,
+    client: Client | None = None,
+) -> Grouping:
     """Find the groups of attributes that each measure one thing.
 
     Parameters
     ----------
-    {parameters}
+    count : int, optional
+        Look for this many groups. By default, for as many as stand out from noise.
+    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -116,13 +118,19 @@ def groups(data: TableLike, options: GroupsOptions) -> Grouping:
     >>> sorted(groups("sample_data/countries.csv").groups["population group"])
     ['area', 'internet_users', 'population']
     """
-    runner = runner_for(options.n_jobs, options.client)
+    options = SelectionOptions.of(locals())
+    if count is not None:
+        require_count("count", count, 1)
+    runner = runner_for(n_jobs, client)
     attributes = prepare(data, options)
     named = named_directions(attributes, options)
     agreements = Agreements.of(Problem.of(attributes, runner))
-    grouping = grouping_of(attributes, agreements, named, options)
+    grouping = grouping_of(attributes, agreements, named, count, options)
     warn(grouping.warnings)
     return grouping
+
+
+describe(groups)
 
 
 @dataclass(frozen=True)
@@ -137,9 +145,12 @@ class _Group:
 
 
 def grouping_of(
-    attributes: Attributes, agreements: Agreements, named: Named, options: GroupsOptions
+    attributes: Attributes,
+    agreements: Agreements,
+    named: Named,
+    count: int | None,
+    options: SelectionOptions,
 ) -> Grouping:
-    count = options.count
     described = [_describe(attributes, agreements, m, named) for m in partition(agreements, count)]
     described.sort(key=lambda group: (-len(group.members), group.name))
     grouped = [column for group in described for column in group.members]

@@ -10,9 +10,9 @@ from rankmi.measures.agreement import Agreements
 from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem
 from rankmi.names import Name, listed, quoted
+from rankmi.options import non_defaults
 from rankmi.selection.methods import RobustPicker
 from rankmi.selection.picker import Picker
-from rankmi.signatures import non_defaults
 from rankmi.spelling import command_line, in_shell, option
 from rankmi.tables.options import FileOptions
 

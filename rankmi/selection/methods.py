@@ -9,8 +9,9 @@ from rankmi.engine.pairs import agreement_tile
 from rankmi.kernels.columns import Array
 from rankmi.measures.agreement import signs_of
 from rankmi.measures.partition import partition
-from rankmi.measures.problem import Scoring, once
+from rankmi.measures.problem import Scoring
 from rankmi.measures.robust import Robust
+from rankmi.once import once
 from rankmi.selection.cover import Cover, FullReach, Pick, Reach, shares_covered, stood_for
 from rankmi.selection.mean import mean_scoring, with_signs
 from rankmi.selection.panel import PANEL_SIZE, Panel

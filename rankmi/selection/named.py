@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from rankmi.attributes.prepare import Attributes
 from rankmi.errors import InputError
 from rankmi.names import Name, as_list, named_exactly, quoted
-from rankmi.selection.options import DirectionOptions
+from rankmi.selection.options import SelectionOptions
 from rankmi.spelling import option
 
 
@@ -16,7 +16,7 @@ class Named:
     outside: dict[Name, int] = field(default_factory=dict)  # of the target, or a column set aside
 
 
-def named_directions(attributes: Attributes, options: DirectionOptions) -> Named:
+def named_directions(attributes: Attributes, options: SelectionOptions) -> Named:
     given = [(name, 1) for name in as_list(options.higher_is_better)]
     given += [(name, -1) for name in as_list(options.lower_is_better)]
     outsiders = attributes.set_aside + named_exactly(options.set_aside(), list(attributes.skipped))

@@ -9,8 +9,9 @@ import numpy as np
 from rankmi.attributes.ties import best_first
 from rankmi.kernels.columns import Array
 from rankmi.measures.agreement import Agreements
-from rankmi.measures.problem import Problem, Scoring, once
+from rankmi.measures.problem import Problem, Scoring
 from rankmi.measures.robust import Robust
+from rankmi.once import once
 from rankmi.selection.cover import Pick
 from rankmi.selection.significance import p_values, passing
 

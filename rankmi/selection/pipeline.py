@@ -7,15 +7,16 @@ from rankmi.attributes.prepare import Attributes, prepare
 from rankmi.engine.runners import runner_for
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.measures.problem import Problem, once
+from rankmi.measures.problem import Problem
 from rankmi.names import Name, counted, named_exactly, quoted
+from rankmi.once import once
 from rankmi.selection.advice import advice_on_mean
 from rankmi.selection.answers import likely_answers, on_answers
 from rankmi.selection.directions import Directions, find_directions
 from rankmi.selection.membership import advice_on_groups, keep_to_group
 from rankmi.selection.methods import METHODS
 from rankmi.selection.named import Named, named_directions
-from rankmi.selection.options import DEFAULT_K, K, Options
+from rankmi.selection.options import DEFAULT_K, K, SelectionOptions
 from rankmi.selection.picker import Picker, Quick
 from rankmi.spelling import option
 from rankmi.tables.cautions import on_counters
@@ -26,7 +27,7 @@ from rankmi.tables.read import Table
 class Decision:
     """By attribute position. Selections, rankings, reports and models are all built on this."""
 
-    options: Options
+    options: SelectionOptions
     attributes: Attributes
     picker: Picker
     chosen: list[int]  # in order of choice
@@ -106,12 +107,12 @@ class Decision:
         ]
 
 
-def decide(data: TableLike | Table | Attributes, options: Options) -> Decision:
+def decide(data: TableLike | Table | Attributes, options: SelectionOptions) -> Decision:
     return decide_by(*picker_for(data, options), options)
 
 
 def picker_for(
-    data: TableLike | Table | Attributes, options: Options, quick: bool = False
+    data: TableLike | Table | Attributes, options: SelectionOptions
 ) -> tuple[Attributes, Picker]:
     runner = runner_for(options.n_jobs, options.client)
     attributes = data if isinstance(data, Attributes) else prepare(data, options, options.target)
@@ -123,11 +124,11 @@ def picker_for(
         )
     if options.group is not None:
         attributes = keep_to_group(attributes, Problem.of(attributes, runner), options.group)
-    leave = Quick(int(options.k or len(attributes.names)), options.seed) if quick else None
+    leave = Quick(int(options.k or len(attributes.names)), options.seed) if options.quick else None
     return attributes, method(Problem.of(attributes, runner), quick=leave)
 
 
-def decide_by(attributes: Attributes, picker: Picker, options: Options) -> Decision:
+def decide_by(attributes: Attributes, picker: Picker, options: SelectionOptions) -> Decision:
     named = named_directions(attributes, options)
     p = None
     if options.k == "auto":

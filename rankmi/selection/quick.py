@@ -1,30 +1,13 @@
-"""Where `--quick` can be used, and telling those whom it would spare a wait."""
+"""Telling those whom `--quick` would spare a wait."""
 
 from rankmi.engine.runners import Threads
 from rankmi.engine.tiles import check_matrix_fits, seconds_for
-from rankmi.errors import InputError
-from rankmi.selection.methods import METHODS
 from rankmi.selection.options import K
 from rankmi.selection.picker import Picker
 from rankmi.spelling import option
 
 _PATIENCE_SECONDS = 10
 _ROBUST_COST = 2  # of a pair, beside the mean method's
-
-
-def check_can_be_quick(method: str, k: K) -> None:
-    quick = option("quick", True)
-    if METHODS[method].quick_from is None:
-        others = " or ".join(option("method", m.name) for m in METHODS.values() if m.quick_from)
-        raise InputError(
-            f"{quick} goes with {others}. For {method}, narrow the table by one of those first, "
-            f"or leave out {quick}."
-        )
-    if k == "auto":
-        raise InputError(
-            f"{quick} seeks the best few, and {option('k', 'auto')} tests every attribute. "
-            f"Give a number, as in {option('k', 5)}, or leave out {quick}."
-        )
 
 
 def offer_of_quick(picker: Picker, k: K) -> list[str]:

@@ -1,25 +1,27 @@
 """`select`: rank the attributes and keep k."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rankmi.attributes.frames import TableLike, name_index
+from rankmi.attributes.options import MissingRule
 from rankmi.attributes.provenance import provenance_of
 from rankmi.attributes.roles import Target
-from rankmi.errors import require_count, warn
+from rankmi.engine.runners import Client
+from rankmi.errors import warn
 from rankmi.kernels.columns import Array
-from rankmi.names import Name
+from rankmi.keywords import describe
+from rankmi.names import ColumnNames, Name
 from rankmi.results import Plottable, records
 from rankmi.selection.halves import Half, on_halves
-from rankmi.selection.options import DEFAULT_K, K, Method, Options
+from rankmi.selection.options import DEFAULT_K, K, Method, SelectionOptions
 from rankmi.selection.orientation import Orientation
 from rankmi.selection.pipeline import Decision, decide_by, picker_for
-from rankmi.selection.quick import check_can_be_quick, offer_of_quick
-from rankmi.signatures import takes
+from rankmi.selection.quick import offer_of_quick
 
 _COPIES_SOUGHT = 100  # without all pairs at hand, for this many of the selected
 
@@ -134,46 +136,38 @@ class Selection(Plottable):
         return fields
 
 
-@dataclass(frozen=True, kw_only=True)
-class StabilityOptions(Options):
-    """
-    stability : int
-        Repeat the selection on this many half-samples, to show how sure it is.
-    """
-
-    stability: int | None = 0
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_count("stability", self.stability or 0, 0)
-
-
-@dataclass(frozen=True)
-class SelectOptions(StabilityOptions):
-    """
-    quick : bool
-        On a wide table, compare only the pairs that the best k need, and estimate the other
-        scores. For "mean" and "cover".
-    """
-
-    k: K = DEFAULT_K
-    method: Method = "mean"
-    target: Target = None
-    quick: bool = field(default=False, kw_only=True)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.quick:
-            check_can_be_quick(self.method, self.k)
-
-
-@takes(SelectOptions)
-def select(data: TableLike, options: SelectOptions) -> Selection:
+def select(
+    data: TableLike,
+    k: K = DEFAULT_K,
+    method: Method = "mean",
+    target: Target = None,
+    *,
+    quick: bool = False,
+    stability: int | None = 0,
+    group: Name | None = None,
+    higher_is_better: ColumnNames = (),
+    lower_is_better: ColumnNames = (),
+    anchor: Name | None = None,
+    id: Name | None = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    n_jobs: int | None = None,
+    random_state: int = 0,
+    client: Client | None = None,
+) -> Selection:
     """Rank the attributes of a table, and keep k.
 
     Parameters
     ----------
-    {parameters}
+    stability : int
+        Repeat the selection on this many half-samples, to show how sure it is.
+    quick : bool
+        On a wide table, compare only the pairs that the best k need, and estimate the other
+        scores. For "mean" and "cover".
+    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -190,16 +184,19 @@ def select(data: TableLike, options: SelectOptions) -> Selection:
     >>> select(table, k=2).selected
     ['c', 'a']
     """
-    selection = select_with(data, options, tell=warn)
+    selection = select_with(data, SelectionOptions.of(locals()), tell=warn)
     warn(selection.warnings)
     return selection
 
 
+describe(select)
+
+
 def select_with(
-    data: TableLike, options: SelectOptions, tell: Callable[[list[str]], object]
+    data: TableLike, options: SelectionOptions, tell: Callable[[list[str]], object]
 ) -> Selection:
     """Raises no warning. `tell` is given what is worth knowing before the work starts."""
-    attributes, picker = picker_for(data, options, options.quick)
+    attributes, picker = picker_for(data, options)
     tell(offer_of_quick(picker, options.k))
     decision = decide_by(attributes, picker, options)
     draws = options.stability or 0

@@ -7,6 +7,7 @@ from typing import IO, Any, Literal
 from rankmi.errors import InputError, must_be, require_count
 from rankmi.files import FilePath
 from rankmi.names import ColumnNames, Name, as_list, expand, find
+from rankmi.options import Options
 from rankmi.spelling import option
 
 Cell = str | float
@@ -14,17 +15,8 @@ _TAB_SPELLINGS = ("tab", "\\t")
 
 
 @dataclass(frozen=True, kw_only=True)
-class ColumnOptions:
-    """
-    id : column name, optional
-        The column that names the rows. By default, the first text column that tells them apart.
-    columns : names or globs, optional
-        Use only these columns.
-    exclude : names or globs
-        Leave these columns out.
-    time : column name, optional
-        The column of periods, which is no attribute. A ranking then ranks within each period.
-    """
+class ColumnOptions(Options):
+    """Which columns are wanted."""
 
     id: Name | None = None
     columns: ColumnNames = None
@@ -53,41 +45,7 @@ class ColumnOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class FileOptions:
-    """
-    sep : str, optional
-        The separator, or "tab". Detected by default.
-    decimal : "." or ",", optional
-        The decimal mark. Detected by default.
-    encoding : str
-        Such as "cp1252", "gbk" or "utf-16". It is never guessed.
-    sheet : str or int, optional
-        A workbook's sheet, by name or counted from 1. By default, the first that holds a table.
-    cells : str, optional
-        Only this range, such as "A3:F40"; an end may be open, as in "A3:F".
-    header_row : int, optional
-        The line with the names, counted from 1.
-    no_header : bool
-        The file has no names.
-    no_tidy : bool
-        Below the header, drop no filled row on a guess.
-    na_values : cells
-        More spellings of a gap, such as -999.
-    where : dict, optional
-        Keep only the rows with these values, as in {"year": 2015}; a list gives alternatives.
-        A key may end in <, <=, > or >=, as in {"cost <=": 10000}.
-    where_not : dict, optional
-        Leave out the rows with these values.
-    drop_rows : list or path, optional
-        Leave out the rows with these labels; a file lists them one a line.
-    pivot : column name, optional
-        For a long table: this column's cells become the attributes, with a row for each `id`.
-    values : names or globs
-        With `pivot`, the column of values; of several, the last filled one counts.
-    transpose : bool
-        The attributes are the file's rows.
-    order : dict, optional
-        Levels for text columns, low to high, by name or glob, as in {"q*": ["low", "high"]}.
-    """
+    """How a file is read; `read_table` describes each."""
 
     sep: str | None = None
     decimal: Literal[".", ","] | None = None

@@ -1,16 +1,17 @@
 """`read_table`, and the same for the library's own use."""
 
 import io
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, Literal, NamedTuple
 
 import pandas as pd
 
 from rankmi.errors import InputError, warn
 from rankmi.files import FilePath, paths_among, scratch_folder
-from rankmi.names import Name, as_list, find, told_apart
-from rankmi.signatures import takes, values_of
+from rankmi.keywords import describe
+from rankmi.names import ColumnNames, Name, as_list, find, told_apart
 from rankmi.spelling import option
 from rankmi.tables import delimited, tidy
 from rankmi.tables.cautions import cautions_on, counts_rows, numeric_among, on_counters, on_outline
@@ -20,7 +21,7 @@ from rankmi.tables.delimited import Record
 from rankmi.tables.filters import conditions_of, filtered, without_listed
 from rankmi.tables.long_form import advice_on_long_form
 from rankmi.tables.numbers import SHORT, Array, padded_width
-from rankmi.tables.options import ColumnOptions, FileOptions, Source
+from rankmi.tables.options import Cell, ColumnOptions, FileOptions, Source
 from rankmi.tables.parse import RawTable, parse
 from rankmi.tables.reshape import pivoted, transposed
 from rankmi.tables.sources import Fetched, fetch
@@ -60,25 +61,74 @@ def padded_codes(frame: pd.DataFrame) -> dict[Name, int]:
     return frame.attrs.get(_PADDED, {})
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReadOptions(ColumnOptions, FileOptions):
-    """
-    path : path or open file
-        The file, a folder of Parquet parts, or "-" for standard input.
-    id : column name, optional
-        The column that names the rows, which is kept as typed.
-    time : column name, optional
-        With `pivot`, a column of periods: each `id` then has a row for each.
-    """
-
-
-@takes(ReadOptions)
-def read_table(path: FilePath | IO[Any], options: ReadOptions) -> pd.DataFrame:
+def read_table(
+    path: FilePath | IO[Any],
+    *,
+    sep: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | int | None = None,
+    cells: str | None = None,
+    header_row: int | None = None,
+    no_header: bool = False,
+    no_tidy: bool = False,
+    na_values: Cell | Sequence[Cell] = (),
+    where: Mapping[Name, Cell | Sequence[Cell]] | None = None,
+    where_not: Mapping[Name, Cell | Sequence[Cell]] | None = None,
+    drop_rows: Sequence[Cell] | FilePath | None = None,
+    pivot: Name | None = None,
+    values: ColumnNames = (),
+    transpose: bool = False,
+    order: Mapping[Name, Sequence[Cell]] | None = None,
+    id: Name | None = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+) -> pd.DataFrame:
     """Read a CSV, TSV, workbook, JSON Lines or Parquet file as people really save them.
 
     Parameters
     ----------
-    {parameters}
+    id : column name, optional
+        The column that names the rows, which is kept as typed.
+    time : column name, optional
+        With `pivot`, a column of periods: each `id` then has a row for each.
+    path : path or open file
+        The file, a folder of Parquet parts, or "-" for standard input.
+    sep : str, optional
+        The separator, or "tab". Detected by default.
+    decimal : "." or ",", optional
+        The decimal mark. Detected by default.
+    encoding : str
+        Such as "cp1252", "gbk" or "utf-16". It is never guessed.
+    sheet : str or int, optional
+        A workbook's sheet, by name or counted from 1. By default, the first that holds a table.
+    cells : str, optional
+        Only this range, such as "A3:F40"; an end may be open, as in "A3:F".
+    header_row : int, optional
+        The line with the names, counted from 1.
+    no_header : bool
+        The file has no names.
+    no_tidy : bool
+        Below the header, drop no filled row on a guess.
+    na_values : cells
+        More spellings of a gap, such as -999.
+    where : dict, optional
+        Keep only the rows with these values, as in {"year": 2015}; a list gives alternatives.
+        A key may end in <, <=, > or >=, as in {"cost <=": 10000}.
+    where_not : dict, optional
+        Leave out the rows with these values.
+    drop_rows : list or path, optional
+        Leave out the rows with these labels; a file lists them one a line.
+    pivot : column name, optional
+        For a long table: this column's cells become the attributes, with a row for each `id`.
+    values : names or globs
+        With `pivot`, the column of values; of several, the last filled one counts.
+    transpose : bool
+        The attributes are the file's rows.
+    order : dict, optional
+        Levels for text columns, low to high, by name or glob, as in {"q*": ["low", "high"]}.
+    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -100,9 +150,15 @@ def read_table(path: FilePath | IO[Any], options: ReadOptions) -> pd.DataFrame:
     >>> list(read_table("sample_data/graded.csv", where={"stars": 5}, columns=["supplier", "a*"]))
     ['supplier', 'audit', 'age']
     """
-    table = load(Source(path, **values_of(options, FileOptions)), options, fingerprint=False)
+    keywords = dict(locals())
+    wanted = ColumnOptions.of(keywords)
+    source = Source(path, **{option.name: keywords[option.name] for option in fields(FileOptions)})
+    table = load(source, wanted, fingerprint=False)
     warn(table.notes + on_counters(table.counters) + table.cautions)
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
+
+
+describe(read_table)
 
 
 def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Table:

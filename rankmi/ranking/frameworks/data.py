@@ -14,7 +14,7 @@ from rankmi.kernels.columns import Array
 from rankmi.names import Name, finder, named_exactly, quoted
 from rankmi.ranking.frameworks.entries import Entry
 from rankmi.ranking.frameworks.tree import Tree
-from rankmi.ranking.options import IndexOptions
+from rankmi.ranking.options import RankingOptions
 from rankmi.tables.options import ColumnOptions
 from rankmi.tables.read import Table
 
@@ -30,7 +30,7 @@ class _Asking(ColumnOptions):
 
 
 def table_for(
-    data: TableLike, entries: list[Entry], sheet: str | None, options: IndexOptions
+    data: TableLike, entries: list[Entry], sheet: str | None, options: RankingOptions
 ) -> Table:
     """`sheet` holds the framework, and so not the data, if both are in one workbook."""
     source = source_of(data)

@@ -22,7 +22,7 @@ from rankmi.ranking.frameworks.goalposts import goalposts_of
 from rankmi.ranking.frameworks.sheet import FrameworkFault, Sheet, read_sheet
 from rankmi.ranking.frameworks.tree import Tree, tree_of
 from rankmi.ranking.indicator import Group, Indicator
-from rankmi.ranking.options import IndexOptions
+from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.rules import Rules
 from rankmi.selection.named import named_directions
 from rankmi.selection.orientation import Orientation
@@ -38,7 +38,7 @@ _WHY_UNUSABLE = {
 }
 
 
-def composite_by_framework(data: TableLike, options: IndexOptions) -> tuple[Composite, Origin]:
+def composite_by_framework(data: TableLike, options: RankingOptions) -> tuple[Composite, Origin]:
     sheet = read_sheet(options.framework)
     try:
         return _composite(data, sheet, options)
@@ -46,7 +46,7 @@ def composite_by_framework(data: TableLike, options: IndexOptions) -> tuple[Comp
         raise InputError(f"{fault} {sheet.on_unused_columns}".rstrip()) from None
 
 
-def _composite(data: TableLike, sheet: Sheet, options: IndexOptions) -> tuple[Composite, Origin]:
+def _composite(data: TableLike, sheet: Sheet, options: RankingOptions) -> tuple[Composite, Origin]:
     lines, remarks = entries_of(sheet)
     table = table_for(data, lines, sheet.name, options)
     headers = headers_of(table.frame)
@@ -63,7 +63,7 @@ def _composite(data: TableLike, sheet: Sheet, options: IndexOptions) -> tuple[Co
     formula = Formula(
         indicators=indicators,
         groups=_groups_above([entries[name] for name in attributes.names], tree),
-        rules=Rules(**options.given_rules),
+        rules=options.rules,
         orientation=next(iter(settled.assumptions), first),
         method="framework",
         label=attributes.label,
@@ -88,7 +88,10 @@ def _composite(data: TableLike, sheet: Sheet, options: IndexOptions) -> tuple[Co
 
 
 def _prepared(
-    table: Table, entries: dict[Name, Entry], denominators: dict[Name, Array], options: IndexOptions
+    table: Table,
+    entries: dict[Name, Entry],
+    denominators: dict[Name, Array],
+    options: RankingOptions,
 ) -> Attributes:
     """The ratios, as attributes."""
     divided = table.frame.copy(deep=False)
@@ -124,7 +127,7 @@ def _prepared(
 
 
 def _indicators(
-    attributes: Attributes, by_name: dict[Name, Entry], tree: Tree, options: IndexOptions
+    attributes: Attributes, by_name: dict[Name, Entry], tree: Tree, options: RankingOptions
 ) -> tuple[list[Indicator], Settled]:
     entries = [by_name[name] for name in attributes.names]
     named = named_directions(attributes, options)
@@ -147,7 +150,7 @@ def _indicators(
 
     weights = dict(attributes.by_position(options.given_weights.items()))
     levels = levels_in(attributes.table.frame, attributes.names)
-    kind = Rules(**options.given_rules).scale
+    kind = options.rules.scale
     if kind in ("zscore", "none") and 0 < len(goalposts) < len(entries):
         free = [name for column, name in enumerate(attributes.names) if column not in goalposts]
         raise InputError(
