@@ -45,7 +45,7 @@ def on_outline(raw: RawTable) -> list[str]:
     ]
 
 
-def cautions_on(numeric: dict[Name, Any]) -> list[str]:
+def on_odd_numbers(numeric: dict[Name, Any]) -> list[str]:
     cautions = []
     days = [name for name, values in numeric.items() if may_be_days(values)]
     if days := [name for name in days if not is_date(name, numeric[name])]:

@@ -5,7 +5,7 @@ import contextlib
 import functools
 import math
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -67,9 +67,9 @@ def plain(text: str) -> str:
     return text
 
 
-def spelt(value: object, mark: str = ".") -> str:
+def spelt(value: Any, mark: str = ".") -> str:
     """A typed value as a cell that reads back as the same value."""
-    if value is None or value is pd.NA or value != value:
+    if pd.isna(value) is True:  # of a list, it is an array
         return ""
     if not isinstance(value, float):
         return str(value)
@@ -85,7 +85,7 @@ def key(cell: object) -> object:
     for read in (int, float):
         with contextlib.suppress(ValueError):
             number = read(text)
-            return number if number == number else text
+            return text if pd.isna(number) else number
     return text
 
 
@@ -120,8 +120,10 @@ def number(shape: str) -> Number | None:
         return None
     unit = (match["unit"] or "").strip()
     power = 0 if f" {unit}" in shape else POWERS.get(unit, 0)  # 300K is many, and 300 K warm
-    unit = "" if power or unit.casefold() in _ORDINALS else unit
-    unit = unit.casefold().removesuffix("s") if len(unit) > 3 else unit  # 1 star, 2 Stars
+    if power or unit.casefold() in _ORDINALS:
+        unit = ""
+    if len(unit) > 3:
+        unit = unit.casefold().removesuffix("s")  # 1 star, 2 Stars
     unit = (match["currency"] or "") + unit
     return Number(
         marks,

@@ -57,9 +57,12 @@ def typed_columns(
     raw: RawTable, source: Source, verbatim: Collection[Name], unused: Collection[Name]
 ) -> tuple[dict[Name, Any], list[str]]:
     """The columns, and notes. `verbatim` ones stay text, as does an `unused` one with a fault."""
-    orders, na_values = _orders(raw, source), source.gap_spellings
+    orders = _orders(raw, source)
+    na_values = source.gap_spellings
     result: dict[Name, Any] = dict(zip(raw.names, raw.columns, strict=True))
-    marks, numeric, faults = set(raw.marks), {}, []
+    marks = set(raw.marks)
+    numeric = {}
+    faults = []
     for name, column in result.items():
         if name in orders:
             try:

@@ -1,6 +1,7 @@
 """`cells`: only a range of a sheet or file."""
 
 import csv
+import math
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -18,12 +19,10 @@ def crop(path: Path, source: Source, out: Path) -> Source:
     corners = _RANGE.fullmatch(str(source.cells).lower().replace("$", "").strip())
     left, top, right, bottom = corners.groups("") if corners else ("", "", "", "")
     columns = slice(max(column_number(left) - 1, 0), column_number(right) or None)
-    first, last = int(top or 1), int(bottom or 10**10)
-    if (
-        not any([left, top, right, bottom])
-        or first > last
-        or columns.start >= (columns.stop or 1e9)
-    ):
+    first = int(top or 1)
+    last = int(bottom or 10**10)
+    is_backwards = first > last or columns.start >= (columns.stop or math.inf)
+    if not any([left, top, right, bottom]) or is_backwards:
         raise must_be("cells", "a range such as A3:F40 or A3:F", source.cells)
     sep, _ = delimited.separator_of(path, source)
     with (

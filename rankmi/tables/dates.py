@@ -14,8 +14,11 @@ _MONTH = (
     r"(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|uar|ruar|z|i|vier|rier|s|v|r|let|tembre|obre"
     r"|embre|ro|rero|zo|o|io|sto|tiembre|ubre|iembre)?\.?"
 )
-_DAY, _YEAR, _JOIN = r"\d\d?(st|nd|rd|th|er)?", r"'?(\d\d|\d{4})", r"([-/., ]{0,2}| de | of )"
-_FULL_YEAR, _MONTH_NUMBER = r"(19|20)\d\d", r"(0?[1-9]|1[0-2])"
+_DAY = r"\d\d?(st|nd|rd|th|er)?"
+_YEAR = r"'?(\d\d|\d{4})"
+_JOIN = r"([-/., ]{0,2}| de | of )"
+_FULL_YEAR = r"(19|20)\d\d"
+_MONTH_NUMBER = r"(0?[1-9]|1[0-2])"
 _SPELLINGS = (
     r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?\.?",
     rf"\d\d?[-/.] ?\d\d?[-/.] ?{_YEAR}",
@@ -59,12 +62,14 @@ def _is_date_number(name: object, values: np.ndarray) -> bool:
     """20240131 under any name; a spreadsheet's day or a Unix time only under a date's name."""
     if len(values) == 0 or values[0] < 10_000:
         return False
-    values = values[values == values]
+    values = values[~np.isnan(values)]
     if len(values) == 0:
         return False
-    low, high = values.min(), values.max()
+    low = values.min()
+    high = values.max()
     if low >= 19_000_101 and high <= 21_001_231:
-        month, day = values // 100 % 100, values % 100
+        month = values // 100 % 100
+        day = values % 100
         if np.all((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31) & (values % 1 == 0)):
             return True
     words = folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))

@@ -124,11 +124,13 @@ class Splitter:
 
     def __init__(self, lines: Iterator[str], sep: str) -> None:
         self.line = 0  # the last line taken; the caller counts those that it takes itself
-        self._lines, self._sep = lines, sep
+        self._lines = lines
+        self._sep = sep
         csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_CELL))
 
     def split(self, first: str) -> Record:
-        start, taken = self.line, [first]
+        start = self.line
+        taken = [first]
 
         def lines() -> Iterator[str]:
             yield first

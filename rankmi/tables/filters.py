@@ -56,7 +56,8 @@ def filtered(raw: RawTable, conditions: list[Condition], source: Source) -> RawT
         if sign is None:
             kept, notes = _equal(raw, name, condition)
         else:
-            kept, notes = _compared(raw, name, sign, condition, source), []
+            kept = _compared(raw, name, sign, condition, source)
+            notes = []
         if not kept.any():
             asked = file_option(condition.keyword, {condition.key: condition.values})
             held = listed(distinct_cells(raw.column(name))[1])
@@ -130,9 +131,12 @@ def _read_list(path: Any) -> list[str]:
 
 def _matches(entries: list[str], wanted: list[Any]) -> tuple[Array, list[Any]]:
     """Which entries are wanted, and which of the wanted are no entry."""
-    own, keys = [cells.key(entry) for entry in entries], {cells.key(value) for value in wanted}
-    absent = keys.difference(own)
-    return np.array([key in keys for key in own]), [v for v in wanted if cells.key(v) in absent]
+    entry_keys = [cells.key(entry) for entry in entries]
+    keys = {cells.key(value) for value in wanted}
+    absent = keys.difference(entry_keys)
+    return np.array([key in keys for key in entry_keys]), [
+        v for v in wanted if cells.key(v) in absent
+    ]
 
 
 def _with(raw: RawTable, kept: Array, notes: list[str]) -> RawTable:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,7 +53,8 @@ class _Sample:
         # Titles and notes do not count against a column; its own name may.
         data = numbers.any(axis=1)
         self.numeric = numbers[data].sum(axis=0) >= np.maximum(texts[data].sum(axis=0), 1)
-        self.numbers, self.texts = numbers & self.numeric, texts & self.numeric
+        self.numbers = numbers & self.numeric
+        self.texts = texts & self.numeric
         self._read_numbers_as_names()
         self.is_data = self.numbers.sum(axis=1) >= np.maximum(self.texts.sum(axis=1), 1)
         self.is_heading = ~self.is_data & self.texts.any(axis=1)
@@ -64,10 +66,8 @@ class _Sample:
             entries = [self.cells[row][column] for column in columns]
             if not entries:
                 continue
-            first = not self.texts[:row].any()
-            counts = first and len(entries) > 2 and entries[0] in ("0", "1")
-            counts = counts and entries == [str(int(entries[0]) + i) for i in range(len(entries))]
-            if counts or self._are_years(row, list(columns), entries):
+            is_first = not self.texts[:row].any()
+            if (is_first and _count_up(entries)) or self._are_years(row, list(columns), entries):
                 self.texts[row] |= self.numbers[row]
                 self.numbers[row] = False
             elif self.filled[row].sum() > 2:
@@ -77,26 +77,26 @@ class _Sample:
         if not all(map(_YEAR.fullmatch, entries)):
             return False
         below_names = 2 * self.texts[:row, columns].any(axis=0).sum() > len(columns)
-        if (
-            not below_names
-            and len(entries) > 2
-            and entries in (sorted(entries), sorted(entries)[::-1])
-        ):
+        is_in_order = entries in (sorted(entries), sorted(entries, reverse=True))
+        if not below_names and len(entries) > 2 and is_in_order:
             return len(set(entries)) == len(entries)
         if below_names and self._has_own_label(row):
             return False
         names = {self.cells[row - 1][column] for column in columns} - {""}
-        if below_names and self.numeric.all() and len(names) == len(columns) > 1 < len({*entries}):
-            return False  # every column has its name already, and no blank label sets it apart
+        are_all_named = self.numeric.all() and len(names) == len(columns)
+        if below_names and are_all_named and len(set(entries)) > 1:
+            return False  # no blank label sets the row apart from data
         below = [cells[column] for cells in self.cells[row + 1 :] for column in columns[:20]]
         return sum(bool(_YEAR.fullmatch(cell)) for cell in below) < 0.05 * sum(map(bool, below))
 
     def _has_own_label(self, row: int) -> bool:
         """As a row of data does. A blank, a caption or the name above is no such label."""
-        for column in np.flatnonzero(~self.numeric & self.filled.any(axis=0))[:1]:
-            label, above = self.cells[row][column], self.cells[row - 1][column]
-            return label != above and not _CAPTION.fullmatch(label.casefold())
-        return False
+        text_columns = np.flatnonzero(~self.numeric & self.filled.any(axis=0))
+        if len(text_columns) == 0:
+            return False
+        label = self.cells[row][text_columns[0]]
+        above = self.cells[row - 1][text_columns[0]]
+        return label != above and not _CAPTION.fullmatch(label.casefold())
 
     def names_row(self) -> int:
         """The row with the most distinct names, above the first of the fullest rows of data."""
@@ -113,8 +113,8 @@ class _Sample:
                 f"Use {file_option('no_header', True)} if it is data, "
                 f"or {file_option('header_row', line)} if it is the header."
             )
-            for row in np.flatnonzero(self.is_heading)[:1]:
-                lower = f"A{self.records[row].line}:"
+            if self.is_heading.any():
+                lower = f"A{self.records[self.is_heading.argmax()].line}:"
                 ways_on += f" If the table starts further down, use {file_option('cells', lower)}"
             raise InputError(f"Line {line} holds numbers where names were expected. {ways_on}")
 
@@ -131,7 +131,8 @@ class _Sample:
 
     def header_rows(self, names: int, tidy: bool) -> range:
         """The names, the group titles just above them, and the units or years just below."""
-        top, bottom = names, names + 1
+        top = names
+        bottom = names + 1
         while top > 0 and self.touches(top - 1, top) and self.is_heading[top - 1]:
             if self.records[top - 1].text.startswith("#"):
                 break
@@ -159,22 +160,17 @@ class _Sample:
         grid = [[" ".join(cell.split()) for cell in self.cells[row]] for row in rows]
         for upper, lower in itertools.pairwise(grid):  # a merged cell spans the names below it
             for column in range(1, len(upper)):
-                if (
-                    not upper[column]
-                    and lower[column]
-                    and self.numeric[column - 1 : column + 1].all()
-                ):
+                are_numeric = self.numeric[column - 1] and self.numeric[column]
+                if not upper[column] and lower[column] and are_numeric:
                     upper[column] = upper[column - 1]
         names = grid[main - rows.start]
-        _, which, times = np.unique(
-            np.array(names, object), return_inverse=True, return_counts=True
-        )
+        times = Counter(names)
         result = []
         for column, name in enumerate(names):
             parts = [row[column] for row in grid if row[column]]
             if not name:  # a lone letter is a footnote's mark
                 parts = [part for part in parts if len(part) > 1 or not part.isalpha()]
-            stands_alone = name and times[which[column]] == 1 and not _YEAR.fullmatch(name)
+            stands_alone = name and times[name] == 1 and not _YEAR.fullmatch(name)
             result.append(name if stands_alone else " ".join(dict.fromkeys(parts)))
         return result
 
@@ -195,9 +191,8 @@ def find_layout(records: list[Record], sep: str, options: FileOptions) -> Layout
     main = 0 if header_row else sample.names_row()
     rows = sample.header_rows(main, tidy=not options.no_tidy)
     header = sample.records[rows.start : rows.stop]
-    names = sample.names(rows, main)[
-        : max(len(record.cells) for record in header[main - rows.start :])
-    ]
+    width = max(len(record.cells) for record in header[main - rows.start :])
+    names = sample.names(rows, main)[:width]
     notes = _dropped("above the header", sample.records[: rows.start])
     if len(rows) > 1:
         notes.append(
@@ -213,6 +208,13 @@ def find_layout(records: list[Record], sep: str, options: FileOptions) -> Layout
             names.insert(0, "")
             notes.append("The header is one name short, so the first column is read as row names.")
     return Layout(names, list(sample.numeric), header[-1].line + 1, header, notes)
+
+
+def _count_up(entries: list[str]) -> bool:
+    """As 0, 1, 2 do, which pandas writes for columns that have no names."""
+    if len(entries) < 3 or entries[0] not in ("0", "1"):
+        return False
+    return entries == [str(int(entries[0]) + step) for step in range(len(entries))]
 
 
 def _dropped(place: str, records: list[Record]) -> list[str]:

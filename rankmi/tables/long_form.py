@@ -7,14 +7,15 @@ import pandas as pd
 from rankmi.names import Name, words_of
 from rankmi.spelling import in_shell, option
 
-_YEAR_COLUMN, _YEAR_GLOB = re.compile(r"(19|20)\d\d\b.*"), "[12][09][0-9][0-9]*"
+_YEAR_COLUMN = re.compile(r"(19|20)\d\d\b.*")
+_YEAR_GLOB = "[12][09][0-9][0-9]*"
 _VALUE_NAME = re.compile(r"(obs |data |numeric )?value|wert|valeur|valor")
 _INDICATOR_NAME = re.compile(r".*\b(indicator|series|variable|measure|metric|subject|item)\b.*")
 _TIME_NAME = re.compile(r"year|time|time period|period|date")
 _SAMPLE = 20_000
 
 
-def advice_on_long_form(frame: pd.DataFrame) -> list[str]:
+def on_long_form(frame: pd.DataFrame) -> list[str]:
     kinds = {
         name: dtype.kind for name, dtype in zip(frame.columns.tolist(), frame.dtypes, strict=True)
     }

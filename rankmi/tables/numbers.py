@@ -17,7 +17,8 @@ EXACT_INTEGERS = 2**53
 SHORT = 1_000  # rows: below this, a call for each column costs more than its cells do
 Array = NDArray[Any]
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
-_NOT_A_CODE, _PADDED = re.compile(r"[^0-9\0]"), re.compile(r"\0(0[0-9]{2,})")
+_NOT_A_CODE = re.compile(r"[^0-9\0]")
+_PADDED = re.compile(r"\0(0[0-9]{2,})")
 _NO_GROUP = re.compile(r"(?<![\d.,' ])0([.,])\d")  # 0,123 cannot be thousands
 
 
@@ -53,9 +54,11 @@ class TypedColumn:
         """A letter after a number is no unit, if other cells show it to be a flag or a suffix."""
         units = {number.unit for number in numbers if number}
         flags = {unit for unit in units if cells.FLAG.fullmatch(unit)}
-        self.flags = flags if len(units) > 1 and units & {"", "b", "e", "p"} else set()
+        are_flags = len(units) > 1 and units & {"", "b", "e", "p"}
+        self.flags = flags if are_flags else set()
         suffixes = {unit for unit in units if unit[-1:] in cells.POWERS and not unit[:-1].isalpha()}
-        suffixes = suffixes if len(suffixes) > 1 else set()
+        if len(suffixes) == 1:
+            suffixes.clear()
 
         def plain(number: cells.Number) -> cells.Number:
             unit = number.unit
@@ -63,7 +66,7 @@ class TypedColumn:
                 return number._replace(unit=unit[:-1], power=cells.POWERS[unit[-1]])
             return number._replace(unit="") if unit in self.flags else number
 
-        return [number and plain(number) for number in numbers]
+        return [plain(number) if number else None for number in numbers]
 
     def _in_one_unit(self, numbers: list[cells.Number | None]) -> list[cells.Number | None]:
         """Numbers in any unit but the commonest are text: 5 kg and 700 g do not compare."""
@@ -93,7 +96,8 @@ class TypedColumn:
     @property
     def share_of_numbers(self) -> float:
         """Among the filled cells; 1 for an empty column."""
-        numbers, strays = int(self.is_number.sum()), int(self.is_stray.sum())
+        numbers = int(self.is_number.sum())
+        strays = int(self.is_stray.sum())
         return numbers / (numbers + strays) if strays else 1.0
 
     @cached_property
@@ -120,7 +124,8 @@ class TypedColumn:
 
     def values(self, mark: str) -> Any:
         """An array of the numbers, with NaN elsewhere. Whole numbers stay exact at any size."""
-        text, starts = self._bytes, self._ends[:-1] + 1
+        text = self._bytes
+        starts = self._ends[:-1] + 1
         by_shape = np.argsort(
             self._kind.astype(np.min_scalar_type(len(self._shapes))), kind="stable"
         )

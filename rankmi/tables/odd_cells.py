@@ -21,7 +21,8 @@ class OddCells(InputError):
         problem: str,
         ways_on: str,
     ) -> None:
-        rows, firsts = np.flatnonzero(is_odd).tolist(), dict[str, int]()
+        rows = np.flatnonzero(is_odd).tolist()
+        firsts = dict[str, int]()
         for row in rows:
             firsts.setdefault(quoted(column[row].strip()), row)
         (cell, place), *others = [

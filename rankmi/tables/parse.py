@@ -130,11 +130,10 @@ def _sample(path: Path, source: Source, sep: str, first_line: int) -> list[Recor
         if not source.header_row:  # a range may start far down
             wanted = itertools.dropwhile(lambda record: record.text == "\n", wanted)
         for record in wanted:
-            if (
-                len(sample) > 20
-                and sample[0].text.startswith("# ")
-                and record.text.startswith("# ")
-            ):
+            are_comments = record.text.startswith("# ") and all(
+                first.text.startswith("# ") for first in sample[:1]
+            )
+            if len(sample) > 20 and are_comments:
                 cells -= len(sample.pop(0).cells)  # a long run of comments must not fill the sample
             sample.append(record)
             cells += len(record.cells)
@@ -147,7 +146,8 @@ def _read(
     path: Path, source: Source, sep: str, layout: Layout, mark: str | None, plans: dict[int, Plan]
 ) -> tuple[dict[int, Any], Body]:
     """The planned columns, as arrays of numbers or as text; None where the plan failed."""
-    width, body = len(layout.names), Body(sep, layout, tidy=not source.no_tidy)
+    width = len(layout.names)
+    body = Body(sep, layout, tidy=not source.no_tidy)
     options: dict[str, Any] = {
         "sep": sep,
         "names": range(width),

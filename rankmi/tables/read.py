@@ -14,12 +14,18 @@ from rankmi.keywords import describe
 from rankmi.names import ColumnNames, Name, as_list, find, told_apart
 from rankmi.spelling import option
 from rankmi.tables import delimited, tidy
-from rankmi.tables.cautions import cautions_on, counts_rows, numeric_among, on_counters, on_outline
+from rankmi.tables.cautions import (
+    counts_rows,
+    numeric_among,
+    on_counters,
+    on_odd_numbers,
+    on_outline,
+)
 from rankmi.tables.columns import typed_columns
 from rankmi.tables.crop import crop
 from rankmi.tables.delimited import Record
 from rankmi.tables.filters import conditions_of, filtered, without_listed
-from rankmi.tables.long_form import advice_on_long_form
+from rankmi.tables.long_form import on_long_form
 from rankmi.tables.numbers import SHORT, Array, padded_width
 from rankmi.tables.options import Cell, ColumnOptions, FileOptions, Source
 from rankmi.tables.parse import RawTable, parse
@@ -184,12 +190,12 @@ def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Tab
     if padded := {n: width for n, width in widths.items() if width and frame[n].dtype.kind != "O"}:
         frame.attrs[_PADDED] = padded
     numeric = numeric_among({name: typed[name] for name in names if name not in unused})
-    cautions = advice_on_long_form(frame) if source.pivot is None else []
+    cautions = on_long_form(frame) if source.pivot is None else []
     return Table(
         frame=frame,
         positions=frame.index.to_numpy(),
         notes=raw.notes + notes,
-        cautions=raw.cautions + cautions + cautions_on(numeric),
+        cautions=raw.cautions + cautions + on_odd_numbers(numeric),
         unused=unused,
         source=source,
         sha256=sha256,

@@ -23,7 +23,8 @@ def transposed(raw: RawTable, label: Name | None) -> RawTable:
     """The `label` column, or the first, names the attributes; the header names the rows."""
     limits.check_size(len(raw.lines), 0)
     corner = raw.names[0] if label is None else find(label, raw.names)
-    others, notes = [name for name in raw.names if name != corner], []
+    others = [name for name in raw.names if name != corner]
+    notes = []
     texts = [name for name in others if _is_text(raw.column(name))]
     if 0 < 2 * len(texts) < len(others):
         others = [name for name in others if name not in texts]
@@ -53,7 +54,8 @@ def pivoted(
     raw: RawTable, pivot: Name, values: ColumnNames, label: Name | None, time: Name | None
 ) -> RawTable:
     """A column for each cell of `pivot`, and a row for each label and time."""
-    pivot, names = find(pivot, raw.names), raw.names
+    pivot = find(pivot, raw.names)
+    names = raw.names
     sources = [
         n for wanted in as_list(values) for n in matching(wanted, names) or [find(wanted, names)]
     ]
@@ -65,11 +67,13 @@ def pivoted(
 
     column_of, headers = distinct_cells(raw.column(pivot))
     row_of, key_columns = _rows(raw, keys)
-    width, height = len(headers), int(row_of.max()) + 1
+    width = len(headers)
+    height = int(row_of.max()) + 1
     _check_not_hollow(pivot, width, keys[0], height, len(raw.lines))
     limits.check_size(width, width * height)
     latest, is_filled = _last_filled(raw, sources)
-    entries, cell_of = np.flatnonzero(is_filled), column_of * height + row_of
+    entries = np.flatnonzero(is_filled)
+    cell_of = column_of * height + row_of
     origin: Array = np.full(width * height, -1, np.int32)
     origin[cell_of[entries]] = entries
     if np.count_nonzero(origin >= 0) < len(entries):
@@ -84,7 +88,7 @@ def pivoted(
     return replace(
         raw,
         names=names,
-        columns=[*key_columns, *(_as_column(latest[own]) for own in origin)],
+        columns=[*key_columns, *(_as_column(latest[cells_from]) for cells_from in origin)],
         lines=lines[0],
         cell_lines=np.vstack([lines[:1]] * len(keys) + [lines]),
         positions=None,
@@ -116,7 +120,8 @@ def _row_key(raw: RawTable, spare: list[Name]) -> Name:
 
 def _rows(raw: RawTable, keys: list[Name]) -> tuple[Array, list[Any]]:
     """Each line's row, in order of appearance, and the key columns of those rows."""
-    row_of, parts = np.zeros(len(raw.lines), np.int64), []
+    row_of = np.zeros(len(raw.lines), np.int64)
+    parts = []
     for key in keys:
         which, entries = distinct_cells(raw.column(key))
         row_of = pd.factorize(row_of * len(entries) + which)[0]
@@ -131,7 +136,7 @@ def _last_filled(raw: RawTable, sources: list[Name]) -> tuple[Array, Array]:
         typed = (TypedColumn(joined(column), raw.gap_spellings) for column in grid)
         is_filled = np.array([column.is_number | column.is_stray for column in typed])
     else:
-        is_filled = grid == grid
+        is_filled = ~np.isnan(grid)
     last = len(grid) - 1 - is_filled[::-1].argmax(axis=0)
     return np.take_along_axis(grid, last[None], axis=0)[0], np.logical_or.reduce(is_filled)
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import re
 from array import array
 from collections import defaultdict
@@ -45,17 +46,20 @@ class Body:
         self._width = len(layout.names)
         self._headers = [_filled(record.cells) for record in layout.header]
         self._odd: dict[str, list[Record]] = defaultdict(list)
-        self._tidy, self._gap = tidy, False
+        self._tidy = tidy
+        self._gap = False
 
     def chunks(self, blocks: Iterator[str], rows: int) -> Iterator[bytes]:
         """About `rows` records at a time."""
-        taken, first = [], 0
+        taken = []
+        first = 0
         for text in self._data(blocks):
             taken.append(text)
             if len(self.lines) - first >= rows:
                 limits.check_size(0, len(self.lines) * self._width)
                 yield b"".join(taken)
-                taken, first = [], len(self.lines)
+                taken = []
+                first = len(self.lines)
         if taken:
             yield b"".join(taken)
 
@@ -109,14 +113,8 @@ class Body:
     def _has_values(self, row: list[str]) -> bool:
         if not any(self._layout.numeric):
             return len(_filled(row)) > 1
-        shapes = (
-            cells.shape_of(c)
-            for c, wanted in zip(row, self._layout.numeric, strict=False)
-            if wanted
-        )
-        return any(
-            shape.strip() and (cells.number(shape) or cells.is_gap(shape)) for shape in shapes
-        )
+        shapes = map(cells.shape_of, itertools.compress(row, self._layout.numeric))
+        return any(cells.number(shape) or cells.is_gap(shape) for shape in shapes if shape.strip())
 
     def _settle(self, waiting: list[Record], at_foot: bool) -> Iterator[bytes]:
         for record in waiting:
@@ -149,7 +147,8 @@ class Body:
         return self._width > 2 and (self._gap or shouts or self._layout.numeric[column])
 
     def _keep(self, record: Record) -> bytes:
-        row, width = record.cells, self._width
+        row = record.cells
+        width = self._width
         if len(row) > width and _filled(row[width:]):
             raise long_row(record.line, len(row), width)
         if len(row) < width and (any(self._layout.names[len(row) :]) or not self._headers):

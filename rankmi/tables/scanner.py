@@ -17,10 +17,14 @@ class Scanner:
     def __init__(
         self, blocks: Iterator[str], sep: str, width: int, headers: Collection[str]
     ) -> None:
-        self._blocks, self._sep, self._width = blocks, ord(sep), width
+        self._blocks = blocks
+        self._sep = ord(sep)
+        self._width = width
         self._headers = [header.encode() for header in headers]
-        self._data, self._next = b"", 0
-        self._starts, self._odd = np.zeros(1, np.int64), np.zeros(1, np.int64)
+        self._data = b""
+        self._next = 0
+        self._starts = np.zeros(1, np.int64)
+        self._odd = np.zeros(1, np.int64)
 
     def __iter__(self) -> "Scanner":
         return self
@@ -36,7 +40,8 @@ class Scanner:
         return self._take(self._odd[np.searchsorted(self._odd, first)]), self._next - first
 
     def _take(self, end: int) -> bytes:
-        first, self._next = self._next, int(end)
+        first = self._next
+        self._next = int(end)
         return self._data[self._starts[first] : self._starts[end]]
 
     def _load(self, data: bytes) -> None:
@@ -64,7 +69,9 @@ class Scanner:
         for header in self._headers:
             for line in np.flatnonzero(lengths == len(header)):
                 regular[line] &= not data.startswith(header, starts[line])
-        self._data, self._next, self._starts = data, 0, starts
+        self._data = data
+        self._next = 0
+        self._starts = starts
         self._odd = np.flatnonzero(np.append(~regular, True))
 
 

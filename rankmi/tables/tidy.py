@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from rankmi.names import counted, quoted
@@ -19,7 +20,7 @@ _SAVED_INDEX = re.compile(r"|Unnamed: 0(\.\d)?")
 def _filled(column: Any) -> NDArray[np.bool_]:
     if isinstance(column, str):
         return np.array([bool(cell.strip()) for cell in column.split(END)])
-    return column == column
+    return pd.notna(column)
 
 
 def _height(column: Any) -> int:
@@ -41,20 +42,22 @@ def rough_numbers(column: Any) -> NDArray[np.float64] | None:
 def without_spare_columns(raw: RawTable) -> RawTable:
     """Drop unnamed empty columns and a saved index, and name the other unnamed ones."""
     raw = _without_block_beside(raw)
+    named_width = max((place + 1 for place, name in enumerate(raw.names) if name), default=0)
+    names = []
     columns: list[Any] = []
-    names, notes, empty = [], [], 0
-    named = max((place + 1 for place, name in enumerate(raw.names) if name), default=None)
+    notes = []
+    empty = 0
     for place, (name, column) in enumerate(zip(raw.names, raw.columns, strict=True)):
         if not name and not _filled(column).any():
             empty += 1
             continue
-        values = rough_numbers(column) if _SAVED_INDEX.fullmatch(str(name)) and named else None
-        if values is not None and named:
-            present = values[~np.isnan(values)]
-            if place >= named and 0 < 2 * len(present) < len(values):
-                raise long_row(raw.lines[np.argmax(~np.isnan(values))], place + 1, named)
-            is_index = not columns and (present == present.round()).all() and (present >= 0).all()
-            if is_index and (0 in present or len(np.unique(present)) == len(present)):
+        is_nameless = named_width and _SAVED_INDEX.fullmatch(str(name))
+        values = rough_numbers(column) if is_nameless else None
+        if values is not None:
+            is_filled = ~np.isnan(values)
+            if place >= named_width and 0 < is_filled.mean() < 0.5:  # some rows spill over
+                raise long_row(raw.lines[is_filled.argmax()], place + 1, named_width)
+            if not columns and _is_row_index(values[is_filled]):
                 notes.append(f"Dropped column {place + 1}, which is a saved row index.")
                 continue
         names.append(name or f"column {place + 1 - empty}")
@@ -64,23 +67,31 @@ def without_spare_columns(raw: RawTable) -> RawTable:
     return replace(raw, names=names, columns=columns, notes=raw.notes + notes)
 
 
+def _is_row_index(values: NDArray[np.float64]) -> bool:
+    """One that pandas saved from joined frames starts again from 0."""
+    are_counts = (values == values.round()).all() and (values >= 0).all()
+    return bool(are_counts and (0 in values or len(np.unique(values)) == len(values)))
+
+
 def _without_block_beside(raw: RawTable) -> RawTable:
     """Past an empty column: cells with no names, or a table with its own labels and height."""
-    names, columns = raw.names, raw.columns
+    names = raw.names
+    columns = raw.columns
     for gap in range(2, len(names) - 1):
         if names[gap] or _height(columns[gap]) or sum(map(bool, names[:gap])) < 2:
             continue
         right = [place for place in range(gap + 1, len(names)) if _height(columns[place])]
         if not right:
             break
-        own, other = (max(_height(columns[c]) for c in side) for side in (range(gap), right))
+        left_height = max(map(_height, columns[:gap]))
+        right_height = max(_height(columns[place]) for place in right)
         is_numeric = [rough_numbers(columns[place]) is not None for place in right]
         is_table = bool(names[right[0]]) and not is_numeric[0] and any(is_numeric)
-        is_scribble = not any(names[gap:]) and 2 * _filled(columns[right[-1]]).sum() < own
-        if is_scribble or (is_table and own != other):
+        is_scribble = not any(names[gap:]) and 2 * _filled(columns[right[-1]]).sum() < left_height
+        if is_scribble or (is_table and left_height != right_height):
             note = f"Dropped a separate block of cells from column {right[0] + 1} on."
             left = replace(raw, names=names[:gap], columns=columns[:gap], notes=[*raw.notes, note])
-            return left.take(np.arange(own))
+            return left.take(np.arange(left_height))
         if is_table:
             note = f"From {quoted(names[right[0]])} on may be a second table, but it is kept."
             note += f" {file_option('cells')} reads one range alone."

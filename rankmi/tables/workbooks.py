@@ -109,8 +109,8 @@ def _rows(sheet: Any) -> Iterator[list[Any]]:
             repeats.setdefault(place, []).append(column)
     above: list[Any] = []
     empty_rows = 0
-    for place, own in enumerate(sheet.iter_rows()):
-        row = [""] * (sheet.end[1] + 1 - len(own)) + own
+    for place, filled in enumerate(sheet.iter_rows()):
+        row = [""] * (sheet.end[1] + 1 - len(filled)) + filled
         for column in repeats.get(place, ()):
             row[column : column + 1] = above[column : column + 1]
         empty_rows = empty_rows + 1 if row.count("") == len(row) else 0
@@ -162,7 +162,8 @@ def _cells_within(corners: Iterable[tuple[bytes, bytes]]) -> int:
     """The size of the rectangle from A1 that holds all these cells."""
     width = height = 0
     for letters, row in corners:
-        width, height = max(width, column_number(letters.decode())), max(height, int(row))
+        width = max(width, column_number(letters.decode()))
+        height = max(height, int(row))
     return width * height
 
 
