@@ -18,7 +18,7 @@ _USUAL_SCALES = (
 _USUAL_ORDER = _USUAL_SCALES.split("|")
 
 
-def advice_on_answers_in_text(frame: pd.DataFrame, texts: list[Name]) -> list[str]:
+def on_answers_in_text(frame: pd.DataFrame, texts: list[Name]) -> list[str]:
     """If three or more columns share their few answers, or all two that there are."""
     answers: dict[Name, dict[str, str]] = {}
     for name in texts:
@@ -28,7 +28,7 @@ def advice_on_answers_in_text(frame: pd.DataFrame, texts: list[Name]) -> list[st
             if len(distinct) <= min(_MOST_ANSWERS, len(entries) / 2):
                 answers[name] = {folded(entry): entry for entry in distinct}
     widest = max(answers.values(), key=len, default={})
-    alike = [name for name, own in answers.items() if len(own.keys() & widest.keys()) >= 2]
+    alike = [name for name, held in answers.items() if len(held.keys() & widest.keys()) >= 2]
     if len(alike) < max(min(3, frame.shape[1] - 1), 2):
         return []
     every = {key: entry for name in alike for key, entry in answers[name].items()}

@@ -32,7 +32,7 @@ def sortable(series: pd.Series | Array) -> Sortable | None:
     elif dtype.kind in "fiub":
         plain = getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", None))
         values = series.to_numpy(plain, na_value=False if dtype.kind == "b" else 0)
-        return values, present & (values == values)
+        return values, present & pd.notna(values)
     elif dtype.kind == "m":
         return series.to_numpy("m8[ns]").view(np.int64), present
     elif dtype.kind == "O" and not isinstance(dtype, pd.StringDtype):
@@ -61,15 +61,16 @@ def _argsort(values: Array) -> Array:
     of its value. The few values that those bits had told apart are put right afterwards."""
     if values.dtype.kind == "O" or len(values) < _LONG:
         return np.argsort(values, kind="stable")
-    bits, low = (
-        np.add(values, 0.0, dtype=np.float64).view(np.int64),
-        (1 << len(values).bit_length()) - 1,
-    )
-    keys = (bits ^ ((bits >> 63) & (2**63 - 1))) & ~low | np.arange(len(values))
+    bits = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # adding 0.0 turns -0.0 into 0.0
+    low = (1 << len(values).bit_length()) - 1
+    in_order = bits ^ ((bits >> 63) & (2**63 - 1))  # negative floats count backwards
+    keys = in_order & ~low | np.arange(len(values))
     keys.sort()
     rising = keys & low
     nearly = values[rising]
-    return rising[np.argsort(nearly, kind="stable")] if (nearly[1:] < nearly[:-1]).any() else rising
+    if (nearly[1:] < nearly[:-1]).any():
+        return rising[np.argsort(nearly, kind="stable")]
+    return rising
 
 
 def _as_bytes(values: Array, present: Array | None) -> Array | None:
@@ -77,7 +78,8 @@ def _as_bytes(values: Array, present: Array | None) -> Array | None:
     if values.dtype.kind not in "fiu" or len(values) < _LONG or len(set(values[:40].tolist())) > 35:
         return None
     with np.errstate(invalid="ignore", over="ignore"):
-        lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+        lowest = np.fmin.reduce(values)
+        highest = np.fmax.reduce(values)
         if not float(highest) - float(lowest) < 100 or not abs(float(lowest)) < 2**31:
             return None
         small = (values - lowest).astype(np.uint8)
@@ -93,7 +95,8 @@ def _count_into(out: Columns, column: int, small: Array) -> None:
     sizes = np.bincount(small, minlength=256)
     level_of = np.cumsum(sizes > 0, dtype=np.uint32) - (sizes > 0)
     out.codes[column] = level_of.take(small)
-    out.levels[column], out.filled[column] = level_of[255], len(small) - sizes[255]
+    out.levels[column] = level_of[255]
+    out.filled[column] = len(small) - sizes[255]
 
 
 def _rank_into(out: Columns, column: int, values: Array, present: Array | None) -> None:
@@ -101,7 +104,8 @@ def _rank_into(out: Columns, column: int, values: Array, present: Array | None) 
     if (small := _as_bytes(values, present)) is not None:
         _count_into(out, column, small)
         return
-    order, codes = out.order[column], out.codes[column]
+    order = out.order[column]
+    codes = out.codes[column]
     if present is None:
         rising = _argsort(values)
     else:  # gaps go last
@@ -116,7 +120,8 @@ def _rank_into(out: Columns, column: int, values: Array, present: Array | None) 
     levels = int(dense[-1]) + 1 if filled else 0
     codes[order[filled:]] = levels
     codes[rising] = dense
-    out.levels[column], out.filled[column] = levels, filled
+    out.levels[column] = levels
+    out.filled[column] = filled
 
 
 def _rank_block_into(out: Columns, which: list[int], block: Array) -> None:
@@ -124,7 +129,7 @@ def _rank_block_into(out: Columns, which: list[int], block: Array) -> None:
     order = np.argsort(block, axis=1)
     cells = order + out.rows * np.arange(len(block))[:, None]
     rising = block.take(cells)
-    is_filled = rising == rising  # NaN sorts last
+    is_filled = pd.notna(rising)  # NaN sorts last
     dense = np.zeros(block.shape, np.uint32)
     np.cumsum((rising[:, 1:] != rising[:, :-1]) & is_filled[:, :-1], axis=1, out=dense[:, 1:])
     codes = np.empty(block.size, np.uint32)
@@ -159,6 +164,10 @@ def _marks_own_gaps(values: Array, present: Array | None) -> bool:
     if present is None:
         return values.dtype.kind != "O"
     return values.dtype.kind == "f" and np.array_equal(present, ~np.isnan(values))
+
+
+def take_target_rows(target: Columns | None, rows: Array) -> Columns | None:
+    return None if target is None else take_rows(target, rows)
 
 
 def take_rows(columns: Columns, rows: Array) -> Columns:

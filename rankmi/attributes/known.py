@@ -40,34 +40,40 @@ def known_columns(
     wanted = ColumnOptions(id=options.id, time=options.time, columns=names)
     try:
         table = as_table(data, wanted)
-        frame, headers = table.frame, list(table.frame.columns)
+        frame = table.frame
+        headers = list(table.frame.columns)
         used = list(map(finder(headers), names))
     except NoSuchColumn as error:
         raise NoSuchColumn(f"{error} The {owner} needs {listed(names, 12)}.") from None
     if left_out := options.left_out(headers).intersection(used):
         raise InputError(f"The {owner} needs {listed(left_out)}, which the options leave out.")
 
-    columns = {}
-    for name, header in zip(names, used, strict=True):
-        series = frame[header]
-        if name in levels:
-            series = pd.Series(
-                ordered(name, series.astype(object).to_numpy(), levels[name], []), name=name
-            )
-        elif isinstance(series.dtype, pd.CategoricalDtype):
-            series = series.astype(object)  # its codes are not the numbers that were saved
-        columns[name] = series
-
+    columns = {
+        name: _with_saved_levels(frame[header], name, levels.get(name))
+        for name, header in zip(names, used, strict=True)
+    }
     period = [find(name, headers) for name in as_list(options.time)]
     taken = {*used, *period}
     spare = [header for header in headers if header not in taken]
-    texts = [n for n in spare if sortable(frame[n]) is None and not is_date(n, frame[n])]
-    label: Name | None = saved_label if saved_label in spare else label_among(frame, texts, period)
-    label = label if options.id is None else find(options.id, headers)
-    reasons = (
-        dict.fromkeys(spare, "excluded") | dict.fromkeys(period, "identifier") | {label: "label"}
-    )
+    label: Name | None
+    if options.id is not None:
+        label = find(options.id, headers)
+    elif saved_label in spare:
+        label = saved_label
+    else:
+        texts = [n for n in spare if sortable(frame[n]) is None and not is_date(n, frame[n])]
+        label = label_among(frame, texts, period)
+    reasons = dict.fromkeys(spare, "excluded") | dict.fromkeys(period, "identifier")
+    reasons[label] = "label"
     return Known(table, columns, label, {n: reasons[n] for n in headers if n in reasons})
+
+
+def _with_saved_levels(series: pd.Series, name: str, levels: Sequence[Any] | None) -> pd.Series:
+    if levels is not None:
+        return pd.Series(ordered(name, series.astype(object).to_numpy(), levels, []), name=name)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return series.astype(object)  # its codes are not the numbers that were saved
+    return series
 
 
 def numbers_in(series: pd.Series) -> Array:

@@ -39,7 +39,8 @@ def consensus(columns: Columns, signed_weights: Array) -> Array:
     Attributes are judged against this. It is apart from the scorer of rows, so that no option of
     a ranking can move a selection.
     """
-    total, present = np.zeros(columns.rows), np.zeros(columns.rows)
+    total = np.zeros(columns.rows)
+    present = np.zeros(columns.rows)
     weights = signed_weights / (np.abs(signed_weights).sum() or 1.0)
     add_percentiles(columns.writable(), weights, total, present)
     has_enough = present.round(TIE_DECIMALS) >= 0.5

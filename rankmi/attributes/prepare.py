@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.clues import are_places, has_rank_name
-from rankmi.attributes.encoding import Sortable, rank_columns, sortable, take_rows
+from rankmi.attributes.encoding import Sortable, rank_columns, sortable, take_rows, take_target_rows
 from rankmi.attributes.frames import TableLike, as_table, headers_of
 from rankmi.attributes.options import TableOptions
 from rankmi.attributes.published import can_be_read, published_values
@@ -22,6 +22,7 @@ from rankmi.tables.cautions import on_counters
 from rankmi.tables.read import Table
 
 Value = TypeVar("Value")
+UNUSABLE = ("constant", "empty", "sparse")
 _DEFAULT_OVERLAP = 10
 
 
@@ -40,7 +41,7 @@ class Attributes:
     notes: list[str]  # on what was dropped or renamed
 
     @property
-    def warnings(self) -> list[str]:
+    def all_notes(self) -> list[str]:
         return self.cautions + on_counters(self.counters) + self.notes
 
     @property
@@ -83,18 +84,13 @@ class Attributes:
 
         A column that would be an attribute, were it not constant or too empty, is passed over.
         """
-        by_glob, by_name = [], []
+        by_glob: list[tuple[int, Value]] = []
+        by_name = []
         for pattern, value in given:
             matches = matching(pattern, self.headers)
             if matches and not named_exactly([pattern], matches):
-                by_glob += [
-                    (self.position(name), value) for name in matches if name not in self.skipped
-                ]
-            elif self.skipped.get(find(pattern, self.headers)) not in (
-                "constant",
-                "empty",
-                "sparse",
-            ):
+                by_glob += [(self.position(n), value) for n in matches if n not in self.skipped]
+            elif self.skipped.get(find(pattern, self.headers)) not in UNUSABLE:
                 by_name.append((self.position(pattern), value))
         named = {column for column, _ in by_name}
         return [(column, value) for column, value in by_glob if column not in named] + by_name
@@ -117,7 +113,7 @@ class Attributes:
             self,
             rows=self.rows[rows],
             columns=take_rows(self.columns, rows),
-            target=self.target and take_rows(self.target, rows),
+            target=take_target_rows(self.target, rows),
             min_overlap=min(self.min_overlap, len(rows)),
         )
 
@@ -144,23 +140,10 @@ def prepare(
     cautions = table.cautions + roles.notes
     notes = list(table.notes)
 
-    # The target is ranked as the last column, so that it loses the same rows.
-    candidates, titles = list(roles.ordered.values()), list(roles.ordered)
-    if target_values:
-        candidates.append(target_values)
-        titles.append(target_name or "the target")
-    ranked = rank_columns(candidates, len(frame), threads(options.n_jobs))
-    rows = _rows_taking_part(ranked, titles, options.missing)
+    ranked, guide, rows = _ranked(roles.ordered, target_name, target_values, len(frame), options)
     if len(rows) < len(frame):
         notes.append(f"Dropped {counted(len(frame) - len(rows), 'row')} with missing cells.")
-        ranked = take_rows(ranked, rows)
-    guide = ranked.take(slice(-1, None)) if target_values else None
-    if guide is not None and guide.levels[0] < 2:
-        raise InputError(
-            f"The target {quoted(titles[-1])} is constant or empty: it orders nothing."
-        )
 
-    ranked = ranked.take(slice(len(roles.ordered)))
     overlap = options.min_overlap or min(_DEFAULT_OVERLAP, len(rows))
     reasons = _unusable(ranked, guide, overlap)
     if insisted:
@@ -190,6 +173,30 @@ def prepare(
         cautions=cautions,
         notes=notes,
     )
+
+
+def _ranked(
+    columns: dict[Name, Sortable],
+    target_name: Name | None,
+    target: Sortable | None,
+    count: int,
+    options: TableOptions,
+) -> tuple[Columns, Columns | None, Array]:
+    """The columns and the target, ranked among the rows that take part; and those rows."""
+    values = list(columns.values())
+    names = list(columns)
+    if target:  # as the last column, so that it loses the same rows
+        values.append(target)
+        names.append(target_name or "the target")
+    ranked = rank_columns(values, count, threads(options.n_jobs))
+    rows = _rows_taking_part(ranked, names, options.missing)
+    if len(rows) < count:
+        ranked = take_rows(ranked, rows)
+    if not target:
+        return ranked, None, rows
+    if ranked.levels[-1] < 2:
+        raise InputError(f"The target {quoted(names[-1])} is constant or empty: it orders nothing.")
+    return ranked.take(slice(-1)), ranked.take(slice(-1, None)), rows
 
 
 def _on_named_but_skipped(skipped: dict[Name, str], options: TableOptions) -> list[str]:
@@ -223,7 +230,8 @@ def _rows_taking_part(ranked: Columns, names: list[Name], rule: str) -> Array:
     if rule == "pairwise" or len(gappy) == 0:
         return np.arange(ranked.rows)
     where = listed(names[column] for column in gappy)
-    pairwise, drop = option("missing", "pairwise"), option("missing", "drop")
+    pairwise = option("missing", "pairwise")
+    drop = option("missing", "drop")
     if rule == "error":
         raise InputError(f"Cells are missing in {where}. Use {pairwise} or {drop}.")
     rows = np.flatnonzero(np.logical_and.reduce([ranked.present(column) for column in gappy]))
@@ -265,7 +273,7 @@ def _share(left: Columns, a: int, right: Columns, b: int, rows: int) -> bool:
 
 
 def _too_few(
-    names: list[Name], skipped: dict[Name, str], warnings: list[str], overlap: int
+    names: list[Name], skipped: dict[Name, str], notes: list[str], overlap: int
 ) -> InputError:
     parts = [f"Too few usable columns: found {listed(names) or 'none'}, and two are needed."]
     for reason in dict.fromkeys(skipped.values()):
@@ -276,7 +284,7 @@ def _too_few(
         )
     if "sparse" in skipped.values():
         parts.append(f"A pair needs {overlap} shared rows; {option('min_overlap')} changes that.")
-    has_advice = any(option(way) in text for way in ("order", "na_values") for text in warnings)
+    has_advice = any(option(way) in text for way in ("order", "na_values") for text in notes)
     if "text" in skipped.values() and not has_advice:
         parts.append(f"Text with an order becomes usable with {_order_example('COL')}.")
-    return InputError(" ".join(parts + warnings[-3:]))
+    return InputError(" ".join(parts + notes[-3:]))

@@ -46,22 +46,23 @@ def _plain(key: str, value: Any) -> Any:
     if key in ("target", "delta", "framework") and np.ndim(value):
         return GIVEN_IN_PYTHON
     if key == "weight" and value is not None:
-        return {str(name): float(weight) for name, weight in value.items()} or None
+        weights = {str(name): float(weight) for name, weight in value.items()}
+        return weights or None
     if isinstance(value, Mapping):
-        return {
-            str(name): list(map(_scalar, as_list(held))) for name, held in value.items()
-        } or None
-    return list(map(_scalar, value)) if isinstance(value, list | tuple | set) else _scalar(value)
+        lists = {str(name): list(map(_scalar, as_list(held))) for name, held in value.items()}
+        return lists or None
+    if isinstance(value, list | tuple | set):
+        return list(map(_scalar, value))
+    return _scalar(value)
 
 
 def _scalar(value: Any) -> Any:
-    value = value.item() if isinstance(value, np.generic) else value
-    if (
-        value is None
-        or isinstance(value, bool)
-        or (isinstance(value, float) and np.isfinite(value))
-    ):
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, bool):
         return value
     if isinstance(value, int):
         return int(value)
+    if isinstance(value, float) and np.isfinite(value):
+        return value
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)

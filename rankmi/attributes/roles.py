@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.answers import advice_on_answers_in_text
+from rankmi.attributes.answers import on_answers_in_text
 from rankmi.attributes.clues import (
     is_code,
     is_phone_number,
@@ -86,7 +86,7 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
     if time is None:
         notes += [_on_stacked_years(name, frame[name]) for name in found.stacked_years]
     texts = [name for name in texts if skipped[name] == "text"]
-    notes += advice_on_answers_in_text(frame, [name for name in texts if name not in gappy])
+    notes += on_answers_in_text(frame, [name for name in texts if name not in gappy])
     notes += on_text_among_numbers(
         {name: cause for name, cause in causes.items() if name in texts or not cause.strays}
     )

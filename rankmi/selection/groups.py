@@ -167,7 +167,7 @@ def grouping_of(
     return Grouping(
         rows=len(attributes.rows),
         skipped=attributes.skipped,
-        warnings=attributes.warnings + _cautions(described, agreements.problem, count),
+        warnings=attributes.all_notes + _cautions(described, agreements.problem, count),
         provenance=provenance_of(attributes.table, options),
         groups={g.name: [attributes.names[column] for column in g.members] for g in described},
         reliability=pd.Series({g.name: g.reliability for g in described}, dtype=float),

@@ -79,7 +79,7 @@ def _composite(data: TableLike, sheet: Sheet, options: RankingOptions) -> tuple[
         *filter(None, [sheet.on_unused_columns]),
         *remarks,
         *settled.notes,
-        *attributes.warnings,
+        *attributes.all_notes,
         *sheet.notes,
         *_on_treatments([entries[name] for name in attributes.names], composite),
     ]
