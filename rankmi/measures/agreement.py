@@ -16,7 +16,8 @@ from rankmi.once import once
 
 COPY_AGREEMENT = 0.85
 COPY_SPEARMAN = 0.96  # about the same
-_PAIRS_TRIED, _TRIED_FOR_EACH = 200, 10
+_PAIRS_TRIED = 200
+_TRIED_FOR_EACH = 10
 Pair = tuple[int, int]
 
 
@@ -45,7 +46,8 @@ class Agreements:
         both = np.empty((2, width, width), np.float32)
         tiles = over_all_pairs(problem.columns, agreement_tile, problem.runner, problem.min_overlap)
         for left, right, tile in tiles:
-            both[:, left, right], both[:, right, left] = tile, tile.transpose(0, 2, 1)
+            both[:, left, right] = tile
+            both[:, right, left] = tile.transpose(0, 2, 1)
         signed, coverage = both
         np.fill_diagonal(signed, 1)
         np.fill_diagonal(coverage, 0)
@@ -71,7 +73,8 @@ class Agreements:
     def _likeliest(self) -> tuple[list[Pair], int]:
         """The pairs worth testing, and how many pairs of non-copies there are in all."""
         candidates: list[tuple[float, int, int]] = []
-        pairs, distinct = 0, self.problem.is_original
+        pairs = 0
+        distinct = self.problem.is_original
         for column in np.flatnonzero(distinct).tolist():
             strength = np.abs(self.signed[column, :column])
             eligible = np.flatnonzero((strength <= COPY_AGREEMENT) & distinct[:column])

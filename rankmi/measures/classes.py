@@ -58,11 +58,14 @@ def rmi(
     require_choice("kind", kind, KINDS)
     if min_overlap is not None:
         require_count("min_overlap", min_overlap, 2)
-    left, right = _columns_of(u), _columns_of(v)
-    rows, other_rows = len(left[0][0]), len(right[0][0])
+    left = _columns_of(u)
+    right = _columns_of(v)
+    rows = len(left[0][0])
+    other_rows = len(right[0][0])
     if rows != other_rows or rows < 2:
         raise InputError(f"u and v need the same two or more rows, not {rows} and {other_rows}.")
-    both, least = rank_columns(left + right, rows), min_overlap or min(10, rows)
+    both = rank_columns(left + right, rows)
+    least = min_overlap or min(10, rows)
     if both.width == 2:
         return float(rmi_tile(both.take([0]), both.take([1]), False, least, kind)[0, 0])
     both = _complete_rows(both)
@@ -214,7 +217,8 @@ def _entropy(ranked: Columns, tails: list[int]) -> float:
     if ranked.width == 1:
         sizes = np.bincount(codes[0]).cumsum()[codes[0]]
     else:
-        sizes, starts = np.zeros(ranked.rows, np.int64), range(0, ranked.rows, BLOCK_ROWS)
+        sizes = np.zeros(ranked.rows, np.int64)
+        starts = range(0, ranked.rows, BLOCK_ROWS)
         for start in tracked(starts, "Counting classes", len(starts)):
             count_block(codes, ranked.levels, start, sizes)
     return float(np.log(ranked.rows / sizes).mean())

@@ -6,7 +6,9 @@ import numpy as np
 
 from rankmi.kernels.columns import Array
 
-_STEPS, _RESTARTS, _TOLERANCE = 60, 50, 1e-14
+_STEPS = 60
+_RESTARTS = 50
+_TOLERANCE = 1e-14
 
 
 def leading_eigenvector(times: Callable[[Array], Array], start: Array) -> Array:
@@ -15,9 +17,11 @@ def leading_eigenvector(times: Callable[[Array], Array], start: Array) -> Array:
     one arbitrarily, and `select` must not pay for importing it."""
     vector = start / np.linalg.norm(start)
     for _ in range(_RESTARTS):
-        basis, reduced = [vector], np.zeros((_STEPS, _STEPS))
+        basis = [vector]
+        reduced = np.zeros((_STEPS, _STEPS))
         for step in range(_STEPS):
-            known, residual = np.array(basis), times(basis[-1])
+            known = np.array(basis)
+            residual = times(basis[-1])
             for _ in range(2):  # the second pass removes what rounding left
                 shares = (known * residual).sum(axis=1)
                 reduced[step, : step + 1] += shares

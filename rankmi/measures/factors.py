@@ -4,7 +4,9 @@ import numpy as np
 
 from rankmi.kernels.columns import Array
 
-_MOST_DECOMPOSED, _FIRST_BLOCK, _POWER_STEPS = 400, 48, 8
+_MOST_DECOMPOSED = 400
+_FIRST_BLOCK = 48
+_POWER_STEPS = 8
 
 
 def loadings(correlations: Array, rows: int, count: int | None) -> Array:
@@ -41,7 +43,8 @@ def _above_noise(values: Array, width: int, rows: int) -> int:
 
 
 def _varimax(unrotated: Array) -> Array:
-    rotated, criterion = unrotated, 0.0
+    rotated = unrotated
+    criterion = 0.0
     if unrotated.shape[1] < 2:
         return unrotated
     for _ in range(200):

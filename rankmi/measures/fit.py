@@ -10,7 +10,8 @@ from rankmi.attributes.percentiles import percentile_blocks
 from rankmi.attributes.ties import TIE_DECIMALS
 from rankmi.kernels.columns import Array, Columns
 
-_MOST_RANKED_ANEW, _MOST_SAMPLED = 2_000_000, 5_000
+_MOST_RANKED_ANEW = 2_000_000
+_MOST_SAMPLED = 5_000
 
 
 def _centred_ranks(values: Array) -> Array:

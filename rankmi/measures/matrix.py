@@ -9,7 +9,7 @@ import pandas as pd
 
 from rankmi.attributes.frames import TableLike, name_index
 from rankmi.attributes.options import MissingRule, TableOptions
-from rankmi.attributes.prepare import prepare
+from rankmi.attributes.prepare import UNUSABLE, prepare
 from rankmi.attributes.provenance import provenance_of
 from rankmi.engine.pairs import KINDS, rmi_tile
 from rankmi.engine.runners import Client, Runner, runner_for
@@ -80,7 +80,7 @@ def rmi_matrix(
     """
     matrix = matrix_of(data, locals())
     warn(matrix.warnings)
-    if lost := [n for n, why in matrix.skipped.items() if why in ("constant", "empty", "sparse")]:
+    if lost := [n for n, why in matrix.skipped.items() if why in UNUSABLE]:
         warn([f"Left out as constant, empty or sparse: {listed(lost)}."])
     return matrix.values
 
@@ -112,7 +112,8 @@ def all_pairs(columns: Columns, min_overlap: int, kind: str, runner: Runner) -> 
     check_matrix_fits(columns.width)
     values = np.empty((columns.width, columns.width))
     for left, right, tile in over_all_pairs(columns, rmi_tile, runner, min_overlap, kind):
-        values[left, right], values[right, left] = tile, tile.T
+        values[left, right] = tile
+        values[right, left] = tile.T
     return values
 
 

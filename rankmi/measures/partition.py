@@ -28,7 +28,8 @@ def partition(agreements: Agreements, count: int | None = None) -> list[list[int
 
 class _Search:
     def __init__(self, agreements: Agreements) -> None:
-        self._agreements, columns = agreements, agreements.problem.columns
+        self._agreements = agreements
+        columns = agreements.problem.columns
         self._strength = np.abs(agreements.signed)
         np.fill_diagonal(self._strength, 0)
         centred = np.array(
@@ -52,7 +53,9 @@ class _Search:
         correlations *= self._agreements.coverage
         np.fill_diagonal(correlations, 1)
         width, rows = self._scores.shape
-        carried = loadings(correlations, rows, count and min(count, width // 2))
+        if count is not None:
+            count = min(count, width // 2)
+        carried = loadings(correlations, rows, count)
         groups: list[Group] = [{} for _ in carried.T]
         if groups:
             for column, factor in enumerate(np.abs(carried).argmax(axis=1)):
@@ -62,7 +65,8 @@ class _Search:
     def _pruned(self, group: Group) -> Group:
         """Without the members that do not agree with the rest, dropped weakest first."""
         while len(group) > 1:
-            z, members = self._z_within(group), list(group)
+            z = self._z_within(group)
+            members = list(group)
             failing = np.count_nonzero(z <= self._member_bar)
             if not failing:
                 break
@@ -90,7 +94,8 @@ class _Search:
         totals = [self._total(group) for group in groups]
         sums_within = np.einsum("ig,ig->g", belongs, self._strength @ belongs)
         for column in np.argsort(-self._strength.sum(axis=1, dtype=float), kind="stable").tolist():
-            sums, sizes = self._strength[column] @ belongs, belongs.sum(axis=0)
+            sums = self._strength[column] @ belongs
+            sizes = belongs.sum(axis=0)
             within = sums_within / np.maximum(sizes * (sizes - 1), 1)
             pull = sums / np.maximum(sizes - belongs[column], 1) / np.sqrt(within).clip(1e-6)
             best = int(np.where(sizes > 1, pull, -1).argmax())
@@ -123,7 +128,8 @@ class _Search:
         return np.array(list(group.values())) @ self._scores[list(group)]
 
     def _z_within(self, group: Group) -> Array:
-        members, signs = list(group), np.array(list(group.values()))
+        members = list(group)
+        signs = np.array(list(group.values()))
         return signs * self._z(members, self._total(group) - signs[:, None] * self._scores[members])
 
     def _z(self, columns: list[int], others: Array) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rankmi.attributes.encoding import take_rows
+from rankmi.attributes.encoding import take_rows, take_target_rows
 from rankmi.attributes.prepare import Attributes
 from rankmi.engine.runners import Runner
 from rankmi.engine.tiles import against, spans
@@ -48,7 +48,7 @@ class Problem:
         return replace(
             self,
             columns=take_rows(self.columns, rows),
-            target=self.target and take_rows(self.target, rows),
+            target=take_target_rows(self.target, rows),
             min_overlap=max(self.min_overlap // 2, 2),
         )
 

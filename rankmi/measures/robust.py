@@ -148,7 +148,7 @@ class Robust:
         return bool(self.votes and self.votes.copies_vote)
 
     @property
-    def warnings(self) -> list[str]:
+    def notes(self) -> list[str]:
         if not self.scoring.scores.any():
             partner = "the target" if self.problem.target else "another"
             return [f"No attribute agrees with {partner} beyond chance, so every score is 0."]

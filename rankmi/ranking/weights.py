@@ -48,7 +48,7 @@ class Weighing:
 def weigh(decision: Decision, options: RankingOptions) -> Weighing:
     attributes, picker, signs = decision.attributes, decision.picker, decision.directions.signs
     given = {c: float(value) for c, value in attributes.by_position(options.given_weights.items())}
-    warnings = list(picker.robust.warnings)
+    warnings = list(picker.robust.notes)
     if decision.chosen and not picker.robust.scoring.scores[decision.chosen].any():
         warnings.append("With no agreement to go by, the attributes are weighed equally.")
     weights = picker.weights(decision.chosen)
@@ -93,7 +93,7 @@ def composite_of(weighing: Weighing, columns: list[int], rules: Rules) -> Compos
 
 def composite_by_selection(weighing: Weighing, rules: Rules) -> tuple[Composite, Origin]:
     decision = weighing.decision
-    notes = decision.doubts + _on_doubtful_kinds(weighing) + weighing.warnings + decision.remarks
+    notes = decision.cautions + _on_doubtful_kinds(weighing) + weighing.warnings + decision.notes
     warnings = list(dict.fromkeys(notes))
     return composite_of(weighing, weighing.in_use, rules), Origin.of(decision.attributes, warnings)
 

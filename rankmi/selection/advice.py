@@ -17,7 +17,7 @@ _UNEQUAL_SHARE = 0.6
 _MOST_CHECKED = 100
 
 
-def advice_on_mean(attributes: Attributes, picker: Picker, chosen: list[int]) -> list[str]:
+def on_mean(attributes: Attributes, picker: Picker, chosen: list[int]) -> list[str]:
     """A small table is put to the robust method too; in a large one a cause is enough."""
     causes = _on_copies(attributes, chosen) + _on_levels(attributes) + _on_gaps(attributes)
     if not causes:

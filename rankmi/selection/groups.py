@@ -141,7 +141,7 @@ class _Group:
     fits: list[float]
     reliability: float
     is_assumed: bool
-    warnings: list[str]
+    notes: list[str]
 
 
 def grouping_of(
@@ -157,21 +157,21 @@ def grouping_of(
     outside = sorted(set(range(len(attributes.names))) - set(grouped))
     order = grouped + outside
     index = name_index([attributes.names[column] for column in order])
-    group_of = [group.name for group in described for _ in group.members] + [None] * len(outside)
-    table = {
-        "group": pd.Series(group_of, index, dtype=object),
-        "direction": [sign for group in described for sign in group.directions]
-        + [0] * len(outside),
-        "fit": [fit for group in described for fit in group.fits] + [np.nan] * len(outside),
-    }
+    lines: list[tuple[str | None, int, float]] = [
+        (group.name, direction, fit)
+        for group in described
+        for direction, fit in zip(group.directions, group.fits, strict=True)
+    ]
+    lines += [(None, 0, np.nan)] * len(outside)
+    table = pd.DataFrame(lines, index, ["group", "direction", "fit"], dtype=object)
     return Grouping(
         rows=len(attributes.rows),
         skipped=attributes.skipped,
-        warnings=attributes.all_notes + _cautions(described, agreements.problem, count),
+        warnings=attributes.all_notes + _on_groups(described, agreements.problem, count),
         provenance=provenance_of(attributes.table, options),
         groups={g.name: [attributes.names[column] for column in g.members] for g in described},
         reliability=pd.Series({g.name: g.reliability for g in described}, dtype=float),
-        attributes=pd.DataFrame(table, index),
+        attributes=table.astype({"direction": int, "fit": float}),
         agreement=pd.DataFrame(
             np.abs(agreements.signed[order][:, order]), index, index, copy=False
         ),
@@ -181,44 +181,48 @@ def grouping_of(
 def _describe(
     attributes: Attributes, agreements: Agreements, members: list[int], named: Named
 ) -> _Group:
-    own, picker = attributes.only(members), picker_within(agreements, members)
+    group = attributes.only(members)
+    picker = picker_within(agreements, members)
     place = {column: position for position, column in enumerate(members)}
     given = {place[column]: sign for column, sign in named.directions.items() if column in place}
     anchor = None if named.anchor is None else place.get(named.anchor)
-    order, signs = by_centrality(picker, own.names), picker.scoring.signs
+    order = by_centrality(picker, group.names)
+    signs = picker.scoring.signs
 
     # With nothing to go by, the fewer members count as reversed, as in a questionnaire.
     signs = signs * (np.sign(signs.sum()) or signs[order[0]])
-    directions = find_directions(own, picker, Named(given, anchor, named.outside))
+    directions = find_directions(group, picker, Named(given, anchor, named.outside))
     if directions.orientation.reason != "guess":
         signs = directions.signs
     signs[list(given)] = list(given.values())
 
-    fits = signs * fits_with_rest(own.columns, signs)
+    fits = signs * fits_with_rest(group.columns, signs)
     return _Group(
-        name=group_name(own.names[order[0]]),
+        name=group_name(group.names[order[0]]),
         members=[members[position] for position in order],
         directions=signs[order].tolist(),
         fits=fits[order].tolist(),
-        reliability=reliability(np.array([signs[p] * percentiles(own.columns, p) for p in order])),
+        reliability=reliability(
+            np.array([signs[p] * percentiles(group.columns, p) for p in order])
+        ),
         is_assumed=directions.orientation.assumed,
-        warnings=directions.notes,
+        notes=directions.notes,
     )
 
 
-def _cautions(described: list[_Group], problem: Problem, count: int | None) -> list[str]:
-    cautions = [warning for group in described for warning in group.warnings]
+def _on_groups(described: list[_Group], problem: Problem, count: int | None) -> list[str]:
+    notes = [note for group in described for note in group.notes]
     if not described:
-        cautions.append("No attributes agree beyond chance, so there is no group.")
+        notes.append("No attributes agree beyond chance, so there is no group.")
     elif count and len(described) < count:
-        cautions.append(
+        notes.append(
             f"The table holds only {counted(len(described), 'group')} beyond chance, not {count}."
         )
     if problem.is_original.sum() == 1:
-        cautions.append("All the attributes are copies of one another.")
+        notes.append("All the attributes are copies of one another.")
     if assumed := [group.name for group in described if group.is_assumed]:
-        cautions.append(
+        notes.append(
             f"Which end is good was assumed for {listed(assumed)}. Name a member of each with "
             f"{option('higher_is_better')} or {option('lower_is_better')}."
         )
-    return cautions
+    return notes

@@ -26,7 +26,8 @@ def on_halves(decision: Decision, draws: int) -> list[Half]:
     """Each half-sample chooses as many attributes as the whole table did."""
     if not draws:
         return []
-    options, problem = decision.options, decision.picker.problem
+    options = decision.options
+    problem = decision.picker.problem
     for_ranking = options.twins_count_once
     k = len(set(problem.twins[decision.chosen]) if for_ranking else decision.chosen)
     method = partial(type(decision.picker), quick=decision.picker.quick)

@@ -24,8 +24,8 @@ def group_name(most_central: Name) -> str:
 
 
 def picker_within(agreements: Agreements, members: list[int]) -> Picker:
-    own = agreements.among(members)
-    return RobustPicker(own.problem, own)
+    within = agreements.among(members)
+    return RobustPicker(within.problem, within)
 
 
 def by_centrality(picker: Picker, names: list[Name]) -> list[int]:
@@ -56,17 +56,18 @@ def keep_to_group(attributes: Attributes, problem: Problem, wanted: Name) -> Att
     raise InputError(f"{quoted(attributes.names[column])} belongs to no group. {others}")
 
 
-def advice_on_groups(attributes: Attributes, picker: Picker, options: TableOptions) -> list[str]:
+def on_groups(attributes: Attributes, picker: Picker, options: TableOptions) -> list[str]:
     if len(attributes.names) < 4 or not picker.problem.is_small:
         return []
     groups = partition(picker.agreements)
     if len(groups) < 2:
         return []
-    leaders, source = _leaders(attributes, picker.agreements, groups), attributes.table.source
+    leaders = _leaders(attributes, picker.agreements, groups)
+    source = attributes.table.source
     command = "rankmi.groups(data)"
     if in_shell() and source:
-        same = non_defaults(source, FileOptions) | non_defaults(options, TableOptions)
-        command = command_line("groups", source.path, same)
+        keywords = non_defaults(source, FileOptions) | non_defaults(options, TableOptions)
+        command = command_line("groups", source.path, keywords)
     return [
         f"These attributes measure {len(groups)} different things, in the groups of "
         f"{listed(leaders)}. Keep to one with {option('group', leaders[0])}, select a few that "

@@ -30,11 +30,11 @@ class Panel:
         for left, right, (signed, coverage) in tiles:
             reach[left, right] = np.abs(signed) * coverage
 
-        own = members, np.arange(len(members))
-        reach[own] = 0
+        with_itself = members, np.arange(len(members))
+        reach[with_itself] = 0
         others = len(members) - np.isin(np.arange(columns.width), members)
         mean_agreement = reach.sum(axis=1, dtype=float) / np.maximum(others, 1)
-        reach[own] = reach[members].max(axis=1)
+        reach[with_itself] = reach[members].max(axis=1)
         return cls(reach, mean_agreement[problem.twins])
 
     def of(self, column: int) -> Array:

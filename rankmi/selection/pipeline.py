@@ -10,10 +10,10 @@ from rankmi.kernels.columns import Array
 from rankmi.measures.problem import Problem
 from rankmi.names import Name, counted, named_exactly, quoted
 from rankmi.once import once
-from rankmi.selection.advice import advice_on_mean
+from rankmi.selection.advice import on_mean
 from rankmi.selection.answers import likely_answers, on_answers
 from rankmi.selection.directions import Directions, find_directions
-from rankmi.selection.membership import advice_on_groups, keep_to_group
+from rankmi.selection.membership import keep_to_group, on_groups
 from rankmi.selection.methods import METHODS
 from rankmi.selection.named import Named, named_directions
 from rankmi.selection.options import DEFAULT_K, K, SelectionOptions
@@ -36,12 +36,12 @@ class Decision:
     named: Named
 
     @once
-    def warnings(self) -> list[str]:
+    def all_notes(self) -> list[str]:
         """All that a selection says, the gravest first."""
-        return self.doubts + self.remarks
+        return self.cautions + self.notes
 
     @once
-    def doubts(self) -> list[str]:
+    def cautions(self) -> list[str]:
         """What puts the whole result in doubt."""
         attributes = self.attributes
         counters = [name for name in attributes.counters if name not in self.answers]
@@ -54,7 +54,7 @@ class Decision:
         ]
 
     @once
-    def remarks(self) -> list[str]:
+    def notes(self) -> list[str]:
         return [
             *self._on_method,
             *self._on_groups(),
@@ -79,9 +79,9 @@ class Decision:
     def _on_method(self) -> list[str]:
         k = self.options.k
         if self.picker.is_robust:
-            notes = self.picker.robust.warnings
+            notes = self.picker.robust.notes
         else:
-            notes = advice_on_mean(self.attributes, self.picker, self.chosen)
+            notes = on_mean(self.attributes, self.picker, self.chosen)
         if k not in (None, "auto"):
             notes += self.picker.notes_on_first(self.chosen)
         return notes + k_above(len(self.attributes.names), k)
@@ -96,7 +96,7 @@ class Decision:
         has_a_guide = self.attributes.target or self.options.group is not None
         if has_a_guide or not self.picker.seeks_one_thing:
             return []
-        return advice_on_groups(self.attributes, self.picker, self.options)
+        return on_groups(self.attributes, self.picker, self.options)
 
     def _on_idle_directions(self) -> list[str]:
         in_use = [self.directions.orientation.name, *self.options.set_aside()]

@@ -101,7 +101,8 @@ class Selection(Plottable):
         return sets
 
     def to_frame(self) -> pd.DataFrame:
-        names, chosen = list(self.scores.index), set(self.selected)
+        names = list(self.scores.index)
+        chosen = set(self.selected)
         copies = None if self.copies is None else [list(map(str, self.copies[n])) for n in names]
         columns = {
             "name": [str(name) for name in names],
@@ -210,7 +211,8 @@ def has_a_cut(decision: Decision) -> bool:
 
 
 def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) -> Selection:
-    attributes, picker = decision.attributes, decision.picker
+    attributes = decision.attributes
+    picker = decision.picker
     ranked = picker.ranked
     index = name_index([attributes.names[column] for column in ranked])
 
@@ -220,17 +222,17 @@ def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) 
     is_estimated = picker.scoring.is_estimated
     if is_estimated is None:
         is_estimated = np.zeros(len(index), bool)
-    warnings = list(decision.warnings)
+    notes = list(decision.all_notes)
     stability = np.full(len(index), np.nan)
     if wants_stability and has_a_cut(decision):
         picks = np.concatenate([half.chosen for half in halves])
         stability = np.bincount(picks, minlength=len(index)) / len(halves)
     elif wants_stability:
-        warnings.append("There is no stability to show when all attributes, or none, are kept.")
+        notes.append("There is no stability to show when all attributes, or none, are kept.")
     return Selection(
         rows=len(attributes.rows),
         skipped=attributes.skipped,
-        warnings=warnings,
+        warnings=notes,
         provenance=provenance_of(attributes.table, decision.options),
         method=picker.name,
         selected=[attributes.names[column] for column in decision.chosen],

@@ -22,47 +22,63 @@ FALSE_DISCOVERY_RATE = 0.05
 _PARTNER_LEVEL = 0.002  # so strict that it adds next to nothing to that rate
 _HOPELESS = 20  # shuffles that beat an attribute before more would add nothing
 _MARGIN = 4  # a pass is settled once it would survive this many more shuffles that beat it
+_FIRST_SHUFFLES = 50
 _SHUFFLES_IF_PLAIN = 8  # these only show that both tails agree, which a correlation does not
-_MOST_ALONE, _GROUPS = 500, 20  # past this width, attributes are left out a group at a time
+# past this width, attributes are left out a group at a time
+_MOST_ALONE = 500
+_GROUPS = 20
 _Pattern = tuple[bytes, bytes]  # the sizes of both columns' tie groups, as runs
 
 
 def p_values(problem: Problem, robust: Robust | None, seed: int) -> Array:
     """`robust` gives the others' consensus, and is not needed with a target."""
-    rows, width = problem.columns.rows, problem.columns.width
-    observed, bounds = np.zeros(width), np.ones(width)
-    sharing: dict[_Pattern, list[int]] = defaultdict(list)
-    enough = 1_000 if rows <= 10_000 else 200
-    plain = min(1 / (enough + 1), FALSE_DISCOVERY_RATE / width)  # passes whatever the others do
-    for members, reference in _references(problem, robust):
-        for column in members:
-            one = problem.columns.take([column])
-            shared = one.present(0) & reference.present(0)
-            ties = [_tie_runs(side.codes[0, shared]) for side in (one, reference)]
-            if shared.sum() >= problem.min_overlap and all(ties):
-                observed[column] = _statistic(reference, one)[0]
-                sharing[ties[0], ties[1]].append(column)
-                if shared.sum() * plain > 1:
-                    bounds[column] = _chebyshev_bound(one, reference, int(shared.sum()))
-
-    beaten, shuffles = np.zeros(width), np.zeros(width)
+    width = problem.columns.width
+    enough = 1_000 if problem.columns.rows <= 10_000 else 200
     most = max(enough, int(2 * _MARGIN * width / FALSE_DISCOVERY_RATE))
-    p, undecided, done = np.ones(width), np.ones(width, bool), 0
+    plain = min(1 / (enough + 1), FALSE_DISCOVERY_RATE / width)  # passes whatever the others do
+    observed, bounds, sharing = _observe(problem, robust, plain)
+
+    beaten = np.zeros(width)
+    shuffles = np.zeros(width)
+    undecided = np.ones(width, bool)
+    done = 0
+    goal = _SHUFFLES_IF_PLAIN if (bounds <= plain).any() else _FIRST_SHUFFLES
     while done < most:
-        goal = min(max(4 * done, 50), enough if done < enough else most)
-        if done == 0 and (bounds <= plain).any():
-            goal = _SHUFFLES_IF_PLAIN
-        open_patterns = [pattern for pattern, own in sharing.items() if undecided[own].any()]
-        for pattern, null in _nulls(problem, open_patterns, seed, done, goal):
+        patterns = [pattern for pattern, members in sharing.items() if undecided[members].any()]
+        for pattern, null in _nulls(problem, patterns, seed, done, goal):
             members = sharing[pattern]
             beaten[members] += len(null) - np.searchsorted(null, observed[members] - 1e-12)
             shuffles[members] += len(null)
-        done, is_plain = goal, (bounds <= plain) & (beaten == 0)
-        p = np.where(is_plain, bounds, (beaten + 1) / (shuffles + 1))
+        done = goal
+        goal = min(max(4 * done, _FIRST_SHUFFLES), enough if done < enough else most)
+        is_plain = (bounds <= plain) & (beaten == 0)
         undecided = (beaten < _HOPELESS) & ~is_plain
         if done >= enough:
-            undecided &= ~passing(np.where(is_plain, bounds, (beaten + _MARGIN) / (shuffles + 1)))
-    return p
+            at_worst = np.where(is_plain, bounds, (beaten + _MARGIN) / (shuffles + 1))
+            undecided &= ~passing(at_worst)
+    return np.where(is_plain, bounds, (beaten + 1) / (shuffles + 1))
+
+
+def _observe(
+    problem: Problem, robust: Robust | None, plain: float
+) -> tuple[Array, Array, dict[_Pattern, list[int]]]:
+    """Each attribute's statistic, a bound on its p-value, and those that can share shuffles."""
+    observed = np.zeros(problem.columns.width)
+    bounds = np.ones(problem.columns.width)
+    sharing: dict[_Pattern, list[int]] = defaultdict(list)
+    for members, reference in _references(problem, robust):
+        for column in members:
+            one = problem.columns.take([column])
+            is_shared = one.present(0) & reference.present(0)
+            rows = int(is_shared.sum())
+            pattern = _tie_runs(one.codes[0, is_shared]), _tie_runs(reference.codes[0, is_shared])
+            if rows < problem.min_overlap or not all(pattern):
+                continue
+            observed[column] = _statistic(reference, one)[0]
+            sharing[pattern].append(column)
+            if rows * plain > 1:
+                bounds[column] = _chebyshev_bound(one, reference, rows)
+    return observed, bounds, sharing
 
 
 def _chebyshev_bound(one: Columns, other: Columns, rows: int) -> float:
@@ -98,8 +114,12 @@ def _references(problem: Problem, robust: Robust | None) -> Iterator[tuple[list[
     if problem.target:
         return iter([(list(range(width)), problem.target)])
     assert robust is not None
-    group_of = problem.twins if width <= _MOST_ALONE else problem.twins % _GROUPS
-    group_of = np.arange(width) if robust.copies_vote and width <= _MOST_ALONE else group_of
+    if width > _MOST_ALONE:
+        group_of = problem.twins % _GROUPS
+    elif robust.copies_vote:
+        group_of = np.arange(width)
+    else:
+        group_of = problem.twins
     groups = [np.flatnonzero(group_of == group).tolist() for group in np.unique(group_of)]
     references = ((members, _reference_for(robust, members)) for members in groups)
     return tracked(references, "Leaving each attribute out", len(groups))
@@ -127,8 +147,8 @@ def _sole_partner(agreements: Agreements, left_out: Array, members: list[int]) -
     ):
         return None
     for a, b in agreements.pairs_beyond_chance(_PARTNER_LEVEL):
-        for own, other in ((a, b), (b, a)):
-            if own in members and not left_out[other]:
+        for member, other in ((a, b), (b, a)):
+            if member in members and not left_out[other]:
                 return other
     return None
 
@@ -158,6 +178,8 @@ def _null(pattern: _Pattern, seed: int, start: int, count: int) -> Array:
         side = empty_columns(width, len(rising))
         order = random.permuted(np.tile(np.arange(len(rising)), (width, 1)), axis=1)
         np.put_along_axis(side.codes, order, rising[None], axis=1)
-        side.order[:], side.levels[:], side.filled[:] = order, len(sizes), len(rising)
+        side.order[:] = order
+        side.levels[:] = len(sizes)
+        side.filled[:] = len(rising)
         sides.append(side)
     return np.sort(_statistic(*sides))
