@@ -147,7 +147,7 @@ def audit_of(index: Index, options: RankingOptions, for_readers: bool = False) -
     return Audit(
         rows=index.origin.rows,
         skipped=index.origin.skipped,
-        warnings=index.warnings,
+        warnings=index.notes,
         provenance=provenance_of(index.origin.table, options, **asdict(formula.rules)),
         findings=[kind.sentence for kind in kinds],
         groups=groups,

@@ -180,10 +180,10 @@ def composite_by_basis(
     }
     values = np.array([numbers_in(known.columns[str(name)]) for name in formula.names])
     composite = Composite.applied(formula, values, denominators, threads(options.n_jobs))
-    warnings = table.notes + table.cautions + _on_values_out_of_range(composite)
-    warnings += composite.on_clipping()
+    notes = table.notes + table.cautions + _on_values_out_of_range(composite)
+    notes += composite.on_clipping()
     rows = len(table.frame)
-    return composite, Origin(table, rows, known.label, known.skipped, warnings, Saved(scores))
+    return composite, Origin(table, rows, known.label, known.skipped, notes, Saved(scores))
 
 
 def _on_values_out_of_range(composite: Composite) -> list[str]:

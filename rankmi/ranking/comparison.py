@@ -50,9 +50,9 @@ def compare(
     is_rank = has_rank_name(name) or (counts_places and spearman(theirs, ranks) > 0)
     direction = options.direction_of_compared or (-1 if is_rank else 1)
     merits = pd.Series(direction * theirs).rank().to_numpy()
-    own = periods.ranks(np.where(is_shared, -ranks, np.nan), is_unscaled=False)
+    here = periods.ranks(np.where(is_shared, -ranks, np.nan), is_unscaled=False)
     published = periods.ranks(np.where(is_shared, merits, np.nan), is_unscaled=False)
-    distances = np.abs(published - own)
+    distances = np.abs(published - here)
     largest = np.argsort(-distances, kind="stable")[:_MOST_MOVES]
     largest = largest[distances[largest] > 0]
 
@@ -60,14 +60,14 @@ def compare(
     moves = pd.DataFrame({"row": table.positions[largest], "id": pd.Series(ids, dtype=object)})
     if periods.names:
         moves["period"] = [periods.names[code] for code in periods.codes[largest]]
-    moves["rank"] = own[largest].astype(int)
+    moves["rank"] = here[largest].astype(int)
     moves["published"] = published[largest].astype(int)
     moves["move"] = moves["published"] - moves["rank"]
     return Comparison(
         name=name,
         direction=direction,
         rows=int(is_shared.sum()),
-        spearman=spearman(own, published),
+        spearman=spearman(here, published),
         moves=moves,
         _movers=largest,
         _ranks=theirs if is_rank else periods.ranks(merits, is_unscaled=False),

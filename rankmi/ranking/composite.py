@@ -121,14 +121,14 @@ class Origin:
     rows: int  # that take part
     label: Name | None
     skipped: dict[Name, str]
-    warnings: list[str]
+    notes: list[str]
     basis: Saved | None = None
     lost: Sequence[tuple[str, float]] = ()  # a framework's unusable attributes: title and share
 
     @classmethod
-    def of(cls, attributes: Attributes, warnings: list[str]) -> "Origin":
+    def of(cls, attributes: Attributes, notes: list[str]) -> "Origin":
         return cls(
-            attributes.table, len(attributes.rows), attributes.label, attributes.skipped, warnings
+            attributes.table, len(attributes.rows), attributes.label, attributes.skipped, notes
         )
 
 

@@ -33,17 +33,17 @@ def _split(values: Array, shares: Array, means: Array, is_geometric: bool) -> tu
     """
     whole = means[0] - means[1]
     both_have = ~np.isnan(values).any(axis=1)
-    own = np.where(both_have, values[:, 0] - values[:, 1], 0)
+    leads = np.where(both_have, values[:, 0] - values[:, 1], 0)
     if is_geometric and not means.all():  # the standings of zero make all the difference
         is_zero = ((values == 0) & (shares > 0)).any(axis=1)
         parts = whole * is_zero / max(is_zero.sum(), 1)
-        return parts, parts / np.where(own == 0, np.inf, own)
+        return parts, parts / np.where(leads == 0, np.inf, leads)
 
     rates = shares.mean(axis=1) * both_have
     if is_geometric:
         counts = rates > 0
         rates[counts] *= _logarithmic_mean(*means) / _logarithmic_mean(*values[counts].T)
-    parts = rates * own
+    parts = rates * leads
     one_has = shares.sum(axis=1) * ~both_have
     if one_has.any():
         parts += (whole - parts.sum()) * one_has / one_has.sum()

@@ -164,10 +164,10 @@ class Explainer:
         is_ever_lower = np.zeros(len(peers), bool)
         for place in np.flatnonzero(self.composite.formula.shares):
             theirs = self.composite.standings[place, peers]
-            own = self.composite.standings[place, row]
-            has_same_gaps &= np.isnan(theirs) == np.isnan(own)
-            is_ever_higher |= theirs > own
-            is_ever_lower |= theirs < own
+            standing = self.composite.standings[place, row]
+            has_same_gaps &= np.isnan(theirs) == np.isnan(standing)
+            is_ever_higher |= theirs > standing
+            is_ever_lower |= theirs < standing
 
         def names(is_meant: Array) -> list[str]:
             rows = peers[has_same_gaps & is_meant]

@@ -32,7 +32,12 @@ class Index:
     periods: Periods
     scores: Scores
     ranks: Array
-    warnings: list[str]
+    notes: list[str]
+
+    @property
+    def is_learnt(self) -> bool:
+        """Whether the rows gave the weights."""
+        return bool(self.weighing and self.weighing.decision.chosen)
 
     def ranks_by(self, scores: Array) -> Array:
         """Of the rows that have a rank of their own, so that the others displace none."""
@@ -51,12 +56,15 @@ class Index:
 
 
 def index_of(data: TableLike, options: RankingOptions) -> Index:
+    weighing = None
     if options.basis is not None:
-        return index_from(*composite_by_basis(data, options.basis, options), options.time)
-    if options.framework is not None:
-        return index_from(*composite_by_framework(data, options), options.time)
-    weighing = weigh(decide(data, options), options)
-    return index_from(*composite_by_selection(weighing, options.rules), options.time, weighing)
+        composite, origin = composite_by_basis(data, options.basis, options)
+    elif options.framework is not None:
+        composite, origin = composite_by_framework(data, options)
+    else:
+        weighing = weigh(decide(data, options), options)
+        composite, origin = composite_by_selection(weighing, options.rules)
+    return index_from(composite, origin, options.time, weighing)
 
 
 def index_from(
@@ -66,7 +74,7 @@ def index_from(
     _check_values(composite, origin)
     labels = row_labels(origin.table.frame, origin.label)
     periods = Periods.one(len(origin.table.frame))
-    notes = list(origin.warnings)
+    notes = list(origin.notes)
     if time is not None:
         periods, on_order = periods_of(origin, time, labels)
         notes += on_order
@@ -74,8 +82,8 @@ def index_from(
     factors = _under_geometric_means(composite, scores)
     _check_not_negative(factors, origin)
     ranks = periods.ranks(scores.score, formula.is_unscaled)
-    warnings = _on_zeros(factors, formula) + notes + _cautions(composite, origin, ranks, periods)
-    return Index(composite, origin, weighing, labels, periods, scores, ranks, warnings)
+    notes = _on_zeros(factors, formula) + notes + _on_ranks(composite, origin, ranks, periods)
+    return Index(composite, origin, weighing, labels, periods, scores, ranks, notes)
 
 
 def _check_values(composite: Composite, origin: Origin) -> None:
@@ -135,13 +143,13 @@ def _on_zeros(factors: dict[Name, Array], formula: Formula) -> list[str]:
     return [f"{note} {option('scale', 'percentile')} has no zero."]
 
 
-def _cautions(composite: Composite, origin: Origin, ranks: Array, periods: Periods) -> list[str]:
+def _on_ranks(composite: Composite, origin: Origin, ranks: Array, periods: Periods) -> list[str]:
     formula = composite.formula
     rules = formula.rules
-    cautions = []
+    notes = []
     if formula.names and (unranked := origin.rows - int(np.count_nonzero(ranks > 0))):
         least = "half" if rules.min_coverage == 0.5 else f"{rules.min_coverage:.0%}"
-        cautions.append(
+        notes.append(
             f"No rank for {counted(unranked, 'row')} with under {least} of the weight present."
         )
     latest = periods.members[-1]
@@ -149,8 +157,8 @@ def _cautions(composite: Composite, origin: Origin, ranks: Array, periods: Perio
         ends = latest[[np.nanargmin(ranks[latest]), np.nanargmax(ranks[latest])]]
         first, last = (row_name(origin.table, origin.label, row) for row in ends.tolist())
         way_on = "make the basis again with" if origin.basis else "use"
-        cautions.append(
+        notes.append(
             f"{formula.orientation.assumption}, which puts {first} first and {last} last. "
             f"If that is upside down, {way_on} {formula.orientation.way_to_turn}."
         )
-    return cautions
+    return notes

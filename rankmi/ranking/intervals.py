@@ -10,16 +10,16 @@ from rankmi.kernels.columns import Array
 _TAIL = 0.05  # left outside each end of an interval
 
 
-def interval_ends(redrawn: Iterable[Array], draws: int, own: Array) -> tuple[Array, Array]:
+def interval_ends(redrawn: Iterable[Array], draws: int, published: Array) -> tuple[Array, Array]:
     """The 90% interval of each row's redrawn ranks, widened if need be to hold its own rank."""
     # Only the ranks in each tail are kept: a tenth of the memory that all the draws would take.
     kept = int(_TAIL * draws) + 1
-    lowest, negated_highest = np.full((2, kept, len(own)), np.inf, np.float32)
+    lowest, negated_highest = np.full((2, kept, len(published)), np.inf, np.float32)
     for ranks in tracked(redrawn, "Ranking again", draws):
-        ranks = np.where(np.isnan(ranks), own, ranks)
+        ranks = np.where(np.isnan(ranks), published, ranks)
         _keep_smallest(lowest, ranks)
         _keep_smallest(negated_highest, -ranks)
-    return np.minimum(lowest[-1], own), np.maximum(-negated_highest[-1], own)
+    return np.minimum(lowest[-1], published), np.maximum(-negated_highest[-1], published)
 
 
 def _keep_smallest(smallest: Array, entering: Array) -> None:

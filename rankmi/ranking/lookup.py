@@ -48,15 +48,15 @@ def earlier_row(wanted: object, row: int, names: Array, periods: Periods) -> int
     """The row of the same label in that period."""
     if not periods.names:
         raise InputError(f"{option('since')} needs the column of periods: give {option('time')}.")
-    same = np.flatnonzero((names == names[row]) & (periods.codes < periods.codes[row]))
-    earlier = {periods.names[periods.codes[other]]: int(other) for other in same}
+    namesakes = np.flatnonzero((names == names[row]) & (periods.codes < periods.codes[row]))
+    earlier = {periods.names[periods.codes[other]]: int(other) for other in namesakes}
     for period, other in earlier.items():
         if cells.key(period) == cells.key(wanted):
             return other
-    own = periods.names[periods.codes[row]]
+    latest = periods.names[periods.codes[row]]
     nearest = sorted(earlier, key=lambda period: _distance(period, wanted))
     hint = f"The nearest: {listed(nearest[:_MOST_OFFERED])}." if earlier else "It has none."
-    raise InputError(f"{quoted(names[row])} has no period {quoted(wanted)} before {own}. {hint}")
+    raise InputError(f"{quoted(names[row])} has no period {quoted(wanted)} before {latest}. {hint}")
 
 
 def _distance(period: object, wanted: object) -> float:

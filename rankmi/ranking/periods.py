@@ -106,21 +106,27 @@ def _in_order(name: Name, periods: pd.Series) -> tuple[Array, list[str]]:
         )
     if orders:
         return np.array(orders[0]), []
-    keys = [[int(number) for number in re.findall(r"\d+", text)] for text in texts]
-    keys = [sorted(key, key=lambda number: number < 1000) for key in keys]  # Q1 2020 goes by year
-    order = (
-        sorted(range(len(texts)), key=keys.__getitem__) if all(keys) else list(range(len(texts)))
-    )
+    keys = [_numbers_in(text) for text in texts]
+    order = list(range(len(texts)))
+    if all(keys):
+        order.sort(key=keys.__getitem__)
     shown = listed((texts[place] for place in order), 12)
     return np.array(order), [f"The periods are taken in the order {shown}; {way_on} gives another."]
+
+
+def _numbers_in(text: str) -> list[int]:
+    """Any year first, so that Q1 2020 goes by year."""
+    numbers = [int(number) for number in re.findall(r"\d+", text)]
+    return sorted(numbers, key=lambda number: number < 1000)
 
 
 def _as_dates(texts: list[str]) -> list[tuple[int, ...]]:
     """The orders that the texts have as dates, read month first or day first."""
     if not is_date_text(texts):
         return []
+    starts_with_year = texts[0][:4].isdigit()
     orders = set()
-    for day_first in (False, True)[: 1 if texts[0][:4].isdigit() else 2]:
+    for day_first in [False] if starts_with_year else [False, True]:
         with warnings.catch_warnings(action="ignore"):  # pandas warns when it infers a format
             dates = pd.to_datetime(pd.Series(texts), dayfirst=day_first, errors="coerce", utc=True)
         if dates.notna().all():

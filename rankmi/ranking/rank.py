@@ -1,6 +1,6 @@
 """`rank`: score the rows by a weighted mean of their standings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -16,7 +16,7 @@ from rankmi.files import FilePath, paths_among
 from rankmi.kernels.columns import Array
 from rankmi.keywords import describe
 from rankmi.names import ColumnNames, Name, quoted
-from rankmi.ranking.comparison import compare
+from rankmi.ranking.comparison import Comparison, compare
 from rankmi.ranking.draws import redrawn_scores, what_can_vary
 from rankmi.ranking.index import Index, index_of
 from rankmi.ranking.intervals import interval_ends
@@ -93,52 +93,39 @@ describe(rank)
 
 def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[Half]) -> Ranking:
     """`halves` are half-samples that have been drawn already, if any have."""
-    composite, table, periods = index.composite, index.origin.table, index.periods
-    warnings = list(index.warnings)
+    formula = index.composite.formula
+    table = index.origin.table
+    periods = index.periods
+    notes = list(index.notes)
     columns = {"rank": index.ranks, "score": index.scores.score, "coverage": index.scores.coverage}
     varied: list[Variation] = []
     if draws:
-        weighing = index.weighing
-        is_learnt = bool(weighing and weighing.decision.chosen)
-        varied = what_can_vary(options.variations, composite, is_learnt)
-        if weighing and "rows" in varied and len(halves) < draws:
-            halves = on_halves(weighing.decision, draws)
-        redrawn = redrawn_scores(composite, weighing, halves, varied, draws, options.seed)
-        columns["rank_low"], columns["rank_high"] = interval_ends(
-            map(index.ranks_by, redrawn), draws, index.ranks
-        )
-        warnings += _on_empty_intervals(index, varied)
+        varied = what_can_vary(options.variations, index.composite, index.is_learnt)
+        redrawn = _redrawn_ranks(index, varied, draws, halves, options.seed)
+        columns["rank_low"], columns["rank_high"] = interval_ends(redrawn, draws, index.ranks)
+        notes += _on_empty_intervals(index, varied)
     if periods.names and index.labels is not None:
         columns["period"] = np.array(periods.names, object)[periods.codes]
         columns["change"], columns["comparable_change"] = periods.changes(index.ranks, index.labels)
     if basis := index.origin.basis:
-        columns["basis_rank"] = basis.ranks_of(index.scores.score, composite.formula.is_unscaled)
-
+        columns["basis_rank"] = basis.ranks_of(index.scores.score, formula.is_unscaled)
     comparison = None
     if options.compare is not None:
         comparison = compare(table, options, index.ranks, periods, index.labels)
-        if comparison.spearman < 0:
-            other_way = option(f"{WORDS[-comparison.direction]}_is_better", comparison.name)
-            warnings.insert(
-                0,
-                f"The ranking runs against {quoted(comparison.name)}. Is it upside down? If that "
-                f"column is, use {other_way}.",
-            )
-    rules = asdict(composite.formula.rules)
+        notes = _on_running_against(comparison) + notes
+
+    resolved = asdict(formula.rules) | {"intervals": draws, "vary": options.variations}
+    group_names = [group.name for group in formula.groups]
     return Ranking(
         rows=index.origin.rows,
         skipped=index.origin.skipped,
-        warnings=warnings,
-        provenance=provenance_of(table, options, **rules, intervals=draws, vary=options.variations),
+        warnings=notes,
+        provenance=provenance_of(table, options, **resolved),
         table=_as_frame(columns, table.frame.index),
-        group_scores=pd.DataFrame(
-            index.scores.groups.T,
-            table.frame.index,
-            [group.name for group in composite.formula.groups],
-        ),
+        group_scores=pd.DataFrame(index.scores.groups.T, table.frame.index, group_names),
         varied=varied,
         comparison=comparison,
-        _composite=composite,
+        _composite=index.composite,
         _periods=periods,
         _inputs=table.paths + paths_among(options.framework, options.basis),
         _positions=table.positions,
@@ -146,9 +133,29 @@ def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[H
     )
 
 
+def _redrawn_ranks(
+    index: Index, varied: list[Variation], draws: int, halves: list[Half], seed: int
+) -> Iterator[Array]:
+    if index.weighing and "rows" in varied and len(halves) < draws:
+        halves = on_halves(index.weighing.decision, draws)
+    scores = redrawn_scores(index.composite, index.weighing, halves, varied, draws, seed)
+    return map(index.ranks_by, scores)
+
+
+def _on_running_against(comparison: Comparison) -> list[str]:
+    if comparison.spearman >= 0:
+        return []
+    other_way = option(f"{WORDS[-comparison.direction]}_is_better", comparison.name)
+    return [
+        f"The ranking runs against {quoted(comparison.name)}. Is it upside down? If that column "
+        f"is, use {other_way}."
+    ]
+
+
 def _on_empty_intervals(index: Index, varied: list[Variation]) -> list[str]:
     are_all_given = index.weighing is not None and index.weighing.are_all_given
-    if np.isnan(index.ranks).all() or (varied and not (varied == ["rows"] and are_all_given)):
+    is_fixed = not varied or (varied == ["rows"] and are_all_given)
+    if not is_fixed or np.isnan(index.ranks).all():
         return []
     return ["What the intervals were to vary is fixed here, so their width says nothing."]
 

@@ -99,9 +99,8 @@ class Ranking(Plottable):
     def contributions(self) -> pd.DataFrame:
         formula = self._composite.formula
         parts = formula.scorer.contributions(self._composite.standings)
-        return pd.DataFrame(parts.T, self.table.index, name_index(formula.names))[
-            self.weights.index
-        ]
+        frame = pd.DataFrame(parts.T, self.table.index, name_index(formula.names))
+        return frame[self.weights.index]
 
     @property
     def what_intervals_cover(self) -> str:
@@ -186,12 +185,14 @@ class Ranking(Plottable):
         parts = [self.directions, self.weights, self.direction_sure, titles, units]
         attributes = pd.concat(parts, axis=1)
         attributes.insert(0, "name", [str(name) for name in attributes.index])
-        own, group_scores = self._best_first()
-        ranking = records(own)
+        rows, group_scores = self._best_first()
+        ranking = records(rows)
         if group_scores.shape[1]:
             for row, scores in zip(ranking, records(group_scores), strict=True):
                 row["groups"] = scores
         fields: dict[str, Any] = {"method": self.method, "orientation": self.orientation.to_dict()}
-        fields |= {"varied": self.varied} if "rank_low" in own else {}
-        fields |= {"comparison": self.comparison.to_dict()} if self.comparison else {}
+        if "rank_low" in rows:
+            fields["varied"] = self.varied
+        if self.comparison:
+            fields["comparison"] = self.comparison.to_dict()
         return fields | {"attributes": records(attributes), "ranking": ranking}

@@ -23,11 +23,6 @@ class Percentiles:
         scaled = np.interp(values.clip(-_FAR, _FAR), self.values, self.percentiles)
         return np.where(np.isnan(values), np.nan, scaled)
 
-    def value_reaching(self, scaled: float, direction: int) -> float:
-        """The nearest of its own values that is at least that good; NaN if there is none."""
-        reaching = self.values[direction * self.percentiles >= direction * scaled]
-        return float(reaching[0 if direction > 0 else -1]) if len(reaching) else np.nan
-
 
 @dataclass(frozen=True)
 class Linear:
@@ -36,10 +31,6 @@ class Linear:
 
     def apply(self, values: Array) -> Array:
         return (np.where(np.abs(values) <= LARGEST, values, np.nan) - self.origin) / self.unit
-
-    def value_reaching(self, scaled: float, direction: int) -> float:
-        value = self.origin + scaled * self.unit
-        return value if abs(value) <= LARGEST else np.nan
 
 
 Scale = Percentiles | Linear

@@ -28,7 +28,7 @@ class Weighing:
     shares: Array  # they sum to 1, unless nothing was selected
     given: dict[int, float]
     in_use: list[int]  # the attributes selected or given a weight, heaviest first
-    warnings: list[str]
+    notes: list[str]
 
     @property
     def are_all_given(self) -> bool:
@@ -46,15 +46,17 @@ class Weighing:
 
 
 def weigh(decision: Decision, options: RankingOptions) -> Weighing:
-    attributes, picker, signs = decision.attributes, decision.picker, decision.directions.signs
+    attributes = decision.attributes
+    picker = decision.picker
+    signs = decision.directions.signs
     given = {c: float(value) for c, value in attributes.by_position(options.given_weights.items())}
-    warnings = list(picker.robust.notes)
+    notes = list(picker.robust.notes)
     if decision.chosen and not picker.robust.scoring.scores[decision.chosen].any():
-        warnings.append("With no agreement to go by, the attributes are weighed equally.")
+        notes.append("With no agreement to go by, the attributes are weighed equally.")
     weights = picker.weights(decision.chosen)
     weights[list(given)] = list(given.values())
     if unknown := [attributes.names[c] for c in np.flatnonzero((signs == 0) & (weights > 0))]:
-        warnings.append(
+        notes.append(
             f"No direction could be found for {listed(unknown)}, so no weight is given. "
             f"Name one with {option('higher_is_better')} or {option('lower_is_better')}."
         )
@@ -67,7 +69,7 @@ def weigh(decision: Decision, options: RankingOptions) -> Weighing:
     weights /= weights.max() or 1.0  # or their sum could overflow
     shares = weights / (weights.sum() or 1.0)
     in_use = [column for column in best_first(shares).tolist() if column in wanted]
-    return Weighing(decision, shares, given, in_use, warnings)
+    return Weighing(decision, shares, given, in_use, notes)
 
 
 def composite_of(weighing: Weighing, columns: list[int], rules: Rules) -> Composite:
@@ -93,9 +95,9 @@ def composite_of(weighing: Weighing, columns: list[int], rules: Rules) -> Compos
 
 def composite_by_selection(weighing: Weighing, rules: Rules) -> tuple[Composite, Origin]:
     decision = weighing.decision
-    notes = decision.cautions + _on_doubtful_kinds(weighing) + weighing.warnings + decision.notes
-    warnings = list(dict.fromkeys(notes))
-    return composite_of(weighing, weighing.in_use, rules), Origin.of(decision.attributes, warnings)
+    notes = decision.cautions + _on_doubtful_kinds(weighing) + weighing.notes + decision.notes
+    notes = list(dict.fromkeys(notes))
+    return composite_of(weighing, weighing.in_use, rules), Origin.of(decision.attributes, notes)
 
 
 def _on_doubtful_kinds(weighing: Weighing) -> list[str]:

@@ -24,20 +24,20 @@ def goalposts_of(entry: Entry, ratios: Array, by_option: int) -> tuple[tuple[flo
         raise entry.line.fault(f"the data give {name} the goalposts {ends}. Give finite numbers.")
     if worst == best:
         raise entry.line.fault(f"the goalposts of {name} are equal: {ends}.")
-    own = 1 if best > worst else -1
+    implied = 1 if best > worst else -1
     for given, giver in ((entry.direction, "its direction"), (by_option, "an option")):
-        if given == -own:
+        if given == -implied:
             raise entry.line.fault(
-                f"the goalposts of {name}, {ends}, say that {WORDS[own]} is better, and {giver} "
-                "contradicts that."
+                f"the goalposts of {name}, {ends}, say that {WORDS[implied]} is better, "
+                f"and {giver} contradicts that."
             )
     lower, higher = sorted([worst, best])
     # A goalpost that the data gave is some row's value, and is later blamed on that row.
-    is_lower_given = (entry.worst if own > 0 else entry.best) is not None
+    is_lower_given = (entry.worst if implied > 0 else entry.best) is not None
     treated = Indicator(name=entry.name, transform=entry.transform).treated(np.array([lower]))
     if is_lower_given and not np.isfinite(treated[0]):
         raise entry.line.fault(f"{entry.transform} cannot take the goalpost {lower:g} of {name}.")
-    return (lower, higher), own
+    return (lower, higher), implied
 
 
 def _number(goalpost: Goalpost | None, ratios: Array, side: int) -> float:
