@@ -27,28 +27,32 @@ def making(subject: Subject, command: str | None) -> dict[str, Any]:
 
 def _rank_command(subject: Subject) -> str:
     """For the shell if files gave everything, and else for Python."""
-    source, used = subject.index.origin.table.source, subject.ranking.provenance["options"]
-    asked = non_defaults(subject.options, RankingOptions).keys() - {"stability"} | {"intervals"}
-    ranking = {
-        key: value for key, value in used.items() if key in asked and value not in (None, [])
-    }
-    if not ranking["intervals"]:
-        del ranking["intervals"]
-        ranking.pop("vary", None)
-    reading = {key: used[key] for key in non_defaults(source, FileOptions)} if source else {}
-    keywords = {
-        key: _file_name(value)
-        if key in _PATHS and isinstance(value, str) and value != GIVEN_IN_PYTHON
-        else value
-        for key, value in (reading | ranking).items()
-    }
+    source = subject.index.origin.table.source
+    keywords = _keywords(subject)
     if source and not source.is_open and GIVEN_IN_PYTHON not in keywords.values():
         return command_line("rank", _file_name(os.fspath(source)), keywords)
-    given = (
-        f"{key}={key if value == GIVEN_IN_PYTHON else repr(value)}"
-        for key, value in keywords.items()
-    )
-    return f"rankmi.rank({', '.join(['data', *given])})"
+    arguments = ["data"]
+    for keyword, value in keywords.items():
+        arguments.append(f"{keyword}={keyword if value == GIVEN_IN_PYTHON else repr(value)}")
+    return f"rankmi.rank({', '.join(arguments)})"
+
+
+def _keywords(subject: Subject) -> dict[str, Any]:
+    """Those that `rank` needs, as the provenance spells them."""
+    source = subject.index.origin.table.source
+    used = subject.ranking.provenance["options"]
+    needed = list(non_defaults(source, FileOptions)) if source else []
+    needed += non_defaults(subject.options, RankingOptions)
+    unneeded = {"stability"}
+    if used["intervals"]:
+        needed.append("intervals")
+    else:
+        unneeded |= {"intervals", "vary"}
+    keywords = {key: used[key] for key in needed if key in used and key not in unneeded}
+    for key in _PATHS:
+        if isinstance(keywords.get(key), str) and keywords[key] != GIVEN_IN_PYTHON:
+            keywords[key] = _file_name(keywords[key])
+    return {key: value for key, value in keywords.items() if value not in (None, [])}
 
 
 def _file_name(path: str) -> str:

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import jinja2
+import pandas as pd
 from markupsafe import Markup, escape
 
 from rankmi.names import counted
@@ -58,7 +59,7 @@ def _name(name: object) -> Markup:
 
 
 def _shown(value: Any, form: str) -> str:
-    return "–" if value is None or value != value else format(value, form)
+    return "–" if pd.isna(value) else format(value, form)
 
 
 def _css(name: object) -> Markup:

@@ -21,7 +21,9 @@ from rankmi.selection.halves import Half, on_halves
 from rankmi.selection.options import K, Method
 from rankmi.selection.select import Selection, has_a_cut, selection_of
 
-_DRAWS, _DRAWS_IF_LARGE, _LARGE_WORK = 100, 20, 200_000_000
+_DRAWS = 100
+_DRAWS_IF_LARGE = 20
+_LARGE_WORK = 200_000_000
 
 
 def report(
@@ -131,8 +133,7 @@ def _draws(index: Index, asked: int | None) -> int:
         return 0
     if asked is not None:
         return asked
-    width = len(
-        index.weighing.decision.attributes.names if index.weighing else index.composite.standings
-    )
+    weighing = index.weighing
+    width = len(weighing.decision.attributes.names if weighing else index.composite.standings)
     is_large = work_of(index.origin.rows, width**2 // 2) > _LARGE_WORK
     return _DRAWS_IF_LARGE if is_large else _DRAWS
