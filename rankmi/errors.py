@@ -63,9 +63,11 @@ def require_extra(extra: str) -> None:
 def warn(messages: Iterable[str]) -> None:
     """Issue each message as a DataWarning that points at the caller's own code."""
     package = os.path.dirname(__file__) + os.sep
-    frame, level = sys._getframe(), 1
+    frame = sys._getframe()
+    level = 1
     while frame.f_back and frame.f_code.co_filename.startswith(package):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level = level + 1
     for message in messages:
         warnings.warn(message, DataWarning, stacklevel=level)
 

@@ -52,7 +52,9 @@ def command(summary: str, main_options: str) -> Callable[[Callable[..., Any]], c
 
 class TaskGroup(click.Group):
     def __init__(self, tasks: dict[str, list[click.Command]], **options: Any) -> None:
-        super().__init__(commands=[one for own in tasks.values() for one in own], **options)
+        super().__init__(
+            commands=[one for commands in tasks.values() for one in commands], **options
+        )
         self._tasks = tasks
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:

@@ -16,7 +16,9 @@ _PATIENCE_SECONDS = 0.5  # quicker work shows no bar
 @contextlib.contextmanager
 def progress_on(console: Console) -> Iterator[None]:
     bar = Progress(console=console, transient=True, redirect_stdout=False)
-    task, started, told = bar.add_task(""), time.monotonic(), False
+    task = bar.add_task("")
+    started = time.monotonic()
+    told = False
 
     def advance(title: str, done: int, total: int) -> None:
         if done == 0:

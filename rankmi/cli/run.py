@@ -45,10 +45,12 @@ class Run:
         output = take("output", None)
         self._output: str | None = None if output == "-" else output
         self._plot: str | None = take("plot", None)
-        self._scheduler, self._quiet = take("scheduler", None), take("quiet")
+        self._scheduler = take("scheduler", None)
+        self._quiet = take("quiet")
         self._format = self._chosen_format(take("format", None), take("json", False))
         self._written = [path for path in (self._output, self._plot, *paths) if path is not None]
-        self._errors, self._stdout_is_taken = NoteConsole(), False
+        self._errors = NoteConsole()
+        self._stdout_is_taken = False
         self._work = contextlib.ExitStack()
 
     def _chosen_format(self, named: str | None, json: bool) -> str:

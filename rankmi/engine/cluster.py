@@ -15,7 +15,9 @@ from rankmi.errors import InputError, require_extra
 
 Result = TypeVar("Result")
 _PATIENCE_SECONDS = 5
-_WORKER_SECONDS, _WORKER_SECONDS_IF_ADAPTIVE = 15, 600  # for one to start, or to come back
+# for one to start, or to come back
+_WORKER_SECONDS = 15
+_WORKER_SECONDS_IF_ADAPTIVE = 600
 
 
 @contextlib.contextmanager
@@ -89,7 +91,8 @@ class Cluster:
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
 
-        remaining, name = iter(calls), f"rankmi-{uuid.uuid4().hex}"
+        remaining = iter(calls)
+        name = f"rankmi-{uuid.uuid4().hex}"
         pending: deque[list[Any]] = deque()
         try:
             # Batches keep the scheduler's messages few; a window of them bounds memory.

@@ -54,7 +54,8 @@ def signed_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int)
     """Unsupervised RMI and its sign, as an array (2, left, right); NaN and 0 where undefined."""
     pairs = pairs_of(left, right, diagonal)
     rmis = rmi_by_tails(left, right, pairs)
-    rising, falling = np.maximum(rmis[GG], rmis[LL]), np.maximum(rmis[GL], rmis[LG])
+    rising = np.maximum(rmis[GG], rmis[LL])
+    falling = np.maximum(rmis[GL], rmis[LG])
     values = np.array([np.maximum(rising, falling), np.where(rising + _ROUNDING < falling, -1, 1)])
     values[:, rmis[SHARED] < min_overlap] = [[np.nan], [0]]
     return _grid(left, right, diagonal, pairs, values)
@@ -62,14 +63,15 @@ def signed_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int)
 
 def above_chance(left: Columns, right: Columns, pairs: Array) -> tuple[Array, Array]:
     """`rmi_by_tails` less their values under independence, and the ceiling (4, pairs) of each."""
-    left, right = left.writable(), right.writable()
+    left = left.writable()
+    right = right.writable()
     rmis = rmi_by_tails(left, right, pairs)
-    own = np.argsort(rmis[SHARED].astype(np.min_scalar_type(left.rows)), kind="stable")
-    own = own[rmis[SHARED, own] >= 2]
+    by_shared_rows = np.argsort(rmis[SHARED].astype(np.min_scalar_type(left.rows)), kind="stable")
+    by_shared_rows = by_shared_rows[rmis[SHARED, by_shared_rows] >= 2]
     ceilings = np.full((4, pairs.shape[1]), np.inf)
     most_levels = max(int(c.levels[c.levels < c.filled].max(initial=0)) for c in (left, right))
     correct_for_chance(
-        (left, right), most_levels, pairs, own, logarithms(left.rows), rmis, ceilings
+        (left, right), most_levels, pairs, by_shared_rows, logarithms(left.rows), rmis, ceilings
     )
     return rmis, ceilings
 

@@ -11,30 +11,35 @@ from rankmi.kernels.untied import untied_pairs, with_ties_broken
 # Rows times pairs. Less takes a more general route a millisecond, and a special one seconds to
 # compile.
 _WORTH_A_ROUTE = 100_000
-_MOST_TIED_SHARE, _MOST_MENDING = 1 / 16, 3  # of a column's rows; per row of a pair
+_MOST_TIED_SHARE = 1 / 16  # of a column's rows
+_MOST_MENDING = 3  # for each row of a pair
 
 
 def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
     """GG, LL, GL, LG and the number of shared rows, as an array (5, pairs)."""
-    left, right, rows = left.writable(), right.writable(), left.rows
-    out, logs = np.empty((5, pairs.shape[1])), logarithms(rows)
+    left = left.writable()
+    right = right.writable()
+    rows = left.rows
+    out = np.empty((5, pairs.shape[1]))
+    logs = logarithms(rows)
     if rows <= short.MOST_ROWS and rows * pairs.shape[1] >= _WORTH_A_ROUTE:
         short.short_pairs(left, right, pairs, logs, out)
         return out
     waiting = np.ones(pairs.shape[1], bool)
 
     def claim(suits: Array, least: int = _WORTH_A_ROUTE) -> Array:
-        own = np.flatnonzero(waiting & suits)
-        if rows * len(own) < least:
-            return own[:0]
-        waiting[own] = False
-        return own
+        claimed = np.flatnonzero(waiting & suits)
+        if rows * len(claimed) < least:
+            return claimed[:0]
+        waiting[claimed] = False
+        return claimed
 
-    levels_u, levels_v = left.levels[pairs[0]], right.levels[pairs[1]]
-    if len(own := claim(np.maximum(levels_u, levels_v) <= contingency.MOST_BITSET_LEVELS)):
-        contingency.bitset_pairs(left, right, pairs, own, logs, out)
-    if len(own := claim((levels_u + 1) * (levels_v + 1) <= rows)):
-        contingency.tabulated_pairs(left, right, pairs, own, logs, out)
+    levels_u = left.levels[pairs[0]]
+    levels_v = right.levels[pairs[1]]
+    if len(claimed := claim(np.maximum(levels_u, levels_v) <= contingency.MOST_BITSET_LEVELS)):
+        contingency.bitset_pairs(left, right, pairs, claimed, logs, out)
+    if len(claimed := claim((levels_u + 1) * (levels_v + 1) <= rows)):
+        contingency.tabulated_pairs(left, right, pairs, claimed, logs, out)
 
     few_u, few_v = (c.filled - c.levels <= _MOST_TIED_SHARE * rows for c in (left, right))
     have_few_ties = waiting & few_u[pairs[0]] & few_v[pairs[1]]
@@ -42,14 +47,16 @@ def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
     if rows * have_few_ties.sum() >= least:
         broken = with_ties_broken(left, few_u), with_ties_broken(right, few_v)
         mending = broken[0].costs[pairs[0]] + broken[1].costs[pairs[1]]
-        if len(own := claim(have_few_ties & (mending <= _MOST_MENDING * rows), least)):
-            untied_pairs(left, right, pairs, own, logs, broken, out)
+        if len(claimed := claim(have_few_ties & (mending <= _MOST_MENDING * rows), least)):
+            untied_pairs(left, right, pairs, claimed, logs, broken, out)
 
-    if len(own := claim(levels_v <= levels.MOST_LEVELS, 1)):
-        levels.level_pairs(left, right, pairs, own, logs, levels.steps_for(rows), out)
-    if len(own := claim(levels_u <= levels.MOST_LEVELS, 1)):
-        levels.level_pairs(right, left, pairs[::-1].copy(), own, logs, levels.steps_for(rows), out)
-        out[GL, own], out[LG, own] = out[LG, own], out[GL, own]
+    if len(claimed := claim(levels_v <= levels.MOST_LEVELS, 1)):
+        levels.level_pairs(left, right, pairs, claimed, logs, levels.steps_for(rows), out)
+    if len(claimed := claim(levels_u <= levels.MOST_LEVELS, 1)):
+        levels.level_pairs(
+            right, left, pairs[::-1].copy(), claimed, logs, levels.steps_for(rows), out
+        )
+        out[GL, claimed], out[LG, claimed] = out[LG, claimed], out[GL, claimed]
     if waiting.any():
         tied_pairs(left, right, pairs, np.flatnonzero(waiting), logs, out)
     return out

@@ -18,7 +18,8 @@ from rankmi.spelling import in_shell, option
 Result = TypeVar("Result")
 
 # Rows times pairs in a tile: enough to hide the cost of a call, and under 0.2 s for Ctrl-C's sake.
-_LEAST_WORK, MOST_WORK = 2_000_000, 16_000_000
+_LEAST_WORK = 2_000_000
+MOST_WORK = 16_000_000
 _LIGHTER = 4  # so much more of it fits a tile of few-level columns, whose bitsets are made anew
 _PAIR_OVERHEAD = 100  # what a pair costs before its first row, in rows
 MOST_MATRIX_COLUMNS = 20_000  # 3.2 GB
@@ -49,7 +50,8 @@ def work_of(rows: int, pairs: int) -> int:
 
 
 def pairs_per_tile(columns: Columns, pairs: int) -> int:
-    rows, is_light = columns.rows, columns.levels.max() <= MOST_BITSET_LEVELS
+    rows = columns.rows
+    is_light = columns.levels.max() <= MOST_BITSET_LEVELS
     work = min(max(work_of(rows, pairs) // 32, _LEAST_WORK), MOST_WORK)
     if is_light and rows > MOST_ROWS:
         work *= _LIGHTER

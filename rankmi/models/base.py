@@ -87,7 +87,8 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of right grades. scikit-learn's own takes half stars for a regression."""
-        predicted, truth = self.predict(X), np.asarray(y).ravel()
+        predicted = self.predict(X)
+        truth = np.asarray(y).ravel()
         check_consistent_length(predicted, truth, sample_weight)
         return float(np.average(predicted == truth, weights=sample_weight))
 
@@ -98,9 +99,12 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
 
     def _training(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array, Array]:
         """The rows of positive weight: attributes, classes from 0, weights, and positions."""
-        grades, X, y = None, from_other_library(X), as_one_column(y)
+        grades = None
+        X = from_other_library(X)
+        y = as_one_column(y)
         if getattr(getattr(y, "dtype", None), "ordered", False):
-            grades, y = np.asarray(y.dtype.categories), pd.Categorical(y).codes
+            grades = np.asarray(y.dtype.categories)
+            y = pd.Categorical(y).codes
             if (y < 0).any():
                 raise InputError("y has missing grades; leave those rows out.")
         self._levels = levels_of(X)

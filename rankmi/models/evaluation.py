@@ -211,7 +211,9 @@ def _cross_validated(data: TableLike, options: EvaluationOptions) -> Evaluation:
 
 
 def _cautions(graded: Graded, k: K, folds: int) -> list[str]:
-    sizes, width, cautions = np.bincount(graded.classes), graded.X.shape[1], []
+    sizes = np.bincount(graded.classes)
+    width = graded.X.shape[1]
+    cautions = []
     if len(graded.X) < 2 * folds or np.sum(sizes >= 2) < 2:
         raise InputError(f"There are too few rows of each grade for {folds} folds.")
     if rare := [graded.grades[grade] for grade in np.flatnonzero((sizes > 0) & (sizes < folds))]:
@@ -243,7 +245,9 @@ class _Fold:
 
 
 def _run_fold(graded: Graded, options: EvaluationOptions, split: int, is_test: Array) -> _Fold:
-    rows, width, seed = np.flatnonzero(~is_test), graded.X.shape[1], options.seed
+    rows = np.flatnonzero(~is_test)
+    width = graded.X.shape[1]
+    seed = options.seed
     X = Scaling.learn(graded.X[rows]).apply(graded.X)
     with reporting_to(None):
         attributes = graded.attributes.among(rows)

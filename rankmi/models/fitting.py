@@ -88,7 +88,8 @@ def fit(
     if gaps := int(np.isnan(X).sum()):
         warnings.append(f"Filled {counted(gaps, 'missing cell')} with the column's median.")
     scaling = Scaling.learn(X)
-    standardised, is_link = scaling.apply(X), model == "link"
+    standardised = scaling.apply(X)
+    is_link = model == "link"
     estimator, troubles = train(model, options, standardised, graded.classes, graded.delta)
     names = [attributes.names[column] for column in chosen]
     is_rbf = options.kernel == "rbf"

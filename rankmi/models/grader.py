@@ -151,9 +151,11 @@ def load_model(path: FilePath) -> Grader:
 
 
 def predictions(grader: Grader, data: TableLike, id: Name | None = None) -> Predictions:
-    stored, options = grader._stored, ColumnOptions(id=id)
+    stored = grader._stored
+    options = ColumnOptions(id=id)
     known = known_columns(data, options, stored.names, stored.levels, stored.label, "model")
-    table, frame = known.table, known.table.frame
+    table = known.table
+    frame = known.table.frame
     X = np.column_stack([as_numbers(series) for series in known.columns.values()])
     warnings = list(table.notes)
     if (gaps := np.isnan(X)).any():

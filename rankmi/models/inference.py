@@ -21,7 +21,8 @@ def infer(link: CumulativeLink, X: Array, classes: Array, has_optimum: bool) -> 
     """Errors are given only for a plain maximum of the likelihood that the data pin down."""
     if link.alpha:
         return Inference(link.log_likelihood_, None, None)
-    errors, width = None, X.shape[1]
+    errors = None
+    width = X.shape[1]
     if has_optimum and width < len(X):
         matrix = information(link, X, np.searchsorted(link.grades_, classes))
         if np.linalg.cond(matrix, 1) < _WORST_CONDITION:

@@ -13,14 +13,17 @@ def solve_linear(
 ) -> tuple[Array, Array, int, bool]:
     """Coefficients, thresholds, the steps taken, and whether they were enough."""
     centre = X.mean(axis=0)
-    Z, axes = X - centre, None
+    Z = X - centre
+    axes = None
     if Z.shape[1] > len(Z):  # the coefficients lie in the span of the rows
         axes = np.linalg.svd(Z, full_matrices=False)[2]
         Z = Z @ axes.T
-    width, count = Z.shape[1], classes.max()
+    width = Z.shape[1]
+    count = classes.max()
 
     # One margin for each row and adjacent threshold: sign * (x . w - b) >= 1 - slack.
-    below, above = np.flatnonzero(classes > 0), np.flatnonzero(classes < count)
+    below = np.flatnonzero(classes > 0)
+    above = np.flatnonzero(classes < count)
     rows = np.concatenate([below, above])
     margins = np.zeros((len(rows), width + count))
     margins[:, :width] = Z[rows]
@@ -39,15 +42,18 @@ def solve_linear(
 def _minimise(margins: Array, cost: Array, width: int, most: int) -> tuple[Array, int, bool]:
     """Mehrotra's predictor and corrector. `primal` stacks the margins' surpluses, their slacks and
     the gaps between thresholds; `dual` stacks the multiplier of each."""
-    size, count = len(cost), margins.shape[1] - width
+    size = len(cost)
+    count = margins.shape[1] - width
     norm = (np.arange(width + count) < width).astype(float)
     order = np.diff(np.eye(width + count)[width:], axis=0)
     z = np.concatenate([np.zeros(width), np.arange(count) - (count - 1) / 2])
     primal = np.concatenate([np.full(2 * size, 2.0), order @ z])
     dual = np.concatenate([cost / 2, cost / 2, np.full(count - 1, cost.mean())])
-    cuts, infeasible = [size, 2 * size], 1.0
+    cuts = [size, 2 * size]
+    infeasible = 1.0
     for step in range(most):
-        (surplus, slack, gaps), (alpha, nu, mu) = np.split(primal, cuts), np.split(dual, cuts)
+        (surplus, slack, gaps) = np.split(primal, cuts)
+        (alpha, nu, mu) = np.split(dual, cuts)
         gap = primal @ dual
         if gap <= _GAP * (norm @ z**2 / 2 + cost @ slack) and infeasible < 1e-9:
             return z, step + 1, True
@@ -74,11 +80,9 @@ def _minimise(margins: Array, cost: Array, width: int, most: int) -> tuple[Array
                 left = (primal + length * primal_move) @ (dual + length * dual_move) / gap
                 aim = aim + left**3 * gap / len(primal) - primal_move * dual_move
         length *= 0.995
-        z, primal, dual = (
-            z + length * move,
-            primal + length * primal_move,
-            dual + length * dual_move,
-        )
+        z = z + length * move
+        primal = primal + length * primal_move
+        dual = dual + length * dual_move
         infeasible *= 1 - length
     return z, most, False
 

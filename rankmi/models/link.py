@@ -83,12 +83,14 @@ class CumulativeLink(ThresholdModel):
         spread = np.sqrt(np.einsum("i,ij,ij->j", weights, Z, Z) / weights.sum())
         spread[spread == 0] = 1
         Z /= spread
-        penalty, to_units = self.alpha / spread**2, None
+        penalty = self.alpha / spread**2
+        to_units = None
         if Z.shape[1] > len(Z):
             Z, penalty, to_units = _in_span_of_rows(Z, spread, self.alpha)
         if self.train_cutpoints:
             shares = np.bincount(classes, weights).cumsum()[:-1] / weights.sum()
-            start, freedom = (logit if self.link == "logit" else ndtri)(shares), np.eye(count)
+            start = (logit if self.link == "logit" else ndtri)(shares)
+            freedom = np.eye(count)
         else:  # the cutpoints move as one, which is an intercept
             start = self.scale * (np.linspace(-0.5, 0.5, count) if count > 1 else np.zeros(1))
             freedom = np.ones((count, 1))
@@ -169,8 +171,12 @@ class _Likelihood:
         return move[: len(coef)], self.freedom @ move[len(coef) :], float(-gradient @ move)
 
     def derivatives(self, coef: Array, parts: Terms) -> tuple[Array, Array]:
-        X, classes, weights, count = self.X, self.classes, self.weights, len(self.freedom)
-        upper, lower = weights * parts.upper, weights * parts.lower
+        X = self.X
+        classes = self.classes
+        weights = self.weights
+        count = len(self.freedom)
+        upper = weights * parts.upper
+        lower = weights * parts.lower
         by_upper = upper * (parts.upper - parts.upper_slope)
         by_lower = lower * (parts.lower + parts.lower_slope)
         mixed = -upper * parts.lower
@@ -195,7 +201,9 @@ class _Likelihood:
 
 def information(model: CumulativeLink, X: Array, classes: Array) -> Array:
     """The observed information of a fitted model's coefficients and then its cutpoints."""
-    weights, penalty, freedom = np.ones(len(X)), np.zeros(X.shape[1]), np.eye(len(model.cutpoints_))
+    weights = np.ones(len(X))
+    penalty = np.zeros(X.shape[1])
+    freedom = np.eye(len(model.cutpoints_))
     likelihood = _Likelihood(X, classes, weights, penalty, model.link, freedom)
     return likelihood.derivatives(model.coef_, likelihood.at(model.coef_, model.cutpoints_)[1])[1]
 
@@ -212,7 +220,9 @@ def _newton(
             if (np.diff(trial[1]) > 0).all():
                 trial_loss, trial_parts = problem.at(*trial)
                 if trial_loss <= loss - 1e-4 * length * promised + 1e-13 * abs(loss):
-                    (coef, cutpoints), loss, parts = trial, trial_loss, trial_parts
+                    (coef, cutpoints) = trial
+                    loss = trial_loss
+                    parts = trial_parts
                     break
         if promised <= 1e-11 * problem.weights.sum():
             # Near an optimum the moves vanish with the gains. Under separation only the gains do.

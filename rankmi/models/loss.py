@@ -39,19 +39,23 @@ def _softplus(x: Array) -> Array:
 
 def terms(scores: Array, cutpoints: Array, classes: Array, link: str) -> Terms:
     ends = np.concatenate([[-np.inf], cutpoints, [np.inf]])
-    a, c = ends[classes + 1] - scores, ends[classes] - scores
+    a = ends[classes + 1] - scores
+    c = ends[classes] - scores
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         if link == "logit":
             log_width = np.log(-np.expm1(-np.diff(ends)))[classes]
-            log_above_c, log_below_a = -_softplus(c), -_softplus(-a)
-            above_a, below_c = -np.expm1(log_below_a), -np.expm1(log_above_c)
+            log_above_c = -_softplus(c)
+            log_below_a = -_softplus(-a)
+            above_a = -np.expm1(log_below_a)
+            below_c = -np.expm1(log_above_c)
             shared = 1 / np.expm1(np.diff(ends))[classes]
             log_p = log_below_a + log_above_c + log_width
             return Terms(
                 log_p, above_a + shared, below_c + shared, 2 * above_a - 1, 1 - 2 * below_c
             )
         mirrored = c > 0  # the normal's left tail is the precise one
-        high, low = log_ndtr(np.where(mirrored, -c, a)), log_ndtr(np.where(mirrored, -a, c))
+        high = log_ndtr(np.where(mirrored, -c, a))
+        low = log_ndtr(np.where(mirrored, -a, c))
         log_p = high + np.log(-np.expm1(low - high))
         upper, lower = (np.exp(-(x**2) / 2 - log_p) / np.sqrt(2 * np.pi) for x in (a, c))
     return Terms(log_p, upper, lower, *(np.where(np.isinf(x), 0, -x) for x in (a, c)))
@@ -100,7 +104,8 @@ def cumulative_link_loss(
     array([[0.5, 0.5]])
     """
     require_choice("link", link, LINKS)
-    scores, cutpoints = np.asarray(scores, float), np.asarray(cutpoints, float)
+    scores = np.asarray(scores, float)
+    cutpoints = np.asarray(cutpoints, float)
     if (
         scores.size == 0
         or scores.size != len(np.atleast_1d(scores))
@@ -117,7 +122,8 @@ def cumulative_link_loss(
     if len(classes) != len(scores) or not np.isin(classes, range(len(cutpoints) + 1)).all():
         raise InputError(f"y must hold a class from 0 to {len(cutpoints)} for each score.")
     classes = classes.astype(np.int64)
-    parts, n = terms(scores, cutpoints, classes, link), len(scores)
+    parts = terms(scores, cutpoints, classes, link)
+    n = len(scores)
     by_cut = by_cutpoint(classes, -parts.upper, parts.lower, len(cutpoints))
     gradients = Gradients((parts.upper - parts.lower) / n, by_cut / n)
     return LinkLoss(float(-parts.log_likelihood.mean()), gradients, table)

@@ -70,7 +70,9 @@ def load(path: FilePath) -> StoredModel:
 def _from_document(document: dict[str, Any]) -> StoredModel:
     if document["format_version"] == 1:
         document = document | {"link": "logit", "rows": None, "inference": None}
-    attributes, score, grades = document["attributes"], document["score"], document["grades"]
+    attributes = document["attributes"]
+    score = document["score"]
+    grades = document["grades"]
     require(document["link"] in LINKS, "link")
     require(isinstance(document["rows"], int | None), "rows")
     require(document["model"] in ("link", "svor", "usvor"), "model")
@@ -84,7 +86,8 @@ def _from_document(document: dict[str, Any]) -> StoredModel:
     require((scaling.spread > 0).all(), "spread")
     thresholds = numbers(document["thresholds"], "thresholds", len(grades) - 1)
     require((np.diff(thresholds) >= 0).all(), "thresholds")
-    support, gamma = None, None
+    support = None
+    gamma = None
     if score["kernel"] == "rbf":
         support = numbers(
             score["support_vectors"], "support_vectors", len(score["weights"]), len(names)
@@ -108,7 +111,8 @@ def _from_document(document: dict[str, Any]) -> StoredModel:
 def _inference(stored: dict[str, Any] | None, width: int) -> Inference | None:
     if stored is None:
         return None
-    aic, errors = stored["aic"], stored["std_errors"]
+    aic = stored["aic"]
+    errors = stored["std_errors"]
     return Inference(
         float(numbers(stored["log_likelihood"], "log_likelihood")),
         None if aic is None else float(numbers(aic, "aic")),

@@ -14,7 +14,8 @@ def kernel_sums(X: Array, support: Array, weights: Array, gamma: float) -> Array
     out = np.zeros((len(X), *weights.shape[1:]))
     if len(support):
         centre = support.mean(axis=0)  # squares of large values would swallow small distances
-        X, support = X - centre, support - centre
+        X = X - centre
+        support = support - centre
         lengths = (support**2).sum(axis=1)
         for rows in spans(len(X), max(500_000 // len(support), 1)):
             squares = (X[rows] ** 2).sum(axis=1)[:, None] + lengths - 2 * X[rows] @ support.T
@@ -32,7 +33,8 @@ def solve_rbf(
     start: Dual | None,
 ) -> tuple[Dual, int, bool]:
     """For rows sorted by class: the dual solution, the steps taken, and whether it converged."""
-    n, count = len(X), classes[-1]
+    n = len(X)
+    count = classes[-1]
     if start is None:
         dual = Dual(np.zeros((2, n)), np.zeros(count), np.zeros(n), np.zeros(count))
     else:
@@ -49,7 +51,9 @@ def solve_rbf(
         hand=np.zeros(1, np.int64),
     )
     bounds = np.searchsorted(classes, np.arange(count + 2))
-    steps, at_once = 0, max(100_000_000 // (n * (X.shape[1] + 30)), 1)  # Ctrl-C acts between calls
+    # Ctrl-C acts between calls
+    steps = 0
+    at_once = max(100_000_000 // (n * (X.shape[1] + 30)), 1)
     while steps < most:
         asked = min(at_once, most - steps)
         taken = improve(dual, cache, np.array(cost), bounds, float(tolerance), asked)

@@ -76,7 +76,8 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             raise InputError(
                 "A supervised selector requires y to be passed, but the target y is None."
             )
-        X, y = from_other_library(_unmasked(X)), as_one_column(_unmasked(y))
+        X = from_other_library(_unmasked(X))
+        y = as_one_column(_unmasked(y))
         checked = validate_data(
             self,
             X,
@@ -85,7 +86,8 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             ensure_min_samples=2,
             ensure_min_features=1 if self.supervised else 2,
         )
-        frame, self._levels = pd.DataFrame(checked), levels_of(X)
+        frame = pd.DataFrame(checked)
+        self._levels = levels_of(X)
         names = name_index(told_apart(frame.columns)[0])
         # By position, as scikit-learn matches X and y, whatever their indexes say.
         target = pd.Series(

@@ -72,7 +72,9 @@ def summary_of(stored: StoredModel) -> ModelSummary:
     described |= {"rows": stored.rows or 0, "skipped": {}, "provenance": {}}
     if stored.model != "link":
         return ModelSummary(warnings=[], **described)
-    inference, errors, warnings = stored.inference, np.full(len(stored.names), np.nan), []
+    inference = stored.inference
+    errors = np.full(len(stored.names), np.nan)
+    warnings = []
     if inference is None:
         warnings.append(
             "This model was saved in format 1, which lacks the rows fitted, standard errors, "

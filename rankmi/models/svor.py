@@ -88,14 +88,18 @@ class SVOR(ThresholdModel):
         if self.kernel == "linear":
             solution = solve_linear(X, classes, cost, min(self.max_iter, 500))
             self.coef_, self.thresholds_, self.n_iter_, converged = solution
-            scores, norm = X @ self.coef_, self.coef_ @ self.coef_
+            scores = X @ self.coef_
+            norm = self.coef_ @ self.coef_
         else:
             dual, self.n_iter_, converged = solve_rbf(
                 X, classes, cost, self.gamma_, self.tol, self.max_iter, start
             )
             beta = dual.u.sum(axis=0)
-            self.support_vectors_, self.dual_coef_ = X[beta != 0], beta[beta != 0]
-            self.thresholds_, scores, norm = dual.thresholds.copy(), dual.scores, beta @ dual.scores
+            self.support_vectors_ = X[beta != 0]
+            self.dual_coef_ = beta[beta != 0]
+            self.thresholds_ = dual.thresholds.copy()
+            scores = dual.scores
+            norm = beta @ dual.scores
         self.objective_ = float(norm / 2 + cost @ self._hinge(scores, classes))
         trouble = f"SVOR did not converge in {self.n_iter_:,} steps. Standardise X, or lower C."
         return dual, [] if converged else [trouble]

@@ -65,7 +65,8 @@ class Graded:
 
 def select_for_model(attributes: Attributes, options: ModelOptions) -> tuple[list[int], list[str]]:
     """The attributes to fit on, and the selection's warnings."""
-    width, k = len(attributes.names), options.k
+    width = len(attributes.names)
+    k = options.k
     if k != "auto" and (k or width) >= width:  # nothing to choose, so no pair need be compared
         return list(range(width)), k_above(width, k)
     if not options.supervised:
@@ -84,7 +85,8 @@ def graded_rows(data: TableLike, options: ModelOptions) -> Graded:
     delta: Any = options.delta
     if isinstance(delta, str):
         column = find(delta, list(frame.columns))
-        table, delta = replace(table, unused=table.unused | {column}), as_numbers(frame[column])
+        table = replace(table, unused=table.unused | {column})
+        delta = as_numbers(frame[column])
     elif not isinstance(delta, Real):
         delta = per_row("delta", delta, len(frame))
 

@@ -10,7 +10,8 @@ from rankmi.models.base import per_row
 from rankmi.models.rbf import kernel_sums
 from rankmi.models.svor import SVOR
 
-_MOST_ROUNDS, _SETTLED = 30, 1e-3
+_MOST_ROUNDS = 30
+_SETTLED = 1e-3
 _FLAT = 1e-3  # in margins: below this the score has no direction, and a shift would invent one
 
 
@@ -61,7 +62,8 @@ class USVOR(SVOR):
         X, classes, cost, rows = self._by_class(X, y, sample_weight)
         given_rows = len(np.asarray(y))
         bounds = per_row("delta", self.delta if delta is None else delta, given_rows)[rows]
-        shifts, dual = np.zeros_like(X), None
+        shifts = np.zeros_like(X)
+        dual = None
         objectives: list[float] = []
         while True:
             dual, troubles = self._solve(X + shifts, classes, cost, dual)
@@ -80,14 +82,18 @@ class USVOR(SVOR):
     def _next_shifts(self, X: Array, shifts: Array, classes: Array, bounds: Array) -> Array:
         if self.kernel == "linear":
             return self._towards_middle(X @ self.coef_, self.coef_[None], classes, bounds)
-        moved, beta = X + shifts, self.dual_coef_[:, None]
+        moved = X + shifts
+        beta = self.dual_coef_[:, None]
         weights = np.hstack([beta, beta * self.support_vectors_])
         sums = kernel_sums(moved, self.support_vectors_, weights, self.gamma_)
-        scores, slopes = sums[:, 0], 2 * self.gamma_ * (sums[:, 1:] - sums[:, :1] * moved)
+        scores = sums[:, 0]
+        slopes = 2 * self.gamma_ * (sums[:, 1:] - sums[:, :1] * moved)
         aim = self._towards_middle(scores - (slopes * shifts).sum(axis=1), slopes, classes, bounds)
 
         # The aim rests on a tangent, so a row goes only as far as does not raise its loss.
-        loss, result, waiting = self._hinge(scores, classes), shifts.copy(), np.flatnonzero(bounds)
+        loss = self._hinge(scores, classes)
+        result = shifts.copy()
+        waiting = np.flatnonzero(bounds)
         for share in (1, 1 / 2, 1 / 4, 1 / 8):
             trial = shifts[waiting] + share * (aim - shifts)[waiting]
             no_worse = (

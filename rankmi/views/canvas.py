@@ -16,7 +16,10 @@ from rich.cells import cell_len, chop_cells
 
 from rankmi.views.text import fitted, printable
 
-BLUE, ORANGE, GREY = "#0072b2", "#b85400", "#a9b0b8"  # apart in hue and lightness for any reader
+# apart in hue and lightness for any reader
+BLUE = "#0072b2"
+ORANGE = "#b85400"
+GREY = "#a9b0b8"
 WIDE = 7.6
 _POINTS = 9
 _SETTINGS = threading.RLock()
@@ -71,7 +74,8 @@ class Sheet:
         """Axes of the given height, with margins in inches."""
         if self.given is not None:
             return self.given
-        width, whole = self.width, height + bottom + top
+        width = self.width
+        whole = height + bottom + top
         place = (left / width, bottom / whole, 1 - (left + right) / width, height / whole)
         return self.new_figure(figsize=(width, whole)).add_axes(place)
 

@@ -21,12 +21,15 @@ from rankmi.views.text import shown_labels
 if TYPE_CHECKING:  # it needs the `models` extra
     from rankmi.models.evaluation import Evaluation
 
-MOST_BARS, MOST_ROWS = 30, 25
-_MOST_LEADERS, _MOST_PERIODS = 10, 9
+MOST_BARS = 30
+MOST_ROWS = 25
+_MOST_LEADERS = 10
+_MOST_PERIODS = 9
 _LINE_COLOURS = (BLUE, ORANGE, "#007a5a", "#a8487f", "#444444")
 _NEW = Sheet()
 _SPACE = "\u00a0"  # an SVG drops leading and repeated plain spaces
-_MOST_LABELLED, _MOST_PIXELS = 50, 1_000
+_MOST_LABELLED = 50
+_MOST_PIXELS = 1_000
 
 
 def plot(result: Any, axes: Axes | None) -> Axes:
@@ -45,8 +48,10 @@ def plot(result: Any, axes: Axes | None) -> Axes:
 
 def scores_figure(selection: Selection, sheet: Sheet = _NEW) -> Axes:
     every = list(dict.fromkeys([*selection.selected, *selection.scores.index]))
-    names, k = every[:MOST_BARS], selection.k
-    scores, directions = selection.scores.fillna(0).to_dict(), selection.directions.to_dict()
+    names = every[:MOST_BARS]
+    k = selection.k
+    scores = selection.scores.fillna(0).to_dict()
+    directions = selection.directions.to_dict()
     estimated = {} if selection.estimated is None else selection.estimated.to_dict()
     axes = sheet.listing(names, right=0.62)
     for place, name in enumerate(names):
@@ -78,10 +83,12 @@ def matrix_figure(values: pd.DataFrame, sheet: Sheet = _NEW) -> Axes:
 
 def groups_figure(grouping: Grouping, sheet: Sheet = _NEW) -> Axes:
     axes = _heat_map(grouping.agreement, sheet, "Agreement")
-    count, start = len(grouping.agreement), 0.0
+    count = len(grouping.agreement)
+    start = 0.0
     step = -(-count // _MOST_PIXELS)
     for name, members in grouping.groups.items():
-        size, corner = len(members) / step, start - 0.5
+        size = len(members) / step
+        corner = start - 0.5
         outline = Rectangle((corner, corner), size, size, fill=False, clip_on=False)
         axes.add_patch(outline).set(edgecolor=ORANGE, linewidth=2)
         is_on_left = start + size / 2 < count / step / 2  # the name goes where there is room
@@ -108,7 +115,8 @@ def _sampled(values: pd.DataFrame) -> str:
 
 def _heat_map(values: pd.DataFrame, sheet: Sheet, measure: str) -> Axes:
     """Columns carry the rows' numbers: slanted names would be clipped or overlap."""
-    count, step = len(values), -(-len(values) // _MOST_PIXELS)
+    count = len(values)
+    step = -(-len(values) // _MOST_PIXELS)
     grid = values.to_numpy()[::step, ::step].copy()
     np.fill_diagonal(grid, np.nan)
     named = range(0, len(grid), -(-len(grid) // _MOST_LABELLED))
@@ -123,7 +131,8 @@ def _heat_map(values: pd.DataFrame, sheet: Sheet, measure: str) -> Axes:
     height = max(across, pitch * len(labels))
     axes = sheet.framed(height, left, right, 1.0, 0.35)
 
-    low, high = np.nanmin(grid, initial=0), np.nanmax(np.abs(grid), initial=1e-9)
+    low = np.nanmin(grid, initial=0)
+    high = np.nanmax(np.abs(grid), initial=1e-9)
     colours, floor = ("PuOr", -high) if low < 0 else ("Blues", 0)
     image = axes.imshow(
         grid, colours, vmin=floor, vmax=high, aspect="auto", interpolation="nearest"
@@ -190,9 +199,12 @@ def _leaders_over_time(ranked: pd.DataFrame, ranking: Ranking, sheet: Sheet) -> 
     leaders = ranked[ranked["id"].isin(latest["id"])]
     floor = min(leaders["rank"].max(), 2 * _MOST_LEADERS)
     for place, (name, text) in enumerate(zip(latest["id"], labels, strict=True)):
-        own = leaders[leaders["id"] == name]
-        ranks = own.set_index("period")["rank"].reindex(periods).to_numpy(float, na_value=np.nan)
-        colour, line = _LINE_COLOURS[place % 5], "o-" if place < 5 else "s--"
+        history = leaders[leaders["id"] == name]
+        ranks = (
+            history.set_index("period")["rank"].reindex(periods).to_numpy(float, na_value=np.nan)
+        )
+        colour = _LINE_COLOURS[place % 5]
+        line = "o-" if place < 5 else "s--"
         axes.plot(range(len(periods)), ranks, line, color=colour, markersize=4)
         # By place, not by rank, so that rows that tie do not print over each other.
         axes.annotate(
@@ -215,7 +227,8 @@ def _leaders_over_time(ranked: pd.DataFrame, ranking: Ranking, sheet: Sheet) -> 
 
 
 def evaluation_figure(evaluation: "Evaluation", sheet: Sheet = _NEW) -> Axes:
-    results, measure = evaluation.results, "Mean distance in grades (MAE)"
+    results = evaluation.results
+    measure = "Mean distance in grades (MAE)"
     if not results["noise"].any():
         axes = sheet.listing(results["model"] + ", " + results["subset"], right=0.3)
         colours = [BLUE if subset == "selected" else GREY for subset in results["subset"]]

@@ -29,7 +29,9 @@ _SHORT_TITLES = {
     "coverage": "has",
     "90% interval": "90%",
 }
-_EXTRA_ATTRIBUTES, _HEAD, _FOOT = 40, 20, 5
+_EXTRA_ATTRIBUTES = 40
+_HEAD = 20
+_FOOT = 5
 
 
 def table_of(columns: dict[str, list[Any]], width: int, name: str, styles: list[str]) -> Table:
@@ -213,7 +215,8 @@ def grouping_view(grouping: Grouping, width: int) -> Lines:
 
 
 def matrix_view(matrix: Matrix, width: int) -> Lines:
-    names, values = list(matrix.values.columns), matrix.values.to_numpy()
+    names = list(matrix.values.columns)
+    values = matrix.values.to_numpy()
     yield note(f"Rank mutual information ({matrix.kind}), from {matrix.rows:,} rows", "bold")
     # Figures if they fit, with or without their leading zero; else shades alone.
     cell = next((size for size in (6, 5, 4) if 20 + size * len(names) <= width), 3)

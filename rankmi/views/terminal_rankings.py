@@ -29,7 +29,8 @@ Cells = dict[str, list[Any]]
 
 
 def ranking_view(ranking: Ranking, width: int) -> Lines:
-    every, weights = ranking.to_frame(), ranking.weights
+    every = ranking.to_frame()
+    weights = ranking.weights
     if weights.empty:
         yield note("No attribute is selected, so no row is ranked.", "bold")
         return
@@ -133,7 +134,9 @@ def _comparison(comparison: Comparison, width: int) -> Lines:
 
 
 def audit_view(audit: Audit, width: int) -> Lines:
-    findings, groups, table = audit.findings, audit.groups, audit.attributes
+    findings = audit.findings
+    groups = audit.groups
+    table = audit.attributes
     yield note("What to look at" if findings else "The data bear this framework out.", "bold")
     for kind in audit._kinds:
         yield note(f"{kind.lead}:", "")

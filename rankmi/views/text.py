@@ -1,5 +1,6 @@
 """Users' text stays text."""
 
+import math
 import re
 
 import pandas as pd
@@ -36,7 +37,7 @@ def as_written(value: object, digits: int = 6) -> str:
     """A cell's value, short enough for a column of them."""
     if not isinstance(value, float):
         return fitted(value, 24)
-    if value != value:
+    if math.isnan(value):
         return "-"
     return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:,.{digits}g}"
 
