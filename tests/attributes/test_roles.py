@@ -1,4 +1,7 @@
+import re
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import rankmi
@@ -68,3 +71,167 @@ def test_stacked_years_keep_their_names(related):
 def test_a_named_column_is_never_skipped_in_silence(related, options):
     with pytest.warns(rankmi.DataWarning, match="'same' is named, but it is skipped as constant"):
         assert rankmi.rank(related.assign(same=0), **options).table["rank"].notna().all()
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_skipped"),
+    [
+        ("rownames", np.arange(120)[::-1] * 3, True),
+        *[(name, np.arange(120) + 1, True) for name in ("No.", "#", "Obs", "index")],
+        ("row", np.arange(120), True),
+        ("Fax", 2025550000 + np.arange(120) * 7, True),
+        ("index", np.arange(120) + 2, False),
+        ("index", np.arange(120)[::-1], False),
+        ("rownames", np.arange(120) / 2, False),
+        ("x2", np.arange(120), False),
+        ("phone", np.arange(120) * 7, False),
+        ("phone subscriptions", 10**7 + np.arange(120) * 7, False),
+        ("bid", np.arange(120) * 7, False),
+    ],
+)
+def test_counters_and_phone_numbers(related, name, values, is_skipped):
+    skipped = rankmi.select(related.assign(**{name: values})).skipped
+    assert skipped == ({name: "identifier"} if is_skipped else {})
+
+
+def test_each_skipped_column_has_its_reason(related):
+    table = related.assign(
+        kind="big", name=[f"n{i}" for i in range(120)], same=1, void=np.nan,
+        when=pd.date_range("2020", periods=120), rare=related["a"].iloc[:5],
+    )  # fmt: skip
+    before = table.copy()
+    selection = rankmi.select(table, target="d", exclude="y")
+    assert selection.skipped == {
+        "d": "target", "y": "excluded", "kind": "text", "name": "label", "same": "constant",
+        "void": "empty", "when": "date", "rare": "sparse",
+    }  # fmt: skip
+    pd.testing.assert_frame_equal(table, before)
+
+
+def test_repeated_headers_are_all_kept(related):
+    with pytest.warns(rankmi.DataWarning, match="Repeated"):
+        selection = rankmi.select(related.set_axis(["a", "a", "a (2)", "a", "x", "y"], axis=1))
+    assert set(selection.scores.index) == {"a", "a (2)", "a (3)", "a (4)", "x", "y"}
+
+
+def test_an_exact_name_beats_a_glob(related):
+    table = related.set_axis(["a*", "ab", "ac", "d", "x", "y"], axis=1)
+    assert rankmi.select(table, exclude="a*").skipped == {"a*": "excluded"}
+    assert set(rankmi.select(table, columns="a?").selected) == {"a*", "ab", "ac"}
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind"),
+    [
+        ("latitude", SERIAL / 2 - 30.25, "a coordinate"),
+        ("lng", SERIAL * 1.5 + 0.25, "a coordinate"),
+        ("testDate", 1990 + SERIAL % 20, "a date"),
+        ("playerid", SERIAL * 3, "a code"),
+        ("latitude", SERIAL * 1.5, None),
+        ("lng", SERIAL * 9.5, None),
+        ("testDate", SERIAL % 20, None),
+        ("testDate", 1990.5 + SERIAL % 20, None),
+        ("testDate", 2190 + SERIAL % 20, None),
+        ("seats", 1990 + SERIAL % 20, None),
+        ("playerid", SERIAL % 9, None),
+        ("prepaid", SERIAL * 3, None),
+    ],
+)
+def test_a_doubtful_column_is_kept_with_a_note(related, name, values, kind):
+    ranking = rankmi.rank(related.assign(**{name: values}))
+    assert name in ranking.weights
+    assert re.findall("may be (a [a-z]+)", " ".join(ranking.warnings)) == ([kind] if kind else [])
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_rank"),
+    [
+        ("World rank", lambda places: places, True),
+        ("Platz", lambda places: places + 0.5, True),
+        ("World rank", lambda places: places + 2, False),
+        ("World rank", lambda places: places - 1, False),
+        ("World rank", lambda places: places + 0.3, False),
+        ("World rank", lambda places: places // 25 + 1, False),
+        ("rank points", lambda places: places, False),
+        ("seats", lambda places: places, False),
+    ],
+)
+@pytest.mark.parametrize("is_set_aside", [False, True])
+def test_only_places_under_a_ranks_name_turn_the_whole(
+    related, name, values, is_rank, is_set_aside
+):
+    table = related.assign(**{name: values(related["a"].rank())})
+    selection = rankmi.select(table, exclude=name if is_set_aside else None)
+    assert selection.directions["a"] == (-1 if is_rank else 1)
+
+
+def test_printed_places_turn_the_whole_only_if_all_can_be_read(related):
+    places = [f"{n:.0f}+" for n in related["a"].rank()]
+    table = related.assign(name=[f"n{i}" for i in range(120)], rank=places)
+    assert rankmi.select(table, exclude="rank").directions["a"] == -1
+    table.loc[0, "rank"] = "Reporter"
+    assert rankmi.select(table, exclude="rank").directions["a"] == 1
+    with pytest.raises(rankmi.InputError, match="ranks or scores, but has 'Reporter'"):
+        rankmi.rank(table, compare="rank")
+
+
+@pytest.mark.parametrize(
+    ("name", "direction"),
+    [("crimeRate", -1), ("DEATHS", -1), ("crime score", -1), ("GDPPerCapita", 1), ("wins", 1)],
+)
+def test_a_word_gives_its_direction(related, name, direction):
+    assert rankmi.select(related.rename(columns={"b": name})).directions[name] == direction
+
+
+def test_time_is_a_period_only_in_coinrs_tables(related):
+    table = related.assign(Time=2020 + SERIAL % 3)
+    assert "Time" not in rankmi.select(table).skipped
+    assert rankmi.select(table.assign(uName="n")).skipped["Time"] == "identifier"
+
+
+def test_the_label_is_the_first_text_that_tells_rows_apart(related):
+    table = related.assign(
+        nothing=None,
+        kind=["u", "v", "w"] * 40,
+        mixed=[f"{n}" if n % 2 else f"m{n}" for n in range(120)],
+        tags=[[n] for n in range(120)],
+        name=[f"n{i}" for i in range(120)],
+    )
+    assert rankmi.select(table).skipped == {
+        "nothing": "empty", "kind": "text", "mixed": "text", "tags": "text", "name": "label"
+    }  # fmt: skip
+    assert rankmi.select(table, id="kind").skipped["name"] == "text"
+
+
+def test_stacked_years_label_no_row_by_a_name_that_repeats_within_them(related):
+    table = related.assign(kind=["u", "v"] * 60, year=np.arange(120) // 30 + 2020)
+    assert rankmi.select(table).skipped == {"kind": "text", "year": "identifier"}
+
+
+def test_answers_in_text_get_the_option_that_orders_them(related):
+    answers = np.array(["Often", "never", "Sometimes"])
+    table = related.assign(**{f"q{n}": answers[SERIAL // n % 3] for n in (1, 2, 3)})
+    (note,) = rankmi.select(table).warnings
+    assert note == (
+        "'q1', 'q2', 'q3' hold the answers 'never', 'Sometimes', 'Often'. Check their order, "
+        "low to high, and use read_table(order={'q*': ['never', 'Sometimes', 'Often']})"
+    )
+    assert rankmi.select(table.drop(columns="q3")).warnings == []
+    (note,) = rankmi.select(table.replace("never", "blue")).warnings
+    assert note.endswith("into read_table(order={'q*': ['LOWEST', '...', 'HIGHEST']})")
+    with pytest.raises(rankmi.InputError, match="'q1', 'q2' hold the answers"):
+        rankmi.select(table[["a", "q1", "q2"]])
+
+
+def test_a_target_series_is_matched_by_its_index(related):
+    by_name = rankmi.select(related, target="a")
+    assert rankmi.select(related, target=related["a"][::-1]).scores.equals(by_name.scores)
+    renumbered = related["a"].set_axis(related.index + 500).rename(None)
+    for outside in (renumbered, renumbered.tolist()):
+        assert rankmi.select(related.drop(columns="a"), target=outside).scores.equals(
+            by_name.scores
+        )
+    assert "a" in rankmi.select(related, target=related["b"].rename("a")).scores
+    for wrong in (related["a"][:5], related[["a", "b"]].to_numpy()):
+        with pytest.raises(rankmi.InputError, match="one value for each of 120 rows"):
+            rankmi.select(related, target=wrong)

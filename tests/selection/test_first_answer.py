@@ -95,27 +95,6 @@ def test_named_directions_that_pull_apart(edges, related):
     assert notes_with("'b' is taken as higher", outvoted) and not notes_with("pull", outvoted)
 
 
-@pytest.mark.parametrize(
-    ("name", "values", "is_skipped"),
-    [
-        ("rownames", np.arange(120)[::-1] * 3, True),
-        *[(name, np.arange(120) + 1, True) for name in ("No.", "#", "Obs", "index")],
-        ("row", np.arange(120), True),
-        ("Fax", 2025550000 + np.arange(120) * 7, True),
-        ("index", np.arange(120) + 2, False),
-        ("index", np.arange(120)[::-1], False),
-        ("rownames", np.arange(120) / 2, False),
-        ("x2", np.arange(120), False),
-        ("phone", np.arange(120) * 7, False),
-        ("phone subscriptions", 10**7 + np.arange(120) * 7, False),
-        ("bid", np.arange(120) * 7, False),
-    ],
-)
-def test_counters_and_phone_numbers(related, name, values, is_skipped):
-    skipped = rankmi.select(related.assign(**{name: values})).skipped
-    assert skipped == ({name: "identifier"} if is_skipped else {})
-
-
 def test_a_counter_is_skipped_in_silence_and_in_a_slice(cases, related, write, document):
     selection = rankmi.select(cases / "counter.csv", 2)
     assert (selection.skipped, selection.warnings) == ({"rownames": "identifier"}, [])

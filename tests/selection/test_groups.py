@@ -141,3 +141,25 @@ def test_the_command_writes_a_framework_and_a_plot(three, write, run, tmp_path):
     framework = pd.read_csv(tmp_path / "f.csv")
     assert list(framework) == ["name", "group", "direction", "weight"] and len(framework) == 21
     assert all(name in (tmp_path / "g.svg").read_text() for name in framework["name"][-3:])
+
+
+def test_groups_come_largest_first_and_the_fewer_members_are_reversed(three):
+    table = three.filter(regex="^a|^b[6-9]")
+    grouping = rankmi.groups(table)
+    assert [len(members) for members in grouping.groups.values()] == [6, 4]
+    signs = np.sign(table.corr("spearman")["a0"].filter(like="a"))
+    turned = table.filter(like="a") * signs * [-1, -1, 1, 1, 1, 1]
+    found = rankmi.groups(turned).attributes["direction"].sort_index()
+    assert found.tolist() == [-1, -1, 1, 1, 1, 1]
+    assert (
+        rankmi.groups(turned, anchor="a0", higher_is_better="a0").attributes["direction"]["a5"]
+        == -1
+    )
+    assert not any("holds only" in note for note in rankmi.groups(table, 2).warnings)
+
+
+def test_a_pick_stands_for_its_group_the_closest_first(three):
+    agreement = rankmi.groups(three).agreement
+    for pick, _, others in rankmi.select(three, 3, "cover").picks.itertuples(index=False):
+        group = agreement[pick].filter(like=pick[0]).drop(pick)
+        assert others[:5] == list(group.sort_values(ascending=False).index) and len(others) <= 6

@@ -104,3 +104,24 @@ def test_the_selector_and_half_samples_take_it(wide):
     assert selector.selection_.estimated.any()
     stability = [rankmi.select(wide, 3, stability=2, quick=way).stability for way in (True, False)]
     assert stability[0].sort_index().equals(stability[1].sort_index())
+
+
+def test_quick_cover_scores_are_mean_agreements_with_the_panel():
+    table = pd.DataFrame(made_up("eight factors", 0, 60, 1_030)).add_prefix("g")
+    agreement = rankmi.groups(table).agreement.astype(float)
+    means = agreement.mask(np.eye(1_030, dtype=bool)).mean()
+    scores = rankmi.select(table, 2, "cover", quick=True).scores
+    assert scores.to_numpy() == pytest.approx(
+        (means / means.max())[scores.index].to_numpy(), abs=0.02
+    )
+
+
+def test_the_race_ends_long_before_all_pairs_and_no_estimate_passes_the_cut(wide, monkeypatch):
+    pairs = []
+    add = race._Race._add
+    monkeypatch.setattr(
+        race._Race, "_add", lambda *given: (pairs.append(given[3].size), add(*given))
+    )
+    raced = rankmi.select(wide, quick=True)
+    assert 64 * 1_500 < sum(pairs) < 0.5 * 1_500 * 1_499 / 2
+    assert raced.scores[raced.estimated].max() < raced.scores[raced.selected].min()

@@ -191,32 +191,6 @@ def test_two_equally_strong_groups_both_score():
     assert scores.min() > 0.99
 
 
-def test_each_skipped_column_has_its_reason(related):
-    table = related.assign(
-        kind="big", name=[f"n{i}" for i in range(120)], same=1, void=np.nan,
-        when=pd.date_range("2020", periods=120), rare=related["a"].iloc[:5],
-    )  # fmt: skip
-    before = table.copy()
-    selection = rankmi.select(table, target="d", exclude="y")
-    assert selection.skipped == {
-        "d": "target", "y": "excluded", "kind": "text", "name": "label", "same": "constant",
-        "void": "empty", "when": "date", "rare": "sparse",
-    }  # fmt: skip
-    pd.testing.assert_frame_equal(table, before)
-
-
-def test_repeated_headers_are_all_kept(related):
-    with pytest.warns(rankmi.DataWarning, match="Repeated"):
-        selection = rankmi.select(related.set_axis(["a", "a", "a (2)", "a", "x", "y"], axis=1))
-    assert set(selection.scores.index) == {"a", "a (2)", "a (3)", "a (4)", "x", "y"}
-
-
-def test_an_exact_name_beats_a_glob(related):
-    table = related.set_axis(["a*", "ab", "ac", "d", "x", "y"], axis=1)
-    assert rankmi.select(table, exclude="a*").skipped == {"a*": "excluded"}
-    assert set(rankmi.select(table, columns="a?").selected) == {"a*", "ab", "ac"}
-
-
 def test_missing_drop(rough):
     dropped = rankmi.select(rough, missing="drop")
     assert dropped.scores.equals(rankmi.select(rough.dropna()).scores)

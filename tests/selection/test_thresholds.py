@@ -50,7 +50,10 @@ def test_the_advice_on_mean_in_a_table_too_large_to_ask_robust(related):
         table = related.assign(a=pd.qcut(related["a"], levels, labels=False))
         assert ("levels" in advice(table)) == is_few
     for filled, is_unequal in ((71, True), (72, False)):
-        assert ("missing" in advice(related.assign(a=related["a"][:filled]))) == is_unequal
+        assert (
+            "'a' is 41% missing" in advice(related.assign(a=related["a"][:filled]))
+        ) == is_unequal
+    assert "missing" not in advice(related.assign(a=related["a"][:72]))
 
 
 def test_the_first_of_the_best_five_is_assumed_to_be_good():
@@ -93,3 +96,25 @@ def test_a_plain_verdict_is_reached_by_a_bound_and_few_shuffles():
     p = rankmi.select(table, "auto", "robust", "target").p_values
     assert p["a"] == pytest.approx(1 / (19_999 * table["a"].corr(table["target"], "spearman") ** 2))
     assert p["noise"] > 0.05 and p["rare"] >= 1 / 481
+
+
+@pytest.mark.parametrize(("rows", "noise", "is_answer"), [(120, 0.8, True), (120, 3, False)])
+def test_a_total_is_the_answer_if_the_others_give_nine_tenths_of_it(
+    related, rows, noise, is_answer
+):
+    total = related["a"] - related["b"] + related["c"] + related["d"]
+    total += noise * np.random.default_rng(1).normal(size=120)
+    table = related.assign(total=total, a=related["a"][20:])[:rows]
+    assert ("may be the answer" in advice(table)) == is_answer
+
+
+def test_a_weighted_sum_is_the_answer_under_any_name(related):
+    table = related.assign(z=2 * related["a"] - related["b"] + related["c"] + 1000)
+    assert "'z' may be the answer" in advice(table)
+    assert "answer" not in advice(table.assign(z=table["z"] + 0.5 * related["x"] ** 2))
+    assert "answer" not in advice(table[:12])  # any column is a sum of enough others
+
+
+def test_auto_passes_over_an_attribute_with_nothing_to_test(related):
+    table = related.assign(x=np.where(related.index < 60, 1, related["x"]), a=related["a"][:60])
+    assert rankmi.select(table, "auto", "robust", target="a").p_values["x"] == 1
