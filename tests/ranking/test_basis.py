@@ -141,3 +141,21 @@ def test_a_column_missing_at_scoring():
     rows = pd.read_csv(FIXTURES / "v1-basis-rows.csv").drop(columns="staff")
     with pytest.raises(rankmi.InputError, match="no column 'staff'.*The basis needs"):
         rankmi.rank(rows, basis=FIXTURES / "v1-basis-minmax.json")
+
+
+@pytest.mark.parametrize("scale", ["minmax", "zscore"])
+def test_values_past_a_minmax_basis_are_counted(related, tmp_path, scale):
+    rankmi.rank(related, scale=scale, higher_is_better="a").save(tmp_path / "b.json")
+    assert rankmi.rank(related, basis=tmp_path / "b.json").warnings == []
+    related.loc[:1, "a"] = [99, -99]
+    notes = [note[:52] for note in rankmi.rank(related, basis=tmp_path / "b.json").warnings]
+    assert notes == ["Found 2 values past the range of the basis, in 'a'. "] * (scale == "minmax")
+
+
+@pytest.mark.parametrize("field", ["values", "percentiles"])
+def test_a_basis_whose_scale_runs_backwards_is_refused(related, tmp_path, write, field):
+    rankmi.rank(related).save(tmp_path / "b.json")
+    saved = json.loads((tmp_path / "b.json").read_text())
+    saved["attributes"][0]["scale"][field].reverse()
+    with pytest.raises(rankmi.InputError, match="scale"):
+        rankmi.rank(related, basis=write(json.dumps(saved), "bad.json"))

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from planted import with_misplaced
 
 import rankmi
 
@@ -179,22 +178,31 @@ def test_the_audit_is_its_definitions(table, framework):
     assert audit.groups["reliability"][2] == pytest.approx(4 * mean / (1 + 3 * mean))
 
 
-def test_each_flag(related):
-    table = related.assign(twin=related["a"] * 2, c=related["c"][:70])
-    framework = pd.DataFrame({"name": [*"abcdx", "twin"], "direction": 1})
-    flags = rankmi.audit(table, framework).attributes["flags"].tolist()
-    assert flags == [["redundant"], ["conflicts"], ["sparse"], [], ["weak"], ["redundant"]]
-
-
-def test_misplaced_attributes_are_flagged():
-    for seed in range(5):
-        table, framework, is_moved = with_misplaced(seed)
-        flags = rankmi.audit(table, framework).attributes["flags"]
-        assert ["misplaced" in own for own in flags] == list(is_moved)
-
-
 def test_the_terminal_views(table, framework, write, run):
     given = [write(table.to_csv(index=False)), "--framework", framework(), "--format", "table"]
     assert run("audit", *given).stdout.startswith(("What to look at", "The data bear"))
     assert " both" in run("rank", *given).stdout
     assert "Group scores: first" in run("explain", *given, "--row", "N3", "--versus", "n4").stdout
+
+
+def test_a_dropped_row_keeps_its_place_without_a_rank(table, framework):
+    dropped = rankmi.rank(table, framework=framework(), missing="drop").table["score"]
+    whole = rankmi.rank(table.dropna(subset=list("abcdx")), framework=framework()).table["score"]
+    assert len(dropped) == 120 and dropped.dropna().tolist() == whole.tolist()
+
+
+def test_a_direction_is_sure_if_its_group_bears_it_out(related):
+    ranking = rankmi.rank(related, framework=pd.DataFrame({"name": list("acx"), "direction": 1}))
+    sure = {one["name"]: one["direction_sure"] for one in ranking.to_dict()["attributes"]}
+    assert sure == {"a": True, "c": True, "x": False}
+
+
+def test_no_weight_reaches_the_top(table, framework):
+    with pytest.raises(rankmi.InputError, match="Every weight in the framework is 0"):
+        rankmi.rank(table, framework=framework("name,group,direction,weight\na,g,1,1\ng,,,0\n"))
+
+
+def test_unscaled_values_tie_to_twelve_digits_not_decimals():
+    lines = pd.DataFrame({"name": ["x"], "direction": 1})
+    tiny = pd.DataFrame({"x": [1e-15, 3e-15, 2e-15]})
+    assert rankmi.rank(tiny, framework=lines, scale="none").table["rank"].tolist() == [3, 1, 2]

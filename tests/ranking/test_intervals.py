@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import rankmi
@@ -59,3 +60,23 @@ def test_varying_the_scale(related):
     assert widths(np.exp(related), vary="scale").mean() > 5
     with pytest.raises(rankmi.InputError, match="geometric"):
         widths(related, vary="scale", aggregate="geometric")
+
+
+def test_a_gap_borrows_from_rows_that_score_alike():
+    table = pd.DataFrame({"a": np.arange(100.0), "b": np.arange(100.0)})
+    table.loc[50, "b"] = np.nan
+    row = rankmi.rank(table, intervals=200, vary="gaps").table.loc[50]
+    assert row["rank"] == 50 and 44 <= row["rank_low"] <= 47 and 53 <= row["rank_high"] <= 56
+
+
+@pytest.mark.parametrize("line", [{"worst": [-9, None], "best": [9, None]}, {}])
+def test_no_zscore_is_drawn_beside_goalposts(related, line):
+    table = np.exp(related[["a", "c"]] / 2)
+    lines = pd.DataFrame({"name": ["a", "c"], "direction": 1} | line)
+    scales = ["percentile", "minmax"] + ([] if line else ["zscore"])
+    ranks = pd.concat(
+        [rankmi.rank(table, framework=lines, scale=scale).table["rank"] for scale in scales], axis=1
+    )
+    found = rankmi.rank(table, framework=lines, vary="scale", intervals=100).table
+    assert found["rank_low"].tolist() == ranks.min(axis=1).tolist()
+    assert found["rank_high"].tolist() == ranks.max(axis=1).tolist()

@@ -217,3 +217,62 @@ def test_one_slip_gives_the_clean_result_or_is_named(ranked):
         assert outcome == "same" or f"'{slip}'" in said, (grid, said)
         outcomes.add(outcome)
     assert outcomes == {"same", "warned", "refused"}
+
+
+@pytest.mark.parametrize("slip", ["conomy", "xeconomy", "xconomy", "ceonomy", "ecnoomy", "economi"])
+def test_a_group_one_letter_off_is_named(ranked, slip):
+    said = " ".join(ranked(HEADER + f"income,economy,1,\njobs,{slip},1,\neconomy,,,2\n").warnings)
+    assert f"'{slip}'" in said and "Did you mean 'economy'?" in said
+
+
+def test_types_of_line_outside_coinrs_own_tables(ranked):
+    lines = "iCode,Direction,Type\nincome,1,Indicator\npop,1,Denominator\n"
+    ranking = ranked(lines)
+    assert list(ranking.weights.index) == ["income"]
+    assert ranking.warnings == [
+        "Passed over in the framework: line 3 ('pop', of Type 'Denominator')."
+    ]
+    assert (
+        ranked(lines.replace("Direction", "Level,Direction").replace(",1,", ",1,1,")).warnings == []
+    )
+
+
+def test_a_column_that_is_present_is_not_suggested(ranked):
+    (note,) = ranked("name,direction,Polarity,Parents?\nincome,1,1,a\n").warnings
+    assert note.endswith("'Parents?'. If 'Parents?' is meant as 'group', rename it.")
+
+
+@pytest.mark.parametrize(
+    ("line", "options", "is_kept"),
+    [
+        ("jobs,,0,10", {}, True),
+        ("jobs,1,0,", {}, True),
+        ("jobs,,0,p95", {}, True),
+        ("jobs,1,,", {"scale": "none"}, True),
+        ("jobs,,,", {"scale": "none", "higher_is_better": "jobs"}, True),
+        ("jobs,,p5,p95", {}, False),
+        ("jobs,1,,", {}, False),
+    ],
+)
+def test_a_constant_attribute_stays_if_its_scale_is_fixed(cases, write, line, options, is_kept):
+    table = pd.read_csv(cases / "towns.csv").assign(jobs=4)
+    framework = write(f"name,direction,worst,best\nincome,1,,\n{line}\n")
+    assert ("jobs" in rankmi.rank(table, framework=framework, **options).weights) == is_kept
+
+
+def test_a_year_that_never_changes_draws_no_note(cases):
+    table = pd.read_csv(cases / "towns.csv").assign(year=2020)
+    ranking = rankmi.rank(table, framework=cases / "clean.csv")
+    assert (
+        ranking.warnings == [] and ranking.skipped["year"] == ranking.skipped["pop"] == "excluded"
+    )
+
+
+@pytest.mark.parametrize("header", ["name,direction,note,source,checked", "name,group,weight"])
+def test_the_framework_is_found_behind_data_that_have_names_too(cases, tmp_path, header):
+    table = pd.read_csv(cases / "towns.csv")
+    lines = pd.DataFrame({"name": ["income", "jobs"]} | dict.fromkeys(header.split(",")[1:], 1))
+    with pd.ExcelWriter(path := tmp_path / "both.xlsx") as book:
+        table.rename(columns={table.columns[0]: "name"}).to_excel(book, sheet_name="d", index=False)
+        lines.to_excel(book, sheet_name="f", index=False)
+    assert rankmi.rank(path, framework=path).weights.to_dict() == {"income": 0.5, "jobs": 0.5}

@@ -8,30 +8,10 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
+from report_text import section, summary, words
 
 import rankmi
 from rankmi.reporting import weights
-
-
-@pytest.fixture
-def page(tmp_path):
-    def made(data, **options):
-        rankmi.report(data, tmp_path / "r.html", **{"stability": 5, "intervals": 5} | options)
-        return (tmp_path / "r.html").read_text("utf-8")
-
-    return made
-
-
-def words(markup):
-    return " ".join(
-        html.unescape(
-            re.sub(r"<(style|script).*?>.*?</\1>|<[^>]*>", "", markup, flags=re.S)
-        ).split()
-    )
-
-
-def section(markup, name):
-    return words(markup.split(f'<section id="{name}">')[1].split("</section>")[0])
 
 
 def test_the_headline_names_the_heaviest_and_the_assumption(page, related):
@@ -152,10 +132,6 @@ def framed(page, write):
         return page(write(table.to_csv(index=False)), framework=write(text, "f.csv"), **options)
 
     return made
-
-
-def summary(markup):
-    return words(markup.split("<header>")[1].split("<nav")[0]).split("not for yours. ")[1]
 
 
 def test_a_frameworks_page_speaks_in_titles(framed):

@@ -1,0 +1,84 @@
+"""The audit's flags, and the sentences that it makes of them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from planted import with_misplaced
+
+import rankmi
+
+
+def test_each_flag(related):
+    table = related.assign(twin=related["a"] * 2, c=related["c"][:70])
+    framework = pd.DataFrame({"name": [*"abcdx", "twin"], "direction": 1})
+    flags = rankmi.audit(table, framework).attributes["flags"].tolist()
+    assert flags == [["redundant"], ["conflicts"], ["sparse"], [], ["weak"], ["redundant"]]
+
+
+def test_misplaced_attributes_are_flagged():
+    for seed in range(5):
+        table, framework, is_moved = with_misplaced(seed)
+        flags = rankmi.audit(table, framework).attributes["flags"]
+        assert ["misplaced" in own for own in flags] == list(is_moved)
+
+
+def spearman(table, name, others):
+    return table[name].corr(table[list(others)].rank().mean(axis=1), "spearman")
+
+
+def test_each_case_is_said_once_with_its_figure(related):
+    table = related.assign(twin=related["a"] * 2, c=related["c"][:70])
+    audit = rankmi.audit(table, pd.DataFrame({"name": [*"abcdx", "twin"], "direction": 1}))
+    fits = audit.attributes.set_index("name")["fit"]
+    assert [finding.split(": ")[1] for finding in audit.findings] == [
+        f"'b' in the top level (fit {fits['b']:.2f}).",
+        "'a' and 'twin'.",
+        f"'x' in the top level (fit {fits['x']:.2f}).",
+        "'c' (42%).",
+    ]
+
+
+def test_a_misplaced_attribute_is_shown_its_better_group_among_many():
+    random = np.random.default_rng(0)
+    values = np.repeat(random.normal(size=(200, 14)), 3, axis=1) + random.normal(size=(200, 42)) / 2
+    table = pd.DataFrame(values).add_prefix("v")
+    groups = [f"g{column // 3}" for column in range(41)] + ["g0"]
+    audit = rankmi.audit(
+        table, pd.DataFrame({"name": table.columns, "group": groups, "direction": 1})
+    )
+    better = spearman(table, "v41", ["v39", "v40"])
+    home = spearman(table, "v41", ["v0", "v1", "v2"])
+    assert audit.findings == [
+        "Fitting another group better than their own: "
+        f"'v41' fits 'g13' ({better:.2f}) better than 'g0' ({home:.2f})."
+    ]
+    assert audit.attributes["best_group"].tolist() == [*groups[:41], "g13"]
+
+
+def test_an_attribute_alone_in_its_group_has_no_fit(related):
+    lines = pd.DataFrame({"name": list("acd"), "group": ["g", "g", None], "direction": 1})
+    audit = rankmi.audit(related, lines)
+    alone = audit.attributes.iloc[2]
+    assert np.isnan(alone["fit"]) and alone["best_group"] == "g"
+    assert alone["best_fit"] == pytest.approx(spearman(related, "d", "ac"), abs=1e-3)
+    assert audit.groups["fit"][0] == pytest.approx(alone["best_fit"], abs=1e-3)
+
+
+def test_a_long_list_of_cases_is_cut():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 20))).add_prefix("v")
+    (finding,) = rankmi.audit(table, pd.DataFrame({"name": table.columns, "direction": 1})).findings
+    assert finding.count("(fit") == 15 and finding.endswith("; and 5 more.")
+
+
+def test_outliers_under_turned_groups(related):
+    table = related.assign(name=[f"n{i}" for i in range(120)])
+    table.loc[:4, "a"] = [900, 800, 700, 600, 500]
+    lines = pd.DataFrame(
+        {
+            "name": ["a", "c", "inner", "outer"],
+            "group": ["inner", "inner", "outer", None],
+            "direction": [1, 1, None, -1],
+        }
+    )
+    findings = " ".join(rankmi.audit(table, lines, scale="minmax").findings)
+    assert "'a', in 'n0', 'n1', 'n2' and 2 more (set best to" in findings
