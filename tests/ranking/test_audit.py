@@ -82,3 +82,28 @@ def test_outliers_under_turned_groups(related):
     )
     findings = " ".join(rankmi.audit(table, lines, scale="minmax").findings)
     assert "'a', in 'n0', 'n1', 'n2' and 2 more (set best to" in findings
+
+
+@pytest.mark.parametrize(
+    ("values", "advice"),
+    [
+        (lambda a: np.exp(a) - np.exp(a).min(), "or transform to log1p)"),
+        (lambda a: np.exp(a), "or transform to log)"),
+        (lambda a: 1e100 * a.mask(a.index < 3, 30).mask(a.index == 9, -25), "(set "),
+        (lambda a: 1.0 * (a.index < 2), "(use scale='percentile')"),
+    ],
+)
+def test_the_way_on_from_outliers(related, values, advice):
+    table = related.assign(a=values(related["a"]))
+    lines = pd.DataFrame({"name": ["a", "c"], "direction": 1})
+    findings = rankmi.audit(table, lines, scale="minmax").findings
+    assert advice in next(finding for finding in findings if finding.startswith("Outliers"))
+
+
+def test_outliers_on_both_sides_get_two_goalposts(related):
+    related.loc[:2, "a"] = [90, 80, -45]
+    lines = pd.DataFrame({"name": ["a", "c"], "direction": 1})
+    assert (
+        "set worst to p5 and best to p95"
+        in rankmi.audit(related, lines, scale="minmax").findings[0]
+    )

@@ -80,3 +80,15 @@ def test_no_zscore_is_drawn_beside_goalposts(related, line):
     found = rankmi.rank(table, framework=lines, vary="scale", intervals=100).table
     assert found["rank_low"].tolist() == ranks.min(axis=1).tolist()
     assert found["rank_high"].tolist() == ranks.max(axis=1).tolist()
+
+
+def test_the_output_says_what_the_intervals_cover(related, write, run):
+    call = ["rank", write(related.to_csv(index=False)), "--intervals=5", "--format=table"]
+    said = run(*call, "--vary=weights")
+    assert "The intervals cover: each weight up to a quarter higher or lower." in said.stdout
+    assert "says nothing" not in said.stderr + run(*call, "--vary=rows").stderr
+    fixed = run(*call, "--vary=gaps")
+    assert (
+        "nothing, as all that was to vary is fixed" in fixed.stdout
+        and "says nothing" in fixed.stderr
+    )

@@ -91,3 +91,26 @@ def test_provenance(panel, write, document):
     )
     expected = {"where": {"year": ["2020"]}, "scale": "percentile", "random_state": 0, "k": None}
     assert expected.items() <= found["options"].items() and "n_jobs" not in found["options"]
+
+
+@pytest.mark.parametrize(
+    ("periods", "wanted", "nearest"),
+    [
+        ([1990, 2000, 2010, 2020], 2008, "'2010', '2000', '1990'"),
+        (["2020-01-31", "2020-06-30", "2021-03-31"], "2020-06", "'2020-06-30', '2020-01-31'"),
+    ],
+)
+def test_the_nearest_periods_are_offered(periods, wanted, nearest):
+    table = pd.DataFrame({"name": ["A", "B"] * len(periods), "when": np.repeat(periods, 2)})
+    lines = pd.DataFrame({"name": ["x"], "direction": 1})
+    ranking = rankmi.rank(table.assign(x=table.index), framework=lines, time="when", id="name")
+    with pytest.raises(rankmi.InputError, match=f"The nearest: {nearest}"):
+        ranking.explain("A", since=wanted)
+
+
+def test_a_period_keeps_its_fraction_and_a_label_must_be_one_row():
+    table = pd.DataFrame({"name": list("ABAB"), "when": [1.0, 1.0, 1.5, 1.5], "x": range(4)})
+    lines = pd.DataFrame({"name": ["x"], "direction": 1})
+    assert repr(rankmi.rank(table, framework=lines, time="when", id="name").periods) == "[1, 1.5]"
+    with pytest.raises(rankmi.InputError, match="2 rows are labelled 'A'"):
+        rankmi.rank(table, framework=lines, id="name").explain("A")

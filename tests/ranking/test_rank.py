@@ -110,3 +110,26 @@ def test_weights_near_the_largest_float(related):
 def test_a_notebook_shows_the_weights_and_what_was_assumed(related):
     shown = rankmi.rank(related.rename(columns={"a": "<a>"}))._repr_html_()
     assert "(lower is better)" in shown and "Assumed" in shown and "<a>" not in shown
+
+
+def test_rows_without_a_rank_are_counted_with_the_rule(related):
+    related.loc[:2, ["a", "b", "c"]] = np.nan
+    for least, share in ((0.5, "half"), (0.8, "80%")):
+        (note,) = rankmi.rank(related, min_coverage=least, higher_is_better="a").warnings
+        assert note == f"No rank for 3 rows with under {share} of the weight present."
+    for wrong in (1.5, "half"):
+        with pytest.raises(rankmi.InputError, match="min_coverage"):
+            rankmi.rank(related, min_coverage=wrong)
+
+
+def test_an_infinity_is_only_the_best_percentile(related):
+    related.loc[7, "a"] = np.inf
+    ranking = rankmi.rank(related, higher_is_better="a")
+    assert ranking.explain(7).attributes.set_index("name")["standing"]["a"] == 119.5 / 120
+
+
+def test_the_row_with_a_negative_standing_is_named():
+    table = pd.DataFrame({"x": [3, 2, -1, 5]}, list("ABCD"))
+    lines = pd.DataFrame({"name": ["x"], "direction": 1})
+    with pytest.raises(rankmi.InputError, match="'x' gives 'C' a negative standing"):
+        rankmi.rank(table, framework=lines, scale="none", aggregate="geometric")
