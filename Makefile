@@ -15,7 +15,7 @@ test: .venv/.test
 test-oldest: .venv/.core
 	$(BIN)/uv venv --quiet --allow-existing --python $(PYTHON) .venv-oldest
 	$(INSTALL) --python .venv-oldest --resolution lowest-direct --editable ".[all]" --group test
-	.venv-oldest/bin/python $(PYTEST)
+	.venv-oldest/bin/python $(PYTEST) $(TESTS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check .
