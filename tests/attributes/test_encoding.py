@@ -38,6 +38,7 @@ def ranked(table):
 
 
 def percentiles_by_pandas(table):
+    table = table.astype({"gappy nullable": float})  # pandas 2.2 gives its gaps a rank
     return (table.apply(lambda column: column.rank()).astype(float) - 0.5) / table.count()
 
 
