@@ -206,3 +206,13 @@ def test_unscaled_values_tie_to_twelve_digits_not_decimals():
     lines = pd.DataFrame({"name": ["x"], "direction": 1})
     tiny = pd.DataFrame({"x": [1e-15, 3e-15, 2e-15]})
     assert rankmi.rank(tiny, framework=lines, scale="none").table["rank"].tolist() == [3, 1, 2]
+
+
+def test_an_odd_cell_stops_only_a_column_that_the_framework_names(table, framework, write):
+    def with_odd_cell(column):
+        cells = table[column].astype(object).mask(table.index == 3, "oops")
+        return write(table.assign(**{column: cells}).to_csv(index=False))
+
+    assert rankmi.rank(with_odd_cell("y"), framework=framework()).rows == 120
+    with pytest.raises(rankmi.InputError, match="line 5, column 'a', 'oops' is not a number"):
+        rankmi.rank(with_odd_cell("a"), framework=framework())
