@@ -310,3 +310,8 @@ def test_a_figure_in_a_note_below_the_table_is_no_row(read):
     text = with_columns(a=[1, 5, 2], b=[4, 3, 9], c=[7, 1, 1], d=[2, 8, 3])
     assert len(read(text + "\nSurveyed,2020,,,\n")[0]) == 3
     assert len(read(text + "\nr3,6,2,5,\n")[0]) == 4
+
+
+def test_an_empty_line_named_as_the_header_is_refused(read):
+    with pytest.raises(rankmi.InputError, match="Line 2, named as the header, is empty"):
+        read("Title\n,,\n" + HEADER + BODY, header_row=2)
