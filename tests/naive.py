@@ -80,16 +80,31 @@ def agreement(u, v):
     return np.clip(max(min(scaled["GG"], scaled["LL"]), min(scaled["GL"], scaled["LG"])), 0, 1)
 
 
-def robust_scores(table):
-    """For tables without exact copies, outside the fallbacks."""
+def robust_scores(table, weights=1):
+    """For tables without exact copies, outside the fallbacks. `weights` are the others'."""
     columns = list(np.asarray(table, float).T)
     agree = np.array([[agreement(u, v) for v in columns] for u in columns])
     shared = np.array([[len(shared_rows(u, v)[0]) for v in columns] for u in columns])
-    likeness = np.clip((agree - 0.80) / 0.15, 0, 1)
-    counts = (1 - likeness) / likeness.sum(axis=1)
-    values, vectors = np.linalg.eig(counts * agree * np.sqrt(shared / len(table)))
-    means = np.abs(vectors[:, np.argmax(values.real)].real) / counts.sum(axis=1)
-    return means / means.max()
+    counts = (1 - np.clip((agree - 0.80) / 0.15, 0, 1)) * weights
+    np.fill_diagonal(counts, 0)
+    return (agree * np.sqrt(shared / len(table)) * counts).sum(axis=1) / counts.sum(axis=1)
+
+
+def cover(table, k):
+    """The picks, the share covered after each, and each column's share alone. No copies."""
+    ranks = np.nan_to_num((table.rank() - table.rank().mean()).to_numpy())
+    ranks /= np.linalg.norm(ranks, axis=0)
+    alone = ((ranks.T @ ranks) ** 2).mean(axis=0)
+    picks, covered = [], []
+    for _ in range(k):
+        lengths = (ranks**2).sum(axis=0)
+        gains = (((ranks.T @ ranks) ** 2).sum(axis=0) - lengths**2) / (lengths + 0.1)
+        gains[picks] = -1
+        picks.append(int(gains.argmax()))
+        direction = ranks[:, picks[-1]] / np.linalg.norm(ranks[:, picks[-1]])
+        ranks = ranks - np.outer(direction, direction @ ranks)
+        covered.append(1 - (ranks**2).sum() / table.shape[1])
+    return list(table.columns[picks]), covered, alone
 
 
 def long_orientations(u, v):

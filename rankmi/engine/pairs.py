@@ -36,20 +36,6 @@ def rmi_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int, ki
     return _grid(left, right, diagonal, pairs, values)
 
 
-def sums_tile(
-    left: Columns, right: Columns, diagonal: bool, min_overlap: int
-) -> tuple[Array, Array]:
-    """For the left columns and for the right ones: the sum of RMI and the pairs it covers."""
-    values = rmi_tile(left, right, diagonal, min_overlap, "unsupervised")
-    if diagonal:
-        np.fill_diagonal(values, np.nan)
-    is_defined = ~np.isnan(values)
-    values[~is_defined] = 0
-    of_left = np.array([values.sum(axis=1), is_defined.sum(axis=1)])
-    of_right = np.array([values.sum(axis=0), is_defined.sum(axis=0)])
-    return of_left, np.zeros_like(of_right) if diagonal else of_right
-
-
 def signed_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int) -> Array:
     """Unsupervised RMI and its sign, as an array (2, left, right); NaN and 0 where undefined."""
     pairs = pairs_of(left, right, diagonal)

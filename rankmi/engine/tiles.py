@@ -25,24 +25,15 @@ _PAIR_OVERHEAD = 100  # what a pair costs before its first row, in rows
 MOST_MATRIX_COLUMNS = 20_000  # 3.2 GB
 
 
-def check_matrix_fits(columns: int, way_on: str | None = None) -> None:
+def check_matrix_fits(columns: int) -> None:
     if columns <= MOST_MATRIX_COLUMNS:
         return
     narrowing = "select --quick -k 1000 --write fewer.csv" if in_shell() else "select(quick=True)"
-    way_on = way_on or f"Narrow the table first, with {narrowing}"
     raise InputError(
         f"This needs a matrix of all pairs, and {columns:,} columns are past its limit of "
-        f"{MOST_MATRIX_COLUMNS:,}. {way_on}; or use {option('columns')}."
+        f"{MOST_MATRIX_COLUMNS:,}. Narrow the table first, with {narrowing}; or use "
+        f"{option('columns')}."
     )
-
-
-def seconds_for(columns: Columns, pairs: int) -> float:
-    """Roughly, on one core of a laptop."""
-    rows = columns.rows
-    if rows <= MOST_ROWS:
-        return pairs * (100 + rows + rows**2 / 120) * 1e-9
-    nanoseconds = 0.5 if columns.levels.max() <= MOST_BITSET_LEVELS else 8
-    return pairs * work_of(rows, 1) * nanoseconds * 1e-9
 
 
 def work_of(rows: int, pairs: int) -> int:
@@ -89,6 +80,32 @@ def over_all_pairs(
     steps = tracked(results, "Comparing attributes", len(parts) * (len(parts) + 1) // 2)
     for result, (i, j) in zip(steps, tiles(), strict=True):
         yield parts[i], parts[j], result
+
+
+def sums_over_others(
+    columns: Columns, terms: Callable[..., Array], runner: Runner, *options: Any
+) -> Array:
+    """For each column, the sums of its pairs' terms. No matrix is held.
+
+    `terms` is a tile function that gives an array (terms, left, right).
+    """
+    totals = None
+    for left, right, sums in over_all_pairs(columns, _summed, runner, terms, *options):
+        if totals is None:
+            totals = np.zeros((len(sums[0]), columns.width))
+        totals[:, left] += sums[0]
+        totals[:, right] += sums[1]
+    assert totals is not None
+    return totals
+
+
+def _summed(
+    left: Columns, right: Columns, diagonal: bool, terms: Callable[..., Array], *options: Any
+) -> tuple[Array, Array]:
+    values = terms(left, right, diagonal, *options)
+    if diagonal:
+        values = np.triu(values, 1)
+    return values.sum(axis=2), values.sum(axis=1)
 
 
 def across(

@@ -9,6 +9,7 @@ from rankmi.attributes.encoding import take_rows
 from rankmi.attributes.percentiles import percentile_blocks
 from rankmi.attributes.ties import TIE_DECIMALS
 from rankmi.kernels.columns import Array, Columns
+from rankmi.measures.significance import chance_of
 
 _MOST_RANKED_ANEW = 2_000_000
 _MOST_SAMPLED = 5_000
@@ -143,3 +144,35 @@ def fits_with_rest(columns: Columns, signed_weights: Array) -> Array:
     for part, block in percentile_blocks(columns):
         fits[part] = spearmans(block, blend.means_without(block - 0.5, signed_weights[part]))
     return fits
+
+
+def chances_with(columns: Columns, guide: Array) -> Array:
+    """Each column's p-value, by Spearman's test against the guide."""
+    return np.concatenate([_chances(block, guide) for _, block in percentile_blocks(columns)])
+
+
+def chances_with_rest(columns: Columns, signed_weights: Array) -> Array:
+    blend = Blend.of_columns(columns, signed_weights)
+    chances = np.empty(columns.width)
+    for part, block in percentile_blocks(columns):
+        chances[part] = _chances(block, blend.means_without(block - 0.5, signed_weights[part]))
+    return chances
+
+
+def _chances(u: Array, v: Array) -> Array:
+    shared = np.count_nonzero(~np.isnan(u + v), axis=1)
+    return np.array(list(map(chance_of, spearmans(u, v), shared)))
+
+
+def pearsons(u: Array, v: Array) -> Array:
+    """As `spearmans`, but of the values as they are, which takes no sort."""
+    is_shared = ~np.isnan(u + v)
+    rows = np.maximum(is_shared.sum(axis=1), 1)
+    a = np.where(is_shared, u, 0)
+    b = np.where(is_shared, v, 0)
+
+    def covariance(x: Array, y: Array) -> Array:
+        return np.einsum("ij,ij->i", x, y) / rows - x.sum(axis=1) * y.sum(axis=1) / rows**2
+
+    spread = np.sqrt(covariance(a, a).clip(0) * covariance(b, b).clip(0))
+    return np.divide(covariance(a, b), spread, out=np.zeros(len(a)), where=spread > 1e-7)

@@ -8,8 +8,8 @@ from rankmi.attributes.percentiles import percentiles
 from rankmi.kernels.columns import Array
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.factors import loadings
+from rankmi.measures.significance import CHANCE_LEVEL
 
-_CHANCE_LEVEL = 0.01
 _SAME_THING = 0.7  # agreement between two groups, as a share of that within them
 Group = dict[int, float]  # its members, and the sign of each
 
@@ -20,7 +20,8 @@ def partition(agreements: Agreements, count: int | None = None) -> list[list[int
     originals = np.flatnonzero(problem.is_original)
     if len(originals) == 1:
         return [list(range(problem.columns.width))] if problem.columns.width > 1 else []
-    distinct = agreements if problem.is_original.all() else agreements.among(originals.tolist())
+    agreements.matrix()
+    distinct = agreements.among(originals.tolist())
     groups = [originals[list(group)] for group in _Search(distinct).groups(count)]
     members = [np.flatnonzero(np.isin(problem.twins, group)).tolist() for group in groups]
     return sorted(members, key=len, reverse=True)
@@ -28,9 +29,9 @@ def partition(agreements: Agreements, count: int | None = None) -> list[list[int
 
 class _Search:
     def __init__(self, agreements: Agreements) -> None:
-        self._agreements = agreements
+        self._signed, self._coverage = agreements.matrix()
         columns = agreements.problem.columns
-        self._strength = np.abs(agreements.signed)
+        self._strength = np.abs(self._signed)
         np.fill_diagonal(self._strength, 0)
         centred = np.array(
             [percentiles(columns, c) - 0.5 for c in range(columns.width)], np.float32
@@ -49,8 +50,8 @@ class _Search:
 
     def _by_loading(self, count: int | None) -> list[Group]:
         # Between independent columns, this behaves as a correlation matrix does.
-        correlations = np.sin(np.float32(np.pi / 2) * self._agreements.signed)
-        correlations *= self._agreements.coverage
+        correlations = np.sin(np.float32(np.pi / 2) * self._signed)
+        correlations *= self._coverage
         np.fill_diagonal(correlations, 1)
         width, rows = self._scores.shape
         if count is not None:
@@ -139,4 +140,4 @@ class _Search:
 
 
 def _bar(tests: int) -> float:
-    return -NormalDist().inv_cdf(_CHANCE_LEVEL / tests / 2)
+    return -NormalDist().inv_cdf(CHANCE_LEVEL / tests / 2)

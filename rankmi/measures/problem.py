@@ -31,7 +31,7 @@ class Problem:
 
     @property
     def is_small(self) -> bool:
-        """Whether the agreements of all pairs add little to a run, so that advice may use them."""
+        """Whether the agreements of all pairs add little to a run, so that a note may use them."""
         width = self.columns.width
         return width <= _MOST_SMALL_COLUMNS and width * self.columns.rows <= _MOST_SMALL_CELLS
 
@@ -67,6 +67,22 @@ class Problem:
         """Marks the attributes that are no earlier one's twin."""
         return self.twins == np.arange(self.columns.width)
 
+    @property
+    def twin_counts(self) -> Array:
+        """For each attribute, how many have its ranks, itself among them."""
+        return np.bincount(self.twins)[self.twins]
+
+    @property
+    def distinct(self) -> "Problem":
+        """With exact copies taken once."""
+        if self.is_original.all():
+            return self
+        return replace(self, columns=self.columns.take(np.flatnonzero(self.is_original)))
+
+    @property
+    def place_among_distinct(self) -> Array:
+        return (self.is_original.cumsum() - 1)[self.twins]
+
 
 def _upright(columns: Columns) -> Array:
     """Each column's codes or their reverse, whichever is lower where they first differ."""
@@ -81,5 +97,6 @@ def _upright(columns: Columns) -> Array:
 @dataclass(frozen=True)
 class Scoring:
     scores: Array  # NaN for an attribute with no defined pair
-    signs: Array  # against each other, or against the target; 0 where no pair tells
     is_estimated: Array | None = None  # if any score is
+    may_have_copy: Array | None = None  # None: any may
+    copies_vote: bool = False  # the fallback for a table in which nothing but copies agrees

@@ -1,159 +1,120 @@
-"""The robust score: attributes vote for those that they agree with, and copies share a vote."""
+"""The robust score: the paper's plain average, over pairs that are corrected.
 
-from dataclasses import dataclass, field
+With a the agreement of a pair, r its coverage, and c how far it is a pair of copies:
+
+    score(i) = sum of a r (1 - c)  /  sum of (1 - c),  over the other attributes
+"""
 
 import numpy as np
 
+from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.ties import best_first
 from rankmi.engine.pairs import agreement_tile
-from rankmi.kernels.columns import Array
-from rankmi.kernels.votes import Ramp, add_likeness, add_votes
-from rankmi.measures.agreement import COPY_AGREEMENT, Agreements, signs_of
-from rankmi.measures.eigen import leading_eigenvector
-from rankmi.measures.problem import Problem, Scoring
+from rankmi.engine.tiles import spans, sums_over_others
+from rankmi.kernels.columns import Array, Columns
+from rankmi.measures.agreement import COPY_AGREEMENT, Agreements
+from rankmi.measures.fit import spearman
+from rankmi.measures.problem import Scoring
+from rankmi.measures.significance import CHANCE_LEVEL, chance_of
 
-CHANCE_LEVEL = 0.01
-_VOTING_COPIES: Ramp = (0.80, 0.95)
-_WEIGHING_COPIES: Ramp = (0.92, 0.99)  # only near-duplicates share a weight in a ranking
-_NO_COPIES: Ramp = (2.0, 3.0)
+MOST_HELD = 1_000  # attributes whose matrix is kept for what comes after the scores: 8 MB
+# The agreements between which two attributes turn into copies.
+_VOTING_COPIES = (0.80, 0.95)
+_WEIGHING_COPIES = (0.92, 0.99)  # only near-duplicates share a weight in a ranking
 _NEGLIGIBLE = 1e-9
+_MOST_TRIED = 20
+_BLOCK_PAIRS = 100_000
 
 
-@dataclass(frozen=True)
-class Votes:
-    agreements: Agreements
-    copies_vote: bool  # the fallback for a table in which nothing but copies agrees
-
-    @classmethod
-    def of(cls, agreements: Agreements) -> "Votes":
-        has_copies = any(
-            np.count_nonzero(np.abs(row) > COPY_AGREEMENT) > 1 for row in agreements.signed
-        )
-        return cls(agreements, has_copies and not any(agreements.pairs_beyond_chance(CHANCE_LEVEL)))
-
-    def scoring(self, left_out: Array | None = None) -> Scoring:
-        """The scores, as they would be without the attributes that `left_out` marks."""
-        problem = self.agreements.problem
-        takes_part = np.ones(problem.columns.width, bool) if left_out is None else ~left_out
-        weights = takes_part.astype(float)
-        if not self.copies_vote:
-            weights *= problem.is_original
-            weights /= np.maximum(self._likeness(weights), 1)
-        if not weights.any():
-            return Scoring(weights, np.zeros(len(weights), np.int64))
-        scores = self._scores(weights)[problem.twins] * takes_part
-        scores = np.where(scores > _NEGLIGIBLE * scores.max(), scores / (scores.max() or 1.0), 0.0)
-        return Scoring(scores, self._signs(weights, scores, best_first(scores + takes_part)[0]))
-
-    def _scores(self, weights: Array) -> Array:
-        """The weighted mean of the votes that each attribute can get, voters counting by merit."""
-        merit = np.abs(self._leading(weights, np.ones(len(weights)), keep_signs=False))
-        votes = self._votes(merit, self._ramp, keep_signs=False)
-        if self.copies_vote:
-            return votes
-        electorate = weights.sum() - self._likeness(weights)
-        has_voters = electorate > _NEGLIGIBLE
-        means = np.divide(votes, electorate, out=np.zeros(len(votes)), where=has_voters)
-        return np.where(has_voters, means, means.max())  # a copy of all the others is central
-
-    def _signs(self, weights: Array, scores: Array, top: int) -> Array:
-        beside_top = signs_of(self.agreements.signed[top], self.agreements.coverage[top])
-        beside_top[top] = 1
-        if not scores.any():
-            return beside_top
-        leaning = self._leading(weights, scores * beside_top, keep_signs=True)
-        # Here copies do vote, and each attribute for itself, so that copies never part.
-        pull = self._votes(leaning, _NO_COPIES, keep_signs=True) + leaning
-        pull *= np.copysign(1, pull[top])
-        is_told = np.abs(pull) > _NEGLIGIBLE * np.abs(pull).max()
-        return np.where(is_told, np.sign(pull), beside_top).astype(np.int64)
-
-    def _leading(self, weights: Array, start: Array, keep_signs: bool) -> Array:
-        """The leading eigenvector of the weighted votes, times the weights."""
-        roots = np.sqrt(weights)
-
-        def times(vector: Array) -> Array:
-            return roots * self._votes(roots * vector, self._ramp, keep_signs)
-
-        return roots * leading_eigenvector(times, roots * start)
-
-    @property
-    def _ramp(self) -> Ramp:
-        return _NO_COPIES if self.copies_vote else _VOTING_COPIES
-
-    def _votes(self, voters: Array, ramp: Ramp, keep_signs: bool) -> Array:
-        out = np.zeros(len(voters))
-        add_votes(self.agreements.signed, self.agreements.coverage, ramp, keep_signs, voters, out)
-        return out
-
-    def _likeness(self, weights: Array) -> Array:
-        out = np.zeros(len(weights))
-        add_likeness(self.agreements.signed, _VOTING_COPIES, weights, out)
-        return out
+def robust_scoring(agreements: Agreements) -> Scoring:
+    problem = agreements.problem
+    if problem.columns.width <= MOST_HELD:
+        agreements.matrix()
+    votes, voters, all_votes, copies = _sums(agreements)
+    scores = _averages(votes, voters)
+    twins = problem.twin_counts - 1
+    has_copy = copies + twins > 0
+    if has_copy.any() and not _others_agree(agreements, scores):
+        scores = (all_votes + twins) / (problem.columns.width - 1)
+        return Scoring(scores, may_have_copy=has_copy, copies_vote=True)
+    return Scoring(scores, may_have_copy=has_copy)
 
 
-@dataclass(frozen=True)
-class Robust:
-    """The robust scores of one problem, and the agreement behind them."""
+def second_pass(agreements: Agreements, scores: Array) -> Array:
+    """The same average, with each other attribute also weighted by its score."""
+    votes, voters, _, _ = _sums_of_matrix(agreements, scores)
+    return _averages(votes, voters)
 
-    problem: Problem
-    scoring: Scoring
-    votes: Votes | None  # without these, only the pairs that are asked for are computed
-    _rows: dict[int, Array] = field(default_factory=dict)
 
-    @classmethod
-    def against_target(cls, problem: Problem) -> "Robust":
-        agreement, coverage = problem.against(None, agreement_tile)
-        scores = np.abs(agreement).astype(float) * coverage
-        return cls(problem, Scoring(scores, signs_of(agreement, coverage)), None)
+def robust_terms(left: Columns, right: Columns, diagonal: bool, min_overlap: int) -> Array:
+    return _terms(*agreement_tile(left, right, diagonal, min_overlap))
 
-    @classmethod
-    def of(cls, agreements: Agreements) -> "Robust":
-        votes = Votes.of(agreements)
-        return cls(agreements.problem, votes.scoring(), votes)
 
-    def agreement_with(self, column: int) -> Array:
-        if self.votes:
-            return np.abs(self.votes.agreements.signed[column])
-        if (row := self._rows.get(column)) is None:
-            row = np.abs(self.problem.against(column, agreement_tile)[0])
-            if len(self._rows) < 200:
-                self._rows[column] = row
-        return row
+def _terms(signed: Array, coverage: Array) -> Array:
+    """What each pair adds above the bar and below it; its vote in full; and if it is a copy."""
+    agreement = np.abs(signed, dtype=float)
+    vote = agreement * coverage
+    weight = 1 - _likeness(agreement, _VOTING_COPIES)
+    return np.array([vote * weight, weight, vote, agreement > COPY_AGREEMENT])
 
-    def copies_of(self, column: int) -> Array:
-        """Marks the attribute's copies, and the attribute itself."""
-        twins = self.problem.twins
-        return (self.agreement_with(column) > COPY_AGREEMENT) | (twins == twins[column])
 
-    def shared_weights(self, scores: Array, chosen: Array) -> Array:
-        """Each chosen attribute's score, shared among near-duplicates; equal if all score 0."""
-        weights = np.where(chosen, scores if scores[chosen].any() else 1.0, 0.0)
-        if self.copies_vote:
-            return weights
-        sharers = np.zeros(len(weights))
-        twins = self.problem.twins
-        twin_counts = np.maximum(np.bincount(twins[chosen], minlength=len(twins))[twins], 1)
-        counted = chosen / twin_counts  # a set of twins is one sharer
-        if self.votes:
-            add_likeness(self.votes.agreements.signed, _WEIGHING_COPIES, counted, sharers)
-        else:
-            for column in np.flatnonzero(chosen).tolist():
-                row = self.agreement_with(column)[None]
-                add_likeness(row, _WEIGHING_COPIES, counted[[column]], sharers)
-        return weights / np.maximum(sharers, 1) / twin_counts
+def _likeness(agreement: Array, ramp: tuple[float, float]) -> Array:
+    start, end = ramp
+    return ((agreement - start) / (end - start)).clip(0, 1)
 
-    @property
-    def copies_vote(self) -> bool:
-        return bool(self.votes and self.votes.copies_vote)
 
-    @property
-    def notes(self) -> list[str]:
-        if not self.scoring.scores.any():
-            partner = "the target" if self.problem.target else "another"
-            return [f"No attribute agrees with {partner} beyond chance, so every score is 0."]
-        if self.copies_vote:
-            return [
-                "Only copies of one another agree beyond chance, so their agreement is the score."
-            ]
-        return []
+def _averages(votes: Array, voters: Array) -> Array:
+    has_voters = voters > _NEGLIGIBLE
+    means = np.divide(votes, voters, out=np.zeros(len(votes)), where=has_voters)
+    return np.where(has_voters, means, means.max())  # a copy of all the others is central
+
+
+def _sums(agreements: Agreements) -> Array:
+    """Of the terms, for each attribute, with exact copies taken once."""
+    problem = agreements.problem
+    if agreements.is_held:
+        return _sums_of_matrix(agreements, np.ones(problem.columns.width))
+    distinct = problem.distinct
+    sums = sums_over_others(distinct.columns, robust_terms, problem.runner, problem.min_overlap)
+    return sums[:, problem.place_among_distinct]
+
+
+def _sums_of_matrix(agreements: Agreements, weights: Array) -> Array:
+    problem = agreements.problem
+    width = problem.columns.width
+    sums = np.empty((4, width))
+    for part in spans(width, max(_BLOCK_PAIRS // width, 1)):
+        counts = problem.is_original & (problem.twins != problem.twins[part, None])
+        sums[:, part] = (_terms(*agreements.matrix()[:, part]) * (counts * weights)).sum(axis=2)
+    return sums[:, problem.twins]
+
+
+def _others_agree(agreements: Agreements, scores: Array) -> bool:
+    """Whether two that are no copies pass Spearman's test, corrected for all the pairs."""
+    problem = agreements.problem
+    distinct = int(problem.is_original.sum())
+    pairs = distinct * (distinct - 1) // 2
+    best = best_first(scores)
+    for column in best[problem.is_original[best]][:_MOST_TRIED].tolist():
+        signed, coverage = agreements.of(column)
+        votes = np.abs(signed) * coverage * ~agreements.copies_of(column)
+        if not votes.any():
+            continue
+        own = percentiles(problem.columns, column)
+        partners = percentiles(problem.columns, int(votes.argmax()))
+        shared = np.count_nonzero(~np.isnan(own + partners))
+        if chance_of(spearman(own, partners), int(shared)) * pairs < CHANCE_LEVEL:
+            return True
+    return False
+
+
+def sharers_among(agreements: Agreements, members: list[int]) -> Array:
+    """For each member, how many of them share its weight: itself, and its near-duplicates."""
+    twins = agreements.problem.twins[members]
+    twin_counts = np.bincount(twins)[twins]
+    sharers = np.ones(len(members))
+    for place, column in enumerate(members):
+        agreement = np.abs(agreements.of(column)[0][members], dtype=float)
+        likeness = _likeness(agreement, _WEIGHING_COPIES) * (twins != twins[place])
+        sharers[place] += (likeness / twin_counts).sum()  # a set of twins is one sharer
+    return sharers * twin_counts
