@@ -1,112 +1,100 @@
-"""The `cover` method: a few attributes that stand in for all the others."""
+"""The `cover` method: each pick best explains what the earlier ones leave of the others."""
 
-import heapq
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
-from rankmi.attributes.percentiles import percentiles
-from rankmi.kernels.columns import Array
-from rankmi.measures.agreement import Agreements, chance_of
-from rankmi.measures.fit import fits_with
-from rankmi.measures.problem import Problem
-from rankmi.measures.robust import CHANCE_LEVEL
-from rankmi.selection.significance import passing
+from rankmi.attributes.percentiles import percentile_blocks, percentiles
+from rankmi.kernels.columns import Array, Columns
+from rankmi.measures.agreement import Agreements
+from rankmi.measures.fit import chances_with
+from rankmi.measures.significance import CHANCE_LEVEL, passing
+
+_DAMPING = 0.1  # of a column that is nearly used up
+_USED_UP = 1e-9
 
 
 @dataclass(frozen=True)
 class Pick:
     column: int
-    covered: float  # with the earlier picks, as a share of what all attributes reach
+    covered: float  # the share of the table that it and the earlier picks explain
     stands_for: list[int]
 
 
-class Reach(Protocol):
-    """How far an attribute covers each of those that are to be covered."""
+class Ranks:
+    """R: each column's ranks, centred and of length 1, with 0 for a gap. Its lines are columns."""
 
-    def of(self, column: int) -> Array: ...
-
-    def of_all(self) -> Array: ...
-
-
-@dataclass(frozen=True)
-class FullReach:
-    """Every distinct attribute is to be covered."""
-
-    agreements: Agreements
-
-    def of(self, column: int) -> Array:
-        row = np.abs(self.agreements.signed[column]) * self.agreements.coverage[column]
-        row *= self.agreements.problem.is_original
-        row[column] = row.max()  # not 1, or noise would gain much by covering itself
-        return row
-
-    def of_all(self) -> Array:
-        most = self.of(0)
-        for column in np.flatnonzero(self.agreements.problem.is_original).tolist():
-            np.maximum(most, self.of(column), out=most)
-        return most
+    def __init__(self, columns: Columns) -> None:
+        self.lines = np.empty((columns.width, columns.rows))
+        for part, block in percentile_blocks(columns):
+            centred = np.nan_to_num(block - 0.5)
+            lengths = np.linalg.norm(centred, axis=1, keepdims=True)
+            self.lines[part] = centred / lengths.clip(_USED_UP)
+        lines = self.lines
+        # |Rᵀ r|² for each column r, through whichever product of R with itself is smaller.
+        if columns.rows < columns.width:
+            self.explains = np.einsum("ij,ij->i", lines @ (lines.T @ lines), lines)
+        else:
+            self.explains = ((lines @ lines.T) ** 2).sum(axis=1)
 
 
-class Cover:
-    """Each pick most raises the sum, over all attributes, of their best agreement with a pick."""
+class Remainder:
+    """R with the picks projected out. It is kept as their directions, so R is never rewritten."""
 
-    def __init__(self, reach: Reach) -> None:
-        self._reach = reach
-        self._covered = np.zeros(len(reach.of(0)))
+    def __init__(self, ranks: Ranks) -> None:
+        self._lines = ranks.lines
+        self._explains = ranks.explains.copy()
+        self._left = np.einsum("ij,ij->i", ranks.lines, ranks.lines)  # |r|²
+        self._whole = self._left.sum()
+        self._directions = np.empty((0, ranks.lines.shape[1]))
 
-    def picks(self, candidates: list[int], is_barred: Array) -> Iterator[int]:
-        """The order of `candidates` breaks ties. The caller may bar more of them as picks come."""
-        # Gains only ever fall, so a candidate is judged again only when its last gain would win.
-        waiting = [(-self._gain(column), place) for place, column in enumerate(candidates)]
-        heapq.heapify(waiting)
-        while waiting:
-            _, place = heapq.heappop(waiting)
-            column = candidates[place]
-            if is_barred[column]:
-                continue
-            entry = (-self._gain(column), place)
-            if waiting and entry > waiting[0]:
-                heapq.heappush(waiting, entry)
-                continue
-            np.maximum(self._covered, self._reach.of(column), out=self._covered)
-            yield column
+    @property
+    def gains(self) -> Array:
+        """What each would explain of the others."""
+        return (self._explains - self._left**2) / (self._left + _DAMPING)
 
-    def _gain(self, column: int) -> float:
-        return round(float(np.maximum(self._reach.of(column) - self._covered, 0).sum()), 9)
+    @property
+    def covered(self) -> float:
+        return float(np.clip(1 - self._left.sum() / self._whole, 0, 1))
+
+    def project_out(self, column: int) -> None:
+        if self._left[column] < _USED_UP:
+            return
+        direction = self._remaining(self._lines[column])
+        direction /= np.linalg.norm(direction)
+        taken = self._lines @ direction
+        echoes = self._lines @ self._remaining(taken @ self._lines)
+        self._explains += taken**2 * (taken @ taken) - 2 * taken * echoes
+        self._left -= taken**2
+        self._directions = np.vstack([self._directions, direction])
+
+    def _remaining(self, vector: Array) -> Array:
+        return vector - (self._directions @ vector) @ self._directions
 
 
-def shares_covered(reach: Reach, picks: list[int]) -> list[float]:
-    """After each pick. Where nothing agrees there is nothing to cover, and all shares are 0."""
-    whole = reach.of_all().sum(dtype=float) or 1.0
-    covered = np.zeros(len(reach.of(0)))
+def described(ranks: Ranks, agreements: Agreements, picks: list[int]) -> list[Pick]:
+    remainder = Remainder(ranks)
     shares = []
     for column in picks:
-        np.maximum(covered, reach.of(column), out=covered)
-        shares.append(min(float(covered.sum() / whole), 1.0))
-    return shares
+        remainder.project_out(column)
+        shares.append(remainder.covered)
+    return list(map(Pick, picks, shares, _stood_for(agreements, picks)))
 
 
-def stood_for(problem: Problem, picks: list[int], agreements: Array) -> list[list[int]]:
-    """For each pick, the others that agree with it most, and beyond chance; the closest first.
-
-    `agreements` is an array (picks, attributes).
-    """
-    columns = problem.columns
-    nearest = agreements.argmax(axis=0)
-    nearest[agreements.max(axis=0) == 0] = -1
+def _stood_for(agreements: Agreements, picks: list[int]) -> list[list[int]]:
+    """For each pick, the others that agree with it most, and beyond chance; the closest first."""
+    columns = agreements.problem.columns
+    nearest = np.full(columns.width, -1)
+    closeness = np.zeros(columns.width)
+    for pick in picks if len(picks) < columns.width else []:
+        agreement = np.abs(agreements.of(pick)[0])
+        nearest[agreement > closeness] = pick
+        closeness = np.maximum(closeness, agreement)
     nearest[picks] = -1
     chances = np.ones(columns.width)
-    for place, pick in enumerate(picks):
-        members = np.flatnonzero(nearest == place)
-        if len(members):
-            block = columns.take(members)
-            fits = fits_with(block, percentiles(columns, pick))
-            shared = ((block.codes < block.levels[:, None]) & columns.present(pick)).sum(axis=1)
-            chances[members] = list(map(chance_of, fits, shared))
-    is_beyond_chance = passing(chances * len(picks), CHANCE_LEVEL)
-    closest_first = np.argsort(-agreements.max(axis=0), kind="stable")
-    closest_first = closest_first[is_beyond_chance[closest_first]]
-    return [closest_first[nearest[closest_first] == place].tolist() for place in range(len(picks))]
+    for pick in np.unique(nearest[nearest >= 0]).tolist():
+        members = np.flatnonzero(nearest == pick)
+        chances[members] = chances_with(columns.take(members), percentiles(columns, pick))
+    closest_first = np.argsort(-closeness, kind="stable")
+    closest_first = closest_first[passing(chances * len(picks), CHANCE_LEVEL)[closest_first]]
+    return [closest_first[nearest[closest_first] == pick].tolist() for pick in picks]

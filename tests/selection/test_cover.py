@@ -1,0 +1,42 @@
+"""`cover`: a few attributes that stand in for all."""
+
+import naive
+import numpy as np
+import pandas as pd
+import pytest
+
+import rankmi
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(80, 12), (15, 40)])
+def test_it_is_the_definition(rows, columns):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(rows, 3)) @ random.normal(size=(3, columns))
+    table = pd.DataFrame(values + 2 * random.normal(size=values.shape)).round()
+    table = table.mask(random.random(table.shape) < 0.05)
+    picks, covered, alone = naive.cover(table, 6)
+    selection = rankmi.select(table, 6, "cover")
+    assert selection.selected == picks
+    assert selection.picks["covered"].tolist() == pytest.approx(covered)
+    assert selection.scores.sort_index().tolist() == pytest.approx(alone)
+
+
+def test_it_explains_itself(edges, document, run):
+    call = ("select", edges / "selection/copies.csv", "-k", 3, "--method", "cover")
+    result = document(*call)
+    picks = result["picks"]
+    assert [pick["name"] for pick in picks] == result["selected"]
+    assert {picks[0]["name"], *picks[0]["stands_for"]} == {"mass", "length", "width", "height"}
+    lines = run(*call, "--format", "table").stdout.splitlines()
+    assert lines[3].split()[:3] == ["1", picks[0]["name"], f"{picks[0]['covered']:.0%}"]
+
+
+def test_copies_come_last(edges):
+    selected = rankmi.select(edges / "selection/copies.csv", 7, "cover").selected
+    assert {"gloss", "finish", "age"} < set(selected[:4]) and len(set(selected)) == 7
+
+
+def test_it_has_no_limit_on_columns_and_may_pick_more_than_there_are_rows():
+    table = np.random.default_rng(0).normal(size=(12, 20_001))
+    selection = rankmi.select(table, 14, "cover")
+    assert selection.k == 14 and selection.picks["covered"].iloc[-1] == pytest.approx(1)
