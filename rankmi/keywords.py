@@ -12,9 +12,10 @@ from typing import Any
 _MEANINGS = """
 data : DataFrame, array, path or open file
     A row for each thing to rank, and a column for each attribute. polars and Arrow will do.
-k : int, "auto" or None
-    How many attributes to keep. "auto" tests each; None keeps all.
-method : "mean", "robust", "mrmr" or "cover"
+k : int, "auto", "all" or None
+    How many attributes to keep. "auto" keeps the strongest group, or in a ranking the groups of
+    the named attributes; None keeps all.
+method : "robust", "mean", "mrmr" or "cover"
     "mean" is the published method. "robust" corrects it for chance, few levels and copies.
     "mrmr" adds a penalty for redundancy. "cover" picks a few that stand in for all.
 target : column name or a value for each row, optional
@@ -34,22 +35,20 @@ min_overlap : int, optional
 n_jobs : int, optional
     Threads; by default every core. Results do not depend on it.
 random_state : int
-    The seed of shuffles and samples.
+    The seed of samples.
 client : dask.distributed.Client, optional
     Compare the attributes on this cluster. It is left open.
 higher_is_better : names or globs
     Attributes of which more is better.
 lower_is_better : names or globs
     Attributes of which less is better.
-anchor : column name, optional
-    One of those named directions, which then turns the whole however weak its attribute is.
 group : column name, optional
     Use only the group that holds this attribute; see `groups`.
 framework : path or DataFrame, optional
     Your own groups, directions, weights and denominators. It replaces selection.
 weight : dict, optional
-    Weights by name or glob, on the scale where the top robust score is 1; in a framework,
-    within the attribute's group.
+    Weights by name or glob, where the top attribute's is 1; or a share, as "40%". In a framework
+    they hold within a group, and may name one.
 scale : "percentile", "minmax", "zscore" or "none", optional
     What makes attributes comparable. By default "percentile".
 aggregate : "mean" or "geometric", optional

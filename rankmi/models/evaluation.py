@@ -29,12 +29,14 @@ from rankmi.models.training import (
     Model,
     ModelOptions,
     graded_rows,
+    keeps_all,
     select_for_model,
     train,
 )
 from rankmi.names import ColumnNames, Name, as_list, counted, listed
 from rankmi.results import Plottable, records
-from rankmi.selection.options import DEFAULT_K, K, Method
+from rankmi.selection.choice import K
+from rankmi.selection.options import Method
 from rankmi.spelling import option
 
 SUBSETS = ("selected", "all", "random")
@@ -111,7 +113,7 @@ def evaluate(
     data: TableLike,
     target: Target,
     *,
-    k: K = DEFAULT_K,
+    k: K = 5,
     method: Method = "robust",
     supervised: bool = False,
     model: Model | Sequence[Model] = ("link", "svor", "usvor"),
@@ -218,7 +220,7 @@ def _cautions(graded: Graded, k: K, folds: int) -> list[str]:
         raise InputError(f"There are too few rows of each grade for {folds} folds.")
     if rare := [graded.grades[grade] for grade in np.flatnonzero((sizes > 0) & (sizes < folds))]:
         cautions.append(f"Rarer than the {folds} folds, so absent from some: grade {listed(rare)}.")
-    if k != "auto" and (k or width) >= width:
+    if keeps_all(k, width):
         cautions.append(
             f"k covers all {counted(width, 'attribute')}, so the selected, all and random subsets "
             f"coincide. Lower {option('k')} to test a selection."

@@ -19,7 +19,8 @@ from rankmi.models.model_file import StoredModel
 from rankmi.models.summary import summary_of
 from rankmi.models.training import MODELS, Model, ModelOptions, graded_rows, select_for_model, train
 from rankmi.names import ColumnNames, Name, counted
-from rankmi.selection.options import K, Method
+from rankmi.selection.choice import K
+from rankmi.selection.options import Method
 from rankmi.spelling import option
 
 

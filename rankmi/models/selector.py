@@ -15,7 +15,8 @@ from rankmi.kernels.columns import Array
 from rankmi.keywords import with_defaults
 from rankmi.models.base import as_one_column, levels_of, with_codes
 from rankmi.names import told_apart
-from rankmi.selection.options import K, Method, SelectionOptions
+from rankmi.selection.choice import K
+from rankmi.selection.options import Method, SelectionOptions
 from rankmi.selection.select import select, select_with
 
 
@@ -32,7 +33,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
 
     Parameters
     ----------
-    k, method, quick, min_overlap, random_state, n_jobs
+    k, method, quick, max_correlation, min_overlap, random_state, n_jobs
         As for `select`.
     supervised : bool
         Score the attributes against `y`, which is otherwise ignored.
@@ -49,16 +50,17 @@ class RankMISelector(SelectorMixin, BaseEstimator):
     --------
     >>> X = pd.read_csv("sample_data/simulated.csv")
     >>> RankMISelector(2).fit(X).get_feature_names_out().tolist()
-    ['a2', 'a4']
+    ['a1', 'a2']
     """
 
     def __init__(
         self,
         k: K = 5,
-        method: Method = "mean",
+        method: Method = "robust",
         *,
         supervised: bool = False,
         quick: bool = False,
+        max_correlation: float | None = None,
         min_overlap: int | None = None,
         random_state: int = 0,
         n_jobs: int | None = None,
@@ -67,6 +69,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         self.method = method
         self.supervised = supervised
         self.quick = quick
+        self.max_correlation = max_correlation
         self.min_overlap = min_overlap
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -98,14 +101,14 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             "method": self.method,
             "target": target if self.supervised else None,
             "quick": self.quick,
+            "max_correlation": self.max_correlation,
             "min_overlap": self.min_overlap,
             "random_state": self.random_state,
             "n_jobs": self.n_jobs,
         }
         options = SelectionOptions.of(with_defaults(select, given), keeps_identifiers=True)
-        self.notes_: list[str] = []
-        self.selection_ = select_with(frame, options, tell=self.notes_.extend)
-        self.notes_ += self.selection_.warnings
+        self.selection_ = select_with(frame, options)
+        self.notes_ = self.selection_.warnings
         self.scores_ = self.selection_.scores.reindex(names).to_numpy()
         self.directions_ = self.selection_.directions.reindex(names, fill_value=0).to_numpy()
         self._support = names.isin(self.selection_.selected)

@@ -20,8 +20,9 @@ from rankmi.models.loss import LINKS
 from rankmi.models.svor import KERNELS, SVOR
 from rankmi.models.usvor import USVOR
 from rankmi.names import Name, counted, find, quoted
+from rankmi.selection.choice import K, Rule
 from rankmi.selection.options import SelectionOptions
-from rankmi.selection.pipeline import decide, k_above
+from rankmi.selection.pipeline import on_scores, picker_for
 
 Model = Literal["link", "svor", "usvor"]
 MODELS: tuple[Model, ...] = get_args(Model)
@@ -63,19 +64,20 @@ class Graded:
     delta: Array
 
 
+def keeps_all(k: K, width: int) -> bool:
+    return k != "auto" and (k is None or k == "all" or k >= width)
+
+
 def select_for_model(attributes: Attributes, options: ModelOptions) -> tuple[list[int], list[str]]:
     """The attributes to fit on, and the selection's warnings."""
     width = len(attributes.names)
-    k = options.k
-    if k != "auto" and (k or width) >= width:  # nothing to choose, so no pair need be compared
-        return list(range(width)), k_above(width, k)
+    if keeps_all(options.k, width):  # so no pair need be compared
+        return list(range(width)), []
     if not options.supervised:
         attributes = replace(attributes, target=None)
-    how = SelectionOptions(
-        k=k, method=options.method, random_state=options.seed, n_jobs=options.n_jobs
-    )
-    decision = decide(attributes, how)
-    return decision.chosen, decision.notes_for_a_model
+    _, picker = picker_for(attributes, options)
+    chosen = Rule(options.k).applied(picker).chosen
+    return chosen, on_scores(picker, chosen)
 
 
 def graded_rows(data: TableLike, options: ModelOptions) -> Graded:

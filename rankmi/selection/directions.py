@@ -1,228 +1,198 @@
-"""Which end is good. The data give each attribute's sign against the others, never the whole."""
+"""Which way each attribute counts. The data only relate the attributes; a guide turns them.
 
+A set's guides are the first of these that it has: named attributes, columns that are set aside
+(a rank, or one that is named), and words in the attributes' names.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from rankmi.attributes.clues import has_coordinate_name, has_price_name, has_rank_name
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes
-from rankmi.attributes.ties import TIE
 from rankmi.attributes.words import direction_by_name
 from rankmi.kernels.columns import Array
-from rankmi.measures.fit import Blend, fits_with, fits_with_rest, sample_of, sampled, spearman
-from rankmi.names import Name, listed, quoted
+from rankmi.measures.fit import fits_with, sample_of, sampled, spearman
+from rankmi.measures.signs import SURE
+from rankmi.names import Name
 from rankmi.once import once
 from rankmi.selection.named import Named
-from rankmi.selection.orientation import WORDS, Orientation, Reason
+from rankmi.selection.orientation import Orientation, Reason
 from rankmi.selection.picker import Picker
-from rankmi.spelling import option
-from rankmi.tables.cautions import counts_rows
 
-SURE = 0.3  # the Spearman correlation with the others from which a direction is sure
-_DIVIDED = 1 / 3  # of the named directions' vote: a losing side this strong leaves no verdict
-_GUESSED_AMONG = 5
+_SURE_WITHOUT_GROUP = 0.8  # Spearman, with a guide
+_MOST_GUIDES = 500
+
+
+class Guide(NamedTuple):
+    orientation: Orientation
+    says: Array  # the direction that it gives each member; 0 where that is not sure
+
+
+@dataclass(frozen=True)
+class Kin:
+    """Attributes that are judged together: a group, or a whole table. Arrays go by `members`."""
+
+    attributes: Attributes
+    members: list[int]
+    picker: Picker  # among the members alone
+    is_group: bool = True  # else they have no consensus, and are held against each guide
+
+    @once
+    def names(self) -> list[Name]:
+        return [self.attributes.names[column] for column in self.members]
+
+    @once
+    def is_sure(self) -> Array:
+        return self.picker.signs.is_sure if self.is_group else np.ones(len(self.members), bool)
+
+    @once
+    def words(self) -> Array:
+        """What each sure member's own name says."""
+        words = np.zeros(len(self.members), np.int64)
+        sure = np.flatnonzero(self.is_sure)
+        words[sure] = [direction_by_name(self.names[place]) for place in sure]
+        return words
+
+    @once
+    def never_follows(self) -> Array:
+        """A price rises with quality and is better lower; a place or a yes/no is no merit."""
+        named_so = [has_price_name(name) or has_coordinate_name(name) for name in self.names]
+        is_yes_no = self.attributes.columns.levels <= 2
+        if is_yes_no.mean() > 0.5:
+            return np.array(named_so)
+        return named_so | is_yes_no[self.members]
+
+    def beside(self, place: int) -> Array:
+        """1 for the members that surely rise with this one, and -1 for those that fall."""
+        if not self.is_group:
+            return self._correlated(percentiles(sampled(self.picker.problem.columns), place))
+        signs = self.picker.signs.signs * self.is_sure
+        return signs * signs[place]
+
+    def beside_outsider(self, name: Name) -> Array:
+        values = self.attributes.values(name)[sample_of(len(self.attributes.rows))]
+        if not self.is_group:
+            return self._correlated(values)
+        fit = spearman(values, self.picker.signs.consensus)
+        return self.picker.signs.signs * self.is_sure * int(np.sign(fit)) * (abs(fit) >= SURE)
+
+    def _correlated(self, values: Array) -> Array:
+        fits = fits_with(sampled(self.picker.problem.columns), values)
+        return (np.sign(fits) * (np.abs(fits) > _SURE_WITHOUT_GROUP)).astype(np.int64)
 
 
 @dataclass(frozen=True)
 class Directions:
-    signs: Array  # 1: higher is better; -1: lower is; 0: unknown
-    is_sure: Array
-    named: list[int]  # the attributes whose sign the user gave
-    opposed: list[int]  # those of them that the data point the other way
-    rank_columns: list[int]
-    orientation: Orientation
-    notes: list[str]
+    """Of one set of kin."""
+
+    kin: Kin
+    directions: Array  # 1: higher comes first; -1: lower does; 0: open
+    guide: Guide | None  # the foremost, if it has guides and they agree
+    has_guides: bool
+    against_words: bool = False  # all its words oppose a named guide that has none of its own
 
 
-class _Verdict(NamedTuple):
-    turn: int  # what the signs among the attributes are multiplied by
-    orientation: Orientation
+def directions_of(
+    kin: Kin, named: Named, outsiders: list[Orientation], is_only_group: Callable[[], bool]
+) -> Directions:
+    """`outsiders` are the columns that are set aside and may guide."""
+    given = np.array([named.directions.get(column, 0) for column in kin.members])
+    guides = (
+        named_guides(kin, given)
+        or _guides_set_aside(kin, outsiders)
+        or _word_guides(kin, given, is_only_group)
+    )
+    if not guides:
+        return Directions(kin, given, None, has_guides=False)
+    followed = following(kin, guides)
+    words = kin.words * _reading_of_words(guides)
+    opposed = (words * followed < 0) & (given == 0)
+    is_named_blindly = guides[0].orientation.reason == "named" and not any(
+        direction_by_name(guide.orientation.name) for guide in guides
+    )
+    against_words = is_named_blindly and opposed.any() and not (words * followed > 0).any()
+    followed[opposed] = 0
+    agree = not kin.is_group or _common_view(guides).any()
+    directions = np.where(given != 0, given, followed)
+    return Directions(kin, directions, guides[0] if agree else None, True, bool(against_words))
 
 
-def find_directions(attributes: Attributes, picker: Picker, named: Named) -> Directions:
-    clues = _Clues(attributes, picker, named)
-    turn, orientation = clues.verdict()
-    signs = picker.scoring.signs * turn
-    opposed = clues.opposed_by(signs)
-    notes = clues.on_disagreement(signs, opposed) + clues.on_weak_directions(orientation)
-    given = list(named.directions)
-    signs[given] = list(named.directions.values())
-    return Directions(signs, clues.is_sure, given, opposed, clues.rank_columns, orientation, notes)
+def outsiders_of(attributes: Attributes, named: Named) -> list[Orientation]:
+    """The columns that are set aside and may guide: those that are named, and the ranks."""
+    given = [Orientation(name, direction, "named") for name, direction in named.outside.items()]
+    ranks = [Orientation(name, -1, "rank") for name in attributes.ranks_set_aside]
+    return [one for one in given + ranks if not has_price_name(one.name)]
 
 
-@dataclass(frozen=True)
-class _Clues:
-    attributes: Attributes
-    picker: Picker
-    named: Named
+def named_guides(kin: Kin, given: Array) -> list[Guide]:
+    places = [
+        place for place in np.flatnonzero(given).tolist() if not has_price_name(kin.names[place])
+    ]
+    return _members_as_guides(kin, places, given, "named")
 
-    def verdict(self) -> _Verdict:
-        return (
-            self._by_anchor()
-            or self._by_target()
-            or self._vote(self._trusted, "named")
-            or self._by_outsiders(self.named.outside, "named")
-            or self._vote(dict.fromkeys(self.rank_columns, -1), "rank")
-            or self._by_outsiders(dict.fromkeys(self.attributes.ranks_set_aside, -1), "rank")
-            or self._by_words()
-            or self._by_guess()
+
+def following(kin: Kin, guides: list[Guide]) -> Array:
+    """The direction that the guides give each member; 0 for one that stays open."""
+    return _common_view(guides) * ~kin.never_follows
+
+
+def _common_view(guides: list[Guide]) -> Array:
+    says_higher = says_lower = np.zeros(len(guides[0].says), bool)
+    for guide in guides:
+        says_higher = says_higher | (guide.says > 0)
+        says_lower = says_lower | (guide.says < 0)
+    return says_higher.astype(np.int64) - says_lower
+
+
+def _members_as_guides(
+    kin: Kin, places: Array | list[int], directions: Array, reason: Reason
+) -> list[Guide]:
+    """The sure ones, best first."""
+    ranked = kin.picker.ranked
+    best_first = ranked[np.isin(ranked, places) & kin.is_sure[ranked]].tolist()
+    return [
+        Guide(
+            Orientation(kin.names[place], int(directions[place]), reason),
+            (directions[place] * kin.beside(place)).astype(np.int8),
         )
+        for place in best_first[:_MOST_GUIDES]
+    ]
 
-    @once
-    def is_sure(self) -> Array:
-        """By each attribute's correlation with the target, or with the others' consensus."""
-        problem = self.picker.problem
-        if problem.target:
-            fits = fits_with(sampled(problem.columns), percentiles(sampled(problem.target), 0))
-        else:
-            fits = fits_with_rest(sampled(problem.columns), self._signed_weights)
-        return (np.abs(fits) >= SURE) & (self._signs != 0)
 
-    @once
-    def rank_columns(self) -> list[int]:
-        names = self.attributes.names
-        return [column for column in self._sure if self.attributes.is_rank(names[column])]
+def _guides_set_aside(kin: Kin, outsiders: list[Orientation]) -> list[Guide]:
+    guides = [Guide(one, one.direction * kin.beside_outsider(one.name)) for one in outsiders]
+    guides = [guide for guide in guides if guide.says.any()]
+    named = [guide for guide in guides if guide.orientation.reason == "named"]
+    ranks = [place for place, name in enumerate(kin.names) if kin.attributes.is_rank(name)]
+    return named or guides or _members_as_guides(kin, ranks, np.full(len(kin.names), -1), "rank")
 
-    @property
-    def _signs(self) -> Array:
-        return self.picker.scoring.signs
 
-    @once
-    def _signed_weights(self) -> Array:
-        return self.picker.consensus_weights() * self._signs
+def _word_guides(kin: Kin, given: Array, is_only_group: Callable[[], bool]) -> list[Guide]:
+    """Two that agree, with none against. One is enough in a table with a single group."""
+    words = kin.words * (given == 0)
+    guides = _members_as_guides(kin, np.flatnonzero(words), words, "word")
+    if any((guide.says * words < 0).any() for guide in guides):
+        return []
+    backed = [guide for guide in guides if (guide.says * words > 0).sum() > 1]
+    return backed or (guides if guides and kin.is_group and is_only_group() else [])
 
-    @once
-    def _sure(self) -> list[int]:
-        return np.flatnonzero(self.is_sure).tolist()
 
-    @once
-    def _trusted(self) -> dict[int, int]:
-        """The named directions that may turn the whole: the sure ones, or all if none can be."""
-        return {
-            column: direction
-            for column, direction in self.named.directions.items()
-            if self._signs[column] and (self.is_sure[column] or not self._sure)
-        }
+def _reading_of_words(guides: list[Guide]) -> int:
+    """0 under a rank; -1 under a guide named against its own word, as in an index of need."""
+    turns = [guide.orientation for guide in guides]
+    if any(one.reason == "rank" or has_rank_name(one.name) for one in turns):
+        return 0
+    return -1 if any(direction_by_name(one.name) == -one.direction for one in turns) else 1
 
-    def _by_anchor(self) -> _Verdict | None:
-        anchor = self.named.anchor
-        if anchor is None or not self._signs[anchor]:
-            return None
-        return self._vote({anchor: self.named.directions[anchor]}, "named")
 
-    def _by_target(self) -> _Verdict | None:
-        if not self.attributes.target:
-            return None
-        name = self.attributes.target_name
-        if name is None:
-            return _Verdict(1, Orientation("the target", 1, "target"))
-        if direction := self.named.outside.get(name):
-            return _Verdict(direction, Orientation(name, direction, "named"))
-        direction = -1 if self.attributes.is_rank(name) else 1
-        return _Verdict(direction, Orientation(name, direction, "target"))
-
-    def _by_outsiders(self, directions: dict[Name, int], reason: Reason) -> _Verdict | None:
-        """By the column that fits the attributes best, among some that were set aside."""
-        if not directions:
-            return None
-        columns = self.picker.problem.columns
-        consensus = Blend.of_columns(sampled(columns), self._signed_weights).mean()
-        rows = sample_of(columns.rows)
-        fits = {
-            name: spearman(self.attributes.values(name)[rows], consensus) for name in directions
-        }
-        best = max(fits, key=lambda name: abs(fits[name]))
-        if abs(fits[best]) < SURE:
-            return None
-        turn = directions[best] * int(np.sign(fits[best]))
-        return _Verdict(turn, Orientation(best, directions[best], reason))
-
-    def _by_words(self) -> _Verdict | None:
-        names = self.attributes.names
-        said = {column: direction_by_name(names[column]) for column in self._sure}
-        return self._vote({column: word for column, word in said.items() if word}, "word")
-
-    def _by_guess(self) -> _Verdict:
-        """That more is better of the leftmost of the best few attributes."""
-        ranked = self.picker.ranked
-        counters = [column for column in ranked[: 4 * _GUESSED_AMONG] if self._counts_rows(column)]
-        measures = ~np.isin(np.arange(len(ranked)), counters)
-        is_original = self.picker.problem.is_original
-        for is_eligible in (measures, self.is_sure, self._signs != 0, is_original):
-            if is_eligible[ranked].any():
-                ranked = ranked[is_eligible[ranked]]
-        column = int(ranked[:_GUESSED_AMONG].min())
-        direction = self.named.directions.get(column, 1)
-        orientation = Orientation(self.attributes.names[column], direction, "guess")
-        return _Verdict(direction * int(self._signs[column] or 1), orientation)
-
-    def _counts_rows(self, column: int) -> bool:
-        return counts_rows(self.attributes.values(self.attributes.names[column]))
-
-    def _vote(self, voters: dict[int, int], reason: Reason) -> _Verdict | None:
-        """Each votes with its score. The best attribute breaks a tie, and speaks for its side."""
-        if not voters:
-            return None
-        best_first = [column for column in self.picker.ranked.tolist() if column in voters]
-        turns = np.array([voters[column] for column in best_first]) * self._signs[best_first]
-        balance = turns @ np.nan_to_num(self.picker.scoring.scores[best_first])
-        turn = int(np.sign(balance) if abs(balance) > TIE else turns[0])
-        leader = best_first[np.argmax(turns == turn)]
-        return _Verdict(turn, Orientation(self.attributes.names[leader], voters[leader], reason))
-
-    def opposed_by(self, signs: Array) -> list[int]:
-        """`signs` are those of the data, turned."""
-        return [
-            column for column, named in sorted(self._trusted.items()) if signs[column] == -named
-        ]
-
-    def on_disagreement(self, signs: Array, losers: list[int]) -> list[str]:
-        names = self.attributes.names
-        trusted = self._trusted
-        notes = [
-            f"{quoted(names[column])} is taken as {WORDS[trusted[column]]}-is-better, as you "
-            "named, but the data disagree: it runs the other way."
-            for column in losers
-        ]
-        if not self._is_divided(losers):
-            return notes
-        inferred = [
-            f"{WORDS[signs[column]]} {quoted(names[column])}"
-            for column in self.picker.ranked.tolist()
-            if signs[column] and column not in self.named.directions
-        ]
-        if not inferred:
-            return notes
-        more = f" and {len(inferred) - 12:,} more" if len(inferred) > 12 else ""
-        doubt = (
-            "The named directions pull against each other, so the data cannot turn the other "
-            f"attributes. Taken as better: {', '.join(inferred[:12])}{more}. Name each with "
-            f"{option('higher_is_better')} or {option('lower_is_better')}."
-        )
-        return [" ".join([*notes, doubt])]
-
-    def _is_divided(self, losers: list[int]) -> bool:
-        if not losers or self.named.anchor is not None or self.attributes.target:
-            return False
-        scores = np.nan_to_num(self.picker.scoring.scores)
-        return bool(scores[losers].sum() >= _DIVIDED * scores[list(self._trusted)].sum())
-
-    def on_weak_directions(self, orientation: Orientation) -> list[str]:
-        weak = [
-            self.attributes.names[column]
-            for column in sorted(self.named.directions)
-            if column not in self._trusted and column != self.named.anchor
-        ]
-        if not weak or self.attributes.target:
-            return []
-        note = (
-            f"The direction named for {listed(weak)} fixes that column only, as it hardly agrees "
-            "with the others."
-        )
-        if orientation.assumed:
-            note += (
-                f" To turn the whole, name a central attribute such as {quoted(orientation.name)}, "
-                f"or insist with {option('anchor', weak[0])}."
-            )
-        return [note]
+def by_target(attributes: Attributes, named: Named) -> Orientation:
+    name = attributes.target_name
+    if name is None:
+        return Orientation("the target", 1, "target")
+    if direction := named.outside.get(name):
+        return Orientation(name, direction, "named")
+    return Orientation(name, -1 if attributes.is_rank(name) else 1, "target")

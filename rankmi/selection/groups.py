@@ -9,7 +9,7 @@ import pandas as pd
 from rankmi.attributes.frames import TableLike, name_index
 from rankmi.attributes.options import MissingRule
 from rankmi.attributes.percentiles import percentiles
-from rankmi.attributes.prepare import Attributes, prepare
+from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.provenance import provenance_of
 from rankmi.engine.runners import Client, runner_for
 from rankmi.errors import require_count, warn
@@ -20,12 +20,12 @@ from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem
 from rankmi.names import ColumnNames, Name, counted, listed
 from rankmi.results import Plottable, plain_values, records
-from rankmi.selection.directions import find_directions
-from rankmi.selection.membership import by_centrality, group_name, picker_within
+from rankmi.selection.directions import Directions, Kin, directions_of, outsiders_of
 from rankmi.selection.named import Named, named_directions
 from rankmi.selection.options import SelectionOptions
 from rankmi.selection.orientation import WORDS
-from rankmi.spelling import option
+from rankmi.selection.picker import Picker
+from rankmi.selection.pipeline import GROUP_SUFFIX, attributes_of, by_centrality
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -56,6 +56,8 @@ class Grouping(Plottable):
     reliability: pd.Series
     attributes: pd.DataFrame
     agreement: pd.DataFrame
+    _is_settled: pd.Series  # whether the direction is named or follows a guide
+    _to_fill: list[Name]  # the fewest whose direction would settle all
 
     def to_frame(self) -> pd.DataFrame:
         frame = self.attributes.reset_index(drop=True)
@@ -63,11 +65,24 @@ class Grouping(Plottable):
         return frame
 
     def to_framework(self) -> pd.DataFrame:
-        """The groups as a framework, to edit and then to give to `rank`."""
-        members = self.to_frame().dropna(subset="group")
-        members = members.assign(direction=members["direction"].map(WORDS)).drop(columns="fit")
+        """The groups as a framework, to edit and then to give to `rank`.
+
+        A direction is blank where nothing says which end comes first.
+        """
+        members = self.to_frame().drop(columns="fit")
+        members["direction"] = members["direction"].map(WORDS).where(self._is_settled.to_numpy())
+        members = members.dropna(subset="group")
         whole = pd.concat([members, pd.DataFrame({"name": list(self.groups)})], ignore_index=True)
         return whole.assign(weight=1)
+
+    @property
+    def _on_blanks(self) -> list[str]:
+        if not self._to_fill:
+            return []
+        return [
+            f"In the framework, fill in the direction of {listed(self._to_fill, 20)}: higher or "
+            "lower. The other blanks then follow."
+        ]
 
     def _fields(self) -> dict[str, Any]:
         alphas = plain_values(self.reliability.tolist())
@@ -86,7 +101,6 @@ def groups(
     *,
     higher_is_better: ColumnNames = (),
     lower_is_better: ColumnNames = (),
-    anchor: Name | None = None,
     id: Name | None = None,
     columns: ColumnNames = None,
     exclude: ColumnNames = (),
@@ -122,9 +136,9 @@ def groups(
     if count is not None:
         require_count("count", count, 1)
     runner = runner_for(n_jobs, client)
-    attributes = prepare(data, options)
+    attributes = attributes_of(data, options)
     named = named_directions(attributes, options)
-    agreements = Agreements.of(Problem.of(attributes, runner))
+    agreements = Agreements(Problem.of(attributes, runner))
     grouping = grouping_of(attributes, agreements, named, count, options)
     warn(grouping.warnings)
     return grouping
@@ -140,8 +154,8 @@ class _Group:
     directions: list[int]
     fits: list[float]
     reliability: float
-    is_assumed: bool
-    notes: list[str]
+    is_settled: list[bool]
+    to_fill: list[Name]
 
 
 def grouping_of(
@@ -151,7 +165,12 @@ def grouping_of(
     count: int | None,
     options: SelectionOptions,
 ) -> Grouping:
-    described = [_describe(attributes, agreements, m, named) for m in partition(agreements, count)]
+    parts = partition(agreements, count)
+    outsiders = outsiders_of(attributes, named)
+    described = []
+    for members in parts:
+        kin = Kin(attributes, members, Picker(agreements.among(members)))
+        described.append(_describe(directions_of(kin, named, outsiders, lambda: len(parts) == 1)))
     described.sort(key=lambda group: (-len(group.members), group.name))
     grouped = [column for group in described for column in group.members]
     outside = sorted(set(range(len(attributes.names))) - set(grouped))
@@ -163,6 +182,7 @@ def grouping_of(
         for direction, fit in zip(group.directions, group.fits, strict=True)
     ]
     lines += [(None, 0, np.nan)] * len(outside)
+    is_settled = [one for group in described for one in group.is_settled] + [False] * len(outside)
     table = pd.DataFrame(lines, index, ["group", "direction", "fit"], dtype=object)
     return Grouping(
         rows=len(attributes.rows),
@@ -173,45 +193,41 @@ def grouping_of(
         reliability=pd.Series({g.name: g.reliability for g in described}, dtype=float),
         attributes=table.astype({"direction": int, "fit": float}),
         agreement=pd.DataFrame(
-            np.abs(agreements.signed[order][:, order]), index, index, copy=False
+            np.abs(agreements.matrix()[0][order][:, order]), index, index, copy=False
         ),
+        _is_settled=pd.Series(is_settled, index),
+        _to_fill=[name for group in described for name in group.to_fill],
     )
 
 
-def _describe(
-    attributes: Attributes, agreements: Agreements, members: list[int], named: Named
-) -> _Group:
-    group = attributes.only(members)
-    picker = picker_within(agreements, members)
-    place = {column: position for position, column in enumerate(members)}
-    given = {place[column]: sign for column, sign in named.directions.items() if column in place}
-    anchor = None if named.anchor is None else place.get(named.anchor)
-    order = by_centrality(picker, group.names)
-    signs = picker.scoring.signs
-
-    # With nothing to go by, the fewer members count as reversed, as in a questionnaire.
-    signs = signs * (np.sign(signs.sum()) or signs[order[0]])
-    directions = find_directions(group, picker, Named(given, anchor, named.outside))
-    if directions.orientation.reason != "guess":
-        signs = directions.signs
-    signs[list(given)] = list(given.values())
-
-    fits = signs * fits_with_rest(group.columns, signs)
+def _describe(found: Directions) -> _Group:
+    kin = found.kin
+    columns = kin.picker.problem.columns
+    order = by_centrality(kin.picker, kin.names)
+    signs = kin.picker.signs.signs
+    if found.guide:
+        signs = signs * np.sign(found.guide.says @ signs)
+    else:  # the fewer members count as reversed, as in a questionnaire
+        signs = signs * (np.sign(signs.sum()) or signs[order[0]])
+    is_settled = found.directions != 0
+    signs = np.where(is_settled, found.directions, signs)
+    fits = signs * fits_with_rest(columns, signs)
+    can_follow = kin.is_sure & ~kin.never_follows
+    blanks = [place for place in order if not is_settled[place]]
+    followers = [] if found.has_guides else [place for place in blanks if can_follow[place]][1:]
     return _Group(
-        name=group_name(group.names[order[0]]),
-        members=[members[position] for position in order],
+        name=f"{kin.names[order[0]]}{GROUP_SUFFIX}",
+        members=[kin.members[place] for place in order],
         directions=signs[order].tolist(),
         fits=fits[order].tolist(),
-        reliability=reliability(
-            np.array([signs[p] * percentiles(group.columns, p) for p in order])
-        ),
-        is_assumed=directions.orientation.assumed,
-        notes=directions.notes,
+        reliability=reliability(np.array([signs[p] * percentiles(columns, p) for p in order])),
+        is_settled=is_settled[order].tolist(),
+        to_fill=[kin.names[place] for place in blanks if place not in followers],
     )
 
 
 def _on_groups(described: list[_Group], problem: Problem, count: int | None) -> list[str]:
-    notes = [note for group in described for note in group.notes]
+    notes = []
     if not described:
         notes.append("No attributes agree beyond chance, so there is no group.")
     elif count and len(described) < count:
@@ -220,9 +236,4 @@ def _on_groups(described: list[_Group], problem: Problem, count: int | None) -> 
         )
     if problem.is_original.sum() == 1:
         notes.append("All the attributes are copies of one another.")
-    if assumed := [group.name for group in described if group.is_assumed]:
-        notes.append(
-            f"Which end is good was assumed for {listed(assumed)}. Name a member of each with "
-            f"{option('higher_is_better')} or {option('lower_is_better')}."
-        )
     return notes

@@ -1,141 +1,126 @@
-"""The four methods, each as far as it differs from the others."""
+"""The other three methods, each as far as it differs from the robust one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from rankmi.attributes.ties import TIE, best_first
-from rankmi.engine.pairs import agreement_tile
+from rankmi.engine.pairs import signed_tile
 from rankmi.kernels.columns import Array
-from rankmi.measures.agreement import signs_of
-from rankmi.measures.partition import partition
+from rankmi.measures.mean import mean_scores, mean_terms
 from rankmi.measures.problem import Scoring
-from rankmi.measures.robust import Robust
+from rankmi.measures.robust import second_pass
 from rankmi.once import once
-from rankmi.selection.cover import Cover, FullReach, Pick, Reach, shares_covered, stood_for
-from rankmi.selection.mean import mean_scoring, with_signs
-from rankmi.selection.panel import PANEL_SIZE, Panel
+from rankmi.selection.cover import Pick, Ranks, Remainder, described
 from rankmi.selection.picker import Picker
-from rankmi.selection.race import LEAST_RACED, raced_means
+from rankmi.selection.race import raced
 
-_LEAST_EXACT = 5  # the best five may decide which end is good
+_SAME_GAIN = 1e-9
 
 
 class MeanPicker(Picker):
-    name = "mean"
-    score_title = "Mean RMI"
-    is_robust = False
-    quick_from = 4 * LEAST_RACED
+    """The paper's formula, to the letter."""
 
-    def consensus_weights(self) -> Array:
-        return np.nan_to_num(self.scoring.scores)
+    name = "mean"
+    is_robust = False
+
+    def in_order(self, candidates: Array, is_barred: Array) -> Iterator[int]:
+        return (column for column in candidates.tolist() if not is_barred[column])
 
     def _score(self) -> Scoring:
-        if self.quick and not self.problem.target:
-            k = max(self.quick.k, _LEAST_EXACT)
-            if raced := raced_means(self.problem, k, self.quick.seed):
-                return with_signs(self.problem, *raced)
-        return mean_scoring(self.problem)
+        if self.problem.target:
+            return Scoring(self.problem.against(None, signed_tile)[0])
+        if self.quick and (result := raced(self.problem, mean_terms, self._last_pick, *self.quick)):
+            return Scoring(*result)
+        return Scoring(mean_scores(self.problem))
 
+    def _last_pick(self, distinct_scores: Array) -> tuple[int, float]:
+        assert self.quick is not None
+        return int(best_first(distinct_scores)[self.quick.k - 1]), 1.0
 
-class RobustPicker(Picker):
-    name = "robust"
+    def _with_leader(self) -> tuple[Array, Array]:
+        leader = None if self.problem.target else int(self.ranked[0])
+        rmi, signs = self.problem.against(leader, signed_tile)
+        return signs.astype(np.int64), np.nan_to_num(rmi / np.nanmax(rmi, initial=TIE)).clip(0)
 
 
 class MrmrPicker(Picker):
     name = "mrmr"
-    why_left_out = "Would add less than those in use"
 
-    def beyond_chance(self, seed: int) -> tuple[list[int], Array | None]:
-        passed, p = super().beyond_chance(seed)
-        chosen = []
-        is_copy = np.zeros(self.problem.columns.width, bool)
-        for column in passed:
-            if not is_copy[column]:
-                chosen.append(column)
-                is_copy |= self.robust.copies_of(column)
-        return chosen, p
-
-    def notes_on_first(self, chosen: list[int]) -> list[str]:
-        if self.robust.copies_of(chosen[-1])[chosen].sum() > 1:
-            return ["The selection holds copies: k is above the distinct attributes that agree."]
-        return []
-
-    def _in_order(self, candidates: Array) -> Iterator[int]:
+    def in_order(self, candidates: Array, is_barred: Array) -> Iterator[int]:
         # Relevance minus redundancy, the textbook rule, prefers noise when there is no target.
-        redundancy = np.zeros(self.problem.columns.width)
-        while len(candidates):
+        redundancy = np.zeros(len(is_barred))
+        while len(candidates := candidates[~is_barred[candidates]]):
             merit = self.scoring.scores[candidates] * (1 - redundancy[candidates])
             best = np.flatnonzero(merit >= merit.max() - 2 * TIE)
             place = best[np.argmin(redundancy[candidates[best]])]
-            yield int(candidates[place])
-            redundancy = np.maximum(redundancy, self.robust.agreement_with(candidates[place]))
+            pick = int(candidates[place])
+            yield pick
+            redundancy = np.maximum(redundancy, np.abs(self.agreements.of(pick)[0]))
             candidates = np.delete(candidates, place)
+
+    def of_pool(self, pool: list[int]) -> list[int]:
+        """Without copies."""
+        is_barred = ~np.isin(np.arange(len(self.ranked)), pool)
+        chosen = []
+        for column in self.in_order(self.ranked, is_barred):
+            chosen.append(column)
+            is_barred |= self.agreements.copies_of(column)
+        return chosen
+
+    def _score(self) -> Scoring:
+        if self.problem.target:
+            return self.robust
+        self.agreements.matrix()  # both passes read it
+        if self.robust.copies_vote:
+            return self.robust
+        return replace(self.robust, scores=second_pass(self.agreements, self.robust.scores))
 
 
 class CoverPicker(Picker):
     name = "cover"
     seeks_one_thing = False
-    quick_from = 4 * PANEL_SIZE
-    why_left_out = "Those in use were chosen to stand in for these"
 
-    @once
-    def _panel(self) -> Panel | None:
-        if self.quick is None or self.problem.columns.width <= PANEL_SIZE:
-            return None
-        return Panel.drawn(self.problem, self.quick.seed)
+    def in_order(self, candidates: Array, is_barred: Array) -> Iterator[int]:
+        """A copy of an earlier pick waits until no other candidate is left."""
+        remainder = Remainder(self._ranks)
+        is_copy = np.zeros(len(is_barred), bool)
+        while len(candidates := candidates[~is_barred[candidates]]):
+            gains = remainder.gains[candidates]
+            if not is_copy[candidates].all():
+                gains[is_copy[candidates]] = -np.inf
+            place = int(np.argmax(gains >= gains.max() - _SAME_GAIN))
+            pick = int(candidates[place])
+            yield pick
+            remainder.project_out(pick)
+            is_copy |= self.agreements.copies_of(pick)
+            candidates = np.delete(candidates, place)
 
-    @once
-    def reach(self) -> Reach:
-        return self._panel or FullReach(self.agreements)
-
-    def consensus_weights(self) -> Array:
-        return self.scoring.scores if self._panel else super().consensus_weights()
-
-    def _robust(self) -> Robust:
-        if self._panel is None:
-            return super()._robust()
-        scores = self._panel.mean_agreement / (self._panel.mean_agreement.max() or 1.0)
-        candidates = best_first(scores).tolist()
-        first_pick = next(Cover(self._panel).picks(candidates, ~self.problem.is_original))
-        signs = signs_of(*self.problem.against(first_pick, agreement_tile))
-        return Robust(self.problem, Scoring(scores, signs, np.ones(len(scores), bool)), None)
-
-    def beyond_chance(self, seed: int) -> tuple[list[int], Array | None]:
+    def auto(self, named: Sequence[int] = ()) -> list[int]:
         """One attribute for each group."""
-        group_of = np.full(self.problem.columns.width, -1)
-        for group, members in enumerate(partition(self.agreements)):
+        group_of = np.full(len(self.ranked), -1)
+        for group, members in enumerate(self.groups):
             group_of[members] = group
-        is_barred = (group_of < 0) | ~self.problem.is_original
+        is_barred = group_of < 0
         chosen = []
-        for column in Cover(self.reach).picks(self.ranked.tolist(), is_barred):
+        for column in self.in_order(self.ranked, is_barred):
             chosen.append(column)
             is_barred |= group_of == group_of[column]
-        return chosen, None
+        return chosen
 
-    def picks(self, chosen: list[int]) -> list[Pick] | None:
-        if not chosen:
-            return []
-        shares = shares_covered(self.reach, chosen)
-        agreements = np.array([self.robust.agreement_with(column) for column in chosen])
-        return list(map(Pick, chosen, shares, stood_for(self.problem, chosen, agreements)))
+    def described(self, chosen: list[int]) -> list[Pick] | None:
+        return described(self._ranks, self.agreements, chosen)
 
-    def _in_order(self, candidates: Array) -> Iterator[int]:
-        """Copies of earlier picks wait for a later round, and exact ones come last."""
-        cover = Cover(self.reach)
-        is_original = self.problem.is_original[candidates]
-        waiting = candidates[is_original].tolist()
-        while waiting:
-            is_copy = np.zeros(self.problem.columns.width, bool)
-            taken = set()
-            for column in cover.picks(waiting, is_copy):
-                yield column
-                taken.add(column)
-                is_copy |= self.robust.copies_of(column)
-            waiting = [column for column in waiting if column not in taken]
-        yield from candidates[~is_original].tolist()
+    @once
+    def _ranks(self) -> Ranks:
+        return Ranks(self.problem.columns)
+
+    def _score(self) -> Scoring:
+        """The share of the table that each explains alone."""
+        return Scoring(self._ranks.explains / self.problem.columns.width)
 
 
 METHODS: dict[str, type[Picker]] = {
-    method.name: method for method in (MeanPicker, RobustPicker, MrmrPicker, CoverPicker)
+    method.name: method for method in (MeanPicker, Picker, MrmrPicker, CoverPicker)
 }

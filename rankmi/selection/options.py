@@ -1,25 +1,18 @@
 """The options of a selection."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal, get_args
+from numbers import Real
+from typing import Literal, get_args
 
 from rankmi.attributes.options import TableOptions
 from rankmi.attributes.roles import Target
 from rankmi.engine.runners import Client
 from rankmi.errors import InputError, must_be, require_choice, require_count
 from rankmi.names import ColumnNames, Name, as_list, matching
-from rankmi.selection.methods import METHODS
+from rankmi.selection.choice import K
 from rankmi.spelling import option
 
-K = int | Literal["auto"] | None
 Method = Literal["mean", "robust", "mrmr", "cover"]
-
-
-class _Five(int):
-    """The default k: unlike a 5 that was asked for, it draws no warning on a narrower table."""
-
-
-DEFAULT_K = _Five(5)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,20 +25,20 @@ class SelectionOptions(TableOptions):
     stability: int | None = 0
     higher_is_better: ColumnNames = ()
     lower_is_better: ColumnNames = ()
-    anchor: Name | None = None
+    max_correlation: float | None = None
     random_state: int = 0
     client: Client | None = None
     keeps_identifiers: bool = False  # in a pipeline, the user has chosen the columns
 
-    # Whether exact copies count as one towards k, so that adding one cannot move a ranking.
-    twins_count_once: ClassVar[bool] = False
-
     def __post_init__(self) -> None:
         super().__post_init__()
-        if isinstance(self.k, str) and self.k != "auto":
-            raise must_be("k", "a whole number or 'auto'", self.k)
-        if self.k not in (None, "auto"):
+        if isinstance(self.k, str) and self.k not in ("auto", "all"):
+            raise must_be("k", "a whole number, 'auto' or 'all'", self.k)
+        if self.k not in (None, "auto", "all"):
             require_count("k", self.k, 1)
+        limit = self.max_correlation
+        if limit is not None and not (isinstance(limit, Real) and 0 < limit <= 1):
+            raise must_be("max_correlation", "above 0 and at most 1", limit)
         require_choice("method", self.method, get_args(Method))
         require_count("random_state", self.seed, 0)
         require_count("stability", self.stability or 0, 0)
@@ -53,18 +46,26 @@ class SelectionOptions(TableOptions):
             self._check_can_be_quick()
 
     def _check_can_be_quick(self) -> None:
-        quick = option("quick", True)
-        if METHODS[self.method].quick_from is None:
-            able = [option("method", name) for name, one in METHODS.items() if one.quick_from]
-            raise InputError(
-                f"{quick} goes with {' or '.join(able)}. For {self.method}, narrow the table by "
-                f"one of those first, or leave out {quick}."
-            )
-        if self.k == "auto":
-            raise InputError(
-                f"{quick} seeks the best few, and {option('k', 'auto')} tests every attribute. "
-                f"Give a number, as in {option('k', 5)}, or leave out {quick}."
-            )
+        needing_all = {
+            option("method", "mrmr"): self.method == "mrmr",
+            option("k", "auto"): self.k == "auto",
+            option("max_correlation"): self.max_correlation is not None,
+        }
+        for other, is_given in needing_all.items():
+            if is_given:
+                raise InputError(
+                    f"{option('quick', True)} scores only the best few exactly, and {other} needs "
+                    "more. Leave out one of the two."
+                )
+
+    @property
+    def count(self) -> int | None:
+        """k, if it is a number."""
+        return None if self.k is None or isinstance(self.k, str) else int(self.k)
+
+    def insisted(self) -> list[Name]:
+        """Names that keep a column that would give the answer away."""
+        return as_list(self.columns)
 
     @property
     def seed(self) -> int:

@@ -1,18 +1,18 @@
-"""Which end of the whole is good, and what said so."""
+"""Which end of the whole comes first, and what said so."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from rankmi.names import Name, quoted
-from rankmi.spelling import option
 
-Reason = Literal["named", "target", "rank", "word", "guess"]
+Reason = Literal["named", "target", "rank", "word", "none", "guess"]  # a stored basis may guess
 WORDS = {1: "higher", -1: "lower"}
 _CLUES = {
-    "target": "as the target",
+    "named": "as you named",
+    "target": "as it is the target",
     "rank": "as it holds ranks",
-    "word": "from its name",
-    "guess": "with no clue",
+    "word": "going by the columns' names",
+    "guess": "as the basis assumed",
 }
 
 
@@ -37,19 +37,8 @@ class Orientation:
         }
 
     @property
-    def claim(self) -> str:
-        return f"{WORDS[self.direction]} {quoted(self.name)} is better"
-
-    @property
-    def assumption(self) -> str:
-        return f"Assumed that {self.claim} ({_CLUES[self.reason]})"
-
-    @property
-    def way_to_turn(self) -> str:
-        return option(f"{WORDS[-self.direction]}_is_better", self.name)
-
-    @property
     def sentence(self) -> str:
-        if self.assumed:
-            return f"{self.assumption}; {self.way_to_turn} turns everything."
-        return f"Turned so that {self.claim}, as you named."
+        name = quoted(self.name)
+        if self.reason == "none":
+            return f"Directions are with or against {name}: nothing says which end comes first."
+        return f"{WORDS[self.direction].capitalize()} {name} comes first, {_CLUES[self.reason]}."

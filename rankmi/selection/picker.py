@@ -1,23 +1,32 @@
 """What every method does: score the attributes, and pick them in some order."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from rankmi.attributes.ties import best_first
+from rankmi.attributes.percentiles import percentiles
+from rankmi.attributes.ties import TIE, best_first
+from rankmi.engine.pairs import agreement_tile
 from rankmi.kernels.columns import Array
-from rankmi.measures.agreement import Agreements
+from rankmi.measures.agreement import Agreements, signs_of
+from rankmi.measures.fit import chances_with, chances_with_rest, fits_with, sampled
+from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem, Scoring
-from rankmi.measures.robust import Robust
+from rankmi.measures.robust import MOST_HELD, robust_scoring, robust_terms
+from rankmi.measures.significance import passing
+from rankmi.measures.signs import SURE, Signs, signs_by_consensus
 from rankmi.once import once
 from rankmi.selection.cover import Pick
-from rankmi.selection.significance import p_values, passing
+from rankmi.selection.race import raced
+
+_COPY_COUNTS = 0.5  # so it gives way to a fair column, and never to noise
 
 
 class Quick(NamedTuple):
-    """Leave to estimate what is not among the best k."""
+    """Leave to estimate what is not among the first k picks."""
 
     k: int
     seed: int
@@ -25,86 +34,139 @@ class Quick(NamedTuple):
 
 @dataclass(frozen=True)
 class Picker:
-    """One method on one problem. Nothing is computed until it is needed, and nothing twice.
+    """The robust method on one problem. The other methods are subclasses, as far as they differ.
 
-    Each method is a subclass, whose class attributes say what it can do.
+    Nothing is computed until it is needed, and nothing twice.
     """
 
-    problem: Problem
-    known: Agreements | None = None
+    agreements: Agreements
     quick: Quick | None = None
+    is_one_group: bool = False  # the attributes were narrowed to one
 
-    name: ClassVar[str]
-    score_title: ClassVar[str] = "Robust score"
-    is_robust: ClassVar[bool] = True  # its scores allow for chance, few levels and copies
-    seeks_one_thing: ClassVar[bool] = True  # so it takes a target, and several groups mislead it
-    quick_from: ClassVar[int | None] = None  # the columns from which its quick way pays, if any
-    why_left_out: ClassVar[str] = "Less in agreement with {partner} than those that were chosen"
+    name: ClassVar[str] = "robust"
+    is_robust: ClassVar[bool] = True  # it knows copies
+    seeks_one_thing: ClassVar[bool] = True  # so it takes a target
 
-    @once
-    def agreements(self) -> Agreements:
-        """Of all pairs, which a problem with a target never needs."""
-        return self.known or Agreements.of(self.problem)
-
-    @once
-    def robust(self) -> Robust:
-        return self._robust()
+    @property
+    def problem(self) -> Problem:
+        return self.agreements.problem
 
     @once
     def scoring(self) -> Scoring:
         return self._score()
 
     @once
+    def robust(self) -> Scoring:
+        """The exact robust scores, which weigh the attributes whichever method picked them."""
+        if not self.problem.target:
+            return robust_scoring(self.agreements)
+        signed, coverage = self._with_target
+        return Scoring(np.abs(signed, dtype=float) * coverage)
+
+    @once
     def ranked(self) -> Array:
         """The attributes by falling score."""
         return best_first(self.scoring.scores)
 
-    def first(self, k: int, twins_count_once: bool) -> list[int]:
-        """The first k in order of choice, and if twins count once, also their exact copies."""
-        if k == 0:
-            return []
-        twins = self.problem.twins if twins_count_once else np.arange(len(self.ranked))
-        chosen = []
-        originals = set()
-        for column in self._in_order(self.ranked):
-            chosen.append(column)
-            originals.add(twins[column])
-            if len(originals) >= k:
-                break
-        with_twins = np.flatnonzero(np.isin(twins, list(originals)))
-        return chosen + sorted(set(with_twins.tolist()) - set(chosen))
+    @once
+    def signs(self) -> Signs:
+        problem = self.problem
+        first, closeness = self._with_leader()
+        if problem.target:
+            target = percentiles(sampled(problem.target), 0)
+            fits = fits_with(sampled(problem.columns), target)
+            return Signs(first, (np.abs(fits) >= SURE) & (first != 0), target)
+        weights = np.nan_to_num(self.scoring.scores).clip(0) / problem.twin_counts
+        return signs_by_consensus(problem.columns, weights, first, closeness)
 
-    def beyond_chance(self, seed: int) -> tuple[list[int], Array | None]:
-        """What `-k auto` keeps, in order of choice, and the p-values if it rests on a test."""
-        p = p_values(self.problem, None if self.problem.target else self.robust, seed)
-        passed = self.ranked[passing(p)[self.ranked]]
-        return list(self._in_order(passed)), p
+    @once
+    def groups(self) -> list[list[int]]:
+        """The strongest first: that with the largest sum of scores."""
+        if self.is_one_group:
+            return [list(range(self.problem.columns.width))]
+        groups = partition(self.agreements)
+        scores = self.robust.scores * self.problem.is_original
+        return sorted(groups, key=lambda members: -scores[members].sum().round(12))
 
-    def weights(self, chosen: list[int]) -> Array:
-        """Whichever method picked them, attributes weigh their robust score."""
-        is_chosen = np.isin(np.arange(self.problem.columns.width), chosen)
-        return self.robust.shared_weights(self.robust.scoring.scores, is_chosen)
+    def within(self, members: list[int]) -> "Picker":
+        """The robust method among these alone."""
+        return Picker(self.agreements.among(members))
 
-    def consensus_weights(self) -> Array:
-        """What each attribute counts in the consensus that directions are judged against."""
-        return self.weights(list(range(self.problem.columns.width)))
+    def in_order(self, candidates: Array, is_barred: Array) -> Iterator[int]:
+        """The candidates come best first. The caller may bar more of them as the picks come."""
+        return self._with_copies_halved(self.scoring, candidates, is_barred)
 
-    def picks(self, chosen: list[int]) -> list[Pick] | None:
+    def auto(self, named: Sequence[int] = ()) -> list[int]:
+        """What `-k auto` keeps, in order of choice. Named attributes bring their own groups."""
+        if self.problem.target:
+            return self.of_pool(np.flatnonzero(passing(self.p_values)).tolist())
+        wanted = set(named)
+        groups = [members for members in self.groups if wanted.intersection(members)]
+        return self.of_pool(list(wanted.union(*groups or self.groups[:1])))
+
+    def of_pool(self, pool: list[int]) -> list[int]:
+        """Those of the pool that the method keeps, in order of choice."""
+        candidates = self.ranked[np.isin(self.ranked, pool)]
+        if len(candidates) > MOST_HELD:  # to order them would cost more than to score them
+            return candidates.tolist()
+        return list(self.in_order(candidates, np.zeros(len(self.ranked), bool)))
+
+    @once
+    def p_values(self) -> Array:
+        """By Spearman's test: against the target, or the rest of the strongest group."""
+        columns = self.problem.columns
+        if self.problem.target:
+            return chances_with(columns, percentiles(self.problem.target, 0))
+        if not self.groups:
+            return np.full(columns.width, np.nan)
+        members = self.groups[0]
+        weights = np.zeros(columns.width)
+        weights[members] = self.within(members).signs.signs / self.problem.twin_counts[members]
+        return chances_with_rest(columns, weights)
+
+    def described(self, chosen: list[int]) -> list[Pick] | None:
         """What each of the chosen adds, if the method can say."""
         return None
 
-    def notes_on_first(self, chosen: list[int]) -> list[str]:
-        """On the picks for a k that was asked for."""
-        return []
+    @once
+    def _with_target(self) -> Array:
+        return self.problem.against(None, agreement_tile)
 
-    def _robust(self) -> Robust:
-        if self.problem.target:
-            return Robust.against_target(self.problem)
-        return Robust.of(self.agreements)
+    def _with_leader(self) -> tuple[Array, Array]:
+        """The sign and the strength of each pair with the target, or else the top attribute."""
+        leader = self._with_target if self.problem.target else self.agreements.of(self.ranked[0])
+        return signs_of(*leader), np.abs(leader[0], dtype=float)
 
     def _score(self) -> Scoring:
-        return self.robust.scoring
+        problem = self.problem
+        if self.quick is None or problem.target:
+            return self.robust
+        result = raced(problem.distinct, robust_terms, self._last_pick, *self.quick)
+        if result is None:
+            return self.robust
+        scores, is_estimated = (values[problem.place_among_distinct] for values in result)
+        return Scoring(np.where(np.isnan(scores), np.nanmax(scores), scores), is_estimated)
 
-    def _in_order(self, candidates: Array) -> Iterator[int]:
-        """The candidates, which come best first, in order of choice."""
-        return iter(candidates.tolist())
+    def _last_pick(self, distinct_scores: Array) -> tuple[int, float]:
+        """For the race, which knows only the distinct attributes."""
+        assert self.quick is not None
+        places = self.problem.place_among_distinct
+        scores = distinct_scores[places]
+        candidates = best_first(scores)[: np.count_nonzero(~np.isnan(scores))]
+        order = self._with_copies_halved(Scoring(scores), candidates, np.zeros(len(scores), bool))
+        *earlier, last = itertools.islice(order, self.quick.k)
+        is_copy = any(self.agreements.copies_of(pick)[last] for pick in earlier)
+        return int(places[last]), _COPY_COUNTS if is_copy else 1.0
+
+    def _with_copies_halved(
+        self, scoring: Scoring, candidates: Array, is_barred: Array
+    ) -> Iterator[int]:
+        counts = np.ones(len(scoring.scores))
+        while len(candidates := candidates[~is_barred[candidates]]):
+            merits = scoring.scores[candidates] * counts[candidates]
+            place = int(np.argmax(merits >= merits.max() - TIE))
+            pick = int(candidates[place])
+            yield pick
+            if scoring.may_have_copy is None or scoring.may_have_copy[pick]:
+                counts[self.agreements.copies_of(pick)] = _COPY_COUNTS
+            candidates = np.delete(candidates, place)

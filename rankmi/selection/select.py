@@ -1,6 +1,5 @@
 """`select`: rank the attributes and keep k."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,19 +8,25 @@ import pandas as pd
 
 from rankmi.attributes.frames import TableLike, name_index
 from rankmi.attributes.options import MissingRule
+from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.provenance import provenance_of
 from rankmi.attributes.roles import Target
 from rankmi.engine.runners import Client
 from rankmi.errors import warn
 from rankmi.kernels.columns import Array
 from rankmi.keywords import describe
-from rankmi.names import ColumnNames, Name
+from rankmi.measures.robust import MOST_HELD
+from rankmi.names import ColumnNames, Name, listed
 from rankmi.results import Plottable, records
-from rankmi.selection.halves import Half, on_halves
-from rankmi.selection.options import DEFAULT_K, K, Method, SelectionOptions
+from rankmi.selection.choice import K, Rule, stability_of
+from rankmi.selection.directions import Kin, by_target, directions_of, outsiders_of
+from rankmi.selection.named import Named, named_directions
+from rankmi.selection.options import Method, SelectionOptions
 from rankmi.selection.orientation import Orientation
-from rankmi.selection.pipeline import Decision, decide_by, picker_for
-from rankmi.selection.quick import offer_of_quick
+from rankmi.selection.picker import Picker
+from rankmi.selection.pipeline import attributes_of, leader_of, on_scores, picker_for
+from rankmi.spelling import option
+from rankmi.tables.read import Table
 
 _COPIES_SOUGHT = 100  # without all pairs at hand, for this many of the selected
 
@@ -37,12 +42,13 @@ class Selection(Plottable):
     method : str
     scores : Series
     directions : Series
-        1 where higher is better, -1 where lower is, and 0 if unknown.
+        1 where higher comes first, -1 where lower does, and 0 if unknown. Where nothing says
+        which end comes first, 1 is with the top attribute and -1 against it.
     direction_sure : Series
         Whether the attribute agrees with the others well enough for that to be trusted.
     orientation : Orientation
         The `name` and `direction` of the column that turned the whole, if that was `assumed`,
-        and the `reason`: "named", "target", "rank", "word" or "guess".
+        and the `reason`: "named", "target", "rank", "word" or "none".
     missing : Series
         The number of gaps.
     p_values, stability : Series or None
@@ -51,6 +57,8 @@ class Selection(Plottable):
         With `quick`: whether the score is an estimate.
     copies : dict or None
         Each attribute's copies, under every method but "mean".
+    redundant_with : Series or None
+        With `max_correlation`: the pick that the attribute is too close to, or None.
     picks : DataFrame or None
         Under "cover", in order of choice: `name`, the share of the table `covered` so far, and the
         attributes that it `stands_for`.
@@ -60,7 +68,7 @@ class Selection(Plottable):
     Examples
     --------
     >>> select("sample_data/simulated.csv", k=2).to_frame()["name"].tolist()
-    ['a2', 'a4', 'a1', 'a3', 'a5']
+    ['a2', 'a1', 'a3', 'a4', 'a5']
     """
 
     method: str
@@ -74,7 +82,10 @@ class Selection(Plottable):
     estimated: pd.Series | None
     copies: dict[Name, list[Name]] | None
     picks: pd.DataFrame | None
+    redundant_with: pd.Series | None
     orientation: Orientation
+    _is_settled: pd.Series  # whether the direction is named or follows a guide
+    _top_sign: int  # that of the attributes that run with the top one
 
     @property
     def k(self) -> int:
@@ -117,9 +128,16 @@ class Selection(Plottable):
             "direction_sure": self.direction_sure,
             "estimated": self.estimated,
         }
-        return pd.DataFrame(
+        frame = pd.DataFrame(
             {key: list(value) for key, value in columns.items() if value is not None}
         )
+        if self.redundant_with is not None:
+            picks = [None if pick is None else str(pick) for pick in self.redundant_with]
+            frame["redundant_with"] = pd.Series(picks, dtype=object)
+        return frame
+
+    def footnotes(self) -> list[str]:
+        return [self.orientation.sentence]
 
     def _fields(self) -> dict[str, Any]:
         fields = {
@@ -139,8 +157,8 @@ class Selection(Plottable):
 
 def select(
     data: TableLike,
-    k: K = DEFAULT_K,
-    method: Method = "mean",
+    k: K = 5,
+    method: Method = "robust",
     target: Target = None,
     *,
     quick: bool = False,
@@ -148,7 +166,7 @@ def select(
     group: Name | None = None,
     higher_is_better: ColumnNames = (),
     lower_is_better: ColumnNames = (),
-    anchor: Name | None = None,
+    max_correlation: float | None = None,
     id: Name | None = None,
     columns: ColumnNames = None,
     exclude: ColumnNames = (),
@@ -167,7 +185,9 @@ def select(
         Repeat the selection on this many half-samples, to show how sure it is.
     quick : bool
         On a wide table, compare only the pairs that the best k need, and estimate the other
-        scores. For "mean" and "cover".
+        scores.
+    max_correlation : float, optional
+        Pass over an attribute whose Spearman correlation with an earlier pick is beyond this.
     Those that it shares with other functions are listed by `help`.
 
     Returns
@@ -185,7 +205,7 @@ def select(
     >>> select(table, k=2).selected
     ['c', 'a']
     """
-    selection = select_with(data, SelectionOptions.of(locals()), tell=warn)
+    selection = select_with(data, SelectionOptions.of(locals()))
     warn(selection.warnings)
     return selection
 
@@ -193,67 +213,121 @@ def select(
 describe(select)
 
 
-def select_with(
-    data: TableLike, options: SelectionOptions, tell: Callable[[list[str]], object]
-) -> Selection:
-    """Raises no warning. `tell` is given what is worth knowing before the work starts."""
-    attributes, picker = picker_for(data, options)
-    tell(offer_of_quick(picker, options.k))
-    decision = decide_by(attributes, picker, options)
-    draws = options.stability or 0
-    halves = on_halves(decision, draws if has_a_cut(decision) else 0)
-    return selection_of(decision, halves, wants_stability=draws > 0)
-
-
-def has_a_cut(decision: Decision) -> bool:
-    """If all attributes or none are kept, every half-sample does the same."""
-    return 0 < len(decision.chosen) < len(decision.attributes.names)
-
-
-def selection_of(decision: Decision, halves: list[Half], wants_stability: bool) -> Selection:
-    attributes = decision.attributes
-    picker = decision.picker
-    ranked = picker.ranked
-    index = name_index([attributes.names[column] for column in ranked])
+def select_with(data: TableLike | Table, options: SelectionOptions) -> Selection:
+    """Raises no warning."""
+    attributes, picker = picker_for(attributes_of(data, options), options)
+    named = named_directions(attributes, options)
+    rule = _rule(attributes, options)
+    choice = rule.applied(picker)
+    chosen = choice.chosen
+    signs, is_settled, turn, orientation = _directions(attributes, picker, named)
+    names = attributes.names
+    index = name_index([names[column] for column in picker.ranked])
 
     def series(values: Array, name: str) -> pd.Series:
-        return pd.Series(values[ranked], index, name=name)
+        return pd.Series(values[picker.ranked], index, values.dtype, name)
 
+    notes = on_scores(picker, chosen) + attributes.cautions
+    notes += _on_groups(attributes, picker, chosen) + attributes.notes
+    stability = None
+    if options.stability:
+        shares = stability_of(picker, rule, chosen, options.stability, options.seed)
+        stability = series(shares, "stability")
     is_estimated = picker.scoring.is_estimated
     if is_estimated is None:
-        is_estimated = np.zeros(len(index), bool)
-    notes = list(decision.all_notes)
-    stability = np.full(len(index), np.nan)
-    if wants_stability and has_a_cut(decision):
-        picks = np.concatenate([half.chosen for half in halves])
-        stability = np.bincount(picks, minlength=len(index)) / len(halves)
-    elif wants_stability:
-        notes.append("There is no stability to show when all attributes, or none, are kept.")
+        is_estimated = np.zeros(len(names), bool)
+    redundant_with = None
+    if choice.stand_ins is not None:
+        picks = np.fromiter([*names, None], object)[choice.stand_ins]
+        redundant_with = series(picks, "redundant_with")
+    is_tested = options.k == "auto" and picker.seeks_one_thing
     return Selection(
         rows=len(attributes.rows),
         skipped=attributes.skipped,
         warnings=notes,
-        provenance=provenance_of(attributes.table, decision.options),
+        provenance=provenance_of(attributes.table, options),
         method=picker.name,
-        selected=[attributes.names[column] for column in decision.chosen],
+        selected=[names[column] for column in chosen],
         scores=series(picker.scoring.scores, "score"),
-        directions=series(decision.directions.signs, "direction"),
-        direction_sure=series(decision.directions.is_sure, "direction_sure"),
+        directions=series(signs, "direction"),
+        direction_sure=series(picker.signs.is_sure, "direction_sure"),
         missing=series(attributes.columns.rows - attributes.columns.filled, "missing"),
-        p_values=None if decision.p_values is None else series(decision.p_values, "p_value"),
-        stability=series(stability, "stability") if wants_stability else None,
-        estimated=series(is_estimated, "estimated") if picker.quick else None,
-        copies=_copies(decision) if picker.is_robust else None,
-        picks=_picks(decision),
-        orientation=decision.directions.orientation,
+        p_values=series(picker.p_values, "p_value") if is_tested else None,
+        stability=stability,
+        estimated=series(is_estimated, "estimated") if options.quick else None,
+        copies=_copies(names, picker, chosen) if picker.is_robust else None,
+        picks=_picks(names, picker, chosen),
+        redundant_with=redundant_with,
+        orientation=orientation,
+        _is_settled=series(is_settled, "is_settled"),
+        _top_sign=turn,
     )
 
 
-def _picks(decision: Decision) -> pd.DataFrame | None:
-    picks = decision.picker.picks(decision.chosen)
+def _rule(attributes: Attributes, options: SelectionOptions) -> Rule:
+    if options.max_correlation is None:
+        return Rule(options.k)
+    by_name = np.argsort(np.argsort([str(name) for name in attributes.names]))
+    return Rule(options.k, max_correlation=options.max_correlation, tie_order=by_name)
+
+
+def _directions(
+    attributes: Attributes, picker: Picker, named: Named
+) -> tuple[Array, Array, int, Orientation]:
+    """Each attribute's sign, whether that is settled, the turn that they got, and its cause."""
+    signs = picker.signs.signs
+    top = int(picker.ranked[0])
+    if attributes.target:
+        orientation = by_target(attributes, named)
+        turn = orientation.direction
+        is_settled = signs != 0
+    else:
+        whole = Kin(attributes, list(range(len(signs))), picker)
+        outsiders = outsiders_of(attributes, named)
+        found = directions_of(whole, named, outsiders, lambda: _has_one_group(picker))
+        if found.guide:
+            orientation = found.guide.orientation
+            turn = int(np.sign(found.guide.says @ signs))
+        else:
+            turn = named.directions.get(top, 1)
+            orientation = Orientation(attributes.names[top], turn, "none")
+        is_settled = (found.directions != 0) & _in_top_group(picker)
+    signs = signs * turn
+    signs[list(named.directions)] = list(named.directions.values())
+    is_settled[list(named.directions)] = True
+    return signs, is_settled, turn, orientation
+
+
+def _in_top_group(picker: Picker) -> Array:
+    """Another group may run with the top one's, and yet be no part of what its guide speaks for."""
+    groups = picker.groups if picker.is_robust and picker.problem.is_small else []
+    others = [members for members in groups if picker.ranked[0] not in members]
+    return ~np.isin(np.arange(len(picker.ranked)), sum(others, []))
+
+
+def _has_one_group(picker: Picker) -> bool:
+    return picker.problem.columns.width <= MOST_HELD and len(picker.groups) == 1
+
+
+def _on_groups(attributes: Attributes, picker: Picker, chosen: list[int]) -> list[str]:
+    """Only where a selection of some of the attributes itself spans several."""
+    seeks_one_thing = picker.is_robust and picker.seeks_one_thing and not attributes.target
+    if not seeks_one_thing or not picker.problem.is_small or len(chosen) == len(attributes.names):
+        return []
+    spanned = [members for members in picker.groups if set(members).intersection(chosen)]
+    if len(spanned) < 2:
+        return []
+    leaders = [leader_of(members, attributes, picker) for members in spanned]
+    return [
+        f"The selected attributes measure {len(spanned)} different things, in the groups of "
+        f"{listed(leaders)}. {option('group', leaders[0])} keeps to one."
+    ]
+
+
+def _picks(names: list[Name], picker: Picker, chosen: list[int]) -> pd.DataFrame | None:
+    picks = picker.described(chosen)
     if picks is None:
         return None
-    names = decision.attributes.names
     lines = [
         (names[pick.column], pick.covered, [names[column] for column in pick.stands_for])
         for pick in picks
@@ -261,15 +335,16 @@ def _picks(decision: Decision) -> pd.DataFrame | None:
     return pd.DataFrame(lines, columns=["name", "covered", "stands_for"])
 
 
-def _copies(decision: Decision) -> dict[Name, list[Name]]:
-    names = decision.attributes.names
-    has_all_pairs = decision.picker.robust.votes is not None
-    sought = range(len(names)) if has_all_pairs else decision.chosen[:_COPIES_SOUGHT]
+def _copies(names: list[Name], picker: Picker, chosen: list[int]) -> dict[Name, list[Name]]:
+    has_all_pairs = picker.agreements.is_held and len(names) <= MOST_HELD
+    sought = range(len(names)) if has_all_pairs else chosen[:_COPIES_SOUGHT]
+    may_have_copy = picker.scoring.may_have_copy
     partners: list[set[int]] = [set() for _ in names]
     for column in sought:
-        for other in np.flatnonzero(decision.picker.robust.copies_of(column)).tolist():
-            partners[column].add(other)
-            partners[other].add(column)
+        if may_have_copy is None or may_have_copy[column]:
+            for other in np.flatnonzero(picker.agreements.copies_of(column)).tolist():
+                partners[column].add(other)
+                partners[other].add(column)
     return {
         name: [names[other] for other in sorted(partners[column] - {column})]
         for column, name in enumerate(names)

@@ -1,4 +1,4 @@
-"""Never upside down."""
+"""`select` says which end comes first only where something tells it."""
 
 import numpy as np
 import pandas as pd
@@ -6,97 +6,100 @@ import pytest
 
 import rankmi
 
-METHODS = ("mean", "robust", "mrmr")
 
-
-@pytest.fixture
-def ranked(related):
-    total = related["a"] - related["b"] + related["c"] + related["d"]
-    return related.assign(Rank=total.rank(ascending=False))[["b", "Rank", *"acdxy"]]
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_sure_directions_vote_and_weak_ones_fix_their_own_column(related, method):
+@pytest.mark.parametrize("method", ["mean", "robust", "mrmr", "cover"])
+def test_a_sure_named_direction_turns_the_whole_and_a_weak_one_fixes_itself(related, method):
     def signs(**named):
         return list(rankmi.select(related, method=method, **named).directions[list("abcd")])
 
-    assert signs() == signs(lower_is_better="b") == [1, -1, 1, 1]
+    assert signs(lower_is_better="b") == [1, -1, 1, 1]
     assert signs(higher_is_better="b") == [-1, 1, -1, -1]
-    with pytest.warns(rankmi.DataWarning, match="'a' is taken as higher.*disagree"):
-        assert signs(higher_is_better="a", lower_is_better=["c", "d"]) == [1, 1, -1, -1]
-    assert signs(higher_is_better="a", lower_is_better=["c", "d"], anchor="a") == [1, -1, -1, -1]
-    turned = set()
-    for keyword in ("higher_is_better", "lower_is_better"):
-        with pytest.warns(rankmi.DataWarning, match="'x' fixes that column only.*'a'.*anchor='x'"):
-            assert signs(**{keyword: "x"}) == [1, -1, 1, 1]
-        turned.add(signs(**{keyword: "x"}, anchor="x")[0])
-    assert turned == {1, -1}
+    assert signs(higher_is_better="x") == signs(lower_is_better="x") == signs()
+    weak = rankmi.select(related, method=method, lower_is_better="x")
+    assert (weak.directions["x"], weak.orientation.reason) == (-1, "none")
 
 
-def test_sure_is_a_spearman_correlation_of_03_with_the_others():
-    random = np.random.default_rng(0)
-    table = pd.DataFrame(random.normal(size=(300, 30)))
-    table += random.normal(size=(300, 1)) * np.linspace(0.1, 0.8, 30)
-    ranking = rankmi.rank(table)
-    parts = table.rank() * (ranking.weights * ranking.directions)
-    fits = pd.Series(
-        {c: table[c].corr(parts.drop(columns=c).sum(axis=1), "spearman") for c in table}
-    )
-    assert ranking.direction_sure.sort_index().tolist() == (fits.abs() >= 0.3).tolist()
-    assert 5 < ranking.direction_sure.sum() < 25
-
-
-def test_with_nothing_sure_every_named_direction_votes():
-    noise = np.random.default_rng(0).normal(size=(400, 5))
-    assert not rankmi.select(noise, method="robust", lower_is_better=2).orientation.assumed
-
-
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("name", ["Rank", "world_rank", "leaguePosition", "全国排名"])
-def test_a_rank_column_points_down_and_settles_the_whole(ranked, method, name):
-    selection = rankmi.select(ranked.rename(columns={"Rank": name}), method=method)
-    turn = {"name": name, "direction": -1, "assumed": True, "reason": "rank"}
+def test_with_no_clue_nothing_is_claimed(related, write, run):
+    selection = rankmi.select(related)
+    top = selection.scores.index[0]
+    turn = {"name": top, "direction": 1, "assumed": True, "reason": "none"}
     assert selection.orientation.to_dict() == turn
-    assert selection.directions["a"] == 1 and f"'{name}' may be the answer" in str(
-        selection.warnings
+    expected = np.sign(related.corrwith(related[top], method="spearman"))[list("abcd")]
+    assert selection.directions[list("abcd")].tolist() == expected.tolist()
+    shown = run("select", write(related.to_csv(index=False)), "--format", "table").output
+    assert "against" in shown and not any(word in shown for word in ("better", "higher", "lower"))
+
+
+def test_only_what_follows_a_guide_is_shown_as_higher_or_lower(doubts, run):
+    lines = run("select", doubts / "ranking/laptops.csv", "--format", "table").stdout.splitlines()
+    said = {line.split()[1]: line.split()[-1] for line in lines[3:7]}
+    assert said == {"price": "with", "quality": "higher", "battery": "higher", "screen": "higher"}
+
+
+def test_sure_is_a_correlation_of_03_with_the_others():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(600, 30)))
+    table += random.normal(size=(600, 1)) * np.linspace(0.05, 0.8, 30)
+    fits = pd.Series(
+        {c: table[c].corr(table.drop(columns=c).sum(axis=1), "spearman") for c in table}
     )
+    is_sure = rankmi.select(table).direction_sure
+    assert is_sure[fits > 0.34].all() and not is_sure[fits < 0.26].any() and (fits < 0.26).sum() > 4
 
 
-def test_a_rank_column_as_the_target_or_in_a_slice(ranked, write):
-    assert rankmi.select(ranked, target="Rank").directions["a"] == 1
-    path = write(ranked.assign(top=ranked["Rank"] < 20).to_csv(index=False))
-    assert (
-        rankmi.select(rankmi.tables.options.Source(path, where={"top": False})).directions["a"] == 1
-    )
+@pytest.mark.parametrize(
+    ("name", "direction"),
+    [
+        *[(name, -1) for name in ("crimeRate", "DEATHS", "pct_unemployed", "2020losses")],
+        *[(name, -1) for name in ("crime score", "Income.Inequality", "CO2Emissions")],
+        *[(name, 1) for name in ("score2020", "lifeExp", "GDPPerCapita", "Salaries", "wins")],
+    ],
+)
+def test_one_word_is_enough_in_a_table_of_one_group(related, name, direction):
+    selection = rankmi.select(related.rename(columns={"d": name}))
+    assert (selection.orientation.name, selection.orientation.reason) == (name, "word")
+    assert selection.directions[[name, "a", "b"]].tolist() == [direction, direction, -direction]
 
 
-def test_stars_points_and_changes_are_not_places(ranked):
-    places = ranked.pop("Rank")
-    for name, values in {
-        "rank": 8 - places // 16,
-        "Rank points": 121 - places,
-        "place": 60 - places,
-    }.items():
-        assert rankmi.select(ranked.assign(**{name: values})).orientation.name == "b"
+@pytest.mark.parametrize(
+    "name", ["winter", "gradient", "terror", "cost", "low_income", "crime-free", "safety_incidents"]
+)
+def test_what_is_no_word(related, name):
+    assert rankmi.select(related.rename(columns={"d": name})).orientation.reason == "none"
 
 
-@pytest.mark.parametrize("name", ["Overall score", "EPI"])
-def test_a_total_may_be_the_answer(related, name):
-    total = (related["a"] - 2 * related["b"] + related["c"]).round(1)
-    assert f"'{name}' may be the answer" in str(
-        rankmi.select(related.assign(**{name: total})).warnings
-    )
-    assert rankmi.select(related.add_suffix(" score")).warnings == []
+def test_words_must_be_sure_and_have_none_against(related):
+    assert rankmi.select(related.rename(columns={"x": "debt"})).orientation.reason == "none"
+    divided = related.rename(columns={"a": "income", "c": "debt", "d": "risk"})
+    assert rankmi.select(divided).orientation.reason == "none"
 
 
-def test_an_assumed_ranking_names_its_first_and_last_rows(related, run, write, tmp_path):
-    related.index = [f"r{i}" for i in range(120)]
-    ids = rankmi.rank(related).to_frame()["id"]
-    words = f"puts '{ids[0]}' first and '{ids[119]}' last"
-    with pytest.warns(rankmi.DataWarning, match=words):
-        rankmi.rank(related)
-    path = write(related.to_csv())
-    assert words in run("rank", path, "--format", "names").stderr
-    assert words in run("report", path, "-o", tmp_path / "r.html", "-k", 6).stderr
-    assert "Assumed" in run("select", path, "--format", "names").stderr
-    assert rankmi.rank(related, higher_is_better="a").warnings == []
+def test_beside_another_group_it_takes_two_words(related):
+    other = np.random.default_rng(2).normal(size=120)
+    table = related.assign(x=related["x"] + 1.5 * other, y=related["y"] + 1.5 * other)
+    one = table.rename(columns={"a": "income"})
+    assert rankmi.select(one).orientation.reason == "none"
+    assert rankmi.select(one.rename(columns={"b": "debt"})).orientation.reason == "word"
+
+
+def test_the_guides_come_in_order(related):
+    table = related.rename(columns={"d": "debt"})
+    table["rank"] = (related["a"] + related["c"]).rank(ascending=False)
+
+    def clue(**options):
+        selection = rankmi.select(table, **options)
+        return selection.orientation.reason, selection.directions["a"]
+
+    assert clue(lower_is_better="c") == ("named", -1)
+    assert clue(target="b") == ("target", -1)
+    assert clue(target="rank") == ("target", 1)
+    assert clue() == clue(exclude="rank") == clue(columns=["a", "b", "debt"]) == ("rank", 1)
+    assert clue(exclude="rank", higher_is_better="rank") == ("named", -1)
+    table["rank"] = related["x"].rank()
+    assert clue(exclude="x") == ("word", -1)
+
+
+def test_a_rank_guides_in_a_slice_that_lacks_its_winner(related, write, document):
+    places = (related["a"] - related["b"]).rank(ascending=False)
+    path = write(related.assign(Rank=places).to_csv(index=False))
+    assert document("select", path, "--where", "Rank>20")["orientation"]["reason"] == "rank"

@@ -98,30 +98,34 @@ def test_degenerate_tables(three):
 def test_keeping_to_one_group(three):
     own = list(three.filter(like="b"))
     name = rankmi.groups(three).attributes.loc["b7", "group"]
+    up = {"higher_is_better": "b7"}
     for group in ("b7", name):
-        assert rankmi.rank(three, group=group).table.equals(rankmi.rank(three[own]).table)
+        assert rankmi.rank(three, group=group, **up).table.equals(
+            rankmi.rank(three[own], **up).table
+        )
     assert rankmi.select(three, group="b7").skipped["a0"] == "excluded"
     with pytest.raises(rankmi.InputError, match="'x20' belongs to no group. The groups"):
         rankmi.select(three, group="x20")
 
 
-def test_the_advice_gives_a_command_that_runs(three, write, run, document):
-    path = write(three.assign(year=2020).to_csv(index=False))
-    notes = run("select", path, "--where", "year=2020", "--exclude", "c*").stderr
-    assert "2 different things" in notes
-    assert len(document(*notes.split("rankmi ")[1].replace("'", "").split())["groups"]) == 2
-    assert "different things" not in run("rank", path, "--group", "a0").stderr
-    assert "different things" not in str(rankmi.select(pd.concat([three] * 26)).warnings)
+def test_several_things_are_noted_only_where_the_selection_spans_them(three):
+    table = three.filter(regex="^a|^b[67]|^x")
+    assert rankmi.select(table, 5).warnings == rankmi.select(table, "all").warnings == []
+    (note,) = rankmi.select(table, 8).warnings
+    assert "2 different things" in note and "group='a" in note
 
 
-def test_cover_is_the_greedy_choice(three):
-    agreement = rankmi.groups(three).agreement.astype(float)
-    agreement = agreement.mask(np.eye(30, dtype=bool)).apply(lambda own: own.fillna(own.max()))
-    picks = []
-    for _ in range(6):
-        picks.append(max(agreement, key=lambda name: agreement[[*picks, name]].max(axis=1).sum()))
-    assert rankmi.select(three, 6, "cover").selected == picks
-    assert rankmi.select(three.assign(twin=-three[picks[0]]), 6, "cover").selected == picks
+def test_a_written_framework_needs_one_cell_for_a_group_with_no_guide(doubts, run, tmp_path):
+    data, path = doubts / "ranking/size.csv", tmp_path / "f.csv"
+    assert "direction of 'ports':" in run("groups", data, "--write", path).stderr
+    lines = pd.read_csv(path).set_index("name")
+    assert lines["direction"].dropna().to_dict() == dict.fromkeys(
+        ["income", "schooling", "life_exp"], "higher"
+    )
+    assert "no direction for 'ports'" in run("rank", data, "--framework", path, status=1).stderr
+    lines.loc["ports", "direction"] = "lower"
+    directions = rankmi.rank(data, framework=lines).directions
+    assert directions[["area", "people", "roads", "income"]].tolist() == [-1, -1, -1, 1]
 
 
 def test_cover_with_auto_stability_the_selector_and_a_target(three):
@@ -151,10 +155,7 @@ def test_groups_come_largest_first_and_the_fewer_members_are_reversed(three):
     turned = table.filter(like="a") * signs * [-1, -1, 1, 1, 1, 1]
     found = rankmi.groups(turned).attributes["direction"].sort_index()
     assert found.tolist() == [-1, -1, 1, 1, 1, 1]
-    assert (
-        rankmi.groups(turned, anchor="a0", higher_is_better="a0").attributes["direction"]["a5"]
-        == -1
-    )
+    assert rankmi.groups(turned, higher_is_better="a0").attributes["direction"]["a5"] == -1
     assert not any("holds only" in note for note in rankmi.groups(table, 2).warnings)
 
 

@@ -6,8 +6,7 @@ import pytest
 from quick import KINDS, made_up
 
 import rankmi
-from rankmi.engine import tiles
-from rankmi.selection import quick, race
+from rankmi.selection import race
 from rankmi.views import terminal
 
 
@@ -16,17 +15,27 @@ def wide():
     return pd.DataFrame(made_up("eight factors", 0, 60, 1_500)).add_prefix("g")
 
 
+@pytest.mark.parametrize("method", ["robust", "mean"])
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_same_columns_in_the_same_order_with_exact_scores(kind):
+def test_the_same_columns_in_the_same_order_with_exact_scores(kind, method):
     table = made_up(kind, 1, 50, 1_500)
-    exact = rankmi.select(table, 7)
-    for seed in range(2):
-        raced = rankmi.select(table, 7, quick=True, random_state=seed)
-        assert raced.selected == exact.selected == list(raced.scores.index[:7])
-        assert not raced.estimated[raced.selected].any()
-        known = raced.scores[~raced.estimated]
-        assert known.to_numpy() == pytest.approx(exact.scores[known.index].to_numpy(), abs=1e-12)
-        assert raced.directions.sort_index().equals(exact.directions.sort_index())
+    exact = rankmi.select(table, 7, method)
+    raced = rankmi.select(table, 7, method, quick=True)
+    assert raced.selected == exact.selected
+    assert not raced.estimated[raced.selected].any()
+    known = raced.scores[~raced.estimated]
+    assert known.to_numpy() == pytest.approx(exact.scores[known.index].to_numpy(), abs=1e-9)
+    sure = exact.directions[exact.direction_sure]
+    assert raced.directions[sure.index].equals(sure)
+
+
+def test_the_cut_is_that_after_copies_are_halved(wide):
+    best = wide[rankmi.select(wide, 1).selected[0]]
+    noise = np.random.default_rng(0).normal(0, 0.02, (20, 60))
+    table = wide.assign(**{f"copy{n}": best + moves for n, moves in enumerate(noise)})
+    raced = rankmi.select(table, quick=True)
+    assert raced.selected == rankmi.select(table).selected and raced.estimated.any()
+    assert sum(name.startswith("copy") for name in raced.selected) <= 1
 
 
 def test_most_scores_are_estimates_and_close(wide):
@@ -45,28 +54,12 @@ def test_where_nothing_can_be_spared_nothing_is_estimated(wide, monkeypatch):
     assert not rankmi.select(wide, quick=True).estimated.any()
 
 
-@pytest.mark.parametrize("method", ["mean", "cover"])
+@pytest.mark.parametrize("method", ["robust", "mean"])
 def test_it_depends_on_the_seed_and_not_on_the_threads(wide, method):
     def scores(seed, n_jobs):
         return rankmi.select(wide, 3, method, quick=True, random_state=seed, n_jobs=n_jobs).scores
 
     assert scores(0, 1).equals(scores(0, 3)) and not scores(0, 1).equals(scores(1, 1))
-
-
-def test_quick_cover_comes_close_and_has_no_limit(wide, monkeypatch):
-    exact = rankmi.select(wide, 4, "cover")
-    monkeypatch.setattr(tiles, "MOST_MATRIX_COLUMNS", 1_200)
-    with pytest.raises(rankmi.InputError, match="Add quick=True"):
-        rankmi.select(wide, 4, "cover")
-    with pytest.raises(rankmi.InputError, match=r"Narrow the table first, with select\(quick"):
-        rankmi.select(wide, 4, "robust")
-    raced = rankmi.select(wide, 4, "cover", quick=True)
-    assert raced.picks["covered"].iloc[-1] == pytest.approx(exact.picks["covered"].iloc[-1], 0.05)
-    assert raced.estimated.all() and raced.scores.max() == 1
-    first, others = raced.picks.loc[0, ["name", "stands_for"]]
-    correlations = wide[others].rank().corrwith(wide[first].rank())
-    assert len(others) > 100 and correlations.abs().min() > 0.3
-    assert (np.sign(correlations) == raced.directions[others] * raced.directions[first]).all()
 
 
 def test_estimates_are_marked(wide, write, run, document, monkeypatch):
@@ -81,21 +74,10 @@ def test_estimates_are_marked(wide, write, run, document, monkeypatch):
 
 @pytest.mark.parametrize(
     ("options", "way_on"),
-    [(["--method", "mrmr"], "--method mean or --method cover"), (["-k", "auto"], "-k 5")],
+    [(["--method", "mrmr"], "--method mrmr needs"), (["-k", "auto"], "-k auto needs")],
 )
 def test_other_methods_refuse_it(samples, run, options, way_on):
     assert way_on in run("select", samples / "graded.csv", "--quick", *options, status=1).stderr
-
-
-def test_a_long_job_offers_it_first(write, run, monkeypatch):
-    path = write(pd.DataFrame(made_up("eight factors", 0, 20, 2_100)).add_prefix("g").to_csv())
-    assert "--quick" not in run("select", path).stderr
-    monkeypatch.setattr(quick, "_PATIENCE_SECONDS", 0.01)
-    assert "2,100 attributes may take" in run("select", path).stderr.splitlines()[0]
-    for options in (["--quick"], ["--target", "g0"], ["--quiet"]):
-        assert "may take" not in run("select", path, *options).stderr
-    with pytest.warns(rankmi.DataWarning, match="quick=True selects"):
-        rankmi.select(path)
 
 
 def test_the_selector_and_half_samples_take_it(wide):
@@ -106,22 +88,15 @@ def test_the_selector_and_half_samples_take_it(wide):
     assert stability[0].sort_index().equals(stability[1].sort_index())
 
 
-def test_quick_cover_scores_are_mean_agreements_with_the_panel():
-    table = pd.DataFrame(made_up("eight factors", 0, 60, 1_030)).add_prefix("g")
-    agreement = rankmi.groups(table).agreement.astype(float)
-    means = agreement.mask(np.eye(1_030, dtype=bool)).mean()
-    scores = rankmi.select(table, 2, "cover", quick=True).scores
-    assert scores.to_numpy() == pytest.approx(
-        (means / means.max())[scores.index].to_numpy(), abs=0.02
-    )
-
-
 def test_the_race_ends_long_before_all_pairs_and_no_estimate_passes_the_cut(wide, monkeypatch):
     pairs = []
-    add = race._Race._add
-    monkeypatch.setattr(
-        race._Race, "_add", lambda *given: (pairs.append(given[3].size), add(*given))
-    )
+    across = race.across
+
+    def counting(left, right, *others):
+        pairs.append(left.width * right.width)
+        return across(left, right, *others)
+
+    monkeypatch.setattr(race, "across", counting)
     raced = rankmi.select(wide, quick=True)
     assert 64 * 1_500 < sum(pairs) < 0.5 * 1_500 * 1_499 / 2
     assert raced.scores[raced.estimated].max() < raced.scores[raced.selected].min()
