@@ -30,8 +30,6 @@ _FORMAT = stored.Format("basis", version=2)
 def save_basis(composite: Composite, latest: Array, path: FilePath) -> None:
     """`latest` are the rows of the latest period."""
     formula = composite.frozen.formula
-    if not formula.shares.any():
-        raise InputError("No attribute is in use, so there is no basis to save.")
     scores = formula.scorer.scores(composite.standings_as_saved(latest)).score
     content = {
         "method": formula.method,

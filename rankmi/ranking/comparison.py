@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.clues import are_places, has_rank_name
+from rankmi.attributes.clues import has_rank_name, may_be_places
 from rankmi.attributes.frames import as_ids
 from rankmi.attributes.published import published_values
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.measures.fit import spearman
+from rankmi.measures.signs import SURE
 from rankmi.names import Name, find, quoted
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.periods import Periods
 from rankmi.results import records
+from rankmi.selection.orientation import WORDS
+from rankmi.spelling import option
 from rankmi.tables.read import Table
 
 _MOST_MOVES = 10
@@ -46,12 +49,14 @@ def compare(
     is_shared = ~(np.isnan(ranks) | np.isnan(theirs))
     if len(np.unique(theirs[is_shared])) < 2:
         raise InputError(f"{quoted(name)} does not tell the ranked rows apart: nothing to compare.")
-    counts_places = are_places(theirs, is_slice=False) and np.nanmax(theirs) <= 2 * len(theirs)
-    is_rank = has_rank_name(name) or (counts_places and spearman(theirs, ranks) > 0)
+    is_rank = has_rank_name(name) or (may_be_places(theirs) and spearman(theirs, ranks) > 0)
     direction = options.direction_of_compared or (-1 if is_rank else 1)
     merits = pd.Series(direction * theirs).rank().to_numpy()
     here = periods.ranks(np.where(is_shared, -ranks, np.nan), is_unscaled=False)
     published = periods.ranks(np.where(is_shared, merits, np.nan), is_unscaled=False)
+    agreement = spearman(here, published)
+    if agreement < -SURE:
+        raise _running_against(name, direction, agreement)
     distances = np.abs(published - here)
     largest = np.argsort(-distances, kind="stable")[:_MOST_MOVES]
     largest = largest[distances[largest] > 0]
@@ -67,8 +72,17 @@ def compare(
         name=name,
         direction=direction,
         rows=int(is_shared.sum()),
-        spearman=spearman(here, published),
+        spearman=agreement,
         moves=moves,
         _movers=largest,
         _ranks=theirs if is_rank else periods.ranks(merits, is_unscaled=False),
+    )
+
+
+def _running_against(name: Name, direction: int, agreement: float) -> InputError:
+    other_way = option(f"{WORDS[-direction]}_is_better", name)
+    return InputError(
+        f"The ranking runs against {quoted(name)} (Spearman {agreement:.2f}). If a "
+        f"{WORDS[-direction]} {quoted(name)} comes first, add {other_way}. Otherwise the ranking "
+        "is upside down: turn the directions that you gave."
     )

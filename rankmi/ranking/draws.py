@@ -10,9 +10,6 @@ from rankmi.measures.fit import Blend
 from rankmi.ranking.composite import Composite, fill_of
 from rankmi.ranking.options import Variation
 from rankmi.ranking.rules import ScaleKind
-from rankmi.ranking.scorer import Scorer
-from rankmi.ranking.weights import Weighing, composite_of
-from rankmi.selection.halves import Half
 
 _WEIGHT_SPREAD = 0.25
 _DONOR_SHARE = 1 / 5
@@ -74,16 +71,12 @@ class _Donors:
 
 def redrawn_scores(
     composite: Composite,
-    weighing: Weighing | None,
-    halves: list[Half],
+    relearnt: list[Array],
     varied: list[Variation],
     draws: int,
     seed: int,
 ) -> Iterator[Array]:
-    rules = composite.formula.rules
-    relearnt = weighing if "rows" in varied else None
-    if relearnt:  # a half may choose any attribute
-        composite = composite_of(relearnt, list(range(len(relearnt.shares))), rules)
+    """`relearnt` are the weights that each draw's half of the rows gives, if those vary."""
     versions = [composite]
     if "scale" in varied:
         formula = composite.formula
@@ -99,7 +92,7 @@ def redrawn_scores(
         scorer = version.formula.scorer
         standings = version.standings
         if relearnt:
-            scorer, standings = _on_half(version, *relearnt.on_half(halves[draw]))
+            scorer = replace(scorer, weights=relearnt[draw] / (relearnt[draw].max() or 1.0))
         if "weights" in varied:
             factors = random.uniform(1 - _WEIGHT_SPREAD, 1 + _WEIGHT_SPREAD, len(scorer.weights))
             scorer = replace(scorer, weights=scorer.weights * (factors / 2))  # lest they overflow
@@ -120,17 +113,3 @@ def _rescaled(composite: Composite, kind: ScaleKind) -> Composite:
         indicators.append(replace(other, fill=fill))
     formula = replace(composite.formula, indicators=indicators)
     return Composite.applied(formula, composite.values, composite.denominators)
-
-
-def _on_half(composite: Composite, weights: Array, signs: Array) -> tuple[Scorer, Array]:
-    """The scorer and the standings, by the weights and directions that half of the rows give."""
-    formula = composite.formula
-    standings = composite.standings.copy()
-    for place, indicator in enumerate(formula.indicators):
-        if signs[place] * (indicator.direction or 1) < 0:
-            standings[place] = replace(indicator, direction=-1).turned(standings[place])
-    scorer = replace(formula.scorer, weights=weights * (signs != 0) / (weights.max() or 1.0))
-    if scorer.fills is None:
-        return scorer, standings
-    fills = [fill_of(line, 1, formula.rules.fill) for line in standings]
-    return replace(scorer, fills=np.array(fills)), standings

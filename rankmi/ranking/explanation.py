@@ -93,7 +93,7 @@ class Explanation(Result):
         return self.attributes
 
     def footnotes(self) -> list[str]:
-        points = {"Strong points": self.strong, "Weak points": self.weak, "No value for": self.gaps}
+        points = {"Lifted by": self.strong, "Held back by": self.weak, "No value for": self.gaps}
         notes = [
             f"{heading}: {'; '.join(title_of(self._indicators[name]) for name in names)}"
             for heading, names in points.items()
@@ -117,8 +117,8 @@ class Explanation(Result):
         notes = []
         if self.beaten_by:
             notes.append(
-                f"No choice of weights puts it ahead of {_a_few(self.beaten_by)}: each does at "
-                "least as well on everything, and better on something."
+                f"No choice of weights puts it ahead of {_a_few(self.beaten_by)}: each stands at "
+                "least as high on everything, and higher on something."
             )
         if self.beats:
             notes.append(f"No choice of weights puts it behind {_a_few(self.beats)}.")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from rankmi.attributes.frames import row_name
+from rankmi.measures.signs import SURE
 from rankmi.names import quoted
 from rankmi.ranking.index import Index
 from rankmi.ranking.indicator import Group, Indicator
 from rankmi.ranking.outliers import Outliers
-from rankmi.selection.directions import SURE
 from rankmi.spelling import option
 
 _CLEARLY_BETTER = 0.25

@@ -16,10 +16,11 @@ from rankmi.ranking.formula import Formula
 from rankmi.ranking.frameworks.index import composite_by_framework
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.periods import Periods, periods_of
+from rankmi.ranking.plan import Plan, plan_for
+from rankmi.ranking.rules import Rules
 from rankmi.ranking.scales import LARGEST
 from rankmi.ranking.scorer import Scores
-from rankmi.ranking.weights import Weighing, composite_by_selection, weigh
-from rankmi.selection.pipeline import decide
+from rankmi.ranking.weights import composite_by_plan
 from rankmi.spelling import file_option, option
 
 
@@ -27,7 +28,7 @@ from rankmi.spelling import file_option, option
 class Index:
     composite: Composite
     origin: Origin
-    weighing: Weighing | None  # if a selection made it
+    plan: Plan | None  # unless a framework or a basis made it
     labels: pd.Series | None
     periods: Periods
     scores: Scores
@@ -37,7 +38,8 @@ class Index:
     @property
     def is_learnt(self) -> bool:
         """Whether the rows gave the weights."""
-        return bool(self.weighing and self.weighing.decision.chosen)
+        plan = self.plan
+        return plan is not None and not set(plan.in_use) <= {*plan.weigh_one, *plan.given}
 
     def ranks_by(self, scores: Array) -> Array:
         """Of the rows that have a rank of their own, so that the others displace none."""
@@ -56,19 +58,19 @@ class Index:
 
 
 def index_of(data: TableLike, options: RankingOptions) -> Index:
-    weighing = None
+    plan = None
     if options.basis is not None:
         composite, origin = composite_by_basis(data, options.basis, options)
     elif options.framework is not None:
         composite, origin = composite_by_framework(data, options)
     else:
-        weighing = weigh(decide(data, options), options)
-        composite, origin = composite_by_selection(weighing, options.rules)
-    return index_from(composite, origin, options.time, weighing)
+        plan = plan_for(data, options)
+        composite, origin = composite_by_plan(plan, options.rules)
+    return index_from(composite, origin, options.time, plan)
 
 
 def index_from(
-    composite: Composite, origin: Origin, time: Name | None, weighing: Weighing | None = None
+    composite: Composite, origin: Origin, time: Name | None, plan: Plan | None = None
 ) -> Index:
     formula = composite.formula
     _check_values(composite, origin)
@@ -82,8 +84,8 @@ def index_from(
     factors = _under_geometric_means(composite, scores)
     _check_not_negative(factors, origin)
     ranks = periods.ranks(scores.score, formula.is_unscaled)
-    notes = _on_zeros(factors, formula) + notes + _on_ranks(composite, origin, ranks, periods)
-    return Index(composite, origin, weighing, labels, periods, scores, ranks, notes)
+    notes = _on_zeros(factors, formula) + notes + _on_unranked(formula.rules, origin, ranks)
+    return Index(composite, origin, plan, labels, periods, scores, ranks, notes)
 
 
 def _check_values(composite: Composite, origin: Origin) -> None:
@@ -143,22 +145,9 @@ def _on_zeros(factors: dict[Name, Array], formula: Formula) -> list[str]:
     return [f"{note} {option('scale', 'percentile')} has no zero."]
 
 
-def _on_ranks(composite: Composite, origin: Origin, ranks: Array, periods: Periods) -> list[str]:
-    formula = composite.formula
-    rules = formula.rules
-    notes = []
-    if formula.names and (unranked := origin.rows - int(np.count_nonzero(ranks > 0))):
-        least = "half" if rules.min_coverage == 0.5 else f"{rules.min_coverage:.0%}"
-        notes.append(
-            f"No rank for {counted(unranked, 'row')} with under {least} of the weight present."
-        )
-    latest = periods.members[-1]
-    if formula.orientation.assumed and not np.isnan(ranks[latest]).all():
-        ends = latest[[np.nanargmin(ranks[latest]), np.nanargmax(ranks[latest])]]
-        first, last = (row_name(origin.table, origin.label, row) for row in ends.tolist())
-        way_on = "make the basis again with" if origin.basis else "use"
-        notes.append(
-            f"{formula.orientation.assumption}, which puts {first} first and {last} last. "
-            f"If that is upside down, {way_on} {formula.orientation.way_to_turn}."
-        )
-    return notes
+def _on_unranked(rules: Rules, origin: Origin, ranks: Array) -> list[str]:
+    unranked = origin.rows - int(np.count_nonzero(ranks > 0))
+    if not unranked:
+        return []
+    least = "half" if rules.min_coverage == 0.5 else f"{rules.min_coverage:.0%}"
+    return [f"No rank for {counted(unranked, 'row')} with under {least} of the weight present."]

@@ -32,7 +32,7 @@ class Indicator:
     name: Name
     group: str | None = None
     weight: float = 1.0
-    direction: int = 1  # 0 if it is unknown, and the weight is then 0 too
+    direction: int = 1
     title: str | None = None
     unit: str | None = None
     is_sure: bool = False
@@ -61,7 +61,7 @@ class Indicator:
             return TRANSFORMS[self.transform](ratios)
 
     def turned(self, scaled: Any) -> Any:
-        """So that higher is better. A scale from 0 to 1 is mirrored, and any other negated."""
+        """So that higher comes first. A scale from 0 to 1 is mirrored, and any other negated."""
         if self.direction >= 0:
             return scaled
         return float(self.is_from_0_to_1) - scaled
@@ -81,5 +81,5 @@ class Indicator:
 
 
 def title_of(node: Indicator | Group) -> str:
-    """What people read. SelectionOptions and JSON keep the name."""
+    """What people read. Options and JSON keep the name."""
     return node.title or str(node.name)

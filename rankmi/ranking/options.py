@@ -1,18 +1,18 @@
 """The options of a ranking."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any, ClassVar, Literal, get_args
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
 from rankmi.errors import InputError, require_choice, require_count
 from rankmi.files import FilePath
-from rankmi.names import Name, as_list, named_exactly, quoted
+from rankmi.names import Name, as_list, named_exactly
 from rankmi.options import non_defaults, values_of
 from rankmi.ranking.rules import Aggregate, Fill, Rules, ScaleKind
+from rankmi.ranking.shares import Weight, weight_of
+from rankmi.selection.choice import K
 from rankmi.selection.options import SelectionOptions
 from rankmi.spelling import option
 
@@ -24,7 +24,6 @@ _SETTLED_BY_BASIS = [
     "weight",
     "higher_is_better",
     "lower_is_better",
-    "anchor",
     "missing",
     "min_overlap",
 ]
@@ -32,9 +31,10 @@ _SETTLED_BY_BASIS = [
 
 @dataclass(frozen=True, kw_only=True)
 class RankingOptions(SelectionOptions):
+    k: K = "auto"
     framework: FrameworkLike | None = None
     basis: FilePath | None = None
-    weight: Mapping[Name, float] | None = None
+    weight: Mapping[Name, float | str] | None = None
     scale: ScaleKind | None = None
     aggregate: Aggregate | None = None
     fill: Fill | None = None
@@ -43,14 +43,11 @@ class RankingOptions(SelectionOptions):
     vary: Variation | Sequence[Variation] = ()
     compare: Name | None = None
 
-    twins_count_once: ClassVar[bool] = True
-
     def __post_init__(self) -> None:
         super().__post_init__()
         Rules(**self.given_rules)
-        for name, value in self.given_weights.items():
-            if not isinstance(value, Real) or not 0 <= value < math.inf:
-                raise InputError(f"The weight of {quoted(name)} must be 0 or more, not {value!r}.")
+        for name, value in self._weight_items:
+            weight_of(name, value)
         self._check_intervals()
         if self.basis is not None:
             self._refuse(_SETTLED_BY_FRAMEWORK + _SETTLED_BY_BASIS, "basis")
@@ -78,6 +75,8 @@ class RankingOptions(SelectionOptions):
 
     def _refuse(self, keywords: list[str], owner: str) -> None:
         given = non_defaults(self, RankingOptions)
+        if self.count is None:  # all that it names
+            given.pop("k", None)
         for keyword in ("higher_is_better", "lower_is_better"):
             if all(map(self._is_compared, as_list(given.get(keyword)))):
                 given.pop(keyword, None)
@@ -94,8 +93,15 @@ class RankingOptions(SelectionOptions):
         return Rules(**self.given_rules)
 
     @property
-    def given_weights(self) -> Mapping[Name, float]:
-        return {} if self.weight is None else self.weight
+    def given_weights(self) -> dict[Name, Weight]:
+        return {name: weight_of(name, value) for name, value in self._weight_items}
+
+    @property
+    def _weight_items(self) -> list[tuple[Name, object]]:
+        return [] if self.weight is None else list(self.weight.items())
+
+    def insisted(self) -> list[Name]:
+        return super().insisted() + [name for name, weight in self.given_weights.items() if weight]
 
     def named(self) -> list[Name]:
         return super().named() + list(self.given_weights.keys())

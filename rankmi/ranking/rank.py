@@ -15,23 +15,22 @@ from rankmi.errors import warn
 from rankmi.files import FilePath, paths_among
 from rankmi.kernels.columns import Array
 from rankmi.keywords import describe
-from rankmi.names import ColumnNames, Name, quoted
-from rankmi.ranking.comparison import Comparison, compare
+from rankmi.names import ColumnNames, Name
+from rankmi.ranking.comparison import compare
 from rankmi.ranking.draws import redrawn_scores, what_can_vary
 from rankmi.ranking.index import Index, index_of
 from rankmi.ranking.intervals import interval_ends
 from rankmi.ranking.options import FrameworkLike, RankingOptions, Variation
 from rankmi.ranking.result import Ranking
 from rankmi.ranking.rules import Aggregate, Fill, ScaleKind
-from rankmi.selection.halves import Half, on_halves
-from rankmi.selection.options import K, Method
-from rankmi.selection.orientation import WORDS
-from rankmi.spelling import option
+from rankmi.ranking.weights import Weigher
+from rankmi.selection.choice import K, on_halves
+from rankmi.selection.options import Method
 
 
 def rank(
     data: TableLike,
-    k: K = None,
+    k: K = "auto",
     higher_is_better: ColumnNames = (),
     lower_is_better: ColumnNames = (),
     *,
@@ -39,7 +38,7 @@ def rank(
     target: Target = None,
     framework: FrameworkLike | None = None,
     basis: FilePath | None = None,
-    weight: Mapping[Name, float] | None = None,
+    weight: Mapping[Name, float | str] | None = None,
     scale: ScaleKind | None = None,
     aggregate: Aggregate | None = None,
     fill: Fill | None = None,
@@ -48,7 +47,6 @@ def rank(
     vary: Variation | Sequence[Variation] = (),
     compare: Name | None = None,
     group: Name | None = None,
-    anchor: Name | None = None,
     id: Name | None = None,
     columns: ColumnNames = None,
     exclude: ColumnNames = (),
@@ -79,11 +77,11 @@ def rank(
     Examples
     --------
     >>> table = pd.DataFrame({"pay": [3, 1, 4, 2], "hours": [38, 45, 35, 47]})
-    >>> rank(table, higher_is_better="pay").table["rank"].tolist()
+    >>> rank(table, higher_is_better="pay", lower_is_better="hours").table["rank"].tolist()
     [2, 3, 1, 3]
     """
     options = RankingOptions.of(locals())
-    ranking = ranking_of(index_of(data, options), options, intervals or 0, [])
+    ranking = ranking_of(index_of(data, options), options, intervals or 0)
     warn(ranking.warnings)
     return ranking
 
@@ -91,8 +89,7 @@ def rank(
 describe(rank)
 
 
-def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[Half]) -> Ranking:
-    """`halves` are half-samples that have been drawn already, if any have."""
+def ranking_of(index: Index, options: RankingOptions, draws: int) -> Ranking:
     formula = index.composite.formula
     table = index.origin.table
     periods = index.periods
@@ -101,7 +98,7 @@ def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[H
     varied: list[Variation] = []
     if draws:
         varied = what_can_vary(options.variations, index.composite, index.is_learnt)
-        redrawn = _redrawn_ranks(index, varied, draws, halves, options.seed)
+        redrawn = _redrawn_ranks(index, varied, draws, options.seed)
         columns["rank_low"], columns["rank_high"] = interval_ends(redrawn, draws, index.ranks)
         notes += _on_empty_intervals(index, varied)
     if periods.names and index.labels is not None:
@@ -112,7 +109,6 @@ def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[H
     comparison = None
     if options.compare is not None:
         comparison = compare(table, options, index.ranks, periods, index.labels)
-        notes = _on_running_against(comparison) + notes
 
     resolved = asdict(formula.rules) | {"intervals": draws, "vary": options.variations}
     group_names = [group.name for group in formula.groups]
@@ -133,29 +129,17 @@ def ranking_of(index: Index, options: RankingOptions, draws: int, halves: list[H
     )
 
 
-def _redrawn_ranks(
-    index: Index, varied: list[Variation], draws: int, halves: list[Half], seed: int
-) -> Iterator[Array]:
-    if index.weighing and "rows" in varied and len(halves) < draws:
-        halves = on_halves(index.weighing.decision, draws)
-    scores = redrawn_scores(index.composite, index.weighing, halves, varied, draws, seed)
-    return map(index.ranks_by, scores)
-
-
-def _on_running_against(comparison: Comparison) -> list[str]:
-    if comparison.spearman >= 0:
-        return []
-    other_way = option(f"{WORDS[-comparison.direction]}_is_better", comparison.name)
-    return [
-        f"The ranking runs against {quoted(comparison.name)}. Is it upside down? If that column "
-        f"is, use {other_way}."
-    ]
+def _redrawn_ranks(index: Index, varied: list[Variation], draws: int, seed: int) -> Iterator[Array]:
+    relearnt = []
+    if (plan := index.plan) and "rows" in varied:
+        position = {name: column for column, name in enumerate(plan.attributes.names)}
+        weigher = Weigher.of(plan, [position[name] for name in index.composite.formula.names])
+        relearnt = on_halves(plan.picker.problem, weigher.on_half, draws, seed)
+    return map(index.ranks_by, redrawn_scores(index.composite, relearnt, varied, draws, seed))
 
 
 def _on_empty_intervals(index: Index, varied: list[Variation]) -> list[str]:
-    are_all_given = index.weighing is not None and index.weighing.are_all_given
-    is_fixed = not varied or (varied == ["rows"] and are_all_given)
-    if not is_fixed or np.isnan(index.ranks).all():
+    if varied or np.isnan(index.ranks).all():
         return []
     return ["What the intervals were to vary is fixed here, so their width says nothing."]
 

@@ -153,7 +153,7 @@ class Ranking(Plottable):
     def save(self, path: FilePath) -> None:
         """Freeze all that scoring needs as a basis, for `rank(data, basis=path)`.
 
-        Raises `InputError` if the file cannot be written or is an input, or no attribute is in use.
+        Raises `InputError` if the file cannot be written or is an input.
         """
         check_destination(path, *self._inputs)
         save_basis(self._composite, self._periods.members[-1], path)
@@ -173,7 +173,7 @@ class Ranking(Plottable):
     def footnotes(self) -> list[str]:
         shown = zip(self.weights.head(40).items(), self.directions, strict=False)
         weights = (
-            f"{name} {weight:.1%} ({WORDS.get(direction, 'neither')} is better)"
+            f"{name} {weight:.1%} ({WORDS[direction]} comes first)"
             for (name, weight), direction in shown
         )
         intervals = [self.what_intervals_cover] if "rank_low" in self.table else []

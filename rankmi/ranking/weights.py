@@ -1,117 +1,91 @@
-"""An index from a selection: each attribute weighs its robust score, unless the user says."""
+"""An index from the data: an attribute weighs its score over the top one's, or as given."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from rankmi.attributes.clues import doubtful_kind
 from rankmi.attributes.known import levels_in
 from rankmi.attributes.ties import best_first
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.names import listed, quoted
+from rankmi.measures.agreement import Agreements
+from rankmi.measures.problem import Problem
+from rankmi.measures.robust import sharers_among
 from rankmi.ranking.composite import Composite, Origin, values_of
 from rankmi.ranking.formula import Formula
 from rankmi.ranking.indicator import Indicator
-from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.plan import Plan
 from rankmi.ranking.rules import Rules
-from rankmi.selection.halves import Half
-from rankmi.selection.pipeline import Decision
+from rankmi.ranking.shares import Weight, with_given
+from rankmi.selection.picker import Picker
 from rankmi.spelling import option
 
 
 @dataclass(frozen=True)
-class Weighing:
-    """By attribute position."""
+class Weigher:
+    """The part of a plan that a half-sample needs. It may travel to a cluster."""
 
-    decision: Decision
-    shares: Array  # they sum to 1, unless nothing was selected
-    given: dict[int, float]
-    in_use: list[int]  # the attributes selected or given a weight, heaviest first
-    notes: list[str]
+    in_use: list[int]
+    sets: list[list[int]]
+    weigh_one: list[int]
+    given: Mapping[int, Weight]
 
-    @property
-    def are_all_given(self) -> bool:
-        return set(self.in_use) <= set(self.given)
+    @classmethod
+    def of(cls, plan: Plan, in_use: list[int]) -> "Weigher":
+        return cls(in_use, plan.sets, plan.weigh_one, plan.given)
 
-    def on_half(self, half: Half) -> tuple[Array, Array]:
-        """The half's own weights and signs, turned as the whole was, under what the user named."""
-        assert half.weights is not None
-        whole = self.decision.directions
-        signs = half.signs * np.copysign(1, (half.signs * whole.signs * self.shares).sum())
-        signs[whole.named] = whole.signs[whole.named]
-        weights = half.weights.copy()
-        weights[list(self.given)] = list(self.given.values())
-        return weights, signs
+    def on_half(self, half: Problem) -> Array:
+        return self.weights(Picker(Agreements(half)))
+
+    def weights(self, picker: Picker) -> Array:
+        """Of the attributes in use, in their order."""
+        weights = np.ones(picker.problem.columns.width)
+        for members in self.sets:
+            places = np.flatnonzero(np.isin(members, self.in_use)).tolist()
+            used = [members[place] for place in places]
+            if not set(used) <= {*self.weigh_one, *self.given}:
+                weights[used] = _by_score(picker.within(members), places)
+        twins = picker.problem.twins
+        weights[np.isin(twins, twins[self.weigh_one])] = 0  # or an exact copy would count again
+        weights[self.weigh_one] = 1
+        given = {place: self.given[c] for place, c in enumerate(self.in_use) if c in self.given}
+        return with_given(weights[self.in_use], given)
 
 
-def weigh(decision: Decision, options: RankingOptions) -> Weighing:
-    attributes = decision.attributes
-    picker = decision.picker
-    signs = decision.directions.signs
-    given = {c: float(value) for c, value in attributes.by_position(options.given_weights.items())}
-    notes = list(picker.robust.notes)
-    if decision.chosen and not picker.robust.scoring.scores[decision.chosen].any():
-        notes.append("With no agreement to go by, the attributes are weighed equally.")
-    weights = picker.weights(decision.chosen)
-    weights[list(given)] = list(given.values())
-    if unknown := [attributes.names[c] for c in np.flatnonzero((signs == 0) & (weights > 0))]:
-        notes.append(
-            f"No direction could be found for {listed(unknown)}, so no weight is given. "
-            f"Name one with {option('higher_is_better')} or {option('lower_is_better')}."
-        )
-    weights[signs == 0] = 0
-    wanted = {*decision.chosen, *given}
-    if wanted and not weights.any():
+def _by_score(picker: Picker, places: list[int]) -> Array:
+    scores = picker.robust.scores[places]
+    if not scores.any():
+        scores = np.ones(len(places))
+    if picker.robust.copies_vote:
+        return scores / scores.max()
+    return scores / scores.max() / sharers_among(picker.agreements, places)
+
+
+def composite_by_plan(plan: Plan, rules: Rules) -> tuple[Composite, Origin]:
+    attributes = plan.attributes
+    weights = Weigher.of(plan, plan.in_use).weights(plan.picker)
+    if not weights.any():
         raise InputError(
             f"Every weight is 0, so nothing is left to rank by. Check {option('weight')}."
         )
-    weights /= weights.max() or 1.0  # or their sum could overflow
-    shares = weights / (weights.sum() or 1.0)
-    in_use = [column for column in best_first(shares).tolist() if column in wanted]
-    return Weighing(decision, shares, given, in_use, notes)
-
-
-def composite_of(weighing: Weighing, columns: list[int], rules: Rules) -> Composite:
-    decision = weighing.decision
-    attributes = decision.attributes
-    names = [attributes.names[column] for column in columns]
-    levels = levels_in(attributes.table.frame, names)
-    indicators = [
-        Indicator(
+    weights /= weights.max()  # or their sum could overflow
+    shares = weights / weights.sum()
+    levels = levels_in(attributes.table.frame, [attributes.names[c] for c in plan.in_use])
+    indicators = []
+    for place in best_first(shares).tolist():
+        column = plan.in_use[place]
+        name = attributes.names[column]
+        indicator = Indicator(
             name=name,
-            weight=float(weighing.shares[column]),
-            direction=int(decision.directions.signs[column]),
-            is_sure=bool(decision.directions.is_sure[column]),
+            weight=float(shares[place]),
+            direction=int(plan.directions[column]),
+            is_sure=bool(plan.is_sure[column]),
             levels=levels.get(str(name)),
             kind=rules.scale,
         )
-        for column, name in zip(columns, names, strict=True)
-    ]
-    orientation = decision.directions.orientation
-    formula = Formula(indicators, [], rules, orientation, decision.picker.name, attributes.label)
-    return Composite.learnt(formula, attributes, values_of(attributes, names), {})
-
-
-def composite_by_selection(weighing: Weighing, rules: Rules) -> tuple[Composite, Origin]:
-    decision = weighing.decision
-    notes = decision.cautions + _on_doubtful_kinds(weighing) + weighing.notes + decision.notes
-    notes = list(dict.fromkeys(notes))
-    return composite_of(weighing, weighing.in_use, rules), Origin.of(decision.attributes, notes)
-
-
-def _on_doubtful_kinds(weighing: Weighing) -> list[str]:
-    """On attributes that weigh in the ranking, unasked, and that may say nothing of merit."""
-    attributes = weighing.decision.attributes
-    directions = weighing.decision.directions
-    doubtful = []
-    for column in sorted(set(weighing.in_use) - {*weighing.given, *directions.named}):
-        name = attributes.names[column]
-        if kind := doubtful_kind(name, attributes.values(name), directions.is_sure[column]):
-            doubtful.append(f"{quoted(name)} may be {kind}")
-    if not doubtful:
-        return []
-    return [
-        f"{', '.join(doubtful[:12])}. Such a column is weighed as if it measured merit; if it does "
-        f"not, leave it out with {option('exclude')}."
-    ]
+        indicators.append(indicator)
+    formula = Formula(indicators, [], rules, plan.orientation, plan.picker.name, attributes.label)
+    composite = Composite.learnt(formula, attributes, values_of(attributes, formula.names), {})
+    notes = plan.notes + attributes.all_notes
+    return composite, Origin.of(attributes.without(plan.left_out), notes)

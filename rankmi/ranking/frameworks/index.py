@@ -24,6 +24,7 @@ from rankmi.ranking.frameworks.tree import Tree, tree_of
 from rankmi.ranking.indicator import Group, Indicator
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.rules import Rules
+from rankmi.ranking.shares import with_given
 from rankmi.selection.named import named_directions
 from rankmi.selection.orientation import Orientation
 from rankmi.spelling import option
@@ -60,15 +61,17 @@ def _composite(data: TableLike, sheet: Sheet, options: RankingOptions) -> tuple[
 
     indicators, settled = _indicators(attributes, entries, tree, options)
     first = Orientation(indicators[0].name, indicators[0].direction, "named")
+    groups = _groups_above([entries[name] for name in attributes.names], tree)
+    indicators, groups = _reweighed(indicators, groups, attributes, options)
     formula = Formula(
         indicators=indicators,
-        groups=_groups_above([entries[name] for name in attributes.names], tree),
+        groups=groups,
         rules=options.rules,
-        orientation=next(iter(settled.assumptions), first),
+        orientation=first,
         method="framework",
         label=attributes.label,
     )
-    if not any(one.weight and _reaches_top(entries[one.name], tree) for one in indicators):
+    if not scorer_of(indicators, groups, Rules()).shares[: len(indicators)].any():
         raise InputError("Every weight in the framework is 0, so nothing is left to rank by.")
     composite = Composite.learnt(formula, attributes, values, denominators)
 
@@ -146,9 +149,8 @@ def _indicators(
             ratios = attributes.values(attributes.names[column])
             goalposts[column], given[column] = goalposts_of(entry, ratios, by_option)
     runner = runner_for(options.n_jobs, options.client)
-    settled = settle(attributes, given, [entry.group for entry in entries], named, runner)
+    settled = settle(attributes, given, [entry.group for entry in entries], runner)
 
-    weights = dict(attributes.by_position(options.given_weights.items()))
     levels = levels_in(attributes.table.frame, attributes.names)
     kind = options.rules.scale
     if kind in ("zscore", "none") and 0 < len(goalposts) < len(entries):
@@ -161,7 +163,7 @@ def _indicators(
         Indicator(
             name=name,
             group=entry.group,
-            weight=float(weights.get(column, entry.weight)),
+            weight=entry.weight,
             direction=int(settled.directions[column] * turns[column]),
             is_sure=bool(settled.is_sure[column]),
             per=entry.per,
@@ -177,8 +179,33 @@ def _indicators(
     return indicators, settled
 
 
-def _reaches_top(entry: Entry, tree: Tree) -> bool:
-    return all(group.weight for group in tree.above(entry))
+def _reweighed(
+    indicators: list[Indicator],
+    groups: list[Group],
+    attributes: Attributes,
+    options: RankingOptions,
+) -> tuple[list[Indicator], list[Group]]:
+    """With the weights that an option gives, to an attribute or to a group."""
+    nodes: list[Indicator | Group] = [*indicators, *groups]
+    node_of = {group.name: node for node, group in enumerate(groups, len(indicators))}
+    given = {}
+    of_attributes = []
+    for name, weight in options.given_weights.items():
+        is_attribute = name in attributes.names and name not in node_of
+        if not is_attribute and (matches := named_exactly([name], list(node_of))):
+            given[node_of[str(matches[0])]] = weight
+        else:
+            of_attributes.append((name, weight))
+    given |= attributes.by_position(of_attributes)
+    weights = np.array([node.weight for node in nodes])
+    for group in {nodes[node].group for node in given}:
+        siblings = [node for node, one in enumerate(nodes) if one.group == group]
+        own = {place: given[node] for place, node in enumerate(siblings) if node in given}
+        weights[siblings] = with_given(weights[siblings], own)
+    return (
+        [replace(one, weight=float(weights[node])) for node, one in enumerate(indicators)],
+        [replace(one, weight=float(weights[node_of[one.name]])) for one in groups],
+    )
 
 
 def _groups_above(entries: list[Entry], tree: Tree) -> list[Group]:

@@ -1,0 +1,259 @@
+"""Which attributes a ranking uses, and which way each counts. It never guesses: it asks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rankmi.attributes.clues import has_price_name, has_rank_name, may_be_places
+from rankmi.attributes.frames import TableLike
+from rankmi.attributes.prepare import Attributes
+from rankmi.errors import InputError
+from rankmi.kernels.columns import Array
+from rankmi.names import Name, as_list, find, listed, quoted
+from rankmi.once import once
+from rankmi.ranking import questions
+from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.questions import Question
+from rankmi.ranking.shares import Weight
+from rankmi.selection.choice import Rule
+from rankmi.selection.directions import Directions, Kin, by_target, directions_of, outsiders_of
+from rankmi.selection.named import Named, named_directions
+from rankmi.selection.orientation import Orientation
+from rankmi.selection.picker import Picker
+from rankmi.selection.pipeline import attributes_of, on_scores, picker_for
+from rankmi.spelling import option
+
+
+@dataclass(frozen=True)
+class Plan:
+    """By attribute position."""
+
+    attributes: Attributes
+    picker: Picker
+    rule: Rule
+    chosen: list[int]  # by the rule
+    in_use: list[int]  # those of them that have a direction, and those that are given a weight
+    sets: list[list[int]]  # within which scores are measured
+    weigh_one: list[int]  # as their direction is named
+    given: dict[int, Weight]
+    directions: Array
+    is_sure: Array
+    orientation: Orientation
+    left_out: dict[Name, str]
+    notes: list[str]
+
+
+def plan_for(data: TableLike, options: RankingOptions) -> Plan:
+    attributes, picker = picker_for(attributes_of(data, options), options)
+    named = named_directions(attributes, options)
+    given = dict(attributes.by_position(options.given_weights.items()))
+    if attributes.target:
+        return _by_target(attributes, picker, named, given, options)
+    return _ByGuides(attributes, picker, named, given, options).plan()
+
+
+def _by_target(
+    attributes: Attributes,
+    picker: Picker,
+    named: Named,
+    given: dict[int, Weight],
+    options: RankingOptions,
+) -> Plan:
+    rule = Rule(options.k, twins_count_once=True)
+    chosen = rule.applied(picker).chosen
+    wanted = list(dict.fromkeys([*chosen, *given]))
+    if not wanted:
+        raise InputError(
+            "No attribute agrees with the target beyond chance, so there is nothing to rank by. "
+            f"{option('k', 'all')} uses them all the same."
+        )
+    orientation = by_target(attributes, named)
+    directions = picker.signs.signs * orientation.direction
+    directions[list(named.directions)] = list(named.directions.values())
+    return Plan(
+        attributes=attributes,
+        picker=picker,
+        rule=rule,
+        chosen=chosen,
+        in_use=[column for column in wanted if directions[column]],
+        sets=[list(range(len(directions)))],
+        weigh_one=[],
+        given=given,
+        directions=directions,
+        is_sure=picker.signs.is_sure,
+        orientation=orientation,
+        left_out={attributes.names[c]: "undirected" for c in wanted if not directions[c]},
+        notes=on_scores(picker, wanted),
+    )
+
+
+@dataclass(frozen=True)
+class _ByGuides:
+    attributes: Attributes
+    picker: Picker
+    named: Named
+    given: dict[int, Weight]
+    options: RankingOptions
+
+    def plan(self) -> Plan:
+        if asked := self._questions():
+            raise questions.unsettled(asked, self.options)
+        in_use = [column for column in self._wanted if self._directions[column]]
+        is_sure = np.zeros(len(self._directions), bool)
+        for found in self._found:
+            is_sure[found.kin.members] = found.kin.picker.signs.is_sure
+        return Plan(
+            attributes=self.attributes,
+            picker=self.picker,
+            rule=self._rule,
+            chosen=self._chosen,
+            in_use=in_use,
+            sets=[found.kin.members for found in self._used],
+            weigh_one=list(self.named.directions),
+            given=self.given,
+            directions=self._directions,
+            is_sure=is_sure,
+            orientation=self._orientation(in_use),
+            left_out=self._left_out(in_use),
+            notes=self._on_open() + self._on_named_but_set_aside(),
+        )
+
+    @once
+    def _rule(self) -> Rule:
+        return Rule(self.options.k, list(self.named.directions), twins_count_once=True)
+
+    @property
+    def _requests_all(self) -> bool:
+        if self.options.k != "auto":
+            return False
+        is_narrowed = as_list(self.options.columns) or self.options.group is not None
+        return not self.picker.groups or bool(is_narrowed and self.picker.seeks_one_thing)
+
+    @once
+    def _chosen(self) -> list[int]:
+        if self._requests_all:
+            return self.picker.of_pool(list(range(len(self.attributes.names))))
+        return self._rule.applied(self.picker).chosen
+
+    @once
+    def _wanted(self) -> list[int]:
+        return list(dict.fromkeys([*self._chosen, *self.given]))
+
+    @once
+    def _requested(self) -> set[int]:
+        """By the user, and not as the rest of a group."""
+        chosen = self._chosen if self.options.k != "auto" or self._requests_all else []
+        return {column for column in [*chosen, *self.given] if self.given.get(column) != 0}
+
+    @once
+    def _found(self) -> list[Directions]:
+        """Of each group, the strongest first; or of the whole table, if it has none."""
+        groups = self.picker.groups
+        every = list(range(len(self.attributes.names)))
+        outsiders = self._compared() + outsiders_of(self.attributes, self.named)
+        return [
+            directions_of(
+                Kin(self.attributes, members, self.picker.within(members), bool(groups)),
+                self.named,
+                outsiders,
+                lambda: len(groups) == 1,
+            )
+            for members in groups or [every]
+        ]
+
+    @once
+    def _used(self) -> list[Directions]:
+        wanted = {column for column in self._wanted if self.given.get(column) != 0}
+        return [found for found in self._found if wanted.intersection(found.kin.members)]
+
+    @once
+    def _directions(self) -> Array:
+        directions = np.zeros(len(self.attributes.names), np.int64)
+        for found in self._found:
+            directions[found.kin.members] = found.directions
+        directions[list(self.named.directions)] = list(self.named.directions.values())
+        return directions
+
+    def _compared(self) -> list[Orientation]:
+        """As a guide. Numbers that count 1, 2, 3 under another name may be places or points."""
+        if self.options.compare is None or self.options.direction_of_compared:
+            return []
+        name = find(self.options.compare, self.attributes.headers)
+        if has_rank_name(name):
+            return [Orientation(name, -1, "named")]
+        values = self.attributes.values(name)
+        return [] if may_be_places(values) else [Orientation(name, 1, "named")]
+
+    def _questions(self) -> list[Question]:
+        asked = []
+        open_ones = {column for column in self._requested if not self._directions[column]}
+        for found in self._used:
+            members = found.kin.members
+            unnamed = {c for c in members if c in self._wanted and not self._directions[c]}
+            if found.against_words:
+                asked.append(questions.on_words(found))
+            elif found.has_guides or not found.kin.is_group or not unnamed:
+                continue
+            elif question := questions.on_groups(self._offered_with(found)):
+                asked.append(question)
+            else:
+                open_ones |= {column for column in unnamed if self.given.get(column) != 0}
+                continue
+            open_ones -= set(members)
+        has_no_group = not self.picker.groups
+        return asked + [
+            questions.on_attribute(self.attributes, column, may_settle_others=has_no_group)
+            for column in sorted(open_ones)
+        ]
+
+    def _offered_with(self, found: Directions) -> list[Directions]:
+        """If the strongest group came unasked, any other may be what the user means."""
+        members = set(found.kin.members)
+        is_asked_for = members & {*self._requested, *self.named.directions}
+        return [found] if is_asked_for or len(self._used) > 1 else self._found
+
+    def _orientation(self, in_use: list[int]) -> Orientation:
+        turns = [found.guide.orientation for found in self._used if found.guide]
+        turns.sort(key=lambda turn: turn.assumed)
+        named = [column for column in in_use if column in self.named.directions]
+        if not turns and not named:
+            raise InputError(
+                "The columns that could tell which end comes first disagree. Name an attribute "
+                f"with {option('higher_is_better')} or {option('lower_is_better')}."
+            )
+        if turns:
+            return turns[0]
+        return Orientation(
+            self.attributes.names[named[0]], self.named.directions[named[0]], "named"
+        )
+
+    def _left_out(self, in_use: list[int]) -> dict[Name, str]:
+        """Under a k that was given, the rest were simply not chosen."""
+        names = self.attributes.names
+        considered = range(len(names)) if self.options.k == "auto" else self._wanted
+        return {
+            names[column]: "excluded" if self._directions[column] else "undirected"
+            for column in sorted(set(considered) - set(in_use))
+        }
+
+    def _on_open(self) -> list[str]:
+        open_ones = [c for c in self._chosen if not self._directions[c] and c not in self.given]
+        names = [self.attributes.names[column] for column in sorted(open_ones)]
+        if not names:
+            return []
+        example = option(
+            "lower_is_better" if has_price_name(names[0]) else "higher_is_better", names[0]
+        )
+        return [
+            f"Left out {listed(names)}, as nothing says which way to count "
+            f"{'it' if len(names) == 1 else 'them'}. A direction brings one in, as with {example}."
+        ]
+
+    def _on_named_but_set_aside(self) -> list[str]:
+        compared = self.options.direction_of_compared
+        return [
+            f"{quoted(name)} is skipped as {self.attributes.skipped[name]}, so its direction only "
+            f"guides the others. {option('weight', {name: 1})} weighs it too."
+            for name in self.named.outside
+            if self.attributes.skipped[name] in ("published", "identifier") and not compared
+        ]

@@ -1,0 +1,214 @@
+"""Which attributes a ranking uses and which way, and when it asks."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rankmi
+
+
+@pytest.fixture
+def cases(doubts):
+    return doubts / "ranking"
+
+
+def choices(message):
+    return re.findall(r"^    (--.*)", message, re.MULTILINE)
+
+
+def test_a_price_waits_until_it_is_named(cases):
+    plain = rankmi.rank(cases / "laptops.csv")
+    assert plain.directions.to_dict() == dict.fromkeys(["quality", "battery", "screen"], 1)
+    assert plain.skipped["price"] == "undirected" and "lower_is_better='price'" in plain.warnings[0]
+    named = rankmi.rank(cases / "laptops.csv", lower_is_better="price")
+    assert named.directions[["price", "quality"]].tolist() == [-1, 1]
+    assert named.weights["price"] == named.weights.max()
+
+
+def test_criteria_that_are_all_named_weigh_equally(cases, document):
+    call = ["rank", cases / "laptops.csv", "--lower-is-better", "price"]
+    call += ["--higher-is-better", "[qbs]*"]
+    result = document(*call)
+    assert [one["weight"] for one in result["attributes"]] == [0.25] * 4 and not result["warnings"]
+    weights = [one["weight"] for one in document(*call, "--weight", "price=40%")["attributes"]]
+    assert weights == pytest.approx([0.4, 0.2, 0.2, 0.2])
+
+
+def test_the_others_share_the_rest_as_before(related):
+    before = rankmi.rank(related, higher_is_better="a").weights.drop("b")
+    after = rankmi.rank(related, higher_is_better="a", weight={"b": "10 %"}).weights
+    assert after.drop("b").to_dict() == pytest.approx((0.9 * before / before.sum()).to_dict())
+
+
+@pytest.mark.parametrize(
+    "weight", [{"a": "70%", "b": "40%"}, {"[abcd]": "20%"}, {"a": "101%"}, {"a": "-5%"}, {"a": "2"}]
+)
+def test_shares_that_cannot_be(related, weight):
+    with pytest.raises(rankmi.InputError, match="100%"):
+        rankmi.rank(related, higher_is_better="a", weight=weight)
+
+
+def test_a_weight_may_name_a_group_of_a_framework(samples):
+    ranking = rankmi.rank(
+        samples / "countries.csv", framework=samples / "framework.csv", weight={"Health": "90%"}
+    )
+    whole = ranking.group_scores.dropna()
+    expected = 0.9 * whole["health"] + 0.1 * whole["connection"]
+    assert ranking.table["score"][whole.index].dropna().sub(expected).abs().max() < 1e-12
+
+
+def test_a_named_attribute_brings_its_group_and_no_other(cases):
+    ranking = rankmi.rank(cases / "size.csv", higher_is_better="income")
+    assert set(ranking.weights.index) == {"income", "schooling", "life_exp"}
+    assert ranking.skipped["area"] == "undirected"
+
+
+def test_one_that_is_named_in_no_group_joins_the_strongest(related):
+    ranking = rankmi.rank(related.rename(columns={"a": "income"}), lower_is_better="x")
+    assert set(ranking.weights.index) == {"income", *"bcdx"}
+    assert ranking.weights["x"] == ranking.weights.max()
+
+
+def test_sex_and_place_are_no_merit(cases):
+    ranking = rankmi.rank(cases / "demographics.csv", higher_is_better="gpa")
+    assert ranking.skipped["male"] == ranking.skipped["latitude"] == "undirected"
+
+
+def test_yes_and_no_follow_where_most_attributes_are_such(related):
+    assert len(rankmi.rank(related > 0, higher_is_better="a").weights) == 4
+
+
+@pytest.mark.parametrize("name", ["no-clue", "negated", "size"])
+def test_with_no_guide_it_lists_choices_that_can_be_pasted(cases, run, document, tmp_path, name):
+    path, output = cases / f"{name}.csv", tmp_path / "out.json"
+    refused = run("rank", path, "-o", output, status=1)
+    assert not output.exists() and len(choices(refused.stderr)) in (2, 4)
+    shown = re.findall(r"first '(\w+)'", refused.stderr)
+    for choice, first in zip(choices(refused.stderr), shown, strict=True):
+        ranking = document("rank", path, *shlex.split(choice))["ranking"]
+        assert first in [row["id"] for row in ranking[:3]]
+
+
+def test_the_likely_answer_comes_first(cases, run):
+    likely = choices(run("rank", cases / "size.csv", status=1).stderr)[0]
+    assert likely == "--higher-is-better life_exp"
+
+
+def test_a_shortlist_asks_about_each_column(cases, run):
+    call = ("rank", cases / "shortlist.csv", "--lower-is-better", "rent")
+    offered = choices(run(*call, status=1).stderr)
+    assert {choice.split()[1] for choice in offered} == {"size", "commute"}
+    with pytest.raises(rankmi.InputError, match=r"lower_is_better=\['rent', 'commute'\]"):
+        rankmi.rank(cases / "shortlist.csv", lower_is_better="rent")
+
+
+def test_in_a_table_with_no_group_it_takes_08_to_follow():
+    table = pd.DataFrame({"u": [3, 1, 4, 2, 5], "v": [7, 9, 5, 8, 6], "w": [3, 2, 5, 1, 4]})
+    assert rankmi.rank(table[["u", "v"]], higher_is_better="u").directions["v"] == -1
+    with pytest.raises(rankmi.InputError, match="Which way does 'w' count"):
+        rankmi.rank(table, higher_is_better="u")
+
+
+@pytest.mark.parametrize("asking", [{"k": None}, {"columns": list("abx")}, {"weight": {"x": 1}}])
+def test_a_requested_attribute_that_is_open_is_asked_about(related, asking):
+    with pytest.raises(rankmi.InputError, match="Which way does 'x' count"):
+        rankmi.rank(related, higher_is_better="a", **asking)
+
+
+def test_guides_that_disagree_leave_the_rest_open(related):
+    ranking = rankmi.rank(related, higher_is_better=["a", "b"])
+    assert ranking.weights.to_dict() == {"a": 0.5, "b": 0.5}
+
+
+def test_words_and_named_directions(related):
+    table = related.rename(columns={"b": "debt", "c": "income"})
+    with pytest.raises(rankmi.InputError, match="'a' goes against the other columns' names"):
+        rankmi.rank(table, lower_is_better="a")
+    need = rankmi.rank(table, higher_is_better="debt")
+    assert need.directions[["debt", "income", "a"]].tolist() == [1, -1, -1]
+    odd = table.rename(columns={"d": "crime"})
+    assert rankmi.rank(odd, higher_is_better="a").skipped["crime"] == "undirected"
+    assert rankmi.rank(odd.assign(rank=related["b"].rank())).directions["crime"] == 1
+
+
+def test_the_compared_column_guides_and_stops_a_ranking_against_it(related):
+    table = related.assign(theirs=-related["a"] - related["c"])
+    assert rankmi.rank(table, compare="theirs").directions["a"] == -1
+    with pytest.raises(rankmi.InputError, match="runs against 'theirs'.*lower_is_better='theirs'"):
+        rankmi.rank(table, compare="theirs", higher_is_better="a")
+    turned = rankmi.rank(table, compare="theirs", higher_is_better="a", lower_is_better="theirs")
+    assert turned.comparison.spearman > 0.9
+
+
+def test_rank_explain_and_report_agree(samples, tmp_path, document):
+    path = samples / "countries.csv"
+    ranking = rankmi.rank(path)
+    page = rankmi.report(path, tmp_path / "r.html", intervals=0, stability=0)
+    assert page.table.equals(ranking.table)
+    assert document("explain", path, "--row", "Chile")["score"] == ranking.explain("Chile").score
+
+
+def test_the_words_suit_an_index_of_need(cases, run, tmp_path):
+    call = (cases / "need.csv", "--higher-is-better", "poverty")
+    said = run("explain", *call, "--row", "W01", "--format", "table").output
+    assert "Held back by: poverty" in said
+    said += run("rank", *call, "--format", "table").output
+    run("report", *call, "-o", tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8").split("<script")[0]
+    said += re.sub(r"<[^>]*>", " ", page.split("</style>")[1])
+    assert re.findall(r"(?i)\b(?:better|worse|best|worst|strong|weak|good)\b", said) == []
+
+
+def test_a_target_that_nothing_follows_gives_no_ranking():
+    with pytest.raises(rankmi.InputError, match="nothing to rank by"):
+        rankmi.rank(np.indices((4, 4, 3)).reshape(3, -1).T, target=0)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+class TestInATerminal:
+    def converse(self, arguments, reply):
+        """Standard input and error are a terminal. `reply` is called at each prompt."""
+        ours, theirs = os.openpty()
+        command = [sys.executable, "-m", "rankmi", *map(str, arguments), "--format", "names"]
+        with subprocess.Popen(
+            command, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
+        ) as child:
+            os.close(theirs)
+            said, answered = b"", 0
+            with pytest.raises(OSError):
+                while piece := os.read(ours, 4096):
+                    said += piece
+                    if said.count(b"Your choice") > answered:
+                        reply(child, ours, answered)
+                        answered += 1
+                raise OSError
+            result = child.stdout.read().decode()
+        os.close(ours)
+        return child.returncode, result, re.sub(r"\x1b\[[\d;?]*\w", "", said.decode())
+
+    def test_the_answers_and_the_command_that_repeats_them(self, cases, run):
+        keys = [b"yes\n", b"\n", b"2\n"]
+        call = ["rank", cases / "shortlist.csv", "--lower-is-better", "rent"]
+        status, result, said = self.converse(call, lambda _, to, turn: os.write(to, keys[turn]))
+        command = said.splitlines()[-1]
+        assert command.endswith("--higher-is-better size --lower-is-better commute")
+        assert (status, result) == (0, run(*shlex.split(command)[1:]).stdout)
+
+    def test_ctrl_c_leaves_cleanly(self, cases):
+        call = ["rank", cases / "no-clue.csv"]
+
+        def interrupt(child, *_):
+            while child.poll() is None:  # the first may land just before the read begins
+                child.send_signal(signal.SIGINT)
+                time.sleep(1)
+
+        status, result, said = self.converse(call, interrupt)
+        assert (status, result) == (130, "") and "Traceback" not in said
