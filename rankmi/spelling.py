@@ -5,12 +5,17 @@ import csv
 import io
 import re
 import shlex
+import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 
 _in_shell: ContextVar[bool] = ContextVar("in_shell", default=False)
 COMPARISON = re.compile(r"(.+?) *([<>]=?)")  # a key of `where`
+# Control characters, those that reorder a line, and those that XML or UTF-8 cannot hold.
+_UNSAFE = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
+UNSAFE_IN_JSON = re.compile(f"[{_UNSAFE}]")
+_UNSAFE_ANYWHERE = re.compile(rf"[\x00-\x1f{_UNSAFE}]")
 _FLAGS = {"k": "-k", "C": "-C", "n_jobs": "--jobs", "random_state": "--seed"}
 
 
@@ -25,6 +30,10 @@ def as_flags() -> Iterator[None]:
 
 def in_shell() -> bool:
     return _in_shell.get()
+
+
+def printable(text: object) -> str:
+    return _UNSAFE_ANYWHERE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def flag_of(keyword: str) -> str:
@@ -53,28 +62,29 @@ def _assigned(keyword: str, name: object, held: object) -> list[str]:
     return [f"{name}={item}" for item in items]
 
 
-def _for_shell(words: list[str]) -> str:
-    return " ".join(map(_for_cmd, words)) if sys.platform == "win32" else shlex.join(words)
+def for_shell(words: list[str]) -> str:
+    if sys.platform == "win32":
+        return printable(subprocess.list2cmdline(words))
+    return " ".join(map(_quoted, words))
 
 
-def _for_cmd(word: str) -> str:
-    """cmd.exe knows only double quotes. It needs them for < and &, unlike `list2cmdline`."""
-    if re.fullmatch(r"[\w./:\\=+-]+", word):
-        return word
-    escaped = re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""')
-    return f'"{escaped}"'
+def _quoted(word: str) -> str:
+    """A control character is spelt out, in the quotes within which a shell reads it back."""
+    if printable(word) == word:
+        return shlex.quote(word)
+    return "$'" + printable(word.replace("\\", "\\\\").replace("'", "\\'")) + "'"
 
 
 def command_line(command: str, file: object, keywords: Mapping[str, object]) -> str:
     words = [word for key, value in keywords.items() for word in shell_words(key, value)]
-    return _for_shell(["rankmi", command, str(file), *words])
+    return for_shell(["rankmi", command, str(file), *words])
 
 
 def option(keyword: str, value: object = None) -> str:
     """`--method robust` or `method='robust'`; without a value, `--method` or `method=`."""
     if not in_shell():
         return f"{keyword}=" if value is None else f"{keyword}={value!r}"
-    return flag_of(keyword) if value is None else _for_shell(shell_words(keyword, value))
+    return flag_of(keyword) if value is None else for_shell(shell_words(keyword, value))
 
 
 def file_option(keyword: str, value: object = None) -> str:

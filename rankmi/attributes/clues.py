@@ -17,17 +17,13 @@ _YEAR = re.compile(r"year|yr|jahr|année|año|ano|anno|jaar|年|年份|年度")
 _RANK = re.compile(r"\b(rank|ranking|position|place|rang|platz)\b|名次|排名")
 _NOT_A_PLACE = re.compile(r"\b(points?|score|percentile|pct|change|diff\w*|gain|minus)\b|星级")
 _TOTAL = re.compile(r"\b(total|overall|composite|score|index)\b|总分|综合")
-_COUNTER_NAMES = ("row", "index", "obs", "no", "#")
+_PRICE = re.compile(r"\b(price|cost|fee|rent|tuition)s?\b")
 _PHONE = re.compile(r"\b(phone|telephone|fax)\b")
 _PHONES_COUNTED = re.compile(r"\b(subscri\w+|line|user|call|sale|revenue|price|unit|owner)s?\b")
-_GLUED_ID = re.compile(r".*\w\wid")
-_WORD_ENDING_IN_ID = re.compile(
-    r".*(acid|paid|grid|lipid|solid|liquid|fluid|valid|covid|oid|\baid)"
-)
 _LATITUDE = re.compile(r"lat|.*\blatitude\b.*")
 _LONGITUDE = re.compile(r"lon|long|lng|.*\blongitude\b.*")
-_TIME = re.compile(r"\b(date|year)\b")
 _MANY_PLACES = 15
+_LEAST_COUNTED = 6  # rows; fewer may well go 1, 2, 3 by chance
 
 
 def starts_with_fraction(column: Sortable) -> bool:
@@ -60,16 +56,22 @@ def is_code(name: Name, column: Sortable) -> bool:
     return bool(_tell_rows_apart(values) or are_serial or codes[0] >= 100)
 
 
-def is_row_counter(name: Name, column: Sortable, positions: Array) -> bool:
-    """`positions` are the rows' places in the file, which a counter follows in a slice too."""
-    spelling = folded(name).removesuffix(".")
-    if spelling == "rownames":
-        return _tell_rows_apart(as_floats(column))
-    if spelling not in _COUNTER_NAMES:
+def is_row_name(name: Name, column: Sortable) -> bool:
+    """As R saves them. They may have gaps, or start anywhere."""
+    return folded(name) == "rownames" and _tell_rows_apart(as_floats(column))
+
+
+def counts_rows(values: Array, positions: Array) -> bool:
+    """By one, from 0 or 1; a tie may repeat a number. In a slice, it follows the `positions`."""
+    if len(values) < _LEAST_COUNTED:
         return False
-    values = as_floats(column)
-    counts = (np.arange(len(values)), positions)
-    return any(np.array_equal(values, count + start) for count in counts for start in (0, 1))
+    repeats = np.diff(values, prepend=np.nan) == 0
+    for count in (np.arange(len(values)), positions):
+        for start in (0, 1):
+            is_next = values == count + start
+            if (is_next | repeats).all() and is_next.mean() > 0.5:
+                return True
+    return False
 
 
 def is_phone_number(name: Name, column: Sortable) -> bool:
@@ -80,18 +82,13 @@ def is_phone_number(name: Name, column: Sortable) -> bool:
     return _tell_rows_apart(values) and bool(np.nanmin(values) >= 1_000_000)
 
 
-def doubtful_kind(name: Name, values: Array, agrees_with_rest: bool) -> str | None:
-    """What its name and values suggest that the attribute is, if not a measure of merit."""
+def has_price_name(name: Name) -> bool:
+    return bool(_PRICE.search(words_of(name)))
+
+
+def has_coordinate_name(name: Name) -> bool:
     words = words_of(name)
-    if _LATITUDE.fullmatch(words) or _LONGITUDE.fullmatch(words):
-        limit = 90 if _LATITUDE.fullmatch(words) else 360
-        return "a coordinate" if np.nanmax(np.abs(values)) <= limit else None
-    if _TIME.search(words) and _are_years(values):
-        return "a date"
-    has_glued_id = _GLUED_ID.fullmatch(words) and not _WORD_ENDING_IN_ID.fullmatch(words)
-    if has_glued_id and not agrees_with_rest and _tell_rows_apart(values):
-        return "a code"
-    return None
+    return bool(_LATITUDE.fullmatch(words) or _LONGITUDE.fullmatch(words))
 
 
 def has_rank_name(name: Name) -> bool:
@@ -105,6 +102,11 @@ def are_places(values: Array, is_slice: bool) -> bool:
     if len(places) < min(np.count_nonzero(~np.isnan(values)) / 2, _MANY_PLACES):
         return False
     return bool(_are_whole(2 * places) and places[0] >= 1 and (is_slice or places[0] <= 2))
+
+
+def may_be_places(values: Array) -> bool:
+    """Whatever the column's name."""
+    return are_places(values, is_slice=False) and bool(np.nanmax(values) <= 2 * len(values))
 
 
 def has_total_name(name: Name) -> bool:

@@ -189,12 +189,16 @@ def row_labels(frame: pd.DataFrame, label: Name | None) -> pd.Series | None:
 
 
 def row_name(table: Table, label: Name | None, row: int) -> str:
-    """For a message: the row's label, or its first text, or else its place."""
+    """For a message: the row's label, or a text that it alone has, or else its place."""
     frame = table.frame
     labels = row_labels(frame.iloc[[row]], label)
-    cells = frame.iloc[row, :5].tolist() if labels is None else labels.dropna().map(str).tolist()
-    texts = [cell for cell in cells if isinstance(cell, str)]
-    return quoted(texts[0]) if texts else f"row {table.positions[row]}"
+    if labels is not None and labels.notna().all():
+        return quoted(labels.iloc[0])
+    for _, column in frame.iloc[:, :5].items():
+        cell = column.iloc[row]
+        if isinstance(cell, str) and (column.astype(str) == cell).sum() == 1:
+            return quoted(cell)
+    return f"row {table.positions[row]}"
 
 
 def as_ids(labels: pd.Series | None, rows: int) -> Array:

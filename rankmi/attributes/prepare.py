@@ -18,7 +18,6 @@ from rankmi.errors import InputError
 from rankmi.kernels.columns import Array, Columns
 from rankmi.names import Name, as_list, counted, find, listed, matching, named_exactly, quoted
 from rankmi.spelling import file_option, option
-from rankmi.tables.cautions import on_counters
 from rankmi.tables.read import Table
 
 Value = TypeVar("Value")
@@ -42,31 +41,24 @@ class Attributes:
 
     @property
     def all_notes(self) -> list[str]:
-        return self.cautions + on_counters(self.counters) + self.notes
-
-    @property
-    def counters(self) -> list[Name]:
-        return [name for name in self.table.counters if name not in self.skipped]
+        return self.cautions + self.notes
 
     @property
     def headers(self) -> list[Name]:
         return headers_of(self.table.frame)
 
-    @property
-    def set_aside(self) -> list[Name]:
-        """The columns of numbers, or of printed ranks, that options keep from being attributes."""
-        table = self.table
-        dtypes = table.frame.dtypes.items() if table.unused else ()
-        return [
-            name
-            for name, dtype in dtypes
-            if name in table.unused
-            and (dtype.kind in "fiu" or (has_rank_name(name) and can_be_read(table, name)))
-        ]
+    def may_guide(self, name: Name) -> bool:
+        """Whether a column is no attribute, but holds numbers or printed ranks."""
+        if self.skipped.get(name) not in ("excluded", "published", "identifier", "text"):
+            return False
+        if self.table.frame[name].dtype.kind in "fiu":
+            return True
+        return has_rank_name(name) and can_be_read(self.table, name)
 
     @property
     def ranks_set_aside(self) -> list[Name]:
-        return [name for name in self.set_aside if self.is_rank(name)]
+        named_so = [name for name in self.skipped if has_rank_name(name)]
+        return [name for name in named_so if self.may_guide(name) and self.is_rank(name)]
 
     def is_rank(self, name: Name) -> bool:
         return has_rank_name(name) and are_places(self.values(name), self.table.is_slice)
@@ -102,8 +94,15 @@ class Attributes:
 
     def only(self, members: list[int]) -> "Attributes":
         """These attributes alone; the others count as excluded."""
+        others = set(self.names).difference(self.names[column] for column in members)
+        return self.without(dict.fromkeys(others, "excluded"))
+
+    def without(self, reasons: dict[Name, str]) -> "Attributes":
+        if not reasons:
+            return self
+        members = [column for column, name in enumerate(self.names) if name not in reasons]
         names = [self.names[column] for column in members]
-        reasons = dict.fromkeys(set(self.names) - set(names), "excluded") | self.skipped
+        reasons = reasons | self.skipped
         skipped = {name: reasons[name] for name in self.headers if name in reasons}
         return replace(self, names=names, columns=self.columns.take(members), skipped=skipped)
 
@@ -204,7 +203,9 @@ def _on_named_but_skipped(skipped: dict[Name, str], options: TableOptions) -> li
     return [
         f"{quoted(name)} is named, but it is skipped as {skipped[name]} and has no effect."
         for name in named_exactly(options.named(), list(skipped))
-        if skipped[name] not in ("target", "excluded") and name not in given_a_role
+        if skipped[name] not in ("target", "excluded")
+        and name not in given_a_role
+        and not has_rank_name(name)
     ]
 
 

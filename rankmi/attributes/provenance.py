@@ -46,7 +46,7 @@ def _plain(key: str, value: Any) -> Any:
     if key in ("target", "delta", "framework") and np.ndim(value):
         return GIVEN_IN_PYTHON
     if key == "weight" and value is not None:
-        weights = {str(name): float(weight) for name, weight in value.items()}
+        weights = {str(n): w if isinstance(w, str) else float(w) for n, w in value.items()}
         return weights or None
     if isinstance(value, Mapping):
         lists = {str(name): list(map(_scalar, as_list(held))) for name, held in value.items()}

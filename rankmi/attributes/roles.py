@@ -11,7 +11,7 @@ from rankmi.attributes.answers import on_answers_in_text
 from rankmi.attributes.clues import (
     is_code,
     is_phone_number,
-    is_row_counter,
+    is_row_name,
     is_year,
     starts_with_fraction,
 )
@@ -103,7 +103,7 @@ def _identifiers(
     for name, values in ordered.items():
         if name in asked_for or starts_with_fraction(values):
             continue
-        if is_row_counter(name, values, table.positions) or is_phone_number(name, values):
+        if is_row_name(name, values) or is_phone_number(name, values):
             found.others.append(name)
         elif name in padded or is_code(name, values):
             found.codes.append(name)

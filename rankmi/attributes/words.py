@@ -9,7 +9,7 @@ _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+")
 # Short on purpose: a word belongs here only if it points the same way in nearly every table.
 _BETTER_LOWER = (
     "mortality|death|murder|homicide|crime|violen(t|ce)|poverty|unemploy(ment|ed)|illitera(cy|te)"
-    "|pollut(ion|ed|ant)|emission|cost|debt|error|loss|latenc(y|ie)|delay(ed)?|defect(ive)?"
+    "|pollut(ion|ed|ant)|emission|debt|error|loss|latenc(y|ie)|delay(ed)?|defect(ive)?"
     "|fail(ure|ed)|complaint|risky?|accident|disease|obes(ity|e)|smok(ing|er)|drop ?out"
     "|inequalit(y|ie)|gini|inflation|churn(ed)?"
 )
@@ -19,6 +19,7 @@ _BETTER_HIGHER = (
     "|satisf(action|ied)|happ(iness|y)|freedom|safe(ty)?|win|salar(y|ie)|wage|healthy?"
     "|achievement|performance"
 )
+_REVERSING = re.compile(r"\b(low|no|non|not|free|less|lack|gap|adjusted|incident)s?\b")
 # Lower comes first, as it wins within one name: crime score, income inequality.
 _DIRECTIONS = {
     -1: re.compile(rf"\b({_BETTER_LOWER})(s|(?<=ss)es)?\b"),
@@ -29,10 +30,12 @@ _DIRECTIONS = {
 def direction_by_name(name: Name) -> int:
     """1 if a word says that higher is better, -1 that lower is, and else 0.
 
-    >>> [direction_by_name(name) for name in ("GDPPerHead", "crimeScore2020", "winter")]
+    >>> [direction_by_name(name) for name in ("GDPPerHead", "crimeScore2020", "low_income")]
     [1, -1, 0]
     """
     words = " ".join(_WORD.findall(str(name))).casefold()
+    if _REVERSING.search(words):
+        return 0
     for direction, pattern in _DIRECTIONS.items():
         if pattern.search(words):
             return direction

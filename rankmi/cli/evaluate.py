@@ -16,7 +16,7 @@ from rankmi.cli.help import command
     help="[default: all three]",
 )
 @options.models
-@options.selection("robust", "5")
+@options.selection("5")
 @click.option(
     "--noise",
     metavar="SHARE",

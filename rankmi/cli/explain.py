@@ -14,7 +14,7 @@ from rankmi.cli.help import command
 @click.option(
     "--since", metavar="PERIOD", help="With --time: why the row has moved since this period."
 )
-@options.selection("robust", "all")
+@options.selection("auto")
 @options.guide
 @options.ranking
 @options.directions
@@ -37,5 +37,5 @@ def explain(row: str, versus: str | None, since: str | None, **given: Any) -> No
     from rankmi.views.terminal_explanations import explanation_view
 
     with Run(given).guarded() as run:
-        ranking = rankmi.rank(run.source, **run.keywords)
+        ranking = run.asking(rankmi.rank)
         run.show(ranking.explain(row, versus, since=since), explanation_view)

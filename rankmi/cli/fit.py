@@ -20,7 +20,7 @@ from rankmi.cli.help import command
 )
 @click.option("--model", type=options.choice("link", "svor", "usvor"), help="[default: link]")
 @options.models
-@options.selection("robust", "all")
+@options.selection("all")
 @options.table
 @options.together(options.jobs, options.seed, options.quiet, options.formats("names"))
 def fit(path: str, **given: Any) -> None:

@@ -38,3 +38,5 @@ def groups(write: str | None, **given: Any) -> None:
             run.write_table(write, grouping.to_framework())
         run.draw(lambda figures: figures.groups_figure(grouping))
         run.show(grouping, grouping_view, grouping.groups)
+        if write is not None:
+            run.note(*grouping._on_blanks)

@@ -7,8 +7,8 @@ import click
 
 # An option that is in none of these shows first, among the command's main ones.
 _SECTIONS = {
-    "Selection": "k method quick group target stability supervised",
-    "Directions": "higher_is_better lower_is_better anchor",
+    "Selection": "k method quick max_correlation group target stability supervised",
+    "Directions": "higher_is_better lower_is_better",
     "Scoring": "framework basis save weight scale aggregate fill min_coverage intervals "
     "vary compare",
     "Models": "link kernel C gamma delta noise folds repeats",

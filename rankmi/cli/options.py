@@ -24,10 +24,12 @@ def together(*decorators: Decorator) -> Decorator:
 
 
 def _k(_: Any, __: Any, text: str | None) -> int | str | None:
-    if text is None or text.lower() == "auto":
-        return text and "auto"
+    if text is None or text.lower() in ("auto", "all"):
+        return text and text.lower()
     if not text.isdecimal() or int(text) < 1:
-        raise click.BadParameter(f"k must be a whole number of at least 1, or auto, not {text!r}.")
+        raise click.BadParameter(
+            f"k must be a whole number of at least 1, auto or all, not {text!r}."
+        )
     return int(text)
 
 
@@ -59,11 +61,17 @@ def _order(_: Any, __: Any, texts: tuple[str, ...]) -> dict[str, list[str]]:
     }
 
 
-def _weights(_: Any, __: Any, texts: tuple[str, ...]) -> dict[str, float]:
-    try:
-        return {text[: (at := text.rindex("="))].strip(): float(text[at + 1 :]) for text in texts}
-    except ValueError:
-        raise click.BadParameter("write a column, then =, then a number: income=2.") from None
+def _weights(_: Any, __: Any, texts: tuple[str, ...]) -> dict[str, float | str]:
+    weights: dict[str, float | str] = {}
+    for text in texts:
+        name, _, value = map(str.strip, text.rpartition("="))
+        weight = _number_or_word(None, None, value)
+        if not name or weight is None or (isinstance(weight, str) and "%" not in weight):
+            raise click.BadParameter(
+                "write a column, then =, then a weight: income=2 or price=40%."
+            )
+        weights[name] = weight
+    return weights
 
 
 def _number_or_word(_: Any, __: Any, text: str | None) -> float | str | None:
@@ -77,23 +85,23 @@ def choice(*words: str) -> click.Choice[str]:
     return click.Choice(words, case_sensitive=False)
 
 
-def selection(method: str, k: str) -> Decorator:
+def selection(k: str) -> Decorator:
     return together(
         option(
             "-k",
-            metavar="N|auto",
+            metavar="N|auto|all",
             callback=_k,
-            help=f"How many attributes to keep; auto tests each.  [default: {k}]",
+            help=f"How many attributes to keep; auto keeps a group.  [default: {k}]",
         ),
         option(
             "--method",
-            type=choice("mean", "robust", "mrmr", "cover"),
-            default=method,
+            type=choice("robust", "mean", "mrmr", "cover"),
+            default="robust",
             show_default=True,
             help="mean is the paper's mRMR-style ranking; robust corrects it for chance, "
             "few levels and copies; mrmr adds a penalty for redundancy; cover picks a few "
             "that stand in for all. If the rows fall into classes, as with genes or faces, use "
-            "cover: there mean does worse than random columns.",
+            "cover.",
         ),
     )
 
@@ -111,7 +119,7 @@ scoring = together(
         metavar="COL=W",
         multiple=True,
         callback=_weights,
-        help="Replace a weight; the top attribute's is 1.",
+        help="A weight, where the top attribute's is 1; or a share, as in price=40%.",
     ),
     option(
         "--scale",
@@ -154,10 +162,9 @@ directions = together(
         "--higher-is-better",
         metavar="COL",
         multiple=True,
-        help="More of this is better. One central attribute turns the whole.",
+        help="More of this comes first. The rest of its group follows.",
     ),
-    option("--lower-is-better", metavar="COL", multiple=True, help="Less of this is better."),
-    option("--anchor", metavar="COL", help="This named direction turns the whole, however weak."),
+    option("--lower-is-better", metavar="COL", multiple=True, help="Less of this comes first."),
 )
 models = together(
     option("--target", metavar="COL", required=True, help="The column of known grades."),
@@ -257,7 +264,7 @@ seed = option(
     "random_state",
     metavar="N",
     type=click.IntRange(min=0),
-    help="For shuffles and samples.  [default: 0]",
+    help="For samples.  [default: 0]",
 )
 plot = option("--plot", metavar="FILE", type=PATH, help="Also draw the result, as .png or .svg.")
 

@@ -11,7 +11,7 @@ from rankmi.cli.help import command
     "Rank the rows.",
     main_options="higher_is_better lower_is_better group framework intervals output",
 )
-@options.selection("robust", "all")
+@options.selection("auto")
 @options.guide
 @options.ranking
 @options.save
@@ -38,7 +38,7 @@ def rank(save: str | None, **given: Any) -> None:
         yield from shown_labels(ranking.to_frame().dropna(subset="rank"))
 
     with Run(given, save).guarded() as run:
-        ranking = rankmi.rank(run.source, **run.keywords)
+        ranking = run.asking(rankmi.rank)
         run.save(save, ranking.save)
         run.draw(lambda figures: figures.ranking_figure(ranking))
         run.show(ranking, ranking_view, best_first())

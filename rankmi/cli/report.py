@@ -24,7 +24,7 @@ from rankmi.cli.help import command
 @click.option(
     "--title", metavar="TEXT", help="The heading.  [default: that of the framework's top group]"
 )
-@options.selection("robust", "auto")
+@options.selection("auto")
 @options.guide
 @options.stability
 @options.ranking
@@ -46,7 +46,7 @@ def report(path: str, save: str | None, **given: Any) -> None:
     from rankmi.cli.run import Run
 
     with Run(given, path, save).guarded() as run:
-        ranking = rankmi.report(run.source, path, **run.keywords)
+        ranking = run.asking(rankmi.report, path)
         run.note(*(f"Note: {warning}" for warning in ranking.warnings))
         run.wrote(path)
         run.save(save, ranking.save)

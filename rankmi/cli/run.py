@@ -7,26 +7,28 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 import pandas as pd
 from rich.text import Text
 
+from rankmi.cli.asking import answers_to, can_ask
 from rankmi.cli.progress import progress_on
 from rankmi.cli.streams import NoteConsole, as_text, table_console, to_stdout
 from rankmi.engine.cluster import connected
 from rankmi.errors import DataWarning, InputError, MissingExtraError, require_extra
 from rankmi.files import check_destination, write_whole
+from rankmi.ranking.questions import Unsettled
 from rankmi.results import Result
 from rankmi.selection.select import Selection
-from rankmi.spelling import as_flags
+from rankmi.spelling import as_flags, for_shell, printable, shell_words
 from rankmi.tables.options import Source
 from rankmi.views.formats import as_csv, as_json, as_names
-from rankmi.views.text import printable
 
 _BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table"}
 _NOT_WRITTEN = (".xlsx", ".xls", ".tsv", ".parquet", ".html", ".png", ".svg", ".pdf", ".gz")
+Ranked = TypeVar("Ranked")
 
 
 class Run:
@@ -51,7 +53,8 @@ class Run:
         self._written = [path for path in (self._output, self._plot, *paths) if path is not None]
         self._errors = NoteConsole()
         self._stdout_is_taken = False
-        self._work = contextlib.ExitStack()
+        self._progress = contextlib.ExitStack()
+        self._repeat: str | None = None  # the command with the answers in it
 
     def _chosen_format(self, named: str | None, json: bool) -> str:
         if json and named not in (None, "json"):
@@ -76,7 +79,7 @@ class Run:
             raise click.UsageError("Two outputs have the same file name.")
         if self.source.path == "-" and sys.stdin.isatty():
             raise click.UsageError("- reads standard input, but nothing is piped in.")
-        with _as_messages(), warnings.catch_warnings(), self._work:
+        with _as_messages(), warnings.catch_warnings(), contextlib.ExitStack() as work:
             warnings.simplefilter("ignore", DataWarning)  # shown from the result instead
             source = "/dev/stdin" if self.source.path == "-" else self.source
             others = [self.keywords.get(key) for key in ("framework", "basis")]
@@ -85,17 +88,39 @@ class Run:
             if self._plot:
                 require_extra("plot")
             if self._scheduler:
-                self.keywords["client"] = self._work.enter_context(connected(self._scheduler))
-            if self._errors.is_terminal and not self._quiet:
-                self._work.enter_context(progress_on(self._errors))
-            yield self
+                self.keywords["client"] = work.enter_context(connected(self._scheduler))
+            with self._progress:
+                self._show_progress()
+                yield self
+            if self._repeat:
+                self._errors.print("The same again, with no question:", style="dim")
+                self._errors.print(Text(self._repeat), soft_wrap=True)
+
+    def _show_progress(self) -> None:
+        if self._errors.is_terminal and not self._quiet:
+            self._progress.enter_context(progress_on(self._errors))
+
+    def asking(self, rank: Callable[..., Ranked], *arguments: object) -> Ranked:
+        """Call it until it has no question left. Without a terminal, the first is an error."""
+        added: list[str] = []
+        while True:
+            try:
+                ranking = rank(self.source, *arguments, **self.keywords)
+                break
+            except Unsettled as error:
+                if not can_ask(error.questions):
+                    raise
+                self._progress.close()
+                for answer in answers_to(error.questions, self._errors):
+                    self.keywords[answer.keyword] = [*self.keywords[answer.keyword], answer.name]
+                    added += shell_words(answer.keyword, answer.name)
+                self._show_progress()
+        if added:
+            self._repeat = for_shell(["rankmi", *sys.argv[1:], *added])
+        return ranking
 
     def note(self, *notes: str, style: str = "yellow") -> None:
-        self._work.close()
-        self.tell(notes, style)
-
-    def tell(self, notes: Iterable[str], style: str = "yellow") -> None:
-        """While the work goes on."""
+        self._progress.close()
         if self._quiet:
             return
         for note in notes:
@@ -104,7 +129,7 @@ class Run:
     def write_table(self, path: str, frame: pd.DataFrame) -> None:
         """As CSV. For `-` it takes the place of the result on standard output."""
         if path == "-":
-            self._work.close()
+            self._progress.close()
             to_stdout(as_csv(frame), for_reading=False)
             self._stdout_is_taken = True
         else:
@@ -137,7 +162,7 @@ class Run:
     def show(
         self, result: Result, view: Callable[[Any, int], Iterable[Any]], names: Iterable[Any] = ()
     ) -> None:
-        self._work.close()
+        self._progress.close()
         pieces: Iterable[str]
         notes = result.warnings
         if self._format == "table":
@@ -157,9 +182,8 @@ class Run:
             self.write(self._output, map(str.encode, pieces))
         elif not self._stdout_is_taken:
             to_stdout(pieces, for_reading=self._format == "table")
-        is_silent_on_it = self._format in ("csv", "names")
-        if is_silent_on_it and isinstance(result, Selection) and result.orientation.assumed:
-            self.note(result.orientation.sentence)
+        if self._format == "csv" and isinstance(result, Selection) and result.orientation.assumed:
+            self.note(result.orientation.sentence, style="dim")
         self.note(*(f"Note: {note}" for note in notes))
 
 
@@ -169,6 +193,8 @@ def _as_messages() -> Iterator[None]:
     try:
         with as_flags():
             yield
+    except Unsettled as error:  # its lines are printable
+        raise click.ClickException(str(error)) from None
     except (InputError, MissingExtraError) as error:
         raise click.ClickException(printable(error)) from None
     except MemoryError:

@@ -12,11 +12,17 @@ from rankmi.cli.help import command
     "Rank the attributes and keep the best k.",
     main_options="k method higher_is_better lower_is_better exclude",
 )
-@options.selection("mean", "5")
+@options.selection("5")
 @click.option(
     "--quick",
     is_flag=True,
     help="For thousands of columns: compare only the pairs that the best k need.",
+)
+@click.option(
+    "--max-correlation",
+    metavar="X",
+    type=click.FloatRange(0, 1, min_open=True),
+    help="Pass over an attribute whose Spearman correlation with an earlier pick is beyond this.",
 )
 @options.guide
 @options.stability
@@ -36,7 +42,8 @@ def select(write: str | None, **given: Any) -> None:
     \b
     Examples:
       rankmi select data.csv -k 5
-      rankmi select data.csv -k auto --method robust --stability 100
+      rankmi select data.csv -k auto --stability 100
+      rankmi select data.csv -k all --max-correlation 0.9
       rankmi select data.csv --target grade --write fewer.csv
       rankmi select data.csv | jq .selected
     """
@@ -52,7 +59,7 @@ def select(write: str | None, **given: Any) -> None:
     with Run(given, None if write == "-" else write).guarded() as run:
         wanted = SelectionOptions.of(with_defaults(in_python, run.keywords))
         table: Any = load(run.source, wanted)
-        selection = select_with(table, wanted, tell=run.tell)
+        selection = select_with(table, wanted)
         if write is not None:
             label = [name for name, reason in selection.skipped.items() if reason == "label"]
             kept = table.frame[label + selection.selected]

@@ -7,7 +7,6 @@ import numpy as np
 
 from rankmi.names import Name, named_exactly
 from rankmi.reporting.subject import Subject
-from rankmi.selection.methods import METHODS
 from rankmi.views.text import SHAKY
 
 _MOST_SHOWN = 200
@@ -19,15 +18,18 @@ _REASONS = {
     "constant": "The same in every row",
     "empty": "No values",
     "sparse": "Too few values",
+    "published": "A published rank or total, made from the others",
+    "undirected": "Nothing says which way to count them",
     "target": "The yardstick by which the attributes were chosen",
+}
+_NOT_CHOSEN = {
+    "mrmr": "Would add less than those in use",
+    "cover": "Those in use were chosen to stand in for these",
 }
 
 
 def attributes(subject: Subject) -> dict[str, Any]:
-    selection = subject.selection
-    stability = {}
-    if selection is not None and selection.stability is not None:
-        stability = selection.stability[selection.stability < SHAKY[1]].to_dict()
+    stability = {name: share for name, share in subject.stability.items() if share < SHAKY[1]}
     indicators = subject.formula.indicators
     gaps = np.isnan(subject.index.composite.standings[:, subject.rows]).sum(axis=1)
     shown = {
@@ -55,42 +57,40 @@ def attributes(subject: Subject) -> dict[str, Any]:
 
 
 def _source_of_weights(subject: Subject) -> str:
-    weighing = subject.index.weighing
+    plan = subject.index.plan
     if subject.options.basis is not None:
         return "basis"
-    if weighing is None or weighing.are_all_given:
+    if plan is None or not subject.index.is_learnt:
         return "author"
-    if weighing.given:
+    if plan.given:
         return "mixed"
-    return "target" if weighing.decision.attributes.target else "agreement"
+    if plan.attributes.target:
+        return "target"
+    return "named" if set(plan.weigh_one).intersection(plan.in_use) else "agreement"
 
 
 def _reason(subject: Subject, name: Name) -> str:
     skipped = subject.ranking.skipped.get(name)
-    selection = subject.selection
-    options = subject.options
+    plan = subject.index.plan
     if name in subject.formula.divided_by:
         return "Used only to divide others by"
     if skipped == "excluded":
         return _why_excluded(subject, name)
     if skipped:
         return _REASONS[skipped]
-    if selection is None or name in subject.formula.names:
-        is_undirected = not subject.formula.indicators[subject.formula.names.index(name)].direction
-        return "Too few values to tell which end is good" if is_undirected else "Given no weight"
-    partner = "the others as a whole" if options.target is None else "the yardstick"
-    if any(copy in subject.weights for copy in (selection.copies or {}).get(name, ())):
-        return "Nearly the same as one that is in use"
-    if selection.p_values is not None:
-        return f"No clear agreement with {partner}, beyond what chance could give"
-    return METHODS[selection.method].why_left_out.format(partner=partner)
+    if plan is None or name in subject.formula.names:
+        return "Given no weight"
+    if subject.options.k == "auto":
+        return "No clear agreement with the yardstick, beyond what chance could give"
+    partner = "the others" if subject.options.target is None else "the yardstick"
+    return _NOT_CHOSEN.get(plan.picker.name, f"Less in agreement with {partner}, or a copy")
 
 
 def _why_excluded(subject: Subject, name: Name) -> str:
     options = subject.options
     if named_exactly(options.set_aside(), [name]):
         return "Kept aside, to compare the result with"
-    if subject.selection is None:
+    if subject.index.plan is None:
         return "No part of this index"
     if name in subject.index.origin.table.unused:
         return "Left out by the author"

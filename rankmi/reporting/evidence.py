@@ -19,18 +19,14 @@ _MOST_AUDITED = 500
 _MOST_IN_GRID = 24
 _MOST_LEFT_OUT = 40
 _GOOD_FIT = 0.5
-_TRIED = COVERED | {"rows": "the attributes and weights that a random half of the rows leads to"}
+_TRIED = COVERED | {"rows": "the weights that a random half of the rows leads to"}
 
 
 def groups(subject: Subject) -> dict[str, Any] | None:
-    if subject.index.weighing is None:
+    plan = subject.index.plan
+    if plan is None or plan.attributes.target or len(plan.attributes.names) > _MOST_GROUPED:
         return None
-    decision = subject.index.weighing.decision
-    if decision.attributes.target or len(decision.attributes.names) > _MOST_GROUPED:
-        return None
-    grouping = grouping_of(
-        decision.attributes, decision.picker.agreements, Named(), None, decision.options
-    )
+    grouping = grouping_of(plan.attributes, plan.picker.agreements, Named(), None, subject.options)
     fits = grouping.attributes["fit"].to_dict()
     described = [
         {

@@ -42,7 +42,6 @@ def headline(subject: Subject, audit: Audit | None) -> dict[str, Any]:
         "complete_rows_only": subject.options.missing == "drop",
         "group": subject.options.group,
         "turn": _turn(subject),
-        "answers": _answers(subject),
         "opposed": _opposed(subject, audit),
         "lost": subject.index.origin.lost,
     }
@@ -76,31 +75,18 @@ def _movers(subject: Subject) -> dict[str, Any] | None:
 
 def _turn(subject: Subject) -> dict[str, Any] | None:
     turn = subject.ranking.orientation
-    if subject.ranking.method == "framework" and not turn.assumed:
+    if subject.ranking.method == "framework":
         return None
     titles = {indicator.name: title_of(indicator) for indicator in subject.formula.indicators}
     return vars(turn) | {"name": titles.get(turn.name, turn.name)}
 
 
-def _answers(subject: Subject) -> list[Any]:
-    weighing = subject.index.weighing
-    return (
-        [name for name in weighing.decision.answers if name in subject.weights] if weighing else []
-    )
-
-
 def _opposed(subject: Subject, audit: Audit | None) -> list[Any]:
-    """The attributes whose given direction runs against the others."""
-    if audit is not None:
-        flags = audit.attributes["flags"]
-        return [
-            part.title for node, part in subject.attributes.items() if "conflicts" in flags[node]
-        ]
-    if subject.index.weighing is None:
+    """The attributes whose direction in a framework runs against the rest of their group."""
+    if audit is None:
         return []
-    decision = subject.index.weighing.decision
-    names = [decision.attributes.names[column] for column in decision.directions.opposed]
-    return [name for name in names if name in subject.weights]
+    flags = audit.attributes["flags"]
+    return [part.title for node, part in subject.attributes.items() if "conflicts" in flags[node]]
 
 
 def _conditions(given: Any) -> list[tuple[Any, str, list[Any]]]:

@@ -21,7 +21,7 @@ def making(subject: Subject, command: str | None) -> dict[str, Any]:
         "file": subject.file_name,
         "rank": _rank_command(subject),
         "command": command,
-        "is_selected": subject.selection is not None,
+        "is_selected": subject.index.plan is not None,
     }
 
 

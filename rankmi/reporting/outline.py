@@ -23,7 +23,7 @@ class Part:
 
     @property
     def good_end(self) -> str:
-        return f"{WORDS[self.direction]} is better"
+        return f"{WORDS[self.direction]} comes first"
 
     @property
     def note(self) -> str:

@@ -17,9 +17,8 @@ from rankmi.ranking.options import FrameworkLike, RankingOptions, Variation
 from rankmi.ranking.rank import ranking_of
 from rankmi.ranking.result import Ranking
 from rankmi.ranking.rules import Aggregate, Fill, ScaleKind
-from rankmi.selection.halves import Half, on_halves
-from rankmi.selection.options import K, Method
-from rankmi.selection.select import Selection, has_a_cut, selection_of
+from rankmi.selection.choice import K, stability_of
+from rankmi.selection.options import Method
 
 _DRAWS = 100
 _DRAWS_IF_LARGE = 20
@@ -36,7 +35,7 @@ def report(
     stability: int | None = None,
     framework: FrameworkLike | None = None,
     basis: FilePath | None = None,
-    weight: Mapping[Name, float] | None = None,
+    weight: Mapping[Name, float | str] | None = None,
     scale: ScaleKind | None = None,
     aggregate: Aggregate | None = None,
     fill: Fill | None = None,
@@ -49,7 +48,6 @@ def report(
     command: str | None = None,
     higher_is_better: ColumnNames = (),
     lower_is_better: ColumnNames = (),
-    anchor: Name | None = None,
     id: Name | None = None,
     columns: ColumnNames = None,
     exclude: ColumnNames = (),
@@ -95,8 +93,6 @@ def report(
     ...     report("sample_data/graded.csv", f"{folder}/report.html", exclude="stars").rows
     200
     """
-    if k == "auto" and (framework is not None or basis is not None):
-        k = None  # they select nothing
     options = RankingOptions.of(locals())
     require_extra("plot")
     from rankmi.reporting.page import page
@@ -105,9 +101,8 @@ def report(
     check_destination(path, data, options.framework, options.basis)
     index = index_of(data, options)
     draws = _draws(index, options.intervals)
-    selection, halves = _selection(index, options, draws if "rows" in options.variations else 0)
-    ranking = ranking_of(index, options, draws, halves)
-    subject = Subject(index, ranking, selection, options, title, Path(path).stem)
+    ranking = ranking_of(index, options, draws)
+    subject = Subject(index, ranking, _stability(index, options), options, title, Path(path).stem)
     write_whole(path, [page(subject, command).encode()])
     warn(ranking.warnings)
     return ranking
@@ -116,24 +111,18 @@ def report(
 describe(report)
 
 
-def _selection(
-    index: Index, options: RankingOptions, draws: int
-) -> tuple[Selection | None, list[Half]]:
-    """The selection, and half-samples enough for its stability and for the intervals."""
-    if index.weighing is None:
-        return None, []
-    decision = index.weighing.decision
-    stability = _draws(index, options.stability) if has_a_cut(decision) else 0
-    halves = on_halves(decision, max(stability, draws) if decision.chosen else 0)
-    return selection_of(decision, halves[:stability], wants_stability=stability > 0), halves
+def _stability(index: Index, options: RankingOptions) -> dict[Name, float]:
+    plan = index.plan
+    draws = _draws(index, options.stability)
+    if plan is None or not draws:
+        return {}
+    shares = stability_of(plan.picker, plan.rule, plan.chosen, draws, options.seed)
+    return {plan.attributes.names[column]: shares[column] for column in plan.chosen}
 
 
 def _draws(index: Index, asked: int | None) -> int:
-    if not index.composite.formula.names:
-        return 0
     if asked is not None:
         return asked
-    weighing = index.weighing
-    width = len(weighing.decision.attributes.names if weighing else index.composite.standings)
+    width = len(index.plan.attributes.names if index.plan else index.composite.standings)
     is_large = work_of(index.origin.rows, width**2 // 2) > _LARGE_WORK
     return _DRAWS_IF_LARGE if is_large else _DRAWS

@@ -34,9 +34,7 @@ _HEADINGS = {
 }
 
 
-def rows(subject: Subject) -> dict[str, Any] | None:
-    if not subject.weights:
-        return None
+def rows(subject: Subject) -> dict[str, Any]:
     ranking = subject.ranking
     formula = subject.formula
     shown = subject.rows[:MOST_ROWS]

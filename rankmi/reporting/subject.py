@@ -17,7 +17,6 @@ from rankmi.ranking.index import Index
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.result import Ranking
 from rankmi.reporting.outline import Part, flattened, parts_of
-from rankmi.selection.select import Selection
 from rankmi.tables.columns import as_cells
 from rankmi.views.text import as_written, shown_labels
 
@@ -26,7 +25,7 @@ from rankmi.views.text import as_written, shown_labels
 class Subject:
     index: Index
     ranking: Ranking
-    selection: Selection | None  # None with a framework or a basis
+    stability: dict[Name, float]  # the share of half-samples that choose each attribute
     options: RankingOptions
     given_title: str | None
     page_name: str  # without its suffix

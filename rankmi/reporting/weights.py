@@ -10,7 +10,7 @@ from rankmi.kernels.columns import Array
 from rankmi.reporting.outline import Part
 from rankmi.reporting.subject import Subject
 from rankmi.results import plain_values
-from rankmi.views.text import printable
+from rankmi.spelling import printable
 
 _MOST_STANDINGS = 60_000
 _MOST_SLIDERS = 300

@@ -21,15 +21,6 @@ def numeric_among(columns: dict[Name, Any]) -> dict[Name, Any]:
     }
 
 
-def on_counters(names: list[Name]) -> list[str]:
-    if not names:
-        return []
-    return [
-        f"{listed(names)} only counts the rows. In a sorted file that gives the ranking "
-        f"away; leave it out with {option('exclude')}, or make it the label with {option('id')}."
-    ]
-
-
 def on_outline(raw: RawTable) -> list[str]:
     """On a first column that names each block of rows once, as a pivot table's outline does."""
     column = raw.columns[0] if raw.columns else None
@@ -59,20 +50,6 @@ def on_odd_numbers(numeric: dict[Name, Any]) -> list[str]:
             f"other values. If it marks a gap, use {file_option('na_values', code)}."
         )
     return cautions
-
-
-def counts_rows(values: Any) -> bool:
-    """Whether a column goes 1, 2, 3, as a row number or a sorted rank (with its ties) does."""
-    if len(values) < 5 or not abs(float(values[2]) - float(values[0])) <= 3 or values[0] % 1:
-        return False
-    present = values[np.isfinite(values)].astype(float)
-    steps = np.diff(present)
-    if np.count_nonzero(steps) < max(4, len(present) / 5) or (present % 1).any():
-        return False
-    in_order = max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.98
-    reach = max(float(present.max()), float(np.count_nonzero(steps)))
-    is_rank = present.min() in (0, 1) and 0.7 * len(present) <= reach <= 1.1 * len(values)
-    return bool(in_order and (is_rank or (np.abs(steps) == 1).all()))
 
 
 def _gap_code(values: Any) -> int | None:

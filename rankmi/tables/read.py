@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 
@@ -15,9 +15,7 @@ from rankmi.names import ColumnNames, Name, as_list, find, told_apart
 from rankmi.spelling import option
 from rankmi.tables import delimited, tidy
 from rankmi.tables.cautions import (
-    counts_rows,
     numeric_among,
-    on_counters,
     on_odd_numbers,
     on_outline,
 )
@@ -45,7 +43,6 @@ class Table:
     unused: set[Name]
     source: Source | None = None
     sha256: str | None = None
-    counters: list[Name] = field(default_factory=list)  # the columns that count the rows
 
     @property
     def is_slice(self) -> bool:
@@ -160,7 +157,7 @@ def read_table(
     wanted = ColumnOptions.of(keywords)
     source = Source(path, **{option.name: keywords[option.name] for option in fields(FileOptions)})
     table = load(source, wanted, fingerprint=False)
-    warn(table.notes + on_counters(table.counters) + table.cautions)
+    warn(table.notes + table.cautions)
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
 
 
@@ -199,7 +196,6 @@ def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Tab
         unused=unused,
         source=source,
         sha256=sha256,
-        counters=[name for name, values in numeric.items() if counts_rows(values)],
     )
 
 

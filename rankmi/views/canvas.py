@@ -14,7 +14,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from rich.cells import cell_len, chop_cells
 
-from rankmi.views.text import fitted, printable
+from rankmi.spelling import printable
+from rankmi.views.text import fitted
 
 # apart in hue and lightness for any reader
 BLUE = "#0072b2"

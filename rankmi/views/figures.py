@@ -13,9 +13,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 from rankmi.names import counted
 from rankmi.ranking.result import Ranking
 from rankmi.selection.groups import Grouping
-from rankmi.selection.methods import METHODS
+from rankmi.selection.orientation import WORDS
 from rankmi.selection.select import Selection
-from rankmi.views.canvas import BLUE, GREY, ORANGE, WIDE, Sheet, inches, label, labels_apart, styled
+from rankmi.views.canvas import BLUE, GREY, ORANGE, Sheet, inches, label, labels_apart, styled
+from rankmi.views.terminal import direction_words
 from rankmi.views.text import shown_labels
 
 if TYPE_CHECKING:  # it needs the `models` extra
@@ -26,6 +27,7 @@ MOST_ROWS = 25
 _MOST_LEADERS = 10
 _MOST_PERIODS = 9
 _LINE_COLOURS = (BLUE, ORANGE, "#007a5a", "#a8487f", "#444444")
+_SCORE_TITLES = {"mean": "Mean RMI", "cover": "Share of the table that it explains alone"}
 _NEW = Sheet()
 _SPACE = "\u00a0"  # an SVG drops leading and repeated plain spaces
 _MOST_LABELLED = 50
@@ -52,25 +54,28 @@ def scores_figure(selection: Selection, sheet: Sheet = _NEW) -> Axes:
     k = selection.k
     scores = selection.scores.fillna(0).to_dict()
     directions = selection.directions.to_dict()
+    words = direction_words(selection.directions, selection._is_settled, selection._top_sign)
+    signs = dict(zip(directions, words, strict=True))
     estimated = {} if selection.estimated is None else selection.estimated.to_dict()
     axes = sheet.listing(names, right=0.62)
     for place, name in enumerate(names):
         colour = GREY if place >= k else ORANGE if directions[name] < 0 else BLUE
         axes.barh(place, scores[name], 0.66, color=colour)
         mark = "~" if estimated.get(name) else ""
-        words = f"{_SPACE}{mark}{scores[name]:.2f} {'?↑↓'[directions[name]]}"
-        axes.text(max(scores[name], 0), place, words, va="center")
+        text = f"{_SPACE}{mark}{scores[name]:.2f} {signs[name][0]}"
+        axes.text(max(scores[name], 0), place, text, va="center")
     if k < len(names):
         axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
     axes.set_xlim(0, max(scores.values()) or 1)
-    axes.set_xlabel(METHODS[selection.method].score_title)
+    axes.set_xlabel(_SCORE_TITLES.get(selection.method, "Robust score"))
     shown = f"; best {len(names)} shown" if len(names) < len(every) else ""
     title = f"{k:,} of {len(every):,} attributes selected{shown}"
-    key = ["↑ higher is better", "↓ lower is better"]
+    marks = {signs[name][0] for name in names}
+    key = ["↑ higher, ↓ lower comes first"] if marks & set("↑↓") else []
+    if marks & set("+-"):
+        key.append("+ with, - against the top one")
     if k < len(names):
         key.append("╌ cut")
-    if selection.orientation.assumed and sheet.width >= WIDE:  # a plot travels without the notes
-        key.append("(which end is good was assumed)")
     return sheet.titled(axes, title, (2 * _SPACE).join(key))
 
 
@@ -184,11 +189,10 @@ def ranking_figure(ranking: Ranking, sheet: Sheet = _NEW) -> Axes:
 
 def _claim(ranking: Ranking, sheet: Sheet) -> str:
     turn = ranking.orientation
-    if ranking.method == "framework" and not turn.assumed:
+    if ranking.method == "framework":
         return ""
     name = label(turn.name, sheet.width - 2.2, 1)
-    verb = "is assumed better" if turn.assumed else "is better"
-    return f"{'Higher' if turn.direction > 0 else 'Lower'} {name} {verb}"
+    return f"{WORDS[turn.direction].capitalize()} {name} comes first"
 
 
 def _leaders_over_time(ranked: pd.DataFrame, ranking: Ranking, sheet: Sheet) -> Axes:

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from rankmi.engine.tiles import spans
-from rankmi.views.text import UNSAFE_IN_JSON, inert, printable
+from rankmi.spelling import UNSAFE_IN_JSON, printable
+from rankmi.views.text import inert
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
 

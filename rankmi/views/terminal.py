@@ -17,10 +17,12 @@ from rankmi.names import counted
 from rankmi.results import Result
 from rankmi.selection.groups import Grouping
 from rankmi.selection.select import Selection
-from rankmi.views.text import SHAKY, fitted, printable
+from rankmi.spelling import printable
+from rankmi.views.text import SHAKY, fitted
 
 Lines = Iterator[RenderableType]
-DIRECTIONS = {1: "↑ higher", -1: "↓ lower", 0: "?"}
+DIRECTIONS = {1: "↑ higher", -1: "↓ lower"}
+_RELATIONS = {1: "+ with", -1: "- against", 0: "?"}
 _NAME_ROOM = 18
 _SHORT_TITLES = {
     "rank": "#",
@@ -100,8 +102,19 @@ def _some(names: list[Any], most: int = 40) -> str:
     return ", ".join(fitted(name, 60) for name in names[:most]) + more
 
 
+def direction_words(directions: pd.Series, is_settled: pd.Series, top_sign: int) -> list[str]:
+    """Higher or lower where something says which comes first; else with or against the top."""
+    pairs = zip(directions, is_settled, strict=True)
+    return [DIRECTIONS[sign] if known else _RELATIONS[sign * top_sign] for sign, known in pairs]
+
+
 def selection_view(selection: Selection, width: int) -> Lines:
     frame = selection.to_frame().set_index("name")
+    turn = selection.orientation
+    top = selection.scores.index[0]
+    frame["direction"] = direction_words(
+        selection.directions, selection._is_settled, selection._top_sign
+    )
     yield note(
         f"Selected {selection.k} of {counted(len(frame), 'attribute')} by the {selection.method} "
         f"method, from {selection.rows:,} rows",
@@ -111,10 +124,15 @@ def selection_view(selection: Selection, width: int) -> Lines:
         yield from _by_score(selection, frame, width)
     else:
         yield from _by_pick(selection.picks, frame, width)
-    yield note(selection.orientation.sentence, "")
+    yield note(turn.sentence, "")
+    if turn.reason not in ("none", "target") and not selection._is_settled.all():
+        yield note(f"with, against: how it runs beside {fitted(top, 60)}, and no more is known.")
+    lead = (
+        "Copies, which count half once one is picked" if selection.method == "robust" else "Copies"
+    )
     for copies in selection.copy_sets[:_EXTRA_ATTRIBUTES]:
         more = " …" if len(copies) > 12 else ""
-        yield note(f"Copies, which share a vote: {' ≈ '.join(map(str, copies[:12]))}{more}")
+        yield note(f"{lead}: {' ≈ '.join(map(str, copies[:12]))}{more}")
     yield from skipped(selection)
 
 
@@ -149,19 +167,15 @@ def _scores(shown: pd.DataFrame) -> list[str]:
 
 def _by_pick(picks: pd.DataFrame, frame: pd.DataFrame, width: int) -> Lines:
     shown = frame.loc[[str(name) for name in picks["name"]]]
-    is_estimated = "estimated" in shown and shown["estimated"].any()
-    mark = "~" if is_estimated else ""
     columns: dict[str, list[Any]] = {
         "pick": figures(range(1, len(picks) + 1), "d"),
         "attribute": list(shown.index),
-        "covered": [mark + share for share in figures(picks["covered"], ".0%")],
+        "covered": figures(picks["covered"], ".0%"),
         "": bars(picks["covered"], 10, top=1),
         **_attribute_cells(shown),
     }
     yield table_of(columns, width, "attribute", [""] * len(shown))
-    yield note("covered: how much of the table the picks so far stand for.")
-    if is_estimated:
-        yield note("~ marks an estimate, from a random panel of the columns.")
+    yield note("covered: how much of the table the picks so far explain.")
     accounted = set(shown.index)
     for name, others in zip(shown.index, picks["stands_for"], strict=True):
         accounted.update(map(str, others))
@@ -172,11 +186,11 @@ def _by_pick(picks: pd.DataFrame, frame: pd.DataFrame, width: int) -> Lines:
 
 
 def _attribute_cells(shown: pd.DataFrame) -> dict[str, list[Any]]:
-    columns: dict[str, list[Any]] = {
-        "direction": [Text(DIRECTIONS[direction]) for direction in shown["direction"]]
-    }
+    columns: dict[str, list[Any]] = {"direction": list(map(Text, shown["direction"]))}
     if shown["missing"].any():
         columns["missing"] = figures(shown["missing"], ",")
+    if "redundant_with" in shown and shown["redundant_with"].notna().any():
+        columns["repeats"] = [Text(fitted(name or "", 24)) for name in shown["redundant_with"]]
     if "p_value" in shown:
         columns["p"] = figures(shown["p_value"], ".4f")
     if "stability" in shown and shown["stability"].notna().any():
@@ -197,18 +211,24 @@ def grouping_view(grouping: Grouping, width: int) -> Lines:
     for name, members in grouping.groups.items():
         shown = attributes[attributes["group"] == name].head(_EXTRA_ATTRIBUTES)
         yield Text()
+        is_settled = grouping._is_settled.iloc[np.flatnonzero(attributes["group"] == name)]
+        words = direction_words(
+            shown["direction"], is_settled.head(len(shown)), shown["direction"].iloc[0]
+        )
         alpha = figures([grouping.reliability[name]], ".2f")[0]
         yield note(f"{name}: {len(members):,} attributes, reliability {alpha}", "bold")
         columns: dict[str, list[Any]] = {
             "attribute": list(shown.index),
             "fit": figures(shown["fit"], ".2f"),
             "": bars(shown["fit"], 10, top=1),
-            "direction": [Text(DIRECTIONS[direction]) for direction in shown["direction"]],
+            "direction": list(map(Text, words)),
         }
         yield table_of(columns, width, "attribute", [""] * len(shown))
         if len(shown) < len(members):
             yield note(f"… and {len(members) - len(shown):,} more; --json lists all.")
     yield Text()
+    if not grouping._is_settled[attributes["group"].notna().to_numpy()].all():
+        yield note("with, against: how it runs beside its group's first, and no more is known.")
     if outside := list(attributes.index[attributes["group"].isna()]):
         yield note(f"In no group: {_some(outside)}", "")
     yield from skipped(grouping)

@@ -12,7 +12,7 @@ from rankmi.views.terminal import Lines, figures, note, table_of
 from rankmi.views.text import as_written, fitted
 
 _LEAST_DIGITS = 5
-_ARROWS = {1: "↑", -1: "↓", 0: "?"}
+_ARROWS = {1: "↑", -1: "↓"}
 _OUT_OF_REACH = "out of reach"
 _NOT_ALONE = "not alone"
 
@@ -47,7 +47,7 @@ def explanation_view(explanation: Explanation, width: int) -> Lines:
         columns["to gain"] = [_goal(line) for line in table.to_dict("records")]
     yield table_of(columns, width, "attribute", [""] * len(table))
 
-    yield note("↑ higher is better; ↓ lower is better.")
+    yield note("↑ a higher value lifts a row; ↓ a lower one does.")
     yield from _on_ratios(indicators, denominators)
     if versus and (is_gap := _is_gap(table, explanation)).any():
         due = table["difference"][is_gap].sum()

@@ -31,9 +31,6 @@ Cells = dict[str, list[Any]]
 def ranking_view(ranking: Ranking, width: int) -> Lines:
     every = ranking.to_frame()
     weights = ranking.weights
-    if weights.empty:
-        yield note("No attribute is selected, so no row is ranked.", "bold")
-        return
     ranked = every.dropna(subset="rank")
     periods = f", within {counted(len(ranking.periods), 'period')}" if ranking.periods else ""
     yield note(
@@ -55,12 +52,11 @@ def ranking_view(ranking: Ranking, width: int) -> Lines:
         yield note(ranking.what_intervals_cover, "")
     if ranking.comparison:
         yield from _comparison(ranking.comparison, width)
-    turn = ranking.orientation
-    if turn.assumed:
-        yield from (note(text, "") for text in ranking.warnings if text.startswith(turn.assumption))
-    elif ranking.method != "framework":
-        yield note(turn.sentence, "")
+    if ranking.method != "framework":
+        yield note(ranking.orientation.sentence, "")
     yield from skipped(ranking)
+    if "undirected" in ranking.skipped.values():
+        yield note("--higher-is-better or --lower-is-better brings one in, with its group.")
 
 
 def _weights(ranking: Ranking, width: int) -> Lines:

@@ -6,17 +6,11 @@ import re
 import pandas as pd
 from rich.cells import cell_len, chop_cells
 
+from rankmi.spelling import printable
+
 SHAKY = (0.2, 0.8)  # an attribute selected in this share of half-samples could go either way
 
-# Control characters, those that reorder a line, and those that XML or UTF-8 cannot hold.
-_UNSAFE = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
-UNSAFE_IN_JSON = re.compile(f"[{_UNSAFE}]")
-_UNSAFE_ANYWHERE = re.compile(rf"[\x00-\x1f{_UNSAFE}]")
 _FORMULA = re.compile(r"[\t\r]|\s*(?![+-]\d+(\.\d+)?\Z)[=+\-@＝＋－＠]")
-
-
-def printable(text: object) -> str:
-    return _UNSAFE_ANYWHERE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def inert(cell: object) -> object:
