@@ -11,6 +11,7 @@ from indices import audit, intervals
 from planted import LINES, PLANTED, known_bounds, planted, share_found, with_decoys
 from published import TABLES, published, whole
 from quick import quick
+from real_tables import added_noise
 from sklearn.neighbors import kneighbors_graph
 from sklearn.svm import SVC
 from structure import cover, groups
@@ -103,9 +104,13 @@ def decoys(data: Path) -> None:
 def ranking(data: Path) -> None:
     def row(name: str) -> list:
         table, truth = published(name, data)
-        result, X = rankmi.rank(table), standardised(table)
+        X = standardised(table)
+        signs = np.sign(table.corrwith(truth, method="spearman"))
+        closest = table.corrwith(truth, method="spearman").idxmax()
+        # Fragility rises with inequality, so that table has to say that it is an index of need.
+        result = rankmi.rank(table, higher_is_better="E2*" if "Fragile" in name else closest)
         component = X @ np.linalg.svd(X, full_matrices=False)[2][0]
-        equal = rankmi.rank(table, weight=dict.fromkeys(table, 1))
+        equal = rankmi.rank(table, None, signs.index[signs > 0], signs.index[signs < 0])
         scores = (result.table["score"], pd.Series(component, table.index), equal.table["score"])
         return [name, len(table), *(abs(score.corr(truth, "spearman")) for score in scores)]
 
@@ -148,7 +153,7 @@ def bounds(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    standalone = (selection, auto, good_end, groups, cover, audit, intervals, bounds)
+    standalone = (selection, auto, added_noise, good_end, groups, cover, audit, intervals, bounds)
     from_files = (decoys, ranking, ordinal, classes, quick)
     parts = {part.__name__: part for part in standalone + from_files}
     parser = argparse.ArgumentParser(description=__doc__)

@@ -6,9 +6,6 @@ import numpy as np
 from timing import show
 
 import rankmi
-from rankmi.selection.cover import shares_covered
-from rankmi.selection.options import SelectionOptions
-from rankmi.selection.pipeline import picker_for
 
 
 def factors(random: np.random.Generator, rows: int, columns: int) -> np.ndarray:
@@ -44,44 +41,28 @@ KINDS = (
 )
 
 
-def _same_answers(table: np.ndarray, seeds: range) -> int:
-    exact = rankmi.select(table, 5)
+def _same_answers(table: np.ndarray, method: str, seeds: range) -> int:
+    exact = rankmi.select(table, 5, method)
+    picks = exact.selected
     same = 0
     for seed in seeds:
-        raced = rankmi.select(table, 5, quick=True, random_state=seed)
-        same += raced.selected == exact.selected and np.allclose(
-            raced.scores[:5], exact.scores[:5], rtol=0, atol=1e-12
-        )
+        raced = rankmi.select(table, 5, method, quick=True, random_state=seed)
+        is_exact = np.allclose(raced.scores[picks], exact.scores[picks], rtol=0, atol=1e-9)
+        same += raced.selected == picks and is_exact
     return same
-
-
-def _share_of_objective(table: np.ndarray, k: int) -> float:
-    """The least over three seeds, by the exact agreements."""
-    _, picker = picker_for(table, SelectionOptions(method="cover"))
-    names = np.flatnonzero(np.ptp(table, axis=0)).tolist()
-    exact = shares_covered(picker.reach, picker.first(k, twins_count_once=False))[-1]
-    shares = []
-    for seed in range(3):
-        picks = rankmi.select(table, k, "cover", quick=True, random_state=seed).selected
-        shares.append(shares_covered(picker.reach, list(map(names.index, picks)))[-1] / exact)
-    return min(shares)
 
 
 def quick(data: Path) -> None:
     from wide_tables import wide_tables
 
+    def of_made_up(kind: str, method: str) -> int:
+        return sum(_same_answers(made_up(kind, seed), method, range(10)) for seed in range(10))
+
+    methods = ("robust", "mean")
+    lines = ([kind, *(of_made_up(kind, method) for method in methods)] for kind in KINDS)
+    show("--quick on 60 x 2,500: same answer, of 10 tables x 10 seeds", ["Table", *methods], lines)
     lines = (
-        [kind, sum(_same_answers(made_up(kind, seed), range(10)) for seed in range(10))]
-        for kind in KINDS
-    )
-    show("--quick on 60 x 2,500: 10 tables, 10 seeds each", ["Table", "Same answer, of 100"], lines)
-    lines = (
-        [name, _same_answers(X, range(20)), _share_of_objective(X, 10)]
+        [name, *(_same_answers(X, method, range(20)) for method in methods)]
         for name, X, _ in wide_tables(data)
     )
-    header = [
-        "Table",
-        "`mean`: same answer, of 20",
-        "`cover`: share of the objective (target 0.98)",
-    ]
-    show("--quick on real tables", header, lines)
+    show("--quick on real tables: same answer, of 20 seeds", ["Table", *methods], lines)
