@@ -22,6 +22,11 @@ def edges():
 
 
 @pytest.fixture(scope="session")
+def doubts():
+    return ROOT / "tests" / "fixtures" / "doubts"
+
+
+@pytest.fixture(scope="session")
 def published_data():
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
