@@ -11,7 +11,7 @@ from indices import audit, intervals
 from planted import LINES, PLANTED, known_bounds, planted, share_found, with_decoys
 from published import TABLES, published, whole
 from quick import quick
-from real_tables import added_noise
+from real_tables import added_noise, stops
 from sklearn.neighbors import kneighbors_graph
 from sklearn.svm import SVC
 from structure import cover, groups
@@ -153,7 +153,18 @@ def bounds(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    standalone = (selection, auto, added_noise, good_end, groups, cover, audit, intervals, bounds)
+    standalone = (
+        selection,
+        auto,
+        added_noise,
+        stops,
+        good_end,
+        groups,
+        cover,
+        audit,
+        intervals,
+        bounds,
+    )
     from_files = (decoys, ranking, ordinal, classes, quick)
     parts = {part.__name__: part for part in standalone + from_files}
     parser = argparse.ArgumentParser(description=__doc__)

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -46,3 +47,20 @@ def added_noise(_: Path) -> None:
         ["Method", "A column that is 80% empty", "Rounded copies of one column"],
         ([f"`{method}`", *np.sum(found, axis=0)] for method, found in fooled.items()),
     )
+
+
+def stops(_: Path) -> None:
+    """Each table is saved as CSV. A stop has good cause if the table is what the message says."""
+    stopped = []
+    count = 0
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        for name, table in real_tables(least_numeric=3, least_rows=5):
+            count += 1
+            table.to_csv(path, index=False)
+            try:
+                rankmi.read_table(path)
+            except rankmi.InputError as error:
+                stopped.append([name, str(error)[:110]])
+    title = f"The reader stops at {len(stopped)} of {count} tables (target: 2 in 100 with no cause)"
+    show(title, ["Table", "Message"], stopped)

@@ -14,12 +14,8 @@ _CODE = re.compile(
 )
 _MEASURE = re.compile(r"\b(of|with|without|per|has|pct|percent|share|rate|count|thefts?|checks?)\b")
 _YEAR = re.compile(r"year|yr|jahr|année|año|ano|anno|jaar|年|年份|年度")
-_RANK = re.compile(r"\b(rank|ranking|position|place|rang|platz)\b|名次|排名")
-_NOT_A_PLACE = re.compile(r"\b(points?|score|percentile|pct|change|diff\w*|gain|minus)\b|星级")
 _TOTAL = re.compile(r"\b(total|overall|composite|score|index)\b|总分|综合")
 _PRICE = re.compile(r"\b(price|cost|fee|rent|tuition)s?\b")
-_PHONE = re.compile(r"\b(phone|telephone|fax)\b")
-_PHONES_COUNTED = re.compile(r"\b(subscri\w+|line|user|call|sale|revenue|price|unit|owner)s?\b")
 _LATITUDE = re.compile(r"lat|.*\blatitude\b.*")
 _LONGITUDE = re.compile(r"lon|long|lng|.*\blongitude\b.*")
 _MANY_PLACES = 15
@@ -33,15 +29,19 @@ def starts_with_fraction(column: Sortable) -> bool:
 
 
 def is_year(name: Name, column: Sortable, headers: list[Name]) -> bool:
-    return is_year_name(name, headers) and _are_years(as_floats(column))
-
-
-def is_year_name(name: Name, headers: list[Name]) -> bool:
-    """Only that very name: `Year built` is an indicator, as is `Time` but in COINr's tables."""
+    """Only under that very name: `Year built` is an indicator. COINr's `Time` is any number."""
     words = words_of(name)
     if words == "time":
-        return any(folded(header) in ("ucode", "uname") for header in headers)
-    return bool(_YEAR.fullmatch(words))
+        return is_coinrs(headers) and len(_distinct(as_floats(column))) > 1
+    return bool(_YEAR.fullmatch(words)) and _are_years(as_floats(column))
+
+
+def may_name_years(name: Name) -> bool:
+    return words_of(name) == "time" or bool(_YEAR.fullmatch(words_of(name)))
+
+
+def is_coinrs(headers: list[Name]) -> bool:
+    return any(folded(header) in ("ucode", "uname") for header in headers)
 
 
 def is_code(name: Name, column: Sortable) -> bool:
@@ -74,14 +74,6 @@ def counts_rows(values: Array, positions: Array) -> bool:
     return False
 
 
-def is_phone_number(name: Name, column: Sortable) -> bool:
-    words = words_of(name)
-    if not _PHONE.search(words) or _MEASURE.search(words) or _PHONES_COUNTED.search(words):
-        return False
-    values = as_floats(column)
-    return _tell_rows_apart(values) and bool(np.nanmin(values) >= 1_000_000)
-
-
 def has_price_name(name: Name) -> bool:
     return bool(_PRICE.search(words_of(name)))
 
@@ -89,11 +81,6 @@ def has_price_name(name: Name) -> bool:
 def has_coordinate_name(name: Name) -> bool:
     words = words_of(name)
     return bool(_LATITUDE.fullmatch(words) or _LONGITUDE.fullmatch(words))
-
-
-def has_rank_name(name: Name) -> bool:
-    words = words_of(name)
-    return bool(_RANK.search(words)) and not _NOT_A_PLACE.search(words)
 
 
 def are_places(values: Array, is_slice: bool) -> bool:

@@ -16,7 +16,7 @@ from rankmi.names import Name, quoted, told_apart
 from rankmi.tables.arrow import frame_from_arrow, frame_of, values_from_arrow, with_saved_index
 from rankmi.tables.numbers import SHORT
 from rankmi.tables.options import ColumnOptions, Source
-from rankmi.tables.read import Table, load, padded_codes
+from rankmi.tables.read import Table, load, padded_codes, typed_frame
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
 
@@ -46,7 +46,9 @@ def as_table(data: TableLike | Table, wanted: ColumnOptions) -> Table:
     frame = _as_frame(data).copy(deep=False)
     names, notes = told_apart(frame.columns.tolist())
     frame.columns = name_index(names)
-    return Table(frame, np.arange(len(frame)), notes, [], wanted.unused(names))
+    unused = wanted.unused(names)
+    frame, on_text = typed_frame(frame, wanted.verbatim(names))
+    return Table(frame, np.arange(len(frame)), notes + on_text, unused)
 
 
 def source_of(data: Any) -> Source | None:
@@ -59,6 +61,7 @@ def source_of(data: Any) -> Source | None:
 
 def from_other_library(data: Any) -> Any:
     """Any library's frame or series as pandas' plain one, with its levels; all else as it is."""
+    data = _unmasked(data)
     if isinstance(data, pd.DataFrame):
         return _without_arrow_types(data if type(data) is pd.DataFrame else pd.DataFrame(data))
     if isinstance(data, pd.Series):
@@ -71,6 +74,12 @@ def from_other_library(data: Any) -> Any:
     if library == "pyarrow" and hasattr(data, "null_count"):
         return pd.Series(values_from_arrow(data))
     return _through_narwhals(data)
+
+
+def _unmasked(values: Any) -> Any:
+    """A masked cell is a gap. numpy and scikit-learn would read the number beneath it."""
+    is_masked = isinstance(values, np.ma.MaskedArray) and values.dtype.kind in "fiub"
+    return values.astype(float).filled(np.nan) if is_masked and values.mask.any() else values
 
 
 def _without_arrow_types(frame: pd.DataFrame) -> pd.DataFrame:
@@ -196,7 +205,7 @@ def row_name(table: Table, label: Name | None, row: int) -> str:
         return quoted(labels.iloc[0])
     for _, column in frame.iloc[:, :5].items():
         cell = column.iloc[row]
-        if isinstance(cell, str) and (column.astype(str) == cell).sum() == 1:
+        if isinstance(cell, str) and (column.map(str) == cell).sum() == 1:
             return quoted(cell)
     return f"row {table.positions[row]}"
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from rankmi.attributes.encoding import as_floats, sortable
 from rankmi.attributes.frames import TableLike, as_table, source_of
-from rankmi.attributes.roles import label_among
+from rankmi.attributes.roles import label_among, stacked_years
 from rankmi.errors import InputError, NoSuchColumn
 from rankmi.kernels.columns import Array
 from rankmi.names import Name, as_list, find, finder, listed, quoted
@@ -62,7 +62,7 @@ def known_columns(
         label = saved_label
     else:
         texts = [n for n in spare if sortable(frame[n]) is None and not is_date(n, frame[n])]
-        label = label_among(frame, texts, period)
+        label = label_among(frame, texts, period or stacked_years(frame)[:1])
     reasons = dict.fromkeys(spare, "excluded") | dict.fromkeys(period, "identifier")
     reasons[label] = "label"
     return Known(table, columns, label, {n: reasons[n] for n in headers if n in reasons})

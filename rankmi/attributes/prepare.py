@@ -1,13 +1,13 @@
 """A user's table to ranked attributes, with the reason for each column that is left out."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.clues import are_places, has_rank_name
+from rankmi.attributes.clues import are_places
 from rankmi.attributes.encoding import Sortable, rank_columns, sortable, take_rows, take_target_rows
 from rankmi.attributes.frames import TableLike, as_table, headers_of
 from rankmi.attributes.options import TableOptions
@@ -18,6 +18,7 @@ from rankmi.errors import InputError
 from rankmi.kernels.columns import Array, Columns
 from rankmi.names import Name, as_list, counted, find, listed, matching, named_exactly, quoted
 from rankmi.spelling import file_option, option
+from rankmi.tables.places import has_rank_name
 from rankmi.tables.read import Table
 
 Value = TypeVar("Value")
@@ -36,12 +37,7 @@ class Attributes:
     target_name: Name | None
     min_overlap: int
     skipped: dict[Name, str]
-    cautions: list[str]  # on columns that may mislead
     notes: list[str]  # on what was dropped or renamed
-
-    @property
-    def all_notes(self) -> list[str]:
-        return self.cautions + self.notes
 
     @property
     def headers(self) -> list[Name]:
@@ -117,27 +113,20 @@ class Attributes:
         )
 
 
-class Insisted(NamedTuple):
-    """The columns that a framework names. It answers itself for those that cannot be used."""
-
-    names: set[Name]
-    least_levels: dict[Name, int]  # of those that need no partner to find their direction
-
-
 def prepare(
     data: TableLike | Table,
     options: TableOptions,
     target: Target = None,
-    insisted: Insisted | None = None,
+    insisted: Collection[Name] = (),
 ) -> Attributes:
+    """`insisted` are a framework's columns: they alone are used, even if constant or sparse."""
     table = as_table(data, options)
     frame = table.frame
     if len(frame) < (1 if insisted else 2):
         raise InputError(f"The table has {counted(len(frame), 'row')}; at least two are needed.")
     target_name, target_values = _target(frame, target)
     roles = assign_roles(table, options, target_name)
-    cautions = table.cautions + roles.notes
-    notes = list(table.notes)
+    notes = roles.notes + table.notes
 
     ranked, guide, rows = _ranked(roles.ordered, target_name, target_values, len(frame), options)
     if len(rows) < len(frame):
@@ -146,9 +135,8 @@ def prepare(
     overlap = options.min_overlap or min(_DEFAULT_OVERLAP, len(rows))
     reasons = _unusable(ranked, guide, overlap)
     if insisted:
-        least_levels = [insisted.least_levels.get(name, np.inf) for name in roles.ordered]
-        reasons[ranked.levels >= least_levels] = ""
-        reasons[[name not in insisted.names for name in roles.ordered]] = "excluded"
+        reasons[ranked.levels > 0] = ""
+        reasons[[name not in insisted for name in roles.ordered]] = "excluded"
     unusable = {name: why for name, why in zip(roles.ordered, reasons, strict=True) if why}
     left_out = roles.skipped | unusable
     skipped: dict[Name, str] = {
@@ -156,9 +144,9 @@ def prepare(
     }
     names = [name for name in roles.ordered if name not in skipped]
     if not insisted and len(names) < (1 if guide else 2):
-        raise _too_few(names, skipped, notes + cautions, overlap)
+        raise _too_few(table, names, skipped, roles.notes, overlap)
     if not insisted:
-        cautions += _on_named_but_skipped(skipped, options)
+        notes = _on_named_but_skipped(skipped, options) + notes
     return Attributes(
         table=table,
         rows=rows,
@@ -169,7 +157,6 @@ def prepare(
         target_name=target_name,
         min_overlap=overlap,
         skipped=skipped,
-        cautions=cautions,
         notes=notes,
     )
 
@@ -274,18 +261,20 @@ def _share(left: Columns, a: int, right: Columns, b: int, rows: int) -> bool:
 
 
 def _too_few(
-    names: list[Name], skipped: dict[Name, str], notes: list[str], overlap: int
+    table: Table, names: list[Name], skipped: dict[Name, str], notes: list[str], overlap: int
 ) -> InputError:
     parts = [f"Too few usable columns: found {listed(names) or 'none'}, and two are needed."]
     for reason in dict.fromkeys(skipped.values()):
         parts.append(f"Skipped as {reason}: {listed(n for n in skipped if skipped[n] == reason)}.")
+    if table.long_form:
+        return InputError(f"{parts[0]} {table.long_form.sentence}")
     if len(names) + len(skipped) == 1:
+        sep = "space" if " " in str(table.frame.columns[0]) else None
         parts.append(
-            f"If the columns were not told apart, name the separator with {file_option('sep')}."
+            f"If the columns were not told apart, name the separator: {file_option('sep', sep)}"
         )
     if "sparse" in skipped.values():
         parts.append(f"A pair needs {overlap} shared rows; {option('min_overlap')} changes that.")
-    has_advice = any(option(way) in text for way in ("order", "na_values") for text in notes)
-    if "text" in skipped.values() and not has_advice:
+    if "text" in skipped.values() and not notes:
         parts.append(f"Text with an order becomes usable with {_order_example('COL')}.")
     return InputError(" ".join(parts + notes[-3:]))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rankmi import __version__
+from rankmi.files import file_name
 from rankmi.names import as_list
 from rankmi.options import values_of
 from rankmi.tables.options import ColumnOptions, FileOptions
@@ -14,6 +15,7 @@ from rankmi.tables.read import Table
 
 GIVEN_IN_PYTHON = "(data given in Python)"
 _SHAPE_NOTHING = ("n_jobs", "client", "path", "command", "title")
+_PATHS = ("framework", "basis", "drop_rows")
 _LISTS = {
     "columns",
     "exclude",
@@ -31,6 +33,8 @@ def provenance_of(table: Table, options: ColumnOptions, **resolved: Any) -> dict
     given = dict(options.keywords or values_of(options, type(options)))
     if table.source:
         given |= values_of(table.source, FileOptions)
+    if "random_state" in given:
+        given["random_state"] = getattr(options, "random_state", None)  # as a whole number
     plain = {
         key: _plain(key, value)
         for key, value in (given | resolved).items()
@@ -45,6 +49,8 @@ def _plain(key: str, value: Any) -> Any:
         return [_scalar(item) for item in as_list(value)]
     if key in ("target", "delta", "framework") and np.ndim(value):
         return GIVEN_IN_PYTHON
+    if key in _PATHS and isinstance(value, str | os.PathLike):
+        return file_name(value)
     if key == "weight" and value is not None:
         weights = {str(n): w if isinstance(w, str) else float(w) for n, w in value.items()}
         return weights or None

@@ -1,7 +1,5 @@
 """A published rank or score, as it is printed: `=39`, `201-250`, `1001+`."""
 
-import re
-
 import numpy as np
 
 from rankmi.attributes.encoding import as_floats, sortable
@@ -9,14 +7,10 @@ from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.names import Name, quoted
 from rankmi.spelling import file_option
-from rankmi.tables import cells
 from rankmi.tables.columns import as_cells
 from rankmi.tables.numbers import TypedColumn, joined
+from rankmi.tables.places import as_one_number
 from rankmi.tables.read import Table
-
-_PLACE = r"(\d+(?:,\d{3})*)"
-_BAND = re.compile(rf"=?{_PLACE} ?(?:-|—|to) ?{_PLACE}")
-_MARKED = re.compile(rf"(?:t-?|> ?)?{_PLACE} ?(?:\+|\(tie\)|t)?")
 
 
 def published_values(table: Table, name: Name) -> Array:
@@ -26,7 +20,7 @@ def published_values(table: Table, name: Name) -> Array:
         return as_floats(ordered)
     printed = as_cells(series)
     gaps = table.source.gap_spellings if table.source else []
-    typed = TypedColumn(joined(map(_as_one_number, printed)), gaps)
+    typed = TypedColumn(joined(map(as_one_number, printed)), gaps)
     if typed.is_stray.any() or not typed.marks:
         odd = printed[int(typed.is_stray.argmax())]
         raise InputError(
@@ -42,11 +36,3 @@ def can_be_read(table: Table, name: Name) -> bool:
     except InputError:
         return False
     return True
-
-
-def _as_one_number(cell: str) -> str:
-    text = cells.plain(cell).strip().casefold()
-    match = _BAND.fullmatch(text) or _MARKED.fullmatch(text)
-    if match is None:
-        return cell
-    return cells.spelt(float(np.mean([int(end.replace(",", "")) for end in match.groups()])))

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.answers import on_answers_in_text
 from rankmi.attributes.clues import (
     is_code,
-    is_phone_number,
     is_row_name,
     is_year,
+    may_name_years,
     starts_with_fraction,
 )
 from rankmi.attributes.encoding import Sortable, sortable
@@ -21,11 +20,13 @@ from rankmi.attributes.options import TableOptions
 from rankmi.errors import InputError
 from rankmi.names import Name, find, named_exactly, quoted
 from rankmi.spelling import file_option
-from rankmi.tables.columns import on_text_among_numbers, text_among_numbers
+from rankmi.tables.columns import on_numbers_in_text
 from rankmi.tables.dates import is_date
+from rankmi.tables.places import has_rank_name
 from rankmi.tables.read import Table, padded_codes
 
 Target = str | int | Values | None  # a column's name, or a value for each row
+_MOST_NOTES = 5
 
 
 @dataclass(frozen=True)
@@ -48,15 +49,35 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
     names = headers_of(frame)
     label = None if options.id is None else find(options.id, names)
     time = None if options.time is None else find(options.time, names)
+    ordered, skipped = _by_cells(table, {time: "identifier", label: "label", target: "target"})
+    found = _identifiers(table, ordered if options.skips_identifiers else {}, options)
+    for name in found.codes + found.stacked_years + found.others:
+        skipped[name] = "identifier"
+        del ordered[name]
+    on_texts = {n: on_numbers_in_text(n, frame[n]) for n in skipped if skipped[n] == "text"}
+    if label is None:
+        texts = sorted(on_texts, key=lambda name: bool(on_texts[name]) or has_rank_name(name))
+        periods = stacked_years(frame)[:1] if time is None else [time]
+        label = label_among(frame, texts + found.codes, within=periods)
+    skipped |= {name: "excluded" for name in table.unused if name not in (target, time)}
+    if label is not None and label != target:
+        skipped[label] = "label"
+    notes = [note for name in on_texts if skipped[name] == "text" for note in on_texts[name]]
+    if time is None:
+        notes += [_on_stacked_years(name, frame[name]) for name in found.stacked_years]
+    return Roles(label, ordered, skipped, notes[:_MOST_NOTES])
+
+
+def _by_cells(table: Table, given: dict[Name, str]) -> tuple[dict[Name, Sortable], dict[Name, str]]:
+    """The columns that have an order, and the reason for each other. `given` are named roles."""
+    frame = table.frame
     plain = plain_columns(frame)
     ordered = {}
     skipped = {}
-    for name in names:
+    for name in headers_of(frame):
         column = plain[name] if name in plain else frame[name]
-        if name in (target, label):
-            skipped[name] = "target" if name == target else "label"
-        elif name == time:
-            skipped[name] = "identifier"
+        if name in given:
+            skipped[name] = given[name]
         elif is_date(name, column):
             skipped[name] = "date"
         elif (values := sortable(column)) is None:
@@ -65,32 +86,18 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
             skipped[name] = "excluded"
         else:
             ordered[name] = values
+    return ordered, skipped
 
-    found = _identifiers(table, ordered if options.skips_identifiers else {}, options)
-    for name in found.codes + found.stacked_years + found.others:
-        skipped[name] = "identifier"
-        del ordered[name]
 
-    texts = [name for name, reason in skipped.items() if reason == "text"]
-    causes = {name: cause for name in texts if (cause := text_among_numbers(frame[name]))}
-    gappy = {name for name, cause in causes.items() if cause.may_be_gaps}
-    if label is None:
-        texts.sort(key=lambda name: name in causes)
-        periods = found.stacked_years[:1] if time is None else [time]
-        label = label_among(frame, texts + found.codes, within=periods)
-    skipped |= {name: "excluded" for name in table.unused if name not in (target, time)}
-    if label is not None and label != target:
-        skipped[label] = "label"
-
-    notes = []
-    if time is None:
-        notes += [_on_stacked_years(name, frame[name]) for name in found.stacked_years]
-    texts = [name for name in texts if skipped[name] == "text"]
-    notes += on_answers_in_text(frame, [name for name in texts if name not in gappy])
-    notes += on_text_among_numbers(
-        {name: cause for name, cause in causes.items() if name in texts or not cause.strays}
-    )
-    return Roles(label, ordered, skipped, notes)
+def stacked_years(frame: pd.DataFrame) -> list[Name]:
+    """The columns of years in which one repeats. They stand among the first, or last."""
+    headers = headers_of(frame)
+    found = []
+    for name in dict.fromkeys(headers[:50] + headers[-10:]):
+        values = sortable(frame[name]) if may_name_years(name) else None
+        if values and is_year(name, values, headers) and not frame[name].dropna().is_unique:
+            found.append(name)
+    return found
 
 
 def _identifiers(
@@ -103,7 +110,7 @@ def _identifiers(
     for name, values in ordered.items():
         if name in asked_for or starts_with_fraction(values):
             continue
-        if is_row_name(name, values) or is_phone_number(name, values):
+        if is_row_name(name, values):
             found.others.append(name)
         elif name in padded or is_code(name, values):
             found.codes.append(name)
@@ -125,7 +132,7 @@ def label_among(
     frame: pd.DataFrame, candidates: Sequence[Name], within: Sequence[Name] = ()
 ) -> Name | None:
     """The first column that mostly tells rows apart: in the whole, or else `within` each period."""
-    for name in candidates:
+    for name in sorted(candidates, key=lambda name: name != "uName"):  # COINr's label for people
         cells = frame[name].dropna()
         if len(cells) == 0 or not _can_name_a_row(cells.iloc[0]):
             continue

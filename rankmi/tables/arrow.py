@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
 def frame_from_arrow(table: Any) -> pd.DataFrame:

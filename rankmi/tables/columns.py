@@ -5,35 +5,26 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from numbers import Number
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from rankmi.errors import InputError
-from rankmi.names import Name, as_list, find, listed, matching, named_exactly, quoted
+from rankmi.names import Name, as_list, find, folded, listed, matching, named_exactly, quoted
 from rankmi.spelling import file_option, option
 from rankmi.tables import cells
+from rankmi.tables.answers import usual_scale, without_labels
 from rankmi.tables.dates import is_date_text
 from rankmi.tables.numbers import END, TypedColumn, factorized, joined
 from rankmi.tables.odd_cells import OddCells, all_of
 from rankmi.tables.options import Source
 from rankmi.tables.parse import RawTable
-from rankmi.tables.scales import without_labels
+from rankmi.tables.places import as_one_number, has_rank_name
 
-_NUMERIC_SHARE = 0.9
+_DURATION = re.compile(r"(?:(\d+):)?(\d\d?):([0-5]\d(?:\.\d+)?)")
 _MOST_GAP_SPELLINGS = 3
-
-
-class TextCause(NamedTuple):
-    share: float  # of the filled cells that are numbers
-    strays: list[str]  # the others' spellings
-
-    @property
-    def may_be_gaps(self) -> bool:
-        are_few_words = 0 < len(self.strays) <= _MOST_GAP_SPELLINGS
-        return are_few_words and self.share >= 0.3 and not re.search(r"\d", "".join(self.strays))
 
 
 def as_cells(column: Any) -> list[str]:
@@ -57,25 +48,29 @@ def typed_columns(
     raw: RawTable, source: Source, verbatim: Collection[Name], unused: Collection[Name]
 ) -> tuple[dict[Name, Any], list[str]]:
     """The columns, and notes. `verbatim` ones stay text, as does an `unused` one with a fault."""
-    orders = _orders(raw, source)
     na_values = source.gap_spellings
     result: dict[Name, Any] = dict(zip(raw.names, raw.columns, strict=True))
-    marks = set(raw.marks)
+    orders = _orders(raw, source)
     numeric = {}
-    faults = []
+    scales = {}
     for name, column in result.items():
-        if name in orders:
-            try:
-                result[name] = ordered(name, column, orders[name], na_values, raw.lines_of(name))
-            except OddCells as fault:
-                faults.append(fault)
-        elif isinstance(column, str):
-            typed = None if name in verbatim else _typed(column, na_values)
-            if typed is None:
-                result[name] = _text(column)
-            else:
-                numeric[name] = typed
-                marks |= {typed.marks} & {".", ","}
+        if name in orders or not isinstance(column, str):
+            continue
+        if name in verbatim:
+            result[name] = _text(column)
+        elif typed := _typed(name, column, na_values):
+            numeric[name] = typed
+        elif levels := usual_scale(column, na_values):
+            scales[name] = levels
+        else:
+            result[name] = _text(column)
+    faults = []
+    for name, order in (orders | scales).items():
+        try:
+            result[name] = ordered(name, result[name], order, na_values, raw.lines_of(name))
+        except OddCells as fault:
+            faults.append(fault)
+    marks = ({*raw.marks} | {typed.marks for typed in numeric.values()}) & {".", ","}
     for name, typed in numeric.items():
         is_undecided = len(typed.marks) == 2 and typed.punctuation
         mark = source.decimal or (_borrowed_mark(typed, marks, raw.sep) if is_undecided else None)
@@ -83,12 +78,25 @@ def typed_columns(
             result[name] = _numbers(raw, name, typed, mark)
         except OddCells as fault:
             result[name] = _text(result[name])
-            if name not in unused:
+            if name not in unused and not (source.no_tidy and typed.is_stray.any()):
                 faults.append(fault)
     if faults:
-        raise all_of(faults)
-    flags = sorted({flag for typed in numeric.values() for flag in typed.flags})
-    return result, [f"Dropped the flags {listed(flags)} after values."] if flags else []
+        raise all_of(faults, raw.lines[0])
+    used_scales = {name: levels for name, levels in scales.items() if name not in unused}
+    return result, _on_flags(numeric.values()) + _on_scales(used_scales)
+
+
+def _on_flags(columns: Iterable[TypedColumn]) -> list[str]:
+    flags = sorted({flag for typed in columns for flag in typed.flags})
+    return [f"Dropped the flags {listed(flags)} after values."] if flags else []
+
+
+def _on_scales(scales: dict[Name, list[str]]) -> list[str]:
+    by_ends = defaultdict(list)
+    for name, levels in scales.items():
+        by_ends[folded(levels[0]), folded(levels[-1])].append(name)
+    read = [f"{listed(names, 3)} from {low} to {high}" for (low, high), names in by_ends.items()]
+    return [f"Read as scales: {'; '.join(read)}."] if read else []
 
 
 def _orders(raw: RawTable, source: Source) -> dict[Name, Sequence[Any]]:
@@ -106,12 +114,35 @@ def _orders(raw: RawTable, source: Source) -> dict[Name, Sequence[Any]]:
     return by_glob | by_name
 
 
-def _typed(column: str, na_values: list[str]) -> TypedColumn | None:
-    """None for a column of text."""
+def _typed(name: Name, column: str, na_values: list[str]) -> TypedColumn | None:
+    """None for a column of text: one in which at most half of the filled cells are numbers."""
     typed = TypedColumn(column, na_values)
-    if typed.is_stray.any() and (unlabelled := without_labels(column)) is not column:
-        typed = TypedColumn(unlabelled, na_values)
-    return None if typed.share_of_numbers < _NUMERIC_SHARE or _is_dates(typed, column) else typed
+    if not typed.is_stray.any():
+        return None if _is_dates(typed, column) else typed
+    if (plainer := _in_seconds(without_labels(column))) is not column:
+        typed = TypedColumn(plainer, na_values)
+    if typed.share_of_numbers <= 0.5 or _is_dates(typed, column):
+        return None
+    strays = set(itertools.compress(column.split(END), typed.is_stray))
+    has_bands = has_rank_name(name) and any(as_one_number(cell) != cell for cell in strays)
+    return None if has_bands or (strays and typed.unit == cells.YES_OR_NO) else typed
+
+
+def _in_seconds(column: str) -> str:
+    """Durations as h:mm:ss. A writer who leaves out the hours does so for all that have none."""
+    if not re.search(r"\d:\d\d:\d\d", column[:20_000]):
+        return column
+    entries = column.split(END)
+    found = [_DURATION.fullmatch(entry.strip()) for entry in entries]
+    hours = {parts[1] and int(parts[1]) for parts in found if parts}
+    if not hours or {None, 0} <= hours:
+        return column
+    return joined(
+        cells.spelt(3600 * int(parts[1] or 0) + 60 * int(parts[2]) + float(parts[3]))
+        if parts
+        else entry
+        for entry, parts in zip(entries, found, strict=True)
+    )
 
 
 def _borrowed_mark(typed: TypedColumn, marks: set[str], sep: str) -> str | None:
@@ -194,38 +225,17 @@ def _as_gaps(strays: Iterable[str]) -> str:
     return file_option("na_values", spellings if is_short else None)
 
 
-def text_among_numbers(series: pd.Series) -> TextCause | None:
-    """For a text column that holds some numbers, why it is not numeric."""
-    entries = as_cells(series.dropna())
-    if not entries or not isinstance(series.dropna().iloc[0], str | Number):
-        return None
+def on_numbers_in_text(name: Name, series: pd.Series) -> list[str]:
+    """Why a column that holds a fair share of numbers is text."""
+    filled = series.dropna()
+    if filled.empty or not isinstance(filled.iloc[0], str | Number) or has_rank_name(name):
+        return []
+    entries = as_cells(filled)
     typed = TypedColumn(joined(cell.replace(END, "") for cell in entries))
-    share = typed.share_of_numbers
-    if not typed.is_number.any() or (typed.unit and share < 0.2):
-        return None
-    return TextCause(share, list(dict.fromkeys(itertools.compress(entries, typed.is_stray))))
-
-
-def on_text_among_numbers(causes: dict[Name, TextCause]) -> list[str]:
-    """Columns that are kept from being numbers by the same few words share a note."""
-    notes = []
-    by_words = defaultdict(list)
-    for name, cause in causes.items():
-        if not cause.strays:
-            notes.append(
-                f"{quoted(name)} is skipped: its numbers are stored as text. Convert it, or read "
-                "the file with rankmi.read_table."
-            )
-        elif cause.may_be_gaps:
-            by_words[tuple(sorted(cause.strays))].append(name)
-        else:
-            notes.append(
-                f"{quoted(name)} is skipped: only {cause.share:.0%} of its cells are numbers; "
-                f"{quoted(cause.strays[0])} is not."
-            )
-    for strays, names in by_words.items():
-        notes.append(
-            f"{listed(names)} {'is' if len(names) == 1 else 'are'} skipped: among the numbers "
-            f"stands {listed(strays)}. If that marks a gap, use {_as_gaps(strays)}."
-        )
-    return notes
+    strays = list(itertools.compress(entries, typed.is_stray))
+    if typed.share_of_numbers < 0.2 or typed.unit == cells.YES_OR_NO or not strays:
+        return []
+    return [
+        f"{quoted(name)} is skipped as text: among its numbers stands {quoted(strays[0])}. "
+        f"{_as_gaps(strays)} would count that as a gap."
+    ]

@@ -76,10 +76,3 @@ def _is_date_number(name: object, values: np.ndarray) -> bool:
     ranges = ((15_000, 60_000), (190_001, 210_012), (5e8, 4e9), (5e11, 4e12))
     in_range = any(least <= low and high <= most for least, most in ranges)
     return in_range and bool(_DATE_NAME.search(words))
-
-
-def may_be_days(values: np.ndarray) -> bool:
-    """Whole numbers that all fall where a spreadsheet puts the days of 2005 to 2035."""
-    if values.dtype.kind != "i":
-        return False
-    return values[0] >= 38_353 and 38_353 <= values.min() < values.max() <= 49_674

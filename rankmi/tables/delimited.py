@@ -4,6 +4,7 @@ import contextlib
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -16,14 +17,16 @@ _SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 _LONG_QUOTE = re.compile(r'"(?:[^"]|""){200,}+"(?=[,;\t|\n]|$)(?<![,;\t|]")')
 _QUOTED = re.compile(r'"[^"]*"')
+_WORD = re.compile(r'(?:"[^"]*")+|[^ \t\n]+')
 _BLOCK = 1 << 18  # small enough for the cache, and for the allocator to reuse
 _SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
 
 
 def _encoding_hint() -> str:
     return (
-        f"Name its encoding with {file_option('encoding')}: "
-        "likely cp1252 (Western Windows), gbk (Chinese) or utf-16."
+        f"Name its encoding with {file_option('encoding')}, by its language: cp1252 (Western "
+        "European), cp1250 (Central European), cp1251 (Cyrillic), cp932 (Japanese), gbk (Chinese) "
+        "or cp949 (Korean). Excel's Unicode Text is utf-16."
     )
 
 
@@ -150,20 +153,20 @@ class Splitter:
             raise InputError(
                 f"Line {start} opens a quote that is not closed. The file may be cut off."
             ) from None
-        if len(taken) > 1 and self._are_ditto_marks(first, taken[-1]):
-            raise InputError(
-                f"Line {start} has a cell that is just a quote mark, which joins it to line "
-                f"{self.line}. If it is a ditto mark, write the value out."
-            )
         return Record(start, "".join(taken), cells or [""])
-
-    def _are_ditto_marks(self, first: str, last: str) -> bool:
-        upper, lower = ([cell.strip() for cell in line.split(self._sep)] for line in (first, last))
-        return len(upper) == len(lower) > 1 and '"' in upper and '"' in lower
 
     def _cells(self, lines: Iterator[str], strict: bool) -> list[str]:
         reader = csv.reader(lines, delimiter=self._sep, skipinitialspace=True, strict=strict)
         return next(reader, [])
+
+
+def with_tabs_for_blanks(path: Path, source: Source, out: Path) -> Source:
+    """Write columns that runs of blanks part to `out`, and say how to read that."""
+    with opened(path, source.encoding) as blocks, out.open("w", encoding="utf-8") as text:
+        for line in lines_of(blocks):
+            is_comment = line.startswith("# ")
+            text.write(line if is_comment else "\t".join(_WORD.findall(line)) + "\n")
+    return replace(source, sep="\t", encoding="utf-8")
 
 
 def records(lines: Iterator[str], sep: str) -> Iterator[Record]:

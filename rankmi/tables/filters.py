@@ -1,5 +1,6 @@
 """The rows that options ask for: `where`, `where_not` and `drop_rows`."""
 
+import difflib
 import operator
 import os
 from dataclasses import replace
@@ -15,6 +16,7 @@ from rankmi.names import Name, as_list, counted, find, listed, named_exactly, qu
 from rankmi.spelling import COMPARISON, file_option, in_shell
 from rankmi.tables import cells
 from rankmi.tables.columns import distinct_cells, typed_columns
+from rankmi.tables.doubts import doubt
 from rankmi.tables.numbers import Array, TypedColumn
 from rankmi.tables.options import Source
 from rankmi.tables.parse import RawTable
@@ -50,28 +52,38 @@ def conditions_of(source: Source) -> list[Condition]:
 
 def filtered(raw: RawTable, conditions: list[Condition], source: Source) -> RawTable:
     """Comparisons come last, so that odd cells in rows that are left out anyway stop nothing."""
+    whole = raw
     for condition in sorted(conditions, key=lambda c: c.column_and_sign(raw.names)[1] is not None):
         wanted, sign = condition.column_and_sign(raw.names)
         name = find(wanted, raw.names)
-        if sign is None:
-            kept, notes = _equal(raw, name, condition)
+        values = as_list(condition.values)
+        if sign is None:  # several values are alternatives
+            which, entries = distinct_cells(raw.column(name))
+            kept = _matches(entries, values)[0][which] == (condition.keyword == "where")
         else:
             kept = _compared(raw, name, sign, condition, source)
-            notes = []
         if not kept.any():
             asked = file_option(condition.keyword, {condition.key: condition.values})
             held = listed(distinct_cells(raw.column(name))[1])
             raise InputError(f"No row is left by {asked}. That column holds {held}.")
-        raw = _with(raw, kept, notes)
+        if sign is None and not source.no_tidy and _matches(entries, values)[1]:
+            _require_all(values, distinct_cells(whole.column(name))[1], f"in {quoted(name)}")
+        raw = _with(raw, kept, is_leaving_out=condition.keyword == "where_not")
     return raw
 
 
-def _equal(raw: RawTable, name: Name, condition: Condition) -> tuple[Array, list[str]]:
-    """Several values are alternatives."""
-    which, entries = distinct_cells(raw.column(name))
-    matches, unmatched = _matches(entries, as_list(condition.values))
-    notes = [f"No row has {listed(unmatched)} in {quoted(name)}."] if unmatched else []
-    return matches[which] == (condition.keyword == "where"), notes
+def _with(raw: RawTable, kept: Array, is_leaving_out: bool) -> RawTable:
+    if kept.all():
+        return raw
+    left_out = raw.rows_left_out + is_leaving_out * int(np.count_nonzero(~kept))
+    return replace(raw.take(np.flatnonzero(kept)), rows_left_out=left_out)
+
+
+def _require_all(wanted: list[Any], entries: list[str], place: str) -> None:
+    if unmatched := _matches(entries, wanted)[1]:
+        near = difflib.get_close_matches(str(unmatched[0]), entries[:20_000], n=1)
+        hint = f"Did you mean {quoted(near[0])}?" if near else "Mend or remove it."
+        raise doubt(f"No row has {listed(unmatched)} {place}. {hint}")
 
 
 def _compared(raw: RawTable, name: Name, sign: str, condition: Condition, source: Source) -> Array:
@@ -99,23 +111,26 @@ def _as_bound(given: object, mark: str) -> Any:
     return typed.values(mark if mark in typed.marks else typed.marks)[0]
 
 
-def without_listed(raw: RawTable, listing: Any, label: Name | None) -> RawTable:
+def without_listed(raw: RawTable, source: Source, label: Name | None) -> RawTable:
     """Without `label`, the first text column that holds any of the listed labels names the rows."""
+    listing: Any = source.drop_rows
     labels = _read_list(listing) if isinstance(listing, str | os.PathLike) else list(listing)
     texts = [name for name in raw.names if isinstance(raw.column(name), str)]
     for name in texts[:20] if label is None else [find(label, raw.names)]:
         which, entries = distinct_cells(raw.column(name))
-        matches, unmatched = _matches(entries, labels)
+        matches, _ = _matches(entries, labels)
         if matches.all():
             raise InputError(f"No row is left by {file_option('drop_rows')}.")
         if matches.any():
-            notes = [f"Left out {counted(int(matches[which].sum()), 'row')} by {quoted(name)}."]
-            if unmatched:
-                notes.append(f"No row is labelled {listed(unmatched)}.")
-            return _with(raw, ~matches[which], notes)
-    return (
-        replace(raw, notes=[*raw.notes, f"No row is labelled {listed(labels)}."]) if labels else raw
-    )
+            if not source.no_tidy:
+                _require_all(labels, entries, f"in {quoted(name)}")
+            note = f"Left out {counted(int(matches[which].sum()), 'row')} by {quoted(name)}."
+            return replace(
+                _with(raw, ~matches[which], is_leaving_out=True), notes=[*raw.notes, note]
+            )
+    if not source.no_tidy:
+        _require_all(labels, [], "as its label")
+    return raw
 
 
 def _read_list(path: Any) -> list[str]:
@@ -137,8 +152,3 @@ def _matches(entries: list[str], wanted: list[Any]) -> tuple[Array, list[Any]]:
     return np.array([key in keys for key in entry_keys]), [
         v for v in wanted if cells.key(v) in absent
     ]
-
-
-def _with(raw: RawTable, kept: Array, notes: list[str]) -> RawTable:
-    taken = raw if kept.all() else raw.take(np.flatnonzero(kept))
-    return replace(taken, notes=raw.notes + notes)

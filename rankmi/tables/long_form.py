@@ -1,6 +1,8 @@
 """Recognising a long table that was given without `pivot`, so as to show the options for it."""
 
 import re
+from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
@@ -10,43 +12,63 @@ from rankmi.spelling import in_shell, option
 _YEAR_COLUMN = re.compile(r"(19|20)\d\d\b.*")
 _YEAR_GLOB = "[12][09][0-9][0-9]*"
 _VALUE_NAME = re.compile(r"(obs |data |numeric )?value|wert|valeur|valor")
-_INDICATOR_NAME = re.compile(r".*\b(indicator|series|variable|measure|metric|subject|item)\b.*")
+_INDICATOR_NAME = re.compile(r".*\b(indicator|series|variable|measure|metric)\b.*")
 _TIME_NAME = re.compile(r"year|time|time period|period|date")
 _SAMPLE = 20_000
 
 
-def on_long_form(frame: pd.DataFrame) -> list[str]:
-    kinds = {
-        name: dtype.kind for name, dtype in zip(frame.columns.tolist(), frame.dtypes, strict=True)
-    }
-    numbers = [name for name, kind in kinds.items() if kind in "fiu"]
-    times = [name for name in frame.columns[:40] if _TIME_NAME.fullmatch(words_of(name))]
-    values = _values([name for name in numbers if name not in times])
-    if values is None:
-        return []
+@dataclass(frozen=True)
+class LongForm:
+    options: dict[str, Name]  # that would read it
+    is_named_so: bool  # else it may merely be a table with one measure
+
+    @property
+    def has_years_as_columns(self) -> bool:
+        return self.options["values"] == _YEAR_GLOB
+
+    @property
+    def sentence(self) -> str:
+        spelt = [option(keyword, value) for keyword, value in self.options.items()]
+        options = " ".join(spelt) if in_shell() else f"read_table({', '.join(spelt)})"
+        return f"This is a long table, with a line for each indicator. {options} reads it as one."
+
+
+def long_form_of(frame: pd.DataFrame, time: list[Name]) -> LongForm | None:
+    dtypes = dict(zip(frame.columns.tolist(), frame.dtypes, strict=True))
+    times = time + [name for name in frame.columns[:40] if _TIME_NAME.fullmatch(words_of(name))]
+    texts = [n for n, d in dtypes.items() if d.kind == "O" and not getattr(d, "ordered", False)]
     sample = frame.iloc[:: len(frame) // _SAMPLE + 1]
-    texts = [name for name, kind in kinds.items() if kind == "O" and name not in times]
-    counts = {name: sample[name].dropna().astype(str).nunique() for name in texts[:30]}
+    counts = {n: sample[n].dropna().map(str).nunique() for n in texts[:30] if n not in times}
     repeating = [name for name, count in counts.items() if 2 <= count <= len(sample) / 2]
+    if len(repeating) < 2:
+        return None
     named = [name for name in repeating if _INDICATOR_NAME.fullmatch(words_of(name))]
-    if not named and (len(repeating) < 2 or values == _YEAR_GLOB):
-        return []
     pivot = max(named, key=counts.__getitem__) if named else min(repeating, key=counts.__getitem__)
     labels = [name for name in repeating if name != pivot and name not in named]
     if not labels:
-        return []
-    wanted = {"pivot": pivot, "values": values, "id": max(labels, key=counts.__getitem__)}
+        return None
+    label = max(labels, key=counts.__getitem__)
+    numbers = [name for name in dtypes if name not in texts and name not in times]
+    values = _values(sample, numbers, [label, pivot], bool(named))
+    if values is None:
+        return None
+    options = {"pivot": pivot, "values": values, "id": label}
     if times and frame[times[0]].nunique() > 1:
-        wanted["time"] = times[0]
-    spelt = [option(keyword, value) for keyword, value in wanted.items()]
-    options = " ".join(spelt) if in_shell() else f"read_table({', '.join(spelt)})"
-    return [f"This looks like a long table, with a line for each indicator. If so, use: {options}"]
+        options["time"] = times[0]
+    return LongForm(options, bool(named or _VALUE_NAME.fullmatch(words_of(values))))
 
 
-def _values(numbers: list[Name]) -> Name | None:
+def _values(
+    sample: pd.DataFrame, numbers: list[Any], keys: list[Name], is_named: bool
+) -> Name | None:
     """The one column of values, or a glob for columns that are years."""
-    if len(numbers) == 1:
-        return numbers[0]
-    if numbers and all(_YEAR_COLUMN.fullmatch(str(name)) for name in numbers):
+    if is_named and len(numbers) > 1 and all(_YEAR_COLUMN.fullmatch(str(n)) for n in numbers):
         return _YEAR_GLOB
-    return next((name for name in numbers[:40] if _VALUE_NAME.fullmatch(words_of(name))), None)
+    if len(numbers) > 10:
+        return None
+    by_key = [sample.groupby(sample[key].map(str)) for key in keys]
+    # A code is the same in all the lines of its label, or of its indicator.
+    measures = [n for n in numbers if all(one[n].nunique().max() > 1 for one in by_key)]
+    if len(measures) == 1:
+        return measures[0]
+    return next((n for n in measures if is_named and _VALUE_NAME.fullmatch(words_of(n))), None)

@@ -142,6 +142,17 @@ class TypedColumn:
         return values
 
 
+def rough_numbers(column: Any) -> NDArray[np.float64] | None:
+    """A rough reading, enough to know a total or an index by."""
+    if not isinstance(column, str):
+        return np.asarray(column, float) if column.dtype.kind in "fiu" else None
+    typed = TypedColumn(column)
+    if typed.share_of_numbers < 0.5 or not typed.marks:
+        return None
+    values = typed.values(typed.marks[0])
+    return None if values.dtype == object else np.asarray(values, float)
+
+
 def factorized(column: str) -> tuple[Array, list[str]]:
     """For each cell its place among the distinct ones, and those in order of appearance."""
     text = f"{END}{column}{END}".encode()

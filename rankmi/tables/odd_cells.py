@@ -1,12 +1,17 @@
-"""Cells that cannot be read. All of a file's are reported at once, so that one edit mends them."""
+"""Cells that cannot be read. A file's are reported together, in a few lines."""
+
+from collections import defaultdict
 
 import numpy as np
 
 from rankmi.errors import InputError
-from rankmi.names import Name, quoted
+from rankmi.names import Name, listed, quoted
+from rankmi.spelling import file_option
 from rankmi.tables.numbers import Array
 
-_MOST_SHOWN = 25  # spellings in a column, and columns
+_MOST_SPELLINGS = 5
+_MOST_CAUSES = 3
+_NEAR_THE_TOP = 3  # lines
 
 
 class OddCells(InputError):
@@ -27,19 +32,33 @@ class OddCells(InputError):
             firsts.setdefault(quoted(column[row].strip()), row)
         (cell, place), *others = [
             (cell, f"row {row + 1}" if lines is None else f"line {lines[row]}")
-            for cell, row in list(firsts.items())[:_MOST_SHOWN]
+            for cell, row in list(firsts.items())[:_MOST_SPELLINGS]
         ]
         more = [f"{other} in {where}" for other, where in others]
         if unshown := len(rows) - 1 - len(others):
             more.append(f"{unshown:,} more")
         likewise = f" (likewise {', '.join(more)})" if more else ""
+        self.name = name
+        self.cause = problem, frozenset(firsts)
+        self.last_line = None if lines is None else int(lines[rows[-1]])
         self.finding = f"In {place}, column {quoted(name)}, {cell} {problem}{likewise}."
         self.ways_on = ways_on
         super().__init__(f"{self.finding} {ways_on}")
 
 
-def all_of(faults: list[OddCells]) -> InputError:
-    parts = [fault.finding for fault in faults[:_MOST_SHOWN]]
-    if len(faults) > _MOST_SHOWN:
-        parts.append(f"So it is in {len(faults) - _MOST_SHOWN:,} more columns.")
-    return InputError(" ".join([*parts, *dict.fromkeys(fault.ways_on for fault in faults)]))
+def all_of(faults: list[OddCells], first_line: int) -> InputError:
+    line, *other_lines = {fault.last_line for fault in faults}
+    are_names = len({fault.cause for fault in faults}) == len(faults) > 1 and not other_lines
+    if are_names and line is not None and line < first_line + _NEAR_THE_TOP:
+        return InputError(
+            f"Line {line} holds text in {len(faults):,} columns of numbers. If it is the header, "
+            f"use {file_option('header_row', line)}."
+        )
+    by_cause = defaultdict(list)
+    for fault in faults:
+        by_cause[fault.cause].append(fault)
+    shown = [alike[0] for alike in by_cause.values()][:_MOST_CAUSES]
+    parts = [fault.finding for fault in shown]
+    if others := [fault.name for fault in faults if fault not in shown]:
+        parts.append(f"So it is in {listed(others)}.")
+    return InputError(" ".join([*parts, *dict.fromkeys(fault.ways_on for fault in shown)]))

@@ -6,12 +6,12 @@ from typing import IO, Any, Literal
 
 from rankmi.errors import InputError, must_be, require_count
 from rankmi.files import FilePath
-from rankmi.names import ColumnNames, Name, as_list, expand, find
+from rankmi.names import ColumnNames, Name, as_list, expand, find, named_exactly
 from rankmi.options import Options
 from rankmi.spelling import option
 
 Cell = str | float
-_TAB_SPELLINGS = ("tab", "\\t")
+_SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +34,10 @@ class ColumnOptions(Options):
     def named(self) -> list[Name]:
         """The names and globs by which options ask for attributes."""
         return as_list(self.columns)
+
+    def verbatim(self, names: Sequence[Name]) -> list[Name]:
+        """The columns of a frame whose text stays as it is."""
+        return named_exactly([*as_list(self.id), *as_list(self.time)], names)
 
     def left_out(self, names: Sequence[Name]) -> set[Name]:
         wanted = expand(self.columns, names) if as_list(self.columns) else set(names)
@@ -67,7 +71,7 @@ class FileOptions:
     def __post_init__(self) -> None:
         sep = self.separator
         if sep is not None and (len(sep.encode()) != 1 or sep in '"\r\n\0'):
-            raise must_be("sep", "one character, or tab", self.sep)
+            raise must_be("sep", "one character, tab or space", self.sep)
         if self.decimal not in (None, ".", ","):
             raise must_be("decimal", "a point or a comma", self.decimal)
         if (self.pivot is None) != (not as_list(self.values)):
@@ -79,7 +83,7 @@ class FileOptions:
 
     @property
     def separator(self) -> str | None:
-        return "\t" if self.sep in _TAB_SPELLINGS else self.sep
+        return self.sep and _SPELT_OUT.get(self.sep.lower(), self.sep)
 
     @property
     def gap_spellings(self) -> list[str]:

@@ -38,12 +38,13 @@ class RawTable:
     lines: NDArray[np.int64]  # where each row is in the file
     notes: list[str] = field(default_factory=list)
     after_gap: list[int] = field(default_factory=list)  # the rows that follow an empty line
+    after_heading: list[int] = field(default_factory=list)  # and those that follow a heading
     marks: frozenset[str] = frozenset()  # the decimal marks that the sample proved
     sep: str = ","
     gap_spellings: list[str] = field(default_factory=list)
     positions: NDArray[np.intp] | None = None  # among the rows of data, once some are left out
     cell_lines: NDArray[Any] | None = None  # (columns, rows), once the table is reshaped
-    cautions: list[str] = field(default_factory=list)  # on what may have been misread
+    rows_left_out: int = 0  # by `where_not` and `drop_rows`
 
     def column(self, name: Name) -> Any:
         return self.columns[self.names.index(name)]
@@ -97,9 +98,9 @@ def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
         lines=np.array(body.lines),
         notes=layout.notes + body.notes(),
         after_gap=body.after_gap,
+        after_heading=body.after_heading,
         marks=marks,
         sep=sep,
-        cautions=body.quotes.cautions(),
     )
 
 
@@ -160,10 +161,8 @@ def _read(
 
     def columns_of(chunk: bytes) -> list[Any]:
         # Skipping spaces slows the parser by a third, so it is asked for only where there are some.
-        padded = (
-            sep != " "
-            and b" " in chunk
-            and any(f"{start} ".encode() in b"\n" + chunk for start in "\n" + sep)
+        padded = b" " in chunk and any(
+            f"{start} ".encode() in b"\n" + chunk for start in "\n" + sep
         )
         frame = pd.read_csv(io.BytesIO(chunk), skipinitialspace=padded, **options)
         return [_part(values, plans[position]) for position, values in _arrays_of(frame)]

@@ -3,19 +3,16 @@
 import csv
 import itertools
 
-from rankmi.errors import InputError
 from rankmi.tables import cells
 from rankmi.tables.delimited import Record
+from rankmi.tables.doubts import doubt
 from rankmi.tables.layout import Layout
-
-_MOST_NAMED = 5
 
 
 class Quotes:
     def __init__(self, sep: str, layout: Layout) -> None:
         self._sep = sep
         self._layout = layout
-        self._joining: list[Record] = []
 
     def unwrapped(self, record: Record) -> Record | None:
         """The row, if the record is one that a spreadsheet held in a single cell."""
@@ -34,16 +31,11 @@ class Quotes:
             return
         if sum(self._is_row(line.replace('"', "").split(self._sep)) for line in lines) < 2:
             return
-        if not self._is_row(record.cells):
-            raise InputError(f"{_blame(record)} Remove the quote, or close it on its own line.")
-        self._joining.append(record)
-
-    def cautions(self) -> list[str]:
-        if not self._joining:
-            return []
-        blames = " ".join(map(_blame, self._joining[:_MOST_NAMED]))
-        more = " There are more such quotes." if len(self._joining) > _MOST_NAMED else ""
-        return [f"{blames}{more} They are read as one row; if the quote is stray, remove it."]
+        raise doubt(
+            f"A quote on line {record.line} joins lines {record.line} to "
+            f"{record.line + len(lines) - 1} into one cell, though they look like rows. If it is "
+            "stray, or a ditto mark, remove it. If they are one cell,"
+        )
 
     def _is_row(self, row: list[str]) -> bool:
         width = len(self._layout.names)
@@ -51,11 +43,3 @@ class Quotes:
             return False
         shapes = [cells.shape_of(cell) for cell in itertools.compress(row, self._layout.numeric)]
         return all(cells.number(shape) or cells.is_gap(shape) for shape in shapes)
-
-
-def _blame(record: Record) -> str:
-    last = record.line + record.text.rstrip("\n").count("\n")
-    return (
-        f"A quote on line {record.line} joins lines {record.line} to {last} into one cell, "
-        "though they look like rows."
-    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from rankmi.errors import InputError, warn
@@ -14,22 +15,19 @@ from rankmi.keywords import describe
 from rankmi.names import ColumnNames, Name, as_list, find, told_apart
 from rankmi.spelling import option
 from rankmi.tables import delimited, tidy
-from rankmi.tables.cautions import (
-    numeric_among,
-    on_odd_numbers,
-    on_outline,
-)
-from rankmi.tables.columns import typed_columns
+from rankmi.tables.columns import as_cells, typed_columns
 from rankmi.tables.crop import crop
 from rankmi.tables.delimited import Record
+from rankmi.tables.doubts import doubt
 from rankmi.tables.filters import conditions_of, filtered, without_listed
-from rankmi.tables.long_form import on_long_form
-from rankmi.tables.numbers import SHORT, Array, padded_width
+from rankmi.tables.gap_codes import without_gap_codes
+from rankmi.tables.long_form import LongForm, long_form_of
+from rankmi.tables.numbers import END, SHORT, Array, joined, padded_width
 from rankmi.tables.options import Cell, ColumnOptions, FileOptions, Source
 from rankmi.tables.parse import RawTable, parse
 from rankmi.tables.reshape import pivoted, transposed
 from rankmi.tables.sources import Fetched, fetch
-from rankmi.tables.summaries import without_summaries
+from rankmi.tables.summaries import summaries_in
 from rankmi.tables.typed_files import read_json, read_parquet
 from rankmi.tables.workbooks import Likeness, likeness_to_table, sheet_as_csv
 
@@ -39,16 +37,21 @@ class Table:
     frame: pd.DataFrame
     positions: Array  # of each row among the file's rows of data, before `where`
     notes: list[str]  # on what was dropped or renamed
-    cautions: list[str]  # on columns that may mislead a selection
     unused: set[Name]
     source: Source | None = None
     sha256: str | None = None
+    rows_left_out: int = 0  # by `where_not` and `drop_rows`
+    long_form: LongForm | None = None  # if it looks like one, and was read as it stands
 
     @property
     def is_slice(self) -> bool:
         """Whether a filter left out some of the file's rows."""
         source = self.source
         return bool(source and (source.where or source.where_not or source.drop_rows is not None))
+
+    @property
+    def stops_at_doubts(self) -> bool:
+        return self.source is not None and not self.source.no_tidy
 
     @property
     def paths(self) -> list[Path]:
@@ -99,7 +102,7 @@ def read_table(
     path : path or open file
         The file, a folder of Parquet parts, or "-" for standard input.
     sep : str, optional
-        The separator, or "tab". Detected by default.
+        The separator, "tab" or "space". Detected by default.
     decimal : "." or ",", optional
         The decimal mark. Detected by default.
     encoding : str
@@ -113,7 +116,7 @@ def read_table(
     no_header : bool
         The file has no names.
     no_tidy : bool
-        Below the header, drop no filled row on a guess.
+        Take the rows and values as they stand, whatever the doubt.
     na_values : cells
         More spellings of a gap, such as -999.
     where : dict, optional
@@ -157,7 +160,7 @@ def read_table(
     wanted = ColumnOptions.of(keywords)
     source = Source(path, **{option.name: keywords[option.name] for option in fields(FileOptions)})
     table = load(source, wanted, fingerprint=False)
-    warn(table.notes + table.cautions)
+    warn(table.notes)
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
 
 
@@ -173,46 +176,61 @@ def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Tab
         raw = _raw_table(file, folder, source, verbatim)
     names, repeated = told_apart(raw.names)
     raw = replace(raw, names=names, positions=None, gap_spellings=source.gap_spellings)
-    raw = replace(raw, notes=raw.notes + repeated, cautions=raw.cautions + on_outline(raw))
-    raw = _in_shape(raw, source, wanted)
+    raw = replace(raw, notes=raw.notes + repeated)
+    raw = _in_shape(raw, source, wanted, is_sheet=file.form in ("text", "workbook"))
     names = raw.names
 
     label = [find(name, names) for name in as_list(wanted.id)]
     needed = [find(name, names) for name in [*wanted.needed(), *as_list(wanted.time)]]
     unused = wanted.unused(names) - {*label, *needed}
     typed, notes = typed_columns(raw, source, label, unused)
+    if not source.no_tidy:
+        typed, on_codes = without_gap_codes(typed, unused | {*label, *as_list(wanted.time)})
+        notes += on_codes
     # A copy joins the columns of a type, which speeds a short, wide table and costs a long one.
     frame = pd.DataFrame(typed, index=raw.positions, copy=len(raw.lines) < SHORT)
     widths = {name: padded_width(column) for name, column in zip(names, raw.columns, strict=True)}
     if padded := {n: width for n, width in widths.items() if width and frame[n].dtype.kind != "O"}:
         frame.attrs[_PADDED] = padded
-    numeric = numeric_among({name: typed[name] for name in names if name not in unused})
-    cautions = on_long_form(frame) if source.pivot is None else []
+    long_form = None
+    if source.pivot is None and not source.no_tidy:
+        long_form = long_form_of(frame, [find(name, names) for name in as_list(wanted.time)])
+    if long_form and long_form.has_years_as_columns:
+        notes.append(long_form.sentence)
+    elif long_form and long_form.is_named_so:
+        raise doubt(long_form.sentence)
     return Table(
         frame=frame,
         positions=frame.index.to_numpy(),
         notes=raw.notes + notes,
-        cautions=raw.cautions + cautions + on_odd_numbers(numeric),
         unused=unused,
         source=source,
         sha256=sha256,
+        rows_left_out=raw.rows_left_out,
+        long_form=long_form,
     )
 
 
-def _in_shape(raw: RawTable, source: Source, wanted: ColumnOptions) -> RawTable:
+def _in_shape(raw: RawTable, source: Source, wanted: ColumnOptions, is_sheet: bool) -> RawTable:
     """Conditions apply to the file's own columns if they can, and else to the reshaped ones."""
-    conditions = conditions_of(source)
+    summaries = summaries_in(raw) if is_sheet and not source.no_tidy else None
+    early = conditions_of(source)
+    late = []
     if source.transpose or source.pivot is not None:
-        early = [condition for condition in conditions if condition.is_on_any(raw.names)]
-        conditions = [condition for condition in conditions if not condition.is_on_any(raw.names)]
-        raw = filtered(raw, early, source)
+        late = [condition for condition in early if not condition.is_on_any(raw.names)]
+        early = [condition for condition in early if condition.is_on_any(raw.names)]
+    if source.drop_rows is not None and not source.transpose:
+        raw = without_listed(raw, source, wanted.id)
+    raw = filtered(raw, early, source)
+    if summaries:
+        raw = summaries.applied(raw)
     if source.transpose:
         raw = transposed(raw, wanted.id)
-    if source.drop_rows is not None:
-        raw = without_listed(raw, source.drop_rows, wanted.id)
+        if source.drop_rows is not None:
+            raw = without_listed(raw, source, wanted.id)
     if source.pivot is not None:
         raw = pivoted(raw, source.pivot, source.values, wanted.id, wanted.time)
-    return filtered(raw, conditions, source)
+    return filtered(raw, late, source)
 
 
 def records_of(path: FilePath, likeness: Likeness) -> tuple[list[Record], str, str | None]:
@@ -239,6 +257,9 @@ def _as_text(file: Fetched, folder: Path, source: Source, likeness: Likeness) ->
         sheet, notes = sheet_as_csv(file.path, source, folder / "sheet", likeness)
         as_csv = replace(source, sep=",", encoding="utf-8", decimal=None)
         text = _Text(folder / "sheet", as_csv, sheet, notes)
+    elif source.separator == " ":
+        tabbed = delimited.with_tabs_for_blanks(file.path, source, folder / "tabbed")
+        text = _Text(folder / "tabbed", tabbed, None, [])
     if source.cells is not None:
         cropped = crop(text.path, text.source, folder / "range")
         text = text._replace(path=folder / "range", source=cropped)
@@ -256,5 +277,30 @@ def _raw_table(file: Fetched, folder: Path, source: Source, verbatim: list[Name]
         return (read_parquet if file.form == "parquet" else read_json)(file.path, source)
     path, source, _, notes = _as_text(file, folder, source, likeness_to_table)
     raw = parse(path, source, verbatim)
-    raw = tidy.without_spare_columns(replace(raw, notes=notes + raw.notes))
-    return raw if source.no_tidy else without_summaries(tidy.without_block_below(raw))
+    raw = replace(raw, notes=notes + raw.notes)
+    if source.no_tidy:
+        return tidy.without_spare_columns(raw)
+    return tidy.without_block_below(tidy.without_spare_columns(tidy.without_block_beside(raw)))
+
+
+def typed_frame(frame: pd.DataFrame, verbatim: list[Name]) -> tuple[pd.DataFrame, list[str]]:
+    """Text that holds numbers, or a usual scale, is read as a file's would be."""
+    names: list[Name] = list(frame.columns.tolist())
+    texts: dict[Name, str] = {}
+    for name, dtype in zip(names, frame.dtypes, strict=True):
+        may_be_text = dtype.kind == "O" and name not in verbatim
+        if may_be_text and pd.api.types.infer_dtype(frame[name]) in (
+            "string",
+            "mixed-integer",
+            "mixed",
+        ):
+            texts[name] = joined(cell.replace(END, "") for cell in as_cells(frame[name]))
+    texts = {name: text for name, text in texts.items() if not padded_width(text)}
+    if not texts or frame.empty:
+        return frame, []
+    raw = RawTable(list(texts), list(texts.values()), np.arange(1, len(frame) + 1))
+    typed, notes = typed_columns(raw, Source("", no_tidy=True), (), ())
+    for name, values in typed.items():
+        if values.dtype != object and pd.notna(values).any():
+            frame.isetitem(names.index(name), values)
+    return frame, notes

@@ -15,6 +15,7 @@ from rankmi.names import counted, quoted, shortened
 from rankmi.spelling import file_option
 from rankmi.tables import cells, limits
 from rankmi.tables.delimited import Record, Splitter
+from rankmi.tables.doubts import doubt
 from rankmi.tables.layout import Layout
 from rankmi.tables.quotes import Quotes
 from rankmi.tables.scanner import Scanner
@@ -40,7 +41,8 @@ class Body:
     def __init__(self, sep: str, layout: Layout, tidy: bool) -> None:
         self.lines = array("q")  # the line on which each row of data starts
         self.after_gap: list[int] = []  # the rows that follow an empty line
-        self.quotes = Quotes(sep, layout)
+        self.after_heading: list[int] = []
+        self._quotes = Quotes(sep, layout)
         self._sep = sep
         self._layout = layout
         self._width = len(layout.names)
@@ -84,8 +86,9 @@ class Body:
             record = splitter.split(text)
             if record.line < self._layout.first_line:
                 continue
-            self.quotes.check(record)
-            if unwrapped := self.quotes.unwrapped(record):
+            if self._tidy:
+                self._quotes.check(record)
+            if unwrapped := self._quotes.unwrapped(record):
                 record = unwrapped
                 self._odd["wrapped"].append(record)
             waiting.append(record)
@@ -127,23 +130,37 @@ class Body:
                 self._odd["header"].append(record)
             elif self._tidy and self._is_note(record, filled, at_foot):
                 self._odd["note"].append(record)
+                self.after_heading.append(len(self.lines))
             else:
                 yield self._keep(record)
 
     def _is_note(self, record: Record, filled: list[str], at_foot: bool) -> bool:
-        below_table = at_foot and self._gap and len(self.lines) > 0
+        is_below = at_foot and self._gap and len(self.lines) > 0
         if self._has_values(record.cells):
-            apart = below_table or (at_foot and bool(_NOTE.match(filled[0])))
-            ragged = len(record.cells) != self._width and not self._odd.get("short")
-            return apart and (ragged or 2 * len(filled) < self._width) and bool(self.lines)
+            return at_foot and len(self.lines) > 0 and self._is_note_with_values(record, filled)
         reads_as_note = _NOTE.match(filled[0]) or _PROSE.match(filled[0])
-        if below_table or len(record.cells) != self._width or reads_as_note:
+        if is_below or len(record.cells) != self._width or reads_as_note:
             return self._width > 1
-        if len(filled) > 1:
+        return len(filled) == 1 and self._is_heading(record, filled[0])
+
+    def _is_note_with_values(self, record: Record, filled: list[str]) -> bool:
+        """At the foot. A note may hold a year, but it must then read as a note."""
+        if len(record.cells) == self._width and 2 * len(filled) >= self._width:
             return False
-        # A lone label is a row without data, unless it stands out as a heading does.
-        column = [cell.strip() for cell in record.cells].index(filled[0])
-        shouts = filled[0].isupper() and len(filled[0]) > 5 and " " in filled[0]
+        if _NOTE.match(filled[0]):
+            return True
+        if not self._gap:
+            return False
+        is_under_heading = self.after_heading[-1:] == [len(self.lines)]
+        is_prose = _PROSE.match(filled[0]) or not any(map(_is_number, filled))
+        if not is_under_heading and not is_prose:
+            raise rows_below(record.line, self.lines[-1])
+        return True
+
+    def _is_heading(self, record: Record, text: str) -> bool:
+        """A lone label is a row without data, unless it stands out."""
+        column = [cell.strip() for cell in record.cells].index(text)
+        shouts = text.isupper() and len(text) > 5 and " " in text
         return self._width > 2 and (self._gap or shouts or self._layout.numeric[column])
 
     def _keep(self, record: Record) -> bytes:
@@ -152,21 +169,41 @@ class Body:
         if len(row) > width and _filled(row[width:]):
             raise long_row(record.line, len(row), width)
         if len(row) < width and (any(self._layout.names[len(row) :]) or not self._headers):
-            if not record.text.endswith("\n") and "short" not in self._odd:
-                raise InputError(
-                    f"The file seems cut off: line {record.line}, its last, has "
-                    f"{counted(len(row), 'cell')} where the header has {width}."
-                )
+            if self._tidy:
+                raise _short_row(record, width)
             self._odd["short"].append(record)
         if self._gap:
             self.after_gap.append(len(self.lines))
         self._gap = False
         self.lines.append(record.line)
-        if len(row) == width and self._sep != " " and record.text.endswith("\n"):
+        if len(row) == width and record.text.endswith("\n"):
             return record.text.encode()
         text = io.StringIO()
         csv.writer(text, delimiter=self._sep).writerow((row + [""] * width)[:width])
         return text.getvalue().encode()
+
+
+def rows_below(line: int, last_of_table: int) -> InputError:
+    above = file_option("cells", f"1:{last_of_table}")
+    return doubt(
+        f"From line {line} on, numbers stand apart below the table. {above} reads it alone;"
+    )
+
+
+def _short_row(record: Record, expected: int) -> InputError:
+    cause = (
+        "A cell may be lost from its middle"
+        if record.text[-1] == "\n"
+        else "The file seems cut off"
+    )
+    return doubt(
+        f"Line {record.line} has {counted(len(record.cells), 'cell')}, but the header has "
+        f"{expected}. {cause}: mend it. If only gaps are missing, from its end,"
+    )
+
+
+def _is_number(cell: str) -> bool:
+    return cells.number(cells.shape_of(cell)) is not None
 
 
 def long_row(line: int, count: int, expected: int) -> InputError:

@@ -53,9 +53,8 @@ class Scanner:
         ends_cell = (text == self._sep) | is_newline
         is_blank = ends_cell.copy()  # marks the end of each cell that may be blank
         is_blank[1:] &= ends_cell[:-1] | (text[:-1] == _SPACE)
-        # A last line may lack its end, and a run of spaces is one separator.
+        # A last line may lack its end.
         regular = (lengths <= limits.LONGEST_CELL) & is_newline[starts[1:] - 1]
-        regular &= self._sep != _SPACE
         if b'"' in data:
             is_quote = text == _QUOTE
             is_blank[2:] |= ends_cell[2:] & is_quote[1:-1] & is_quote[:-2]

@@ -38,6 +38,7 @@ _UNREAD = {
     rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": ("a SAS file", "PROC EXPORT"),
     rb"RD[XA][23]\n|X\n\x00\x00\x00": ("an R file", "write.csv"),
     rb"MATLAB \d\.\d MAT": ("a MATLAB file", "writetable"),
+    rb"(?i)(\s*+%.*+)*+\s*@relation\b": ("an ARFF file", "Weka's CSVSaver"),
     rb"ARROW1\x00": ("an Arrow or Feather file", "pandas' read_feather and to_csv"),
     rb"\x93NUMPY": ("a NumPy file", "numpy.savetxt"),
     rb"SQLite format 3\x00": ("an SQLite database", "sqlite3 -header -csv"),
@@ -65,6 +66,11 @@ def fetch(source: Source, scratch: Path) -> Fetched:
     try:
         if source.path == "-" or source.is_open:
             path = _copy(source.path if source.is_open else sys.stdin.buffer, scratch / "piped")
+        elif (path / "_delta_log").is_dir():
+            raise InputError(
+                f"{source.title} is a Delta table, whose folder still holds its deleted rows. "
+                "Save the table as Parquet, with a library that reads Delta."
+            )
         elif path.is_dir() and any(path.rglob("*.parquet")):
             return Fetched(path, "parquet", path)
         elif not path.is_file():
@@ -91,13 +97,13 @@ def fetch(source: Source, scratch: Path) -> Fetched:
         raise InputError(f"Cannot read {source.path}: {error.strerror or error}.") from None
 
 
-def _signature(path: Path) -> bytes:
+def _signature(path: Path, size: int = 64) -> bytes:
     with path.open("rb") as file:
-        return file.read(64)
+        return file.read(size)
 
 
 def _refuse_other_formats(path: Path, source: Source) -> None:
-    start = _signature(path)
+    start = _signature(path, 1 << 16)  # comments may come first
     for signature, (form, way) in _UNREAD.items():
         if re.match(signature, start):
             raise InputError(

@@ -1,153 +1,175 @@
-"""Rows that sum up the others. One is dropped for its numbers, or if it is named just Total."""
+"""Rows that sum up others are never ranked: dropped where the label agrees, and else a doubt."""
 
 import re
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
-from typing import Any
 
 import numpy as np
 
-from rankmi.names import folded, listed, quoted
-from rankmi.tables.numbers import END, Array
+from rankmi.errors import InputError
+from rankmi.names import Name, quoted
+from rankmi.spelling import file_option
+from rankmi.tables.doubts import doubt
+from rankmi.tables.numbers import END, Array, rough_numbers
 from rankmi.tables.parse import RawTable
-from rankmi.tables.tidy import rough_numbers
 
 _WORD = (
     r"((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|average|avg|mean|median"
     r"|overall|mittelwert|moyenne|promedio|итого|всего|合计|总计|合計|總計|平均值?)"
 )
 _JUST_TOTAL = re.compile(rf"{_WORD}( ?/ ?{_WORD})?[:.]?")
-_LIKE_TOTAL = re.compile(rf"{_WORD}( ?/ ?\w+| \(.*\)|,? all\b.*)?[:.]?")
-_SUBTOTAL = re.compile(
-    rf"{_LIKE_TOTAL.pattern}|.*(\b(sub-?)?total|\baverage|小计|合计)|subtotal\b.*"
+_LIKE_TOTAL = re.compile(
+    rf"{_WORD}( ?/ ?\w+| \(.*\))?[:.]?|.*(\b(sub-?)?total|\baverage|小计|合计)|subtotal\b.*"
 )
-_STATISTICS: dict[re.Pattern[str], Callable[[Array], Any]] = {
-    re.compile(r"min(imum)?"): np.min,
-    re.compile(r"max(imum)?"): np.max,
-    re.compile(r"count"): len,
-    re.compile(r"std\.? ?(dev)?|sd"): lambda values: np.std(values, ddof=1),
-    re.compile(r"all"): np.sum,
-}
-_FOOT = 8  # rows at the end in which summaries are looked for
-_SURE_DIGITS = 4  # a sum that matches in so many digits is no coincidence
+_MAY_BE_TOTAL = re.compile(rf"(?:{_LIKE_TOTAL.pattern})|({_WORD}|all)\b.*|")
+_STATISTIC = re.compile(rf"min(imum)?|max(imum)?|count|std\.? ?(dev)?|sd|all|{_JUST_TOTAL.pattern}")
+_MOST_COLUMNS = 8
+_MOST_SEARCHED = 50_000  # rows, among which sums of runs are looked for
+_SURE_DIGITS = 3  # that match beyond one column's, and beyond those of the number of rows
 
 
-def without_summaries(raw: RawTable) -> RawTable:
-    labels = _edge_labels(raw)
-    rows = len(labels)
-    end = _end_by_names(raw, labels)
-    cautions = []
-    if end == rows and 6 <= rows <= 50_000:
-        last = _Evidence.of(raw, rows - 1, slice(rows - 1))
-        is_unlabelled = not labels[-1] and all(labels[-_FOOT:-1])
-        is_sum = last.sums >= max(2, last.checked / 2)
-        is_mean = last.means == last.checked >= 2
-        if (is_sum and last.digits >= _SURE_DIGITS) or ((is_sum or is_mean) and is_unlabelled):
-            end -= 1
-        elif is_sum or (is_mean and last.checked > 2):
-            cautions.append(
-                f"Line {raw.lines[-1]} may sum up the other rows, but is kept as a row."
-            )
-    start = int(end > 3 and labels[0] not in labels[1:] and _sums_up(raw, labels, 0, slice(1, end)))
+@dataclass(frozen=True)
+class Summaries:
+    """By line in the file, so that filters may come between finding them and acting."""
 
-    notes = []
-    for row in [*range(start), *range(end, rows)]:
-        label = f" ({quoted(labels[row])})" if labels[row] else ""
-        notes.append(f"Dropped line {raw.lines[row]}{label}, which sums up the other rows.")
-    labelled = compress(range(start, end), labels[start:end])
-    if inner := [row for row in labelled if _SUBTOTAL.fullmatch(labels[row])]:
-        cautions.append(
-            f"Kept as rows, though named like totals: {listed(labels[row] for row in inner)} "
-            f"(from line {raw.lines[inner[0]]})."
+    label: Name | None
+    dropped: dict[int, str]  # with each one's label
+    doubtful: dict[int, str]
+
+    def applied(self, raw: RawTable) -> RawTable:
+        if doubtful := raw.lines[np.isin(raw.lines, list(self.doubtful))].tolist():
+            raise self._doubt(doubtful)
+        is_dropped = np.isin(raw.lines, list(self.dropped))
+        if not is_dropped.any() or is_dropped.all():
+            return raw
+        lines = raw.lines[is_dropped].tolist()
+        each = [
+            f"line {line} ({quoted(self.dropped[line])})".removesuffix(" ('')") for line in lines
+        ]
+        more = f" and {len(each) - 4:,} more" if len(each) > 4 else ""
+        note = f"Dropped what sums up other rows: {', '.join(each[:4])}{more}."
+        return replace(raw.take(np.flatnonzero(~is_dropped)), notes=[*raw.notes, note])
+
+    def _doubt(self, lines: list[int]) -> InputError:
+        if self.label is None:
+            return doubt(f"Line {lines[0]} seems to sum up other rows. If so, delete it. If not,")
+        labels = list(dict.fromkeys(self.doubtful[line] for line in lines))
+        return doubt(
+            f"Line {lines[0]} ({quoted(labels[0])}) seems to sum up other rows. If so, use "
+            f"{file_option('where_not', {self.label: labels[:10]})}. If not,"
         )
-    kept = raw if end - start == rows else raw.take(np.arange(start, end))
-    return replace(kept, notes=raw.notes + notes, cautions=raw.cautions + cautions)
 
 
-def _end_by_names(raw: RawTable, labels: list[str]) -> int:
-    """Where the data end, above any rows that are named as summaries and prove to be."""
-    rows = first = len(labels)
-    while first > max(rows - _FOOT, 2) and _may_be_summary(labels[first - 1]):
-        first -= 1
-    if rows - first == 1 and not _LIKE_TOTAL.fullmatch(labels[-1]):
-        return rows  # Max is a name too
-    for end in range(first, rows):
-        if all(_sums_up(raw, labels, row, slice(end)) for row in range(end, rows)):
-            return end
-    return rows
+def summaries_in(raw: RawTable) -> Summaries:
+    if len(raw.lines) > _MOST_SEARCHED and not _may_have_total(raw):
+        return Summaries(None, {}, {})
+    label, cells = _labels(raw)
+    distinct = {cell: cell.casefold() for cell in set(cells)}
+    labels = [distinct[cell] for cell in cells]
+    by_name = _named_at_the_ends(labels)
+    by_numbers = _summing(raw, by_name) - by_name
+    agreeing = {row for row in by_numbers if _MAY_BE_TOTAL.fullmatch(labels[row])}
+    doubtful = by_numbers - agreeing
+    if label is None:  # then a blank says nothing
+        agreeing, doubtful = set(), by_numbers
+    if 2 * len(distinct) > len(labels):  # in a column of categories, Total is one of them
+        totals = {text for text in distinct.values() if _LIKE_TOTAL.fullmatch(text)}
+        doubtful |= {row for row, text in enumerate(labels) if text in totals} if totals else set()
+    dropped = by_name | agreeing
+
+    def by_line(rows: set[int]) -> dict[int, str]:
+        return {int(raw.lines[row]): cells[row] for row in sorted(rows)}
+
+    return Summaries(label, by_line(dropped), by_line(doubtful - dropped))
 
 
-def _may_be_summary(label: str) -> bool:
-    return any(pattern.fullmatch(label) for pattern in (_LIKE_TOTAL, *_STATISTICS))
-
-
-def _sums_up(raw: RawTable, labels: list[str], row: int, data: slice) -> bool:
-    label = labels[row]
-    if _JUST_TOTAL.fullmatch(label):
+def _may_have_total(raw: RawTable) -> bool:
+    """A quick look, at a long table's plain numbers and at the labels of its first and last row."""
+    texts = [column for column in raw.columns[:3] if isinstance(column, str)]
+    ends = [cell for text in texts for cell in (text[:99].split(END)[0], text[-99:].split(END)[-1])]
+    if any(_STATISTIC.fullmatch(cell.strip().casefold()) for cell in ends):
         return True
-    if _LIKE_TOTAL.fullmatch(label):
-        evidence = _Evidence.of(raw, row, data)
-        return 2 * (evidence.sums + evidence.means) > evidence.checked
-    statistic = next((f for name, f in _STATISTICS.items() if name.fullmatch(label)), None)
-    if statistic is None or row == 0:
-        return False
-    if any(map(_JUST_TOTAL.fullmatch, labels[data.stop : row])):
-        return True  # no data follow a total
-    matches = [
-        np.isclose(statistic(others), value, rtol=0.02) for value, others in _beside(raw, row, data)
-    ]
-    return 2 * sum(matches) > len(matches)
+    plain = [column for column in raw.columns if not isinstance(column, str)][:_MOST_COLUMNS]
+    return len(plain) > 1 and bool(_totals(np.nan_to_num(plain, posinf=0, neginf=0).clip(0, 1e100)))
 
 
-def _edge_labels(raw: RawTable) -> list[str]:
-    """Each row's first text among the first columns; in a long table, only near the ends."""
-    rows = len(raw.lines)
-    labels = [""] * rows
-    near_ends = range(rows) if rows < 5_000 else [0, *range(rows - _FOOT - 1, rows)]
-    for column in reversed([column for column in raw.columns[:3] if isinstance(column, str)]):
-        entries = dict(
-            zip(near_ends, _cells_near_ends(column, len(near_ends) == rows), strict=True)
-        )
-        if 2 * len({entries[row] for row in near_ends}) > len(near_ends):  # labels, not a category
-            for row in near_ends:
-                if any(map(str.isalpha, entries[row])):
-                    labels[row] = folded(entries[row])
-    return labels
+def _labels(raw: RawTable) -> tuple[Name | None, list[str]]:
+    """The likeliest label among the first columns. A total may be named in another of them."""
+    texts = {
+        name: list(map(str.strip, column.split(END)))
+        for name, column in zip(raw.names[:3], raw.columns[:3], strict=True)
+        if isinstance(column, str) and re.search(r"[^\W\d_]", column)
+    }
+    if not texts:
+        return None, [""] * len(raw.lines)
+    label = max(texts, key=lambda name: len(set(texts[name][:2_000])))
+    cells = texts.pop(label)
+    for others in texts.values():
+        cells = [cell or other for cell, other in zip(cells, others, strict=True)]
+    return label, cells
 
 
-def _cells_near_ends(column: str, all_are_near: bool) -> list[str]:
-    if all_are_near:
-        return column.split(END)
-    return [column[: column.index(END)], *column.rsplit(END, _FOOT + 1)[1:]]
+def _named_at_the_ends(labels: list[str]) -> set[int]:
+    """A first row called just Total, and the run of such names at the foot. Max is a name too."""
+    rows = len(labels)
+    end = rows
+    while end > 2 and _STATISTIC.fullmatch(labels[end - 1]):
+        end -= 1
+    foot = set(range(end, rows))
+    if not any(_JUST_TOTAL.fullmatch(labels[row]) for row in foot) and len(foot) < 2:
+        foot = set()
+    above = set(labels[1:end])
+    foot = {row for row in foot if labels[row] not in above}
+    is_first = end > 3 and _JUST_TOTAL.fullmatch(labels[0]) and labels[0] not in above
+    return foot | {0} if is_first else foot
 
 
-def _beside(raw: RawTable, row: int, data: slice) -> Iterator[tuple[float, Array]]:
-    """In the first columns of numbers: the row's value, and the values of the data."""
-    for values in map(rough_numbers, raw.columns[:8]):
-        if values is not None and np.isfinite(values[row]) and np.sum(np.abs(values) > 0) > 3:
-            others = values[data][np.isfinite(values[data])]
-            if len(others) > 1:
-                yield values[row], others
+def _summing(raw: RawTable, known: set[int]) -> set[int]:
+    """The rows that are the sum of a run beside them, or the sum or mean of all the others."""
+    rough = (rough_numbers(column) for column in raw.columns[: _MOST_COLUMNS + 3])
+    columns = [values for values in rough if values is not None and np.sum(np.abs(values) > 0) > 3]
+    if len(columns) < 2 or len(raw.lines) < 5:
+        return set()
+    values = np.array(columns[:_MOST_COLUMNS])
+    values[:, list(known)] = np.nan
+    values[~(np.abs(values) < 1e100)] = np.nan
+    found = _subtotals(np.nan_to_num(values)) if len(raw.lines) <= _MOST_SEARCHED else set()
+    values[:, list(found)] = np.nan
+    return found | _totals(np.nan_to_num(values)) | _last_if_mean(values)
 
 
-@dataclass
-class _Evidence:
-    """In how many columns a row is the sum, or the mean, of the data."""
+def _subtotals(values: Array) -> set[int]:
+    rows = values.shape[1]
+    found = set()
+    for turned, ordered in enumerate((values, values[:, ::-1])):
+        above = np.hstack([np.zeros((len(values), 1)), ordered.cumsum(axis=1)])[:, :-1]
+        for anchor in np.flatnonzero((values >= 0).all(axis=1))[:3]:
+            wanted = above[anchor] - ordered[anchor] * (1 + 1e-6)
+            starts = np.searchsorted(above[anchor], wanted).clip(max=rows - 1)
+            is_sum = _are_sums(ordered, above - above[:, starts], np.arange(rows) - starts)
+            found |= {rows - 1 - row if turned else row for row in np.flatnonzero(is_sum).tolist()}
+    return found
 
-    checked: int = 0
-    sums: int = 0
-    means: int = 0
-    digits: float = 0.0  # in which the sums match
 
-    @classmethod
-    def of(cls, raw: RawTable, row: int, data: slice) -> "_Evidence":
-        evidence = cls()
-        for value, others in _beside(raw, row, data):
-            evidence.checked += 1
-            with np.errstate(all="ignore"):
-                evidence.means += bool(abs(others.mean() - value) < 0.02 * others.std())
-                if np.isclose(others.sum(), value, 1e-4, 0) and value > others.max() > 0:
-                    evidence.sums += 1
-                    evidence.digits += np.log10(value) + (2 if (others % 1).any() else 0)
-        return evidence
+def _are_sums(values: Array, sums: Array, lengths: Array) -> Array:
+    matches = np.isclose(values, sums, 1e-6, 0) & (values > 0)
+    has_decimals = (values % 1).any(axis=1, keepdims=True)
+    # Values that hardly vary, or runs that hold one row and zeros, match too easily.
+    is_peak = values > 1.2 * np.maximum(np.roll(values, 1, axis=1), np.roll(values, 2, axis=1))
+    digits = np.log10(values.clip(1) * np.where(has_decimals, 10, 1)) * (matches & is_peak)
+    is_sure = digits.sum(axis=0) - digits.max(axis=0) >= _SURE_DIGITS + np.log10(len(lengths))
+    return (lengths > 1) & (2 * matches.sum(axis=0) > len(values)) & is_sure
+
+
+def _totals(values: Array) -> set[int]:
+    """A total is half of its column's sum."""
+    largest = values.argmax(axis=1)
+    peaks = values.max(axis=1)
+    is_half = np.isclose(2 * peaks, values.sum(axis=1), 1e-4, 0) & ((values > 0).sum(axis=1) > 3)
+    counts = np.bincount(largest[is_half], minlength=1)
+    return {int(counts.argmax())} if counts.max() >= max(2, len(values) / 2) else set()
+
+
+def _last_if_mean(values: Array) -> set[int]:
+    others = np.ma.masked_invalid(values[:, :-1])
+    is_mean = np.abs(others.mean(axis=1) - values[:, -1]) < 0.02 * others.std(axis=1)
+    return {values.shape[1] - 1} if len(values) > 2 and is_mean.filled(False).all() else set()

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rankmi.names import counted, quoted
+from rankmi.names import counted
 from rankmi.spelling import file_option
-from rankmi.tables.numbers import END, TypedColumn
+from rankmi.tables.doubts import doubt
+from rankmi.tables.numbers import END, rough_numbers
 from rankmi.tables.parse import RawTable
-from rankmi.tables.rows import long_row
+from rankmi.tables.rows import long_row, rows_below
+from rankmi.tables.workbooks import column_letters
 
 _SAVED_INDEX = re.compile(r"|Unnamed: 0(\.\d)?")
 
@@ -28,20 +30,8 @@ def _height(column: Any) -> int:
     return int(np.flatnonzero(_filled(column)).max(initial=-1)) + 1
 
 
-def rough_numbers(column: Any) -> NDArray[np.float64] | None:
-    """A rough reading, enough to know a total or an index by."""
-    if not isinstance(column, str):
-        return np.asarray(column, float)
-    typed = TypedColumn(column)
-    if typed.share_of_numbers < 0.5 or not typed.marks:
-        return None
-    values = typed.values(typed.marks[0])
-    return None if values.dtype == object else np.asarray(values, float)
-
-
 def without_spare_columns(raw: RawTable) -> RawTable:
     """Drop unnamed empty columns and a saved index, and name the other unnamed ones."""
-    raw = _without_block_beside(raw)
     named_width = max((place + 1 for place, name in enumerate(raw.names) if name), default=0)
     names = []
     columns: list[Any] = []
@@ -73,8 +63,8 @@ def _is_row_index(values: NDArray[np.float64]) -> bool:
     return bool(are_counts and (0 in values or len(np.unique(values)) == len(values)))
 
 
-def _without_block_beside(raw: RawTable) -> RawTable:
-    """Past an empty column: cells with no names, or a table with its own labels and height."""
+def without_block_beside(raw: RawTable) -> RawTable:
+    """Past an empty column: remarks with no names are dropped, and numbers are a doubt."""
     names = raw.names
     columns = raw.columns
     for gap in range(2, len(names) - 1):
@@ -84,29 +74,32 @@ def _without_block_beside(raw: RawTable) -> RawTable:
         if not right:
             break
         left_height = max(map(_height, columns[:gap]))
-        right_height = max(_height(columns[place]) for place in right)
         is_numeric = [rough_numbers(columns[place]) is not None for place in right]
         is_table = bool(names[right[0]]) and not is_numeric[0] and any(is_numeric)
         is_scribble = not any(names[gap:]) and 2 * _filled(columns[right[-1]]).sum() < left_height
-        if is_scribble or (is_table and left_height != right_height):
+        if is_table or (is_scribble and any(is_numeric)):
+            left = file_option("cells", f"A:{column_letters(gap)}")
+            raise doubt(
+                f"From column {column_letters(right[0] + 1)} on, numbers stand beside the table. "
+                f"{left} reads the table alone;"
+            )
+        if is_scribble:
             note = f"Dropped a separate block of cells from column {right[0] + 1} on."
-            left = replace(raw, names=names[:gap], columns=columns[:gap], notes=[*raw.notes, note])
-            return left.take(np.arange(left_height))
-        if is_table:
-            note = f"From {quoted(names[right[0]])} on may be a second table, but it is kept."
-            note += f" {file_option('cells')} reads one range alone."
-            return replace(raw, notes=[*raw.notes, note])
+            kept = replace(raw, names=names[:gap], columns=columns[:gap], notes=[*raw.notes, note])
+            return kept.take(np.arange(left_height))
     return raw
 
 
 def without_block_below(raw: RawTable) -> RawTable:
-    """Drop what follows an empty row, if it leaves blank the first column or half of them all."""
+    """What follows an empty row and leaves blank the first column, or half of them all."""
     if not raw.after_gap:
         return raw
     filled = [_filled(column) for column in raw.columns[:50]]
     for start in filter(None, raw.after_gap[-50:]):
         has_ended = [cells[:start].mean() > 0.9 and not cells[start:].any() for cells in filled]
         if has_ended[0] or 2 * sum(has_ended) >= len(filled):
+            if start not in raw.after_heading:
+                raise rows_below(raw.lines[start], raw.lines[start - 1])
             note = f"Dropped a separate block of rows from line {raw.lines[start]} on."
             return replace(raw.take(np.arange(start)), notes=[*raw.notes, note])
     return raw

@@ -1,7 +1,10 @@
 """Parquet and JSON, whose columns come with their types."""
 
+import contextlib
+import graphlib
 import itertools
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from rankmi.errors import InputError, require_extra
+from rankmi.names import quoted
 from rankmi.tables import cells, delimited, limits
 from rankmi.tables.arrow import frame_from_arrow
 from rankmi.tables.columns import as_cells
@@ -29,7 +33,7 @@ def read_parquet(path: Path, source: Source) -> RawTable:
     try:
         parts = _parts(path)
         limits.check_size(len(parts.schema), len(parts.schema) * parts.count_rows())
-        frame = frame_from_arrow(parts.to_table())
+        frame = frame_from_arrow(_with_levels_in_order(parts.to_table()))
     except pyarrow.ArrowTypeError as error:
         raise InputError(f"The Parquet parts do not fit together: {error}") from None
     except (pyarrow.ArrowException, OSError) as error:
@@ -48,10 +52,60 @@ def _parts(path: Path) -> Any:
     every = pyarrow.dataset.dataset(path, schema=pyarrow.schema([])).files
     files = [file for file in every if file in readable or file.endswith(".parquet")]
     layout = {"partitioning": "hive", "partition_base_dir": path.as_posix()}
-    first = pyarrow.dataset.dataset(files, **layout)
-    schemas = [part.physical_schema for part in first.get_fragments()]
-    schema = pyarrow.unify_schemas([first.schema, *schemas], promote_options="permissive")
+    schemas = [part.physical_schema for part in pyarrow.dataset.dataset(files).get_fragments()]
+    schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
+    # polars keeps a partition's column in the files too, and then its type there counts.
+    for key in _partition_keys(path, files):
+        if key.name not in schema.names:
+            schema = schema.append(key)
     return pyarrow.dataset.dataset(files, schema, **layout)
+
+
+def _partition_keys(folder: Path, files: list[str]) -> Any:
+    """The columns that the folders' names give, as in year=2024."""
+    import pyarrow
+
+    values = defaultdict(set)
+    for file in files:
+        for key, _, value in (
+            part.partition("=") for part in Path(file).relative_to(folder).parts[:-1]
+        ):
+            if value:
+                values[key].add(value)
+    for key, held in values.items():
+        is_whole = all(map(str.isdecimal, held - {"__HIVE_DEFAULT_PARTITION__"}))
+        yield pyarrow.field(key, pyarrow.int64() if is_whole else pyarrow.string())
+
+
+def _with_levels_in_order(table: Any) -> Any:
+    """Parts may list different levels, which Arrow would join in order of appearance."""
+    import pyarrow
+
+    for place, column in enumerate(table.columns):
+        if not getattr(column.type, "ordered", False) or column.num_chunks < 2:
+            continue
+        name = table.schema.names[place]
+        levels = _one_order([chunk.dictionary.to_pylist() for chunk in column.chunks], name)
+        cells = column.cast(column.type.value_type).to_pandas()
+        table = table.set_column(place, name, pyarrow.array(pd.Categorical(cells, levels, True)))
+    return table
+
+
+def _one_order(orders: list[list[Any]], name: str) -> list[Any]:
+    graph = graphlib.TopologicalSorter[Any]()
+    steps = {pair for order in orders for pair in itertools.pairwise(order)}
+    for level in itertools.chain(*orders):
+        graph.add(level)
+    for lower, higher in steps:
+        graph.add(higher, lower)
+    with contextlib.suppress(graphlib.CycleError):
+        levels = list(graph.static_order())
+        if steps.issuperset(itertools.pairwise(levels)):
+            return levels
+    raise InputError(
+        f"The Parquet parts do not give the levels of {quoted(name)} one order. Save them with "
+        "the same levels, or as plain text."
+    )
 
 
 def read_json(path: Path, source: Source) -> RawTable:

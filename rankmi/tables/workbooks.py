@@ -10,17 +10,21 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rankmi.errors import InputError
 from rankmi.names import folded, listed, quoted
 from rankmi.spelling import file_option, in_shell
 from rankmi.tables import cells, limits
+from rankmi.tables.doubts import doubt
 from rankmi.tables.options import Source
 
 Likeness = Callable[[list[list[str]]], int]  # of a sheet's first filled cells, from 0 to 2
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vi]')
+_NO_VALUE = re.compile(
+    rb'<c r="([A-Z]+)\d+"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
 _STYLES = "xl/styles.xml"
 _MINUTES = re.compile(rb'(formatCode=")mm?(?=\\?:ss?)', re.IGNORECASE)
 _BUILT_IN_MINUTES = re.compile(rb'(<(?:\w+:)?xf [^>]*numFmtId=)"4[57]"')
@@ -33,7 +37,6 @@ def sheet_as_csv(
     """Write the likeliest sheet to `out`, a line for each row. Returns its name, and notes."""
     import python_calamine
 
-    sheet = source.sheet
     try:
         _check_extent(path)
         with _with_elapsed_formats(path, out.with_name("book")).open("rb") as file:
@@ -41,23 +44,72 @@ def sheet_as_csv(
         visible = python_calamine.SheetVisibleEnum.Visible
         names = [entry.name for entry in book.sheets_metadata if entry.visible == visible]
         names = [name for name in names if name != source.other_sheet] or names
-        best: tuple[int, str, list[list[Any]]] = (-1, "", [])
-        for name in names if sheet is None else [_named(sheet, book.sheet_names)]:
-            with _panics_as_errors(name):
-                rows = list(_rows(book.get_sheet_by_name(name)))
-            top = [[_as_typed(cell) for cell in row[:200] if cell != ""] for row in rows[:200]]
-            best = max(best, (likeness(top), name, rows), key=lambda entry: entry[0])
-            if best[0] == 2:
-                break
+        if source.sheet is not None:
+            names = [_named(source.sheet, book.sheet_names)]
+        sheet = _likeliest(book, names, likeness)
+        uncalculated = _uncalculated(path, book.sheet_names.index(sheet.name))
     except (python_calamine.CalamineError, zlib.error, zipfile.BadZipFile, EOFError) as error:
         raise InputError(f"The workbook is damaged, cut off or locked: {error}.") from None
-    _, name, rows = best
     with out.open("w", encoding="utf-8", newline="") as text:
-        csv.writer(text).writerows([_as_typed(cell) for cell in row] for row in rows)
-    if sheet is not None or len(names) < 2:
-        return name, []
-    other = file_option("sheet")
-    return name, [f"Read the sheet {quoted(name)}, of {listed(names)}; {other} picks another."]
+        csv.writer(text).writerows([_as_typed(cell) for cell in row] for row in sheet.rows)
+    notes = _on_uncalculated(uncalculated, sheet.rows, source)
+    if len(names) > 1:
+        other = file_option("sheet")
+        notes.append(
+            f"Read the sheet {quoted(sheet.name)}, of {listed(names)}; {other} picks another."
+        )
+    return sheet.name, notes
+
+
+class _Sheet(NamedTuple):
+    name: str
+    rows: list[list[Any]]
+    likeness: int
+    size: int  # its filled cells
+
+
+def _likeliest(book: Any, names: list[str], likeness: Likeness) -> _Sheet:
+    """The first that holds a table. If a later table is larger, either may be meant."""
+    best = largest = _Sheet("", [], -1, 0)
+    for name in names:
+        with _panics_as_errors(name):
+            rows = list(_rows(book.get_sheet_by_name(name)))
+        top = [[_as_typed(cell) for cell in row[:200] if cell != ""] for row in rows[:200]]
+        sheet = _Sheet(name, rows, likeness(top), sum(len(row) - row.count("") for row in rows))
+        best = max(best, sheet, key=lambda one: one.likeness)
+        largest = max(largest, sheet, key=lambda one: (one.likeness, one.size))
+    if largest is not best and likeness is likeness_to_table:
+        raise InputError(
+            f"The first table, on the sheet {quoted(best.name)}, is not the workbook's largest. "
+            f"Use {file_option('sheet', largest.name)} or {file_option('sheet', best.name)}."
+        )
+    return best
+
+
+def _uncalculated(path: Path, sheet: int) -> set[str]:
+    """The columns with a formula that has no saved value, as in a workbook that a program wrote."""
+    member = f"xl/worksheets/sheet{sheet + 1}.xml"
+    if not zipfile.is_zipfile(path):
+        return set()
+    with zipfile.ZipFile(path) as archive:
+        text = archive.read(member) if member in archive.namelist() else b""
+    return {letters.decode() for letters in _NO_VALUE.findall(text)} if b"<f" in text else set()
+
+
+def _on_uncalculated(columns: set[str], rows: list[list[Any]], source: Source) -> list[str]:
+    if not columns:
+        return []
+    cause = (
+        f"The workbook was never calculated, so the formulas in column {listed(sorted(columns))} "
+        "have no values. Open it in a spreadsheet and save it, to have them."
+    )
+    for place in (column_number(letters) - 1 for letters in columns):
+        has_numbers = any(
+            isinstance(cell, int | float) for row in rows for cell in row[place : place + 1]
+        )
+        if has_numbers and not source.no_tidy:
+            raise doubt(cause)
+    return [cause]
 
 
 def _with_elapsed_formats(path: Path, copy: Path) -> Path:
@@ -170,3 +222,8 @@ def _cells_within(corners: Iterable[tuple[bytes, bytes]]) -> int:
 def column_number(letters: str) -> int:
     """A is 1, and AA 27."""
     return sum((ord(c) - 64) * 26**place for place, c in enumerate(reversed(letters.upper())))
+
+
+def column_letters(number: int) -> str:
+    rest, last = divmod(number - 1, 26)
+    return (column_letters(rest) if rest else "") + chr(65 + last)

@@ -1,7 +1,8 @@
-"""Answers on a scale whose ends carry words, such as `Dislike 1`, `2`, `3`, `4`, `5 - Like`."""
+"""The answers of a questionnaire: a usual scale in words, or numbers with words at the ends."""
 
 import re
 
+from rankmi.names import folded
 from rankmi.tables import cells
 from rankmi.tables.numbers import END, joined
 
@@ -11,6 +12,30 @@ _HEDGE = re.compile(
     r"|at (least|most))\b|.*([<>~≤≥]|\b(or|and) (more|less|fewer|over|under|above|below)\b|plus$)"
 )
 _MOST_POINTS = 11
+# Low to high. A point in brackets is part of the scale only where the column holds it.
+_USUAL_SCALES = (
+    "strongly disagree|disagree|(somewhat disagree)|(slightly disagree)|(neutral)"
+    "|(neither agree nor disagree)|(slightly agree)|(somewhat agree)|agree|strongly agree",
+    "never|rarely|(seldom)|(occasionally)|sometimes|often|(very often)|(usually)|always",
+    "very dissatisfied|dissatisfied|(somewhat dissatisfied)|(neutral)"
+    "|(neither satisfied nor dissatisfied)|(somewhat satisfied)|satisfied|very satisfied",
+    "(very low)|low|(medium)|(moderate)|high|(very high)",
+    "(very poor)|poor|fair|(average)|good|(very good)|excellent",
+)
+
+
+def usual_scale(column: str, na_values: list[str]) -> list[str] | None:
+    """The levels, as the column spells them, if it holds answers on one of the usual scales."""
+    if len(set(column.split(END, 200)[:200])) > 3 * _MOST_POINTS:
+        return None
+    gaps = cells.GAPS | set(map(folded, na_values))
+    held = {folded(entry): entry.strip() for entry in sorted(set(column.split(END)))}
+    held = {key: entry for key, entry in held.items() if key not in gaps}
+    for scale in _USUAL_SCALES:
+        points = [p.strip("()") for p in scale.split("|") if p[0] != "(" or p[1:-1] in held]
+        if len(held) > 1 and held.keys() <= set(points):
+            return [held.get(point, point) for point in points]
+    return None
 
 
 def without_labels(column: str) -> str:
