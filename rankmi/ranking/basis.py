@@ -12,7 +12,7 @@ from rankmi.engine.runners import threads
 from rankmi.errors import InputError
 from rankmi.files import FilePath
 from rankmi.kernels.columns import Array
-from rankmi.names import Name, counted, listed
+from rankmi.names import Name, counted, listed, quoted
 from rankmi.ranking.composite import Composite, Origin, Saved
 from rankmi.ranking.formula import Formula
 from rankmi.ranking.frameworks.data import denominator_in
@@ -25,6 +25,7 @@ from rankmi.spelling import option
 from rankmi.stored import numbers, require
 
 _FORMAT = stored.Format("basis", version=2)
+_LEAST_JUDGED = 10  # values; a single newcomer may well lie outside
 
 
 def save_basis(composite: Composite, latest: Array, path: FilePath) -> None:
@@ -178,10 +179,28 @@ def composite_by_basis(
     }
     values = np.array([numbers_in(known.columns[str(name)]) for name in formula.names])
     composite = Composite.applied(formula, values, denominators, threads(options.n_jobs))
-    notes = table.notes + table.cautions + _on_values_out_of_range(composite)
+    _check_same_units(composite)
+    notes = table.notes + _on_values_out_of_range(composite)
     notes += composite.on_clipping()
     rows = len(table.frame)
     return composite, Origin(table, rows, known.label, known.skipped, notes, Saved(scores))
+
+
+def _check_same_units(composite: Composite) -> None:
+    """Percentiles clip, so after a change of units all the values would tie at one end."""
+    for place, indicator in enumerate(composite.formula.indicators):
+        if not isinstance(indicator.scale, Percentiles):
+            continue
+        values = indicator.treated(composite.ratios(place))
+        values = values[np.isfinite(values)]
+        lowest, highest = indicator.scale.values[[0, -1]]
+        outside = np.count_nonzero((values < lowest) | (values > highest))
+        if len(values) >= _LEAST_JUDGED and 2 * outside > len(values):
+            raise InputError(
+                f"{outside:,} of the {len(values):,} values of {quoted(indicator.name)} lie "
+                "outside the range of the basis, where all would tie. Have its units changed? If "
+                f"not, save a new basis, with {option('scale', 'minmax')} if values drift."
+            )
 
 
 def _on_values_out_of_range(composite: Composite) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.clues import has_rank_name, may_be_places
+from rankmi.attributes.clues import may_be_places
 from rankmi.attributes.frames import as_ids
 from rankmi.attributes.published import published_values
 from rankmi.errors import InputError
@@ -19,6 +19,7 @@ from rankmi.ranking.periods import Periods
 from rankmi.results import records
 from rankmi.selection.orientation import WORDS
 from rankmi.spelling import option
+from rankmi.tables.places import has_rank_name
 from rankmi.tables.read import Table
 
 _MOST_MOVES = 10

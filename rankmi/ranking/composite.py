@@ -1,6 +1,5 @@
 """An index and the numbers that go into it, whether a selection, a framework or a basis made it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from rankmi.kernels.columns import Array
 from rankmi.names import Name, counted, listed
 from rankmi.once import once
 from rankmi.ranking.formula import Formula
+from rankmi.ranking.indicator import ratio
 from rankmi.ranking.rules import Fill
 from rankmi.tables.read import Table
 
@@ -71,7 +71,9 @@ class Composite:
 
     def ratios(self, place: int) -> Array:
         per = self.formula.indicators[place].per
-        return self.values[place] if per is None else self.values[place] / self.denominators[per]
+        return (
+            self.values[place] if per is None else ratio(self.values[place], self.denominators[per])
+        )
 
     def on_clipping(self) -> list[str]:
         counts = {}
@@ -123,7 +125,6 @@ class Origin:
     skipped: dict[Name, str]
     notes: list[str]
     basis: Saved | None = None
-    lost: Sequence[tuple[str, float]] = ()  # a framework's unusable attributes: title and share
 
     @classmethod
     def of(cls, attributes: Attributes, notes: list[str]) -> "Origin":

@@ -10,6 +10,7 @@ from rankmi.kernels.columns import Array
 from rankmi.names import rounded_towards
 from rankmi.once import once
 from rankmi.ranking.composite import Composite
+from rankmi.ranking.indicator import ratio
 
 _STEPS = 2.0 ** np.arange(-30, 40, 0.125)  # from the cell's value, in spans of its column
 _SUBDIVISIONS = 128
@@ -115,9 +116,9 @@ class _Search:
         """An attribute that is divided is judged by its ratio."""
         ratios = self.composite.ratios(self.place)
         ratios = ratios[np.isfinite(ratios)]
-        ratio = self._ratios(self.place, np.array([value]))[0]
-        slack = _ROUNDING * np.ptp(ratios) + 1e-14 * abs(ratio)
-        return not ratios.min() - slack <= ratio <= ratios.max() + slack
+        own = self._ratios(self.place, np.array([value]))[0]
+        slack = _ROUNDING * np.ptp(ratios) + 1e-14 * abs(own)
+        return not ratios.min() - slack <= own <= ratios.max() + slack
 
     def _gains(self, tries: Array) -> Array:
         formula = self.composite.formula
@@ -142,5 +143,5 @@ class _Search:
         if per is None:
             return values
         if per == self.composite.formula.names[self.place]:
-            return values / tries
-        return values / self.composite.denominators[per][self.row]
+            return ratio(values, tries)
+        return ratio(values, self.composite.denominators[per][self.row])

@@ -15,7 +15,7 @@ from rankmi.ranking.composite import Composite, Origin
 from rankmi.ranking.formula import Formula
 from rankmi.ranking.frameworks.index import composite_by_framework
 from rankmi.ranking.options import RankingOptions
-from rankmi.ranking.periods import Periods, periods_of
+from rankmi.ranking.periods import Periods, check_one_period, periods_of
 from rankmi.ranking.plan import Plan, plan_for
 from rankmi.ranking.rules import Rules
 from rankmi.ranking.scales import LARGEST
@@ -78,8 +78,9 @@ def index_from(
     periods = Periods.one(len(origin.table.frame))
     notes = list(origin.notes)
     if time is not None:
-        periods, on_order = periods_of(origin, time, labels)
-        notes += on_order
+        periods = periods_of(origin, time, labels)
+    elif plan is None:  # a plan checks before it asks
+        check_one_period(origin.table, origin.label, formula.names)
     scores = formula.scorer.scores(composite.standings)
     factors = _under_geometric_means(composite, scores)
     _check_not_negative(factors, origin)

@@ -80,6 +80,15 @@ class Indicator:
         return replace(self, scale=learn_scale(self.kind, self.treated(spanned)))
 
 
+def ratio(values: Array, denominators: Array) -> Array:
+    """To 13 digits, so that 0.3 of 3 ties with 0.1 of 1."""
+    exact = values / denominators
+    with np.errstate(all="ignore"):
+        unit = 10.0 ** (12 - np.floor(np.log10(np.abs(exact))))
+        rounded = np.round(exact * unit) / unit
+    return np.where(np.isfinite(rounded), rounded, exact)
+
+
 def title_of(node: Indicator | Group) -> str:
     """What people read. Options and JSON keep the name."""
     return node.title or str(node.name)

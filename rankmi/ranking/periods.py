@@ -1,23 +1,23 @@
 """Rows in periods: each is ranked within its own, and compared with its previous one."""
 
-import datetime
-import re
-import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import row_name
+from rankmi.attributes.roles import stacked_years
 from rankmi.attributes.ties import places
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.names import Name, find, listed, quoted
+from rankmi.names import Name, find, quoted
+from rankmi.ranking.chronology import in_time_order
 from rankmi.ranking.composite import Origin
 from rankmi.spelling import file_option, option
-from rankmi.tables.dates import is_date_text
+from rankmi.tables.doubts import doubt
+from rankmi.tables.read import Table
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def in_both(earlier: Array, later: Array, labels: Array, ranks: Array) -> tuple[
     return earlier[first], later[second]
 
 
-def periods_of(origin: Origin, wanted: Name, labels: pd.Series | None) -> tuple[Periods, list[str]]:
+def periods_of(origin: Origin, wanted: Name, labels: pd.Series | None) -> Periods:
     table = origin.table
     name = find(wanted, list(table.frame.columns))
     column = table.frame[name].reset_index(drop=True)
@@ -85,53 +85,37 @@ def periods_of(origin: Origin, wanted: Name, labels: pd.Series | None) -> tuple[
             f"{quoted(name)}. Mend it, or name another label with {option('id')}."
         )
     codes, distinct = pd.factorize(column)
-    order, notes = _in_order(name, pd.Series(distinct))
+    order = in_time_order(name, pd.Series(distinct))
     codes = np.argsort(order)[codes]
     members = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
-    return Periods([_plain(distinct[place]) for place in order], codes, members), notes
+    return Periods([_plain(distinct[place]) for place in order], codes, members)
 
 
-def _in_order(name: Name, periods: pd.Series) -> tuple[Array, list[str]]:
-    if values := sortable(periods):
-        return np.argsort(values[0]), []
-    if all(isinstance(period, datetime.date | pd.Period) for period in periods):
-        return np.argsort(periods.to_numpy(object)), []
-    texts = [str(period) for period in periods]
-    way_on = file_option("order", {name: ["first", "second"]})
-    orders = _as_dates(texts)
-    if len(orders) > 1:
-        raise InputError(
-            f"The dates in {quoted(name)} may be day first or month first, and their order depends "
-            f"on which. Write them as 2024-01-31, or list them with {way_on}."
+def check_one_period(table: Table, label: Name | None, in_use: Collection[Name]) -> None:
+    """In a file of stacked years or indicators, a row would be ranked against itself."""
+    if table.long_form and table.long_form.has_years_as_columns:
+        raise doubt(table.long_form.sentence)
+    if not table.stops_at_doubts:
+        return
+    stacked = stacked_years(table.frame)
+    if label is None and stacked:
+        _check_not_outline(table.frame.iloc[:, 0])
+    for name in stacked if label is not None else []:
+        years = table.frame[name]
+        if name not in in_use and (years.groupby(table.frame[label]).nunique() > 1).any():
+            latest = file_option("where", {name: _plain(years.max())})
+            raise doubt(
+                f"The same rows come in several years of {quoted(name)}. Rank within each with "
+                f"{option('time', name)}, or pick one with {latest}."
+            )
+
+
+def _check_not_outline(first: pd.Series) -> None:
+    names = first.dropna()
+    if first.dtype.kind == "O" and names.is_unique and 1 < len(names) <= len(first) / 2:
+        raise doubt(
+            f"{quoted(first.name)} names only the first of each row's years. Fill it down, or"
         )
-    if orders:
-        return np.array(orders[0]), []
-    keys = [_numbers_in(text) for text in texts]
-    order = list(range(len(texts)))
-    if all(keys):
-        order.sort(key=keys.__getitem__)
-    shown = listed((texts[place] for place in order), 12)
-    return np.array(order), [f"The periods are taken in the order {shown}; {way_on} gives another."]
-
-
-def _numbers_in(text: str) -> list[int]:
-    """Any year first, so that Q1 2020 goes by year."""
-    numbers = [int(number) for number in re.findall(r"\d+", text)]
-    return sorted(numbers, key=lambda number: number < 1000)
-
-
-def _as_dates(texts: list[str]) -> list[tuple[int, ...]]:
-    """The orders that the texts have as dates, read month first or day first."""
-    if not is_date_text(texts):
-        return []
-    starts_with_year = texts[0][:4].isdigit()
-    orders = set()
-    for day_first in [False] if starts_with_year else [False, True]:
-        with warnings.catch_warnings(action="ignore"):  # pandas warns when it infers a format
-            dates = pd.to_datetime(pd.Series(texts), dayfirst=day_first, errors="coerce", utc=True)
-        if dates.notna().all():
-            orders.add(tuple(dates.argsort()))
-    return list(orders)
 
 
 def _plain(period: Any) -> Any:

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rankmi.attributes.clues import has_price_name, has_rank_name, may_be_places
+from rankmi.attributes.clues import has_price_name, may_be_places
 from rankmi.attributes.frames import TableLike
 from rankmi.attributes.prepare import Attributes
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
-from rankmi.names import Name, as_list, find, listed, quoted
+from rankmi.names import Name, as_list, find, listed, named_exactly, quoted
 from rankmi.once import once
 from rankmi.ranking import questions
 from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.periods import check_one_period
 from rankmi.ranking.questions import Question
 from rankmi.ranking.shares import Weight
 from rankmi.selection.choice import Rule
@@ -22,6 +23,7 @@ from rankmi.selection.orientation import Orientation
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import attributes_of, on_scores, picker_for
 from rankmi.spelling import option
+from rankmi.tables.places import has_rank_name
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,12 @@ class Plan:
 
 
 def plan_for(data: TableLike, options: RankingOptions) -> Plan:
-    attributes, picker = picker_for(attributes_of(data, options), options)
+    attributes = attributes_of(data, options)
+    if options.time is None:
+        check_one_period(
+            attributes.table, attributes.label, named_exactly(options.named(), attributes.names)
+        )
+    attributes, picker = picker_for(attributes, options)
     named = named_directions(attributes, options)
     given = dict(attributes.by_position(options.given_weights.items()))
     if attributes.target:

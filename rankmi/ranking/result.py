@@ -155,7 +155,7 @@ class Ranking(Plottable):
 
         Raises `InputError` if the file cannot be written or is an input.
         """
-        check_destination(path, *self._inputs)
+        check_destination(path, "basis", *self._inputs)
         save_basis(self._composite, self._periods.members[-1], path)
 
     def to_frame(self) -> pd.DataFrame:

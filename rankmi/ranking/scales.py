@@ -40,10 +40,13 @@ def learn_scale(kind: ScaleKind, values: Array) -> Scale:
     if kind == "percentile":
         return _percentiles_of(values[~np.isnan(values)])
     values = values[np.abs(values) <= LARGEST]
-    if kind == "none" or len(values) < 2:
+    if kind == "none" or len(values) == 0:
         return Linear(0.0, 1.0)
+    if np.ptp(values) == 0:  # a constant stands in the middle
+        unit = max(abs(float(values[0])), 1.0)
+        return Linear(float(values[0]) - unit / 2 * (kind == "minmax"), unit)
     if kind == "minmax":
-        return Linear(float(values.min()), float(np.ptp(values)) or 1.0)
+        return Linear(float(values.min()), float(np.ptp(values)))
     return Linear(float(values.mean()), float(values.std(ddof=1)) or 1.0)
 
 

@@ -87,5 +87,5 @@ def composite_by_plan(plan: Plan, rules: Rules) -> tuple[Composite, Origin]:
         indicators.append(indicator)
     formula = Formula(indicators, [], rules, plan.orientation, plan.picker.name, attributes.label)
     composite = Composite.learnt(formula, attributes, values_of(attributes, formula.names), {})
-    notes = plan.notes + attributes.all_notes
+    notes = plan.notes + attributes.notes
     return composite, Origin.of(attributes.without(plan.left_out), notes)

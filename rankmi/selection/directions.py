@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankmi.attributes.clues import has_coordinate_name, has_price_name, has_rank_name
+from rankmi.attributes.clues import has_coordinate_name, has_price_name
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.words import direction_by_name
@@ -22,6 +22,7 @@ from rankmi.once import once
 from rankmi.selection.named import Named
 from rankmi.selection.orientation import Orientation, Reason
 from rankmi.selection.picker import Picker
+from rankmi.tables.places import has_rank_name
 
 _SURE_WITHOUT_GROUP = 0.8  # Spearman, with a guide
 _MOST_GUIDES = 500

@@ -187,7 +187,7 @@ def grouping_of(
     return Grouping(
         rows=len(attributes.rows),
         skipped=attributes.skipped,
-        warnings=attributes.all_notes + _on_groups(described, agreements.problem, count),
+        warnings=attributes.notes + _on_groups(described, agreements.problem, count),
         provenance=provenance_of(attributes.table, options),
         groups={g.name: [attributes.names[column] for column in g.members] for g in described},
         reliability=pd.Series({g.name: g.reliability for g in described}, dtype=float),

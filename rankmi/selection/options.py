@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from numbers import Real
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
+
+import numpy as np
 
 from rankmi.attributes.options import TableOptions
 from rankmi.attributes.roles import Target
 from rankmi.engine.runners import Client
 from rankmi.errors import InputError, must_be, require_choice, require_count
-from rankmi.names import ColumnNames, Name, as_list, matching
+from rankmi.names import ColumnNames, Name, as_list
 from rankmi.selection.choice import K
 from rankmi.spelling import option
 
+Seed = int | np.random.RandomState | None
 Method = Literal["mean", "robust", "mrmr", "cover"]
 
 
@@ -26,7 +29,7 @@ class SelectionOptions(TableOptions):
     higher_is_better: ColumnNames = ()
     lower_is_better: ColumnNames = ()
     max_correlation: float | None = None
-    random_state: int = 0
+    random_state: Seed = 0
     client: Client | None = None
     keeps_identifiers: bool = False  # in a pipeline, the user has chosen the columns
 
@@ -40,6 +43,8 @@ class SelectionOptions(TableOptions):
         if limit is not None and not (isinstance(limit, Real) and 0 < limit <= 1):
             raise must_be("max_correlation", "above 0 and at most 1", limit)
         require_choice("method", self.method, get_args(Method))
+        if isinstance(self.random_state, np.random.RandomState):
+            object.__setattr__(self, "random_state", int(self.random_state.randint(2**31)))
         require_count("random_state", self.seed, 0)
         require_count("stability", self.stability or 0, 0)
         if self.quick:
@@ -69,7 +74,7 @@ class SelectionOptions(TableOptions):
 
     @property
     def seed(self) -> int:
-        return self.random_state or 0
+        return cast(int, self.random_state or 0)
 
     @property
     def skips_identifiers(self) -> bool:
@@ -81,9 +86,6 @@ class SelectionOptions(TableOptions):
     def named(self) -> list[Name]:
         group = [] if self.group is None else [self.group]
         return super().named() + self._directed + group
-
-    def directed_among(self, names: list[Name]) -> set[Name]:
-        return {name for pattern in self._directed for name in matching(pattern, names)}
 
     @property
     def _directed(self) -> list[Name]:

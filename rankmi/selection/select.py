@@ -227,8 +227,7 @@ def select_with(data: TableLike | Table, options: SelectionOptions) -> Selection
     def series(values: Array, name: str) -> pd.Series:
         return pd.Series(values[picker.ranked], index, values.dtype, name)
 
-    notes = on_scores(picker, chosen) + attributes.cautions
-    notes += _on_groups(attributes, picker, chosen) + attributes.notes
+    notes = on_scores(picker, chosen) + _on_groups(attributes, picker, chosen) + attributes.notes
     stability = None
     if options.stability:
         shares = stability_of(picker, rule, chosen, options.stability, options.seed)

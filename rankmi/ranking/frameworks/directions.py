@@ -7,13 +7,13 @@ import numpy as np
 
 from rankmi.attributes.prepare import Attributes
 from rankmi.engine.runners import Runner
-from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.fit import fits_with_rest, sampled
 from rankmi.measures.problem import Problem
 from rankmi.measures.signs import SURE
 from rankmi.names import listed
+from rankmi.ranking.frameworks.sheet import FrameworkFault
 from rankmi.selection.directions import Kin, following, named_guides
 from rankmi.selection.orientation import WORDS
 from rankmi.selection.picker import Picker
@@ -46,7 +46,7 @@ def settle(
                 directions[members] = np.where(own != 0, own, following(kin, guides))
         is_sure[members] = np.abs(fits_with_rest(sample.take(members), directions[members])) >= SURE
     if blanks := [attributes.names[column] for column in np.flatnonzero(directions == 0)]:
-        raise InputError(
+        raise FrameworkFault(
             f"The framework gives no direction for {listed(blanks, 12)}, and no member of the "
             "same group settles it. Write higher or lower in the column direction, or use "
             f"{option('higher_is_better', blanks[0])} or {option('lower_is_better', blanks[0])}."

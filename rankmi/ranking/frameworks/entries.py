@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from rankmi.names import Name, folded, quoted
 from rankmi.ranking.frameworks.figures import Figures
@@ -37,12 +38,11 @@ class Entry:
         return not self.is_declared_group and any([self.direction, self.per, self.worst, self.best])
 
 
-def entries_of(sheet: Sheet) -> tuple[list[Entry], list[str]]:
+def entries_of(sheet: Sheet) -> list[Entry]:
     weights = Figures.of([line.get("weight") for line in sheet.lines], sheet.sep)
     has_group_na = any(line.cells["name"] == "NA" for line in sheet.lines)
     entries: dict[str, Entry] = {}
-    treatments, notes = treatments_of(sheet)
-    for line, treatment in zip(sheet.lines, treatments, strict=True):
+    for line, treatment in zip(sheet.lines, treatments_of(sheet), strict=True):
         name = line.cells["name"]
         if not name:
             raise line.fault("the name is blank.")
@@ -58,9 +58,20 @@ def entries_of(sheet: Sheet) -> tuple[list[Entry], list[str]]:
             per=line.get("per") or None,
             title=line.get("title") or None,
             unit=line.get("unit") or None,
-            **treatment,
+            **_by_merit(treatment, line),
         )
-    return list(entries.values()), notes
+    return list(entries.values())
+
+
+def _by_merit(treatment: dict[str, Any], line: Line) -> dict[str, Any]:
+    """COINr gives a lower and an upper goalpost, and the direction says which is the worst."""
+    lower, upper = treatment.pop("lower", None), treatment.pop("upper", None)
+    if not (lower or upper):
+        return treatment
+    if not _direction(line):
+        raise line.fault("a lower or upper goalpost needs a direction.")
+    worst, best = (lower, upper)[:: _direction(line)]
+    return {"worst": worst, "best": best} | treatment
 
 
 def _direction(line: Line) -> int:

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rankmi.attributes.clues import is_year_name
 from rankmi.attributes.frames import TableLike, headers_of
 from rankmi.attributes.known import levels_in, numbers_in
-from rankmi.attributes.prepare import Attributes, Insisted, prepare
+from rankmi.attributes.prepare import Attributes, prepare
 from rankmi.engine.runners import runner_for
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Array
@@ -21,7 +20,7 @@ from rankmi.ranking.frameworks.entries import Entry, entries_of
 from rankmi.ranking.frameworks.goalposts import goalposts_of
 from rankmi.ranking.frameworks.sheet import FrameworkFault, Sheet, read_sheet
 from rankmi.ranking.frameworks.tree import Tree, tree_of
-from rankmi.ranking.indicator import Group, Indicator
+from rankmi.ranking.indicator import Group, Indicator, ratio
 from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.rules import Rules
 from rankmi.ranking.shares import with_given
@@ -30,13 +29,7 @@ from rankmi.selection.orientation import Orientation
 from rankmi.spelling import option
 from rankmi.tables.read import Table
 
-_NO_NUMBERS = ("text", "label", "date")
-_WHY_UNUSABLE = {
-    "constant": "is the same in every row",
-    "empty": "has no values",
-    "sparse": "has no direction, and too few values to find one",
-    "identifier": "holds the periods",
-}
+_WHY_UNUSABLE = {"empty": "has no values", "identifier": "holds the periods"}
 
 
 def composite_by_framework(data: TableLike, options: RankingOptions) -> tuple[Composite, Origin]:
@@ -48,7 +41,7 @@ def composite_by_framework(data: TableLike, options: RankingOptions) -> tuple[Co
 
 
 def _composite(data: TableLike, sheet: Sheet, options: RankingOptions) -> tuple[Composite, Origin]:
-    lines, remarks = entries_of(sheet)
+    lines = entries_of(sheet)
     table = table_for(data, lines, sheet.name, options)
     headers = headers_of(table.frame)
     tree = tree_of(lines, headers, sheet.is_coinrs)
@@ -75,19 +68,15 @@ def _composite(data: TableLike, sheet: Sheet, options: RankingOptions) -> tuple[
         raise InputError("Every weight in the framework is 0, so nothing is left to rank by.")
     composite = Composite.learnt(formula, attributes, values, denominators)
 
-    lost = _lost_shares(attributes, entries, tree)
     notes = [
-        *_on_lost(lost, attributes.skipped),
         *tree.notes,
         *filter(None, [sheet.on_unused_columns]),
-        *remarks,
         *settled.notes,
-        *attributes.all_notes,
+        *attributes.notes,
         *sheet.notes,
         *_on_treatments([entries[name] for name in attributes.names], composite),
     ]
-    titled = [(entries[name].title or str(name), share) for name, share in lost.items()]
-    return composite, replace(Origin.of(attributes, notes), lost=titled)
+    return composite, Origin.of(attributes, notes)
 
 
 def _prepared(
@@ -97,35 +86,20 @@ def _prepared(
     options: RankingOptions,
 ) -> Attributes:
     """The ratios, as attributes."""
+    if not entries:
+        raise InputError("The options leave out every attribute of the framework.")
     divided = table.frame.copy(deep=False)
     for name, entry in entries.items():
         if entry.per is not None:
-            divided[name] = numbers_in(table.frame[name]) / denominators[entry.per]
-    headers = headers_of(divided)
-    years = [
-        name for name in headers if is_year_name(name, headers) and divided[name].nunique() > 1
-    ]
-    unused = set(headers).difference(entries, years) | options.left_out(headers)
-
-    directed = options.directed_among(headers)
-    least_levels = {}
-    for name, entry in entries.items():
-        if entry.worst and entry.best:
-            least_levels[name] = 2 if entry.worst.is_percentile and entry.best.is_percentile else 1
-        elif entry.direction or name in directed:
-            least_levels[name] = 1 if options.scale == "none" or entry.worst or entry.best else 2
-    attributes = prepare(
-        replace(table, frame=divided, unused=unused),
-        replace(options, columns=list(entries)),
-        insisted=Insisted(set(entries), least_levels),
-    )
-    for name, entry in entries.items():
-        if attributes.skipped.get(name) in _NO_NUMBERS:
-            raise entry.line.fault(f"{quoted(name)} is a column with no order: not numbers.")
-    if not attributes.names:
-        reasons = [f"{quoted(n)} {_WHY_UNUSABLE[attributes.skipped[n]]}" for n in entries]
-        why = "; ".join(reasons[:6]) or "the options leave all out"
-        raise FrameworkFault(f"No attribute of the framework can be used: {why}.")
+            divided[name] = ratio(numbers_in(table.frame[name]), denominators[entry.per])
+    table = replace(table, frame=divided, unused=set(headers_of(divided)) - set(entries))
+    attributes = prepare(table, replace(options, columns=list(entries)), insisted=set(entries))
+    if unusable := [name for name in entries if name in attributes.skipped]:
+        name = unusable[0]
+        why = _WHY_UNUSABLE.get(attributes.skipped[name], "is a column with no order: not numbers")
+        raise entries[name].line.fault(
+            f"{quoted(name)} {why}. To do without it, use {option('exclude', name)}."
+        )
     return attributes
 
 
@@ -223,28 +197,6 @@ def _groups_above(entries: list[Entry], tree: Tree) -> list[Group]:
         for name, entry in tree.groups.items()
         if name in in_use
     ]
-
-
-def _lost_shares(
-    attributes: Attributes, entries: dict[Name, Entry], tree: Tree
-) -> dict[Name, float]:
-    """Of the attributes that cannot be used."""
-    if len(attributes.names) == len(entries):
-        return {}
-    planned = [Indicator(name=n, group=e.group, weight=e.weight) for n, e in entries.items()]
-    shares = scorer_of(planned, _groups_above(list(entries.values()), tree), Rules()).shares
-    pairs = zip(entries, shares.tolist(), strict=False)
-    return {name: share for name, share in pairs if name in attributes.skipped}
-
-
-def _on_lost(lost: dict[Name, float], reasons: dict[Name, str]) -> list[str]:
-    if not lost:
-        return []
-    cases = [
-        f"{quoted(name)} ({100 * share:.3g}% of the weight) {_WHY_UNUSABLE[reasons[name]]}"
-        for name, share in lost.items()
-    ]
-    return [f"Left out of the index, so that the others weigh more: {'; '.join(cases)}."]
 
 
 def _on_treatments(entries: list[Entry], composite: Composite) -> list[str]:

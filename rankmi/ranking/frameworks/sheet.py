@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rankmi.attributes.frames import from_other_library
@@ -13,21 +14,16 @@ from rankmi.errors import InputError
 from rankmi.names import folded, listed, quoted, words_of
 from rankmi.tables import cells
 from rankmi.tables.delimited import NotText
+from rankmi.tables.numbers import joined, rough_numbers
 from rankmi.tables.read import records_of
 
-# Each field, and the words that suggest that an unknown header means it.
-_FIELDS = {
-    "name": "indicator attribute variable column code",
-    "group": "pillar dimension domain category theme parent",
-    "direction": "dir polarity sign sense orientation better",
-    "weight": "w wt wgt weighting importance gewicht poids peso",
-    "per": "denom denominator divisor",
-    "title": "",
-    "unit": "",
-    "worst": "min minimum floor goalpost",
-    "best": "max maximum ceiling goalpost",
-    "transform": "transformation log",
-    "aggregate": "aggregation",
+_FIELDS = "name group direction weight per title unit worst best transform aggregate"
+# Words by which an unknown header may mean a field that the ranking depends on.
+_LIKE = {
+    "weight": "weight w wt wgt weighting importance share gewicht poids peso",
+    "direction": "direction dir polarity sign sense orientation better",
+    "group": "group pillar dimension domain parent",
+    "per": "per denom denominator divisor",
 }
 _ALIASES = {
     "icode": "name",
@@ -35,6 +31,8 @@ _ALIASES = {
     "label": "title",
     "parent": "group",
     "denominator": "per",
+    "goalpost_lower": "lower",
+    "goalpost_upper": "upper",
 }
 _OTHERS_OF_COINR = {"level", "type", "target"}
 _USED_TYPES = {"indicator", "aggregate"}
@@ -88,15 +86,19 @@ def read_sheet(given: Any) -> Sheet:
     has_types = bool(types & _USED_TYPES) or types <= _OTHER_TYPES
     ignored = _OTHERS_OF_COINR if has_types else _OTHERS_OF_COINR - {"type"}
     used = {column for field, column in columns.items() if field != "type"}
-    unused = [
-        header[column].strip() or f"column {column + 1}"
+    unused = {
+        header[column].strip() or f"column {column + 1}": filled
         for column, spelling in enumerate(spellings)
-        if column not in used and spelling not in ignored and _is_filled(body, column)
-    ]
-    lines, notes = _lines_in_use(lines, has_types, is_coinrs)
+        if column not in used and spelling not in ignored and (filled := _filled(body, column))
+    }
+    _check_none_is_meant(unused, columns)
+    lines, notes = _lines_in_use(lines, has_types)
     if start:
         notes.append(f"Passed over the framework's text above its header, to {rows[start - 1][0]}.")
-    return Sheet(lines, sep, sheet_name, is_coinrs, _on_unused(unused, columns), notes)
+    on_unused = (
+        f"Columns of the framework that are not used: {listed(unused, 20)}." if unused else ""
+    )
+    return Sheet(lines, sep, sheet_name, is_coinrs, on_unused, notes)
 
 
 def _rows(given: Any) -> tuple[_Rows, str, str | None]:
@@ -129,8 +131,8 @@ def _fields_in(header: Sequence[str]) -> dict[str, int]:
     singulars = [spelling.removesuffix("s") for spelling in spellings]
     columns: dict[str, int] = {}
     for column, spelling in [*enumerate(spellings), *enumerate(singulars)]:
-        if (field := _ALIASES.get(spelling, spelling)) in _FIELDS:
-            columns.setdefault(field, column)
+        if spelling in _ALIASES or spelling in _FIELDS.split():
+            columns.setdefault(_ALIASES.get(spelling, spelling), column)
     return columns
 
 
@@ -148,48 +150,50 @@ def _plain(cell: str) -> str:
     return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") else text
 
 
-def _is_filled(body: _Rows, column: int) -> bool:
-    return any("".join(row[column : column + 1]).strip() for _, row in body)
+def _filled(body: _Rows, column: int) -> list[str]:
+    return [cell for _, row in body for cell in row[column : column + 1] if cell.strip()]
 
 
-def _lines_in_use(
-    lines: list[Line], has_types: bool, is_coinrs: bool
-) -> tuple[list[Line], list[str]]:
+def _lines_in_use(lines: list[Line], has_types: bool) -> tuple[list[Line], list[str]]:
     kept = []
-    passed_over = []
+    nameless = []
     for line in lines:
         kind = folded(line.get("type")) if has_types else ""
         if not any(map(line.cells.get, ("name", "group", "direction", "weight"))):
-            passed_over.append(f"{line.place} (no name)")
+            nameless.append(line.place)
         elif not kind or kind in _USED_TYPES:
             kept.append(line)
-        elif not (is_coinrs and kind in _OTHER_TYPES):
-            name = quoted(line.cells["name"])
-            passed_over.append(f"{line.place} ({name}, of Type {quoted(line.get('type'))})")
-    if not passed_over:
-        return kept, []
-    more = " and more" if len(passed_over) > 8 else ""
-    return kept, [f"Passed over in the framework: {', '.join(passed_over[:8])}{more}."]
+        elif kind not in _OTHER_TYPES:
+            raise line.fault(
+                f"the Type of {quoted(line.cells['name'])} must be Indicator, Aggregate, Group, "
+                f"Denominator or Other, not {quoted(line.get('type'))}."
+            )
+    notes = [f"Passed over in the framework, with no name: {', '.join(nameless[:8])}."]
+    return kept, notes if nameless else []
 
 
-def _on_unused(headers: list[str], present: dict[str, int]) -> str:
-    if not headers:
-        return ""
-    sentences = [f"Columns of the framework that are not used: {listed(headers, 20)}."]
-    for header in headers:
-        if field := _field_meant(header, [f for f in _FIELDS if _FIELDS[f] and f not in present]):
-            sentences.append(f"If {quoted(header)} is meant as {quoted(field)}, rename it.")
-    return " ".join(sentences)
+def _check_none_is_meant(unused: dict[str, list[str]], present: dict[str, int]) -> None:
+    """`unused` holds each such column's filled cells."""
+    for header, filled in unused.items():
+        words = {word.removesuffix("s") for word in words_of(header).split()}
+        meant = [field for field, like in _LIKE.items() if words & set(like.split())]
+        meant += [field for field in _LIKE if difflib.get_close_matches(field, words, 1, 0.75)]
+        if _may_be_weights(filled):
+            meant.append("weight")
+        if absent := [field for field in meant if field not in present]:
+            field = absent[0]
+            raise InputError(
+                f"The framework's column {quoted(header)} may be meant as {quoted(field)}, which "
+                f"it lacks. If so, rename it {field}. If not, delete it, or add a column {field}."
+            )
 
 
-def _field_meant(header: str, absent: list[str]) -> str | None:
-    words = words_of(header).split()
-    for field in absent:
-        spellings = [field, *(alias for alias in _ALIASES if _ALIASES[alias] == field)]
-        is_near = any(difflib.get_close_matches(word, spellings, 1, 0.66) for word in words)
-        if is_near or {word.removesuffix("s") for word in words} & set(_FIELDS[field].split()):
-            return field
-    return None
+def _may_be_weights(filled: list[str]) -> bool:
+    """Numbers that are neither years nor the lines' own."""
+    values = rough_numbers(joined(filled))
+    if values is None or not (values >= 0).all() or (values >= 1900).all():
+        return False
+    return not np.array_equal(values - values[0], np.arange(len(values))) or values[0] > 1
 
 
 def _no_names(rows: list[Sequence[str]]) -> InputError:

@@ -1,7 +1,4 @@
-"""A framework's columns on how values become scores: goalposts, transforms and aggregates.
-
-Frameworks may hold remarks under these names. Such a column is passed over, with a warning.
-"""
+"""A framework's columns on how values become scores: goalposts, transforms and aggregates."""
 
 import math
 import re
@@ -19,10 +16,17 @@ _PERCENTILE = re.compile(r"p ?(100|\d\d?([.,]\d+)?)")
 _WANTED = {
     "worst": "a number, or a percentile such as p5",
     "best": "a number, or a percentile such as p95",
+    "lower": "a number",
+    "upper": "a number",
     "transform": " or ".join(TRANSFORMS),
     "aggregate": " or ".join(get_args(Aggregate)),
 }
-_OTHER_END = {"worst": "best", "best": "worst"}
+_SYNONYMS = {
+    "ln": "log",
+    **dict.fromkeys(["geomean", "gmean", "geometric mean"], "geometric"),
+    **dict.fromkeys(["amean", "arithmetic", "average"], "mean"),
+}
+_ENDS = ("worst", "best", "lower", "upper")
 
 
 @dataclass(frozen=True)
@@ -31,37 +35,24 @@ class Goalpost:
     is_percentile: bool = False
 
 
-def treatments_of(sheet: Sheet) -> tuple[list[dict[str, Any]], list[str]]:
-    """For each line its filled cells, read, by field; and warnings."""
-    lines = sheet.lines
-    figures = Figures.of([line.get(end) for line in lines for end in _OTHER_END], sheet.sep)
-    groups = {line.cells.get("group", "") for line in lines}
-    filled = {field: [line for line in lines if not is_gap(line.get(field))] for field in _WANTED}
-    read = {
-        field: {line.place: _cell(line, field, figures, groups) for line in filled[field]}
-        for field in _WANTED
-    }
-
-    notes = []
-    for field, values in read.items():
-        bad = next((line for line in filled[field] if values[line.place] is None), None)
-        if bad is None:
-            continue
-        problem = _problem(bad, field, groups)
-        stands_alone = field in _OTHER_END and not any(read[_OTHER_END[field]].values())
-        if any(values.values()) and not stands_alone:
-            raise bad.fault(problem)
-        notes.append(
-            f"The framework's column {quoted(field)} is passed over as remarks: in {bad.place}, "
-            f"{problem}"
-        )
-        values.clear()
-    return [{field: read[field].get(line.place) for field in read} for line in lines], notes
+def treatments_of(sheet: Sheet) -> list[dict[str, Any]]:
+    """For each line, its filled cells, read, by field."""
+    figures = Figures.of([line.get(end) for line in sheet.lines for end in _ENDS], sheet.sep)
+    groups = {line.cells.get("group", "") for line in sheet.lines}
+    treatments = []
+    for line in sheet.lines:
+        filled = [field for field in _WANTED if not is_gap(line.get(field))]
+        read = {field: _cell(line, field, figures, groups) for field in filled}
+        if unread := [field for field in filled if read[field] is None]:
+            raise line.fault(_problem(line, unread[0], groups))
+        treatments.append(read)
+    return treatments
 
 
 def _cell(line: Line, field: str, figures: Figures, groups: set[str]) -> Any:
     """None if it cannot be used."""
     word = folded(line.get(field))
+    word = _SYNONYMS.get(word, word)
     if _is_misplaced(line, field, groups):
         return None
     if field == "aggregate":

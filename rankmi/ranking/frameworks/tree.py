@@ -53,7 +53,8 @@ def tree_of(entries: list[Entry], headers: list[Name], is_coinrs: bool) -> Tree:
         members[entry.group].append(entry)
     for siblings in members.values():
         _check_units_of_weight(siblings)
-    notes = _on_slips(groups) + _on_blank_groups(attributes, groups)
+    _check_no_slip(groups)
+    notes = _on_blank_groups(attributes, groups)
     for group in deepest_first:
         if folded(group.name) in columns and group.line.cells and not group.is_declared_group:
             notes.append(_on_group_like_column(group, members[group.group], groups))
@@ -131,11 +132,13 @@ def _check_units_of_weight(siblings: list[Entry]) -> None:
 
 
 def _on_blank_groups(attributes: list[Entry], groups: dict[str, Entry]) -> list[str]:
-    notes = [
-        f"{quoted(name)} is taken as a group's name. For no group, leave the cell blank."
-        for name, group in groups.items()
-        if is_gap(name) and not group.line.cells
-    ]
+    for name, group in groups.items():
+        if is_gap(name) and not group.line.cells:
+            raise group.line.fault(
+                f"{quoted(name)} may be a group or none. For none, leave the cell blank; for a "
+                "group, give it a line of its own."
+            )
+    notes = []
     names = [e.name for e in attributes if e.group is None and e.line.cells.get("group")]
     if names:
         notes.append(
@@ -145,26 +148,23 @@ def _on_blank_groups(attributes: list[Entry], groups: dict[str, Entry]) -> list[
     return notes
 
 
-def _on_slips(groups: dict[str, Entry]) -> list[str]:
-    """On groups with no line of their own, whose name is one slip away from another's."""
+def _check_no_slip(groups: dict[str, Entry]) -> None:
+    """A group with no line of its own, whose name is one slip away from another's."""
     # Two names that are one slip apart become the same if each may lose a letter.
     by_remainder = defaultdict(list)
     for name in groups:
         spelling = _NUMBERING.sub("0", folded(name))
         for remainder in {spelling[:n] + spelling[n + 1 :] for n in range(len(spelling) + 1)}:
             by_remainder[remainder].append((name, spelling))
-    pairs = {}
     for alike in by_remainder.values():
         spellings = {spelling: name for name, spelling in alike}
         for name, spelling in alike:
             others = (n for other, n in spellings.items() if _is_one_slip(spelling, other))
             if not groups[name].line.cells and (other := next(others, None)):
-                pairs[frozenset([name, other])] = name, other
-    return [
-        f"The group {quoted(name)} ({groups[name].line.place} of the framework) has no line of "
-        f"its own, and is taken as a new one. Did you mean {quoted(other)}?"
-        for name, other in sorted(pairs.values())
-    ]
+                raise groups[name].line.fault(
+                    f"the group {quoted(name)} is one slip from {quoted(other)}. Mend it; or, if "
+                    "they are two groups, give each a line of its own."
+                )
 
 
 def _is_one_slip(one: str, other: str) -> bool:
