@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from rankmi.attributes.frames import from_other_library
-from rankmi.errors import DataWarning, InputError, must_be, warn
+from rankmi.errors import DataWarning, InputError, must_be
 from rankmi.kernels.columns import Array
 from rankmi.models.features import LARGEST
 from rankmi.names import listed
@@ -32,7 +32,7 @@ def require_positive(keyword: str, value: object, or_zero: bool = False) -> None
 
 def per_row(option: str, values: Any, rows: int) -> Array:
     """One number, or one for each row; finite and not negative."""
-    array = np.asarray(values, float)
+    array = np.asarray(from_other_library(values), float)
     if array.shape not in ((), (rows,)):
         raise InputError(
             f"{option} needs one value for each of {rows} rows, not shape {array.shape}."
@@ -121,11 +121,9 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
         if len(present) < 2:
             raise InputError("y has only one class; at least two grades are needed.")
         if len(present) > 2 and isinstance(present[0], str):
-            warn(
-                [
-                    f"Text grades are taken in alphabetical order: {listed(present)}. "
-                    "Pass an ordered categorical to give their order."
-                ]
+            raise InputError(
+                f"The grades {listed(present)} are text, with no order. Give it with "
+                "pandas.Categorical(y, [lowest, ..., highest], ordered=True), or use whole numbers."
             )
         return X if len(rows) == len(X) else X[rows], classes, weights[rows], rows
 

@@ -179,7 +179,7 @@ def _cross_validated(data: TableLike, options: EvaluationOptions) -> Evaluation:
     graded = graded_rows(data, options)
     if "link" in options.models:
         check_link_fits(len(graded.X) - len(graded.X) // options.folds, graded.X.shape[1])
-    warnings = graded.attributes.all_notes + _cautions(graded, options.k, options.folds)
+    warnings = graded.attributes.notes + _cautions(graded, options.k, options.folds)
     splits = stratified(graded.classes, options.folds, options.repeats, options.seed)
     # Each thread runs in the caller's context, which says how messages spell options.
     calls = (

@@ -84,7 +84,7 @@ def fit(
         raise InputError(
             f"{option('k', 'auto')} selects nothing, so there is nothing to fit. Give a number."
         )
-    warnings = attributes.all_notes + cautions
+    warnings = attributes.notes + cautions
     X = graded.X[:, chosen]
     if gaps := int(np.isnan(X).sum()):
         warnings.append(f"Filled {counted(gaps, 'missing cell')} with the column's median.")

@@ -12,6 +12,7 @@ from rankmi.attributes.known import known_columns
 from rankmi.attributes.provenance import provenance_of
 from rankmi.errors import InputError, warn
 from rankmi.files import FilePath, check_destination
+from rankmi.kernels.columns import Array
 from rankmi.models import model_file
 from rankmi.models.features import as_numbers
 from rankmi.models.loss import likelihoods
@@ -83,7 +84,7 @@ class Grader:
         Returns
         -------
         Series
-            A grade for each row, in the input's index.
+            A grade for each row that has any value, in the input's index. Text is ordered.
 
         Raises
         ------
@@ -113,7 +114,7 @@ class Grader:
 
     def save(self, path: FilePath) -> None:
         """Write the model to `path` as JSON, for `load_model`; raises `InputError` if it cannot."""
-        check_destination(path, *self._inputs)
+        check_destination(path, "model", *self._inputs)
         model_file.save(self._stored, path)
 
     def __repr__(self) -> str:
@@ -158,22 +159,24 @@ def predictions(grader: Grader, data: TableLike, id: Name | None = None) -> Pred
     frame = known.table.frame
     X = np.column_stack([as_numbers(series) for series in known.columns.values()])
     warnings = list(table.notes)
-    if (gaps := np.isnan(X)).any():
+    is_blank = np.isnan(X).all(axis=1)
+    if (gaps := np.isnan(X[~is_blank])).any():
         warnings.append(
             f"Filled {counted(int(gaps.sum()), 'missing cell')} with the training median, in "
             f"{listed(np.array(stored.names)[gaps.any(axis=0)])}."
         )
-    if blank := int(gaps.all(axis=1).sum()):
-        warnings.append(
-            f"The grade is a mere guess for {counted(blank, 'row')} with no values at all."
-        )
+    if is_blank.any():
+        warnings.append(f"No grade for {counted(int(is_blank.sum()), 'row')} with no values.")
 
     X = stored.scaling.apply(X)
     if stored.support_vectors is None:
         scores = X @ stored.weights
     else:
         scores = kernel_sums(X, stored.support_vectors, stored.weights, stored.gamma or 0.0)
-    grades = pd.Series(stored.grades).to_numpy()[np.searchsorted(stored.thresholds, scores)]
+    scores[is_blank] = np.nan
+    grades = _graded(
+        stored.grades, np.where(is_blank, -1, np.searchsorted(stored.thresholds, scores))
+    )
     chances = None
     if stored.model == "link":
         chances = pd.DataFrame(
@@ -190,3 +193,13 @@ def predictions(grader: Grader, data: TableLike, id: Name | None = None) -> Pred
         table=pd.DataFrame({"row": table.positions, "id": ids, "grade": grades}, frame.index),
         probabilities=chances,
     )
+
+
+def _graded(grades: list[Any], codes: Array) -> Any:
+    """Text keeps its order, and whole numbers stay whole. A code of -1 is no grade."""
+    scale = pd.Series(grades)
+    if scale.dtype.kind not in "fiub":
+        return pd.Categorical.from_codes(codes, pd.Index(grades), ordered=True)
+    if (codes >= 0).all():
+        return scale.to_numpy()[codes]
+    return scale.convert_dtypes().array.take(codes, allow_fill=True)

@@ -10,19 +10,15 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rankmi.attributes.frames import from_other_library, name_index
-from rankmi.errors import InputError
+from rankmi.errors import InputError, warn
 from rankmi.kernels.columns import Array
 from rankmi.keywords import with_defaults
 from rankmi.models.base import as_one_column, levels_of, with_codes
-from rankmi.names import told_apart
+from rankmi.names import listed, told_apart
 from rankmi.selection.choice import K
-from rankmi.selection.options import Method, SelectionOptions
+from rankmi.selection.options import Method, Seed, SelectionOptions
 from rankmi.selection.select import select, select_with
-
-
-def _unmasked(values: Any) -> Any:
-    """scikit-learn's validation would read the numbers beneath a mask."""
-    return values.astype(float).filled(np.nan) if np.ma.is_masked(values) else values
+from rankmi.tables.read import Table
 
 
 class RankMISelector(SelectorMixin, BaseEstimator):
@@ -44,7 +40,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         In column order; NaN and 0 for a column that was skipped.
     selection_ : Selection
     notes_ : list of str
-        What `select` would warn of. It is not raised, since a grid search fits many times.
+        What `select` would note. Only dropped text is a warning, as a search fits many times.
 
     Examples
     --------
@@ -62,7 +58,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         quick: bool = False,
         max_correlation: float | None = None,
         min_overlap: int | None = None,
-        random_state: int = 0,
+        random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.k = k
@@ -79,8 +75,8 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             raise InputError(
                 "A supervised selector requires y to be passed, but the target y is None."
             )
-        X = from_other_library(_unmasked(X))
-        y = as_one_column(_unmasked(y))
+        X = from_other_library(X)
+        y = as_one_column(y)
         checked = validate_data(
             self,
             X,
@@ -107,7 +103,11 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             "n_jobs": self.n_jobs,
         }
         options = SelectionOptions.of(with_defaults(select, given), keeps_identifiers=True)
-        self.selection_ = select_with(frame, options)
+        table = Table(frame.set_axis(names, axis=1), np.arange(len(frame)), [], set())
+        self.selection_ = select_with(table, options)
+        skipped = self.selection_.skipped
+        if texts := [name for name in skipped if skipped[name] in ("text", "label")]:
+            warn([f"Text cannot be selected, so {listed(texts)} will be dropped. Encode it first."])
         self.notes_ = self.selection_.warnings
         self.scores_ = self.selection_.scores.reindex(names).to_numpy()
         self.directions_ = self.selection_.directions.reindex(names, fill_value=0).to_numpy()
@@ -119,7 +119,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         given = X
         X = from_other_library(X)
         if not isinstance(X, pd.DataFrame):
-            return super().transform(_unmasked(X))
+            return super().transform(X)
         check_is_fitted(self)
         # The other columns may be dates or text, which scikit-learn would fail to convert.
         validate_data(self, X, skip_check_array=True, reset=False)
