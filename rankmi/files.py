@@ -2,15 +2,30 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Literal
 
 from rankmi.errors import InputError
 
 FilePath = str | os.PathLike[str]
+Kind = Literal["text", "json", "basis", "model", "html", "png", "svg", "xlsx", "binary"]
+# How each kind of file starts, and the suffixes under which any plain text may be replaced by it.
+_KINDS: dict[Kind, tuple[bytes, str]] = {
+    "basis": (rb'\s*\{\s*"format": ?"rankmi-basis"', ".json"),
+    "model": (rb'\s*\{\s*"format": ?"rankmi-model"', ".json"),
+    "json": (rb'\s*(\{\s*"|\[\s*\{)', ".json"),
+    "html": (rb"(?i)\s*<(!doctype html|html)", ".html .htm"),
+    "svg": (rb"(?s)\s*<.{0,400}<svg|\s*<svg", ".svg"),
+    "png": (rb"\x89PNG", ".png"),
+    "xlsx": (rb"PK\x03\x04", ".xlsx"),
+    "binary": (rb"(?s).*\x00", ""),
+    "text": (rb"", ""),
+}
 _temporaries: set[Path] = set()
 
 
@@ -53,8 +68,8 @@ def paths_among(*inputs: object) -> list[Path]:
     return [Path(name).absolute() for name in names if isinstance(name, str | os.PathLike)]
 
 
-def check_destination(path: FilePath, *inputs: object) -> None:
-    """Refuse, before any work, a path that cannot be written or that would change an input."""
+def check_destination(path: FilePath, kind: Kind, *inputs: object) -> None:
+    """Refuse, before any work, a path that cannot be written, or whose file must not be lost."""
     target = Path(path)
     for source in paths_among(*inputs):
         if are_same(target, source):
@@ -67,6 +82,24 @@ def check_destination(path: FilePath, *inputs: object) -> None:
         raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
     if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
         raise InputError(f"Cannot write {path}: permission denied.")
+    if os.path.isfile(target) and not _may_replace(target, kind):
+        raise InputError(f"{path} holds something else; choose another name, or delete it first.")
+
+
+def _may_replace(target: Path, kind: Kind) -> bool:
+    with target.open("rb") as file:
+        start = file.read(1024)
+    found = next(name for name, (pattern, _) in _KINDS.items() if re.match(pattern, start))
+    if not start or found == kind:
+        return True
+    if not target.suffix:
+        return {found, kind} == {"text", "json"}  # a result, in another format
+    return found == "text" and target.suffix.lower() in _KINDS[kind][1].split()
+
+
+def file_name(path: FilePath) -> str:
+    """Without the author's own folders."""
+    return os.path.basename(os.path.normpath(path))
 
 
 def are_same(one: Path, other: Path) -> bool:

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from rankmi import __version__
 from rankmi.errors import InputError
-from rankmi.files import FilePath, check_destination, write_whole
+from rankmi.files import FilePath, Kind, check_destination, write_whole
 
 Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
 class Format:
-    kind: str
+    kind: Kind
     version: int  # the one that is written; all earlier ones are read
 
     def save(self, content: dict[str, Any], path: FilePath) -> None:
@@ -27,7 +27,7 @@ class Format:
             "format_version": self.version,
             "rankmi_version": __version__,
         }
-        check_destination(path)
+        check_destination(path, self.kind)
         text = json.dumps(
             header | content, ensure_ascii=False, allow_nan=False, indent=1, default=str
         )

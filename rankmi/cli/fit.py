@@ -34,7 +34,7 @@ def fit(path: str, **given: Any) -> None:
     import rankmi
     from rankmi.cli.run import Run
 
-    with Run(given, path).guarded() as run:
+    with Run(given, model=path).guarded() as run:
         grader = rankmi.fit(run.source, **run.keywords)
         from rankmi.views.terminal_models import fitted_view
 

@@ -32,7 +32,7 @@ def groups(write: str | None, **given: Any) -> None:
     from rankmi.cli.run import Run
     from rankmi.views.terminal import grouping_view
 
-    with Run(given, None if write == "-" else write).guarded() as run:
+    with Run(given, text=None if write == "-" else write).guarded() as run:
         grouping = rankmi.groups(run.source, **run.keywords)
         if write is not None:
             run.write_table(write, grouping.to_framework())

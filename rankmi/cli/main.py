@@ -61,6 +61,7 @@ def main() -> None:
             signal.signal(number, stop)
     _replace_closed_streams()
     os.environ.pop("NUMBA_DISABLE_JIT", None)  # meant for debugging some other program
+    os.environ.pop("MPLBACKEND", None)  # a notebook's, which a child process cannot load
     gc.set_threshold(200_000)  # collecting during imports and at exit is a fifth of a small run
     try:
         cli(prog_name="rankmi", windows_expand_args=False)  # globs here stand for columns

@@ -192,7 +192,7 @@ models = together(
 )
 file = together(
     click.argument("file", type=PATH),
-    option("--sep", metavar="CHAR", help="The separator, or tab.  [default: detected]"),
+    option("--sep", metavar="CHAR", help="The separator, tab or space.  [default: detected]"),
     option("--decimal", type=choice(".", ","), help="The decimal mark.  [default: detected]"),
     option("--encoding", metavar="NAME", help="Such as cp1252, gbk or utf-16.  [default: utf-8]"),
     option(
@@ -203,7 +203,9 @@ file = together(
     ),
     option("--cells", metavar="A3:F40", help="Only this range; an end may be open, as in A3:F."),
     option("--no-header", is_flag=True, help="The file has no names."),
-    option("--no-tidy", is_flag=True, help="Below the header, drop no filled row on a guess."),
+    option(
+        "--no-tidy", is_flag=True, help="Take rows and values as they stand, whatever the doubt."
+    ),
     option("--na-values", metavar="TEXT", multiple=True, help="Also count this as missing."),
     option(
         "--where",

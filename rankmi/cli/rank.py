@@ -37,7 +37,7 @@ def rank(save: str | None, **given: Any) -> None:
     def best_first() -> Iterator[str]:
         yield from shown_labels(ranking.to_frame().dropna(subset="rank"))
 
-    with Run(given, save).guarded() as run:
+    with Run(given, basis=save).guarded() as run:
         ranking = run.asking(rankmi.rank)
         run.save(save, ranking.save)
         run.draw(lambda figures: figures.ranking_figure(ranking))

@@ -45,7 +45,7 @@ def report(path: str, save: str | None, **given: Any) -> None:
     import rankmi
     from rankmi.cli.run import Run
 
-    with Run(given, path, save).guarded() as run:
+    with Run(given, html=path, basis=save).guarded() as run:
         ranking = run.asking(rankmi.report, path)
         run.note(*(f"Note: {warning}" for warning in ranking.warnings))
         run.wrote(path)

@@ -32,9 +32,12 @@ Ranked = TypeVar("Ranked")
 
 
 class Run:
-    """Takes the command's own options out of `given`; the rest are `keywords` for the library."""
+    """Takes the command's own options out of `given`; the rest are `keywords` for the library.
 
-    def __init__(self, given: dict[str, Any], *paths: str | None) -> None:
+    `paths` are the files that the command itself writes, by their kind.
+    """
+
+    def __init__(self, given: dict[str, Any], **paths: str | None) -> None:
         self.keywords = {key: value for key, value in given.items() if value is not None}
         take = self.keywords.pop
         reading = [
@@ -50,7 +53,12 @@ class Run:
         self._scheduler = take("scheduler", None)
         self._quiet = take("quiet")
         self._format = self._chosen_format(take("format", None), take("json", False))
-        self._written = [path for path in (self._output, self._plot, *paths) if path is not None]
+        kinds: list[tuple[Any, str | None]] = [
+            ("json" if self._format == "json" else "text", self._output),
+            (Path(self._plot or "").suffix[1:].lower(), self._plot),
+            *paths.items(),
+        ]
+        self._written = [(kind, path) for kind, path in kinds if path is not None]
         self._errors = NoteConsole()
         self._stdout_is_taken = False
         self._progress = contextlib.ExitStack()
@@ -73,9 +81,10 @@ class Run:
         """Check the destinations first, show progress, and turn bad input into a message."""
         if self._plot is not None and Path(self._plot).suffix.lower() not in (".png", ".svg"):
             raise click.UsageError("--plot needs a file name that ends in .png or .svg.")
-        if "-" in self._written:
+        paths = [path for _, path in self._written]
+        if "-" in paths:
             raise click.UsageError("This output needs a file name; - is not one.")
-        if len({os.path.realpath(path) for path in self._written}) < len(self._written):
+        if len({os.path.realpath(path) for path in paths}) < len(paths):
             raise click.UsageError("Two outputs have the same file name.")
         if self.source.path == "-" and sys.stdin.isatty():
             raise click.UsageError("- reads standard input, but nothing is piped in.")
@@ -83,8 +92,8 @@ class Run:
             warnings.simplefilter("ignore", DataWarning)  # shown from the result instead
             source = "/dev/stdin" if self.source.path == "-" else self.source
             others = [self.keywords.get(key) for key in ("framework", "basis")]
-            for path in self._written:
-                check_destination(path, source, self.source.drop_rows, *others, *inputs)
+            for kind, path in self._written:
+                check_destination(path, kind, source, self.source.drop_rows, *others, *inputs)
             if self._plot:
                 require_extra("plot")
             if self._scheduler:

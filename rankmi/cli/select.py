@@ -56,7 +56,7 @@ def select(write: str | None, **given: Any) -> None:
     from rankmi.tables.read import load
     from rankmi.views.terminal import selection_view
 
-    with Run(given, None if write == "-" else write).guarded() as run:
+    with Run(given, text=None if write == "-" else write).guarded() as run:
         wanted = SelectionOptions.of(with_defaults(in_python, run.keywords))
         table: Any = load(run.source, wanted)
         selection = select_with(table, wanted)

@@ -101,7 +101,7 @@ def matrix_of(data: TableLike, keywords: Mapping[str, Any]) -> Matrix:
     return Matrix(
         rows=len(attributes.rows),
         skipped=attributes.skipped,
-        warnings=attributes.all_notes,
+        warnings=attributes.notes,
         provenance=provenance_of(attributes.table, options),
         kind=kind,
         values=frame,

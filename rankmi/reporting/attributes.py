@@ -43,7 +43,7 @@ def attributes(subject: Subject) -> dict[str, Any]:
     }
     left_out = defaultdict(list)
     for name in subject.index.origin.table.frame.columns:
-        if name not in subject.weights:
+        if name not in subject.weights and name not in subject.withheld:
             left_out[_reason(subject, name)].append(name)
     return {
         "outline": subject.outline,
@@ -52,6 +52,7 @@ def attributes(subject: Subject) -> dict[str, Any]:
         "cut": len(subject.weights) - len(shown),
         "is_geometric": subject.formula.scorer.is_geometric,
         "left_out": left_out,
+        "withheld": len(subject.withheld),
         "source": _source_of_weights(subject),
     }
 
@@ -92,6 +93,4 @@ def _why_excluded(subject: Subject, name: Name) -> str:
         return "Kept aside, to compare the result with"
     if subject.index.plan is None:
         return "No part of this index"
-    if name in subject.index.origin.table.unused:
-        return "Left out by the author"
     return "Outside the group of attributes that was chosen"

@@ -37,13 +37,11 @@ def headline(subject: Subject, audit: Audit | None) -> dict[str, Any]:
         "level_at_top": sum(math.isclose(one.share, attributes[0].share) for one in attributes),
         "movers": _movers(subject),
         "where": _conditions(source.where) if source else [],
-        "where_not": _conditions(source.where_not) if source else [],
-        "has_dropped_rows": bool(source and source.drop_rows is not None),
+        "rows_left_out": subject.index.origin.table.rows_left_out,
         "complete_rows_only": subject.options.missing == "drop",
         "group": subject.options.group,
         "turn": _turn(subject),
         "opposed": _opposed(subject, audit),
-        "lost": subject.index.origin.lost,
     }
 
 
@@ -78,7 +76,8 @@ def _turn(subject: Subject) -> dict[str, Any] | None:
     if subject.ranking.method == "framework":
         return None
     titles = {indicator.name: title_of(indicator) for indicator in subject.formula.indicators}
-    return vars(turn) | {"name": titles.get(turn.name, turn.name)}
+    name = None if turn.name in subject.withheld else titles.get(turn.name, turn.name)
+    return vars(turn) | {"name": name}
 
 
 def _opposed(subject: Subject, audit: Audit | None) -> list[Any]:

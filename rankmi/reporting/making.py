@@ -1,36 +1,57 @@
 """How the page was made, and what gives exactly its ranking."""
 
-import os
 from typing import Any
 
 from rankmi.attributes.provenance import GIVEN_IN_PYTHON
+from rankmi.files import file_name
 from rankmi.options import non_defaults
 from rankmi.ranking.options import RankingOptions
 from rankmi.reporting.subject import Subject
 from rankmi.spelling import command_line
 from rankmi.tables.options import FileOptions
 
-_PATHS = ("framework", "basis", "drop_rows")
+_WITHHOLDING = ("exclude", "where_not", "drop_rows")
 
 
 def making(subject: Subject, command: str | None) -> dict[str, Any]:
     provenance = subject.ranking.provenance
+    keywords = _keywords(subject)
+    shown = _for_readers(keywords, subject)
     return {
         "version": provenance["version"],
         "sha256": provenance["sha256"],
         "file": subject.file_name,
-        "rank": _rank_command(subject),
+        "rank": _rank_command(subject, shown),
+        "is_whole": shown == keywords,
         "command": command,
         "is_selected": subject.index.plan is not None,
     }
 
 
-def _rank_command(subject: Subject) -> str:
+def on_withheld(subject: Subject) -> list[str]:
+    """For the author."""
+    keywords = _keywords(subject)
+    if _for_readers(keywords, subject) == keywords:
+        return []
+    return [
+        f"The page does not name what you left out. In full: {_rank_command(subject, keywords)}"
+    ]
+
+
+def _for_readers(keywords: dict[str, Any], subject: Subject) -> dict[str, Any]:
+    """Without what names the columns and rows that the author left out."""
+    shown = {key: value for key, value in keywords.items() if key not in _WITHHOLDING}
+    for key in ("higher_is_better", "lower_is_better", "order", "weight"):
+        if any(map(subject.is_withheld, shown.get(key, ()))):
+            del shown[key]
+    return shown
+
+
+def _rank_command(subject: Subject, keywords: dict[str, Any]) -> str:
     """For the shell if files gave everything, and else for Python."""
     source = subject.index.origin.table.source
-    keywords = _keywords(subject)
     if source and not source.is_open and GIVEN_IN_PYTHON not in keywords.values():
-        return command_line("rank", _file_name(os.fspath(source)), keywords)
+        return command_line("rank", file_name(source), keywords)
     arguments = ["data"]
     for keyword, value in keywords.items():
         arguments.append(f"{keyword}={keyword if value == GIVEN_IN_PYTHON else repr(value)}")
@@ -49,12 +70,6 @@ def _keywords(subject: Subject) -> dict[str, Any]:
     else:
         unneeded |= {"intervals", "vary"}
     keywords = {key: used[key] for key in needed if key in used and key not in unneeded}
-    for key in _PATHS:
-        if isinstance(keywords.get(key), str) and keywords[key] != GIVEN_IN_PYTHON:
-            keywords[key] = _file_name(keywords[key])
+    if "k" in keywords:
+        keywords["k"] = keywords["k"] or "all"
     return {key: value for key, value in keywords.items() if value not in (None, [])}
-
-
-def _file_name(path: str) -> str:
-    """Without the author's own folders."""
-    return os.path.basename(os.path.normpath(path))

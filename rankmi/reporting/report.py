@@ -1,6 +1,7 @@
 """`report`: a ranking, and why to believe it, as a page for the person who receives it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rankmi.attributes.frames import TableLike
@@ -95,15 +96,17 @@ def report(
     """
     options = RankingOptions.of(locals())
     require_extra("plot")
+    from rankmi.reporting.making import on_withheld
     from rankmi.reporting.page import page
     from rankmi.reporting.subject import Subject
 
-    check_destination(path, data, options.framework, options.basis)
+    check_destination(path, "html", data, options.framework, options.basis)
     index = index_of(data, options)
     draws = _draws(index, options.intervals)
     ranking = ranking_of(index, options, draws)
     subject = Subject(index, ranking, _stability(index, options), options, title, Path(path).stem)
     write_whole(path, [page(subject, command).encode()])
+    ranking = replace(ranking, warnings=ranking.warnings + on_withheld(subject))
     warn(ranking.warnings)
     return ranking
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rankmi.attributes.clues import has_rank_name
 from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import as_ids
 from rankmi.kernels.columns import Array
-from rankmi.names import Name
+from rankmi.names import Name, named_exactly
 from rankmi.once import once
 from rankmi.ranking.formula import Formula
 from rankmi.ranking.index import Index
@@ -18,6 +17,7 @@ from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.result import Ranking
 from rankmi.reporting.outline import Part, flattened, parts_of
 from rankmi.tables.columns import as_cells
+from rankmi.tables.places import has_rank_name
 from rankmi.views.text import as_written, shown_labels
 
 
@@ -83,6 +83,17 @@ class Subject:
         top = parts_of(self.formula)
         has_one_top = len(top) == 1 and top[0].members
         return self.given_title or (self.formula.nodes[top[0].node].title if has_one_top else None)
+
+    @once
+    def withheld(self) -> set[Name]:
+        """The columns that the author left out, whose very names may be private."""
+        table = self.index.origin.table
+        left_out = self.options.left_out(list(table.frame.columns)) - set(self.formula.names)
+        shown = [*self.options.set_aside(), self.index.origin.label]
+        return left_out - set(named_exactly(shown, list(left_out)))
+
+    def is_withheld(self, name: Name) -> bool:
+        return bool(named_exactly([name], list(self.withheld)))
 
     def published(self, rows: Array) -> list[str]:
         """The ranks that are compared with, as they were printed."""

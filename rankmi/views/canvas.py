@@ -27,7 +27,7 @@ _SETTINGS = threading.RLock()
 _STYLE: Any = {
     "font.size": _POINTS,
     "font.family": ["DejaVu Sans", "sans-serif"],
-    "text.parse_math": False,
+    "text.parse_math": True,  # so that an escaped $ is one, on the user's own axes too
     "text.usetex": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "rankmi",
@@ -59,8 +59,12 @@ def label(text: object, room: float, lines: int = 2) -> str:
             end = gap if gap > len(first) / 3 else len(first)
             wrapped = f"{whole[:end].rstrip()}\n{fitted(whole[end:].lstrip(), cells)}"
         if inches(wrapped) <= room:
-            return wrapped
-    return fitted(whole, 6)
+            return _as_text(wrapped)
+    return _as_text(fitted(whole, 6))
+
+
+def _as_text(text: str) -> str:
+    return text.replace("$", r"\$")
 
 
 @dataclass(frozen=True)

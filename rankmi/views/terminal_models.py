@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 from rich.text import Text
 
 from rankmi.models.evaluation import Evaluation
@@ -66,7 +67,9 @@ def predictions_view(result: Predictions, width: int) -> Lines:
     yield note(f"Graded {counted(result.rows, 'row')}", "bold")
     shown, hidden = head_and_foot(result.to_frame())
     columns: dict[str, list[Any]] = {"row": shown_labels(shown)}
-    columns["grade"] = [Text(fitted(grade, 24), "bold") for grade in shown["grade"]]
+    columns["grade"] = [
+        Text("-" if pd.isna(grade) else fitted(grade, 24), "bold") for grade in shown["grade"]
+    ]
     chances = {f"P({fitted(key[2:], 12)})": figures(shown[key], ".0%") for key in shown.columns[3:]}
     if sum(len(title) + 2 for title in chances) < width - 24:
         columns |= chances

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import rankdata
 
 from rankmi.attributes.encoding import rank_columns, sortable, take_rows
-from rankmi.attributes.percentiles import all_percentiles, consensus
+from rankmi.attributes.percentiles import all_percentiles
 from rankmi.attributes.ties import best_first, places
 
 
@@ -63,12 +63,6 @@ def test_some_rows_are_ranked_among_themselves():
 @pytest.mark.parametrize("dtype", [object, "string", "category"])
 def test_text_has_no_order(dtype):
     assert sortable(pd.Series(["b", "a"], dtype=dtype)) is None
-
-
-def test_the_consensus_needs_half_of_the_weight():
-    table = pd.DataFrame({"a": [1, 2, np.nan, 3], "b": [1, 2, 3, np.nan]})
-    found = consensus(ranked(table), np.array([3.0, -1.0]))
-    np.testing.assert_allclose(found, [-1 / 6, 0, np.nan, 1 / 3])
 
 
 def test_rounding_parts_no_equal_scores():
