@@ -9,6 +9,7 @@ from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.ties import TIE
 from rankmi.engine.runners import INLINE, Threads
 from rankmi.kernels.columns import Array
+from rankmi.measures.fit import as_percentiles
 from rankmi.names import Name, counted, listed
 from rankmi.once import once
 from rankmi.ranking.formula import Formula
@@ -39,7 +40,9 @@ class Composite:
         position = {name: column for column, name in enumerate(attributes.names)}
         indicators = []
         for place, indicator in enumerate(formula.indicators):
-            if indicator.kind == "percentile":  # from the ranks, which are exact unlike floats
+            if indicator.kind == "percentile" and indicator.transform:  # which may make ties
+                scaled = as_percentiles(indicator.treated(draft.ratios(place))[None])[0]
+            elif indicator.kind == "percentile":  # from the ranks, which are exact unlike floats
                 ranks = percentiles(attributes.columns, position[indicator.name])
                 scaled = on_every_row(ranks, attributes)
             else:
