@@ -187,7 +187,7 @@ class _ByGuides:
             return []
         name = find(self.options.compare, self.attributes.headers)
         if has_rank_name(name):
-            return [Orientation(name, -1, "named")]
+            return [Orientation(name, -1, "rank")]
         values = self.attributes.values(name)
         return [] if may_be_places(values) else [Orientation(name, 1, "named")]
 

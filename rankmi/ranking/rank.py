@@ -123,6 +123,7 @@ def ranking_of(index: Index, options: RankingOptions, draws: int) -> Ranking:
         comparison=comparison,
         _composite=index.composite,
         _periods=periods,
+        _left_out=bool(index.plan and index.plan.left_out),
         _inputs=table.paths + paths_among(options.framework, options.basis),
         _positions=table.positions,
         _labels=index.labels,

@@ -68,6 +68,7 @@ class Ranking(Plottable):
     _composite: Composite
     _periods: Periods
     _inputs: list[Path]
+    _left_out: bool  # whether a direction would bring in more attributes
     _positions: Array
     _labels: pd.Series | None  # made text only when shown: a million cost more than the ranking
 

@@ -27,7 +27,7 @@ class Part:
 
     @property
     def note(self) -> str:
-        return "; ".join(filter(None, [self.unit, self.good_end]))
+        return "; ".join(filter(None, [self.unit, f"{WORDS[self.direction]} first"]))
 
 
 def parts_of(formula: Formula) -> list[Part]:

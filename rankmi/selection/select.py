@@ -68,7 +68,7 @@ class Selection(Plottable):
     Examples
     --------
     >>> select("sample_data/simulated.csv", k=2).to_frame()["name"].tolist()
-    ['a2', 'a1', 'a3', 'a4', 'a5']
+    ['a2', 'a4', 'a1', 'a3', 'a5']
     """
 
     method: str
@@ -201,9 +201,8 @@ def select(
 
     Examples
     --------
-    >>> table = pd.DataFrame({"a": [1, 2, 3, 4, 5], "b": [2, 5, 1, 4, 3], "c": [9, 7, 8, 3, 1]})
-    >>> select(table, k=2).selected
-    ['c', 'a']
+    >>> select("sample_data/graded.csv", k=3, exclude="stars").selected
+    ['on_time', 'defects', 'audit']
     """
     selection = select_with(data, SelectionOptions.of(locals()))
     warn(selection.warnings)

@@ -47,7 +47,10 @@ class Summaries:
         ]
         more = f" and {len(each) - 4:,} more" if len(each) > 4 else ""
         note = f"Dropped what sums up other rows: {', '.join(each[:4])}{more}."
-        return replace(raw.take(np.flatnonzero(~is_dropped)), notes=[*raw.notes, note])
+        kept = raw.take(np.flatnonzero(~is_dropped))
+        assert kept.positions is not None
+        positions = kept.positions - np.searchsorted(list(self.dropped), kept.lines)  # among data
+        return replace(kept, positions=positions, notes=[*raw.notes, note])
 
     def _doubt(self, lines: list[int]) -> InputError:
         if self.label is None:
@@ -65,8 +68,9 @@ def summaries_in(raw: RawTable) -> Summaries:
     label, cells = _labels(raw)
     distinct = {cell: cell.casefold() for cell in set(cells)}
     labels = [distinct[cell] for cell in cells]
-    by_name = _named_at_the_ends(labels)
-    by_numbers = _summing(raw, by_name) - by_name
+    values = _numbers(raw)
+    by_name = _named_at_the_ends(labels, values)
+    by_numbers = _summing(values, by_name) - by_name
     agreeing = {row for row in by_numbers if _MAY_BE_TOTAL.fullmatch(labels[row])}
     doubtful = by_numbers - agreeing
     if label is None:  # then a blank says nothing
@@ -108,31 +112,43 @@ def _labels(raw: RawTable) -> tuple[Name | None, list[str]]:
     return label, cells
 
 
-def _named_at_the_ends(labels: list[str]) -> set[int]:
-    """A first row called just Total, and the run of such names at the foot. Max is a name too."""
+def _numbers(raw: RawTable) -> Array:
+    """The first columns of numbers, as an array (columns, rows)."""
+    rough = (rough_numbers(column) for column in raw.columns[: _MOST_COLUMNS + 3])
+    columns = [values for values in rough if values is not None and np.sum(np.abs(values) > 0) > 3]
+    values = np.array(columns[:_MOST_COLUMNS]).reshape(-1, len(raw.lines))
+    return np.where(np.abs(values) < 1e100, values, np.nan)
+
+
+def _named_at_the_ends(labels: list[str], values: Array) -> set[int]:
+    """A first row called just Total, and the run of such names at the foot."""
     rows = len(labels)
     end = rows
     while end > 2 and _STATISTIC.fullmatch(labels[end - 1]):
         end -= 1
-    foot = set(range(end, rows))
-    if not any(_JUST_TOTAL.fullmatch(labels[row]) for row in foot) and len(foot) < 2:
-        foot = set()
+    while end < rows and _may_be_a_person(labels[end], values[:, end], values[:, :end]):
+        end += 1
     above = set(labels[1:end])
-    foot = {row for row in foot if labels[row] not in above}
+    foot = {row for row in range(end, rows) if labels[row] not in above}
+    if len(foot) == 1 and not _JUST_TOTAL.fullmatch(labels[-1]):
+        foot = set()
     is_first = end > 3 and _JUST_TOTAL.fullmatch(labels[0]) and labels[0] not in above
     return foot | {0} if is_first else foot
 
 
-def _summing(raw: RawTable, known: set[int]) -> set[int]:
+def _may_be_a_person(label: str, own: Array, others: Array) -> bool:
+    extreme = {"min": np.fmin, "max": np.fmax}.get(label)
+    return extreme is not None and not np.allclose(own, extreme.reduce(others, axis=1), 0.02)
+
+
+def _summing(values: Array, known: set[int]) -> set[int]:
     """The rows that are the sum of a run beside them, or the sum or mean of all the others."""
-    rough = (rough_numbers(column) for column in raw.columns[: _MOST_COLUMNS + 3])
-    columns = [values for values in rough if values is not None and np.sum(np.abs(values) > 0) > 3]
-    if len(columns) < 2 or len(raw.lines) < 5:
+    columns, rows = values.shape
+    if columns < 2 or rows < 5:
         return set()
-    values = np.array(columns[:_MOST_COLUMNS])
+    values = values.copy()
     values[:, list(known)] = np.nan
-    values[~(np.abs(values) < 1e100)] = np.nan
-    found = _subtotals(np.nan_to_num(values)) if len(raw.lines) <= _MOST_SEARCHED else set()
+    found = _subtotals(np.nan_to_num(values)) if rows <= _MOST_SEARCHED else set()
     values[:, list(found)] = np.nan
     return found | _totals(np.nan_to_num(values)) | _last_if_mean(values)
 

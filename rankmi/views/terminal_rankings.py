@@ -55,7 +55,7 @@ def ranking_view(ranking: Ranking, width: int) -> Lines:
     if ranking.method != "framework":
         yield note(ranking.orientation.sentence, "")
     yield from skipped(ranking)
-    if "undirected" in ranking.skipped.values():
+    if ranking._left_out:
         yield note("--higher-is-better or --lower-is-better brings one in, with its group.")
 
 

@@ -189,9 +189,9 @@ def _check_none_is_meant(unused: dict[str, list[str]], present: dict[str, int]) 
 
 
 def _may_be_weights(filled: list[str]) -> bool:
-    """Numbers that are neither years nor the lines' own."""
+    """Numbers that differ, and are neither years nor the lines' own."""
     values = rough_numbers(joined(filled))
-    if values is None or not (values >= 0).all() or (values >= 1900).all():
+    if values is None or not (values >= 0).all() or (values >= 1900).all() or not np.ptp(values):
         return False
     return not np.array_equal(values - values[0], np.arange(len(values))) or values[0] > 1
 
