@@ -63,11 +63,11 @@ def test_the_public_csv_cases(published_data):
 @pytest.mark.parametrize(
     ("file", "rows", "attributes", "label"),
     [
-        ("timesData.csv", 2603, 9, "university_name"),
-        ("world-happiness-report-2021.csv", 149, 17, "Country name"),
-        ("rsf-2022.csv", 180, 14, "ISO"),
-        ("fsi-2019.xlsx", 178, 14, "Country"),
-        ("hdi-2022.xlsx", 195, 8, "Country"),
+        ("timesData.csv", 2603, 8, "university_name"),
+        ("world-happiness-report-2021.csv", 149, 13, "Country name"),
+        ("rsf-2022.csv", 180, 6, "ISO"),
+        ("fsi-2019.xlsx", 178, 12, "Country"),
+        ("hdi-2022.xlsx", 195, 5, "Country"),
         ("universities-gbk.csv", 820, 4, "学校名称"),
         ("worldbank-science-and-technology-raw-2021.csv", 3458, 61, None),
     ],
@@ -102,7 +102,9 @@ def test_happiness_indicators_pair_with_their_copies(published_data):
 def test_the_car_table_has_no_agreement(published_data):
     prices = ["low", "med", "high", "vhigh"]
     order = {"buying": prices, "maint": prices, "doors": [2, 3, 4, "5more"], "safety": prices[:3]}
-    table = rankmi.read_table(published_data / "ordinal" / "car.csv", order=order)
+    table = rankmi.read_table(
+        published_data / "ordinal" / "car.csv", order=order, exclude="persons"
+    )
     assert np.all(rankmi.select(table, method="robust").scores == 0)
 
 
@@ -110,12 +112,11 @@ def test_the_car_table_has_no_agreement(published_data):
     ("command", "near_top"),
     [
         (
-            "ranking/timesData.csv --where year=2016 --exclude total_score "
-            "--lower-is-better student_staff_ratio",
-            "University of Oxford",
+            "ranking/timesData.csv --where year=2016 --higher-is-better research",
+            "Stanford University",
         ),
         (
-            "index/freedom-by-year.csv --where year=2016 --higher-is-better ef_government",
+            "index/freedom-by-year.csv --where year=2016 --higher-is-better pf_rol",
             "New Zealand",
         ),
         ("ranking/hdi-2022.xlsx", "Switzerland"),

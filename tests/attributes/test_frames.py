@@ -1,5 +1,6 @@
 import decimal
 
+import answering
 import numpy as np
 import pandas as pd
 import polars
@@ -67,9 +68,9 @@ POLARS = [
 
 @pytest.mark.parametrize("convert", WITH_AN_INDEX + POLARS)
 def test_every_kind_of_frame_and_column_gives_the_same_result(table, convert):
-    expected = rankmi.rank(table)
+    expected = answering.rank(table, None)
     assert len(expected.weights) == 13
-    assert rankmi.rank(convert(table)).to_dict() == expected.to_dict()
+    assert answering.rank(convert(table), None).to_dict() == expected.to_dict()
     scores = [rankmi.select(data, target="size").scores for data in (convert(table), table)]
     assert scores[0].equals(scores[1])
 
@@ -77,9 +78,9 @@ def test_every_kind_of_frame_and_column_gives_the_same_result(table, convert):
 @pytest.mark.parametrize("convert", WITH_AN_INDEX)
 def test_an_index_stays_an_index(table, related, convert):
     for indexed in (table.set_index("name"), related.sample(frac=1, random_state=0)):
-        assert rankmi.rank(convert(indexed)).to_dict() == rankmi.rank(indexed).to_dict()
+        assert answering.rank(convert(indexed)).to_dict() == answering.rank(indexed).to_dict()
     framework = pd.DataFrame({"name": ["a", "b"], "direction": [1, -1]}).set_index("name")
-    assert list(rankmi.rank(related, framework=convert(framework)).directions) == [1, -1]
+    assert list(answering.rank(related, framework=convert(framework)).directions) == [1, -1]
 
 
 def test_repeated_names_are_told_apart(related):
@@ -97,7 +98,7 @@ def test_the_selector_keeps_the_types_of_a_frame_with_text(related, output):
 def test_a_structured_array(related):
     table = related.assign(name=[f"n{i}" for i in range(120)])
     records = table.to_records(index=False, column_dtypes={"name": "S8"})
-    assert rankmi.rank(records).to_dict() == rankmi.rank(table).to_dict()
+    assert answering.rank(records).to_dict() == answering.rank(table).to_dict()
 
 
 def test_polars_in_measures_targets_and_estimators(table):

@@ -2,6 +2,7 @@
 
 import hashlib
 
+import answering
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,7 +48,7 @@ FOUR = [1, 2, 3, 4]
 @pytest.mark.parametrize(
     ("columns", "rest"),
     [
-        ({}, " If the columns were not told apart, name the separator with read_table(path, sep"),
+        ({}, " If the columns were not told apart, name the separator: read_table(sep=)"),
         ({"b": 1, "c": 2, "d": np.nan}, " Skipped as constant: 'b', 'c'. Skipped as empty: 'd'."),
         ({"b": list("uuvv")}, " Skipped as text: 'b'. Text with an order becomes usable with"),
     ],
@@ -73,10 +74,10 @@ def test_too_few_rows_or_shared_rows():
 
 def test_an_exact_name_beats_a_glob_of_weights(related):
     table = related.set_axis(["q1", "q2", "q3", "q4", "x", "y"], axis=1).assign(q5="text")
-    weights = rankmi.rank(table, columns="q*", weight={"q1": 5, "q*": 1}).weights
+    weights = answering.rank(table, columns="q*", weight={"q1": 5, "q*": 1}).weights
     assert weights.to_dict() == pytest.approx({"q1": 5 / 8, "q2": 1 / 8, "q3": 1 / 8, "q4": 1 / 8})
     with pytest.raises(rankmi.InputError, match="'q5' is no attribute: it is skipped as text"):
-        rankmi.rank(table, weight={"q5": 1})
+        answering.rank(table, weight={"q5": 1})
 
 
 def test_a_column_with_a_role_draws_no_note(related):
@@ -91,16 +92,16 @@ def test_a_group_leaves_the_rest_excluded(related):
 
 
 def test_rows_are_named_by_an_index_that_is_no_mere_count(related):
-    assert rankmi.rank(related).to_dict()["ranking"][0]["id"] is None
+    assert answering.rank(related).to_dict()["ranking"][0]["id"] is None
     for index in (pd.Index(related.index, name="code"), related.index.astype(str)):
-        first = rankmi.rank(related.set_axis(index)).to_dict()["ranking"][0]
+        first = answering.rank(related.set_axis(index)).to_dict()["ranking"][0]
         assert first["id"] == str(first["row"])
 
 
 def test_provenance_is_plain_and_the_same_from_flags(related, write, document):
     path = write(related.to_csv(index=False))
     named = {"exclude": "y", "weight": {"a": 2}, "n_jobs": 1}
-    found = rankmi.rank(path, random_state=np.int64(3), min_coverage=0.75, **named).to_dict()[
+    found = answering.rank(path, random_state=np.int64(3), min_coverage=0.75, **named).to_dict()[
         "provenance"
     ]
     expected = {
@@ -112,7 +113,13 @@ def test_provenance_is_plain_and_the_same_from_flags(related, write, document):
     }
     assert found["options"].items() >= expected.items() and "n_jobs" not in found["options"]
     assert found["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
-    flags = ["--exclude=y", "--weight=a=2", "--seed=3", "--min-coverage=0.75"]
+    flags = [
+        "--exclude=y",
+        "--weight=a=2",
+        "--seed=3",
+        "--higher-is-better=a",
+        "--min-coverage=0.75",
+    ]
     assert document("rank", path, *flags)["provenance"]["options"].items() >= expected.items()
     for target, shown in (("a", "a"), (related["a"], "(data given in Python)")):
         options = rankmi.select(related, target=target).to_dict()["provenance"]["options"]
@@ -124,7 +131,7 @@ def basis(related, tmp_path):
     table = related.assign(
         name=[f"n{i}" for i in range(120)], y=pd.qcut(related["a"], 2, ["s", "l"])
     )
-    rankmi.rank(table, exclude="x").save(tmp_path / "basis.json")
+    answering.rank(table, None, exclude="x").save(tmp_path / "basis.json")
     return table, tmp_path / "basis.json"
 
 

@@ -32,8 +32,9 @@ def test_json_is_the_python_result(document, path):
 
 
 def test_messages_name_flags_in_a_shell_and_keywords_in_python(run, path):
-    assert "-k 9 selects all" in run("select", path, "-k", 9).stderr
-    assert "k=9 selects all" in rankmi.select(path, 9).warnings[0]
+    assert "-k auto needs" in run("select", path, "-k", "auto", "--quick", status=1).stderr
+    with pytest.raises(rankmi.InputError, match="k='auto' needs"):
+        rankmi.select(path, "auto", quick=True)
 
 
 def test_an_undefined_pair_is_null(document, write, related):
@@ -47,7 +48,9 @@ def test_standard_input(document, path):
 
 def test_rows_keep_their_place_before_where(document, write, related):
     stacked = write(related.assign(year=[2014, 2015] * 60).to_csv(index=False))
-    ranking = document("rank", stacked, "--where", "year=2015")["ranking"]
+    ranking = document("rank", stacked, "--where", "year=2015", "--higher-is-better", "a")[
+        "ranking"
+    ]
     assert sorted(row["row"] for row in ranking) == list(range(1, 120, 2))
 
 
@@ -56,11 +59,6 @@ def test_the_order_of_directions_does_not_matter(document, path):
     assert document("rank", path, *flags[0], *flags[1]) == document(
         "rank", path, *flags[1], *flags[0]
     )
-    for anchor in "ac":
-        assert (
-            document("rank", path, *flags[0], *flags[1], "--anchor", anchor)["orientation"]["name"]
-            == anchor
-        )
 
 
 def test_a_dash_is_never_a_file_name(run, path, tmp_path, monkeypatch):
@@ -73,7 +71,7 @@ def test_a_dash_is_never_a_file_name(run, path, tmp_path, monkeypatch):
 def test_the_format_follows_the_suffix(run, path, tmp_path):
     for name in ("out.csv", "out.JSON", "out.txt"):
         assert run("select", path, "-o", tmp_path / name).stdout == ""
-    assert pd.read_csv(tmp_path / "out.csv").shape == (6, 7)
+    assert pd.read_csv(tmp_path / "out.csv").shape == (6, 8)
     assert json.loads((tmp_path / "out.JSON").read_text())["k"] == 5
     assert "cut at k = 5" in (tmp_path / "out.txt").read_text()
 
@@ -87,15 +85,15 @@ def test_write_keeps_the_label_and_the_selected(run, path, tmp_path, related):
     assert written[names].equals(related[names])
 
 
-@pytest.mark.parametrize("command", ["select", "matrix", "rank"])
+@pytest.mark.parametrize("command", ["select", "matrix", "rank --higher-is-better=*"])
 def test_odd_names_print_as_text(run, odd, command):
-    shown = run(command, odd, "--format", "table").stdout
+    shown = run(*command.split(), odd, "--format", "table").stdout
     assert "rate [/day]" in shown and "bell\\x07\\x1b[31m" in shown and "\x1b" not in shown
 
 
-@pytest.mark.parametrize("command", ["select", "matrix", "rank"])
+@pytest.mark.parametrize("command", ["select", "matrix", "rank --higher-is-better=*"])
 def test_csv_is_inert(run, odd, command):
-    text = run(command, odd, "--format", "csv").stdout_bytes.decode()
+    text = run(*command.split(), odd, "--format", "csv").stdout_bytes.decode()
     rows = list(csv.reader(io.StringIO(text, newline="")))
     cells = [cell for row in rows for cell in row]
     assert len({len(row) for row in rows}) == 1
@@ -103,9 +101,10 @@ def test_csv_is_inert(run, odd, command):
     assert not any(cell.startswith(("=", "@", "'-1")) for cell in cells)
 
 
-def test_notes_go_to_stderr_unless_quiet(run, path):
-    assert "only 6 usable" in run("select", path, "-k", 9).stderr
-    assert run("select", path, "-k", 9, "--quiet").stderr == ""
+def test_notes_go_to_stderr_unless_quiet(run, related, write):
+    path = write("A title\n\n" + related.to_csv(index=False))
+    assert "Dropped the text above" in run("select", path).stderr
+    assert run("select", path, "--quiet").stderr == ""
 
 
 @pytest.mark.parametrize(

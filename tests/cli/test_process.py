@@ -9,11 +9,10 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import answering
 import numpy as np
 import pandas as pd
 import pytest
-
-import rankmi
 
 RANKMI = [sys.executable, "-m", "rankmi"]
 
@@ -60,7 +59,7 @@ def test_a_generic_processor_and_no_writable_cache(tmp_path):
 
 def test_calls_from_several_threads(related):
     with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(lambda _: rankmi.rank(related, intervals=4).to_dict(), range(8)))
+        results = list(pool.map(lambda _: answering.rank(related, intervals=4).to_dict(), range(8)))
     assert all(result == results[0] for result in results)
 
 

@@ -42,7 +42,7 @@ def test_selections_are_identical(client, table, method, target):
     assert remote.to_dict() == local.to_dict()
 
 
-@pytest.mark.parametrize("method", ["mean", "cover"])
+@pytest.mark.parametrize("method", ["mean", "robust"])
 def test_quick_selections_are_identical(client, method):
     wide = made_up("eight factors", 0, 60, 1_500)
     local, remote = (rankmi.select(wide, 3, method, quick=True, client=c) for c in (None, client))

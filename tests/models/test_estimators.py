@@ -26,7 +26,8 @@ def graded(seed, rows=40, grades=4, noise=1.0):
 @parametrize_with_checks(
     [CumulativeLink(), CumulativeLink("probit", train_cutpoints=False, alpha=1.0)]
     + [model(kernel=kernel) for model in (SVOR, USVOR) for kernel in KERNELS]
-    + [RankMISelector(), RankMISelector(2, "mrmr", supervised=True)]
+    + [RankMISelector(), RankMISelector(2, "mrmr", supervised=True)],
+    expected_failed_checks=lambda _: {"check_classifiers_classes": "text grades have no order"},
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -281,3 +282,24 @@ def test_a_wide_link_warns_or_refuses():
             CumulativeLink().fit(X[:150], np.arange(150) % 3).score(X[:150], np.arange(150) % 3)
             == 1
         )
+
+
+def test_text_grades_need_an_order_unless_there_are_two(related):
+    grades = pd.qcut(related["a"], 3, ["low", "mid", "high"])
+    with pytest.raises(rankmi.InputError, match="no order.*ordered=True"):
+        CumulativeLink().fit(related[["c", "d"]], grades.astype(str))
+    two = grades.astype(str).replace("mid", "low")
+    assert SVOR().fit(related[["c", "d"]], two).score(related[["c", "d"]], two) > 0.7
+
+
+def test_a_masked_cell_is_a_gap(related):
+    X = np.ma.masked_greater(related.to_numpy(), 3)
+    with pytest.raises(ValueError, match="NaN"):
+        SVOR().fit(X, related["a"] > 0)
+    assert rankmi.select(X).missing.sum() == X.mask.sum() > 0
+
+
+def test_the_selector_takes_a_random_state_and_says_when_it_drops_text(related):
+    selector = RankMISelector(2, random_state=np.random.RandomState(0))
+    with pytest.warns(rankmi.DataWarning, match="'kind' will be dropped"):
+        assert selector.fit(related.assign(kind=["u", "v"] * 60)).get_support().sum() == 2

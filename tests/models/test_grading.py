@@ -177,11 +177,25 @@ def test_noise_has_the_stated_share_and_spread():
 
 @pytest.mark.parametrize("function", [rankmi.fit, rankmi.evaluate])
 def test_the_selections_warnings_are_passed_on(suppliers, function):
-    with pytest.warns(rankmi.DataWarning, match="are copies"):
-        function(suppliers.assign(twin=suppliers["audit"]), "stars", k=3, method="mean")
+    with pytest.warns(rankmi.DataWarning, match="Only copies"):
+        function(suppliers[["audit", "age", "stars"]].assign(twin=suppliers["audit"]), "stars", k=2)
 
 
 def test_a_huge_code_for_no_data_is_named(suppliers):
     suppliers.loc[3, "distance"] = -1.7976931348623157e308
     with pytest.raises(rankmi.InputError, match="row 4 .*'distance'.*na_values"):
         rankmi.fit(suppliers, "stars")
+
+
+def test_grades_keep_their_order_and_a_blank_row_has_none(suppliers, write, document, tmp_path):
+    words = pd.cut(suppliers["stars"], 3, labels=["low", "mid", "high"])
+    rows = pd.DataFrame({"audit": [99, None, 20], "name": list("uvw")})
+    for target, expected in ((words, ["high", None, "low"]), (suppliers["stars"], [5, None, 1])):
+        grader = rankmi.fit(suppliers[["audit"]], target)
+        grades = grader.predict(rows)
+        assert grades.max() == expected[0] and grades.isna().tolist() == [False, True, False]
+        assert grader.predict_proba(rows).iloc[1].isna().all()
+        grader.save(tmp_path / "m.json")
+        found = document("predict", tmp_path / "m.json", write("Title\n\n" + rows.to_csv()))
+        assert [row["grade"] for row in found["predictions"]] == expected
+        assert "Dropped the text" in found["warnings"][0]

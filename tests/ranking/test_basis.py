@@ -3,9 +3,11 @@
 import json
 from pathlib import Path
 
+import answering
 import numpy as np
 import pandas as pd
 import pytest
+from random_index import random_index
 
 import rankmi
 
@@ -44,9 +46,9 @@ def table(related):
 @pytest.fixture(params=[(rules, own) for rules in RULES for own in (False, True)], ids=str)
 def saved(request, table, tmp_path):
     rules, has_framework = request.param
-    ranking = rankmi.rank(table, framework=FRAMEWORK if has_framework else None, **rules)
+    ranking = answering.rank(table, framework=FRAMEWORK if has_framework else None, **rules)
     ranking.save(tmp_path / "basis.json")
-    return ranking, lambda data: rankmi.rank(data, basis=tmp_path / "basis.json")
+    return ranking, lambda data: answering.rank(data, basis=tmp_path / "basis.json")
 
 
 def test_a_basis_gives_its_own_table_the_same_ranking(table, saved):
@@ -87,24 +89,24 @@ def test_the_value_to_gain_a_place_gains_it_and_a_nearer_one_does_not(table, sav
 def test_strong_and_weak_points_and_finding_a_row(related):
     related.index = [f"Land {i}" for i in range(120)]
     related.loc["Land 0"] = [9, 9, np.nan, 0, 0, 0]
-    ranking = rankmi.rank(related, higher_is_better="a")
+    ranking = answering.rank(related, higher_is_better="a")
     explanation = ranking.explain("land 0")
     assert (explanation.strong[0], explanation.weak[0], explanation.gaps) == ("a", "b", ["c"])
     assert ranking.explain(ranking.to_frame()["id"][0]).attributes["to_gain_a_place"].isna().all()
     with pytest.raises(rankmi.InputError, match="Did you mean 'Land 77'"):
         ranking.explain("Lnad 77")
-    assert rankmi.rank(related.to_numpy()).explain(5).place.row == 5
+    assert answering.rank(related.to_numpy()).explain(5).place.row == 5
 
 
 def test_percentiles_past_ten_thousand_values_and_unseen_ones(tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).lognormal(size=(40_000, 2)), columns=["a", "b"])
     table.loc[:5_000, "a"], table.loc[0, "b"] = 1.0, np.inf
-    ranking = rankmi.rank(table, weight={"*": 1}, higher_is_better="*")
+    ranking = answering.rank(table, weight={"*": 1}, higher_is_better="*")
     ranking.save(tmp_path / "b.json")
-    again = rankmi.rank(table, basis=tmp_path / "b.json")
+    again = answering.rank(table, basis=tmp_path / "b.json")
     assert 0 < 2 * (again.contributions - ranking.contributions).abs().max().max() < 1e-4
-    rankmi.rank({"a": [0, 10], "b": [0, 10]}).save(tmp_path / "b.json")
-    unseen = rankmi.rank({"a": [-5, 2, 99], "b": [-5, 2, 99]}, basis=tmp_path / "b.json")
+    answering.rank({"a": [0, 10], "b": [0, 10]}).save(tmp_path / "b.json")
+    unseen = answering.rank({"a": [-5, 2, 99], "b": [-5, 2, 99]}, basis=tmp_path / "b.json")
     assert list(unseen.table["score"]) == pytest.approx([0.25, 0.35, 0.75])
 
 
@@ -154,8 +156,37 @@ def test_values_past_a_minmax_basis_are_counted(related, tmp_path, scale):
 
 @pytest.mark.parametrize("field", ["values", "percentiles"])
 def test_a_basis_whose_scale_runs_backwards_is_refused(related, tmp_path, write, field):
-    rankmi.rank(related).save(tmp_path / "b.json")
+    answering.rank(related).save(tmp_path / "b.json")
     saved = json.loads((tmp_path / "b.json").read_text())
     saved["attributes"][0]["scale"][field].reverse()
     with pytest.raises(rankmi.InputError, match="scale"):
-        rankmi.rank(related, basis=write(json.dumps(saved), "bad.json"))
+        answering.rank(related, basis=write(json.dumps(saved), "bad.json"))
+
+
+@pytest.mark.parametrize("scale", ["percentile", "minmax", "zscore", "none"])
+@pytest.mark.parametrize("seed", range(12))
+def test_rows_keep_their_ranks_under_their_own_basis(tmp_path, seed, scale):
+    table, lines, options = random_index(seed)
+    random = np.random.default_rng(seed)
+    # Ratios that are equal or nearly so, and values too close for a logarithm to tell apart.
+    table["size"] = random.choice([1, 3, 7], len(table))
+    table["a"] = random.choice([0.1, 0.7], len(table)) * table["size"]
+    table["b"] = 1e15 + random.integers(4, size=len(table))
+    framework = pd.DataFrame(lines)
+    framework.loc[:1, ["worst", "best"]] = None
+    if scale in ("zscore", "none"):
+        framework = framework.drop(columns=["worst", "best", "aggregate"])
+        options["aggregate"] = "mean"
+    ranking = rankmi.rank(table, framework=framework, **options | {"scale": scale})
+    ranking.save(tmp_path / "b.json")
+    again = rankmi.rank(table, basis=tmp_path / "b.json").table
+    assert again["rank"].equals(ranking.table["rank"]) and again["basis_rank"].equals(again["rank"])
+
+
+def test_a_change_of_units_stops_and_a_newcomer_does_not(related, tmp_path):
+    rankmi.rank(related, higher_is_better="a").save(tmp_path / "b.json")
+    changed = related.assign(c=related["c"] + 100)
+    with pytest.raises(rankmi.InputError, match="10 of the 10 values of 'c' lie outside"):
+        rankmi.rank(changed[:10], basis=tmp_path / "b.json")
+    for rows in (changed[:9], pd.concat([changed[:10], related[:10]])):
+        assert rankmi.rank(rows, basis=tmp_path / "b.json").table["rank"].notna().all()

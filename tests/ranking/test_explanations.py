@@ -2,6 +2,7 @@
 
 import math
 
+import answering
 import naive
 import numpy as np
 import pandas as pd
@@ -129,10 +130,12 @@ def test_a_shown_value_gains(cases, run):
 
 
 def test_passing_a_neighbour_is_no_fall(cases, run):
-    ranking = rankmi.rank(cases / "entrants.csv", time="year")
+    ranking = answering.rank(cases / "entrants.csv", time="year")
     latest = ranking.to_frame().query("period == 2021").set_index("id")
     assert latest.loc["C", ["change", "comparable_change"]].tolist() == [-2, 1]
-    shown = run("rank", cases / "entrants.csv", "--time", "year", "--format", "table").stdout
+    shown = run(
+        "rank", cases / "entrants.csv", "--time", "year", "--format=table", "--higher-is-better=x"
+    ).stdout
     assert "Rose most: C +1\nFell most: B -1\n" in shown
     explanation = ranking.explain("C", since="2020")
     assert explanation.places == {"own": 1, "others": 0, "entries": -3}
@@ -186,9 +189,9 @@ def test_the_sentences_on_weights_intervals_and_titles(related):
     framework = pd.DataFrame({"name": ["x", "y"], "direction": 1, "title": ["Ex", None]})
     explanation = rankmi.rank(table, framework=framework, intervals=5).explain("E")
     assert explanation.footnotes() == [
-        "Weak points: y; Ex",
-        "No choice of weights puts it ahead of A, B, C or 1 other: each does at least as well on "
-        "everything, and better on something.",
+        "Held back by: y; Ex",
+        "No choice of weights puts it ahead of A, B, C or 1 other: each stands at least as high on "
+        "everything, and higher on something.",
         "No choice of weights puts it behind F.",
         "Its 90% interval is rank 5 to 5.",
     ]
@@ -227,8 +230,6 @@ def test_a_compared_score_in_which_lower_is_better(cases, tmp_path):
     assert round(ranking.comparison.spearman, 2) == 0.78 and ranking.warnings == []
     ranking.save(tmp_path / "b.json")
     assert rankmi.rank(path, basis=tmp_path / "b.json", **named).comparison.spearman > 0
-    unnamed = rankmi.rank(path, higher_is_better="x", compare="deprivation")
-    assert "lower_is_better='deprivation'" in unnamed.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -243,4 +244,4 @@ def test_a_compared_score_in_which_lower_is_better(cases, tmp_path):
 )
 def test_a_row_or_period_that_does_not_exist(cases, asked, words):
     with pytest.raises(rankmi.InputError, match=words):
-        rankmi.rank(cases / "entrants.csv", time="year").explain(**asked)
+        answering.rank(cases / "entrants.csv", time="year").explain(**asked)

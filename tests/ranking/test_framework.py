@@ -1,3 +1,4 @@
+import answering
 import numpy as np
 import pandas as pd
 import pytest
@@ -77,7 +78,7 @@ def test_scores_are_nested_weighted_means(table, framework, scale, aggregate, fi
 
 def test_min_coverage(table):
     for least in (0, 0.9, 1):
-        ranks = rankmi.rank(table, min_coverage=least).table
+        ranks = answering.rank(table, min_coverage=least).table
         assert list(ranks["rank"].notna()) == list(ranks["coverage"] >= least)
 
 
@@ -100,7 +101,9 @@ def test_a_blank_direction_is_found_from_its_group(table, framework):
         ranking.directions.to_dict() == {"a": -1, "b": 1, "c": -1}
         and not ranking.orientation.assumed
     )
-    assert rankmi.rank(table, framework=framework("name\na\nb\n")).orientation.assumed
+    for lines in ("a,\nb,\n", "a,lower\nc,\nx,\n"):
+        with pytest.raises(rankmi.InputError, match="gives no direction for '[ax]'"):
+            rankmi.rank(table, framework=framework("name,direction\n" + lines))
 
 
 def test_options_adjust_a_framework(table, framework):
@@ -115,7 +118,7 @@ def test_options_adjust_a_framework(table, framework):
 
 def test_what_groups_writes_is_a_framework(table, write, run, document, tmp_path):
     path = write(table.drop(columns="size").rename(columns={"a": "=a"}).to_csv(index=False))
-    run("groups", path, "--write", tmp_path / "f.csv")
+    run("groups", path, "--higher-is-better=c", "--write", tmp_path / "f.csv")
     ranking = document("rank", path, "--framework", tmp_path / "f.csv")
     assert {one["name"] for one in ranking["attributes"]} == {"=a", "b", "c", "d"}
     assert list(ranking["ranking"][0]["groups"].values()) == [ranking["ranking"][0]["score"]]
@@ -159,7 +162,7 @@ def test_a_value_that_cannot_be_scored(table, framework, column, value, options,
 
 def test_zeros_under_the_geometric_mean(related):
     with pytest.warns(rankmi.DataWarning, match="sink 2 rows"):
-        rankmi.rank(related[["a", "x"]], scale="minmax", aggregate="geometric")
+        answering.rank(related[["a", "x"]], scale="minmax", aggregate="geometric")
 
 
 def test_the_audit_is_its_definitions(table, framework):

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import answering
 import naive
 import numpy as np
 import pandas as pd
@@ -110,11 +111,10 @@ def test_bad_input(write, line, options, words):
     ("field", "cells"),
     [("best", ["9000", "Oslo"]), ("transform", ["done", "raw"]), ("aggregate", ["mean", "sum"])],
 )
-def test_remarks_are_passed_over(field, cells):
+def test_a_treatment_that_is_not_known_stops(field, cells):
     clean = pd.DataFrame({"name": ["pay", "crime"], "direction": [1, -1]})
-    ranking = rankmi.rank(TOWNS, framework=clean.assign(**{field: cells}))
-    assert ranking.table.equals(rankmi.rank(TOWNS, framework=clean).table)
-    assert f"column '{field}' is passed over as remarks" in ranking.warnings[0]
+    with pytest.raises(rankmi.InputError, match=f"of the framework.*{field}"):
+        rankmi.rank(TOWNS, framework=clean.assign(**{field: cells}))
 
 
 def test_a_version_2_basis_still_scores_as_it_did():
@@ -136,12 +136,12 @@ def test_a_version_1_basis_has_no_rows_to_stand_among(tmp_path):
 
 
 def test_a_basis_keeps_the_clue_and_the_latest_scores(samples, edges, tmp_path):
-    rankmi.rank(samples / "countries.csv").save(tmp_path / "b.json")
+    answering.rank(samples / "countries.csv").save(tmp_path / "b.json")
     assert (
-        rankmi.rank(samples / "countries.csv", basis=tmp_path / "b.json").orientation.reason
+        answering.rank(samples / "countries.csv", basis=tmp_path / "b.json").orientation.reason
         == "word"
     )
-    ranking = rankmi.rank(edges / "explaining/entrants.csv", time="year")
+    ranking = answering.rank(edges / "explaining/entrants.csv", time="year")
     ranking.save(tmp_path / "b.json")
     latest = ranking.table.query("period == 2021")["score"].sort_values(ascending=False)
     assert json.loads((tmp_path / "b.json").read_text())["scores"] == pytest.approx(list(latest))
@@ -211,3 +211,30 @@ def test_published_indices(published_data):
     audit = rankmi.audit(folder / "asem.csv", folder / "asem-framework.csv", scale="minmax")
     assert sum("outliers" in flags for flags in audit.attributes["flags"]) == 14
     assert round(audit.groups.set_index("name")["reliability_of_members"]["Sust"], 2) == -0.21
+
+
+def test_other_spellings_of_a_treatment(doubts):
+    data, path = doubts / "frameworks/towns.csv", doubts / "frameworks/spellings.csv"
+    plain = pd.read_csv(path).replace({"ln": "log", "geomean": "geometric"})
+    found, expected = (rankmi.rank(data, framework=f, scale="none").table for f in (path, plain))
+    towns = pd.read_csv(data)
+    assert found.equals(expected)
+    assert found["score"].tolist() == pytest.approx(
+        np.sqrt(np.log(towns["income"]) * towns["jobs"])
+    )
+
+
+def test_coinrs_goalposts_and_label():
+    table = pd.DataFrame({"uCode": ["A", "B"], "uName": ["Ash", "Box"], "x": [2, 12], "y": [2, 12]})
+    lines = pd.DataFrame({"iCode": ["x", "y"], "Direction": [1, -1], "Weight": [3, 1]})
+    ranking = rankmi.rank(table, framework=lines.assign(goalpost_lower=0, goalpost_upper=10))
+    assert ranking.to_frame().set_index("id")["score"].to_dict() == pytest.approx(
+        {"Box": 0.75, "Ash": 0.35}
+    )
+
+
+def test_equal_ratios_tie(doubts):
+    ranking = rankmi.rank(
+        doubts / "ranking/ratios.csv", framework=doubts / "ranking/ratios-framework.csv"
+    )
+    assert ranking.table["rank"].tolist() == [1, 1, 1, 4]

@@ -162,7 +162,7 @@ def test_the_words_suit_an_index_of_need(cases, run, tmp_path):
     assert "Held back by: poverty" in said
     said += run("rank", *call, "--format", "table").output
     run("report", *call, "-o", tmp_path / "r.html")
-    page = (tmp_path / "r.html").read_text("utf-8").split("<script")[0]
+    page = (tmp_path / "r.html").read_text("utf-8").split('id="making"')[0]
     said += re.sub(r"<[^>]*>", " ", page.split("</style>")[1])
     assert re.findall(r"(?i)\b(?:better|worse|best|worst|strong|weak|good)\b", said) == []
 

@@ -1,3 +1,4 @@
+import answering
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,12 +15,13 @@ def test_the_ends_are_the_5th_and_95th_percentiles(draws):
 
 
 def test_intervals_are_the_ranks_by_each_halfs_weights(related):
+    related = related[list("abcd")]
     percentiles, ranks = (related.rank() - 0.5) / len(related), []
     for draw in range(21):
         rows = np.random.default_rng([0, draw]).permutation(len(related))[:60]
         half = rankmi.rank(related.iloc[rows], higher_is_better="a")
         ranks.append((percentiles @ (half.weights * half.directions)).rank(ascending=False))
-    table = rankmi.rank(related, intervals=21, vary="rows").table
+    table = rankmi.rank(related, higher_is_better="a", intervals=21, vary="rows").table
     low, high = np.quantile(ranks, [0.05, 0.95], axis=0).round()
     assert list(table["rank_low"]) == list(np.minimum(low, table["rank"]))
     assert list(table["rank_high"]) == list(np.maximum(high, table["rank"]))
@@ -28,7 +30,7 @@ def test_intervals_are_the_ranks_by_each_halfs_weights(related):
 def test_no_interval_ends_past_the_ranked_rows(related):
     related.loc[:39, ["a", "b"]] = np.nan
     related.loc[40:49, ["c", "d"]] = np.nan
-    table = rankmi.rank(related[list("abcd")], intervals=40).table
+    table = answering.rank(related[list("abcd")], intervals=40).table
     assert table["rank_high"].max() <= table["rank"].count() < 120
 
 
@@ -52,8 +54,8 @@ def test_withholding_bad_values_widens_the_interval(related):
     row = (table["a"] + table["c"]).abs().idxmin()
     table.loc[row, "d"] = np.nan
     assert widths(table)[row] > 2 * widths(table, vary=["rows", "weights"])[row]
-    assert rankmi.rank(table, intervals=5).varied == ["rows", "weights", "gaps"]
-    assert rankmi.rank(related, intervals=5).to_dict()["varied"] == ["rows", "weights"]
+    assert answering.rank(table, intervals=5).varied == ["rows", "weights", "gaps"]
+    assert answering.rank(related, intervals=5).to_dict()["varied"] == ["rows", "weights"]
 
 
 def test_varying_the_scale(related):
@@ -65,7 +67,7 @@ def test_varying_the_scale(related):
 def test_a_gap_borrows_from_rows_that_score_alike():
     table = pd.DataFrame({"a": np.arange(100.0), "b": np.arange(100.0)})
     table.loc[50, "b"] = np.nan
-    row = rankmi.rank(table, intervals=200, vary="gaps").table.loc[50]
+    row = answering.rank(table, intervals=200, vary="gaps").table.loc[50]
     assert row["rank"] == 50 and 44 <= row["rank_low"] <= 47 and 53 <= row["rank_high"] <= 56
 
 
@@ -84,6 +86,7 @@ def test_no_zscore_is_drawn_beside_goalposts(related, line):
 
 def test_the_output_says_what_the_intervals_cover(related, write, run):
     call = ["rank", write(related.to_csv(index=False)), "--intervals=5", "--format=table"]
+    call.append("--higher-is-better=a")
     said = run(*call, "--vary=weights")
     assert "The intervals cover: each weight up to a quarter higher or lower." in said.stdout
     assert "says nothing" not in said.stderr + run(*call, "--vary=rows").stderr

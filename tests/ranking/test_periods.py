@@ -1,5 +1,6 @@
 import hashlib
 
+import answering
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,8 +15,8 @@ def panel(related):
 
 
 def test_one_basis_and_ranks_within_each_period(panel):
-    table = rankmi.rank(panel, time="year").table
-    pooled = rankmi.rank(panel.drop(columns="year")).table["score"]
+    table = answering.rank(panel, time="year").table
+    pooled = answering.rank(panel.drop(columns="year")).table["score"]
     ranks = pooled.groupby(panel["year"]).rank(ascending=False, method="min")
     assert table["score"].equals(pooled) and list(table["rank"]) == list(ranks)
     changes = -ranks[panel.sort_values("year").index].groupby(panel["name"]).diff().sort_index()
@@ -25,6 +26,11 @@ def test_one_basis_and_ranks_within_each_period(panel):
 @pytest.mark.parametrize(
     "spellings",
     [
+        ["March", "april", "Sept."],
+        ["Mar-19", "Apr-20", "Jun-21"],
+        ["May 2019", "June 2019", "Sept 2019"],
+        ["FY09", "FY10", "FY11"],
+        ["2018/19", "2019/20", "2020/21"],
         ["Wave 2", "Wave 9", "Wave 10"],
         ["Q4 2019", "Q1 2020", "Q2 2020"],
         ["30/01/2020", "01/02/2020", "01/01/2021"],
@@ -34,10 +40,10 @@ def test_one_basis_and_ranks_within_each_period(panel):
     ],
 )
 def test_periods_come_in_their_order(panel, spellings):
-    ranking = rankmi.rank(
+    ranking = answering.rank(
         panel.assign(year=[spellings[y - 2019] for y in panel["year"]]), time="year"
     )
-    assert ranking.table["change"].equals(rankmi.rank(panel, time="year").table["change"])
+    assert ranking.table["change"].equals(answering.rank(panel, time="year").table["change"])
 
 
 @pytest.mark.parametrize(
@@ -49,19 +55,19 @@ def test_periods_come_in_their_order(panel, spellings):
 )
 def test_bad_periods(panel, column, row, value, words):
     with pytest.raises(rankmi.InputError, match=words):
-        rankmi.rank(
+        answering.rank(
             panel.assign(**{column: panel[column].mask(panel.index == row, value)}), time="year"
         )
 
 
 def test_dates_that_read_two_ways_are_refused(panel):
     dates = panel["year"].map({2019: "01/02/2020", 2020: "02/01/2020", 2021: "03/03/2020"})
-    with pytest.raises(rankmi.InputError, match="day first or month first"):
-        rankmi.rank(panel.assign(year=dates), time="year")
+    with pytest.raises(rankmi.InputError, match="is not plain"):
+        answering.rank(panel.assign(year=dates), time="year")
 
 
 def test_the_commands_show_who_rose_and_explain_the_latest(panel, write, run, document, tmp_path):
-    given = [write(panel.to_csv(index=False)), "--time", "year"]
+    given = [write(panel.to_csv(index=False)), "--time", "year", "--higher-is-better", "a"]
     assert (
         "Rose most" in run("rank", *given, "--format", "table", "--plot", tmp_path / "p.svg").stdout
     )
@@ -84,12 +90,14 @@ def test_comparing_with_a_published_score_or_rank(related, name):
 
 def test_provenance(panel, write, document):
     path = write(panel.to_csv(index=False))
-    found = document("rank", path, "--where", "year=2020", "--jobs", 1)["provenance"]
+    found = document("rank", path, "--where", "year=2020", "--jobs", 1, "--higher-is-better", "a")[
+        "provenance"
+    ]
     assert (found["version"], found["sha256"]) == (
         rankmi.__version__,
         hashlib.sha256(path.read_bytes()).hexdigest(),
     )
-    expected = {"where": {"year": ["2020"]}, "scale": "percentile", "random_state": 0, "k": None}
+    expected = {"where": {"year": ["2020"]}, "scale": "percentile", "random_state": 0, "k": "auto"}
     assert expected.items() <= found["options"].items() and "n_jobs" not in found["options"]
 
 
@@ -114,3 +122,33 @@ def test_a_period_keeps_its_fraction_and_a_label_must_be_one_row():
     assert repr(rankmi.rank(table, framework=lines, time="when", id="name").periods) == "[1, 1.5]"
     with pytest.raises(rankmi.InputError, match="2 rows are labelled 'A'"):
         rankmi.rank(table, framework=lines, id="name").explain("A")
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["FY98", "FY99", "FY00"],
+        ["Nov", "Dec", "Jan"],
+        ["Nov-23", "Dec-23", "Jan-24"],
+        ["Spring 2020", "Fall 2020", "Spring 2021"],
+        ["before", "during", "after"],
+        ["Q4 19", "Q1 20", "Q2 20"],
+    ],
+)
+def test_periods_whose_order_is_not_plain_need_it_given(panel, write, spellings):
+    named = panel.assign(year=[spellings[year - 2019] for year in panel["year"]])
+    path = write(named.to_csv(index=False))
+    with pytest.raises(rankmi.InputError, match="not plain.*order="):
+        answering.rank(path, time="year")
+    ordered = rankmi.read_table(path, order={"year": spellings})
+    assert answering.rank(ordered, time="year").periods == spellings
+
+
+def test_stacked_years_stop_a_ranking_only_if_a_label_repeats(panel, write, run, edges):
+    call = ("rank", write(panel.to_csv(index=False)), "--higher-is-better=a")
+    said = run(*call, status=1).stderr
+    assert "--time year" in said and "--where year=2021" in said
+    run(*call, "--no-tidy")
+    write(panel.assign(name=[f"p{row}" for row in range(len(panel))]).to_csv(index=False))
+    run(*call)
+    assert "Fill it down" in run("rank", edges / "reading/outline.xlsx", status=1).stderr

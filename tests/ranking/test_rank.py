@@ -137,4 +137,4 @@ def test_half_of_the_weight_is_just_enough_for_a_rank(related):
 
 
 def test_years_that_never_repeat_label_the_rows(edges):
-    assert rankmi.select(edges / "selection/years.csv").skipped["year"] == "label"
+    assert rankmi.select(edges / "selection/years.csv").skipped["Year"] == "label"

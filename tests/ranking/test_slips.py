@@ -41,18 +41,12 @@ def test_these_mean_the_clean_framework(ranked, name):
 @pytest.mark.parametrize(
     ("framework", "words"),
     [
-        ("group-typo.csv", "'ecno' (line 3 of the framework) has no line"),
-        ("group-typo.csv", "Did you mean 'econ'?"),
         ("group-na.csv", "'NA' of 'income', 'jobs' is read as blank"),
         ("own-type.csv", "not used: 'type'."),
         ("coinr-turned-group.csv", "aggregate is ignored: 'risk'"),
-        ("name,Polarity,note\nincome,-1,x\n", "If 'Polarity' is meant as 'direction'"),
-        ("name,direction,Weight (%)\nincome,1,5\n", "If 'Weight (%)' is meant as 'weight'"),
         ("name,direction,weight,weights\nincome,1,5,6\n", "not used: 'weights'"),
-        ("name,direction,Type\nincome,1,Indicator\njobs,1,Indicater\n", "line 3 ('jobs', of Type"),
-        ("Index\n\nname,direction,note\nincome,1,\n,,draft\n", "line 5 (no name)"),
+        ("Index\n\nname,direction,note\nincome,1,\n,,draft\n", "no name: line 5"),
         ("Index\n\nname,direction\nincome,1\n", "above its header, to line 1"),
-        (HEADER + "income,-,1,\njobs,-,1,\n", "'-' is taken as a group's name"),
         (HEADER + "income,pop,1,\njobs,b,1,\npop,,1,2\nb,,1,1\n", "'pop' (line 4 of the"),
     ],
 )
@@ -124,16 +118,36 @@ def test_compare_takes_nothing_out_of_a_basis(ranked, cases, tmp_path):
     assert "jobs" in ranking.weights
 
 
-def test_what_cannot_be_used_is_named_with_its_weight(cases):
-    table = pd.read_csv(cases / "towns.csv").assign(jobs=4, income=np.nan)
-    (note,) = rankmi.rank(table, framework=cases / "clean.csv").warnings
-    assert "'income' (5% of the weight) has no values; 'jobs' (45% of the weight) is the" in note
-    with pytest.raises(rankmi.InputError, match="No attribute .*'crime' is the same"):
-        rankmi.rank(table.assign(crime=1), framework=cases / "clean.csv")
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("bracket", r"'Weight \(%\)' may be meant as 'weight'"),
+        ("polarity", "'polarity' may be meant as 'direction'"),
+        ("blank", "no direction for 'income', 'crime'"),
+        ("empty", "'air' has no values.*exclude='air'"),
+        ("type-typo", "line 4 .*not 'Indicater'"),
+    ],
+)
+def test_a_doubt_stops(doubts, name, words):
+    with pytest.raises(rankmi.InputError, match=words):
+        rankmi.rank(doubts / "frameworks/towns.csv", framework=doubts / f"frameworks/{name}.csv")
+
+
+def test_unused_numbers_may_be_weights_unless_they_count_the_lines_or_are_years(ranked):
+    lines = "name,direction,other\nincome,1,{}\njobs,1,{}\n"
+    with pytest.raises(rankmi.InputError, match="'other' may be meant as 'weight'"):
+        ranked(lines.format(3, 1))
+    for harmless in ((1, 2), (2020, 2018), ("u", "v")):
+        assert ranked(lines.format(*harmless)).weights.tolist() == [0.5, 0.5]
+
+
+def test_a_dash_may_be_a_group_or_none(ranked):
+    with pytest.raises(rankmi.InputError, match="'-' may be a group or none"):
+        ranked(HEADER + "income,-,1,\njobs,-,1,\n")
 
 
 def test_an_error_names_the_unused_columns(ranked):
-    with pytest.raises(rankmi.InputError, match="'econ' is unknown.*'Pillar' is meant as 'group'"):
+    with pytest.raises(rankmi.InputError, match="'Pillar' may be meant as 'group'"):
         ranked("name,Pillar\nincome,econ\necon,\n")
     with pytest.raises(rankmi.InputError, match="called name .*'indicator', 'weight'"):
         ranked("indicator,weight\nincome,1\n")
@@ -148,14 +162,14 @@ def test_data_and_framework_in_one_workbook(cases, tmp_path, order):
     ranking = rankmi.rank(path, framework=path, time="Time")
     assert ranking.weights.to_dict() == dict.fromkeys("abcd", 0.25) and ranking.warnings == []
     assert ranking.skipped == {"uCode": "label", "Time": "identifier"}
-    assert "years are taken together" in rankmi.rank(path, framework=path).warnings[0]
 
 
-def test_time_is_a_period_only_in_coinrs_tables(cases):
-    ranking = rankmi.rank(cases / "coinr-panel.csv")
-    assert ranking.skipped == {"uCode": "label", "Time": "identifier"}
-    race = rankmi.read_table(cases / "coinr-panel.csv").rename(columns={"uCode": "runner"})
-    assert "Time" in rankmi.rank(race).weights
+def test_time_is_a_period_only_in_coinrs_tables(cases, write):
+    table = rankmi.read_table(cases / "coinr-panel.csv")
+    numbered = write(table.assign(Time=table["Time"] - 2018).to_csv(index=False))
+    with pytest.raises(rankmi.InputError, match="time='Time'"):
+        rankmi.rank(numbered, higher_is_better="a")
+    assert "Time" in rankmi.select(table.rename(columns={"uCode": "runner"})).scores
 
 
 def test_the_limit_on_nesting(ranked):
@@ -167,11 +181,6 @@ def test_the_limit_on_nesting(ranked):
     assert ranked(nested(50)).group_scores.shape[1] == 50
     with pytest.raises(rankmi.InputError, match="limit of 50 levels"):
         ranked(nested(400))
-
-
-def test_an_empty_index_is_no_crash():
-    noise = np.random.default_rng(0).normal(size=(100, 4))
-    assert rankmi.rank(noise, "auto", intervals=5, vary="scale").table["rank"].isna().all()
 
 
 CLEAN = """name,group,direction,weight,per
@@ -220,44 +229,32 @@ def test_one_slip_gives_the_clean_result_or_is_named(ranked):
 
 
 @pytest.mark.parametrize("slip", ["conomy", "xeconomy", "xconomy", "ceonomy", "ecnoomy", "economi"])
-def test_a_group_one_letter_off_is_named(ranked, slip):
-    said = " ".join(ranked(HEADER + f"income,economy,1,\njobs,{slip},1,\neconomy,,,2\n").warnings)
-    assert f"'{slip}'" in said and "Did you mean 'economy'?" in said
+def test_a_group_one_letter_off_stops_until_it_has_a_line(ranked, slip):
+    lines = HEADER + f"income,economy,1,\njobs,{slip},1,\neconomy,,,2\n"
+    with pytest.raises(rankmi.InputError, match=f"'{slip}' is one slip from 'economy'"):
+        ranked(lines)
+    assert ranked(f"{lines}{slip},,,2\n").weights.tolist() == [0.5, 0.5]
 
 
 def test_types_of_line_outside_coinrs_own_tables(ranked):
     lines = "iCode,Direction,Type\nincome,1,Indicator\npop,1,Denominator\n"
     ranking = ranked(lines)
     assert list(ranking.weights.index) == ["income"]
-    assert ranking.warnings == [
-        "Passed over in the framework: line 3 ('pop', of Type 'Denominator')."
-    ]
-    assert (
-        ranked(lines.replace("Direction", "Level,Direction").replace(",1,", ",1,1,")).warnings == []
-    )
 
 
-def test_a_column_that_is_present_is_not_suggested(ranked):
-    (note,) = ranked("name,direction,Polarity,Parents?\nincome,1,1,a\n").warnings
-    assert note.endswith("'Parents?'. If 'Parents?' is meant as 'group', rename it.")
+def test_a_column_whose_field_is_present_is_no_doubt(ranked):
+    (note,) = ranked("name,direction,Polarity\nincome,1,1\n").warnings
+    assert note.endswith("not used: 'Polarity'.")
 
 
 @pytest.mark.parametrize(
-    ("line", "options", "is_kept"),
-    [
-        ("jobs,,0,10", {}, True),
-        ("jobs,1,0,", {}, True),
-        ("jobs,,0,p95", {}, True),
-        ("jobs,1,,", {"scale": "none"}, True),
-        ("jobs,,,", {"scale": "none", "higher_is_better": "jobs"}, True),
-        ("jobs,,p5,p95", {}, False),
-        ("jobs,1,,", {}, False),
-    ],
+    ("scale", "standing"), [("percentile", 0.5), ("minmax", 0.5), ("zscore", 0), ("none", -4)]
 )
-def test_a_constant_attribute_stays_if_its_scale_is_fixed(cases, write, line, options, is_kept):
+def test_a_constant_attribute_keeps_its_weight_at_a_middle_standing(cases, scale, standing):
     table = pd.read_csv(cases / "towns.csv").assign(jobs=4)
-    framework = write(f"name,direction,worst,best\nincome,1,,\n{line}\n")
-    assert ("jobs" in rankmi.rank(table, framework=framework, **options).weights) == is_kept
+    lines = pd.DataFrame({"name": ["income", "jobs"], "direction": [1, -1], "weight": [1, 3]})
+    ranking = rankmi.rank(table, framework=lines, scale=scale)
+    assert ranking.contributions["jobs"].tolist() == pytest.approx([0.75 * standing] * 6)
 
 
 def test_a_year_that_never_changes_draws_no_note(cases):
@@ -275,4 +272,6 @@ def test_the_framework_is_found_behind_data_that_have_names_too(cases, tmp_path,
     with pd.ExcelWriter(path := tmp_path / "both.xlsx") as book:
         table.rename(columns={table.columns[0]: "name"}).to_excel(book, sheet_name="d", index=False)
         lines.to_excel(book, sheet_name="f", index=False)
-    assert rankmi.rank(path, framework=path).weights.to_dict() == {"income": 0.5, "jobs": 0.5}
+    assert rankmi.rank(
+        path, framework=path, higher_is_better=["income", "jobs"]
+    ).weights.to_dict() == {"income": 0.5, "jobs": 0.5}

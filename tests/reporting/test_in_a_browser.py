@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 import numpy as np
 import pandas as pd
 import pytest
+from answering import answered
 from playwright.sync_api import sync_playwright
 from random_index import random_index
 
@@ -60,7 +61,9 @@ def path(write, related):
 @pytest.fixture
 def opened(browser, path, tmp_path):
     def open_page(data=path, options=None, address="", **settings):
-        rankmi.report(data, tmp_path / "r.html", **options or {"k": None, "intervals": 10})
+        answered(
+            rankmi.report, data, tmp_path / "r.html", **options or {"k": None, "intervals": 10}
+        )
         page = browser.new_page(**settings)
         page.on("request", lambda request: requests.append(request.url))
         page.on("dialog", lambda _: requests.append("dialog"))
@@ -74,18 +77,18 @@ def opened(browser, path, tmp_path):
 
 
 def test_find_a_middle_row_and_open_it_by_keyboard(opened, path):
-    page, ranking = opened(), rankmi.rank(path)
+    page, ranking = opened(), answered(rankmi.rank, path, k=None)
     middle = ranking.explain(ranking.to_frame()["id"][60])
     page.get_by_label("Find by name").fill("zurich")
     assert page.locator("#rows tbody tr:visible").count() == 1
     page.get_by_label("Find by name").fill(middle.id.upper())
     row = page.locator("#rows tbody tr:visible").filter(has=page.get_by_text(middle.id, exact=True))
-    assert row.locator("td").first.inner_text() == "61" and "Strong" not in row.inner_text()
+    assert row.locator("td").first.inner_text() == "61" and "Lifted" not in row.inner_text()
     row.locator("summary").press("Enter")
     assert row.locator("li b").all_inner_texts() == [
         str(round(100 * s)) for s in middle.attributes["standing"]
     ]
-    assert f"Strong: {middle.strong[0]}".replace("\x01", "\\x01") in row.inner_text()
+    assert f"Lifted by: {middle.strong[0]}".replace("\x01", "\\x01") in row.inner_text()
 
 
 def test_the_saved_csv_opens_right_in_excel(opened, path):
@@ -220,7 +223,7 @@ def test_rows_side_by_side(opened, path):
     page.get_by_label("Set side by side").press("Enter")
     page.get_by_text("Town 9", exact=True).click()
     page.get_by_role("button", name="Set side by side").click()
-    ranking = rankmi.rank(path)
+    ranking = answered(rankmi.rank, path, k=None)
     for column, name in enumerate(["Town 7", "Town 9"], 2):
         standings = page.locator(f"#beside td:nth-child({column}) b").all_inner_texts()
         assert standings == [

@@ -5,22 +5,23 @@ import math
 import re
 import shlex
 
+import answering
 import numpy as np
 import pandas as pd
 import pytest
 from report_text import section, summary, words
 
-import rankmi
 from rankmi.reporting import weights
 
 
-def test_the_headline_names_the_heaviest_and_the_assumption(page, related):
+def test_the_headline_names_the_heaviest_and_what_turned_them(page, related):
     shown = words(page(related, weight={"b": 0, "x": 5}).split("<nav")[0])
-    heaviest = rankmi.rank(related, "auto", weight={"b": 0, "x": 5}).weights
+    heaviest = answering.rank(related, "auto", weight={"b": 0, "x": 5}).weights
     assert (
-        f"most of all on x ({heaviest['x']:.1%}; higher is better), {heaviest.index[1]} (" in shown
+        f"most of all on x ({heaviest['x']:.1%}; higher comes first), {heaviest.index[1]} ("
+        in shown
     )
-    assert " b (" not in shown and "assumed that a higher a is better" in shown
+    assert " b (" not in shown and "A higher c comes first, as the author set" in shown
     assert "6 attributes of equal weight" in words(page(related, weight={"*": 1}))
 
 
@@ -32,15 +33,15 @@ def test_each_column_left_out_has_its_reason(page, related):
     for reason in (
         "no order: kind",
         "every row: same",
-        "author: secret",
+        "author: 1 column",
         "no weight: b",
-        "give: x and y",
+        "count them: x and y",
     ):
         assert reason in shown
 
 
 def test_leaving_an_attribute_out_is_giving_it_no_weight(page, related):
-    ranks = [rankmi.rank(related, "auto", weight=w).table["rank"] for w in ({}, {"b": 0})]
+    ranks = [answering.rank(related, "auto", weight=w).table["rank"] for w in ({}, {"b": 0})]
     moves = (ranks[0] - ranks[1]).abs()
     assert f"b at most {moves.max()}{moves.mean():.1f}" in section(page(related), "certainty")
 
@@ -48,8 +49,9 @@ def test_leaving_an_attribute_out_is_giving_it_no_weight(page, related):
 @pytest.mark.parametrize(
     "options",
     [
-        "--where year=2020 --where-not name=n41 --seed 3 --weight a=2.5 --compare y --sep ,",
+        "--where year=2020 --lower-is-better b --seed 3 --weight a=2.5 --compare y --sep ,",
         "--time year --framework f.csv --scale minmax --fill worst --vary weights --intervals 9",
+        "-k all --time year --higher-is-better *",
         "--basis b.json --time year",
         "-k 2 --method mrmr --target d --lower-is-better d --time year",
     ],
@@ -63,7 +65,7 @@ def test_the_pages_command_gives_exactly_its_ranking(
     )
     path = write(table.mask(table == table["a"][3]).to_csv(index=False), "my table.csv")
     write("name,group,direction\na,g,1\nb,g,-1\nc,,1\n", "f.csv")
-    run("rank", path, "--save", "b.json")
+    run("rank", path, "--save", "b.json", "--time=year", "--higher-is-better=a")
     run("report", path, "-o", "r.html", *options.split())
     markup = (tmp_path / "r.html").read_text("utf-8")
     command = shlex.split(html.unescape(re.search('id="command">(.*?)<', markup)[1]))
@@ -82,9 +84,9 @@ def test_the_pages_command_gives_exactly_its_ranking(
 
 def test_from_a_frame_the_page_gives_a_python_call(page, related):
     call = html.unescape(
-        re.search('id="command">(.*?)<', page(related, exclude="y", command="mine()"))[1]
+        re.search('id="command">(.*?)<', page(related, higher_is_better="a", command="mine()"))[1]
     )
-    assert call == "rankmi.rank(data, exclude=['y'], k='auto', intervals=5)"
+    assert call == "rankmi.rank(data, higher_is_better=['a'], intervals=5)"
 
 
 @pytest.mark.parametrize(
@@ -103,8 +105,15 @@ def test_the_ranking_is_whole_and_the_page_small(page, rows, columns, most):
     assert ("the 100 below them are cut" in markup) == (rows > 5_000)
 
 
-def test_a_report_on_no_agreement(page):
-    assert "supports no ranking" in page(np.indices((4, 4, 3)).reshape(3, -1).T)
+def test_the_page_does_not_name_what_the_author_left_out(run, related, write, tmp_path):
+    table = related.assign(name=[f"n{i}" for i in range(120)], salary_rank=related["b"].rank())
+    path = write(table.replace({"n5": "Vandal", "n6": "Goth"}).to_csv(index=False))
+    flags = ["--exclude=salary_rank", "--where-not=name=Vandal", "--drop-rows", write("Goth", "d")]
+    said = run("report", path, "-o", tmp_path / "r.html", "--intervals=2", *flags).stderr
+    markup = (tmp_path / "r.html").read_text("utf-8")
+    assert not any(word in markup for word in ("salary", "Vandal", "Goth", "exactly the same"))
+    assert "author: 1 column" in words(markup) and "left out 2 rows" in words(markup)
+    assert "--exclude salary_rank" in said and "--where-not name=Vandal" in said
 
 
 TOWNS = pd.DataFrame(
@@ -140,15 +149,15 @@ def test_a_frameworks_page_speaks_in_titles(framed):
     assert "<h1>&lt;Mine&gt;</h1>" in framed(title="<Mine>")
     assert summary(markup) == (
         "F comes first of 6 ranked, ahead of E and D. The ranking rests on 3 attributes: "
-        "Earnings per pop (56.2%; higher is better), Offences (25.0%; lower is better) and "
-        "Vacancies (18.8%; higher is better). Its parts are Economy (75.0%) and Safety (25.0%)."
+        "Earnings per pop (56.2%; higher comes first), Offences (25.0%; lower comes first) and "
+        "Vacancies (18.8%; higher comes first). Its parts are Economy (75.0%) and Safety (25.0%)."
     )
     assert (
-        "Economy75.0% Earnings per pop euros per pop. Higher is better. 56.2% Vacancies Higher is "
-        "better. 18.8% Safety25.0% Offences Lower is better. 25.0%"
+        "Economy75.0% Earnings per pop euros per pop. Higher comes first. 56.2% Vacancies "
+        "Higher comes first. 18.8% Safety25.0% Offences Lower comes first. 25.0%"
     ) in section(markup, "attributes")
-    assert "Economy 0.917Earnings per pop euros per pop; higher is better6092" in words(markup)
-    assert "Strong: Earnings per pop; Offences; Vacancies" in words(markup)
+    assert "Economy 0.917Earnings per pop euros per pop; higher first6092" in words(markup)
+    assert "Lifted by: Earnings per pop; Offences; Vacancies" in words(markup)
     made = section(markup, "making")
     assert "rankmi rank table.csv --framework f.csv" in made and "Li, Zhang" not in made
 
@@ -157,7 +166,7 @@ def test_the_headline_names_none_of_several_equals(page, related):
     def said(**weight):
         return summary(page(related, k=None, weight={"*": 1} | weight))
 
-    assert "most of all on a (28.6%; higher is better). The data" in said(a=2)
+    assert "most of all on a (28.6%; higher comes first). A higher" in said(a=2)
     assert "6 attributes, of which none weighs more than 20.0%." in said(x=0.5, y=0.5)
 
 
@@ -171,20 +180,12 @@ def test_the_headline_names_none_of_several_equals(page, related):
 def test_shared_first_places(page, values, sentence):
     table = pd.DataFrame({"x": values}, list("ABCDE"))
     shown = summary(page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1})))
-    assert shown == f"{sentence} The ranking rests on x alone (higher is better)."
+    assert shown == f"{sentence} The ranking rests on x alone (higher comes first)."
 
 
-def test_the_page_repeats_what_puts_it_in_doubt(page, framed, related, edges):
-    assert "Take care" not in framed() + page(related)
-    total = related["a"] - related["b"] + related["c"]
-    assert "care: Total may be a rank or total" in summary(page(related.assign(Total=total)))
-    assert "Take care" not in page(related.assign(Total=total), weight={"Total": 0})
-    named = {"lower_is_better": "price", "higher_is_better": "power"}
-    assert "power runs against" in summary(page(edges / "explaining/trade-off.csv", **named))
+def test_the_page_says_when_a_frameworks_parts_pull_apart(framed):
+    assert "Take care" not in framed()
     assert "Vacancies run against" in summary(framed(TOWNS.assign(jobs=-TOWNS["jobs"])))
-    assert "Offences could not be used. That was to be 25.0%" in summary(
-        framed(TOWNS.assign(crime=1))
-    )
 
 
 def test_the_span_of_periods_and_its_movers(page, edges):
@@ -192,18 +193,21 @@ def test_the_span_of_periods_and_its_movers(page, edges):
     assert "Among the 3 ranked in both, C (1 place) rose most; B (1 place) fell most." in summary(
         markup
     )
-    assert "Rank: 2 in 2020 2020: 2; 2021: 6 6 in 2021; best 2, worst 6." in words(markup)
+    assert "Rank: 2 in 2020 2020: 2; 2021: 6 6 in 2021; highest 2, lowest 6." in words(markup)
     assert 'points="0,7 120,17"' in markup and "percentage of all periods' values" in words(markup)
 
 
 @pytest.mark.parametrize(
     ("options", "sentence"),
     [
-        ({}, "percentage of the table's values that are worse, with equal ones counting half"),
-        ({"scale": "minmax"}, "is 0 at the worst of the table's values, and 100 at the best"),
+        (
+            {},
+            "the table's values that would come after the row's, with equal ones counting half",
+        ),
+        ({"scale": "minmax"}, "that would come last, and 100 at the first"),
         ({"scale": "zscore"}, "in standard deviations. Missing values are passed over"),
         ({"aggregate": "geometric", "fill": "worst"}, "weighted geometric mean"),
-        ({"text": "name,worst,best\npay,0,500\n"}, "A standing runs from 0 at a fixed worst"),
+        ({"text": "name,worst,best\npay,0,500\n"}, "A standing runs from 0 at one fixed value"),
     ],
 )
 def test_what_a_standing_is(framed, options, sentence):
@@ -211,7 +215,7 @@ def test_what_a_standing_is(framed, options, sentence):
 
 
 def test_the_sentence_on_ranges(page, related):
-    table = rankmi.rank(related, "auto", intervals=5).table
+    table = answering.rank(related, "auto", intervals=5).table
     widths = table["rank_high"] - table["rank_low"] + 1
     said = (
         f"span {math.ceil(widths.median())} places or fewer, and the widest spans {widths.max()}."
@@ -226,7 +230,7 @@ def test_the_sentence_on_ranges(page, related):
     [
         (["6", "5", "4", "=2", "=2", "1"], "close", "D32-1"),
         (["4", "5-6", "5-6", "3", "2", "1"], "broadly alike", "A64-2"),
-        (["1", "5", "4", "3", "2", "6"], "different", "A61-5"),
+        (["1", "6", "5", "4", "3", "2"], "different", "A61-5"),
     ],
 )
 def test_the_comparison(framed, ranks, word, first):

@@ -27,8 +27,8 @@ def opened(markup, name):
 @pytest.mark.parametrize(
     ("options", "sentence"),
     [
-        ({}, "The better it agrees with the others"),
-        ({"target": "a"}, "The better it agrees with the yardstick"),
+        ({}, "The closer another agrees with its group"),
+        ({"target": "a"}, "The closer it agrees with the yardstick"),
         ({"weight": {"a": 2}}, "The author set some of the weights."),
         ({"weight": {"*": 1}}, "The author set the weights."),
         (
@@ -49,18 +49,12 @@ def test_a_close_call_is_said_with_its_share(page, related):
     assert re.findall(r"it was kept (\d+)%", shown) == [f"{100 * share:.0f}"]
 
 
-def test_a_copy_is_left_out_for_its_twin(page, related):
-    table = related.assign(e=related["a"] + related["x"] / 20)
-    shown = section(page(table, k=4, method="mrmr"), "attributes")
-    assert re.search("Nearly the same as one that is in use: [ae].", shown)
-
-
 def test_an_attribute_shows_its_scale_and_gaps(page):
     lines = BOTH.assign(worst=[1, None], best=[8, None], transform=["log", None])
     shown = section(page(PLAIN.assign(z=[4, 1, 2, 3]), framework=lines), "attributes")
     assert shown.endswith(
-        "x Higher is better. Counted from 1 to 8. On a logarithmic scale.75.0% "
-        "y Higher is better. Missing in 1 row.25.0% Left out No part of this index: z."
+        "x Higher comes first. Counted from 1 to 8. On a logarithmic scale.75.0% "
+        "y Higher comes first. Missing in 1 row.25.0% Left out No part of this index: z."
     )
 
 
@@ -74,9 +68,9 @@ def test_a_basis_is_said_to_be_fixed_beforehand(page, tmp_path):
 @pytest.mark.parametrize(
     ("scale", "shown"),
     [
-        ("percentile", "x higher is better362y higher is better2050"),
-        ("zscore", "x higher is better3+0.39y higher is better20+0.00"),
-        ("none", "x higher is better33y higher is better2020"),
+        ("percentile", "x higher first362y higher first2050"),
+        ("zscore", "x higher first3+0.39y higher first20+0.00"),
+        ("none", "x higher first33y higher first2020"),
     ],
 )
 def test_an_opened_row_has_its_values_and_standings(page, scale, shown):
@@ -89,8 +83,8 @@ def test_a_page_short_of_room_drops_the_values_and_then_the_names(page, monkeypa
     seen = []
     for room in (9_000, 2_800, 2_000):
         monkeypatch.setattr(panels, "_ROOM", room)
-        seen.append(opened(page(PLAIN, framework=BOTH), "A").split("Weak: x; y")[1].strip())
-    assert seen == ["x higher is better112y higher is better1017", "x ↑12y ↑17", "1217"]
+        seen.append(opened(page(PLAIN, framework=BOTH), "A").split("Held back by: x; y")[1].strip())
+    assert seen == ["x higher first112y higher first1017", "x ↑12y ↑17", "1217"]
 
 
 def test_a_large_page_says_what_it_cuts(page, related, monkeypatch):
@@ -124,20 +118,25 @@ def test_the_groups_that_a_ranking_mixes(page, samples, related):
 def test_who_set_the_good_end(page, related):
     said = summary(page(related, lower_is_better="b", missing="drop", group="a"))
     assert said.endswith(
-        "The author set which end is good: a lower b is better. Rows with any missing value get no "
+        "A lower b comes first, as the author set. Rows with any missing value get no "
         "rank. Only the attributes that go with a are used."
     )
-    undirected = pd.DataFrame({"name": ["a", "c"], "title": ["Alpha", "Gamma"]})
-    assert "assumed that a higher Alpha is better" in summary(page(related, framework=undirected))
+    named = page(related.rename(columns={"a": "income"}))
+    assert "A higher income comes first, going by the attributes' names" in summary(named)
 
 
 def test_filters_from_flags_are_said_in_words(run, related, write, tmp_path):
     path = write(related.assign(name=[f"n{i}" for i in range(120)]).to_csv(index=False))
-    flags = ["--where=a<=3", "--where-not=name=n1", "--drop-rows", write("n2\n", "drop.txt")]
+    flags = [
+        "--higher-is-better=a",
+        "--where=a<=3",
+        "--where-not=name=n1",
+        "--drop-rows",
+        write("n2\n", "drop.txt"),
+    ]
     run("report", path, "-o", tmp_path / "r.html", "--intervals=2", "--stability=2", *flags)
     assert summary((tmp_path / "r.html").read_text("utf-8")).endswith(
-        "Only rows whose a is at most 3 take part. Rows whose name is n1 are left out. "
-        "Some rows were left out by name."
+        "Only rows whose a is at most 3 take part. The author left out 2 rows."
     )
 
 

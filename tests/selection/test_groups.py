@@ -122,7 +122,7 @@ def test_a_written_framework_needs_one_cell_for_a_group_with_no_guide(doubts, ru
     assert lines["direction"].dropna().to_dict() == dict.fromkeys(
         ["income", "schooling", "life_exp"], "higher"
     )
-    assert "no direction for 'ports'" in run("rank", data, "--framework", path, status=1).stderr
+    assert "no direction for 'area'" in run("rank", data, "--framework", path, status=1).stderr
     lines.loc["ports", "direction"] = "lower"
     directions = rankmi.rank(data, framework=lines).directions
     assert directions[["area", "people", "roads", "income"]].tolist() == [-1, -1, -1, 1]

@@ -282,7 +282,7 @@ def test_copies_agree_above_085(related, noise, is_copy):
 def test_a_half_sample_needs_half_of_the_overlap(related):
     related.loc[16:, "a"] = np.nan
     related["a"] += 9 * related["c"]
-    assert rankmi.select(related, 1, target="c", stability=40).stability["a"] > 0.7
+    assert rankmi.select(related, 1, "mean", target="c", stability=40).stability["a"] > 0.7
 
 
 def test_mrmr_is_score_times_one_less_the_highest_agreement(related):

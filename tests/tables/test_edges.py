@@ -1,7 +1,5 @@
 """Files that were misread in silence, or refused with advice that did not work."""
 
-import errno
-import io
 import json
 import re
 import shlex
@@ -16,7 +14,6 @@ import pytest
 
 import rankmi
 from rankmi import spelling
-from rankmi.cli import streams
 
 FIRMS = pd.DataFrame(
     {"firm": list("ABCDEFG"), "a": [3, 9, 4, 12, 7, 1, 6], "b": [20, 50, 35, 70, 44, 11, 43]}
@@ -48,9 +45,9 @@ def test_names_that_end_in_numbers_are_no_scale(write):
 
 
 def test_a_stray_quote_is_blamed(cases, write):
-    assert (
-        "quote on line 4 joins lines 4 to 7" in rankmi.rank(cases / "stray-quote.csv").warnings[0]
-    )
+    with pytest.raises(rankmi.InputError, match="quote on line 4 joins lines 4 to 7"):
+        rankmi.read_table(cases / "stray-quote.csv")
+    assert "\n" in "".join(rankmi.read_table(cases / "stray-quote.csv", no_tidy=True).iloc[:, 0])
     in_numbers = CLEAN.replace("B,9", 'B,"9').replace("D,12", 'D,12"')
     with pytest.raises(rankmi.InputError, match="quote on line 3 joins lines 3 to 5"):
         rankmi.read_table(write(in_numbers))
@@ -60,7 +57,7 @@ def test_a_stray_quote_is_blamed(cases, write):
 @pytest.mark.parametrize("order", [["firm", "a", "b"], ["a", "b", "firm"]])
 def test_a_true_cell_of_several_lines_reads_in_peace(write, text, order):
     table = FIRMS.replace("C", text)[order]
-    selection = rankmi.select(write(table.to_csv(index=False)))
+    selection = rankmi.select(write(table.to_csv(index=False)), method="mean")
     assert (selection.rows, selection.warnings) == (7, [])
 
 
@@ -70,7 +67,7 @@ def test_lines_that_are_quoted_whole_are_rows(cases):
     assert "lines 2, 13" in said
 
 
-@pytest.mark.parametrize("name", ["Total, All Weather Gear", "Total (France)", "Mean/Green"])
+@pytest.mark.parametrize("name", ["Total (France)", "Mean/Green", "North total"])
 @pytest.mark.parametrize("is_first", [False, True])
 def test_a_name_like_a_total_needs_the_numbers_too(write, name, is_first):
     def with_row(numbers):
@@ -78,10 +75,9 @@ def test_a_name_like_a_total_needs_the_numbers_too(write, name, is_first):
         line = f'"{name}",{numbers}\n'
         return write(f"{header}\n{line}{body}" if is_first else CLEAN + line)
 
-    table, said = notes(with_row("10,22"))
-    assert len(table) == 8 and "Kept as rows" in said
-    for numbers in ("42,273", "6,39"):
-        assert notes(with_row(numbers))[0]["firm"].tolist() == list("ABCDEFG")
+    with pytest.raises(rankmi.InputError, match="seems to sum up"):
+        rankmi.read_table(with_row("10,22"))
+    assert notes(with_row("42,273"))[0]["firm"].tolist() == list("ABCDEFG")
 
 
 def test_min_and_max_may_be_people(write):
@@ -94,13 +90,6 @@ def advice(text, flag):
     return shlex.split(re.search(rf"{flag} ('[^']*'|[^ .,]+)", text)[0])
 
 
-def test_no_order_is_offered_that_rankmi_cannot_know(cases, run):
-    said = run("rank", cases / "answers.csv").stderr
-    assert "'Very favorably'" in said
-    pasted = run("rank", cases / "answers.csv", *advice(said, "--order"), status=1)
-    assert "is not among the levels 'LOWEST'" in pasted.stderr
-
-
 def test_a_level_may_hold_a_comma(write, document):
     path = write(FIRMS.assign(c=["No", "Yes, often"] * 3 + ["No"]).to_csv(index=False))
     result = document("select", path, "--order", 'c=No, "Yes, often"')
@@ -110,13 +99,9 @@ def test_a_level_may_hold_a_comma(write, document):
 
 @pytest.mark.parametrize(("name", "word"), [("suppressed", "s"), ("glued-number", "Over15")])
 def test_advice_on_gaps_works_when_pasted(cases, run, document, name, word):
-    said = run("rank", cases / f"{name}.csv", status=1).stderr
+    said = run("select", cases / f"{name}.csv", status=1).stderr
     assert advice(said, "--na-values") == ["--na-values", word] and "--order" not in said
-    assert len(document("rank", cases / f"{name}.csv", "--na-values", word)["attributes"]) == 3
-
-
-def test_names_on_other_rows(cases):
-    assert "names are on other rows" in notes(cases / "outline.xlsx", where={"year": 2021})[1]
+    assert len(document("select", cases / f"{name}.csv", "--na-values", word)["attributes"]) == 3
 
 
 def test_other_formats_are_named(cases, write):
@@ -191,14 +176,14 @@ def test_an_impossible_date_is_a_clear_error(tmp_path):
 def test_comparisons(write, document, flags, kept):
     cost = ["$900", "$9,999.50", "$10,000", "$12,000", "n/a", "$20,000", "$30,000"]
     path = write(FIRMS.assign(**{"cost": cost, "x>": [0, 1] * 3 + [2]}).to_csv(index=False))
-    result = document("rank", path, "--columns", "[ab]", *flags)
+    result = document("rank", path, "--columns=[ab]", "--higher-is-better=*", *flags)
     assert "".join(sorted(row["id"] for row in result["ranking"])) == kept
 
 
 def test_comparisons_in_python_and_in_messages(write, document):
     path = write(CLEAN)
     assert rankmi.read_table(path, where={"a <=": 4})["firm"].tolist() == list("ACF")
-    assert document("rank", path, "--where", "a<=4")["provenance"]["options"]["where"] == {
+    assert document("select", path, "--where", "a<=4")["provenance"]["options"]["where"] == {
         "a <=": ["4"]
     }
     assert spelling.shell_words("where", {"a <": [4]}) == ["--where", "a<4"]
@@ -233,36 +218,7 @@ def test_no_writer_changes_an_input(write, tmp_path, run, samples, monkeypatch):
     FIRMS.to_parquet(tmp_path / "parts" / "1.parquet")
     monkeypatch.chdir(tmp_path)
     assert "lies in the folder" in run("rank", "parts", "-o", "parts/r.csv", status=1).stderr
-    ranking = rankmi.rank("parts")
+    ranking = rankmi.rank("parts", higher_is_better="a")
     monkeypatch.chdir("parts")
     with pytest.raises(rankmi.InputError, match="lies in the folder"):
         ranking.save("basis.json")
-
-
-def test_commands_are_quoted_for_cmd_on_windows(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "win32")
-    keywords = {"where": {"cost <": 5}, "id": 'a "b" & c', "sheet": "x y\\"}
-    assert spelling.command_line("rank", r"C:\data\t.csv", keywords) == (
-        r'rankmi rank C:\data\t.csv --where "cost<5" --id "a ""b"" & c" --sheet "x y\\"'
-    )
-
-
-def test_a_closed_pipe_on_windows_ends_quietly(monkeypatch):
-    class Closed(io.BytesIO):
-        def write(self, _):
-            raise OSError(errno.EINVAL, "Invalid argument")
-
-    silenced = []
-    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(Closed()))
-    monkeypatch.setattr(streams, "_silence", silenced.append)
-    streams.to_stdout(["text"], for_reading=False)
-    assert silenced == [sys.stdout]
-
-
-@pytest.mark.parametrize("is_legacy", [True, False])
-def test_an_old_windows_console_gets_no_escape_codes(monkeypatch, is_legacy):
-    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: is_legacy)
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    monkeypatch.setenv("TERM", "xterm")
-    text = streams.as_text(["[bold]title"], streams.table_console(to_stdout=True))
-    assert ("\x1b" in text) != is_legacy

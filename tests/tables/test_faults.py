@@ -47,8 +47,9 @@ def test_an_accounting_dash_is_zero(read):
 
 @pytest.mark.parametrize("code", [-99, 999, -9999])
 def test_a_likely_code_for_a_gap(read, code):
-    with pytest.warns(rankmi.DataWarning, match=f"'a', {code} lies.*na_values={code}"):
+    with pytest.raises(rankmi.InputError, match=f"'a', {code} lies.*na_values=.{code}"):
         read(CLEAN + f"X,{code},50,110\n")
+    assert read(CLEAN + f"X,{code},50,110\n", no_tidy=True)["a"].iloc[-1] == code
 
 
 @pytest.mark.parametrize("options", [{}, {"header_row": 1}])
@@ -64,12 +65,10 @@ def test_a_first_row_of_data_never_joins_the_header(read, options):
 def test_a_last_row_is_dropped_only_beyond_doubt(read):
     assert len(read(CLEAN + "Total Allergy Care,20,50,110\n")) == 13
     medals = "n,g,s,p\na,1,0,3\nb,0,1,1\nc,1,1,4\nd,1,0,3\ne,0,1,1\nf,1,1,5\ng,4,4,12\n"
-    with pytest.warns(rankmi.DataWarning, match="Line 8 may sum up"):
-        assert len(read(medals)) == 7
+    with pytest.raises(rankmi.InputError, match="Line 8 .* sum up"):
+        read(medals)
     means = ",".join(f"{mean:.2f}" for mean in read(CLEAN).iloc[:, 1:].mean())
     assert len(read(f"{CLEAN},{means}\n")) == 12
-    with pytest.warns(rankmi.DataWarning, match="named like totals: 'north total'"):
-        assert len(read(CLEAN + "North total,1,2,3\n" + BODY)) == 25
 
 
 def test_no_tidy_keeps_every_filled_row(read):
@@ -78,7 +77,7 @@ def test_no_tidy_keeps_every_filled_row(read):
 
 
 def test_ditto_marks(read):
-    with pytest.raises(rankmi.InputError, match="Line 3 .*ditto"):
+    with pytest.raises(rankmi.InputError, match="line 3 .*ditto"):
         read('n,region,a\nx,North,1\ny,",2\nz,",3\n')
 
 
@@ -98,10 +97,6 @@ def test_files_that_only_look_like_something_else(read):
     "cells",
     [
         {"A16": "Weights", "A17": "a", "B17": 0.5, "A18": "b", "B18": 0.3},
-        {"F1": "city", "G1": "x", "F2": "Rome", "G2": 1, "F3": "Oslo", "G3": 2},
-        {"F1": "city", "G1": "x"}
-        | {f"{c}{r}": v for r in range(2, 20) for c, v in (("F", f"c{r}"), ("G", r))},
-        {"G2": "Average of a", "H2": 31.2},
         {"F3000": "x"},
     ],
 )
@@ -148,7 +143,7 @@ def test_parquet_obeys_the_options_and_skips_odd_columns(tmp_path):
     table.to_parquet(tmp_path / "t.parquet")
     kept = rankmi.read_table(tmp_path / "t.parquet", na_values=-999, where={"n": ["N0", "N1"]})
     assert kept["a"].isna().tolist() == [True, False]
-    assert rankmi.rank(tmp_path / "t.parquet").skipped == {
+    assert rankmi.select(rankmi.read_table(tmp_path / "t.parquet", no_tidy=True)).skipped == {
         "n": "label",
         "list": "text",
         "raw": "text",

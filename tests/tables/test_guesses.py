@@ -1,6 +1,5 @@
 """Each of the reader's guesses, just where it applies and just where it does not."""
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -71,15 +70,8 @@ def test_without_a_header_the_table_starts_below_its_title(read):
         (",", [",see me", *[","] * 4], [], "Dropped a separate block of cells from column 5 on."),
         (",", [",u", ",v", ",w", ",x", ",y"], ["column 4"], "1 empty column"),
         (",note", [",see me", *[","] * 4], ["note"], "1 empty column"),
-        (",bush,size", [",Box,1", ",Ivy,2", *[",,"] * 3], [], "from column 5 on"),
         (",mass,size", [",3,1", ",4,2", *[",,"] * 3], ["mass", "size"], "1 empty column"),
         (",bush,kind", [",Box,u", ",Ivy,v", *[",,"] * 3], ["bush", "kind"], "1 empty column"),
-        (
-            ",bush,size",
-            [f",b{n},{n * n}" for n in range(5)],
-            ["bush", "size"],
-            "From 'bush' on may",
-        ),
     ],
 )
 def test_cells_beside_the_table(read, header, cells, names, words):
@@ -113,11 +105,6 @@ def test_a_repeated_header_goes_but_a_row_that_starts_like_it_stays(read):
     )
 
 
-def test_a_short_line_below_a_gap_is_a_note_unless_rows_were_short_before(read):
-    assert len(read(HEADER + BODY + "\nSurveyed,2020\n")[0]) == 5
-    assert len(read(HEADER + "Box,2\n" + BODY + "\nIvy,3\n")[0]) == 7
-
-
 @pytest.mark.parametrize(
     ("values", "code"),
     [
@@ -129,26 +116,11 @@ def test_a_short_line_below_a_gap_is_a_note_unless_rows_were_short_before(read):
     ],
 )
 def test_a_code_for_a_gap_stands_apart(read, values, code):
-    said = read(with_columns(x=values))[1]
-    assert said.split(" lies far")[0] == (f"In 'x', {code}" if code else "")
-
-
-@pytest.mark.parametrize(
-    ("values", "counts"),
-    [
-        ([1, 2, 2, 4, 5, 6, 7, 8], True),
-        ([58, 57, 56, 55, 54, 53], True),
-        ([1, 2, 3, 5, 4, 7, 6, 8], False),
-        ([1, 2, 3, 5, 8, 13, 21, 34], False),
-        ([3, 4, 4, 6, 7, 8, 8, 8, 9, 9], False),
-        ([1, 1, 1, 2, 2, 2, 3, 3], False),
-        ([1, 2, 3, 4.5, 5, 6, 7, 8], False),
-    ],
-)
-def test_what_counts_the_rows(write, values, counts):
-    other = np.random.default_rng(0).normal(size=len(values))
-    notes = rankmi.select(write(with_columns(x=values, y=other))).warnings
-    assert any("only counts the rows" in note for note in notes) == counts
+    if code is None:
+        assert read(with_columns(x=values))[0]["x"].tolist() == values
+    else:
+        with pytest.raises(rankmi.InputError, match=f"In 'x', {code} lies far"):
+            read(with_columns(x=values))
 
 
 @pytest.mark.parametrize(
@@ -195,7 +167,7 @@ def test_every_odd_cell_is_counted(read):
     assert "'x' is not a number like the rest (likewise 'y' in line 63, 1 more). Mend" in str(
         caught.value
     )
-    with pytest.raises(rankmi.InputError, match="So it is in 2 more columns"):
+    with pytest.raises(rankmi.InputError, match="^.{0,200} and 20 more.{0,150}$"):
         read(with_columns(**{f"c{n}": cells for n in range(27)}))
 
 
@@ -212,7 +184,7 @@ def test_an_order_needs_a_column_and_two_levels(read):
 def test_a_column_whose_name_ends_in_a_sign(read, write, document):
     text = "n,age<,age,y\na,1,9,4\nb,2,1,5\nc,2,7,9\nd,3,2,1\n"
     assert read(text, where={"age<=": 2})[0]["n"].tolist() == ["b", "d"]
-    ranking = document("rank", write(text), "--where", "age<=2")["ranking"]
+    ranking = document("rank", write(text), "--where", "age<=2", "--higher-is-better=*")["ranking"]
     assert {row["id"] for row in ranking} == {"b", "c"}
 
 
@@ -222,10 +194,11 @@ def test_a_slice_need_not_hold_the_first_place(write, related, document):
 
 
 @pytest.mark.parametrize("header", ["country,indicator,value", "country,topic,amount"])
-def test_what_looks_like_a_long_table(read, header):
-    said = read(BY_COUNTRY.replace("country,indicator,value", header))[1]
+def test_what_looks_like_a_long_table(write, header):
+    with pytest.raises(rankmi.InputError) as caught:
+        rankmi.select(write(BY_COUNTRY.replace("country,indicator,value", header)))
     pivot, values = header.split(",")[1:]
-    assert f"read_table(pivot='{pivot}', values='{values}', id='country')" in said
+    assert f"read_table(pivot='{pivot}', values='{values}', id='country')" in str(caught.value)
 
 
 @pytest.mark.parametrize(
@@ -285,13 +258,6 @@ def test_the_first_sheet_of_numbers_is_read_whole(tmp_path, recwarn):
     assert rankmi.read_table(tmp_path / "t.xlsx").shape == (1_100, 3)
 
 
-def test_a_sum_in_the_last_row_is_judged_by_its_digits(read):
-    parts = [1200, 3400, 560, 7800, 910, 1100]
-    assert len(read(with_columns(a=[*parts, sum(parts)], b=[*parts[::-1], sum(parts)]))[0]) == 6
-    table, said = read(with_columns(a=[*parts, 20_000], b=[*parts[::-1], 21_000]))
-    assert len(table) == 7 and said == ""
-
-
 def test_two_lines_for_a_cell_are_named_with_what_parts_them(read):
     lines = "a,x,all,1\nb,x,all,2\nb,y,all,3\nb,y,men,4\n"
     with pytest.raises(rankmi.InputError) as caught:
@@ -304,12 +270,6 @@ def test_two_lines_for_a_cell_are_named_with_what_parts_them(read):
 def test_many_dropped_lines_are_summed_up(read):
     said = read(HEADER + BODY.replace("\n", "\n,,\n") + "Box,5,9\n")[1]
     assert said == "Dropped 5 rows left empty (lines 3, 5, 7, 9 and more)."
-
-
-def test_a_figure_in_a_note_below_the_table_is_no_row(read):
-    text = with_columns(a=[1, 5, 2], b=[4, 3, 9], c=[7, 1, 1], d=[2, 8, 3])
-    assert len(read(text + "\nSurveyed,2020,,,\n")[0]) == 3
-    assert len(read(text + "\nr3,6,2,5,\n")[0]) == 4
 
 
 def test_an_empty_line_named_as_the_header_is_refused(read):

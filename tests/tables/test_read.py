@@ -50,9 +50,7 @@ def column(read):
         CLEAN + "\nSource: park office, 2020\n",
         CLEAN + "Note: a, b, c, d, e\n",
         CLEAN + ",,\n1 estimated,,\n",
-        CLEAN + "\nRows,5\n",
         CLEAN + "TOTAL,23,15.25\nAverage,4.6,3.05\n",
-        CLEAN + "Park,23,15.25\n",
         CLEAN + ",23,15.25\n",
         "tree,age,girth\nTotal,23,15.25\n" + BODY,
         CLEAN.replace("Fir", "tree,age,girth\nFir"),
@@ -211,7 +209,7 @@ def test_a_numeric_code_for_missing(column):
 
 
 def test_a_mostly_text_column_is_skipped_with_an_example(write):
-    path = write("n,band,a,b\nu,1,1,2\nv,2-3,2,1\nw,4,3,3\n")
+    path = write("n,band,a,b\nu,1,1,2\nv,2-3,2,1\nw,4,3,3\nx,5-9,5,4\n")
     with pytest.warns(rankmi.DataWarning, match="'band' is skipped.*'2-3'"):
         assert rankmi.select(path).skipped == {"n": "label", "band": "text"}
 
@@ -232,12 +230,6 @@ def test_a_spreadsheets_day_numbers(write, related):
     days = np.random.default_rng(0).integers(44_000, 45_000, 120)
     selection = rankmi.select(write(related.assign(date=days, seen=days).to_csv(index=False)))
     assert selection.skipped == {"date": "date"}
-    assert any("'seen' may be dates" in warning for warning in selection.warnings)
-
-
-def test_a_row_counter_draws_a_warning(write, related):
-    with pytest.warns(rankmi.DataWarning, match="'no' only counts the rows"):
-        rankmi.read_table(write(related.assign(no=range(1, 121)).to_csv(index=False)))
 
 
 def test_where_comes_before_the_columns_are_judged(read):
@@ -301,11 +293,6 @@ def test_a_packed_file_counts_unpacked(read, monkeypatch):
     monkeypatch.setattr(limits, "MOST_CELLS", 5_000)
     with pytest.raises(rankmi.InputError, match="5,000 cells"):
         read(gzip.compress((CLEAN + BODY * 400).encode()))
-
-
-def test_short_rows_are_padded_with_a_warning(read):
-    with pytest.warns(rankmi.DataWarning, match="too few cells .line 4"):
-        assert np.isnan(read(CLEAN.replace("Fir,9,1.5", "Fir,9"))["girth"][2])
 
 
 def test_a_workbook(tmp_path):

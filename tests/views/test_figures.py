@@ -1,7 +1,12 @@
+import io
 import itertools
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+import answering
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -37,22 +42,23 @@ def test_grouping_puts_related_attributes_together():
     assert np.count_nonzero(np.diff(groups)) == 2
 
 
-@pytest.mark.parametrize("command", ["select", "matrix", "rank"])
+@pytest.mark.parametrize("command", ["select", "matrix", "rank --higher-is-better=*"])
 def test_plots(run, write, odd, tmp_path, command):
     path = write(odd.assign(id=[f"$_${i}" for i in range(120)]).to_csv(index=False))
     for name in ("p.svg", "p.PNG"):
-        run(command, path, "--plot", tmp_path / name)
+        run(*command.split(), path, "--plot", tmp_path / name)
     assert "$_$" in "".join(ElementTree.parse(tmp_path / "p.svg").getroot().itertext())
     assert (tmp_path / "p.PNG").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_scores_plot_says_when_the_good_end_was_assumed(run, samples, tmp_path):
+def test_a_scores_plot_claims_no_direction_without_a_guide(run, samples, tmp_path):
     def plotted(*options):
         run("select", samples / "countries.csv", *options, "--plot", tmp_path / "p.svg")
         return (tmp_path / "p.svg").read_text("utf-8")
 
-    assert "assumed" in plotted()
-    assert "assumed" not in plotted("--lower-is-better", "birth_rate")
+    assert "lower comes first" in plotted()
+    unguided = plotted("--columns=area", "--columns=population")
+    assert "against the top one" in unguided and "comes first" not in unguided
 
 
 def test_the_noise_plot(run, samples, tmp_path):
@@ -72,8 +78,8 @@ def test_no_label_is_clipped_or_overlaps(odd, width):
         (figures.scores_figure, rankmi.select(wide, 3)),
         (figures.matrix_figure, rankmi.rmi_matrix(odd)),
         (figures.matrix_figure, rankmi.rmi_matrix(wide)),
-        (figures.ranking_figure, rankmi.rank(odd, intervals=5)),
-        (figures.ranking_figure, rankmi.rank(odd)),
+        (figures.ranking_figure, answering.rank(odd, intervals=5)),
+        (figures.ranking_figure, answering.rank(odd)),
     ]:
         with canvas.styled():
             figure = draw(subject, canvas.Sheet(width)).figure
@@ -107,7 +113,7 @@ def test_each_result_plots_itself(related):
     evaluation = rankmi.evaluate(related, grades, k=2, model="svor", repeats=1)
     for result in (
         rankmi.select(related),
-        rankmi.rank(related),
+        answering.rank(related),
         rankmi.groups(related),
         evaluation,
     ):
@@ -122,3 +128,19 @@ def test_labels_that_are_cut_alike_are_numbered():
         [f"{'University of ' * 3}{name}{' at large' * 4}" for name in "AB"], 1.5
     )
     assert len(set(labels)) == 2
+
+
+def test_dollars_stay_text_on_the_users_own_axes(odd):
+    own = Figure().subplots()
+    own.figure.savefig(io.BytesIO())  # so that its ticks exist already
+    rankmi.select(odd.rename(columns={"$_$": r"$\oops$"})).plot(own)
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        own.figure.savefig(drawn := io.StringIO(), format="svg")
+    assert r"$\oops$" in "".join(ElementTree.fromstring(drawn.getvalue()).itertext())
+
+
+def test_a_notebooks_backend_does_not_break_the_command(samples, tmp_path):
+    environment = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    call = ["-m", "rankmi", "select", samples / "graded.csv", "--plot", tmp_path / "p.png"]
+    subprocess.run([sys.executable, *call], env=environment, check=True, capture_output=True)
+    assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,19 @@
+"""For tests to which it does not matter which end comes first."""
+
+import rankmi
+from rankmi.names import as_list
+from rankmi.ranking.questions import Unsettled
+
+
+def answered(function, *arguments, **options):
+    """Each question gets its likely answer."""
+    while True:
+        try:
+            return function(*arguments, **options)
+        except Unsettled as error:
+            likely = error.questions[0].answers[0]
+            options[likely.keyword] = [*as_list(options.get(likely.keyword)), likely.name]
+
+
+def rank(*arguments, **options):
+    return answered(rankmi.rank, *arguments, **options)

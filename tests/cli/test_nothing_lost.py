@@ -1,0 +1,52 @@
+"""No output replaces a file of another kind, and none holds what is the author's alone."""
+
+import json
+import subprocess
+
+import pytest
+
+import rankmi
+
+
+@pytest.fixture
+def path(related, write):
+    return write(related.rename(columns={"a": "income"}).to_csv(index=False))
+
+
+def test_data_that_were_read_apart_are_not_overwritten(path, samples):
+    before = path.read_bytes()
+    table = rankmi.read_table(path)
+    grader = rankmi.fit(samples / "graded.csv", "stars")
+    for write in (lambda to: rankmi.report(table, to), rankmi.rank(table).save, grader.save):
+        with pytest.raises(rankmi.InputError, match="holds something else"):
+            write(path)
+    assert path.read_bytes() == before
+
+
+def test_each_kind_replaces_only_its_own(path, run, write, tmp_path):
+    records = write('[{"a": 1}]', "data.json")
+    for _ in range(2):
+        run("rank", path, "--save", tmp_path / "basis.json", "-o", tmp_path / "out.json")
+        run("report", path, "-o", tmp_path / "page", "--intervals=2", "--stability=2")
+    run("rank", path, "-o", tmp_path / "basis.json", status=1)
+    run("rank", path, "--save", records, status=1)
+    run("select", path, "--write", write(b"PK\x03\x04", "book.csv"), status=1)
+    assert json.loads((tmp_path / "basis.json").read_text())["format"] == "rankmi-basis"
+
+
+def test_provenance_holds_no_folder(samples, write, document):
+    listing = write("Chile", "drop.txt")
+    flags = ["--framework", samples / "framework.csv", "--drop-rows", listing]
+    options = document("rank", samples / "countries.csv", *flags)["provenance"]["options"]
+    assert (options["framework"], options["drop_rows"]) == ("framework.csv", "drop.txt")
+
+
+def test_a_control_character_is_spelt_out_in_a_command(related, write, run):
+    name = "c\x1b[31m'\\"
+    path = write(related.rename(columns={"c": name}).to_csv(index=False))
+    said = run("rank", path, status=1).stderr
+    option = next(line for line in said.splitlines() if "--higher" in line)
+    echoed = subprocess.run(
+        ["bash", "-c", f"printf '%s ' {option}"], capture_output=True, text=True
+    )
+    assert "\x1b" not in said and echoed.stdout == f"--higher-is-better {name} "

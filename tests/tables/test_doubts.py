@@ -1,0 +1,212 @@
+"""A file with one sensible reading is read so. With two, the reader stops and shows each option."""
+
+import re
+import shlex
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import rankmi
+
+
+@pytest.fixture
+def cases(doubts):
+    return doubts / "reading"
+
+
+@pytest.fixture
+def towns():
+    values = np.random.default_rng(0).uniform(20, 90, (12, 3)).round(1)
+    return pd.DataFrame(values, [f"T{row}" for row in range(12)], list("abc")).rename_axis("town")
+
+
+@pytest.mark.parametrize(
+    ("name", "way_on", "rows"),
+    [
+        ("code-99.csv", "--na-values 99", 30),
+        ("code-99.csv", "--no-tidy", 30),
+        ("censored.csv", "--na-values '<40'", 14),
+        ("short-row.csv", "--no-tidy", 14),
+        ("sum-row.csv", "--where-not town=Region", 14),
+        ("sum-row.csv", "--no-tidy", 15),
+        ("block-below.csv", "--cells 1:15", 14),
+        ("block-below.csv", "--no-tidy", 19),
+        ("two-sheets.xlsx", "--sheet Data", 14),
+        ("codes-above.csv", "--header-row 3", 14),
+        ("long-with-code.csv", "--pivot indicator --values value --id town", 14),
+        ("spaces.txt", "--sep space", 14),
+        ("r-table.txt", "--sep space", 14),
+    ],
+)
+def test_it_stops_briefly_with_an_option_that_works(cases, run, document, name, way_on, rows):
+    refused = run("select", cases / name, status=1)
+    assert refused.stdout == "" and way_on in refused.stderr and len(refused.stderr) < 300
+    assert document("select", cases / name, *shlex.split(way_on))["rows"] == rows
+
+
+def test_columns_parted_by_blanks(cases, write):
+    expected = rankmi.read_table(cases / "codes-above.csv", header_row=3).to_numpy().tolist()
+    for name in ("spaces.txt", "r-table.txt"):
+        assert rankmi.read_table(cases / name, sep="space").to_numpy().tolist() == expected
+    mixed = rankmi.read_table(write('n \t x\n"New York"\t 1.5 \n  Oslo 2\n'), sep=" ")
+    assert mixed.to_numpy().tolist() == [["New York", 1.5], ["Oslo", 2]]
+
+
+def test_formats_and_encodings_are_named(cases, run, tmp_path):
+    assert "an ARFF file" in run("select", cases / "weka.arff", status=1).stderr
+    for name, encoding in (("cyrillic", "cp1251"), ("japanese", "cp932")):
+        said = run("select", cases / f"{name}.csv", status=1).stderr
+        assert f"{encoding} ({name.capitalize()})" in said
+    (tmp_path / "_delta_log").mkdir()
+    assert "Delta table" in run("select", tmp_path, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("values", "is_code"),
+    [
+        ([1, 5, 9, -200, -200], True),
+        ([1, 5, 9, -32768, -32768], True),
+        ([1, 2, 3, -2, -2], True),
+        ([1, 2, 3, -1, -1], False),
+        ([1, 5, 9, 7, -200], False),
+        ([1, 5, 5, -200, -200], False),
+        ([1, 5, 300, -200, -200], False),
+        ([1, 5, 9, -1, -200, -200], False),
+    ],
+)
+def test_a_negative_gap_code(write, values, is_code):
+    path = write(pd.DataFrame({"x": values, "y": 1.5}).to_csv(index=False))
+    assert rankmi.read_table(path)["x"].isna().sum() == 2 * is_code
+    assert rankmi.read_table(path, no_tidy=True)["x"].tolist() == values
+
+
+def test_a_gap_code_holds_in_every_column_where_it_is_the_only_negative(write):
+    table = pd.DataFrame({"x": [1, 5, 9, -200, -200], "y": [1, 900, 5, 7, -200]})
+    path = write(table.assign(z=[-3, 4, 5, 6, -200]).to_csv(index=False))
+    with pytest.warns(rankmi.DataWarning, match="Read -200 as a gap, in 'x', 'y'."):
+        assert rankmi.read_table(path).isna().sum().tolist() == [2, 1, 0]
+
+
+def test_the_usual_scales(cases):
+    expected = rankmi.select(cases / "scales-coded.csv").scores
+    with pytest.warns(rankmi.DataWarning, match="Read as scales"):
+        assert rankmi.select(cases / "scales.csv").scores.equals(expected)
+    assert rankmi.select(pd.read_csv(cases / "scales.csv")).scores.equals(expected)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["NEVER", "rarely", "Sometimes", "often", "Always"],
+        ["Very dissatisfied", "dissatisfied", "Neutral", "satisfied", "very  satisfied"],
+        ["poor", "fair", "good", "Very Good", "excellent"],
+    ],
+)
+def test_a_scale_in_any_letter_case(write, levels):
+    table = pd.DataFrame({"q": [*levels[::-1], "N/A"], "x": 1})
+    assert rankmi.read_table(write(table.to_csv(index=False)))["q"].cat.codes.tolist() == [
+        4,
+        3,
+        2,
+        1,
+        0,
+        -1,
+    ]
+    other = table.replace(levels[0], "blue")
+    assert rankmi.read_table(write(other.to_csv(index=False)))["q"][4] == "blue"
+
+
+def test_numbers_held_as_text_in_a_frame(related):
+    texts = related.round(3).astype(str).assign(a=related["a"].map("{:.3f}%".format), code="007")
+    selection = rankmi.select(texts)
+    assert selection.scores.equals(rankmi.select(related.round(3)).scores)
+    assert selection.skipped == {"code": "text"} and texts["a"][0].endswith("%")
+
+
+def test_a_rank_with_bands_never_stops(write, towns):
+    places = [*map(str, range(1, 11)), "11-20", "21+"]
+    assert rankmi.read_table(write(towns.assign(rank=places).to_csv()))["rank"].tolist() == places
+    with pytest.raises(rankmi.InputError, match="'11-20' is not a number"):
+        rankmi.read_table(write(towns.assign(age=places).to_csv()))
+
+
+@pytest.mark.parametrize("comes_first", [False, True])
+@pytest.mark.parametrize("names", [["North total", "South total"], ["", ""], ["North", "South"]])
+def test_subtotals(write, towns, names, comes_first):
+    parts = []
+    for name, block in zip(names, (towns[:5], towns[5:]), strict=True):
+        parts += [block, block.sum().round(1).to_frame(name).T][:: -1 if comes_first else 1]
+    path = write(
+        pd.concat([*parts, towns.sum().round(1).to_frame("Total").T]).to_csv(index_label="town")
+    )
+    given = {}
+    if names[0] == "North":
+        with pytest.raises(rankmi.InputError, match=re.escape(f"{{'town': {names}}}")):
+            rankmi.read_table(path)
+        given = {"where_not": {"town": names}}
+    assert rankmi.read_table(path, **given)["town"].tolist() == list(towns.index)
+
+
+@pytest.mark.parametrize("rows", [12, 50_001])
+def test_a_sum_in_the_middle(write, rows):
+    table = pd.DataFrame(np.random.default_rng(0).integers(100, 900, (rows, 3))).add_prefix("x")
+    table.iloc[4] = table.drop(4).sum()
+    with pytest.raises(rankmi.InputError, match=r"Line 6 \('r4'\) seems to sum up"):
+        rankmi.read_table(write(table.rename("r{}".format).to_csv(index_label="name")))
+
+
+def test_numbers_below_or_beside_the_table(write, towns):
+    text = towns.to_csv()
+    for below in ("\nSurveyed,2020\n", "\n,1,2,3\n,4,5,6\n"):
+        with pytest.raises(rankmi.InputError, match="line 15 on.*cells='1:13'"):
+            rankmi.read_table(write(text + below))
+    for below in ("\nSource: survey,2020\n", "\nRegions,,,\n,1,2,3\n,4,5,6\n"):
+        assert len(rankmi.read_table(write(text + below))) == 12
+    beside = towns.assign(**{"": None, "city": ["Rome", "Oslo", *[None] * 10], "x": towns["a"][:2]})
+    with pytest.raises(rankmi.InputError, match="column F on.*cells='A:D'"):
+        rankmi.read_table(write(beside.to_csv()))
+
+
+def test_years_as_columns_stop_only_a_ranking(write, run):
+    keys = pd.MultiIndex.from_product(
+        [list("ABCDEF"), ["jobs", "pay"]], names=["land", "Indicator"]
+    )
+    path = write(pd.DataFrame({"2020": range(12, 0, -1), "2021": range(24, 0, -2)}, keys).to_csv())
+    assert "--pivot Indicator" in run("select", path).stderr
+    assert "--pivot Indicator" in run("rank", path, "--higher-is-better=*", status=1).stderr
+
+
+def test_a_workbook_that_was_never_calculated(cases, tmp_path):
+    assert "never calculated" in rankmi.select(cases / "unsaved-formulas.xlsx").warnings[0]
+    book = openpyxl.load_workbook(cases / "unsaved-formulas.xlsx")
+    book.active["B3"] = "=1+1"
+    book.save(tmp_path / "part.xlsx")
+    with pytest.raises(rankmi.InputError, match="never calculated.*'B'"):
+        rankmi.read_table(tmp_path / "part.xlsx")
+
+
+def test_parquet_as_polars_and_dask_write_it(towns, tmp_path):
+    import polars
+
+    table = towns.reset_index().assign(year=[2020] * 6 + [2021] * 6, part=["u"] * 6 + ["v"] * 6)
+    polars.DataFrame(table.to_dict("list")).write_parquet(
+        tmp_path / "p", partition_by=["year", "part"]
+    )
+    assert rankmi.read_table(tmp_path / "p").to_dict("list") == table.to_dict("list")
+    table.rename_axis("__null_dask_index__").to_parquet(tmp_path / "d.parquet", index=True)
+    assert list(rankmi.read_table(tmp_path / "d.parquet")) == list(table)
+
+
+def test_parquet_parts_whose_levels_differ(tmp_path):
+    def read(*parts):
+        for number, levels in enumerate(parts):
+            cells = pd.Categorical(levels, levels, ordered=True)
+            pd.DataFrame({"size": cells}).to_parquet(tmp_path / f"{number}.parquet")
+        return rankmi.read_table(tmp_path)["size"]
+
+    assert read(["s", "xl"], ["s", "m", "xl"]).cat.codes.tolist() == [0, 2, 0, 1, 2]
+    for second in (["xl", "s"], ["s", "m"]):
+        with pytest.raises(rankmi.InputError, match="levels of 'size' one order"):
+            read(["s", "xl"], second)
