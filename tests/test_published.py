@@ -10,8 +10,8 @@ from published import TABLES, whole
 
 import rankmi
 from rankmi.tables.columns import as_cells
-from rankmi.tables.options import Source
 from rankmi.tables.parse import parse
+from rankmi.tables.read_options import Source
 
 
 def test_every_form_gives_the_clean_result(published_data):

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.encoding import Sortable, as_floats
-from rankmi.kernels.columns import Array
 from rankmi.names import Name, folded, words_of
 
 _CODE = re.compile(

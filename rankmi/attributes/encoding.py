@@ -8,10 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.engine.runners import INLINE, Threads
 from rankmi.engine.tiles import spans
-from rankmi.kernels.columns import Array, Columns, empty_columns
-from rankmi.kernels.rows import rerank
+from rankmi.kernels.columns import Columns, empty_columns
+from rankmi.kernels.rerank import rerank
 
 Sortable = tuple[Array, Array | None]  # values, and which are present if some are not
 _LONG = 500  # rows, from which a column repays a treatment of its own

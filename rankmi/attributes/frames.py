@@ -8,15 +8,15 @@ from typing import IO, Any, Protocol
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.engine.tiles import spans
 from rankmi.errors import InputError
 from rankmi.files import FilePath
-from rankmi.kernels.columns import Array
 from rankmi.names import Name, quoted, told_apart
 from rankmi.tables.arrow import frame_from_arrow, frame_of, values_from_arrow, with_saved_index
 from rankmi.tables.numbers import SHORT
-from rankmi.tables.options import ColumnOptions, Source
 from rankmi.tables.read import Table, load, padded_codes, typed_frame
+from rankmi.tables.read_options import ColumnOptions, Source
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
 

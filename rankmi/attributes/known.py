@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.encoding import as_floats, sortable
 from rankmi.attributes.frames import TableLike, as_table, source_of
 from rankmi.attributes.roles import label_among, stacked_years
 from rankmi.errors import InputError, NoSuchColumn
-from rankmi.kernels.columns import Array
 from rankmi.names import Name, as_list, find, finder, listed, quoted
 from rankmi.tables.columns import ordered
 from rankmi.tables.dates import is_date
-from rankmi.tables.options import ColumnOptions
 from rankmi.tables.read import Table
+from rankmi.tables.read_options import ColumnOptions
 
 
 @dataclass(frozen=True)

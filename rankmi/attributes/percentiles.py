@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.engine.tiles import spans
-from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.columns import Columns
 
 _BLOCK_CELLS = 50_000
 

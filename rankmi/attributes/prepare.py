@@ -7,15 +7,16 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.clues import are_places
 from rankmi.attributes.encoding import Sortable, rank_columns, sortable, take_rows, take_target_rows
 from rankmi.attributes.frames import TableLike, as_table, headers_of
-from rankmi.attributes.options import TableOptions
 from rankmi.attributes.published import can_be_read, published_values
 from rankmi.attributes.roles import Target, assign_roles, target_column
+from rankmi.attributes.table_options import TableOptions
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError
-from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.columns import Columns
 from rankmi.names import Name, as_list, counted, find, listed, matching, named_exactly, quoted
 from rankmi.spelling import file_option, option
 from rankmi.tables.places import has_rank_name

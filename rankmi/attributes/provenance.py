@@ -10,8 +10,8 @@ from rankmi import __version__
 from rankmi.files import file_name
 from rankmi.names import as_list
 from rankmi.options import values_of
-from rankmi.tables.options import ColumnOptions, FileOptions
 from rankmi.tables.read import Table
+from rankmi.tables.read_options import ColumnOptions, FileOptions
 
 GIVEN_IN_PYTHON = "(data given in Python)"
 _SHAPE_NOTHING = ("n_jobs", "client", "path", "command", "title")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.encoding import as_floats, sortable
 from rankmi.errors import InputError
-from rankmi.kernels.columns import Array
 from rankmi.names import Name, quoted
 from rankmi.spelling import file_option
 from rankmi.tables.columns import as_cells

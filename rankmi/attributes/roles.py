@@ -16,7 +16,7 @@ from rankmi.attributes.clues import (
 )
 from rankmi.attributes.encoding import Sortable, sortable
 from rankmi.attributes.frames import Values, from_other_library, headers_of, plain_columns
-from rankmi.attributes.options import TableOptions
+from rankmi.attributes.table_options import TableOptions
 from rankmi.errors import InputError
 from rankmi.names import Name, find, named_exactly, quoted
 from rankmi.spelling import file_option

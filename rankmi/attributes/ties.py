@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankmi.kernels.columns import Array
+from rankmi.arrays import Array
 
 TIE_DECIMALS = 12
 TIE = 0.5 * 10.0**-TIE_DECIMALS  # scores this close are equal

@@ -4,19 +4,19 @@ from typing import Any
 
 import click
 
-from rankmi.cli import options
+from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
 @command("Check a framework against the data.", main_options="framework scale")
 @click.option(
-    "--framework", metavar="FILE", type=options.PATH, required=True, help="The framework to check."
+    "--framework", metavar="FILE", type=flags.PATH, required=True, help="The framework to check."
 )
-@options.scoring
-@options.directions
-@options.table
-@options.together(options.jobs, options.scheduler, options.quiet)
-@options.output()
+@flags.scoring
+@flags.directions
+@flags.table
+@flags.together(flags.jobs, flags.scheduler, flags.quiet)
+@flags.output()
 def audit(**given: Any) -> None:
     """Check whether the data in FILE bear out a framework's groups and directions.
 

@@ -4,19 +4,19 @@ from typing import Any
 
 import click
 
-from rankmi.cli import options
+from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
 @command("Check a selection against known grades.", main_options="target k")
 @click.option(
     "--model",
-    type=options.choice("link", "svor", "usvor"),
+    type=flags.choice("link", "svor", "usvor"),
     multiple=True,
     help="[default: all three]",
 )
-@options.models
-@options.selection("5")
+@flags.models
+@flags.selection("5")
 @click.option(
     "--noise",
     metavar="SHARE",
@@ -30,12 +30,10 @@ from rankmi.cli.help import command
     type=click.IntRange(min=2),
     help="Parts to split the rows into.  [default: 5]",
 )
-@click.option(
-    "--repeats", metavar="N", type=options.COUNT, help="Times to split them.  [default: 3]"
-)
-@options.table
-@options.together(options.jobs, options.seed, options.quiet)
-@options.together(options.output(), options.plot)
+@click.option("--repeats", metavar="N", type=flags.COUNT, help="Times to split them.  [default: 3]")
+@flags.table
+@flags.together(flags.jobs, flags.seed, flags.quiet)
+@flags.together(flags.output(), flags.plot)
 def evaluate(**given: Any) -> None:
     """Cross-validate ordinal models on the selected attributes of FILE, on all, and on random ones.
 

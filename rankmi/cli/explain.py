@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rankmi.cli import options
+from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
@@ -14,13 +14,13 @@ from rankmi.cli.help import command
 @click.option(
     "--since", metavar="PERIOD", help="With --time: why the row has moved since this period."
 )
-@options.selection("auto")
-@options.guide
-@options.ranking
-@options.directions
-@options.table
-@options.together(options.jobs, options.scheduler, options.seed, options.quiet)
-@options.output()
+@flags.selection("auto")
+@flags.guide
+@flags.ranking
+@flags.directions
+@flags.table
+@flags.together(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
+@flags.output()
 def explain(row: str, versus: str | None, since: str | None, **given: Any) -> None:
     """Say why one row of FILE has its rank, and what would gain it a place.
 

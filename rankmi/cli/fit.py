@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rankmi.cli import options
+from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
@@ -14,15 +14,15 @@ from rankmi.cli.help import command
     "--output",
     "path",
     metavar="MODEL.json",
-    type=options.PATH,
+    type=flags.PATH,
     required=True,
     help="The model file to write.",
 )
-@click.option("--model", type=options.choice("link", "svor", "usvor"), help="[default: link]")
-@options.models
-@options.selection("all")
-@options.table
-@options.together(options.jobs, options.seed, options.quiet, options.formats("names"))
+@click.option("--model", type=flags.choice("link", "svor", "usvor"), help="[default: link]")
+@flags.models
+@flags.selection("all")
+@flags.table
+@flags.together(flags.jobs, flags.seed, flags.quiet, flags.formats("names"))
 def fit(path: str, **given: Any) -> None:
     """Fit an ordinal model to the rows of FILE that have a grade, and save it as JSON.
 

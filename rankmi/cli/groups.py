@@ -4,22 +4,22 @@ from typing import Any
 
 import click
 
-from rankmi.cli import options
+from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
 @command("Find the several things that a table measures.", main_options="plot")
-@click.option("--count", metavar="N", type=options.COUNT, help="Look for this many groups.")
+@click.option("--count", metavar="N", type=flags.COUNT, help="Look for this many groups.")
 @click.option(
     "--write",
     metavar="FRAMEWORK.csv",
-    type=options.PATH,
+    type=flags.PATH,
     help="Save the groups as a framework to edit.",
 )
-@options.directions
-@options.table
-@options.together(options.jobs, options.scheduler, options.quiet)
-@options.together(options.output("names"), options.plot)
+@flags.directions
+@flags.table
+@flags.together(flags.jobs, flags.scheduler, flags.quiet)
+@flags.together(flags.output("names"), flags.plot)
 def groups(write: str | None, **given: Any) -> None:
     """Find the groups of attributes in FILE that each measure one thing.
 
@@ -39,4 +39,4 @@ def groups(write: str | None, **given: Any) -> None:
         run.draw(lambda figures: figures.groups_figure(grouping))
         run.show(grouping, grouping_view, grouping.groups)
         if write is not None:
-            run.note(*grouping._on_blanks)
+            run.note(*grouping.on_blanks)

@@ -4,21 +4,21 @@ from typing import Any
 
 import click
 
-from rankmi.cli import options
+from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
 @command("Rank mutual information of every pair of attributes.", main_options="output plot")
 @click.option(
     "--kind",
-    type=options.choice("unsupervised", "dominance", "inferiority"),
+    type=flags.choice("unsupervised", "dominance", "inferiority"),
     default="unsupervised",
     show_default=True,
     help="unsupervised needs no known direction; the others are negative for a falling relation.",
 )
-@options.table
-@options.together(options.jobs, options.scheduler, options.quiet)
-@options.together(options.output("names"), options.plot)
+@flags.table
+@flags.together(flags.jobs, flags.scheduler, flags.quiet)
+@flags.together(flags.output("names"), flags.plot)
 def matrix(**given: Any) -> None:
     """Rank mutual information of every pair of attributes in FILE.
 

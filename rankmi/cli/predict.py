@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from rankmi.cli import options
+from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
 @command("Grade new rows with a saved model.", main_options="output")
-@click.argument("model", metavar="MODEL.json", type=options.PATH)
-@options.together(options.file, options.quiet, options.output())
+@click.argument("model", metavar="MODEL.json", type=flags.PATH)
+@flags.together(flags.file, flags.quiet, flags.output())
 def predict(model: str, **given: Any) -> None:
     """Grade the rows of FILE with a model that `rankmi fit` saved. Columns are matched by name.
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rankmi.cli import options
+from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
@@ -11,14 +11,14 @@ from rankmi.cli.help import command
     "Rank the rows.",
     main_options="higher_is_better lower_is_better group framework intervals output",
 )
-@options.selection("auto")
-@options.guide
-@options.ranking
-@options.save
-@options.directions
-@options.table
-@options.together(options.jobs, options.scheduler, options.seed, options.quiet)
-@options.together(options.output("names"), options.plot)
+@flags.selection("auto")
+@flags.guide
+@flags.ranking
+@flags.save
+@flags.directions
+@flags.table
+@flags.together(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
+@flags.together(flags.output("names"), flags.plot)
 def rank(save: str | None, **given: Any) -> None:
     """Rank the rows of FILE by a weighted mean of their standings.
 
@@ -31,8 +31,8 @@ def rank(save: str | None, **given: Any) -> None:
     """
     import rankmi
     from rankmi.cli.run import Run
+    from rankmi.text import shown_labels
     from rankmi.views.terminal_rankings import ranking_view
-    from rankmi.views.text import shown_labels
 
     def best_first() -> Iterator[str]:
         yield from shown_labels(ranking.to_frame().dropna(subset="rank"))

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rankmi.cli import options
+from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
@@ -17,21 +17,21 @@ from rankmi.cli.help import command
     "--output",
     "path",
     metavar="REPORT.html",
-    type=options.PATH,
+    type=flags.PATH,
     required=True,
     help="The page to write.",
 )
 @click.option(
     "--title", metavar="TEXT", help="The heading.  [default: that of the framework's top group]"
 )
-@options.selection("auto")
-@options.guide
-@options.stability
-@options.ranking
-@options.save
-@options.directions
-@options.table
-@options.together(options.jobs, options.scheduler, options.seed, options.quiet)
+@flags.selection("auto")
+@flags.guide
+@flags.stability
+@flags.ranking
+@flags.save
+@flags.directions
+@flags.table
+@flags.together(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
 def report(path: str, save: str | None, **given: Any) -> None:
     """Write the ranking of FILE, and why to believe it, as one HTML file that opens offline.
 

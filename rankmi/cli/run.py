@@ -23,7 +23,7 @@ from rankmi.ranking.questions import Unsettled
 from rankmi.results import Result
 from rankmi.selection.select import Selection
 from rankmi.spelling import as_flags, for_shell, printable, shell_words
-from rankmi.tables.options import Source
+from rankmi.tables.read_options import Source
 from rankmi.views.formats import as_csv, as_json, as_names
 
 _BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table"}
@@ -160,7 +160,7 @@ class Run:
     def draw(self, figure: Callable[[Any], Any]) -> None:
         """`figure` is given the module of figures, which is imported only if a plot is wanted."""
         if self._plot:
-            from rankmi.views import canvas, figures
+            from rankmi.drawing import canvas, figures
 
             picture, troubles = canvas.rendered(
                 lambda: figure(figures), Path(self._plot).suffix[1:].lower()

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rankmi.cli import options
+from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
@@ -12,7 +12,7 @@ from rankmi.cli.help import command
     "Rank the attributes and keep the best k.",
     main_options="k method higher_is_better lower_is_better exclude",
 )
-@options.selection("5")
+@flags.selection("5")
 @click.option(
     "--quick",
     is_flag=True,
@@ -24,18 +24,18 @@ from rankmi.cli.help import command
     type=click.FloatRange(0, 1, min_open=True),
     help="Pass over an attribute whose Spearman correlation with an earlier pick is beyond this.",
 )
-@options.guide
-@options.stability
+@flags.guide
+@flags.stability
 @click.option(
     "--write",
     metavar="OUT.csv",
-    type=options.PATH,
+    type=flags.PATH,
     help="Save the label and the selected columns as CSV.",
 )
-@options.directions
-@options.table
-@options.together(options.jobs, options.scheduler, options.seed, options.quiet)
-@options.together(options.output("names"), options.plot)
+@flags.directions
+@flags.table
+@flags.together(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
+@flags.together(flags.output("names"), flags.plot)
 def select(write: str | None, **given: Any) -> None:
     """Rank the attributes of FILE (or - for standard input) and keep the best k.
 
@@ -50,7 +50,7 @@ def select(write: str | None, **given: Any) -> None:
     from rankmi.attributes.frames import as_ids, row_labels
     from rankmi.cli.run import Run
     from rankmi.keywords import with_defaults
-    from rankmi.selection.options import SelectionOptions
+    from rankmi.selection.choice_options import SelectionOptions
     from rankmi.selection.select import select as in_python
     from rankmi.selection.select import select_with
     from rankmi.tables.read import load

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.engine.routes import rmi_by_tails
 from rankmi.engine.tiles import pairs_of
 from rankmi.kernels.chance import correct_for_chance
-from rankmi.kernels.columns import Array, Columns, logarithms
+from rankmi.kernels.columns import Columns, logarithms
 from rankmi.kernels.sums import GG, GL, LG, LL, SHARED
 
 KINDS = ("unsupervised", "dominance", "inferiority")

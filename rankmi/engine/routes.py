@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.kernels import contingency, levels, short
-from rankmi.kernels.columns import Array, Columns, logarithms
+from rankmi.kernels.columns import Columns, logarithms
 from rankmi.kernels.sums import GL, LG
 from rankmi.kernels.tied import tied_pairs
 from rankmi.kernels.untied import untied_pairs, with_ties_broken

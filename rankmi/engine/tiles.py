@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.engine.progress import tracked
 from rankmi.engine.runners import Runner
 from rankmi.errors import InputError
-from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.columns import Columns
 from rankmi.kernels.contingency import MOST_BITSET_LEVELS
 from rankmi.kernels.short import LANES, MOST_ROWS
 from rankmi.spelling import in_shell, option

@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from rankmi.kernels.columns import Array, Columns
+from rankmi.arrays import Array
+from rankmi.kernels.columns import Columns
 from rankmi.kernels.jit import allocator, helper, index, kernel, signed
 from rankmi.kernels.sums import GG, GL, LG, LL, SHARED, margins
 

@@ -1,12 +1,11 @@
 """Ranked columns, in the one dtype and layout that the kernels take."""
 
 import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from rankmi.arrays import Array
 
 
 class Columns(NamedTuple):

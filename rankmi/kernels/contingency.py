@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rankmi.kernels.columns import Array, Columns
+from rankmi.arrays import Array
+from rankmi.kernels.columns import Columns
 from rankmi.kernels.counter import aligned
 from rankmi.kernels.jit import allocator, helper, index, kernel, signed
 from rankmi.kernels.lanes import bits_below, load, popcount, repeated, total

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rankmi.kernels.columns import Array
+from rankmi.arrays import Array
 from rankmi.kernels.jit import allocator, helper, index, signed
 from rankmi.kernels.lanes import load, popcount, store
 

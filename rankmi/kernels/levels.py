@@ -7,7 +7,8 @@ slot is left free, so that the counts below a level and up to it always lie side
 
 import numpy as np
 
-from rankmi.kernels.columns import Array, Columns
+from rankmi.arrays import Array
+from rankmi.kernels.columns import Columns
 from rankmi.kernels.counter import aligned
 from rankmi.kernels.jit import helper, index, inlined, kernel, signed
 from rankmi.kernels.lanes import load, repeated, store

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankmi.kernels.columns import Array
+from rankmi.arrays import Array
 from rankmi.kernels.jit import index, kernel, signed
 from rankmi.kernels.lanes import popcount
 

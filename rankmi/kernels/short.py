@@ -6,7 +6,8 @@ order is then a copy of whole rows, and "earlier and lower" is one comparison fo
 
 import numpy as np
 
-from rankmi.kernels.columns import Array, Columns
+from rankmi.arrays import Array
+from rankmi.kernels.columns import Columns
 from rankmi.kernels.counter import aligned
 from rankmi.kernels.jit import allocator, helper, index, inlined, kernel, signed
 from rankmi.kernels.lanes import below, count_if_below, load, repeated, store, to_float, widened

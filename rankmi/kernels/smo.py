@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankmi.kernels.columns import Array
+from rankmi.arrays import Array
 from rankmi.kernels.jit import allocator, helper, index, kernel, signed
 
 

@@ -6,7 +6,7 @@ are its own. It fills `out[:, pair]` with GG, LL, GL, LG and the number of share
 
 import math
 
-from rankmi.kernels.columns import Array
+from rankmi.arrays import Array
 from rankmi.kernels.jit import helper, index, signed
 from rankmi.kernels.lanes import load, product, repeated, shed_exponents, to_float
 

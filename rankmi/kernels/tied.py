@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rankmi.kernels.columns import Array, Columns
+from rankmi.arrays import Array
+from rankmi.kernels.columns import Columns
 from rankmi.kernels.counter import count_smaller, new_counter
 from rankmi.kernels.jit import index, kernel, signed
 from rankmi.kernels.sums import GG, GL, LG, LL, LOG_PADDING, finish, log_sum, margins, shared_levels

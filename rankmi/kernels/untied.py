@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rankmi.kernels.columns import Array, Columns
+from rankmi.arrays import Array
+from rankmi.kernels.columns import Columns
 from rankmi.kernels.counter import PADDING, aligned, count_smaller, new_counter
 from rankmi.kernels.jit import helper, index, kernel, signed
 from rankmi.kernels.lanes import load, product, repeated, shed_exponents, to_float

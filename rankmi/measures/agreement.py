@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.engine.pairs import agreement_tile
 from rankmi.engine.tiles import check_matrix_fits, over_all_pairs
-from rankmi.kernels.columns import Array
 from rankmi.measures.problem import Problem
 
 COPY_AGREEMENT = 0.85

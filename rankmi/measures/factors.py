@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rankmi.kernels.columns import Array
+from rankmi.arrays import Array
 
 _MOST_DECOMPOSED = 400
 _FIRST_BLOCK = 48

@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.frames import TableLike, name_index
-from rankmi.attributes.options import MissingRule, TableOptions
 from rankmi.attributes.prepare import UNUSABLE, prepare
 from rankmi.attributes.provenance import provenance_of
+from rankmi.attributes.table_options import MissingRule, TableOptions
 from rankmi.engine.pairs import KINDS, rmi_tile
 from rankmi.engine.runners import Client, Runner, runner_for
 from rankmi.engine.tiles import check_matrix_fits, over_all_pairs
 from rankmi.errors import require_choice, warn
-from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.columns import Columns
 from rankmi.keywords import describe
-from rankmi.measures.classes import Kind
+from rankmi.measures.rmi import Kind
 from rankmi.names import ColumnNames, Name, listed
 from rankmi.results import Result, plain_values
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.engine.pairs import rmi_tile
 from rankmi.engine.tiles import sums_over_others
-from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.columns import Columns
 from rankmi.measures.problem import Problem
 
 

@@ -4,8 +4,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.percentiles import percentiles
-from rankmi.kernels.columns import Array
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.factors import loadings
 from rankmi.measures.significance import CHANCE_LEVEL

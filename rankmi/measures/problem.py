@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.encoding import take_rows, take_target_rows
 from rankmi.attributes.prepare import Attributes
 from rankmi.engine.runners import Runner
 from rankmi.engine.tiles import against, spans
-from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.columns import Columns
 from rankmi.once import once
 
 _BLOCK_CELLS = 50_000

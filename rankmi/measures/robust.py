@@ -7,13 +7,14 @@ With a the agreement of a pair, r its coverage, and c how far it is a pair of co
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.ties import best_first
 from rankmi.engine.pairs import agreement_tile
 from rankmi.engine.tiles import spans, sums_over_others
-from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.columns import Columns
 from rankmi.measures.agreement import COPY_AGREEMENT, Agreements
-from rankmi.measures.fit import spearman
+from rankmi.measures.correlation import spearman
 from rankmi.measures.problem import Scoring
 from rankmi.measures.significance import CHANCE_LEVEL, chance_of
 

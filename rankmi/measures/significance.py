@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rankmi.kernels.columns import Array
+from rankmi.arrays import Array
 
 CHANCE_LEVEL = 0.01
 FALSE_DISCOVERY_RATE = 0.05

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.percentiles import percentile_blocks
-from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.columns import Columns
 from rankmi.measures.agreement import COPY_AGREEMENT
-from rankmi.measures.fit import Blend, pearsons, sampled
+from rankmi.measures.correlation import Blend, pearsons, sampled
 
 SURE = 0.3  # the correlation with the others from which a sign is sure
 _CLOSE = 0.5  # closeness to the top attribute, past which more adds no weight

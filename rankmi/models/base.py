@@ -12,9 +12,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from rankmi.arrays import Array
 from rankmi.attributes.frames import from_other_library
 from rankmi.errors import DataWarning, InputError, must_be
-from rankmi.kernels.columns import Array
 from rankmi.models.features import LARGEST
 from rankmi.names import listed
 

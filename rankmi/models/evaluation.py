@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from rankmi.arrays import Array
 from rankmi.attributes.frames import TableLike, Values
-from rankmi.attributes.options import MissingRule
 from rankmi.attributes.provenance import provenance_of
 from rankmi.attributes.roles import Target
+from rankmi.attributes.table_options import MissingRule
 from rankmi.engine.progress import reporting_to, tracked
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError, require_choice, require_count, warn
-from rankmi.kernels.columns import Array
 from rankmi.keywords import describe
 from rankmi.models.features import Scaling
 from rankmi.models.link import check_link_fits
@@ -36,7 +36,7 @@ from rankmi.models.training import (
 from rankmi.names import ColumnNames, Name, as_list, counted, listed
 from rankmi.results import Plottable, records
 from rankmi.selection.choice import K
-from rankmi.selection.options import Method
+from rankmi.selection.choice_options import Method
 from rankmi.spelling import option
 
 SUBSETS = ("selected", "all", "random")

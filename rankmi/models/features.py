@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.known import numbers_in
 from rankmi.errors import InputError
-from rankmi.kernels.columns import Array
 from rankmi.names import quoted
 from rankmi.spelling import file_option, option
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from rankmi.attributes.frames import TableLike, Values
 from rankmi.attributes.known import levels_in
-from rankmi.attributes.options import MissingRule
 from rankmi.attributes.provenance import provenance_of
 from rankmi.attributes.roles import Target
+from rankmi.attributes.table_options import MissingRule
 from rankmi.errors import InputError, require_choice, warn
 from rankmi.keywords import describe
 from rankmi.models.features import Scaling
@@ -20,7 +20,7 @@ from rankmi.models.summary import summary_of
 from rankmi.models.training import MODELS, Model, ModelOptions, graded_rows, select_for_model, train
 from rankmi.names import ColumnNames, Name, counted
 from rankmi.selection.choice import K
-from rankmi.selection.options import Method
+from rankmi.selection.choice_options import Method
 from rankmi.spelling import option
 
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.frames import TableLike, as_ids, row_labels
 from rankmi.attributes.known import known_columns
 from rankmi.attributes.provenance import provenance_of
 from rankmi.errors import InputError, warn
 from rankmi.files import FilePath, check_destination
-from rankmi.kernels.columns import Array
 from rankmi.models import model_file
 from rankmi.models.features import as_numbers
 from rankmi.models.loss import likelihoods
@@ -21,7 +21,7 @@ from rankmi.models.rbf import kernel_sums
 from rankmi.models.summary import ModelSummary, summary_of
 from rankmi.names import Name, counted, listed, named_exactly
 from rankmi.results import Result, records
-from rankmi.tables.options import ColumnOptions
+from rankmi.tables.read_options import ColumnOptions
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

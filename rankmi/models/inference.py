@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rankmi.kernels.columns import Array
+from rankmi.arrays import Array
 from rankmi.models.link import CumulativeLink, information
 
 _WORST_CONDITION = 1e10

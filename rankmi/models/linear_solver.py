@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lu_factor, lu_solve
 
-from rankmi.kernels.columns import Array
+from rankmi.arrays import Array
 
 _GAP = 1e-10
 

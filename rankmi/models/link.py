@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.special import logit, ndtri
 
+from rankmi.arrays import Array
 from rankmi.errors import InputError, require_choice, require_count
-from rankmi.kernels.columns import Array
 from rankmi.models.base import ThresholdModel, require_positive
 from rankmi.models.loss import LINKS, Terms, by_cutpoint, likelihoods, terms
 from rankmi.spelling import option

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_ndtr
 
+from rankmi.arrays import Array
 from rankmi.errors import InputError, require_choice
-from rankmi.kernels.columns import Array
 
 LINKS = ("logit", "probit")
 

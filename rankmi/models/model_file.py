@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.files import FilePath
-from rankmi.kernels.columns import Array
 from rankmi.models.features import Scaling
 from rankmi.models.inference import Inference
 from rankmi.models.loss import LINKS

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.engine.tiles import spans
-from rankmi.kernels.columns import Array
 from rankmi.kernels.smo import Dual, KernelCache, improve
 
 _CACHE_BYTES = 400_000_000

@@ -9,14 +9,14 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rankmi.arrays import Array
 from rankmi.attributes.frames import from_other_library, name_index
 from rankmi.errors import InputError, warn
-from rankmi.kernels.columns import Array
 from rankmi.keywords import with_defaults
 from rankmi.models.base import as_one_column, levels_of, with_codes
 from rankmi.names import listed, told_apart
 from rankmi.selection.choice import K
-from rankmi.selection.options import Method, Seed, SelectionOptions
+from rankmi.selection.choice_options import Method, Seed, SelectionOptions
 from rankmi.selection.select import select, select_with
 from rankmi.tables.read import Table
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.errors import require_choice, require_count
-from rankmi.kernels.columns import Array
 from rankmi.kernels.smo import Dual
 from rankmi.models.base import ThresholdModel, require_positive
 from rankmi.models.linear_solver import solve_linear

@@ -7,12 +7,12 @@ from typing import Any, Literal, get_args
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import TableLike, Values, as_table
 from rankmi.attributes.prepare import Attributes, prepare
 from rankmi.attributes.roles import target_column
 from rankmi.errors import InputError, require_choice
-from rankmi.kernels.columns import Array
 from rankmi.models.base import per_row, require_positive
 from rankmi.models.features import as_numbers
 from rankmi.models.link import CumulativeLink
@@ -21,7 +21,7 @@ from rankmi.models.svor import KERNELS, SVOR
 from rankmi.models.usvor import USVOR
 from rankmi.names import Name, counted, find, quoted
 from rankmi.selection.choice import K, Rule
-from rankmi.selection.options import SelectionOptions
+from rankmi.selection.choice_options import SelectionOptions
 from rankmi.selection.pipeline import on_scores, picker_for
 
 Model = Literal["link", "svor", "usvor"]

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.errors import InputError
-from rankmi.kernels.columns import Array
 from rankmi.models.base import per_row
 from rankmi.models.rbf import kernel_sums
 from rankmi.models.svor import SVOR

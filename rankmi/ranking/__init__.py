@@ -1,1 +1,1 @@
-"""From attributes to the rows' scores and ranks."""
+"""`rank`: which attributes to use, which way and how heavily; and the result."""

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.clues import may_be_places
 from rankmi.attributes.frames import as_ids
 from rankmi.attributes.published import published_values
 from rankmi.errors import InputError
-from rankmi.kernels.columns import Array
-from rankmi.measures.fit import spearman
+from rankmi.measures.correlation import spearman
 from rankmi.measures.signs import SURE
 from rankmi.names import Name, find, quoted
-from rankmi.ranking.options import RankingOptions
-from rankmi.ranking.periods import Periods
+from rankmi.ranking.rank_options import RankingOptions
 from rankmi.results import records
+from rankmi.scoring.periods import Periods
 from rankmi.selection.orientation import WORDS
 from rankmi.spelling import option
 from rankmi.tables.places import has_rank_name
@@ -34,8 +34,10 @@ class Comparison:
     rows: int
     spearman: float
     moves: pd.DataFrame  # the largest: `row`, `id`, `rank`, `published` and `move`
-    _movers: Array  # their places in the table
-    _ranks: Array  # each row's, as published; from a score, among all the rows that have one
+    movers: Array  # their places in the table
+    published_ranks: (
+        Array  # each row's, as published; from a score, among all the rows that have one
+    )
 
     def to_dict(self) -> dict[str, Any]:
         figures = {"direction": self.direction, "rows": self.rows, "spearman": self.spearman}
@@ -75,8 +77,8 @@ def compare(
         rows=int(is_shared.sum()),
         spearman=agreement,
         moves=moves,
-        _movers=largest,
-        _ranks=theirs if is_rank else periods.ranks(merits, is_unscaled=False),
+        movers=largest,
+        published_ranks=theirs if is_rank else periods.ranks(merits, is_unscaled=False),
     )
 
 

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.clues import has_price_name, may_be_places
 from rankmi.attributes.frames import TableLike
 from rankmi.attributes.prepare import Attributes
 from rankmi.errors import InputError
-from rankmi.kernels.columns import Array
 from rankmi.names import Name, as_list, find, listed, named_exactly, quoted
 from rankmi.once import once
 from rankmi.ranking import questions
-from rankmi.ranking.options import RankingOptions
-from rankmi.ranking.periods import check_one_period
 from rankmi.ranking.questions import Question
-from rankmi.ranking.shares import Weight
+from rankmi.ranking.rank_options import RankingOptions
+from rankmi.scoring.periods import check_one_period
+from rankmi.scoring.shares import Weight
 from rankmi.selection.choice import Rule
 from rankmi.selection.directions import Directions, Kin, by_target, directions_of, outsiders_of
 from rankmi.selection.named import Named, named_directions

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.clues import has_price_name
 from rankmi.attributes.frames import row_name
 from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.words import direction_by_name
 from rankmi.errors import InputError
-from rankmi.kernels.columns import Array
-from rankmi.measures.fit import sample_of
+from rankmi.measures.correlation import sample_of
 from rankmi.names import Name, as_list, listed, quoted
+from rankmi.selection.choice_options import SelectionOptions
 from rankmi.selection.directions import Directions
-from rankmi.selection.options import SelectionOptions
 from rankmi.selection.orientation import WORDS
 from rankmi.spelling import in_shell, option, printable
 

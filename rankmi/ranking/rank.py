@@ -6,26 +6,26 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.frames import TableLike
-from rankmi.attributes.options import MissingRule
 from rankmi.attributes.provenance import provenance_of
 from rankmi.attributes.roles import Target
+from rankmi.attributes.table_options import MissingRule
 from rankmi.engine.runners import Client
 from rankmi.errors import warn
 from rankmi.files import FilePath, paths_among
-from rankmi.kernels.columns import Array
 from rankmi.keywords import describe
 from rankmi.names import ColumnNames, Name
 from rankmi.ranking.comparison import compare
-from rankmi.ranking.draws import redrawn_scores, what_can_vary
-from rankmi.ranking.index import Index, index_of
-from rankmi.ranking.intervals import interval_ends
-from rankmi.ranking.options import FrameworkLike, RankingOptions, Variation
+from rankmi.ranking.rank_options import FrameworkLike, RankingOptions, Variation
 from rankmi.ranking.result import Ranking
-from rankmi.ranking.rules import Aggregate, Fill, ScaleKind
 from rankmi.ranking.weights import Weigher
+from rankmi.scoring.draws import redrawn_scores, what_can_vary
+from rankmi.scoring.index import Index, index_of
+from rankmi.scoring.intervals import interval_ends
+from rankmi.scoring.rules import Aggregate, Fill, ScaleKind
 from rankmi.selection.choice import K, on_halves
-from rankmi.selection.options import Method
+from rankmi.selection.choice_options import Method
 
 
 def rank(
@@ -123,7 +123,7 @@ def ranking_of(index: Index, options: RankingOptions, draws: int) -> Ranking:
         comparison=comparison,
         _composite=index.composite,
         _periods=periods,
-        _left_out=bool(index.plan and index.plan.left_out),
+        has_left_out=bool(index.plan and index.plan.left_out),
         _inputs=table.paths + paths_among(options.framework, options.basis),
         _positions=table.positions,
         _labels=index.labels,

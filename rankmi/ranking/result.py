@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.frames import as_ids, name_index
 from rankmi.attributes.ties import best_first
+from rankmi.explaining.explainer import Explainer
+from rankmi.explaining.explanation import Explanation
 from rankmi.files import FilePath, check_destination
-from rankmi.kernels.columns import Array
+from rankmi.frameworks.basis import save_basis
 from rankmi.names import told_apart
-from rankmi.ranking.basis import save_basis
 from rankmi.ranking.comparison import Comparison
-from rankmi.ranking.composite import Composite
-from rankmi.ranking.draws import COVERED
-from rankmi.ranking.explainer import Explainer
-from rankmi.ranking.explanation import Explanation
-from rankmi.ranking.indicator import Indicator
-from rankmi.ranking.options import Variation
-from rankmi.ranking.periods import Periods
+from rankmi.ranking.rank_options import Variation
 from rankmi.results import Plottable, records
+from rankmi.scoring.composite import Composite
+from rankmi.scoring.draws import COVERED
+from rankmi.scoring.indicator import Indicator
+from rankmi.scoring.periods import Periods
 from rankmi.selection.orientation import WORDS, Orientation
 
 
@@ -68,7 +68,7 @@ class Ranking(Plottable):
     _composite: Composite
     _periods: Periods
     _inputs: list[Path]
-    _left_out: bool  # whether a direction would bring in more attributes
+    has_left_out: bool  # whether a direction would bring in more attributes
     _positions: Array
     _labels: pd.Series | None  # made text only when shown: a million cost more than the ranking
 

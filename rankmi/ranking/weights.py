@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.known import levels_in
 from rankmi.attributes.ties import best_first
 from rankmi.errors import InputError
-from rankmi.kernels.columns import Array
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.problem import Problem
 from rankmi.measures.robust import sharers_among
-from rankmi.ranking.composite import Composite, Origin, values_of
-from rankmi.ranking.formula import Formula
-from rankmi.ranking.indicator import Indicator
 from rankmi.ranking.plan import Plan
-from rankmi.ranking.rules import Rules
-from rankmi.ranking.shares import Weight, with_given
+from rankmi.scoring.composite import Composite, Origin, values_of
+from rankmi.scoring.formula import Formula
+from rankmi.scoring.indicator import Indicator
+from rankmi.scoring.rules import Rules
+from rankmi.scoring.shares import Weight, with_given
 from rankmi.selection.picker import Picker
 from rankmi.spelling import option
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankmi.names import Name, named_exactly
 from rankmi.reporting.subject import Subject
-from rankmi.views.text import SHAKY
+from rankmi.text import SHAKY
 
 _MOST_SHOWN = 200
 _REASONS = {

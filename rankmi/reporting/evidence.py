@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from rankmi.ranking.audit import Audit, audit_of
-from rankmi.ranking.draws import COVERED
+from rankmi.frameworks.audit import Audit, audit_of
 from rankmi.reporting.outline import flattened
 from rankmi.reporting.subject import Subject
 from rankmi.results import records
+from rankmi.scoring.draws import COVERED
 from rankmi.selection.groups import grouping_of
 from rankmi.selection.named import Named
-from rankmi.views.text import shown_labels
+from rankmi.text import shown_labels
 
 _MOST_GROUPED = 2_000
 _MOST_AUDITED = 500
@@ -62,7 +62,7 @@ def audit(subject: Subject, result: Audit | None) -> dict[str, Any] | None:
     width = subject.formula.scorer.width
     groups = [part for part in flattened(subject.outline) if part.members]
     return {
-        "kinds": result._kinds,
+        "kinds": result.kinds,
         "groups": [(part, figures[part.node - width]["reliability_of_members"]) for part in groups],
         "top_depth": subject.outline[0].depth,
     }
@@ -95,8 +95,8 @@ def comparison(subject: Subject) -> dict[str, Any] | None:
         return None
     moves = compared.moves.assign(
         id=shown_labels(compared.moves),
-        on_page=subject.index.ranks[compared._movers].astype(int),
-        printed=subject.published(compared._movers),
+        on_page=subject.index.ranks[compared.movers].astype(int),
+        printed=subject.published(compared.movers),
     )
     figure = round(compared.spearman, 3)  # as it is shown
     return {

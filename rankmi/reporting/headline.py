@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.ties import places
+from rankmi.frameworks.audit import Audit
 from rankmi.names import as_list
-from rankmi.ranking.audit import Audit
-from rankmi.ranking.indicator import title_of
-from rankmi.ranking.periods import in_both
 from rankmi.reporting.outline import Part
 from rankmi.reporting.subject import Subject
+from rankmi.scoring.indicator import title_of
+from rankmi.scoring.periods import in_both
 from rankmi.spelling import COMPARISON
 
 _MOST_NAMED = 3

@@ -5,10 +5,10 @@ from typing import Any
 from rankmi.attributes.provenance import GIVEN_IN_PYTHON
 from rankmi.files import file_name
 from rankmi.options import non_defaults
-from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.rank_options import RankingOptions
 from rankmi.reporting.subject import Subject
 from rankmi.spelling import command_line
-from rankmi.tables.options import FileOptions
+from rankmi.tables.read_options import FileOptions
 
 _WITHHOLDING = ("exclude", "where_not", "drop_rows")
 

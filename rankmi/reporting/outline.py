@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rankmi.attributes.ties import best_first
-from rankmi.ranking.formula import Formula
-from rankmi.ranking.indicator import Indicator, title_of
+from rankmi.scoring.formula import Formula
+from rankmi.scoring.indicator import Indicator, title_of
 from rankmi.selection.orientation import WORDS
 
 

@@ -15,7 +15,7 @@ from rankmi.reporting.making import making
 from rankmi.reporting.rows import rows
 from rankmi.reporting.subject import Subject
 from rankmi.spelling import printable
-from rankmi.views.text import as_written
+from rankmi.text import as_written
 
 _LONG_WORD = re.compile(r"\S{26,}")  # may not fit a phone's line
 

@@ -6,12 +6,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from rankmi.kernels.columns import Array
-from rankmi.ranking.explainer import strong_and_weak
-from rankmi.ranking.indicator import Indicator
+from rankmi.arrays import Array
+from rankmi.explaining.explainer import strong_and_weak
 from rankmi.reporting.outline import Part, flattened
 from rankmi.reporting.subject import Subject
-from rankmi.views.text import as_written
+from rankmi.scoring.indicator import Indicator
+from rankmi.text import as_written
 
 # `values` beside the standings; `names` without them; or `bare`, with names from the style.
 Detail = Literal["values", "names", "bare"]

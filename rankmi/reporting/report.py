@@ -5,21 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from rankmi.attributes.frames import TableLike
-from rankmi.attributes.options import MissingRule
 from rankmi.attributes.roles import Target
+from rankmi.attributes.table_options import MissingRule
 from rankmi.engine.runners import Client
 from rankmi.engine.tiles import work_of
 from rankmi.errors import require_extra, warn
 from rankmi.files import FilePath, check_destination, write_whole
 from rankmi.keywords import describe
 from rankmi.names import ColumnNames, Name
-from rankmi.ranking.index import Index, index_of
-from rankmi.ranking.options import FrameworkLike, RankingOptions, Variation
 from rankmi.ranking.rank import ranking_of
+from rankmi.ranking.rank_options import FrameworkLike, RankingOptions, Variation
 from rankmi.ranking.result import Ranking
-from rankmi.ranking.rules import Aggregate, Fill, ScaleKind
+from rankmi.scoring.index import Index, index_of
+from rankmi.scoring.rules import Aggregate, Fill, ScaleKind
 from rankmi.selection.choice import K, stability_of
-from rankmi.selection.options import Method
+from rankmi.selection.choice_options import Method
 
 _DRAWS = 100
 _DRAWS_IF_LARGE = 20

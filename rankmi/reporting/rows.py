@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
-from rankmi.kernels.columns import Array
+from rankmi.arrays import Array
 from rankmi.names import told_apart
 from rankmi.reporting.panels import panels
+from rankmi.reporting.sliders import model_for_script
 from rankmi.reporting.subject import Subject
-from rankmi.reporting.weights import model_for_script
 from rankmi.results import records
 from rankmi.views.formats import as_csv
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import as_ids
-from rankmi.kernels.columns import Array
 from rankmi.names import Name, named_exactly
 from rankmi.once import once
-from rankmi.ranking.formula import Formula
-from rankmi.ranking.index import Index
-from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.rank_options import RankingOptions
 from rankmi.ranking.result import Ranking
 from rankmi.reporting.outline import Part, flattened, parts_of
+from rankmi.scoring.formula import Formula
+from rankmi.scoring.index import Index
 from rankmi.tables.columns import as_cells
 from rankmi.tables.places import has_rank_name
-from rankmi.views.text import as_written, shown_labels
+from rankmi.text import as_written, shown_labels
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class Subject:
         comparison = self.ranking.comparison
         assert comparison is not None
         column = self.index.origin.table.frame[comparison.name].iloc[rows]
-        ranks = comparison._ranks[rows]
+        ranks = comparison.published_ranks[rows]
         is_printed = sortable(column) is None and has_rank_name(comparison.name)
         texts = as_cells(column) if is_printed else list(map(as_written, ranks.tolist()))
         return ["" if np.isnan(rank) else text for text, rank in zip(texts, ranks, strict=True)]

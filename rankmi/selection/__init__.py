@@ -1,1 +1,1 @@
-"""Which attributes belong: three methods, how many to keep, and how sure that is."""
+"""Which attributes belong: four methods, how many to keep, which way, and how sure that is."""

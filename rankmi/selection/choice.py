@@ -7,11 +7,11 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.ties import tie_groups
 from rankmi.engine.progress import tracked
 from rankmi.engine.runners import INLINE
 from rankmi.engine.tiles import MOST_WORK, work_of
-from rankmi.kernels.columns import Array
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.problem import Problem
 from rankmi.measures.robust import MOST_HELD

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.percentiles import percentile_blocks, percentiles
-from rankmi.kernels.columns import Array, Columns
+from rankmi.kernels.columns import Columns
 from rankmi.measures.agreement import Agreements
-from rankmi.measures.fit import chances_with
+from rankmi.measures.correlation import chances_with
 from rankmi.measures.significance import CHANCE_LEVEL, passing
 
 _DAMPING = 0.1  # of a column that is nearly used up

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.clues import has_coordinate_name, has_price_name
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.words import direction_by_name
-from rankmi.kernels.columns import Array
-from rankmi.measures.fit import fits_with, sample_of, sampled, spearman
+from rankmi.measures.correlation import fits_with, sample_of, sampled, spearman
 from rankmi.measures.signs import SURE
 from rankmi.names import Name
 from rankmi.once import once

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.clues import counts_rows, has_total_name
 from rankmi.attributes.percentiles import all_percentiles, percentiles
 from rankmi.attributes.prepare import Attributes
-from rankmi.kernels.columns import Array
 from rankmi.measures.agreement import COPY_SPEARMAN
-from rankmi.measures.fit import correlations, fits_with, sample_of, sampled, spearman
+from rankmi.measures.correlation import correlations, fits_with, sample_of, sampled, spearman
 from rankmi.names import Name
 
 _GIVEN_BY_OTHERS = 0.9  # R² on ranks

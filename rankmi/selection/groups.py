@@ -7,22 +7,22 @@ import numpy as np
 import pandas as pd
 
 from rankmi.attributes.frames import TableLike, name_index
-from rankmi.attributes.options import MissingRule
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.provenance import provenance_of
+from rankmi.attributes.table_options import MissingRule
 from rankmi.engine.runners import Client, runner_for
 from rankmi.errors import require_count, warn
 from rankmi.keywords import describe
 from rankmi.measures.agreement import Agreements
-from rankmi.measures.fit import fits_with_rest, reliability
+from rankmi.measures.correlation import fits_with_rest, reliability
 from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem
 from rankmi.names import ColumnNames, Name, counted, listed
 from rankmi.results import Plottable, plain_values, records
+from rankmi.selection.choice_options import SelectionOptions
 from rankmi.selection.directions import Directions, Kin, directions_of, outsiders_of
 from rankmi.selection.named import Named, named_directions
-from rankmi.selection.options import SelectionOptions
 from rankmi.selection.orientation import WORDS
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import GROUP_SUFFIX, attributes_of, by_centrality
@@ -56,8 +56,8 @@ class Grouping(Plottable):
     reliability: pd.Series
     attributes: pd.DataFrame
     agreement: pd.DataFrame
-    _is_settled: pd.Series  # whether the direction is named or follows a guide
-    _to_fill: list[Name]  # the fewest whose direction would settle all
+    is_settled: pd.Series  # whether the direction is named or follows a guide
+    to_fill: list[Name]  # the fewest whose direction would settle all
 
     def to_frame(self) -> pd.DataFrame:
         frame = self.attributes.reset_index(drop=True)
@@ -70,17 +70,17 @@ class Grouping(Plottable):
         A direction is blank where nothing says which end comes first.
         """
         members = self.to_frame().drop(columns="fit")
-        members["direction"] = members["direction"].map(WORDS).where(self._is_settled.to_numpy())
+        members["direction"] = members["direction"].map(WORDS).where(self.is_settled.to_numpy())
         members = members.dropna(subset="group")
         whole = pd.concat([members, pd.DataFrame({"name": list(self.groups)})], ignore_index=True)
         return whole.assign(weight=1)
 
     @property
-    def _on_blanks(self) -> list[str]:
-        if not self._to_fill:
+    def on_blanks(self) -> list[str]:
+        if not self.to_fill:
             return []
         return [
-            f"In the framework, fill in the direction of {listed(self._to_fill, 20)}: higher or "
+            f"In the framework, fill in the direction of {listed(self.to_fill, 20)}: higher or "
             "lower. The other blanks then follow."
         ]
 
@@ -195,8 +195,8 @@ def grouping_of(
         agreement=pd.DataFrame(
             np.abs(agreements.matrix()[0][order][:, order]), index, index, copy=False
         ),
-        _is_settled=pd.Series(is_settled, index),
-        _to_fill=[name for group in described for name in group.to_fill],
+        is_settled=pd.Series(is_settled, index),
+        to_fill=[name for group in described for name in group.to_fill],
     )
 
 

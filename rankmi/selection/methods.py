@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.ties import TIE, best_first
 from rankmi.engine.pairs import signed_tile
-from rankmi.kernels.columns import Array
 from rankmi.measures.mean import mean_scores, mean_terms
 from rankmi.measures.problem import Scoring
 from rankmi.measures.robust import second_pass

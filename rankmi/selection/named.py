@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from rankmi.attributes.prepare import Attributes
 from rankmi.errors import InputError
 from rankmi.names import Name, as_list, named_exactly, quoted
-from rankmi.selection.options import SelectionOptions
+from rankmi.selection.choice_options import SelectionOptions
 
 
 @dataclass(frozen=True)

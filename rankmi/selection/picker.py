@@ -7,12 +7,12 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.ties import TIE, best_first
 from rankmi.engine.pairs import agreement_tile
-from rankmi.kernels.columns import Array
 from rankmi.measures.agreement import Agreements, signs_of
-from rankmi.measures.fit import chances_with, chances_with_rest, fits_with, sampled
+from rankmi.measures.correlation import chances_with, chances_with_rest, fits_with, sampled
 from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem, Scoring
 from rankmi.measures.robust import MOST_HELD, robust_scoring, robust_terms

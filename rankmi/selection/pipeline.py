@@ -12,9 +12,9 @@ from rankmi.errors import InputError
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.problem import Problem
 from rankmi.names import Name, listed, named_exactly, quoted
+from rankmi.selection.choice_options import SelectionOptions
 from rankmi.selection.giveaways import without_giveaways
 from rankmi.selection.methods import METHODS
-from rankmi.selection.options import SelectionOptions
 from rankmi.selection.picker import Picker, Quick
 from rankmi.spelling import option
 from rankmi.tables.read import Table

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.engine.tiles import across
-from rankmi.kernels.columns import Array
 from rankmi.measures.problem import Problem
 
 LEAST_RACED = 512  # columns; of fewer, the first round alone is a quarter of all pairs

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.attributes.percentiles import percentile_blocks
-from rankmi.kernels.columns import Array
-from rankmi.measures.fit import spearmans
+from rankmi.measures.correlation import spearmans
 from rankmi.measures.problem import Problem
 
 _ROUNDING = 1e-12

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.attributes.frames import TableLike, name_index
-from rankmi.attributes.options import MissingRule
 from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.provenance import provenance_of
 from rankmi.attributes.roles import Target
+from rankmi.attributes.table_options import MissingRule
 from rankmi.engine.runners import Client
 from rankmi.errors import warn
-from rankmi.kernels.columns import Array
 from rankmi.keywords import describe
 from rankmi.measures.robust import MOST_HELD
 from rankmi.names import ColumnNames, Name, listed
 from rankmi.results import Plottable, records
 from rankmi.selection.choice import K, Rule, stability_of
+from rankmi.selection.choice_options import Method, SelectionOptions
 from rankmi.selection.directions import Kin, by_target, directions_of, outsiders_of
 from rankmi.selection.named import Named, named_directions
-from rankmi.selection.options import Method, SelectionOptions
 from rankmi.selection.orientation import Orientation
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import attributes_of, leader_of, on_scores, picker_for
@@ -84,8 +84,8 @@ class Selection(Plottable):
     picks: pd.DataFrame | None
     redundant_with: pd.Series | None
     orientation: Orientation
-    _is_settled: pd.Series  # whether the direction is named or follows a guide
-    _top_sign: int  # that of the attributes that run with the top one
+    is_settled: pd.Series  # whether the direction is named or follows a guide
+    top_sign: int  # that of the attributes that run with the top one
 
     @property
     def k(self) -> int:
@@ -257,8 +257,8 @@ def select_with(data: TableLike | Table, options: SelectionOptions) -> Selection
         picks=_picks(names, picker, chosen),
         redundant_with=redundant_with,
         orientation=orientation,
-        _is_settled=series(is_settled, "is_settled"),
-        _top_sign=turn,
+        is_settled=series(is_settled, "is_settled"),
+        top_sign=turn,
     )
 
 

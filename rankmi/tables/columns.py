@@ -19,9 +19,9 @@ from rankmi.tables.answers import usual_scale, without_labels
 from rankmi.tables.dates import is_date_text
 from rankmi.tables.numbers import END, TypedColumn, factorized, joined
 from rankmi.tables.odd_cells import OddCells, all_of
-from rankmi.tables.options import Source
 from rankmi.tables.parse import RawTable
 from rankmi.tables.places import as_one_number, has_rank_name
+from rankmi.tables.read_options import Source
 
 _DURATION = re.compile(r"(?:(\d+):)?(\d\d?):([0-5]\d(?:\.\d+)?)")
 _MOST_GAP_SPELLINGS = 3

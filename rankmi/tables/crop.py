@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rankmi.errors import must_be
 from rankmi.tables import delimited
-from rankmi.tables.options import Source
+from rankmi.tables.read_options import Source
 from rankmi.tables.workbooks import column_number
 
 _RANGE = re.compile(r"([a-z]{0,4})([1-9]\d{0,9})?(?::([a-z]{0,4})([1-9]\d{0,9})?)?")

@@ -11,7 +11,7 @@ from typing import NamedTuple, TextIO
 from rankmi.errors import InputError
 from rankmi.spelling import file_option
 from rankmi.tables import limits
-from rankmi.tables.options import Source
+from rankmi.tables.read_options import Source
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)

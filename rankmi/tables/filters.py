@@ -11,15 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.names import Name, as_list, counted, find, listed, named_exactly, quoted
 from rankmi.spelling import COMPARISON, file_option, in_shell
 from rankmi.tables import cells
 from rankmi.tables.columns import distinct_cells, typed_columns
 from rankmi.tables.doubts import doubt
-from rankmi.tables.numbers import Array, TypedColumn
-from rankmi.tables.options import Source
+from rankmi.tables.numbers import TypedColumn
 from rankmi.tables.parse import RawTable
+from rankmi.tables.read_options import Source
 
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 

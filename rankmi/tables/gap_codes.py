@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.names import Name, listed
 from rankmi.spelling import file_option
 from rankmi.tables.doubts import doubt
-from rankmi.tables.numbers import Array
 
 _USUAL_CODES = (9, 88, 98, 99, 888, 998, 999, 9998, 9999, 99999, 999999)
 

@@ -13,7 +13,7 @@ from rankmi.tables import limits
 from rankmi.tables.batches import in_batches, without_units
 from rankmi.tables.delimited import Record
 from rankmi.tables.numbers import joined
-from rankmi.tables.options import FileOptions
+from rankmi.tables.read_options import FileOptions
 
 _YEAR = re.compile(r"(1[89]|20)\d\d(\.0)?")
 _CAPTION = re.compile(r"\W*((units?|einheit|unité|单位)\b.*|name|label|text|type|description|)")

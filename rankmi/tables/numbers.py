@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from rankmi.arrays import Array
 from rankmi.tables import cells
 
 END = "\0"  # between the cells of a column held as one string
 EXACT_INTEGERS = 2**53
 SHORT = 1_000  # rows: below this, a call for each column costs more than its cells do
-Array = NDArray[Any]
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _NOT_A_CODE = re.compile(r"[^0-9\0]")
 _PADDED = re.compile(r"\0(0[0-9]{2,})")

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.names import Name, listed, quoted
 from rankmi.spelling import file_option
-from rankmi.tables.numbers import Array
 
 _MOST_SPELLINGS = 5
 _MOST_CAUSES = 3

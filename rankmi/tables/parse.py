@@ -20,7 +20,7 @@ from rankmi.tables.batches import in_batches, plain_numbers
 from rankmi.tables.delimited import Record
 from rankmi.tables.layout import NO_ROWS, Layout, find_layout
 from rankmi.tables.numbers import END, EXACT_INTEGERS, SHORT, TypedColumn, joined, padded_width
-from rankmi.tables.options import Source
+from rankmi.tables.read_options import Source
 from rankmi.tables.rows import Body
 
 Plan = set[str] | str  # the gaps in a column of plain numbers, or the dtype to read its text as

@@ -9,6 +9,7 @@ from typing import IO, Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.errors import InputError, warn
 from rankmi.files import FilePath, paths_among, scratch_folder
 from rankmi.keywords import describe
@@ -22,9 +23,9 @@ from rankmi.tables.doubts import doubt
 from rankmi.tables.filters import conditions_of, filtered, without_listed
 from rankmi.tables.gap_codes import without_gap_codes
 from rankmi.tables.long_form import LongForm, long_form_of
-from rankmi.tables.numbers import END, SHORT, Array, joined, padded_width
-from rankmi.tables.options import Cell, ColumnOptions, FileOptions, Source
+from rankmi.tables.numbers import END, SHORT, joined, padded_width
 from rankmi.tables.parse import RawTable, parse
+from rankmi.tables.read_options import Cell, ColumnOptions, FileOptions, Source
 from rankmi.tables.reshape import pivoted, transposed
 from rankmi.tables.sources import Fetched, fetch
 from rankmi.tables.summaries import summaries_in

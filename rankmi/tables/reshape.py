@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.names import ColumnNames, Name, as_list, find, listed, matching, quoted, told_apart
 from rankmi.spelling import file_option, option
 from rankmi.tables import cells, limits
 from rankmi.tables.columns import as_cells, distinct_cells
-from rankmi.tables.numbers import END, Array, TypedColumn, first_of_each, joined
+from rankmi.tables.numbers import END, TypedColumn, first_of_each, joined
 from rankmi.tables.parse import RawTable
 
 _FEW_CELLS = 1_000_000

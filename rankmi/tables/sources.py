@@ -17,7 +17,7 @@ from typing import IO, Any
 from rankmi.errors import InputError
 from rankmi.names import listed
 from rankmi.tables import limits
-from rankmi.tables.options import Source
+from rankmi.tables.read_options import Source
 
 _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,

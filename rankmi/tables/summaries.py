@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.names import Name, quoted
 from rankmi.spelling import file_option
 from rankmi.tables.doubts import doubt
-from rankmi.tables.numbers import END, Array, rough_numbers
+from rankmi.tables.numbers import END, rough_numbers
 from rankmi.tables.parse import RawTable
 
 _WORD = (

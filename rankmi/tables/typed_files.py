@@ -19,8 +19,8 @@ from rankmi.tables.arrow import frame_from_arrow
 from rankmi.tables.columns import as_cells
 from rankmi.tables.layout import NO_ROWS
 from rankmi.tables.numbers import END, joined
-from rankmi.tables.options import Source
 from rankmi.tables.parse import RawTable
+from rankmi.tables.read_options import Source
 
 _JSON_FORMS = "Save it as an array of objects, or with an object on each line (JSON Lines)."
 

@@ -17,7 +17,7 @@ from rankmi.names import folded, listed, quoted
 from rankmi.spelling import file_option, in_shell
 from rankmi.tables import cells, limits
 from rankmi.tables.doubts import doubt
-from rankmi.tables.options import Source
+from rankmi.tables.read_options import Source
 
 Likeness = Callable[[list[list[str]]], int]  # of a sheet's first filled cells, from 0 to 2
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')

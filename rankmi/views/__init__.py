@@ -1,1 +1,1 @@
-"""Terminal, JSON, CSV and figures: they draw results and compute nothing."""
+"""Results on a terminal, as JSON, CSV or a workbook. They compute nothing."""

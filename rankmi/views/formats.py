@@ -8,7 +8,7 @@ import pandas as pd
 
 from rankmi.engine.tiles import spans
 from rankmi.spelling import UNSAFE_IN_JSON, printable
-from rankmi.views.text import inert
+from rankmi.text import inert
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
 

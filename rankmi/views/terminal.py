@@ -18,7 +18,7 @@ from rankmi.results import Result
 from rankmi.selection.groups import Grouping
 from rankmi.selection.select import Selection
 from rankmi.spelling import printable
-from rankmi.views.text import SHAKY, fitted
+from rankmi.text import SHAKY, fitted
 
 Lines = Iterator[RenderableType]
 DIRECTIONS = {1: "↑ higher", -1: "↓ lower"}
@@ -113,7 +113,7 @@ def selection_view(selection: Selection, width: int) -> Lines:
     turn = selection.orientation
     top = selection.scores.index[0]
     frame["direction"] = direction_words(
-        selection.directions, selection._is_settled, selection._top_sign
+        selection.directions, selection.is_settled, selection.top_sign
     )
     yield note(
         f"Selected {selection.k} of {counted(len(frame), 'attribute')} by the {selection.method} "
@@ -125,7 +125,7 @@ def selection_view(selection: Selection, width: int) -> Lines:
     else:
         yield from _by_pick(selection.picks, frame, width)
     yield note(turn.sentence, "")
-    if turn.reason not in ("none", "target") and not selection._is_settled.all():
+    if turn.reason not in ("none", "target") and not selection.is_settled.all():
         yield note(f"with, against: how it runs beside {fitted(top, 60)}, and no more is known.")
     lead = (
         "Copies, which count half once one is picked" if selection.method == "robust" else "Copies"
@@ -211,7 +211,7 @@ def grouping_view(grouping: Grouping, width: int) -> Lines:
     for name, members in grouping.groups.items():
         shown = attributes[attributes["group"] == name].head(_EXTRA_ATTRIBUTES)
         yield Text()
-        is_settled = grouping._is_settled.iloc[np.flatnonzero(attributes["group"] == name)]
+        is_settled = grouping.is_settled.iloc[np.flatnonzero(attributes["group"] == name)]
         words = direction_words(
             shown["direction"], is_settled.head(len(shown)), shown["direction"].iloc[0]
         )
@@ -227,7 +227,7 @@ def grouping_view(grouping: Grouping, width: int) -> Lines:
         if len(shown) < len(members):
             yield note(f"… and {len(members) - len(shown):,} more; --json lists all.")
     yield Text()
-    if not grouping._is_settled[attributes["group"].notna().to_numpy()].all():
+    if not grouping.is_settled[attributes["group"].notna().to_numpy()].all():
         yield note("with, against: how it runs beside its group's first, and no more is known.")
     if outside := list(attributes.index[attributes["group"].isna()]):
         yield note(f"In no group: {_some(outside)}", "")

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from rankmi.explaining.explanation import Explanation, Place
 from rankmi.names import rounded_towards
-from rankmi.ranking.explanation import Explanation, Place
-from rankmi.ranking.indicator import Indicator, title_of
+from rankmi.scoring.indicator import Indicator, title_of
+from rankmi.text import as_written, fitted
 from rankmi.views.terminal import Lines, figures, note, table_of
-from rankmi.views.text import as_written, fitted
 
 _LEAST_DIGITS = 5
 _ARROWS = {1: "↑", -1: "↓"}
@@ -24,8 +24,8 @@ def explanation_view(explanation: Explanation, width: int) -> Lines:
     if versus:
         yield note(_standing(versus), "")
         table = table.sort_values("difference", ascending=False)
-    indicators = [explanation._indicators[name] for name in table["name"]]
-    denominators = [explanation._denominators.get(name) for name in table["name"]]
+    indicators = [explanation.indicators[name] for name in table["name"]]
+    denominators = [explanation.denominators.get(name) for name in table["name"]]
 
     def values(column: str, which: int) -> list[str]:
         pairs = zip(table[column], denominators, strict=True)
@@ -55,7 +55,7 @@ def explanation_view(explanation: Explanation, width: int) -> Lines:
     if can_rise:
         yield note(_on_goals(columns["to gain"], any(denominators)))
     if explanation.groups:
-        titles = [title_of(explanation._groups[name]) for name in explanation.groups]
+        titles = [title_of(explanation.group_nodes[name]) for name in explanation.groups]
         scores = zip(titles, figures(explanation.groups.values(), ".3f"), strict=True)
         yield note(f"Group scores: {', '.join(f'{name} {score}' for name, score in scores)}", "")
     yield from (note(line, "") for line in explanation.footnotes())
@@ -94,7 +94,7 @@ def _on_ratios(indicators: list[Indicator], denominators: list[list[float] | Non
 
 def _is_gap(table: pd.DataFrame, explanation: Explanation) -> pd.Series:
     def lacks(column: str, which: int) -> pd.Series:
-        by = explanation._denominators
+        by = explanation.denominators
         lacks_denominator = [name in by and pd.isna(by[name][which]) for name in table["name"]]
         return table[column].isna() | pd.Series(lacks_denominator, table.index, dtype=bool)
 

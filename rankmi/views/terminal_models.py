@@ -9,8 +9,8 @@ from rankmi.models.evaluation import Evaluation
 from rankmi.models.grader import Predictions
 from rankmi.models.summary import ModelSummary
 from rankmi.names import counted, listed
+from rankmi.text import fitted, shown_labels
 from rankmi.views.terminal import Lines, figures, head_and_foot, note, rows_table, skipped, table_of
-from rankmi.views.text import fitted, shown_labels
 
 
 def evaluation_view(evaluation: Evaluation, width: int) -> Lines:

@@ -5,10 +5,11 @@ from typing import Any
 import pandas as pd
 from rich.text import Text
 
+from rankmi.frameworks.audit import Audit
 from rankmi.names import counted, quoted
-from rankmi.ranking.audit import Audit
 from rankmi.ranking.comparison import Comparison
 from rankmi.ranking.result import Ranking
+from rankmi.text import fitted, shown_labels
 from rankmi.views.terminal import (
     DIRECTIONS,
     Lines,
@@ -20,7 +21,6 @@ from rankmi.views.terminal import (
     skipped,
     table_of,
 )
-from rankmi.views.text import fitted, shown_labels
 
 _MOST_ATTRIBUTES = 40
 _MOST_MOVERS = 5
@@ -55,7 +55,7 @@ def ranking_view(ranking: Ranking, width: int) -> Lines:
     if ranking.method != "framework":
         yield note(ranking.orientation.sentence, "")
     yield from skipped(ranking)
-    if ranking._left_out:
+    if ranking.has_left_out:
         yield note("--higher-is-better or --lower-is-better brings one in, with its group.")
 
 
@@ -134,7 +134,7 @@ def audit_view(audit: Audit, width: int) -> Lines:
     groups = audit.groups
     table = audit.attributes
     yield note("What to look at" if findings else "The data bear this framework out.", "bold")
-    for kind in audit._kinds:
+    for kind in audit.kinds:
         yield note(f"{kind.lead}:", "")
         yield from (note(f"  - {case}", "") for case in kind.cases)
     if len(groups):

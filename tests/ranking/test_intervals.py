@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import rankmi
-from rankmi.ranking.intervals import interval_ends
+from rankmi.scoring.intervals import interval_ends
 
 
 @pytest.mark.parametrize("draws", [1, 21, 101, 201])

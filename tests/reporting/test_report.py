@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from report_text import section, summary, words
 
-from rankmi.reporting import weights
+from rankmi.reporting import sliders
 
 
 def test_the_headline_names_the_heaviest_and_what_turned_them(page, related):
@@ -254,5 +254,5 @@ def test_a_loose_member_is_not_said_to_agree_closely(page):
 
 def test_a_page_too_large_for_the_readers_weights_says_so(page, related, monkeypatch):
     assert 'id="weights"' in page(related)
-    monkeypatch.setattr(weights, "_MOST_STANDINGS", 120 * 4 - 1)
+    monkeypatch.setattr(sliders, "_MOST_STANDINGS", 120 * 4 - 1)
     assert "your own weights is left out" in page(related)

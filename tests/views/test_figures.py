@@ -15,8 +15,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 import rankmi
+from rankmi.drawing import canvas, figures
 from rankmi.measures.matrix import clustered
-from rankmi.views import canvas, figures
 
 NAMES = [
     "<b>bold</b>",

@@ -1,0 +1,30 @@
+from .errors import DataWarning as DataWarning
+from .errors import InputError as InputError
+from .explaining.explanation import Explanation as Explanation
+from .frameworks.audit import Audit as Audit
+from .frameworks.audit import audit as audit
+from .measures.matrix import rmi_matrix as rmi_matrix
+from .measures.rmi import dominance_classes as dominance_classes
+from .measures.rmi import inferiority_classes as inferiority_classes
+from .measures.rmi import rank_entropy as rank_entropy
+from .measures.rmi import rmi as rmi
+from .models.evaluation import Evaluation as Evaluation
+from .models.evaluation import evaluate as evaluate
+from .models.fitting import fit as fit
+from .models.grader import Grader as Grader
+from .models.grader import load_model as load_model
+from .models.link import CumulativeLink as CumulativeLink
+from .models.loss import cumulative_link_loss as cumulative_link_loss
+from .models.selector import RankMISelector as RankMISelector
+from .models.svor import SVOR as SVOR
+from .models.usvor import USVOR as USVOR
+from .ranking.rank import rank as rank
+from .ranking.result import Ranking as Ranking
+from .reporting.report import report as report
+from .selection.groups import Grouping as Grouping
+from .selection.groups import groups as groups
+from .selection.select import Selection as Selection
+from .selection.select import select as select
+from .tables.read import read_table as read_table
+
+__version__: str

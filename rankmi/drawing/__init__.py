@@ -1,0 +1,1 @@
+"""Figures, drawn from plain tables. They know nothing of results."""

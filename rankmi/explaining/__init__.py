@@ -1,0 +1,1 @@
+"""Why one row stands where it does, and what would gain it a place."""

@@ -1,1 +1,0 @@
-"""A framework: the table in which a user sets out groups, directions and weights."""
