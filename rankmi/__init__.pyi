@@ -23,7 +23,7 @@ from .ranking.result import Ranking as Ranking
 from .reporting.report import report as report
 from .selection.groups import Grouping as Grouping
 from .selection.groups import groups as groups
-from .selection.select import Selection as Selection
+from .selection.result import Selection as Selection
 from .selection.select import select as select
 from .tables.read import read_table as read_table
 

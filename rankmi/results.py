@@ -1,7 +1,6 @@
 """What all results share: the JSON envelope, and a table in a notebook."""
 
 import html
-import importlib
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -15,6 +14,8 @@ from rankmi.names import Name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from rankmi.drawing.canvas import Sheet
 
 SCHEMA = 1
 
@@ -67,9 +68,13 @@ class Plottable(Result):
         Raises `ImportError` without the `plot` extra.
         """
         require_extra("plot")
-        # By name: the views build on the results, and matplotlib is slow to import.
-        axes: Axes = importlib.import_module("rankmi.views.figures").plot(self, ax)
-        return axes
+        from rankmi.drawing import canvas  # matplotlib is slow to import
+
+        return canvas.for_a_notebook(self.draw, ax)
+
+    @abstractmethod
+    def draw(self, sheet: "Sheet") -> "Axes":
+        """Hand the plain figures to `drawing`."""
 
 
 def plain_values(values: Sequence[Any]) -> list[Any]:

@@ -85,9 +85,3 @@ def option(keyword: str, value: object = None) -> str:
     if not in_shell():
         return f"{keyword}=" if value is None else f"{keyword}={value!r}"
     return flag_of(keyword) if value is None else for_shell(shell_words(keyword, value))
-
-
-def file_option(keyword: str, value: object = None) -> str:
-    """As `option`, for those that in Python only `read_table` takes."""
-    spelt = option(keyword, value)
-    return spelt if in_shell() else f"read_table({spelt})"

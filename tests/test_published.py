@@ -113,7 +113,7 @@ def test_the_car_table_has_no_agreement(published_data):
     [
         (
             "ranking/timesData.csv --where year=2016 --higher-is-better research",
-            "Stanford University",
+            "California Institute of Technology",
         ),
         (
             "index/freedom-by-year.csv --where year=2016 --higher-is-better pf_rol",

@@ -1,9 +1,8 @@
 """Whatever a user calls a table, as a DataFrame."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import IO, Any, Protocol
+from collections.abc import Mapping, Sequence
+from typing import IO, Any, Protocol, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -13,10 +12,11 @@ from rankmi.engine.tiles import spans
 from rankmi.errors import InputError
 from rankmi.files import FilePath
 from rankmi.names import Name, quoted, told_apart
+from rankmi.options import non_defaults
+from rankmi.spelling import option
 from rankmi.tables.arrow import frame_from_arrow, frame_of, values_from_arrow, with_saved_index
-from rankmi.tables.numbers import SHORT
 from rankmi.tables.read import Table, load, padded_codes, typed_frame
-from rankmi.tables.read_options import ColumnOptions, Source
+from rankmi.tables.read_options import FileOptions, ReadOptions, Source
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
 
@@ -38,25 +38,25 @@ TableLike = (
 )
 
 
-def as_table(data: TableLike | Table, wanted: ColumnOptions) -> Table:
+def as_table(data: TableLike | Table, wanted: ReadOptions) -> Table:
     if isinstance(data, Table):
         return data
-    if source := source_of(data):
-        return load(source, wanted)
+    if is_file(data):
+        return load(Source.of(data, wanted), wanted)
+    if given := sorted(non_defaults(wanted, FileOptions).keys() - {"order", "no_tidy"}):
+        raise InputError(
+            f"{option(given[0])} says how to read a file, but data is a table already."
+        )
     frame = _as_frame(data).copy(deep=False)
     names, notes = told_apart(frame.columns.tolist())
     frame.columns = name_index(names)
     unused = wanted.unused(names)
-    frame, on_text = typed_frame(frame, wanted.verbatim(names))
+    frame, on_text = typed_frame(frame, wanted)
     return Table(frame, np.arange(len(frame)), notes + on_text, unused)
 
 
-def source_of(data: Any) -> Source | None:
-    """How to read `data`, if it is a path or an open file."""
-    if isinstance(data, Source):
-        return data
-    is_open = callable(getattr(data, "read", None))
-    return Source(data) if isinstance(data, str | os.PathLike) or is_open else None
+def is_file(data: object) -> TypeGuard[FilePath | IO[Any]]:
+    return isinstance(data, str | os.PathLike) or callable(getattr(data, "read", None))
 
 
 def from_other_library(data: Any) -> Any:
@@ -154,26 +154,6 @@ def _by_columns(data: Any) -> Any:
     for rows in spans(len(data), 128):
         turned[rows] = data[rows]
     return turned
-
-
-def plain_columns(frame: pd.DataFrame) -> dict[Name, Array]:
-    """The columns of numpy's own numbers. A short table gives them without a Series for each."""
-    by_type = defaultdict(list)
-    for position, dtype in enumerate(frame.dtypes.tolist()):
-        if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
-            by_type[dtype].append(position)
-    names = frame.columns.tolist()
-    columns: dict[Name, Array] = {}
-    for positions in by_type.values():
-        arrays: Iterable[Array]
-        if len(frame) < SHORT:
-            arrays = np.ascontiguousarray(frame.iloc[:, positions].to_numpy().T)
-        else:
-            arrays = (frame.iloc[:, position].to_numpy() for position in positions)
-        columns |= {
-            names[position]: array for position, array in zip(positions, arrays, strict=True)
-        }
-    return columns
 
 
 def headers_of(frame: pd.DataFrame) -> list[Name]:

@@ -9,19 +9,20 @@ import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.attributes.encoding import as_floats, sortable
-from rankmi.attributes.frames import TableLike, as_table, source_of
+from rankmi.attributes.frames import TableLike, as_table, is_file
 from rankmi.attributes.roles import label_among, stacked_years
 from rankmi.errors import InputError, NoSuchColumn
 from rankmi.names import Name, as_list, find, finder, listed, quoted
 from rankmi.tables.columns import ordered
 from rankmi.tables.dates import is_date
 from rankmi.tables.read import Table
-from rankmi.tables.read_options import ColumnOptions
+from rankmi.tables.read_options import ReadOptions
 
 
 @dataclass(frozen=True)
 class Known:
     table: Table
+    rows: Array  # all of them take part
     columns: dict[str, pd.Series]  # by the names asked for; ordered text has the saved levels
     label: Name | None
     skipped: dict[Name, str]
@@ -29,15 +30,15 @@ class Known:
 
 def known_columns(
     data: TableLike,
-    options: ColumnOptions,
+    options: ReadOptions,
     names: Sequence[str],
     levels: Mapping[str, Sequence[Any]],
     saved_label: str | None,
     owner: str,
 ) -> Known:
-    if source := source_of(data):
-        data = replace(source, order={**(source.order or {}), **dict[Name, Any](levels.items())})
-    wanted = ColumnOptions(id=options.id, time=options.time, columns=names)
+    wanted = replace(options, columns=names, exclude=())
+    if is_file(data):  # a frame's text gets the saved levels below
+        wanted = replace(wanted, order={**(options.order or {}), **dict[Name, Any](levels.items())})
     try:
         table = as_table(data, wanted)
         frame = table.frame
@@ -65,7 +66,13 @@ def known_columns(
         label = label_among(frame, texts, period or stacked_years(frame)[:1])
     reasons = dict.fromkeys(spare, "excluded") | dict.fromkeys(period, "identifier")
     reasons[label] = "label"
-    return Known(table, columns, label, {n: reasons[n] for n in headers if n in reasons})
+    return Known(
+        table,
+        np.arange(len(frame)),
+        columns,
+        label,
+        {n: reasons[n] for n in headers if n in reasons},
+    )
 
 
 def _with_saved_levels(series: pd.Series, name: str, levels: Sequence[Any] | None) -> pd.Series:

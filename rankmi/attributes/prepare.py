@@ -18,7 +18,7 @@ from rankmi.engine.runners import threads
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Columns
 from rankmi.names import Name, as_list, counted, find, listed, matching, named_exactly, quoted
-from rankmi.spelling import file_option, option
+from rankmi.spelling import option
 from rankmi.tables.places import has_rank_name
 from rankmi.tables.read import Table
 
@@ -211,7 +211,7 @@ def _target(frame: pd.DataFrame, target: Target) -> tuple[Name | None, Sortable 
 
 
 def _order_example(name: Name) -> str:
-    return file_option("order", {name: ["low", "mid", "high"]})
+    return option("order", {name: ["low", "mid", "high"]})
 
 
 def _rows_taking_part(ranked: Columns, names: list[Name], rule: str) -> Array:
@@ -272,7 +272,7 @@ def _too_few(
     if len(names) + len(skipped) == 1:
         sep = "space" if " " in str(table.frame.columns[0]) else None
         parts.append(
-            f"If the columns were not told apart, name the separator: {file_option('sep', sep)}"
+            f"If the columns were not told apart, name the separator: {option('sep', sep)}"
         )
     if "sparse" in skipped.values():
         parts.append(f"A pair needs {overlap} shared rows; {option('min_overlap')} changes that.")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -11,42 +12,28 @@ from rankmi.files import file_name
 from rankmi.names import as_list
 from rankmi.options import values_of
 from rankmi.tables.read import Table
-from rankmi.tables.read_options import ColumnOptions, FileOptions
+from rankmi.tables.read_options import FileOptions, ReadOptions
 
 GIVEN_IN_PYTHON = "(data given in Python)"
-_SHAPE_NOTHING = ("n_jobs", "client", "path", "command", "title")
+_SHAPE_NOTHING = ("n_jobs", "client", "command", "title")
 _PATHS = ("framework", "basis", "drop_rows")
-_LISTS = {
-    "columns",
-    "exclude",
-    "higher_is_better",
-    "lower_is_better",
-    "na_values",
-    "values",
-    "vary",
-    "noise",
-}
 
 
-def provenance_of(table: Table, options: ColumnOptions, **resolved: Any) -> dict[str, Any]:
+def provenance_of(table: Table, options: ReadOptions, **resolved: Any) -> dict[str, Any]:
     """`resolved` gives the values of options that were left to a default or to a basis."""
-    given = dict(options.keywords or values_of(options, type(options)))
-    if table.source:
-        given |= values_of(table.source, FileOptions)
-    if "random_state" in given:
-        given["random_state"] = getattr(options, "random_state", None)  # as a whole number
+    given = values_of(options, type(options)) | resolved
+    unused = [*_SHAPE_NOTHING, *([] if table.source else values_of(options, FileOptions))]
+    lists = {"columns", *(one.name for one in fields(options) if one.default == ())}
     plain = {
-        key: _plain(key, value)
-        for key, value in (given | resolved).items()
-        if key not in _SHAPE_NOTHING
+        key: _plain(key, as_list(value) if key in lists else value)
+        for key, value in given.items()
+        if key not in unused
     }
     return {"version": __version__, "options": plain, "sha256": table.sha256}
 
 
 def _plain(key: str, value: Any) -> Any:
     """As JSON holds it, and the same whether a flag or a keyword gave it."""
-    if key in _LISTS:
-        return [_scalar(item) for item in as_list(value)]
     if key in ("target", "delta", "framework") and np.ndim(value):
         return GIVEN_IN_PYTHON
     if key in _PATHS and isinstance(value, str | os.PathLike):

@@ -6,7 +6,7 @@ from rankmi.arrays import Array
 from rankmi.attributes.encoding import as_floats, sortable
 from rankmi.errors import InputError
 from rankmi.names import Name, quoted
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 from rankmi.tables.columns import as_cells
 from rankmi.tables.numbers import TypedColumn, joined
 from rankmi.tables.places import as_one_number
@@ -25,7 +25,7 @@ def published_values(table: Table, name: Name) -> Array:
         odd = printed[int(typed.is_stray.argmax())]
         raise InputError(
             f"Column {quoted(name)} must hold ranks or scores, but has {quoted(odd)}. If that "
-            f"marks a gap, use {file_option('na_values', odd)}."
+            f"marks a gap, use {option('na_values', odd)}."
         )
     return np.asarray(typed.values(typed.marks[0]), float)
 

@@ -15,14 +15,15 @@ from rankmi.attributes.clues import (
     starts_with_fraction,
 )
 from rankmi.attributes.encoding import Sortable, sortable
-from rankmi.attributes.frames import Values, from_other_library, headers_of, plain_columns
+from rankmi.attributes.frames import Values, from_other_library, headers_of
 from rankmi.attributes.table_options import TableOptions
 from rankmi.errors import InputError
 from rankmi.names import Name, find, named_exactly, quoted
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 from rankmi.tables.columns import on_numbers_in_text
 from rankmi.tables.dates import is_date
 from rankmi.tables.places import has_rank_name
+from rankmi.tables.plain import plain_columns
 from rankmi.tables.read import Table, padded_codes
 
 Target = str | int | Values | None  # a column's name, or a value for each row
@@ -121,7 +122,7 @@ def _identifiers(
 
 
 def _on_stacked_years(name: Name, years: pd.Series) -> str:
-    latest = file_option("where", {name: int(years.max())})
+    latest = option("where", {name: int(years.max())})
     return (
         f"{quoted(name)} is skipped, and the rows of its {years.nunique()} years are taken "
         f"together. Pick one year with {latest}."

@@ -1,21 +1,26 @@
 """Which rows and columns take part."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from rankmi.errors import require_choice, require_count
-from rankmi.tables.read_options import ColumnOptions
+from rankmi.tables.read_options import ReadKeywords, ReadOptions
 
 MissingRule = Literal["pairwise", "drop", "error"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableOptions(ColumnOptions):
+class TableOptions(ReadOptions):
     """With the rules for gaps."""
 
-    missing: MissingRule = "pairwise"
-    min_overlap: int | None = None
-    n_jobs: int | None = None
+    missing: Annotated[
+        MissingRule,
+        'Use the rows that each pair shares, "drop" rows with a gap, or give an "error".',
+    ] = "pairwise"
+    min_overlap: Annotated[int | None, "The shared rows that a pair needs; usually 10."] = None
+    n_jobs: Annotated[
+        int | None, "Threads; by default every core. Results do not depend on it."
+    ] = None
 
     @property
     def skips_identifiers(self) -> bool:
@@ -23,6 +28,16 @@ class TableOptions(ColumnOptions):
         return False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_choice("missing", self.missing, get_args(MissingRule))
         if self.min_overlap is not None:
             require_count("min_overlap", self.min_overlap, 2)
+
+
+class GapKeywords(ReadKeywords, total=False):
+    missing: MissingRule
+    min_overlap: int | None
+
+
+class TableKeywords(GapKeywords, total=False):
+    n_jobs: int | None

@@ -17,20 +17,22 @@ from rankmi.cli.help import command
 )
 @flags.models
 @flags.selection("5")
-@click.option(
+@flags.modelling(
     "--noise",
     metavar="SHARE",
     type=click.FloatRange(0, 1),
     multiple=True,
     help="Also run with this share of the training rows displaced.",
 )
-@click.option(
+@flags.modelling(
     "--folds",
     metavar="N",
     type=click.IntRange(min=2),
     help="Parts to split the rows into.  [default: 5]",
 )
-@click.option("--repeats", metavar="N", type=flags.COUNT, help="Times to split them.  [default: 3]")
+@flags.modelling(
+    "--repeats", metavar="N", type=flags.COUNT, help="Times to split them.  [default: 3]"
+)
 @flags.table
 @flags.together(flags.jobs, flags.seed, flags.quiet)
 @flags.together(flags.output(), flags.plot)
@@ -49,5 +51,4 @@ def evaluate(**given: Any) -> None:
         evaluation = rankmi.evaluate(run.source, **run.keywords)
         from rankmi.views.terminal_models import evaluation_view
 
-        run.draw(lambda figures: figures.evaluation_figure(evaluation))
         run.show(evaluation, evaluation_view)

@@ -3,15 +3,26 @@
 import csv
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
-from click import option
+
+from rankmi.cli.help import Flag
 
 Decorator = Callable[[Any], Any]
 _COMPARISON = re.compile(r"([^=]+)([<>]=)(.+)|([^=]+)([<>])([^=]+)")
 COUNT = click.IntRange(min=1)
 PATH = click.Path(readable=False, allow_dash=True)  # checks nothing, but completes file names
+# A flag is made under its heading in the help.
+selecting = partial(click.option, cls=Flag, section="Selection")
+directing = partial(click.option, cls=Flag, section="Directions")
+weighing = partial(click.option, cls=Flag, section="Scoring")
+modelling = partial(click.option, cls=Flag, section="Models")
+narrowing = partial(click.option, cls=Flag, section="Rows and columns")
+reading = partial(click.option, cls=Flag, section="Reading the file")
+writing = partial(click.option, cls=Flag, section="Output")
+running = partial(click.option, cls=Flag, section="Running")
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -87,13 +98,13 @@ def choice(*words: str) -> click.Choice[str]:
 
 def selection(k: str) -> Decorator:
     return together(
-        option(
+        selecting(
             "-k",
             metavar="N|auto|all",
             callback=_k,
             help=f"How many attributes to keep; auto keeps a group.  [default: {k}]",
         ),
-        option(
+        selecting(
             "--method",
             type=choice("robust", "mean", "mrmr", "cover"),
             default="robust",
@@ -107,34 +118,34 @@ def selection(k: str) -> Decorator:
 
 
 guide = together(
-    option("--group", metavar="COL", help="Use only the group that holds this attribute."),
-    option("--target", metavar="COL", help="Score each attribute against this column."),
+    selecting("--group", metavar="COL", help="Use only the group that holds this attribute."),
+    selecting("--target", metavar="COL", help="Score each attribute against this column."),
 )
-stability = option(
+stability = selecting(
     "--stability", metavar="N", type=COUNT, help="Repeat the selection on N half-samples."
 )
 scoring = together(
-    option(
+    weighing(
         "--weight",
         metavar="COL=W",
         multiple=True,
         callback=_weights,
         help="A weight, where the top attribute's is 1; or a share, as in price=40%.",
     ),
-    option(
+    weighing(
         "--scale",
         type=choice("percentile", "minmax", "zscore", "none"),
         help="What makes attributes comparable.  [default: percentile]",
     ),
-    option(
+    weighing(
         "--aggregate", type=choice("mean", "geometric"), help="The mean to take.  [default: mean]"
     ),
-    option(
+    weighing(
         "--fill",
         type=choice("none", "median", "worst"),
         help="What a gap counts as.  [default: none]",
     ),
-    option(
+    weighing(
         "--min-coverage",
         metavar="X",
         type=click.FloatRange(0, 1),
@@ -142,48 +153,52 @@ scoring = together(
     ),
 )
 ranking = together(
-    option(
+    weighing(
         "--framework", metavar="FILE", type=PATH, help="Your own groups, directions and weights."
     ),
-    option("--basis", metavar="BASIS.json", type=PATH, help="Score by what --save froze."),
+    weighing("--basis", metavar="BASIS.json", type=PATH, help="Score by what --save froze."),
     scoring,
-    option("--intervals", metavar="N", type=COUNT, help="90% rank intervals from N draws."),
-    option(
+    weighing("--intervals", metavar="N", type=COUNT, help="90% rank intervals from N draws."),
+    weighing(
         "--vary",
         type=choice("rows", "weights", "gaps", "scale"),
         multiple=True,
         help="What the intervals cover.  [default: the first three]",
     ),
-    option("--compare", metavar="COL", help="A published rank or score to compare with."),
+    weighing("--compare", metavar="COL", help="A published rank or score to compare with."),
 )
-save = option("--save", metavar="BASIS.json", type=PATH, help="Freeze all that scoring needs.")
+save = weighing("--save", metavar="BASIS.json", type=PATH, help="Freeze all that scoring needs.")
 directions = together(
-    option(
+    directing(
         "--higher-is-better",
         metavar="COL",
         multiple=True,
         help="More of this comes first. The rest of its group follows.",
     ),
-    option("--lower-is-better", metavar="COL", multiple=True, help="Less of this comes first."),
+    directing("--lower-is-better", metavar="COL", multiple=True, help="Less of this comes first."),
 )
 models = together(
-    option("--target", metavar="COL", required=True, help="The column of known grades."),
-    option("--supervised", is_flag=True, help="Let the selection see the target."),
-    option("--link", type=choice("logit", "probit"), help="For the link model.  [default: logit]"),
-    option("--kernel", type=choice("linear", "rbf"), help="For svor and usvor.  [default: linear]"),
-    option(
+    selecting("--target", metavar="COL", required=True, help="The column of known grades."),
+    selecting("--supervised", is_flag=True, help="Let the selection see the target."),
+    modelling(
+        "--link", type=choice("logit", "probit"), help="For the link model.  [default: logit]"
+    ),
+    modelling(
+        "--kernel", type=choice("linear", "rbf"), help="For svor and usvor.  [default: linear]"
+    ),
+    modelling(
         "-C",
         "C",
         type=float,
         help="Cost of errors; lower is smoother.  [default: 1; link: no penalty]",
     ),
-    option(
+    modelling(
         "--gamma",
         metavar="NUMBER",
         callback=_number_or_word,
         help="RBF sharpness.  [default: scale]",
     ),
-    option(
+    modelling(
         "--delta",
         metavar="NUMBER|COL",
         callback=_number_or_word,
@@ -192,96 +207,96 @@ models = together(
 )
 file = together(
     click.argument("file", type=PATH),
-    option("--sep", metavar="CHAR", help="The separator, tab or space.  [default: detected]"),
-    option("--decimal", type=choice(".", ","), help="The decimal mark.  [default: detected]"),
-    option("--encoding", metavar="NAME", help="Such as cp1252, gbk or utf-16.  [default: utf-8]"),
-    option(
+    reading("--sep", metavar="CHAR", help="The separator, tab or space.  [default: detected]"),
+    reading("--decimal", type=choice(".", ","), help="The decimal mark.  [default: detected]"),
+    reading("--encoding", metavar="NAME", help="Such as cp1252, gbk or utf-16.  [default: utf-8]"),
+    reading(
         "--sheet", metavar="NAME|N", help="A workbook's sheet.  [default: the first with a table]"
     ),
-    option(
+    reading(
         "--header-row", metavar="N", type=COUNT, help="The line with the names, counted from 1."
     ),
-    option("--cells", metavar="A3:F40", help="Only this range; an end may be open, as in A3:F."),
-    option("--no-header", is_flag=True, help="The file has no names."),
-    option(
+    reading("--cells", metavar="A3:F40", help="Only this range; an end may be open, as in A3:F."),
+    reading("--no-header", is_flag=True, help="The file has no names."),
+    reading(
         "--no-tidy", is_flag=True, help="Take rows and values as they stand, whatever the doubt."
     ),
-    option("--na-values", metavar="TEXT", multiple=True, help="Also count this as missing."),
-    option(
+    reading("--na-values", metavar="TEXT", multiple=True, help="Also count this as missing."),
+    narrowing(
         "--where",
         metavar="COL=VALUE",
         multiple=True,
         callback=_where,
         help="Keep only these rows. Numbers also take <, <=, > and >=.",
     ),
-    option(
+    narrowing(
         "--where-not",
         metavar="COL=VALUE",
         multiple=True,
         callback=_where,
         help="Leave out these rows.",
     ),
-    option(
+    narrowing(
         "--drop-rows", metavar="FILE", type=PATH, help="Leave out the rows whose labels it lists."
     ),
-    option("--pivot", metavar="COL", help="For a long table: its cells become the attributes."),
-    option(
+    reading("--pivot", metavar="COL", help="For a long table: its cells become the attributes."),
+    reading(
         "--values",
         metavar="COL",
         multiple=True,
         help="For --pivot; of several, the last filled counts.",
     ),
-    option("--transpose", is_flag=True, help="The attributes are the file's rows."),
-    option(
+    reading("--transpose", is_flag=True, help="The attributes are the file's rows."),
+    reading(
         "--order",
         metavar="COL=low,mid,high",
         multiple=True,
         callback=_order,
         help="Give text an order; a name or a glob.",
     ),
-    option("--id", metavar="COL", help="The column that names the rows."),
+    narrowing("--id", metavar="COL", help="The column that names the rows."),
 )
 table = together(
     file,
-    option("--time", metavar="COL", help="The column of periods; rank ranks within each."),
-    option("--columns", metavar="COL", multiple=True, help="Use only these; a name or a glob."),
-    option("--exclude", metavar="COL", multiple=True, help="Leave these out; a name or a glob."),
-    option(
+    narrowing("--time", metavar="COL", help="The column of periods; rank ranks within each."),
+    narrowing("--columns", metavar="COL", multiple=True, help="Use only these; a name or a glob."),
+    narrowing("--exclude", metavar="COL", multiple=True, help="Leave these out; a name or a glob."),
+    narrowing(
         "--missing",
         type=choice("pairwise", "drop", "error"),
         help="Use each pair's shared rows, drop rows with gaps, or stop.  [default: pairwise]",
     ),
-    option(
+    narrowing(
         "--min-overlap",
         metavar="N",
         type=click.IntRange(min=2),
         help="Shared rows that a pair needs.  [default: 10]",
     ),
 )
-quiet = option("--quiet", is_flag=True, help="No progress and no notes.")
-jobs = option("--jobs", "n_jobs", metavar="N", type=COUNT, help="Threads.  [default: all cores]")
-scheduler = option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-seed = option(
+quiet = running("--quiet", is_flag=True, help="No progress and no notes.")
+jobs = running("--jobs", "n_jobs", metavar="N", type=COUNT, help="Threads.  [default: all cores]")
+scheduler = running("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+seed = running(
     "--seed",
     "random_state",
     metavar="N",
     type=click.IntRange(min=0),
     help="For samples.  [default: 0]",
 )
-plot = option("--plot", metavar="FILE", type=PATH, help="Also draw the result, as .png or .svg.")
+plot = writing("--plot", metavar="FILE", type=PATH, help="Also draw the result, as .png or .svg.")
 
 
 def formats(*more: str) -> Decorator:
     return together(
-        option(
+        writing(
             "--format",
             type=choice("table", "json", "csv", *more),
             help="[default: by the suffix of -o; else table on a terminal, json in a pipe]",
         ),
-        option("--json", is_flag=True, help="The same as --format json."),
+        writing("--json", is_flag=True, help="The same as --format json."),
     )
 
 
 def output(*more_formats: str) -> Decorator:
-    to_file = option("-o", "--output", metavar="PATH", type=PATH, help="Write the result here.")
+    to_file = writing("-o", "--output", metavar="PATH", type=PATH, help="Write the result here.")
     return together(formats(*more_formats), to_file)

@@ -36,7 +36,6 @@ def groups(write: str | None, **given: Any) -> None:
         grouping = rankmi.groups(run.source, **run.keywords)
         if write is not None:
             run.write_table(write, grouping.to_framework())
-        run.draw(lambda figures: figures.groups_figure(grouping))
         run.show(grouping, grouping_view, grouping.groups)
         if write is not None:
             run.note(*grouping.on_blanks)

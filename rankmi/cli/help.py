@@ -1,32 +1,36 @@
 """Help that is sorted by what the user wants to do."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, get_args
 
 import click
 
-# An option that is in none of these shows first, among the command's main ones.
-_SECTIONS = {
-    "Selection": "k method quick max_correlation group target stability supervised",
-    "Directions": "higher_is_better lower_is_better",
-    "Scoring": "framework basis save weight scale aggregate fill min_coverage intervals "
-    "vary compare",
-    "Models": "link kernel C gamma delta noise folds repeats",
-    "Rows and columns": "id columns exclude where where_not drop_rows time missing min_overlap",
-    "Reading the file": "sep decimal encoding sheet cells header_row no_header no_tidy na_values "
-    "order pivot values transpose",
-    "Output": "format json output plot",
-    "Running": "n_jobs scheduler random_state quiet help",
-}
-_SECTION_OF = {name: title for title, names in _SECTIONS.items() for name in names.split()}
-_MAIN = "Main options"
+Section = Literal[
+    "Main options",
+    "Selection",
+    "Directions",
+    "Scoring",
+    "Models",
+    "Rows and columns",
+    "Reading the file",
+    "Output",
+    "Running",
+]
+
+
+class Flag(click.Option):
+    """One that shows under a heading. Any other shows first, among the command's main ones."""
+
+    def __init__(self, *names: Any, section: Section, **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        self.section = section
 
 
 class _Command(click.Command):
     main_options: list[str]
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in [_MAIN, *_SECTIONS]}
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in get_args(Section)}
         for parameter in self.get_params(context):
             record = parameter.get_help_record(context)
             if record and isinstance(parameter, click.Option):
@@ -36,9 +40,10 @@ class _Command(click.Command):
                 with formatter.section(title):
                     formatter.write_dl(records)
 
-    def _section_of(self, option: click.Option) -> str:
-        name = "help" if "--help" in option.opts else option.name or ""
-        return _MAIN if name in self.main_options else _SECTION_OF.get(name, _MAIN)
+    def _section_of(self, option: click.Option) -> Section:
+        if isinstance(option, Flag) and option.name not in self.main_options:
+            return option.section
+        return "Running" if "--help" in option.opts else "Main options"
 
 
 def command(summary: str, main_options: str) -> Callable[[Callable[..., Any]], click.Command]:

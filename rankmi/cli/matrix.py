@@ -28,11 +28,9 @@ def matrix(**given: Any) -> None:
       rankmi matrix data.csv --kind dominance -o matrix.csv --plot matrix.png
     """
     from rankmi.cli.run import Run
-    from rankmi.keywords import with_defaults
-    from rankmi.measures.matrix import clustered, matrix_of, rmi_matrix
+    from rankmi.measures.matrix import MatrixOptions, matrix_of
     from rankmi.views.terminal import matrix_view
 
     with Run(given).guarded() as run:
-        result = matrix_of(run.source, with_defaults(rmi_matrix, run.keywords))
-        run.draw(lambda figures: figures.matrix_figure(clustered(result.values)))
+        result = matrix_of(run.source, MatrixOptions(**run.keywords))
         run.show(result, matrix_view, result.values.columns)

@@ -40,5 +40,4 @@ def rank(save: str | None, **given: Any) -> None:
     with Run(given, basis=save).guarded() as run:
         ranking = run.asking(rankmi.rank)
         run.save(save, ranking.save)
-        run.draw(lambda figures: figures.ranking_figure(ranking))
         run.show(ranking, ranking_view, best_first())

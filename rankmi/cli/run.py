@@ -1,7 +1,6 @@
 """One run of a command: its input, its progress and errors, and where its result goes."""
 
 import contextlib
-import dataclasses
 import os
 import sys
 import warnings
@@ -20,10 +19,9 @@ from rankmi.engine.cluster import connected
 from rankmi.errors import DataWarning, InputError, MissingExtraError, require_extra
 from rankmi.files import check_destination, write_whole
 from rankmi.ranking.questions import Unsettled
-from rankmi.results import Result
-from rankmi.selection.select import Selection
+from rankmi.results import Plottable, Result
+from rankmi.selection.result import Selection
 from rankmi.spelling import as_flags, for_shell, printable, shell_words
-from rankmi.tables.read_options import Source
 from rankmi.views.formats import as_csv, as_json, as_names
 
 _BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table"}
@@ -40,13 +38,7 @@ class Run:
     def __init__(self, given: dict[str, Any], **paths: str | None) -> None:
         self.keywords = {key: value for key, value in given.items() if value is not None}
         take = self.keywords.pop
-        reading = [
-            field.name for field in dataclasses.fields(Source) if field.name in self.keywords
-        ]
-        with _as_messages():
-            self.source = Source(take("file"), **{key: take(key) for key in reading})
-        if self.source.n_jobs:  # for reading and for the work alike
-            self.keywords["n_jobs"] = self.source.n_jobs
+        self.source: str = take("file")
         output = take("output", None)
         self._output: str | None = None if output == "-" else output
         self._plot: str | None = take("plot", None)
@@ -86,14 +78,14 @@ class Run:
             raise click.UsageError("This output needs a file name; - is not one.")
         if len({os.path.realpath(path) for path in paths}) < len(paths):
             raise click.UsageError("Two outputs have the same file name.")
-        if self.source.path == "-" and sys.stdin.isatty():
+        if self.source == "-" and sys.stdin.isatty():
             raise click.UsageError("- reads standard input, but nothing is piped in.")
         with _as_messages(), warnings.catch_warnings(), contextlib.ExitStack() as work:
             warnings.simplefilter("ignore", DataWarning)  # shown from the result instead
-            source = "/dev/stdin" if self.source.path == "-" else self.source
-            others = [self.keywords.get(key) for key in ("framework", "basis")]
+            source = "/dev/stdin" if self.source == "-" else self.source
+            others = [self.keywords.get(key) for key in ("framework", "basis", "drop_rows")]
             for kind, path in self._written:
-                check_destination(path, kind, source, self.source.drop_rows, *others, *inputs)
+                check_destination(path, kind, source, *others, *inputs)
             if self._plot:
                 require_extra("plot")
             if self._scheduler:
@@ -157,21 +149,19 @@ class Run:
         if self._errors.is_terminal:
             self.note(f"Wrote {path}", style="dim")
 
-    def draw(self, figure: Callable[[Any], Any]) -> None:
-        """`figure` is given the module of figures, which is imported only if a plot is wanted."""
-        if self._plot:
-            from rankmi.drawing import canvas, figures
+    def _draw(self, result: Plottable, path: str) -> None:
+        from rankmi.drawing import canvas
 
-            picture, troubles = canvas.rendered(
-                lambda: figure(figures), Path(self._plot).suffix[1:].lower()
-            )
-            self.note(*troubles)
-            self.write(self._plot, [picture])
+        picture, troubles = canvas.rendered(result.draw, Path(path).suffix[1:].lower())
+        self.note(*troubles)
+        self.write(path, [picture])
 
     def show(
         self, result: Result, view: Callable[[Any, int], Iterable[Any]], names: Iterable[Any] = ()
     ) -> None:
         self._progress.close()
+        if self._plot and isinstance(result, Plottable):
+            self._draw(result, self._plot)
         pieces: Iterable[str]
         notes = result.warnings
         if self._format == "table":

@@ -13,12 +13,12 @@ from rankmi.cli.help import command
     main_options="k method higher_is_better lower_is_better exclude",
 )
 @flags.selection("5")
-@click.option(
+@flags.selecting(
     "--quick",
     is_flag=True,
     help="For thousands of columns: compare only the pairs that the best k need.",
 )
-@click.option(
+@flags.selecting(
     "--max-correlation",
     metavar="X",
     type=click.FloatRange(0, 1, min_open=True),
@@ -47,24 +47,18 @@ def select(write: str | None, **given: Any) -> None:
       rankmi select data.csv --target grade --write fewer.csv
       rankmi select data.csv | jq .selected
     """
-    from rankmi.attributes.frames import as_ids, row_labels
+    from rankmi.attributes.frames import as_ids, as_table, row_labels
     from rankmi.cli.run import Run
-    from rankmi.keywords import with_defaults
-    from rankmi.selection.choice_options import SelectionOptions
-    from rankmi.selection.select import select as in_python
-    from rankmi.selection.select import select_with
-    from rankmi.tables.read import load
+    from rankmi.selection.select import SelectOptions, select_with
     from rankmi.views.terminal import selection_view
 
     with Run(given, text=None if write == "-" else write).guarded() as run:
-        wanted = SelectionOptions.of(with_defaults(in_python, run.keywords))
-        table: Any = load(run.source, wanted)
+        wanted = SelectOptions(**run.keywords)
+        table = as_table(run.source, wanted)
         selection = select_with(table, wanted)
         if write is not None:
-            label = [name for name, reason in selection.skipped.items() if reason == "label"]
-            kept = table.frame[label + selection.selected]
-            for name in label:
-                kept.insert(0, name, as_ids(row_labels(table.frame, name), len(kept.pop(name))))
+            kept = table.frame[selection.selected]
+            for name in (name for name, why in selection.skipped.items() if why == "label"):
+                kept.insert(0, name, as_ids(row_labels(table.frame, name), len(kept)))
             run.write_table(write, kept)
-        run.draw(lambda figures: figures.scores_figure(selection))
         run.show(selection, selection_view, selection.selected)

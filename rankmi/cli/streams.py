@@ -1,6 +1,5 @@
 """Standard output and error, which may be closed, full, narrow, or unable to show Unicode."""
 
-import errno
 import io
 import itertools
 import os
@@ -34,9 +33,7 @@ class NoteConsole(Console):
 
 def table_console(to_stdout: bool) -> Console:
     if to_stdout and sys.stdout.isatty():
-        console = Console()
-        # The table is written past rich, so an old Windows console would show its colour codes.
-        return Console(color_system=None) if console.legacy_windows else console
+        return Console()
     return Console(file=io.StringIO(), width=_FILE_WIDTH, color_system=None)
 
 
@@ -59,7 +56,7 @@ def to_stdout(pieces: Iterable[str], for_reading: bool) -> None:
         sys.stdout.buffer.flush()
     except OSError as error:
         _silence(sys.stdout)
-        if not isinstance(error, BrokenPipeError) and error.errno != errno.EINVAL:  # as on Windows
+        if not isinstance(error, BrokenPipeError):
             raise InputError(f"Cannot write the result: {error.strerror}.") from None
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from matplotlib import font_manager, style
-from matplotlib.axes import Axes
+from matplotlib.axes import Axes as Axes
 from matplotlib.figure import Figure
 from rich.cells import cell_len, chop_cells
 
@@ -126,10 +126,18 @@ def styled() -> Iterator[None]:
         yield
 
 
-def rendered(draw: Callable[[], Axes], form: str) -> tuple[bytes, list[str]]:
+def for_a_notebook(draw: Callable[[Sheet], Axes], axes: Axes | None) -> Axes:
+    """A new figure is pyplot's, so that a notebook or `show` displays it."""
+    from matplotlib import pyplot
+
+    with styled():
+        return draw(Sheet(given=axes, new_figure=pyplot.figure))
+
+
+def rendered(draw: Callable[[Sheet], Axes], form: str) -> tuple[bytes, list[str]]:
     """The figure as `png` or `svg`, and a warning if no installed font has some of its letters."""
     with styled():
-        figure = cast(Figure, draw().figure)
+        figure = cast(Figure, draw(Sheet()).figure)
         # An SVG keeps its text as text, for the viewer's own fonts to draw.
         missing = _add_fallback_fonts(figure) if form == "png" else ""
         out = io.BytesIO()

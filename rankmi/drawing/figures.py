@@ -1,8 +1,7 @@
 """The figures behind `--plot`."""
 
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,17 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
-from rankmi.drawing.canvas import BLUE, GREY, ORANGE, Sheet, inches, label, labels_apart, styled
+from rankmi.drawing.canvas import BLUE, GREY, ORANGE, WIDE, Sheet, inches, label, labels_apart
 from rankmi.names import counted
-from rankmi.ranking.result import Ranking
-from rankmi.selection.groups import Grouping
-from rankmi.selection.orientation import WORDS
-from rankmi.selection.select import Selection
 from rankmi.text import shown_labels
-from rankmi.views.terminal import direction_words
-
-if TYPE_CHECKING:  # it needs the `models` extra
-    from rankmi.models.evaluation import Evaluation
 
 MOST_BARS = 30
 MOST_ROWS = 25
@@ -28,70 +19,49 @@ _MOST_LEADERS = 10
 _MOST_PERIODS = 9
 _LINE_COLOURS = (BLUE, ORANGE, "#007a5a", "#a8487f", "#444444")
 _SCORE_TITLES = {"mean": "Mean RMI", "cover": "Share of the table that it explains alone"}
-_NEW = Sheet()
 _SPACE = "\u00a0"  # an SVG drops leading and repeated plain spaces
 _MOST_LABELLED = 50
 _MOST_PIXELS = 1_000
 
 
-def plot(result: Any, axes: Axes | None) -> Axes:
-    """For `result.plot`. A new figure is pyplot's, so that a notebook or `show` displays it."""
-    from matplotlib import pyplot
-
-    draw: dict[str, Callable[[Any, Sheet], Axes]] = {
-        "Selection": scores_figure,
-        "Grouping": groups_figure,
-        "Ranking": ranking_figure,
-        "Evaluation": evaluation_figure,
-    }
-    with styled():
-        return draw[type(result).__name__](result, Sheet(given=axes, new_figure=pyplot.figure))
-
-
-def scores_figure(selection: Selection, sheet: Sheet = _NEW) -> Axes:
-    every = list(dict.fromkeys([*selection.selected, *selection.scores.index]))
-    names = every[:MOST_BARS]
-    k = selection.k
-    scores = selection.scores.fillna(0).to_dict()
-    directions = selection.directions.to_dict()
-    words = direction_words(selection.directions, selection.is_settled, selection.top_sign)
-    signs = dict(zip(directions, words, strict=True))
-    estimated = {} if selection.estimated is None else selection.estimated.to_dict()
-    axes = sheet.listing(names, right=0.62)
-    for place, name in enumerate(names):
-        colour = GREY if place >= k else ORANGE if directions[name] < 0 else BLUE
-        axes.barh(place, scores[name], 0.66, color=colour)
-        mark = "~" if estimated.get(name) else ""
-        text = f"{_SPACE}{mark}{scores[name]:.2f} {signs[name][0]}"
-        axes.text(max(scores[name], 0), place, text, va="center")
-    if k < len(names):
-        axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
-    axes.set_xlim(0, max(scores.values()) or 1)
-    axes.set_xlabel(_SCORE_TITLES.get(selection.method, "Robust score"))
-    shown = f"; best {len(names)} shown" if len(names) < len(every) else ""
-    title = f"{k:,} of {len(every):,} attributes selected{shown}"
-    marks = {signs[name][0] for name in names}
+def scores_figure(frame: pd.DataFrame, method: str, sheet: Sheet) -> Axes:
+    """`frame` is a selection's, in order of choice, with each direction also `in_words`."""
+    shown = frame.head(MOST_BARS)
+    k = int(frame["selected"].sum())
+    axes = sheet.listing(shown["name"], right=0.62)
+    for place, line in enumerate(shown.fillna({"score": 0}).to_dict("records")):
+        colour = GREY if place >= k else ORANGE if line["direction"] < 0 else BLUE
+        axes.barh(place, line["score"], 0.66, color=colour)
+        mark = "~" if line.get("estimated") else ""
+        text = f"{_SPACE}{mark}{line['score']:.2f} {line['in_words'][0]}"
+        axes.text(max(line["score"], 0), place, text, va="center")
+    marks = {words[0] for words in shown["in_words"]}
     key = ["↑ higher, ↓ lower comes first"] if marks & set("↑↓") else []
-    if marks & set("+-"):
+    if marks & set("+-") and (sheet.width >= WIDE or not key):
         key.append("+ with, - against the top one")
-    if k < len(names):
+    if k < len(shown):
+        axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
         key.append("╌ cut")
+    axes.set_xlim(0, frame["score"].fillna(0).max() or 1)
+    axes.set_xlabel(_SCORE_TITLES.get(method, "Robust score"))
+    cut = f"; best {len(shown)} shown" if len(shown) < len(frame) else ""
+    title = f"{k:,} of {len(frame):,} attributes selected{cut}"
     return sheet.titled(axes, title, (2 * _SPACE).join(key))
 
 
-def matrix_figure(values: pd.DataFrame, sheet: Sheet = _NEW) -> Axes:
+def matrix_figure(values: pd.DataFrame, sheet: Sheet) -> Axes:
     axes = _heat_map(values, sheet, "RMI")
     return sheet.titled(
         axes, f"How closely {len(values):,} attributes move together{_sampled(values)}"
     )
 
 
-def groups_figure(grouping: Grouping, sheet: Sheet = _NEW) -> Axes:
-    axes = _heat_map(grouping.agreement, sheet, "Agreement")
-    count = len(grouping.agreement)
+def groups_figure(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Sheet) -> Axes:
+    axes = _heat_map(agreement, sheet, "Agreement")
+    count = len(agreement)
     start = 0.0
     step = -(-count // _MOST_PIXELS)
-    for name, members in grouping.groups.items():
+    for name, members in groups.items():
         size = len(members) / step
         corner = start - 0.5
         outline = Rectangle((corner, corner), size, size, fill=False, clip_on=False)
@@ -109,8 +79,8 @@ def groups_figure(grouping: Grouping, sheet: Sheet = _NEW) -> Axes:
             bbox={"facecolor": "white", "edgecolor": ORANGE, "pad": 2},
         )
         start += size
-    title = f"{counted(len(grouping.groups), 'group')} among {count:,} attributes"
-    return sheet.titled(axes, title + _sampled(grouping.agreement))
+    title = f"{counted(len(groups), 'group')} among {count:,} attributes"
+    return sheet.titled(axes, title + _sampled(agreement))
 
 
 def _sampled(values: pd.DataFrame) -> str:
@@ -158,10 +128,12 @@ def _heat_map(values: pd.DataFrame, sheet: Sheet, measure: str) -> Axes:
     return axes
 
 
-def ranking_figure(ranking: Ranking, sheet: Sheet = _NEW) -> Axes:
-    ranked = ranking.to_frame().dropna(subset="rank")
-    if len(ranking.periods) > 1 and len(ranked):
-        return _leaders_over_time(ranked, ranking, sheet)
+def ranking_figure(frame: pd.DataFrame, periods: list[Any], claim: str, sheet: Sheet) -> Axes:
+    """`claim` says which end comes first."""
+    ranked = frame.dropna(subset="rank")
+    claim = label(claim, sheet.width - 0.2, 1)
+    if len(periods) > 1 and len(ranked):
+        return _leaders_over_time(ranked, periods, claim, sheet)
     top = ranked.head(MOST_ROWS)
     places = np.arange(len(top))
     if "rank_low" in top:
@@ -183,20 +155,10 @@ def ranking_figure(ranking: Ranking, sheet: Sheet = _NEW) -> Axes:
         axes.set(xlabel="Score")
         if top["score"].between(0, 1).all():
             axes.set_xlim(0, 1)
-    claim = _claim(ranking, sheet)
     return sheet.titled(axes, f"The top {len(top)} of {len(ranked):,} ranked rows", claim)
 
 
-def _claim(ranking: Ranking, sheet: Sheet) -> str:
-    turn = ranking.orientation
-    if ranking.method == "framework":
-        return ""
-    name = label(turn.name, sheet.width - 2.2, 1)
-    return f"{WORDS[turn.direction].capitalize()} {name} comes first"
-
-
-def _leaders_over_time(ranked: pd.DataFrame, ranking: Ranking, sheet: Sheet) -> Axes:
-    periods = ranking.periods
+def _leaders_over_time(ranked: pd.DataFrame, periods: list[Any], claim: str, sheet: Sheet) -> Axes:
     latest = ranked[ranked["period"] == ranked["period"].iloc[-1]].head(_MOST_LEADERS)
     labels = labels_apart(shown_labels(latest), 0.3 * sheet.width, lines=1)
     axes = sheet.framed(3.8, 0.6, max(map(inches, labels)) + 0.45, 0.55, 0.6)
@@ -227,11 +189,10 @@ def _leaders_over_time(ranked: pd.DataFrame, ranking: Ranking, sheet: Sheet) -> 
         ylim=(max(floor, len(latest)) + 0.6, 0.4), xlim=(-0.2, len(periods) - 0.9), ylabel="Rank"
     )
     title = f"The top {len(latest)} of {label(latest['period'].iloc[0], 2, 1)}, over time"
-    return sheet.titled(axes, title, _claim(ranking, sheet))
+    return sheet.titled(axes, title, claim)
 
 
-def evaluation_figure(evaluation: "Evaluation", sheet: Sheet = _NEW) -> Axes:
-    results = evaluation.results
+def evaluation_figure(results: pd.DataFrame, sheet: Sheet) -> Axes:
     measure = "Mean distance in grades (MAE)"
     if not results["noise"].any():
         axes = sheet.listing(results["model"] + ", " + results["subset"], right=0.3)

@@ -8,7 +8,7 @@ from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.names import folded, listed, quoted
 from rankmi.scoring.periods import Periods
-from rankmi.spelling import file_option, option
+from rankmi.spelling import option
 from rankmi.tables import cells
 
 _MOST_OFFERED = 3
@@ -39,7 +39,7 @@ def one_row(wanted: object, matches: Array, periods: Periods, preferred: int | N
     if len(matches) > 1:
         raise InputError(
             f"{len(matches)} rows are labelled {quoted(wanted)}. Tell them apart with "
-            f"{option('id')}, {option('time')} or {file_option('where')}."
+            f"{option('id')}, {option('time')} or {option('where')}."
         )
     return int(matches[0])
 

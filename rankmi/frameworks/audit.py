@@ -1,9 +1,8 @@
 """`audit`: does the data bear a framework out?"""
 
 import operator
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,21 +10,18 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.attributes.frames import TableLike
 from rankmi.attributes.provenance import provenance_of
-from rankmi.attributes.table_options import MissingRule
-from rankmi.engine.runners import Client
 from rankmi.errors import warn
-from rankmi.frameworks.building import composite_by_framework
+from rankmi.frameworks.building import index_by_framework
 from rankmi.frameworks.findings import Figures, Finding, Wording
 from rankmi.frameworks.fits import attribute_fits, copies_among, group_fits
 from rankmi.frameworks.outliers import outliers_of
-from rankmi.keywords import describe
 from rankmi.measures.correlation import as_percentiles
-from rankmi.names import ColumnNames, Name
-from rankmi.ranking.rank_options import FrameworkLike, RankingOptions
+from rankmi.options import describe
 from rankmi.results import Result, records
-from rankmi.scoring.index import Index, index_from
+from rankmi.scoring.index import Index
 from rankmi.scoring.indicator import title_of
-from rankmi.scoring.rules import Aggregate, Fill, ScaleKind
+from rankmi.scoring.scoring_options import FrameworkLike, ScoringKeywords, ScoringOptions
+from rankmi.selection.choice_options import DirectedKeywords
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -68,33 +64,12 @@ class Audit(Result):
         return {"findings": self.findings, **tables}
 
 
-def audit(
-    data: TableLike,
-    framework: FrameworkLike,
-    *,
-    weight: Mapping[Name, float | str] | None = None,
-    scale: ScaleKind | None = None,
-    aggregate: Aggregate | None = None,
-    fill: Fill | None = None,
-    min_coverage: float | None = None,
-    higher_is_better: ColumnNames = (),
-    lower_is_better: ColumnNames = (),
-    id: Name | None = None,
-    columns: ColumnNames = None,
-    exclude: ColumnNames = (),
-    time: Name | None = None,
-    missing: MissingRule = "pairwise",
-    min_overlap: int | None = None,
-    n_jobs: int | None = None,
-    client: Client | None = None,
-) -> Audit:
-    """Check a framework against the data.
+class AuditKeywords(ScoringKeywords, DirectedKeywords):
+    pass
 
-    Parameters
-    ----------
-    framework : path or DataFrame
-        The groups, directions, weights and denominators to check.
-    Those that it shares with other functions are listed by `help`.
+
+def audit(data: TableLike, framework: FrameworkLike, **options: Unpack[AuditKeywords]) -> Audit:
+    """Check a framework against the data.
 
     Returns
     -------
@@ -111,17 +86,16 @@ def audit(
     >>> audit("sample_data/graded.csv", framework).attributes["flags"][1]
     ['conflicts']
     """
-    options = RankingOptions.of(locals())
-    composite, origin = composite_by_framework(data, options)
-    result = audit_of(index_from(composite, origin, time), options)
+    wanted = ScoringOptions(framework=framework, **options)
+    result = audit_of(index_by_framework(data, wanted), wanted)
     warn(result.warnings)
     return result
 
 
-describe(audit)
+describe(audit, ScoringOptions)
 
 
-def audit_of(index: Index, options: RankingOptions, for_readers: bool = False) -> Audit:
+def audit_of(index: Index, options: ScoringOptions, for_readers: bool = False) -> Audit:
     """Findings `for_readers` use titles, and give no advice."""
     composite = index.composite
     formula = composite.formula
@@ -144,10 +118,10 @@ def audit_of(index: Index, options: RankingOptions, for_readers: bool = False) -
     called = title_of if for_readers else operator.attrgetter("name")
     kinds = Wording(index, called, advises=not for_readers).findings(figures, records(groups))
     return Audit(
-        rows=index.origin.rows,
-        skipped=index.origin.skipped,
+        rows=index.rows,
+        skipped=index.skipped,
         warnings=index.notes,
-        provenance=provenance_of(index.origin.table, options, **asdict(formula.rules)),
+        provenance=provenance_of(index.table, options, **asdict(formula.rules)),
         findings=[kind.sentence for kind in kinds],
         groups=groups,
         attributes=attributes,
@@ -158,7 +132,7 @@ def audit_of(index: Index, options: RankingOptions, for_readers: bool = False) -
 def _figures(index: Index, fits: pd.DataFrame, percentiles: Array) -> list[Figures]:
     indicators = index.composite.formula.indicators
     copies = copies_among(percentiles)
-    missing = 1 - (~np.isnan(percentiles)).sum(axis=1) / index.origin.rows
+    missing = 1 - (~np.isnan(percentiles)).sum(axis=1) / index.rows
     return [
         Figures(
             indicator=indicators[place],

@@ -14,12 +14,13 @@ from rankmi.errors import InputError
 from rankmi.files import FilePath
 from rankmi.frameworks.columns import denominator_in
 from rankmi.names import Name, counted, listed, quoted
-from rankmi.ranking.rank_options import RankingOptions
-from rankmi.scoring.composite import Composite, Origin, Saved
+from rankmi.scoring.composite import Composite, Saved
 from rankmi.scoring.formula import Formula
+from rankmi.scoring.index import Index, index_over
 from rankmi.scoring.indicator import TRANSFORMS, Group, Indicator
 from rankmi.scoring.rules import Aggregate, Rules, ScaleKind
 from rankmi.scoring.scales import Linear, Percentiles, Scale
+from rankmi.scoring.scoring_options import ScoringOptions
 from rankmi.selection.orientation import Orientation, Reason
 from rankmi.spelling import option
 from rankmi.stored import numbers, require
@@ -157,9 +158,7 @@ def _scale(saved: dict[str, Any], kind: ScaleKind) -> Scale:
     return Percentiles(values, percentiles)
 
 
-def composite_by_basis(
-    data: TableLike, path: FilePath, options: RankingOptions
-) -> tuple[Composite, Origin]:
+def index_by_basis(data: TableLike, path: FilePath, options: ScoringOptions) -> Index:
     formula, scores = _FORMAT.load(path, _from_document)
     rules = formula.rules
     for keyword, value in options.given_rules.items():
@@ -182,8 +181,7 @@ def composite_by_basis(
     _check_same_units(composite)
     notes = table.notes + _on_values_out_of_range(composite)
     notes += composite.on_clipping()
-    rows = len(table.frame)
-    return composite, Origin(table, rows, known.label, known.skipped, notes, Saved(scores))
+    return index_over(known, composite, notes, options.time, Saved(scores))
 
 
 def _check_same_units(composite: Composite) -> None:

@@ -18,11 +18,12 @@ from rankmi.frameworks.goalposts import goalposts_of
 from rankmi.frameworks.sheet import FrameworkFault, Sheet, read_sheet
 from rankmi.frameworks.tree import Tree, tree_of
 from rankmi.names import Name, listed, named_exactly, quoted
-from rankmi.ranking.rank_options import RankingOptions
-from rankmi.scoring.composite import Composite, Origin, values_of
+from rankmi.scoring.composite import Composite, values_of
 from rankmi.scoring.formula import Formula, scorer_of
+from rankmi.scoring.index import Index, index_over
 from rankmi.scoring.indicator import Group, Indicator, ratio
 from rankmi.scoring.rules import Rules
+from rankmi.scoring.scoring_options import ScoringOptions
 from rankmi.scoring.shares import with_given
 from rankmi.selection.named import named_directions
 from rankmi.selection.orientation import Orientation
@@ -32,15 +33,15 @@ from rankmi.tables.read import Table
 _WHY_UNUSABLE = {"empty": "has no values", "identifier": "holds the periods"}
 
 
-def composite_by_framework(data: TableLike, options: RankingOptions) -> tuple[Composite, Origin]:
+def index_by_framework(data: TableLike, options: ScoringOptions) -> Index:
     sheet = read_sheet(options.framework)
     try:
-        return _composite(data, sheet, options)
+        return _index(data, sheet, options)
     except FrameworkFault as fault:
         raise InputError(f"{fault} {sheet.on_unused_columns}".rstrip()) from None
 
 
-def _composite(data: TableLike, sheet: Sheet, options: RankingOptions) -> tuple[Composite, Origin]:
+def _index(data: TableLike, sheet: Sheet, options: ScoringOptions) -> Index:
     lines = entries_of(sheet)
     table = table_for(data, lines, sheet.name, options)
     headers = headers_of(table.frame)
@@ -76,14 +77,14 @@ def _composite(data: TableLike, sheet: Sheet, options: RankingOptions) -> tuple[
         *sheet.notes,
         *_on_treatments([entries[name] for name in attributes.names], composite),
     ]
-    return composite, Origin.of(attributes, notes)
+    return index_over(attributes, composite, notes, options.time)
 
 
 def _prepared(
     table: Table,
     entries: dict[Name, Entry],
     denominators: dict[Name, Array],
-    options: RankingOptions,
+    options: ScoringOptions,
 ) -> Attributes:
     """The ratios, as attributes."""
     if not entries:
@@ -104,7 +105,7 @@ def _prepared(
 
 
 def _indicators(
-    attributes: Attributes, by_name: dict[Name, Entry], tree: Tree, options: RankingOptions
+    attributes: Attributes, by_name: dict[Name, Entry], tree: Tree, options: ScoringOptions
 ) -> tuple[list[Indicator], Settled]:
     entries = [by_name[name] for name in attributes.names]
     named = named_directions(attributes, options)
@@ -157,7 +158,7 @@ def _reweighed(
     indicators: list[Indicator],
     groups: list[Group],
     attributes: Attributes,
-    options: RankingOptions,
+    options: ScoringOptions,
 ) -> tuple[list[Indicator], list[Group]]:
     """With the weights that an option gives, to an attribute or to a group."""
     nodes: list[Indicator | Group] = [*indicators, *groups]

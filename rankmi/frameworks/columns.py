@@ -7,20 +7,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.frames import TableLike, as_table, row_name, source_of
+from rankmi.attributes.frames import TableLike, as_table, is_file, row_name
 from rankmi.attributes.known import numbers_in
+from rankmi.attributes.table_options import TableOptions
 from rankmi.errors import InputError, NoSuchColumn
 from rankmi.files import are_same, paths_among
 from rankmi.frameworks.entries import Entry
 from rankmi.frameworks.tree import Tree
 from rankmi.names import Name, finder, named_exactly, quoted
-from rankmi.ranking.rank_options import RankingOptions
-from rankmi.tables.read import Table
-from rankmi.tables.read_options import ColumnOptions
+from rankmi.options import values_of
+from rankmi.scoring.scoring_options import ScoringOptions
+from rankmi.tables.read import Table, load
+from rankmi.tables.read_options import Source
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Asking(ColumnOptions):
+class _Asking(TableOptions):
     """Reads only what the framework names, so that a fault in another column stops nothing."""
 
     asked: list[Name]
@@ -30,23 +32,16 @@ class _Asking(ColumnOptions):
 
 
 def table_for(
-    data: TableLike, entries: list[Entry], sheet: str | None, options: RankingOptions
+    data: TableLike, entries: list[Entry], sheet: str | None, options: ScoringOptions
 ) -> Table:
     """`sheet` holds the framework, and so not the data, if both are in one workbook."""
-    source = source_of(data)
-    files = paths_among(source, options.framework)
-    if source and len(files) == 2 and are_same(*files):
-        data = replace(source, other_sheet=sheet)
     groups = {entry.group for entry in entries}
     asked: list[Name] = [entry.name for entry in entries if entry.name not in groups]
     asked += [entry.per for entry in entries if entry.per]
-    asking = _Asking(
-        id=options.id,
-        time=options.time,
-        columns=options.columns,
-        exclude=options.exclude,
-        asked=asked,
-    )
+    asking = _Asking(**values_of(options, TableOptions), asked=asked)
+    files = paths_among(data, options.framework)
+    if is_file(data) and len(files) == 2 and are_same(*files):
+        return load(replace(Source.of(data, options), other_sheet=sheet), asking)
     return as_table(data, asking)
 
 

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from rankmi.attributes.frames import row_name
-from rankmi.frameworks.outliers import Outliers
 from rankmi.measures.signs import SURE
 from rankmi.names import quoted
 from rankmi.scoring.index import Index
 from rankmi.scoring.indicator import Group, Indicator
-from rankmi.spelling import option
 
 _CLEARLY_BETTER = 0.25
 _GOOD_FIT = 0.4
@@ -50,13 +48,13 @@ class Figures:
     best_fit: float
     copy: Indicator | None
     missing: float
-    outliers: Outliers | None
+    outliers: list[int]  # their rows
 
     @property
     def flags(self) -> list[str]:
         holds = {
             "conflicts": self.fit <= -SURE,
-            "outliers": self.outliers is not None,
+            "outliers": bool(self.outliers),
             "misplaced": self.best_fit >= _GOOD_FIT and self.best_fit >= self.fit + _CLEARLY_BETTER,
             "weak": abs(self.fit) < SURE,
             "redundant": self.copy is not None,
@@ -100,8 +98,8 @@ class Wording:
     def _case(self, figures: Figures, flag: str) -> str:
         name = quoted(self._called(figures.indicator))
         home = self._group(figures.indicator.group)
-        if flag == "outliers" and figures.outliers:
-            return f"{name}, {self._on_outliers(figures.indicator, figures.outliers)}"
+        if flag == "outliers":
+            return f"{name}, {self._on_outliers(figures.outliers)}"
         if flag == "misplaced":
             better = f"{self._group(figures.best_group)} ({figures.best_fit:.2f})"
             return f"{name} fits {better} better than {home} ({figures.fit:.2f})"
@@ -114,37 +112,12 @@ class Wording:
     def _group(self, name: str | None) -> str:
         return "the top level" if name is None else quoted(self._called(self._groups[name]))
 
-    def _on_outliers(self, indicator: Indicator, outliers: Outliers) -> str:
-        origin = self._index.origin
-        rows = ", ".join(
-            row_name(origin.table, origin.label, r) for r in outliers.rows[:_MOST_ROWS]
-        )
-        if len(outliers.rows) > _MOST_ROWS:
-            rows += f" and {len(outliers.rows) - _MOST_ROWS:,} more"
-        ways = []
-        if outliers.goalpost is not None:
-            end = "best" if outliers.side == self._own_direction(indicator) else "worst"
-            ways.append(f"{end} to {outliers.goalpost:g}")
-        elif outliers.are_on_both_sides:
-            worst, best = ("p5", "p95")[:: self._own_direction(indicator)]
-            ways.append(f"worst to {worst} and best to {best}")
-        if ways and indicator.kind != "minmax":
-            ways[0] += f" under {option('scale', 'minmax')}"
-        if outliers.transform:
-            ways.append(f"transform to {outliers.transform}")
-        if not self._advises:
-            return f"in {rows}"
-        way_on = f"set {', or '.join(ways)}" if ways else f"use {option('scale', 'percentile')}"
-        return f"in {rows} ({way_on})"
-
-    def _own_direction(self, indicator: Indicator) -> int:
-        """As its line has it, before any group turns it."""
-        direction = indicator.direction
-        group = self._groups.get(indicator.group or "")
-        while group:
-            direction *= -1 if group.is_turned else 1
-            group = self._groups.get(group.group or "")
-        return direction
+    def _on_outliers(self, rows: list[int]) -> str:
+        index = self._index
+        named = ", ".join(row_name(index.table, index.label, row) for row in rows[:_MOST_ROWS])
+        more = f" and {len(rows) - _MOST_ROWS:,} more" if len(rows) > _MOST_ROWS else ""
+        advice = " (give it goalposts, such as p5 and p95)" if self._advises else ""
+        return f"in {named}{more}{advice}"
 
 
 def _few(cases: list[str]) -> list[str]:

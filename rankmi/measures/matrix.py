@@ -1,8 +1,7 @@
 """RMI of every pair of attributes."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,27 +10,35 @@ from rankmi.arrays import Array
 from rankmi.attributes.frames import TableLike, name_index
 from rankmi.attributes.prepare import UNUSABLE, prepare
 from rankmi.attributes.provenance import provenance_of
-from rankmi.attributes.table_options import MissingRule, TableOptions
+from rankmi.attributes.table_options import GapKeywords, TableOptions
 from rankmi.engine.pairs import KINDS, rmi_tile
 from rankmi.engine.runners import Client, Runner, runner_for
 from rankmi.engine.tiles import check_matrix_fits, over_all_pairs
 from rankmi.errors import require_choice, warn
 from rankmi.kernels.columns import Columns
-from rankmi.keywords import describe
 from rankmi.measures.rmi import Kind
-from rankmi.names import ColumnNames, Name, listed
-from rankmi.results import Result, plain_values
+from rankmi.names import listed
+from rankmi.options import describe
+from rankmi.results import Plottable, plain_values
+
+if TYPE_CHECKING:
+    from rankmi.drawing.canvas import Axes, Sheet
 
 _MOST_CLUSTERED = 1_000  # clustering takes cubic time
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Matrix(Result):
+class Matrix(Plottable):
     kind: str
     values: pd.DataFrame
 
     def to_frame(self) -> pd.DataFrame:
         return self.values.reset_index(names="name", allow_duplicates=True)
+
+    def draw(self, sheet: "Sheet") -> "Axes":
+        from rankmi.drawing import figures
+
+        return figures.matrix_figure(clustered(self.values), sheet)
 
     def _fields(self) -> dict[str, Any]:
         # Rows are made as they are written: as lists they take four times the matrix's memory.
@@ -39,28 +46,24 @@ class Matrix(Result):
         return {"kind": self.kind, "names": [str(name) for name in self.values], "matrix": rows}
 
 
+@dataclass(frozen=True, kw_only=True)
+class MatrixOptions(TableOptions):
+    kind: Annotated[Kind, '"dominance" and "inferiority" are negative for a falling relation.'] = (
+        "unsupervised"
+    )
+    client: Annotated[Client | None, "A Dask client to run on. It is left open."] = None
+
+
 def rmi_matrix(
     data: TableLike,
     kind: Kind = "unsupervised",
     n_jobs: int | None = None,
     client: Client | None = None,
-    *,
-    id: Name | None = None,
-    columns: ColumnNames = None,
-    exclude: ColumnNames = (),
-    time: Name | None = None,
-    missing: MissingRule = "pairwise",
-    min_overlap: int | None = None,
+    **options: Unpack[GapKeywords],
 ) -> pd.DataFrame:
     """Rank mutual information of every pair of usable columns.
 
     Takes O(m² n log n) time and holds the m x m result, for up to 20,000 columns.
-
-    Parameters
-    ----------
-    kind : "unsupervised", "dominance" or "inferiority"
-        The first needs no known direction; the others are negative for a falling relation.
-    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -79,22 +82,20 @@ def rmi_matrix(
     a  0.592  0.347
     b  0.347  0.592
     """
-    matrix = matrix_of(data, locals())
+    matrix = matrix_of(data, MatrixOptions(kind=kind, n_jobs=n_jobs, client=client, **options))
     warn(matrix.warnings)
     if lost := [n for n, why in matrix.skipped.items() if why in UNUSABLE]:
         warn([f"Left out as constant, empty or sparse: {listed(lost)}."])
     return matrix.values
 
 
-describe(rmi_matrix)
+describe(rmi_matrix, MatrixOptions)
 
 
-def matrix_of(data: TableLike, keywords: Mapping[str, Any]) -> Matrix:
-    """`keywords` are all those of `rmi_matrix`."""
-    options = TableOptions.of(keywords)
-    kind = keywords["kind"]
+def matrix_of(data: TableLike, options: MatrixOptions) -> Matrix:
+    kind = options.kind
     require_choice("kind", kind, KINDS)
-    runner = runner_for(options.n_jobs, keywords["client"])
+    runner = runner_for(options.n_jobs, options.client)
     attributes = prepare(data, options)
     values = all_pairs(attributes.columns, attributes.min_overlap, kind, runner)
     names = name_index(attributes.names)

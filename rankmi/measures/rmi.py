@@ -14,7 +14,7 @@ from rankmi.errors import InputError, require_choice, require_count
 from rankmi.kernels.columns import Columns
 from rankmi.kernels.sets import BLOCK_ROWS, count_block
 from rankmi.names import quoted
-from rankmi.tables.read_options import ColumnOptions
+from rankmi.tables.read_options import ReadOptions
 
 Tail = Literal["dominance", "inferiority"]
 Kind = Literal["unsupervised", Tail]
@@ -184,7 +184,7 @@ def _columns_of(data: Any) -> list[Sortable]:
     elif getattr(data, "ndim", 2) == 1 and not getattr(data.dtype, "names", None):
         frame = pd.Series(data).to_frame()
     else:
-        frame = as_table(data, ColumnOptions()).frame
+        frame = as_table(data, ReadOptions()).frame
     columns = []
     for name, series in frame.items():
         if (values := sortable(series)) is None:

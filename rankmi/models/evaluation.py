@@ -6,38 +6,40 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from rankmi.arrays import Array
-from rankmi.attributes.frames import TableLike, Values
+from rankmi.attributes.frames import TableLike
 from rankmi.attributes.provenance import provenance_of
 from rankmi.attributes.roles import Target
-from rankmi.attributes.table_options import MissingRule
 from rankmi.engine.progress import reporting_to, tracked
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError, require_choice, require_count, warn
-from rankmi.keywords import describe
 from rankmi.models.features import Scaling
 from rankmi.models.link import check_link_fits
 from rankmi.models.training import (
     MODELS,
     Graded,
     Model,
+    ModelKeywords,
     ModelOptions,
     graded_rows,
     keeps_all,
     select_for_model,
     train,
 )
-from rankmi.names import ColumnNames, Name, as_list, counted, listed
+from rankmi.names import Name, as_list, counted, listed
+from rankmi.options import describe
 from rankmi.results import Plottable, records
 from rankmi.selection.choice import K
-from rankmi.selection.choice_options import Method
 from rankmi.spelling import option
+
+if TYPE_CHECKING:
+    from rankmi.drawing.canvas import Axes, Sheet
 
 SUBSETS = ("selected", "all", "random")
 _METRICS = ("mze", "mae")
@@ -77,6 +79,11 @@ class Evaluation(Plottable):
     def to_frame(self) -> pd.DataFrame:
         return self.results
 
+    def draw(self, sheet: "Sheet") -> "Axes":
+        from rankmi.drawing import figures
+
+        return figures.evaluation_figure(self.results, sheet)
+
     def _fields(self) -> dict[str, Any]:
         tables = {"results": records(self.results), "comparisons": records(self.comparisons)}
         selected = [str(name) for name in self.selected]
@@ -85,10 +92,13 @@ class Evaluation(Plottable):
 
 @dataclass(frozen=True, kw_only=True)
 class EvaluationOptions(ModelOptions):
-    model: Model | Sequence[Model]
-    noise: float | Sequence[float]
-    folds: int
-    repeats: int
+    k: Annotated[K, "How many attributes to select."] = 5
+    model: Annotated[Model | Sequence[Model], "The models to try."] = MODELS
+    noise: Annotated[
+        float | Sequence[float], "Also run with these shares of the training rows displaced."
+    ] = ()
+    folds: Annotated[int, "The parts to split the rows into."] = 5
+    repeats: Annotated[int, "The times to split them."] = 3
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -109,48 +119,17 @@ class EvaluationOptions(ModelOptions):
         return sorted({0.0, *map(float, as_list(self.noise))})
 
 
-def evaluate(
-    data: TableLike,
-    target: Target,
-    *,
-    k: K = 5,
-    method: Method = "robust",
-    supervised: bool = False,
-    model: Model | Sequence[Model] = ("link", "svor", "usvor"),
-    link: Literal["logit", "probit"] = "logit",
-    kernel: Literal["linear", "rbf"] = "linear",
-    C: float | None = None,
-    gamma: float | str = "scale",
-    delta: float | str | Values = 0.1,
-    noise: float | Sequence[float] = (),
-    folds: int = 5,
-    repeats: int = 3,
-    id: Name | None = None,
-    columns: ColumnNames = None,
-    exclude: ColumnNames = (),
-    time: Name | None = None,
-    missing: MissingRule = "pairwise",
-    min_overlap: int | None = None,
-    n_jobs: int | None = None,
-    random_state: int = 0,
-) -> Evaluation:
+class EvaluationKeywords(ModelKeywords, total=False):
+    model: Model | Sequence[Model]
+    noise: float | Sequence[float]
+    folds: int
+    repeats: int
+
+
+def evaluate(data: TableLike, target: Target, **options: Unpack[EvaluationKeywords]) -> Evaluation:
     """Cross-validate ordinal models on the k selected attributes, on all, and on k random ones.
 
     Filling, scaling and selection happen inside each fold.
-
-    Parameters
-    ----------
-    target : column name or a value for each row
-        The known grades: numbers or an ordered categorical. Rows with none are left out.
-    model : "link", "svor", "usvor", or several
-        The models to try.
-    noise : floats between 0 and 1
-        Also run with each of these shares of the training rows displaced.
-    folds : int
-        The parts to split the rows into.
-    repeats : int
-        The times to split them.
-    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -167,12 +146,12 @@ def evaluate(
     >>> bool(mae[0] < mae[2])  # the selection beats random attributes
     True
     """
-    evaluation = _cross_validated(data, EvaluationOptions.of(locals()))
+    evaluation = _cross_validated(data, EvaluationOptions(target=target, **options))
     warn(evaluation.warnings)
     return evaluation
 
 
-describe(evaluate)
+describe(evaluate, EvaluationOptions)
 
 
 def _cross_validated(data: TableLike, options: EvaluationOptions) -> Evaluation:

@@ -9,7 +9,7 @@ from rankmi.arrays import Array
 from rankmi.attributes.known import numbers_in
 from rankmi.errors import InputError
 from rankmi.names import quoted
-from rankmi.spelling import file_option, option
+from rankmi.spelling import option
 
 LARGEST = 1e100  # the squares and products of anything larger overflow
 
@@ -22,7 +22,7 @@ def as_numbers(series: pd.Series) -> Array:
         raise InputError(
             f"In row {row + 1} of the data, column {quoted(series.name)} holds {numbers[row]}, "
             f"which is too large for a model. If it marks a gap, use "
-            f"{file_option('na_values', str(numbers[row]))}; or drop the column with "
+            f"{option('na_values', str(numbers[row]))}; or drop the column with "
             f"{option('exclude')}."
         )
     return numbers

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -19,9 +19,9 @@ from rankmi.models.loss import likelihoods
 from rankmi.models.model_file import StoredModel
 from rankmi.models.rbf import kernel_sums
 from rankmi.models.summary import ModelSummary, summary_of
-from rankmi.names import Name, counted, listed, named_exactly
+from rankmi.names import counted, listed, named_exactly
 from rankmi.results import Result, records
-from rankmi.tables.read_options import ColumnOptions
+from rankmi.tables.read_options import FileKeywords, ReadOptions
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -73,13 +73,15 @@ class Grader:
     def grades(self) -> list[Any]:
         return list(self._stored.grades)
 
-    def predict(self, data: TableLike) -> pd.Series:
+    def predict(self, data: TableLike, **options: Unpack[FileKeywords]) -> pd.Series:
         """Grade new rows.
 
         Parameters
         ----------
         data : DataFrame, array or path
             Columns are matched by name, and a gap is filled with the training median.
+        options
+            How to read a file, as for `read_table`.
 
         Returns
         -------
@@ -91,16 +93,16 @@ class Grader:
         InputError
             If a column is absent, or holds text or an unknown level.
         """
-        result = predictions(self, data)
+        result = predictions(self, data, ReadOptions(**options))
         warn(result.warnings)
         return result.table["grade"]
 
-    def predict_proba(self, data: TableLike) -> pd.DataFrame:
+    def predict_proba(self, data: TableLike, **options: Unpack[FileKeywords]) -> pd.DataFrame:
         """As `predict`, but the chance of each grade: a column for each, from low to high.
 
         Raises `InputError` for a support vector model, which has no probabilities.
         """
-        result = predictions(self, data)
+        result = predictions(self, data, ReadOptions(**options))
         if result.probabilities is None:
             raise InputError(f"Only the link model gives probabilities, not {self._stored.model}.")
         warn(result.warnings)
@@ -151,9 +153,8 @@ def load_model(path: FilePath) -> Grader:
     return Grader(stored, summary_of(stored))
 
 
-def predictions(grader: Grader, data: TableLike, id: Name | None = None) -> Predictions:
+def predictions(grader: Grader, data: TableLike, options: ReadOptions) -> Predictions:
     stored = grader._stored
-    options = ColumnOptions(id=id)
     known = known_columns(data, options, stored.names, stored.levels, stored.label, "model")
     table = known.table
     frame = known.table.frame

@@ -12,13 +12,18 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rankmi.arrays import Array
 from rankmi.attributes.frames import from_other_library, name_index
 from rankmi.errors import InputError, warn
-from rankmi.keywords import with_defaults
 from rankmi.models.base import as_one_column, levels_of, with_codes
 from rankmi.names import listed, told_apart
 from rankmi.selection.choice import K
-from rankmi.selection.choice_options import Method, Seed, SelectionOptions
-from rankmi.selection.select import select, select_with
+from rankmi.selection.choice_options import Method, Seed
+from rankmi.selection.select import SelectOptions, select_with
 from rankmi.tables.read import Table
+
+
+class _Options(SelectOptions):
+    @property
+    def skips_identifiers(self) -> bool:
+        return False  # in a pipeline, the user has chosen the columns
 
 
 class RankMISelector(SelectorMixin, BaseEstimator):
@@ -92,17 +97,8 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         target = pd.Series(
             y if isinstance(y, pd.Series | pd.Categorical) else np.asarray(y).ravel()
         ).array
-        given = {
-            "k": self.k,
-            "method": self.method,
-            "target": target if self.supervised else None,
-            "quick": self.quick,
-            "max_correlation": self.max_correlation,
-            "min_overlap": self.min_overlap,
-            "random_state": self.random_state,
-            "n_jobs": self.n_jobs,
-        }
-        options = SelectionOptions.of(with_defaults(select, given), keeps_identifiers=True)
+        given = self.get_params()
+        options = _Options(target=target if given.pop("supervised") else None, **given)
         table = Table(frame.set_axis(names, axis=1), np.arange(len(frame)), [], set())
         self.selection_ = select_with(table, options)
         skipped = self.selection_.skipped

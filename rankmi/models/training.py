@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,11 @@ from rankmi.arrays import Array
 from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import TableLike, Values, as_table
 from rankmi.attributes.prepare import Attributes, prepare
-from rankmi.attributes.roles import target_column
+from rankmi.attributes.roles import Target, target_column
+from rankmi.engine.runners import threads
 from rankmi.errors import InputError, require_choice
+from rankmi.measures.agreement import Agreements
+from rankmi.measures.problem import Problem
 from rankmi.models.base import per_row, require_positive
 from rankmi.models.features import as_numbers
 from rankmi.models.link import CumulativeLink
@@ -21,8 +24,8 @@ from rankmi.models.svor import KERNELS, SVOR
 from rankmi.models.usvor import USVOR
 from rankmi.names import Name, counted, find, quoted
 from rankmi.selection.choice import K, Rule
-from rankmi.selection.choice_options import SelectionOptions
-from rankmi.selection.pipeline import on_scores, picker_for
+from rankmi.selection.choice_options import ChoiceKeywords, ChoiceOptions, Method
+from rankmi.selection.pipeline import method_for, on_scores
 
 Model = Literal["link", "svor", "usvor"]
 MODELS: tuple[Model, ...] = get_args(Model)
@@ -30,15 +33,23 @@ _MOST_GRADES = 30
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelOptions(SelectionOptions):
+class ModelOptions(ChoiceOptions):
     """With those of the ordinal models."""
 
-    supervised: bool = False
-    link: Literal["logit", "probit"] = "logit"
-    kernel: Literal["linear", "rbf"] = "linear"
-    C: float | None = None
-    gamma: float | str = "scale"
-    delta: float | str | Values = 0.1
+    target: Annotated[
+        Target, "The known grades, by column or as values. Rows with none are left out."
+    ] = None
+    supervised: Annotated[bool, "Let the selection see the target."] = False
+    link: Annotated[Literal["logit", "probit"], 'For the "link" model; or "probit".'] = "logit"
+    kernel: Annotated[Literal["linear", "rbf"], 'For "svor" and "usvor"; or "rbf".'] = "linear"
+    C: Annotated[
+        float | None, 'The cost of errors; lower is smoother. Usually 1, and for "link" no penalty.'
+    ] = None
+    gamma: Annotated[float | str, "The sharpness of the RBF kernel."] = "scale"
+    delta: Annotated[
+        float | str | Values,
+        'How far "usvor" may move a row, in standard deviations; or a column of that.',
+    ] = 0.1
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -51,6 +62,17 @@ class ModelOptions(SelectionOptions):
 
     def needed(self) -> list[Name]:
         return super().needed() + ([self.delta] if isinstance(self.delta, str) else [])
+
+
+class ModelKeywords(ChoiceKeywords, total=False):
+    supervised: bool
+    link: Literal["logit", "probit"]
+    kernel: Literal["linear", "rbf"]
+    C: float | None
+    gamma: float | str
+    delta: float | str | Values
+    k: K
+    method: Method
 
 
 @dataclass(frozen=True)
@@ -75,7 +97,8 @@ def select_for_model(attributes: Attributes, options: ModelOptions) -> tuple[lis
         return list(range(width)), []
     if not options.supervised:
         attributes = replace(attributes, target=None)
-    _, picker = picker_for(attributes, options)
+    problem = Problem.of(attributes, threads(options.n_jobs))
+    picker = method_for(options.method, problem)(Agreements(problem))
     chosen = Rule(options.k).applied(picker).chosen
     return chosen, on_scores(picker, chosen)
 

@@ -44,9 +44,14 @@ class Plan:
     left_out: dict[Name, str]
     notes: list[str]
 
+    @property
+    def is_learnt(self) -> bool:
+        """Whether the rows give any of the weights."""
+        return not set(self.in_use) <= {*self.weigh_one, *self.given}
+
 
 def plan_for(data: TableLike, options: RankingOptions) -> Plan:
-    attributes = attributes_of(data, options)
+    attributes = attributes_of(data, options, options.target)
     if options.time is None:
         check_one_period(
             attributes.table, attributes.label, named_exactly(options.named(), attributes.names)

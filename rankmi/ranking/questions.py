@@ -12,7 +12,7 @@ from rankmi.attributes.words import direction_by_name
 from rankmi.errors import InputError
 from rankmi.measures.correlation import sample_of
 from rankmi.names import Name, as_list, listed, quoted
-from rankmi.selection.choice_options import SelectionOptions
+from rankmi.selection.choice_options import DirectedOptions
 from rankmi.selection.directions import Directions
 from rankmi.selection.orientation import WORDS
 from rankmi.spelling import in_shell, option, printable
@@ -44,7 +44,7 @@ class Unsettled(InputError):
     questions: list[Question]
 
 
-def unsettled(questions: list[Question], options: SelectionOptions) -> Unsettled:
+def unsettled(questions: list[Question], options: DirectedOptions) -> Unsettled:
     lines = []
     for question in questions[:MOST_QUESTIONS]:
         lines.append(f"{question.text} Add one of these:")
@@ -59,7 +59,7 @@ def unsettled(questions: list[Question], options: SelectionOptions) -> Unsettled
     return error
 
 
-def _spelt(answer: Answer, options: SelectionOptions) -> str:
+def _spelt(answer: Answer, options: DirectedOptions) -> str:
     """A flag may repeat, but a keyword must hold what it had."""
     earlier = [] if in_shell() else as_list(getattr(options, answer.keyword))
     return option(answer.keyword, [*earlier, answer.name] if earlier else answer.name)

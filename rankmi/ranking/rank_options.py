@@ -1,23 +1,19 @@
 """The options of a ranking."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Annotated, get_args
 
-import pandas as pd
-
+from rankmi.attributes.roles import Target
 from rankmi.errors import InputError, require_choice, require_count
 from rankmi.files import FilePath
 from rankmi.names import Name, as_list, named_exactly
-from rankmi.options import non_defaults, values_of
-from rankmi.scoring.rules import Aggregate, Fill, Rules, ScaleKind
-from rankmi.scoring.shares import Weight, weight_of
-from rankmi.selection.choice import K
-from rankmi.selection.choice_options import SelectionOptions
+from rankmi.options import non_defaults
+from rankmi.scoring.draws import Variation
+from rankmi.scoring.scoring_options import FrameworkLike, ScoringKeywords, ScoringOptions
+from rankmi.selection.choice_options import Method, SelectionKeywords, SelectionOptions
 from rankmi.spelling import option
 
-Variation = Literal["rows", "weights", "gaps", "scale"]
-FrameworkLike = FilePath | pd.DataFrame
 _SETTLED_BY_FRAMEWORK = ["k", "method", "target", "group"]
 _SETTLED_BY_BASIS = [
     "framework",
@@ -30,24 +26,19 @@ _SETTLED_BY_BASIS = [
 
 
 @dataclass(frozen=True, kw_only=True)
-class RankingOptions(SelectionOptions):
-    k: K = "auto"
-    framework: FrameworkLike | None = None
-    basis: FilePath | None = None
-    weight: Mapping[Name, float | str] | None = None
-    scale: ScaleKind | None = None
-    aggregate: Aggregate | None = None
-    fill: Fill | None = None
-    min_coverage: float | None = None
-    intervals: int | None = 0
-    vary: Variation | Sequence[Variation] = ()
-    compare: Name | None = None
+class RankingOptions(SelectionOptions, ScoringOptions):
+    basis: Annotated[
+        FilePath | None, "Score the rows by this file, which `Ranking.save` wrote."
+    ] = None
+    intervals: Annotated[int | None, "Give each rank a 90% interval, from this many draws."] = 0
+    vary: Annotated[
+        Variation | Sequence[Variation],
+        'What the intervals cover: "rows", "weights" and "gaps", or also "scale".',
+    ] = ()
+    compare: Annotated[Name | None, "A published rank or score, to compare the result with."] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        Rules(**self.given_rules)
-        for name, value in self._weight_items:
-            weight_of(name, value)
         self._check_intervals()
         if self.basis is not None:
             self._refuse(_SETTLED_BY_FRAMEWORK + _SETTLED_BY_BASIS, "basis")
@@ -85,28 +76,6 @@ class RankingOptions(SelectionOptions):
                 raise InputError(f"{option(keyword)} cannot go with a {owner}, which settles that.")
 
     @property
-    def given_rules(self) -> dict[str, Any]:
-        return {key: value for key, value in values_of(self, Rules).items() if value is not None}
-
-    @property
-    def rules(self) -> Rules:
-        return Rules(**self.given_rules)
-
-    @property
-    def given_weights(self) -> dict[Name, Weight]:
-        return {name: weight_of(name, value) for name, value in self._weight_items}
-
-    @property
-    def _weight_items(self) -> list[tuple[Name, object]]:
-        return [] if self.weight is None else list(self.weight.items())
-
-    def insisted(self) -> list[Name]:
-        return super().insisted() + [name for name, weight in self.given_weights.items() if weight]
-
-    def named(self) -> list[Name]:
-        return super().named() + list(self.given_weights.keys())
-
-    @property
     def variations(self) -> list[Variation]:
         wanted = as_list(self.vary) or get_args(Variation)[:3]
         return [kind for kind in get_args(Variation) if kind in wanted]
@@ -123,3 +92,13 @@ class RankingOptions(SelectionOptions):
 
     def set_aside(self) -> list[Name]:
         return as_list(self.compare)
+
+
+class RankingKeywords(SelectionKeywords, ScoringKeywords, total=False):
+    basis: FilePath | None
+    intervals: int | None
+    vary: Variation | Sequence[Variation]
+    compare: Name | None
+    method: Method
+    target: Target
+    framework: FrameworkLike | None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,15 @@ from rankmi.files import FilePath, check_destination
 from rankmi.frameworks.basis import save_basis
 from rankmi.names import told_apart
 from rankmi.ranking.comparison import Comparison
-from rankmi.ranking.rank_options import Variation
 from rankmi.results import Plottable, records
 from rankmi.scoring.composite import Composite
-from rankmi.scoring.draws import COVERED
+from rankmi.scoring.draws import COVERED, Variation
 from rankmi.scoring.indicator import Indicator
 from rankmi.scoring.periods import Periods
 from rankmi.selection.orientation import WORDS, Orientation
+
+if TYPE_CHECKING:
+    from rankmi.drawing.canvas import Axes, Sheet
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -179,6 +181,12 @@ class Ranking(Plottable):
         )
         intervals = [self.what_intervals_cover] if "rank_low" in self.table else []
         return [f"Weights: {'; '.join(weights)}", self.orientation.sentence, *intervals]
+
+    def draw(self, sheet: "Sheet") -> "Axes":
+        from rankmi.drawing import figures
+
+        claim = "" if self.method == "framework" else self.orientation.claim
+        return figures.ranking_figure(self.to_frame(), self.periods, claim, sheet)
 
     def _fields(self) -> dict[str, Any]:
         titles = self._by_attribute([one.title for one in self._indicators], "title")

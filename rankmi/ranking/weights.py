@@ -12,9 +12,11 @@ from rankmi.errors import InputError
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.problem import Problem
 from rankmi.measures.robust import sharers_among
+from rankmi.names import Name
 from rankmi.ranking.plan import Plan
-from rankmi.scoring.composite import Composite, Origin, values_of
+from rankmi.scoring.composite import Composite, values_of
 from rankmi.scoring.formula import Formula
+from rankmi.scoring.index import Index, index_over
 from rankmi.scoring.indicator import Indicator
 from rankmi.scoring.rules import Rules
 from rankmi.scoring.shares import Weight, with_given
@@ -62,7 +64,7 @@ def _by_score(picker: Picker, places: list[int]) -> Array:
     return scores / scores.max() / sharers_among(picker.agreements, places)
 
 
-def composite_by_plan(plan: Plan, rules: Rules) -> tuple[Composite, Origin]:
+def index_by_plan(plan: Plan, rules: Rules, time: Name | None) -> Index:
     attributes = plan.attributes
     weights = Weigher.of(plan, plan.in_use).weights(plan.picker)
     if not weights.any():
@@ -88,4 +90,4 @@ def composite_by_plan(plan: Plan, rules: Rules) -> tuple[Composite, Origin]:
     formula = Formula(indicators, [], rules, plan.orientation, plan.picker.name, attributes.label)
     composite = Composite.learnt(formula, attributes, values_of(attributes, formula.names), {})
     notes = plan.notes + attributes.notes
-    return composite, Origin.of(attributes.without(plan.left_out), notes)
+    return index_over(attributes.without(plan.left_out), composite, notes, time)

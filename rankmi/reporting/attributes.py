@@ -42,7 +42,7 @@ def attributes(subject: Subject) -> dict[str, Any]:
         for column in subject.columns[:_MOST_SHOWN]
     }
     left_out = defaultdict(list)
-    for name in subject.index.origin.table.frame.columns:
+    for name in subject.index.table.frame.columns:
         if name not in subject.weights and name not in subject.withheld:
             left_out[_reason(subject, name)].append(name)
     return {
@@ -58,10 +58,10 @@ def attributes(subject: Subject) -> dict[str, Any]:
 
 
 def _source_of_weights(subject: Subject) -> str:
-    plan = subject.index.plan
+    plan = subject.plan
     if subject.options.basis is not None:
         return "basis"
-    if plan is None or not subject.index.is_learnt:
+    if plan is None or not plan.is_learnt:
         return "author"
     if plan.given:
         return "mixed"
@@ -72,7 +72,7 @@ def _source_of_weights(subject: Subject) -> str:
 
 def _reason(subject: Subject, name: Name) -> str:
     skipped = subject.ranking.skipped.get(name)
-    plan = subject.index.plan
+    plan = subject.plan
     if name in subject.formula.divided_by:
         return "Used only to divide others by"
     if skipped == "excluded":
@@ -91,6 +91,6 @@ def _why_excluded(subject: Subject, name: Name) -> str:
     options = subject.options
     if named_exactly(options.set_aside(), [name]):
         return "Kept aside, to compare the result with"
-    if subject.index.plan is None:
+    if subject.plan is None:
         return "No part of this index"
     return "Outside the group of attributes that was chosen"

@@ -23,7 +23,7 @@ _TRIED = COVERED | {"rows": "the weights that a random half of the rows leads to
 
 
 def groups(subject: Subject) -> dict[str, Any] | None:
-    plan = subject.index.plan
+    plan = subject.plan
     if plan is None or plan.attributes.target or len(plan.attributes.names) > _MOST_GROUPED:
         return None
     grouping = grouping_of(plan.attributes, plan.picker.agreements, Named(), None, subject.options)

@@ -23,7 +23,7 @@ _SIGNS = {"<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
 def headline(subject: Subject, audit: Audit | None) -> dict[str, Any]:
     ranks = subject.index.ranks[subject.rows]
     attributes = list(subject.attributes.values())
-    source = subject.index.origin.table.source
+    source = subject.index.table.source
     joins_groups = subject.groups and len(subject.outline) <= _MOST_JOINED
     return {
         "ranked": int(np.count_nonzero(ranks > 0)),
@@ -37,7 +37,7 @@ def headline(subject: Subject, audit: Audit | None) -> dict[str, Any]:
         "level_at_top": sum(math.isclose(one.share, attributes[0].share) for one in attributes),
         "movers": _movers(subject),
         "where": _conditions(source.where) if source else [],
-        "rows_left_out": subject.index.origin.table.rows_left_out,
+        "rows_left_out": subject.index.table.rows_left_out,
         "complete_rows_only": subject.options.missing == "drop",
         "group": subject.options.group,
         "turn": _turn(subject),

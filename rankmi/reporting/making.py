@@ -8,7 +8,6 @@ from rankmi.options import non_defaults
 from rankmi.ranking.rank_options import RankingOptions
 from rankmi.reporting.subject import Subject
 from rankmi.spelling import command_line
-from rankmi.tables.read_options import FileOptions
 
 _WITHHOLDING = ("exclude", "where_not", "drop_rows")
 
@@ -24,7 +23,7 @@ def making(subject: Subject, command: str | None) -> dict[str, Any]:
         "rank": _rank_command(subject, shown),
         "is_whole": shown == keywords,
         "command": command,
-        "is_selected": subject.index.plan is not None,
+        "is_selected": subject.plan is not None,
     }
 
 
@@ -49,7 +48,7 @@ def _for_readers(keywords: dict[str, Any], subject: Subject) -> dict[str, Any]:
 
 def _rank_command(subject: Subject, keywords: dict[str, Any]) -> str:
     """For the shell if files gave everything, and else for Python."""
-    source = subject.index.origin.table.source
+    source = subject.index.table.source
     if source and not source.is_open and GIVEN_IN_PYTHON not in keywords.values():
         return command_line("rank", file_name(source), keywords)
     arguments = ["data"]
@@ -60,11 +59,9 @@ def _rank_command(subject: Subject, keywords: dict[str, Any]) -> str:
 
 def _keywords(subject: Subject) -> dict[str, Any]:
     """Those that `rank` needs, as the provenance spells them."""
-    source = subject.index.origin.table.source
     used = subject.ranking.provenance["options"]
-    needed = list(non_defaults(source, FileOptions)) if source else []
-    needed += non_defaults(subject.options, RankingOptions)
-    unneeded = {"stability"}
+    needed = list(non_defaults(subject.options, RankingOptions))
+    unneeded = set()
     if used["intervals"]:
         needed.append("intervals")
     else:

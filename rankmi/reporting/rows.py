@@ -59,7 +59,7 @@ def rows(subject: Subject) -> dict[str, Any]:
         "kinds": {"goalposts" if one.goalposts else one.kind for one in formula.indicators},
         "aggregates": formula.scorer.aggregates,
         "rules": formula.rules,
-        "is_by_basis": subject.index.origin.basis is not None,
+        "is_by_basis": subject.index.basis is not None,
         "has_intervals": "rank_low" in ranking.table,
         "has_published": ranking.comparison is not None,
         "periods": ranking.periods,

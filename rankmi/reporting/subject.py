@@ -11,6 +11,7 @@ from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import as_ids
 from rankmi.names import Name, named_exactly
 from rankmi.once import once
+from rankmi.ranking.plan import Plan
 from rankmi.ranking.rank_options import RankingOptions
 from rankmi.ranking.result import Ranking
 from rankmi.reporting.outline import Part, flattened, parts_of
@@ -24,6 +25,7 @@ from rankmi.text import as_written, shown_labels
 @dataclass(frozen=True)
 class Subject:
     index: Index
+    plan: Plan | None  # unless a framework or a basis made the index
     ranking: Ranking
     stability: dict[Name, float]  # the share of half-samples that choose each attribute
     options: RankingOptions
@@ -36,7 +38,7 @@ class Subject:
 
     @property
     def file_name(self) -> str:
-        source = self.index.origin.table.source
+        source = self.index.table.source
         return (
             os.path.basename(source) if source and source.path != "-" and not source.is_open else ""
         )
@@ -87,9 +89,9 @@ class Subject:
     @once
     def withheld(self) -> set[Name]:
         """The columns that the author left out, whose very names may be private."""
-        table = self.index.origin.table
+        table = self.index.table
         left_out = self.options.left_out(list(table.frame.columns)) - set(self.formula.names)
-        shown = [*self.options.set_aside(), self.index.origin.label]
+        shown = [*self.options.set_aside(), self.index.label]
         return left_out - set(named_exactly(shown, list(left_out)))
 
     def is_withheld(self, name: Name) -> bool:
@@ -99,7 +101,7 @@ class Subject:
         """The ranks that are compared with, as they were printed."""
         comparison = self.ranking.comparison
         assert comparison is not None
-        column = self.index.origin.table.frame[comparison.name].iloc[rows]
+        column = self.index.table.frame[comparison.name].iloc[rows]
         ranks = comparison.published_ranks[rows]
         is_printed = sortable(column) is None and has_rank_name(comparison.name)
         texts = as_cells(column) if is_printed else list(map(as_written, ranks.tolist()))
@@ -108,6 +110,4 @@ class Subject:
     def labels(self, rows: Array) -> list[str]:
         every = self.index.labels
         ids = as_ids(None if every is None else every.iloc[rows], len(rows))
-        return shown_labels(
-            pd.DataFrame({"row": self.index.origin.table.positions[rows], "id": ids})
-        )
+        return shown_labels(pd.DataFrame({"row": self.index.table.positions[rows], "id": ids}))

@@ -11,7 +11,7 @@ from rankmi.arrays import Array
 from rankmi.attributes.encoding import sortable
 from rankmi.errors import InputError
 from rankmi.names import Name, folded, listed, quoted
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 from rankmi.tables.dates import is_date_text
 
 Order = tuple[int, ...]  # the places of the periods, earliest first
@@ -29,7 +29,7 @@ def in_time_order(name: Name, periods: pd.Series) -> Array:
     orders = {(0,)} if len(texts) == 1 else _by_month(texts) or _by_date(texts) or _by_number(texts)
     if len(orders) == 1:
         return np.array(orders.pop())
-    way_on = file_option("order", {name: ["FIRST", "...", "LAST"]})
+    way_on = option("order", {name: ["FIRST", "...", "LAST"]})
     raise InputError(
         f"The order of the periods in {quoted(name)} is not plain: {listed(periods, 12)}. List "
         f"them with {way_on}, or write them as years or as 2024-01-31."

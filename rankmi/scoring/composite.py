@@ -15,7 +15,6 @@ from rankmi.once import once
 from rankmi.scoring.formula import Formula
 from rankmi.scoring.indicator import ratio
 from rankmi.scoring.rules import Fill
-from rankmi.tables.read import Table
 
 
 @dataclass(frozen=True)
@@ -116,24 +115,6 @@ class Saved:
         tie = TIE * (np.abs(self.scores).max(initial=0) if is_unscaled else 1)
         at_most = np.searchsorted(np.sort(self.scores), scores + tie, side="right")
         return np.where(np.isnan(scores), np.nan, 1 + len(self.scores) - at_most)
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The table behind a composite. Results keep none of it."""
-
-    table: Table
-    rows: int  # that take part
-    label: Name | None
-    skipped: dict[Name, str]
-    notes: list[str]
-    basis: Saved | None = None
-
-    @classmethod
-    def of(cls, attributes: Attributes, notes: list[str]) -> "Origin":
-        return cls(
-            attributes.table, len(attributes.rows), attributes.label, attributes.skipped, notes
-        )
 
 
 def on_every_row(values: Array, attributes: Attributes) -> Array:

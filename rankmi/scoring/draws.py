@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.measures.correlation import Blend
-from rankmi.ranking.rank_options import Variation
 from rankmi.scoring.composite import Composite, fill_of
 from rankmi.scoring.rules import ScaleKind
+
+Variation = Literal["rows", "weights", "gaps", "scale"]
 
 _WEIGHT_SPREAD = 0.25
 _DONOR_SHARE = 1 / 5

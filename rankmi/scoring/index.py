@@ -1,45 +1,42 @@
 """An index laid over a table, checked, with its rows ranked: what rank, audit and report share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.attributes.frames import TableLike, row_labels, row_name
+from rankmi.attributes.frames import row_labels, row_name
+from rankmi.attributes.known import Known
+from rankmi.attributes.prepare import Attributes
 from rankmi.engine.progress import tracked
 from rankmi.errors import InputError
-from rankmi.frameworks.basis import composite_by_basis
-from rankmi.frameworks.building import composite_by_framework
 from rankmi.names import Name, counted, listed, quoted
-from rankmi.ranking.plan import Plan, plan_for
-from rankmi.ranking.rank_options import RankingOptions
-from rankmi.ranking.weights import composite_by_plan
-from rankmi.scoring.composite import Composite, Origin
+from rankmi.scoring.composite import Composite, Saved
 from rankmi.scoring.formula import Formula
 from rankmi.scoring.periods import Periods, check_one_period, periods_of
 from rankmi.scoring.rules import Rules
 from rankmi.scoring.scales import LARGEST
 from rankmi.scoring.scorer import Scores
-from rankmi.spelling import file_option, option
+from rankmi.spelling import option
+from rankmi.tables.read import Table
 
 
 @dataclass(frozen=True)
 class Index:
     composite: Composite
-    origin: Origin
-    plan: Plan | None  # unless a framework or a basis made it
+    table: Table
+    rows: int  # that take part
+    label: Name | None
+    skipped: dict[Name, str]
+    basis: Saved | None
     labels: pd.Series | None
     periods: Periods
     scores: Scores
     ranks: Array
     notes: list[str]
-
-    @property
-    def is_learnt(self) -> bool:
-        """Whether the rows gave the weights."""
-        plan = self.plan
-        return plan is not None and not set(plan.in_use) <= {*plan.weigh_one, *plan.given}
 
     def ranks_by(self, scores: Array) -> Array:
         """Of the rows that have a rank of their own, so that the others displace none."""
@@ -57,39 +54,45 @@ class Index:
         return pd.DataFrame(moves, nodes, ["mean", "most"], dtype=float)
 
 
-def index_of(data: TableLike, options: RankingOptions) -> Index:
-    plan = None
-    if options.basis is not None:
-        composite, origin = composite_by_basis(data, options.basis, options)
-    elif options.framework is not None:
-        composite, origin = composite_by_framework(data, options)
-    else:
-        plan = plan_for(data, options)
-        composite, origin = composite_by_plan(plan, options.rules)
-    return index_from(composite, origin, options.time, plan)
-
-
-def index_from(
-    composite: Composite, origin: Origin, time: Name | None, plan: Plan | None = None
+def index_over(
+    taken: Attributes | Known,
+    composite: Composite,
+    notes: list[str],
+    time: Name | None,
+    basis: Saved | None = None,
 ) -> Index:
+    """`taken` says which rows and columns of the table take part."""
     formula = composite.formula
-    _check_values(composite, origin)
-    labels = row_labels(origin.table.frame, origin.label)
-    periods = Periods.one(len(origin.table.frame))
-    notes = list(origin.notes)
-    if time is not None:
-        periods = periods_of(origin, time, labels)
-    elif plan is None:  # a plan checks before it asks
-        check_one_period(origin.table, origin.label, formula.names)
+    table = taken.table
+    name_of = partial(row_name, table, taken.label)
+    _check_values(composite, name_of)
+    labels = row_labels(table.frame, taken.label)
+    if time is None:
+        check_one_period(table, taken.label, formula.names)
+        periods = Periods.one(len(table.frame))
+    else:
+        periods = periods_of(table, taken.label, time)
     scores = formula.scorer.scores(composite.standings)
     factors = _under_geometric_means(composite, scores)
-    _check_not_negative(factors, origin)
+    _check_not_negative(factors, name_of)
     ranks = periods.ranks(scores.score, formula.is_unscaled)
-    notes = _on_zeros(factors, formula) + notes + _on_unranked(formula.rules, origin, ranks)
-    return Index(composite, origin, plan, labels, periods, scores, ranks, notes)
+    rows = len(taken.rows)
+    return Index(
+        composite=composite,
+        table=table,
+        rows=rows,
+        label=taken.label,
+        skipped=taken.skipped,
+        basis=basis,
+        labels=labels,
+        periods=periods,
+        scores=scores,
+        ranks=ranks,
+        notes=_on_zeros(factors, formula) + notes + _on_unranked(formula.rules, rows, ranks),
+    )
 
 
-def _check_values(composite: Composite, origin: Origin) -> None:
+def _check_values(composite: Composite, name_of: Callable[[int], str]) -> None:
     for place, indicator in enumerate(composite.formula.indicators):
         if not indicator.weight:
             continue
@@ -98,19 +101,21 @@ def _check_values(composite: Composite, origin: Origin) -> None:
         if indicator.transform:
             is_unusable = ~np.isnan(ratios) & ~(treated > -np.inf)
             way_on = f"{indicator.transform} cannot take. Mend it, or give goalposts that clip it."
-            _refuse_any(is_unusable, indicator.name, ratios, origin, way_on)
+            _refuse_any(is_unusable, indicator.name, ratios, name_of, way_on)
         if indicator.kind != "percentile":
             way_on = (
                 f"{option('scale', indicator.kind)} cannot take. Use "
-                f"{option('scale', 'percentile')}, or {file_option('na_values')}."
+                f"{option('scale', 'percentile')}, or {option('na_values')}."
             )
-            _refuse_any(np.abs(treated) > LARGEST, indicator.name, ratios, origin, way_on)
+            _refuse_any(np.abs(treated) > LARGEST, indicator.name, ratios, name_of, way_on)
 
 
-def _refuse_any(is_unusable: Array, name: Name, values: Array, origin: Origin, why: str) -> None:
+def _refuse_any(
+    is_unusable: Array, name: Name, values: Array, name_of: Callable[[int], str], why: str
+) -> None:
     if is_unusable.any():
         row = int(is_unusable.argmax())
-        label = row_name(origin.table, origin.label, row)
+        label = name_of(row)
         raise InputError(f"Column {quoted(name)} is {values[row]:g} for {label}, which {why}")
 
 
@@ -125,10 +130,10 @@ def _under_geometric_means(composite: Composite, scores: Scores) -> dict[Name, A
     return {formula.nodes[node].name: every[node] for node in np.flatnonzero(enters)}
 
 
-def _check_not_negative(factors: dict[Name, Array], origin: Origin) -> None:
+def _check_not_negative(factors: dict[Name, Array], name_of: Callable[[int], str]) -> None:
     for name, standings in factors.items():
         if (standings < 0).any():
-            label = row_name(origin.table, origin.label, int(np.argmax(standings < 0)))
+            label = name_of(int(np.argmax(standings < 0)))
             raise InputError(
                 f"{quoted(name)} gives {label} a negative standing, which a geometric mean "
                 f"cannot take. Use {option('scale', 'percentile')}."
@@ -146,8 +151,8 @@ def _on_zeros(factors: dict[Name, Array], formula: Formula) -> list[str]:
     return [f"{note} {option('scale', 'percentile')} has no zero."]
 
 
-def _on_unranked(rules: Rules, origin: Origin, ranks: Array) -> list[str]:
-    unranked = origin.rows - int(np.count_nonzero(ranks > 0))
+def _on_unranked(rules: Rules, rows: int, ranks: Array) -> list[str]:
+    unranked = rows - int(np.count_nonzero(ranks > 0))
     if not unranked:
         return []
     least = "half" if rules.min_coverage == 0.5 else f"{rules.min_coverage:.0%}"

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.attributes.frames import row_name
+from rankmi.attributes.frames import row_labels, row_name
 from rankmi.attributes.roles import stacked_years
 from rankmi.attributes.ties import places
 from rankmi.errors import InputError
 from rankmi.names import Name, find, quoted
 from rankmi.scoring.chronology import in_time_order
-from rankmi.scoring.composite import Origin
-from rankmi.spelling import file_option, option
+from rankmi.spelling import option
 from rankmi.tables.doubts import doubt
 from rankmi.tables.read import Table
 
@@ -68,14 +67,14 @@ def in_both(earlier: Array, later: Array, labels: Array, ranks: Array) -> tuple[
     return earlier[first], later[second]
 
 
-def periods_of(origin: Origin, wanted: Name, labels: pd.Series | None) -> Periods:
-    table = origin.table
+def periods_of(table: Table, label: Name | None, wanted: Name) -> Periods:
+    labels = row_labels(table.frame, label)
     name = find(wanted, list(table.frame.columns))
     column = table.frame[name].reset_index(drop=True)
     if labels is None:
         raise InputError(f"To follow rows over time, name their labels with {option('id')}.")
     if column.isna().any():
-        row = row_name(table, origin.label, int(column.isna().argmax()))
+        row = row_name(table, label, int(column.isna().argmax()))
         raise InputError(f"Column {quoted(name)} gives no period for {row}.")
     is_repeat = pd.DataFrame({"label": labels, "period": column}).duplicated() & labels.notna()
     if is_repeat.any():
@@ -103,7 +102,7 @@ def check_one_period(table: Table, label: Name | None, in_use: Collection[Name])
     for name in stacked if label is not None else []:
         years = table.frame[name]
         if name not in in_use and (years.groupby(table.frame[label]).nunique() > 1).any():
-            latest = file_option("where", {name: _plain(years.max())})
+            latest = option("where", {name: _plain(years.max())})
             raise doubt(
                 f"The same rows come in several years of {quoted(name)}. Rank within each with "
                 f"{option('time', name)}, or pick one with {latest}."

@@ -1,7 +1,7 @@
 """`groups`: the several things that a table measures."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,22 +10,24 @@ from rankmi.attributes.frames import TableLike, name_index
 from rankmi.attributes.percentiles import percentiles
 from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.provenance import provenance_of
-from rankmi.attributes.table_options import MissingRule
-from rankmi.engine.runners import Client, runner_for
+from rankmi.engine.runners import runner_for
 from rankmi.errors import require_count, warn
-from rankmi.keywords import describe
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.correlation import fits_with_rest, reliability
 from rankmi.measures.partition import partition
 from rankmi.measures.problem import Problem
-from rankmi.names import ColumnNames, Name, counted, listed
+from rankmi.names import Name, counted, listed
+from rankmi.options import describe
 from rankmi.results import Plottable, plain_values, records
-from rankmi.selection.choice_options import SelectionOptions
+from rankmi.selection.choice_options import DirectedKeywords, DirectedOptions
 from rankmi.selection.directions import Directions, Kin, directions_of, outsiders_of
 from rankmi.selection.named import Named, named_directions
 from rankmi.selection.orientation import WORDS
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import GROUP_SUFFIX, attributes_of, by_centrality
+
+if TYPE_CHECKING:
+    from rankmi.drawing.canvas import Axes, Sheet
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -84,6 +86,11 @@ class Grouping(Plottable):
             "lower. The other blanks then follow."
         ]
 
+    def draw(self, sheet: "Sheet") -> "Axes":
+        from rankmi.drawing import figures
+
+        return figures.groups_figure(self.agreement, self.groups, sheet)
+
     def _fields(self) -> dict[str, Any]:
         alphas = plain_values(self.reliability.tolist())
         return {
@@ -95,28 +102,15 @@ class Grouping(Plottable):
         }
 
 
+@dataclass(frozen=True, kw_only=True)
+class GroupsOptions(DirectedOptions):
+    count: Annotated[int | None, "Look for this many groups, not for all that stand out."] = None
+
+
 def groups(
-    data: TableLike,
-    count: int | None = None,
-    *,
-    higher_is_better: ColumnNames = (),
-    lower_is_better: ColumnNames = (),
-    id: Name | None = None,
-    columns: ColumnNames = None,
-    exclude: ColumnNames = (),
-    time: Name | None = None,
-    missing: MissingRule = "pairwise",
-    min_overlap: int | None = None,
-    n_jobs: int | None = None,
-    client: Client | None = None,
+    data: TableLike, count: int | None = None, **options: Unpack[DirectedKeywords]
 ) -> Grouping:
     """Find the groups of attributes that each measure one thing.
-
-    Parameters
-    ----------
-    count : int, optional
-        Look for this many groups. By default, for as many as stand out from noise.
-    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -132,19 +126,20 @@ def groups(
     >>> sorted(groups("sample_data/countries.csv").groups["population group"])
     ['area', 'internet_users', 'population']
     """
-    options = SelectionOptions.of(locals())
+    wanted = GroupsOptions(count=count, **options)
     if count is not None:
         require_count("count", count, 1)
-    runner = runner_for(n_jobs, client)
-    attributes = attributes_of(data, options)
-    named = named_directions(attributes, options)
+    runner = runner_for(wanted.n_jobs, wanted.client)
+    attributes = attributes_of(data, wanted)
     agreements = Agreements(Problem.of(attributes, runner))
-    grouping = grouping_of(attributes, agreements, named, count, options)
+    grouping = grouping_of(
+        attributes, agreements, named_directions(attributes, wanted), count, wanted
+    )
     warn(grouping.warnings)
     return grouping
 
 
-describe(groups)
+describe(groups, GroupsOptions)
 
 
 @dataclass(frozen=True)
@@ -163,7 +158,7 @@ def grouping_of(
     agreements: Agreements,
     named: Named,
     count: int | None,
-    options: SelectionOptions,
+    options: DirectedOptions,
 ) -> Grouping:
     parts = partition(agreements, count)
     outsiders = outsiders_of(attributes, named)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from rankmi.attributes.prepare import Attributes
 from rankmi.errors import InputError
 from rankmi.names import Name, as_list, named_exactly, quoted
-from rankmi.selection.choice_options import SelectionOptions
+from rankmi.selection.choice_options import DirectedOptions
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Named:
     outside: dict[Name, int] = field(default_factory=dict)  # of the target, or a column set aside
 
 
-def named_directions(attributes: Attributes, options: SelectionOptions) -> Named:
+def named_directions(attributes: Attributes, options: DirectedOptions) -> Named:
     given = [(name, 1) for name in as_list(options.higher_is_better)]
     given += [(name, -1) for name in as_list(options.lower_is_better)]
     skipped = list(attributes.skipped)

@@ -1,5 +1,6 @@
 """Which end of the whole comes first, and what said so."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -7,6 +8,8 @@ from rankmi.names import Name, quoted
 
 Reason = Literal["named", "target", "rank", "word", "none", "guess"]  # a stored basis may guess
 WORDS = {1: "higher", -1: "lower"}
+DIRECTIONS = {1: "↑ higher", -1: "↓ lower"}
+_RELATIONS = {1: "+ with", -1: "- against", 0: "?"}
 _CLUES = {
     "named": "as you named",
     "target": "as it is the target",
@@ -41,4 +44,16 @@ class Orientation:
         name = quoted(self.name)
         if self.reason == "none":
             return f"Directions are with or against {name}: nothing says which end comes first."
-        return f"{WORDS[self.direction].capitalize()} {name} comes first, {_CLUES[self.reason]}."
+        return f"{self.claim}, {_CLUES[self.reason]}."
+
+    @property
+    def claim(self) -> str:
+        return f"{WORDS[self.direction].capitalize()} {quoted(self.name)} comes first"
+
+
+def direction_words(
+    directions: Iterable[Any], is_settled: Iterable[Any], top_sign: int
+) -> list[str]:
+    """Higher or lower where something says which comes first; else with or against the top."""
+    pairs = zip(directions, is_settled, strict=True)
+    return [DIRECTIONS[sign] if known else _RELATIONS[sign * top_sign] for sign, known in pairs]

@@ -6,13 +6,14 @@ import numpy as np
 
 from rankmi.attributes.frames import TableLike
 from rankmi.attributes.prepare import Attributes, prepare
+from rankmi.attributes.roles import Target
 from rankmi.attributes.ties import tie_groups
 from rankmi.engine.runners import runner_for
 from rankmi.errors import InputError
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.problem import Problem
 from rankmi.names import Name, listed, named_exactly, quoted
-from rankmi.selection.choice_options import SelectionOptions
+from rankmi.selection.choice_options import DirectedOptions, Method, SelectionOptions
 from rankmi.selection.giveaways import without_giveaways
 from rankmi.selection.methods import METHODS
 from rankmi.selection.picker import Picker, Quick
@@ -22,27 +23,35 @@ from rankmi.tables.read import Table
 GROUP_SUFFIX = " group"
 
 
-def attributes_of(data: TableLike | Table, options: SelectionOptions) -> Attributes:
-    attributes = prepare(data, options, options.target)
+def attributes_of(
+    data: TableLike | Table, options: DirectedOptions, target: Target = None
+) -> Attributes:
+    attributes = prepare(data, options, target)
     if not options.skips_identifiers:
         return attributes
     return without_giveaways(attributes, set(named_exactly(options.insisted(), attributes.names)))
 
 
-def picker_for(attributes: Attributes, options: SelectionOptions) -> tuple[Attributes, Picker]:
+def picker_for(
+    attributes: Attributes, options: SelectionOptions, quick: bool = False
+) -> tuple[Attributes, Picker]:
     """With `group`, the attributes come back narrowed to it."""
-    method = METHODS[options.method]
-    if attributes.target and not method.seeks_one_thing:
-        raise InputError(
-            "The cover method stands in for the whole table, so it takes no target. For a few "
-            f"distinct attributes that predict one, use {option('method', 'mrmr')}."
-        )
     problem = Problem.of(attributes, runner_for(options.n_jobs, options.client))
     if options.group is not None:
         attributes = attributes.only(_group_of(options.group, attributes, problem))
         problem = replace(problem, columns=attributes.columns)
-    quick = Quick(options.count or len(attributes.names), options.seed) if options.quick else None
-    return attributes, method(Agreements(problem), quick, is_one_group=options.group is not None)
+    leave = Quick(options.count or len(attributes.names), options.seed) if quick else None
+    method = method_for(options.method, problem)
+    return attributes, method(Agreements(problem), leave, is_one_group=options.group is not None)
+
+
+def method_for(name: Method, problem: Problem) -> type[Picker]:
+    if problem.target and not METHODS[name].seeks_one_thing:
+        raise InputError(
+            "The cover method stands in for the whole table, so it takes no target. For a few "
+            f"distinct attributes that predict one, use {option('method', 'mrmr')}."
+        )
+    return METHODS[name]
 
 
 def _group_of(wanted: Name, attributes: Attributes, problem: Problem) -> list[int]:

@@ -1,7 +1,8 @@
 """`select`: rank the attributes and keep k."""
 
 from dataclasses import dataclass
-from typing import Any
+from numbers import Real
+from typing import Annotated, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,148 +12,63 @@ from rankmi.attributes.frames import TableLike, name_index
 from rankmi.attributes.prepare import Attributes
 from rankmi.attributes.provenance import provenance_of
 from rankmi.attributes.roles import Target
-from rankmi.attributes.table_options import MissingRule
-from rankmi.engine.runners import Client
-from rankmi.errors import warn
-from rankmi.keywords import describe
+from rankmi.errors import InputError, must_be, require_count, warn
 from rankmi.measures.robust import MOST_HELD
-from rankmi.names import ColumnNames, Name, listed
-from rankmi.results import Plottable, records
+from rankmi.names import Name, listed
+from rankmi.options import describe
 from rankmi.selection.choice import K, Rule, stability_of
-from rankmi.selection.choice_options import Method, SelectionOptions
+from rankmi.selection.choice_options import (
+    DirectedKeywords,
+    Method,
+    SelectionKeywords,
+    SelectionOptions,
+)
 from rankmi.selection.directions import Kin, by_target, directions_of, outsiders_of
 from rankmi.selection.named import Named, named_directions
 from rankmi.selection.orientation import Orientation
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import attributes_of, leader_of, on_scores, picker_for
+from rankmi.selection.result import Selection
 from rankmi.spelling import option
 from rankmi.tables.read import Table
 
 _COPIES_SOUGHT = 100  # without all pairs at hand, for this many of the selected
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Selection(Plottable):
-    """What `select` returns. Each Series is indexed by attribute, best first.
+@dataclass(frozen=True, kw_only=True)
+class SelectOptions(SelectionOptions):
+    k: Annotated[
+        K, 'How many attributes to keep: a number, "auto" for a group, or None for all.'
+    ] = 5
+    quick: Annotated[bool, "On a wide table, score only the best k exactly."] = False
+    stability: Annotated[int | None, "Repeat the selection on this many half-samples."] = 0
+    max_correlation: Annotated[
+        float | None,
+        "Pass over an attribute whose Spearman correlation with a pick is beyond this.",
+    ] = None
 
-    Attributes
-    ----------
-    selected : list
-        The names kept, in order of choice; `k` is their number.
-    method : str
-    scores : Series
-    directions : Series
-        1 where higher comes first, -1 where lower does, and 0 if unknown. Where nothing says
-        which end comes first, 1 is with the top attribute and -1 against it.
-    direction_sure : Series
-        Whether the attribute agrees with the others well enough for that to be trusted.
-    orientation : Orientation
-        The `name` and `direction` of the column that turned the whole, if that was `assumed`,
-        and the `reason`: "named", "target", "rank", "word" or "none".
-    missing : Series
-        The number of gaps.
-    p_values, stability : Series or None
-        With k="auto", and with `stability`.
-    estimated : Series or None
-        With `quick`: whether the score is an estimate.
-    copies : dict or None
-        Each attribute's copies, under every method but "mean".
-    redundant_with : Series or None
-        With `max_correlation`: the pick that the attribute is too close to, or None.
-    picks : DataFrame or None
-        Under "cover", in order of choice: `name`, the share of the table `covered` so far, and the
-        attributes that it `stands_for`.
-    rows, skipped, warnings
-        The rows that took part, the reason for each other column, and the notes.
-
-    Examples
-    --------
-    >>> select("sample_data/simulated.csv", k=2).to_frame()["name"].tolist()
-    ['a2', 'a4', 'a1', 'a3', 'a5']
-    """
-
-    method: str
-    selected: list[Name]  # in order of choice
-    scores: pd.Series
-    directions: pd.Series
-    direction_sure: pd.Series
-    missing: pd.Series
-    p_values: pd.Series | None
-    stability: pd.Series | None
-    estimated: pd.Series | None
-    copies: dict[Name, list[Name]] | None
-    picks: pd.DataFrame | None
-    redundant_with: pd.Series | None
-    orientation: Orientation
-    is_settled: pd.Series  # whether the direction is named or follows a guide
-    top_sign: int  # that of the attributes that run with the top one
-
-    @property
-    def k(self) -> int:
-        return len(self.selected)
-
-    @property
-    def copy_sets(self) -> list[list[Name]]:
-        """The copies as disjoint sets, each best first."""
-        copies = self.copies or {}
-        place = {name: position for position, name in enumerate(self.scores.index.tolist())}
-        sets = []
-        seen: set[Name] = set()
-        for name in place:
-            if name in seen or not copies.get(name):
-                continue
-            members = {name}
-            waiting = [name]
-            while waiting:
-                linked = set(copies[waiting.pop()]) - members
-                members |= linked
-                waiting += linked
-            seen |= members
-            sets.append(sorted(members, key=place.__getitem__))
-        return sets
-
-    def to_frame(self) -> pd.DataFrame:
-        names = list(self.scores.index)
-        chosen = set(self.selected)
-        copies = None if self.copies is None else [list(map(str, self.copies[n])) for n in names]
-        columns = {
-            "name": [str(name) for name in names],
-            "rank": range(1, len(names) + 1),
-            "score": self.scores,
-            "direction": self.directions,
-            "selected": [name in chosen for name in names],
-            "missing": self.missing,
-            "p_value": self.p_values,
-            "stability": self.stability,
-            "copies": copies,
-            "direction_sure": self.direction_sure,
-            "estimated": self.estimated,
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("stability", self.stability or 0, 0)
+        limit = self.max_correlation
+        if limit is not None and not (isinstance(limit, Real) and 0 < limit <= 1):
+            raise must_be("max_correlation", "above 0 and at most 1", limit)
+        needing_all = {
+            option("method", "mrmr"): self.method == "mrmr",
+            option("k", "auto"): self.k == "auto",
+            option("max_correlation"): limit is not None,
         }
-        frame = pd.DataFrame(
-            {key: list(value) for key, value in columns.items() if value is not None}
-        )
-        if self.redundant_with is not None:
-            picks = [None if pick is None else str(pick) for pick in self.redundant_with]
-            frame["redundant_with"] = pd.Series(picks, dtype=object)
-        return frame
+        if self.quick and any(needing_all.values()):
+            raise InputError(
+                f"{option('quick', True)} scores only the best few exactly, and "
+                f"{max(needing_all, key=needing_all.__getitem__)} needs more. Leave out one."
+            )
 
-    def footnotes(self) -> list[str]:
-        return [self.orientation.sentence]
 
-    def _fields(self) -> dict[str, Any]:
-        fields = {
-            "method": self.method,
-            "k": self.k,
-            "selected": [str(name) for name in self.selected],
-            "orientation": self.orientation.to_dict(),
-            "attributes": records(self.to_frame()),
-        }
-        if self.picks is not None:
-            fields["picks"] = [
-                {"name": str(name), "covered": covered, "stands_for": list(map(str, others))}
-                for name, covered, others in self.picks.itertuples(index=False)
-            ]
-        return fields
+class SelectKeywords(SelectionKeywords, DirectedKeywords, total=False):
+    quick: bool
+    stability: int | None
+    max_correlation: float | None
 
 
 def select(
@@ -160,35 +76,9 @@ def select(
     k: K = 5,
     method: Method = "robust",
     target: Target = None,
-    *,
-    quick: bool = False,
-    stability: int | None = 0,
-    group: Name | None = None,
-    higher_is_better: ColumnNames = (),
-    lower_is_better: ColumnNames = (),
-    max_correlation: float | None = None,
-    id: Name | None = None,
-    columns: ColumnNames = None,
-    exclude: ColumnNames = (),
-    time: Name | None = None,
-    missing: MissingRule = "pairwise",
-    min_overlap: int | None = None,
-    n_jobs: int | None = None,
-    random_state: int = 0,
-    client: Client | None = None,
+    **options: Unpack[SelectKeywords],
 ) -> Selection:
     """Rank the attributes of a table, and keep k.
-
-    Parameters
-    ----------
-    stability : int
-        Repeat the selection on this many half-samples, to show how sure it is.
-    quick : bool
-        On a wide table, compare only the pairs that the best k need, and estimate the other
-        scores.
-    max_correlation : float, optional
-        Pass over an attribute whose Spearman correlation with an earlier pick is beyond this.
-    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -204,17 +94,19 @@ def select(
     >>> select("sample_data/graded.csv", k=3, exclude="stars").selected
     ['on_time', 'defects', 'audit']
     """
-    selection = select_with(data, SelectionOptions.of(locals()))
+    selection = select_with(data, SelectOptions(k=k, method=method, target=target, **options))
     warn(selection.warnings)
     return selection
 
 
-describe(select)
+describe(select, SelectOptions)
 
 
-def select_with(data: TableLike | Table, options: SelectionOptions) -> Selection:
+def select_with(data: TableLike | Table, options: SelectOptions) -> Selection:
     """Raises no warning."""
-    attributes, picker = picker_for(attributes_of(data, options), options)
+    attributes, picker = picker_for(
+        attributes_of(data, options, options.target), options, options.quick
+    )
     named = named_directions(attributes, options)
     rule = _rule(attributes, options)
     choice = rule.applied(picker)
@@ -262,7 +154,7 @@ def select_with(data: TableLike | Table, options: SelectionOptions) -> Selection
     )
 
 
-def _rule(attributes: Attributes, options: SelectionOptions) -> Rule:
+def _rule(attributes: Attributes, options: SelectOptions) -> Rule:
     if options.max_correlation is None:
         return Rule(options.k)
     by_name = np.argsort(np.argsort([str(name) for name in attributes.names]))

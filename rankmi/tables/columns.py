@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from rankmi.errors import InputError
 from rankmi.names import Name, as_list, find, folded, listed, matching, named_exactly, quoted
-from rankmi.spelling import file_option, option
+from rankmi.spelling import option
 from rankmi.tables import cells
 from rankmi.tables.answers import usual_scale, without_labels
 from rankmi.tables.dates import is_date_text
@@ -177,7 +177,7 @@ def _numbers(raw: RawTable, name: Name, typed: TypedColumn, mark: str | None) ->
             f"or drop the column with {option('exclude')}."
         )
         if raw.positions is None and typed.is_stray.argmax() in raw.after_gap:
-            ways_on += f" If another table starts there, read one with {file_option('cells')}."
+            ways_on += f" If another table starts there, read one with {option('cells')}."
         raise fault(typed.is_stray, "is not a number like the rest", ways_on)
     if mark is None and len(typed.marks) == 2 and typed.punctuation:
         point, comma = (pd.Series(typed.values(mark), dtype=float) for mark in ".,")
@@ -185,14 +185,14 @@ def _numbers(raw: RawTable, name: Name, typed: TypedColumn, mark: str | None) ->
             raise fault(
                 (point != comma).to_numpy() & typed.is_number,
                 "may hold a decimal mark or a thousands separator, and the order depends on which",
-                f"Say which with {file_option('decimal', '.')} or {file_option('decimal', ',')}",
+                f"Say which with {option('decimal', '.')} or {option('decimal', ',')}",
             )
     mark = mark or min(".,", key=lambda mark: (typed.misfits(mark).sum(), mark not in typed.marks))
     if typed.misfits(mark).any():
         raise fault(
             typed.misfits(mark),
             f"is not a number with {quoted(mark)} as its decimal mark",
-            f"Mend the cell, check {file_option('decimal')}, "
+            f"Mend the cell, check {option('decimal')}, "
             f"or drop the column with {option('exclude')}.",
         )
     return typed.values(mark)
@@ -212,7 +212,7 @@ def ordered(
     is_unknown = np.array([key not in codes and key not in gaps for key in keys])[which]
     if is_unknown.any():
         problem = f"is not among the levels {listed(levels, 12)}"
-        ways_on = f"Add it to {file_option('order')} or to {file_option('na_values')}."
+        ways_on = f"Add it to {option('order')} or to {option('na_values')}."
         raise OddCells(name, as_cells(column), is_unknown, lines, problem, ways_on)
     mapped = np.array([codes.get(key, -1) for key in keys], np.int64)[which]
     return pd.Categorical.from_codes(mapped, pd.Index(levels), ordered=True)
@@ -222,7 +222,7 @@ def _as_gaps(strays: Iterable[str]) -> str:
     """The option that counts these cells as missing, with their spellings if they are few."""
     spellings = list(dict.fromkeys(cell.strip() for cell in strays))
     is_short = len(spellings) <= _MOST_GAP_SPELLINGS and max(map(len, spellings)) <= 40
-    return file_option("na_values", spellings if is_short else None)
+    return option("na_values", spellings if is_short else None)
 
 
 def on_numbers_in_text(name: Name, series: pd.Series) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from rankmi.errors import InputError
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 from rankmi.tables import limits
 from rankmi.tables.read_options import Source
 
@@ -24,7 +24,7 @@ _SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
 
 def _encoding_hint() -> str:
     return (
-        f"Name its encoding with {file_option('encoding')}, by its language: cp1252 (Western "
+        f"Name its encoding with {option('encoding')}, by its language: cp1252 (Western "
         "European), cp1250 (Central European), cp1251 (Cyrillic), cp932 (Japanese), gbk (Chinese) "
         "or cp949 (Korean). Excel's Unicode Text is utf-16."
     )
@@ -54,7 +54,7 @@ def opened(path: Path, encoding: str) -> Iterator[Iterator[str]]:
             if "BOM" in str(error):
                 raise InputError(
                     f"The file has no byte-order mark, so {encoding} cannot tell its byte order. "
-                    f"Use {file_option('encoding', f'{encoding}-le')}."
+                    f"Use {option('encoding', f'{encoding}-le')}."
                 ) from None
             raise NotText(
                 f"The file is not {encoding} text; it may be binary. {_encoding_hint()}"

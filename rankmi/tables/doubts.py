@@ -1,9 +1,9 @@
 """Where the rows or values have two readings, the reader stops. One option lets them pass."""
 
 from rankmi.errors import InputError
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 
 
 def doubt(cause: str) -> InputError:
     """`cause` names the option for the other reading."""
-    return InputError(f"{cause} {file_option('no_tidy', True)} takes the file as it stands.")
+    return InputError(f"{cause} {option('no_tidy', True)} takes the file as it stands.")

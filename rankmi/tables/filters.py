@@ -14,7 +14,7 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.names import Name, as_list, counted, find, listed, named_exactly, quoted
-from rankmi.spelling import COMPARISON, file_option, in_shell
+from rankmi.spelling import COMPARISON, in_shell, option
 from rankmi.tables import cells
 from rankmi.tables.columns import distinct_cells, typed_columns
 from rankmi.tables.doubts import doubt
@@ -64,7 +64,7 @@ def filtered(raw: RawTable, conditions: list[Condition], source: Source) -> RawT
         else:
             kept = _compared(raw, name, sign, condition, source)
         if not kept.any():
-            asked = file_option(condition.keyword, {condition.key: condition.values})
+            asked = option(condition.keyword, {condition.key: condition.values})
             held = listed(distinct_cells(raw.column(name))[1])
             raise InputError(f"No row is left by {asked}. That column holds {held}.")
         if sign is None and not source.no_tidy and _matches(entries, values)[1]:
@@ -121,7 +121,7 @@ def without_listed(raw: RawTable, source: Source, label: Name | None) -> RawTabl
         which, entries = distinct_cells(raw.column(name))
         matches, _ = _matches(entries, labels)
         if matches.all():
-            raise InputError(f"No row is left by {file_option('drop_rows')}.")
+            raise InputError(f"No row is left by {option('drop_rows')}.")
         if matches.any():
             if not source.no_tidy:
                 _require_all(labels, entries, f"in {quoted(name)}")

@@ -6,7 +6,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.names import Name, listed
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 from rankmi.tables.doubts import doubt
 
 _USUAL_CODES = (9, 88, 98, 99, 888, 998, 999, 9998, 9999, 99999, 999999)
@@ -54,7 +54,7 @@ def _refuse_far_off(numeric: dict[Name, Array]) -> None:
     distinct = sorted(set(codes.values()))
     raise doubt(
         f"In {listed(codes)}, {' or '.join(map(str, distinct))} lies far from the other values. "
-        f"If it marks a gap, use {file_option('na_values', distinct)}. If it is a real value,"
+        f"If it marks a gap, use {option('na_values', distinct)}. If it is a real value,"
     )
 
 

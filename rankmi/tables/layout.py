@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.errors import InputError
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 from rankmi.tables import limits
 from rankmi.tables.batches import in_batches, without_units
 from rankmi.tables.delimited import Record
@@ -110,12 +110,12 @@ class _Sample:
         if len(candidates) == 0:
             line = self.records[int(np.argmax(2 * fullness > fullness.max()))].line
             ways_on = (
-                f"Use {file_option('no_header', True)} if it is data, "
-                f"or {file_option('header_row', line)} if it is the header."
+                f"Use {option('no_header', True)} if it is data, "
+                f"or {option('header_row', line)} if it is the header."
             )
             if self.is_heading.any():
                 lower = f"A{self.records[self.is_heading.argmax()].line}:"
-                ways_on += f" If the table starts further down, use {file_option('cells', lower)}"
+                ways_on += f" If the table starts further down, use {option('cells', lower)}"
             raise InputError(f"Line {line} holds numbers where names were expected. {ways_on}")
 
         def merit(row: int) -> tuple[int, bool, bool]:

@@ -29,7 +29,7 @@ class LongForm:
     @property
     def sentence(self) -> str:
         spelt = [option(keyword, value) for keyword, value in self.options.items()]
-        options = " ".join(spelt) if in_shell() else f"read_table({', '.join(spelt)})"
+        options = (" " if in_shell() else ", ").join(spelt)
         return f"This is a long table, with a line for each indicator. {options} reads it as one."
 
 

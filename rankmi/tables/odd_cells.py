@@ -7,7 +7,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.names import Name, listed, quoted
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 
 _MOST_SPELLINGS = 5
 _MOST_CAUSES = 3
@@ -52,7 +52,7 @@ def all_of(faults: list[OddCells], first_line: int) -> InputError:
     if are_names and line is not None and line < first_line + _NEAR_THE_TOP:
         return InputError(
             f"Line {line} holds text in {len(faults):,} columns of numbers. If it is the header, "
-            f"use {file_option('header_row', line)}."
+            f"use {option('header_row', line)}."
         )
     by_cause = defaultdict(list)
     for fault in faults:

@@ -19,7 +19,8 @@ from rankmi.tables import delimited
 from rankmi.tables.batches import in_batches, plain_numbers
 from rankmi.tables.delimited import Record
 from rankmi.tables.layout import NO_ROWS, Layout, find_layout
-from rankmi.tables.numbers import END, EXACT_INTEGERS, SHORT, TypedColumn, joined, padded_width
+from rankmi.tables.numbers import END, EXACT_INTEGERS, TypedColumn, joined, padded_width
+from rankmi.tables.plain import plain_columns
 from rankmi.tables.read_options import Source
 from rankmi.tables.rows import Body
 
@@ -165,7 +166,9 @@ def _read(
             f"{start} ".encode() in b"\n" + chunk for start in "\n" + sep
         )
         frame = pd.read_csv(io.BytesIO(chunk), skipinitialspace=padded, **options)
-        return [_part(values, plans[position]) for position, values in _arrays_of(frame)]
+        plain = plain_columns(frame)
+        arrays = (plain[place] if place in plain else frame[place].to_numpy() for place in plans)
+        return list(map(_part, arrays, plans.values()))
 
     with delimited.opened(path, source.encoding) as blocks:
         chunks = body.chunks(blocks, max(_CHUNK_CELLS // width, 1_000))
@@ -174,19 +177,6 @@ def _read(
     if not parts:
         raise InputError(NO_ROWS)
     return {position: _whole(parts.popleft()) for position in plans}, body
-
-
-def _arrays_of(frame: pd.DataFrame) -> list[tuple[Any, NDArray[Any]]]:
-    """By position. In a short, wide table a Series for each column costs as much as parsing."""
-    arrays: dict[Any, NDArray[Any]] = {}
-    rest = frame
-    if frame.shape[1] >= _WIDE and len(frame) < SHORT:
-        is_float = (frame.dtypes == np.float64).to_numpy()
-        floats = frame if is_float.all() else frame.loc[:, is_float]
-        arrays = dict(zip(floats.columns, np.ascontiguousarray(floats.to_numpy().T), strict=True))
-        rest = frame.loc[:, ~is_float]
-    arrays |= {position: series.to_numpy() for position, series in rest.items()}
-    return sorted(arrays.items())
 
 
 def _types(plans: dict[int, Plan]) -> dict[str, Any]:

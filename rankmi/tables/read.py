@@ -1,10 +1,9 @@
 """`read_table`, and the same for the library's own use."""
 
 import io
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,8 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.errors import InputError, warn
 from rankmi.files import FilePath, paths_among, scratch_folder
-from rankmi.keywords import describe
-from rankmi.names import ColumnNames, Name, as_list, find, told_apart
+from rankmi.names import Name, as_list, find, named_exactly, told_apart
+from rankmi.options import describe
 from rankmi.spelling import option
 from rankmi.tables import delimited, tidy
 from rankmi.tables.columns import as_cells, typed_columns
@@ -25,7 +24,7 @@ from rankmi.tables.gap_codes import without_gap_codes
 from rankmi.tables.long_form import LongForm, long_form_of
 from rankmi.tables.numbers import END, SHORT, joined, padded_width
 from rankmi.tables.parse import RawTable, parse
-from rankmi.tables.read_options import Cell, ColumnOptions, FileOptions, Source
+from rankmi.tables.read_options import ReadKeywords, ReadOptions, Source
 from rankmi.tables.reshape import pivoted, transposed
 from rankmi.tables.sources import Fetched, fetch
 from rankmi.tables.summaries import summaries_in
@@ -68,74 +67,13 @@ def padded_codes(frame: pd.DataFrame) -> dict[Name, int]:
     return frame.attrs.get(_PADDED, {})
 
 
-def read_table(
-    path: FilePath | IO[Any],
-    *,
-    sep: str | None = None,
-    decimal: Literal[".", ","] | None = None,
-    encoding: str = "utf-8",
-    sheet: str | int | None = None,
-    cells: str | None = None,
-    header_row: int | None = None,
-    no_header: bool = False,
-    no_tidy: bool = False,
-    na_values: Cell | Sequence[Cell] = (),
-    where: Mapping[Name, Cell | Sequence[Cell]] | None = None,
-    where_not: Mapping[Name, Cell | Sequence[Cell]] | None = None,
-    drop_rows: Sequence[Cell] | FilePath | None = None,
-    pivot: Name | None = None,
-    values: ColumnNames = (),
-    transpose: bool = False,
-    order: Mapping[Name, Sequence[Cell]] | None = None,
-    id: Name | None = None,
-    columns: ColumnNames = None,
-    exclude: ColumnNames = (),
-    time: Name | None = None,
-) -> pd.DataFrame:
+def read_table(path: FilePath | IO[Any], **options: Unpack[ReadKeywords]) -> pd.DataFrame:
     """Read a CSV, TSV, workbook, JSON Lines or Parquet file as people really save them.
 
     Parameters
     ----------
-    id : column name, optional
-        The column that names the rows, which is kept as typed.
-    time : column name, optional
-        With `pivot`, a column of periods: each `id` then has a row for each.
-    path : path or open file
+    path : path, list of paths or open file
         The file, a folder of Parquet parts, or "-" for standard input.
-    sep : str, optional
-        The separator, "tab" or "space". Detected by default.
-    decimal : "." or ",", optional
-        The decimal mark. Detected by default.
-    encoding : str
-        Such as "cp1252", "gbk" or "utf-16". It is never guessed.
-    sheet : str or int, optional
-        A workbook's sheet, by name or counted from 1. By default, the first that holds a table.
-    cells : str, optional
-        Only this range, such as "A3:F40"; an end may be open, as in "A3:F".
-    header_row : int, optional
-        The line with the names, counted from 1.
-    no_header : bool
-        The file has no names.
-    no_tidy : bool
-        Take the rows and values as they stand, whatever the doubt.
-    na_values : cells
-        More spellings of a gap, such as -999.
-    where : dict, optional
-        Keep only the rows with these values, as in {"year": 2015}; a list gives alternatives.
-        A key may end in <, <=, > or >=, as in {"cost <=": 10000}.
-    where_not : dict, optional
-        Leave out the rows with these values.
-    drop_rows : list or path, optional
-        Leave out the rows with these labels; a file lists them one a line.
-    pivot : column name, optional
-        For a long table: this column's cells become the attributes, with a row for each `id`.
-    values : names or globs
-        With `pivot`, the column of values; of several, the last filled one counts.
-    transpose : bool
-        The attributes are the file's rows.
-    order : dict, optional
-        Levels for text columns, low to high, by name or glob, as in {"q*": ["low", "high"]}.
-    Those that it shares with other functions are listed by `help`.
 
     Returns
     -------
@@ -157,18 +95,16 @@ def read_table(
     >>> list(read_table("sample_data/graded.csv", where={"stars": 5}, columns=["supplier", "a*"]))
     ['supplier', 'audit', 'age']
     """
-    keywords = dict(locals())
-    wanted = ColumnOptions.of(keywords)
-    source = Source(path, **{option.name: keywords[option.name] for option in fields(FileOptions)})
-    table = load(source, wanted, fingerprint=False)
+    wanted = ReadOptions(**options)
+    table = load(Source.of(path, wanted), wanted, fingerprint=False)
     warn(table.notes)
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
 
 
-describe(read_table)
+describe(read_table, ReadOptions)
 
 
-def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Table:
+def load(source: Source, wanted: ReadOptions, fingerprint: bool = True) -> Table:
     """Every column of the file. Faults are passed over in those that will not be used."""
     verbatim = [*as_list(wanted.id), *as_list(source.pivot), *(source.order or {})]
     with scratch_folder() as folder:
@@ -212,7 +148,7 @@ def load(source: Source, wanted: ColumnOptions, fingerprint: bool = True) -> Tab
     )
 
 
-def _in_shape(raw: RawTable, source: Source, wanted: ColumnOptions, is_sheet: bool) -> RawTable:
+def _in_shape(raw: RawTable, source: Source, wanted: ReadOptions, is_sheet: bool) -> RawTable:
     """Conditions apply to the file's own columns if they can, and else to the reshaped ones."""
     summaries = summaries_in(raw) if is_sheet and not source.no_tidy else None
     early = conditions_of(source)
@@ -284,9 +220,11 @@ def _raw_table(file: Fetched, folder: Path, source: Source, verbatim: list[Name]
     return tidy.without_block_below(tidy.without_spare_columns(tidy.without_block_beside(raw)))
 
 
-def typed_frame(frame: pd.DataFrame, verbatim: list[Name]) -> tuple[pd.DataFrame, list[str]]:
+def typed_frame(frame: pd.DataFrame, wanted: ReadOptions) -> tuple[pd.DataFrame, list[str]]:
     """Text that holds numbers, or a usual scale, is read as a file's would be."""
     names: list[Name] = list(frame.columns.tolist())
+    verbatim = set(named_exactly([*as_list(wanted.id), *as_list(wanted.time)], names))
+    verbatim -= set(wanted.order or ())
     texts: dict[Name, str] = {}
     for name, dtype in zip(names, frame.dtypes, strict=True):
         may_be_text = dtype.kind == "O" and name not in verbatim
@@ -297,10 +235,10 @@ def typed_frame(frame: pd.DataFrame, verbatim: list[Name]) -> tuple[pd.DataFrame
         ):
             texts[name] = joined(cell.replace(END, "") for cell in as_cells(frame[name]))
     texts = {name: text for name, text in texts.items() if not padded_width(text)}
-    if not texts or frame.empty:
+    if frame.empty or not (texts or wanted.order):
         return frame, []
     raw = RawTable(list(texts), list(texts.values()), np.arange(1, len(frame) + 1))
-    typed, notes = typed_columns(raw, Source("", no_tidy=True), (), ())
+    typed, notes = typed_columns(raw, Source("", no_tidy=True, order=wanted.order), (), ())
     for name, values in typed.items():
         if values.dtype != object and pd.notna(values).any():
             frame.isetitem(names.index(name), values)

@@ -2,71 +2,48 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import IO, Any, Literal
+from typing import IO, Annotated, Any, Literal, TypedDict
 
 from rankmi.errors import InputError, must_be, require_count
 from rankmi.files import FilePath
-from rankmi.names import ColumnNames, Name, as_list, expand, find, named_exactly
-from rankmi.options import Options
+from rankmi.names import ColumnNames, Name, as_list, expand, find
+from rankmi.options import values_of
 from rankmi.spelling import option
 
 Cell = str | float
+Cells = Cell | Sequence[Cell]
+Conditions = Mapping[Name, Cells]
 _SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 @dataclass(frozen=True, kw_only=True)
-class ColumnOptions(Options):
-    """Which columns are wanted."""
-
-    id: Name | None = None
-    columns: ColumnNames = None
-    exclude: ColumnNames = ()
-    time: Name | None = None
-
-    def needed(self) -> list[Name]:
-        """Columns that other options name, which are read whether or not they are attributes."""
-        return []
-
-    def set_aside(self) -> list[Name]:
-        """Columns that are read for some other use, and are never attributes."""
-        return []
-
-    def named(self) -> list[Name]:
-        """The names and globs by which options ask for attributes."""
-        return as_list(self.columns)
-
-    def verbatim(self, names: Sequence[Name]) -> list[Name]:
-        """The columns of a frame whose text stays as it is."""
-        return named_exactly([*as_list(self.id), *as_list(self.time)], names)
-
-    def left_out(self, names: Sequence[Name]) -> set[Name]:
-        wanted = expand(self.columns, names) if as_list(self.columns) else set(names)
-        return (set(names) - wanted) | expand(self.exclude, names)
-
-    def unused(self, names: Sequence[Name]) -> set[Name]:
-        return self.left_out(names) | {find(name, names) for name in self.set_aside()}
-
-
-@dataclass(frozen=True, kw_only=True)
 class FileOptions:
-    """How a file is read; `read_table` describes each."""
+    """How a file is read."""
 
-    sep: str | None = None
-    decimal: Literal[".", ","] | None = None
-    encoding: str = "utf-8"
-    sheet: str | int | None = None
-    cells: str | None = None
-    header_row: int | None = None
-    no_header: bool = False
-    no_tidy: bool = False
-    na_values: Cell | Sequence[Cell] = ()
-    where: Mapping[Name, Cell | Sequence[Cell]] | None = None
-    where_not: Mapping[Name, Cell | Sequence[Cell]] | None = None
-    drop_rows: Sequence[Cell] | FilePath | None = None
-    pivot: Name | None = None
-    values: ColumnNames = ()
-    transpose: bool = False
-    order: Mapping[Name, Sequence[Cell]] | None = None
+    sep: Annotated[str | None, 'The separator, "tab" or "space". Detected by default.'] = None
+    decimal: Annotated[Literal[".", ","] | None, "The decimal mark. Detected by default."] = None
+    encoding: Annotated[str, 'Such as "cp1252". It is never guessed.'] = "utf-8"
+    sheet: Annotated[str | int | None, "A workbook's sheet, by name or counted from 1."] = None
+    cells: Annotated[str | None, 'Only this range, such as "A3:F40" or "A3:F".'] = None
+    header_row: Annotated[int | None, "The line with the names, counted from 1."] = None
+    no_header: Annotated[bool, "The file has no names."] = False
+    no_tidy: Annotated[bool, "Take rows and values as they stand, whatever the doubt."] = False
+    na_values: Annotated[Cells, "More spellings of a gap, such as -999."] = ()
+    where: Annotated[
+        Conditions | None, 'Keep only these rows, as in {"year": [2015, 2016], "cost <=": 900}.'
+    ] = None
+    where_not: Annotated[Conditions | None, "Leave out the rows with these values."] = None
+    drop_rows: Annotated[
+        Sequence[Cell] | FilePath | None,
+        "Leave out the rows with these labels; a file lists one a line.",
+    ] = None
+    pivot: Annotated[Name | None, "For a long table: its cells become the attributes."] = None
+    values: Annotated[ColumnNames, "For `pivot`; of several, the last filled one counts."] = ()
+    transpose: Annotated[bool, "The attributes are the file's rows."] = False
+    order: Annotated[
+        Mapping[Name, Sequence[Cell]] | None,
+        'Levels for text, low to high, as in {"q*": ["no", "much"]}.',
+    ] = None
 
     def __post_init__(self) -> None:
         sep = self.separator
@@ -90,6 +67,61 @@ class FileOptions:
         return [str(value) for value in as_list(self.na_values)]
 
 
+class FileKeywords(TypedDict, total=False):
+    sep: str | None
+    decimal: Literal[".", ","] | None
+    encoding: str
+    sheet: str | int | None
+    cells: str | None
+    header_row: int | None
+    no_header: bool
+    no_tidy: bool
+    na_values: Cells
+    where: Conditions | None
+    where_not: Conditions | None
+    drop_rows: Sequence[Cell] | FilePath | None
+    pivot: Name | None
+    values: ColumnNames
+    transpose: bool
+    order: Mapping[Name, Sequence[Cell]] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(FileOptions):
+    """With the columns that are wanted."""
+
+    id: Annotated[Name | None, "The column that names the rows. Detected by default."] = None
+    columns: Annotated[ColumnNames, "Use only these columns, by name or glob."] = None
+    exclude: Annotated[ColumnNames, "Leave these columns out."] = ()
+    time: Annotated[Name | None, "The column of periods; rows are ranked within each."] = None
+
+    def needed(self) -> list[Name]:
+        """Columns that other options name, which are read whether or not they are attributes."""
+        return []
+
+    def set_aside(self) -> list[Name]:
+        """Columns that are read for some other use, and are never attributes."""
+        return []
+
+    def named(self) -> list[Name]:
+        """The names and globs by which options ask for attributes."""
+        return as_list(self.columns)
+
+    def left_out(self, names: Sequence[Name]) -> set[Name]:
+        wanted = expand(self.columns, names) if as_list(self.columns) else set(names)
+        return (set(names) - wanted) | expand(self.exclude, names)
+
+    def unused(self, names: Sequence[Name]) -> set[Name]:
+        return self.left_out(names) | {find(name, names) for name in self.set_aside()}
+
+
+class ReadKeywords(FileKeywords, total=False):
+    id: Name | None
+    columns: ColumnNames
+    exclude: ColumnNames
+    time: Name | None
+
+
 @dataclass(frozen=True)
 class Source(FileOptions):
     """A path, `-` for standard input, or an open file; and how to read it."""
@@ -97,6 +129,10 @@ class Source(FileOptions):
     path: FilePath | IO[Any]
     n_jobs: int | None = None
     other_sheet: str | None = None  # one that is known to hold something else
+
+    @classmethod
+    def of(cls, path: FilePath | IO[Any], options: FileOptions) -> "Source":
+        return cls(path, getattr(options, "n_jobs", None), **values_of(options, FileOptions))
 
     def __fspath__(self) -> str:
         return str(getattr(self.path, "name", "The file") if self.is_open else self.path)

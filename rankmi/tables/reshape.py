@@ -9,7 +9,7 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.names import ColumnNames, Name, as_list, find, listed, matching, quoted, told_apart
-from rankmi.spelling import file_option, option
+from rankmi.spelling import option
 from rankmi.tables import cells, limits
 from rankmi.tables.columns import as_cells, distinct_cells
 from rankmi.tables.numbers import END, TypedColumn, first_of_each, joined
@@ -151,8 +151,8 @@ def _two_lines_for_a_cell(rivals: RawTable, keys: list[Name], sources: list[Name
         best = differing[0]
         way_on = (
             f"They differ in {listed(differing)}. Keep one of {listed(held[best])}, as with "
-            f"{file_option('where', {best: held[best][0]})}; or, for periods, use "
-            f"{file_option('time', best)}."
+            f"{option('where', {best: held[best][0]})}; or, for periods, use "
+            f"{option('time', best)}."
         )
     cell = " and ".join(quoted(held[key][0]) for key in keys)
     return InputError(f"Lines {rivals.lines[0]} and {rivals.lines[1]} both give {cell}. {way_on}")

@@ -12,7 +12,7 @@ import numpy as np
 
 from rankmi.errors import InputError
 from rankmi.names import counted, quoted, shortened
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 from rankmi.tables import cells, limits
 from rankmi.tables.delimited import Record, Splitter
 from rankmi.tables.doubts import doubt
@@ -184,7 +184,7 @@ class Body:
 
 
 def rows_below(line: int, last_of_table: int) -> InputError:
-    above = file_option("cells", f"1:{last_of_table}")
+    above = option("cells", f"1:{last_of_table}")
     return doubt(
         f"From line {line} on, numbers stand apart below the table. {above} reads it alone;"
     )
@@ -209,7 +209,7 @@ def _is_number(cell: str) -> bool:
 def long_row(line: int, count: int, expected: int) -> InputError:
     return InputError(
         f"Line {line} has {count} cells, but the header has {expected}. Put quotes round any cell "
-        f"that holds the separator; or use {file_option('sep')} or {file_option('header_row')} "
+        f"that holds the separator; or use {option('sep')} or {option('header_row')} "
         "if either was misjudged."
     )
 

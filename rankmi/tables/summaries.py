@@ -8,7 +8,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.names import Name, quoted
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 from rankmi.tables.doubts import doubt
 from rankmi.tables.numbers import END, rough_numbers
 from rankmi.tables.parse import RawTable
@@ -59,7 +59,7 @@ class Summaries:
         labels = list(dict.fromkeys(self.doubtful[line] for line in lines))
         return doubt(
             f"Line {lines[0]} ({quoted(labels[0])}) seems to sum up other rows. If so, use "
-            f"{file_option('where_not', {self.label: labels[:10]})}. If not,"
+            f"{option('where_not', {self.label: labels[:10]})}. If not,"
         )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from rankmi.names import counted
-from rankmi.spelling import file_option
+from rankmi.spelling import option
 from rankmi.tables.doubts import doubt
 from rankmi.tables.numbers import END, rough_numbers
 from rankmi.tables.parse import RawTable
@@ -78,7 +78,7 @@ def without_block_beside(raw: RawTable) -> RawTable:
         is_table = bool(names[right[0]]) and not is_numeric[0] and any(is_numeric)
         is_scribble = not any(names[gap:]) and 2 * _filled(columns[right[-1]]).sum() < left_height
         if is_table or (is_scribble and any(is_numeric)):
-            left = file_option("cells", f"A:{column_letters(gap)}")
+            left = option("cells", f"A:{column_letters(gap)}")
             raise doubt(
                 f"From column {column_letters(right[0] + 1)} on, numbers stand beside the table. "
                 f"{left} reads the table alone;"

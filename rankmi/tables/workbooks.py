@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from rankmi.errors import InputError
 from rankmi.names import folded, listed, quoted
-from rankmi.spelling import file_option, in_shell
+from rankmi.spelling import in_shell, option
 from rankmi.tables import cells, limits
 from rankmi.tables.doubts import doubt
 from rankmi.tables.read_options import Source
@@ -54,7 +54,7 @@ def sheet_as_csv(
         csv.writer(text).writerows([_as_typed(cell) for cell in row] for row in sheet.rows)
     notes = _on_uncalculated(uncalculated, sheet.rows, source)
     if len(names) > 1:
-        other = file_option("sheet")
+        other = option("sheet")
         notes.append(
             f"Read the sheet {quoted(sheet.name)}, of {listed(names)}; {other} picks another."
         )
@@ -81,7 +81,7 @@ def _likeliest(book: Any, names: list[str], likeness: Likeness) -> _Sheet:
     if largest is not best and likeness is likeness_to_table:
         raise InputError(
             f"The first table, on the sheet {quoted(best.name)}, is not the workbook's largest. "
-            f"Use {file_option('sheet', largest.name)} or {file_option('sheet', best.name)}."
+            f"Use {option('sheet', largest.name)} or {option('sheet', best.name)}."
         )
     return best
 

@@ -16,13 +16,12 @@ from rankmi.measures.matrix import Matrix
 from rankmi.names import counted
 from rankmi.results import Result
 from rankmi.selection.groups import Grouping
-from rankmi.selection.select import Selection
+from rankmi.selection.orientation import direction_words
+from rankmi.selection.result import Selection
 from rankmi.spelling import printable
 from rankmi.text import SHAKY, fitted
 
 Lines = Iterator[RenderableType]
-DIRECTIONS = {1: "↑ higher", -1: "↓ lower"}
-_RELATIONS = {1: "+ with", -1: "- against", 0: "?"}
 _NAME_ROOM = 18
 _SHORT_TITLES = {
     "rank": "#",
@@ -102,19 +101,10 @@ def _some(names: list[Any], most: int = 40) -> str:
     return ", ".join(fitted(name, 60) for name in names[:most]) + more
 
 
-def direction_words(directions: pd.Series, is_settled: pd.Series, top_sign: int) -> list[str]:
-    """Higher or lower where something says which comes first; else with or against the top."""
-    pairs = zip(directions, is_settled, strict=True)
-    return [DIRECTIONS[sign] if known else _RELATIONS[sign * top_sign] for sign, known in pairs]
-
-
 def selection_view(selection: Selection, width: int) -> Lines:
-    frame = selection.to_frame().set_index("name")
+    frame = selection.in_order_of_choice().set_index("name")
     turn = selection.orientation
     top = selection.scores.index[0]
-    frame["direction"] = direction_words(
-        selection.directions, selection.is_settled, selection.top_sign
-    )
     yield note(
         f"Selected {selection.k} of {counted(len(frame), 'attribute')} by the {selection.method} "
         f"method, from {selection.rows:,} rows",
@@ -138,8 +128,7 @@ def selection_view(selection: Selection, width: int) -> Lines:
 
 def _by_score(selection: Selection, frame: pd.DataFrame, width: int) -> Lines:
     k = selection.k
-    chosen = [str(name) for name in selection.selected]
-    shown = frame.loc[chosen + list(frame.index[~frame["selected"]][:_EXTRA_ATTRIBUTES])]
+    shown = frame.head(k + _EXTRA_ATTRIBUTES)
     columns: dict[str, list[Any]] = {
         "rank": figures(shown["rank"], "d"),
         "attribute": list(shown.index),
@@ -186,7 +175,7 @@ def _by_pick(picks: pd.DataFrame, frame: pd.DataFrame, width: int) -> Lines:
 
 
 def _attribute_cells(shown: pd.DataFrame) -> dict[str, list[Any]]:
-    columns: dict[str, list[Any]] = {"direction": list(map(Text, shown["direction"]))}
+    columns: dict[str, list[Any]] = {"direction": list(map(Text, shown["in_words"]))}
     if shown["missing"].any():
         columns["missing"] = figures(shown["missing"], ",")
     if "redundant_with" in shown and shown["redundant_with"].notna().any():

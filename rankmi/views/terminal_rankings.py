@@ -9,9 +9,9 @@ from rankmi.frameworks.audit import Audit
 from rankmi.names import counted, quoted
 from rankmi.ranking.comparison import Comparison
 from rankmi.ranking.result import Ranking
+from rankmi.selection.orientation import DIRECTIONS
 from rankmi.text import fitted, shown_labels
 from rankmi.views.terminal import (
-    DIRECTIONS,
     Lines,
     bars,
     figures,

@@ -48,7 +48,7 @@ FOUR = [1, 2, 3, 4]
 @pytest.mark.parametrize(
     ("columns", "rest"),
     [
-        ({}, " If the columns were not told apart, name the separator: read_table(sep=)"),
+        ({}, " If the columns were not told apart, name the separator: sep="),
         ({"b": 1, "c": 2, "d": np.nan}, " Skipped as constant: 'b', 'c'. Skipped as empty: 'd'."),
         ({"b": list("uuvv")}, " Skipped as text: 'b'. Text with an order becomes usable with"),
     ],

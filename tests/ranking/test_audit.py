@@ -70,40 +70,15 @@ def test_a_long_list_of_cases_is_cut():
     assert finding.count("(fit") == 15 and finding.endswith("; and 5 more.")
 
 
-def test_outliers_under_turned_groups(related):
+@pytest.mark.parametrize("side", [1, -1])
+def test_outliers_are_named_and_goalposts_treat_them(related, side):
     table = related.assign(name=[f"n{i}" for i in range(120)])
-    table.loc[:4, "a"] = [900, 800, 700, 600, 500]
-    lines = pd.DataFrame(
-        {
-            "name": ["a", "c", "inner", "outer"],
-            "group": ["inner", "inner", "outer", None],
-            "direction": [1, 1, None, -1],
-        }
-    )
-    findings = " ".join(rankmi.audit(table, lines, scale="minmax").findings)
-    assert "'a', in 'n0', 'n1', 'n2' and 2 more (set best to" in findings
-
-
-@pytest.mark.parametrize(
-    ("values", "advice"),
-    [
-        (lambda a: np.exp(a) - np.exp(a).min(), "or transform to log1p)"),
-        (lambda a: np.exp(a), "or transform to log)"),
-        (lambda a: 1e100 * a.mask(a.index < 3, 30).mask(a.index == 9, -25), "(set "),
-        (lambda a: 1.0 * (a.index < 2), "(use scale='percentile')"),
-    ],
-)
-def test_the_way_on_from_outliers(related, values, advice):
-    table = related.assign(a=values(related["a"]))
+    table.loc[:4, "a"] = side * np.array([900, 800, 700, 600, 500])
     lines = pd.DataFrame({"name": ["a", "c"], "direction": 1})
     findings = rankmi.audit(table, lines, scale="minmax").findings
-    assert advice in next(finding for finding in findings if finding.startswith("Outliers"))
-
-
-def test_outliers_on_both_sides_get_two_goalposts(related):
-    related.loc[:2, "a"] = [90, 80, -45]
-    lines = pd.DataFrame({"name": ["a", "c"], "direction": 1})
-    assert (
-        "set worst to p5 and best to p95"
-        in rankmi.audit(related, lines, scale="minmax").findings[0]
-    )
+    assert "'a', in 'n0', 'n1', 'n2' and 2 more (give it goalposts" in " ".join(findings)
+    for treated in (
+        rankmi.audit(table, lines),
+        rankmi.audit(table, lines.assign(worst="p5", best="p95")),
+    ):
+        assert "Outliers" not in " ".join(treated.findings)

@@ -147,31 +147,6 @@ def test_a_basis_keeps_the_clue_and_the_latest_scores(samples, edges, tmp_path):
     assert json.loads((tmp_path / "b.json").read_text())["scores"] == pytest.approx(list(latest))
 
 
-@pytest.mark.parametrize(
-    ("sign", "turn", "end"), [(1, 1, "best"), (-1, 1, "worst"), (1, -1, "best")]
-)
-def test_the_treatment_of_outliers_works(related, sign, turn, end):
-    table = related[["a", "c"]].round(2).rename(index="r{}".format)
-    table.loc[["r5", "r9"], "a"] = [sign * 90, sign * 70]
-    framework = pd.DataFrame({"name": ["a", "c", "g"], "group": ["g", "g", None]})
-    framework["direction"] = [1, 1, turn]
-    assert "outliers" not in rankmi.audit(table, framework).attributes["flags"][0]
-    audit = rankmi.audit(table, framework, scale="minmax")
-    assert audit.attributes["flags"].tolist() == [["outliers"], []]
-    assert f"'a', in 'r5', 'r9' (set {end} to " in audit.findings[0]
-    goalpost = float(audit.findings[0].split(" to ")[-1].rstrip(")."))
-    assert goalpost == pytest.approx(sign * (sign * table["a"]).nlargest(3).iloc[-1])
-    treated = framework.assign(**{end: [goalpost, None, None]})
-    assert rankmi.audit(table, treated, scale="minmax").findings == []
-
-
-def test_a_log_is_offered_where_it_helps(related):
-    table = np.exp(related[["a", "c"]])
-    framework = pd.DataFrame({"name": ["a", "c"], "direction": 1})
-    assert "transform to log" in rankmi.audit(table, framework, scale="none").findings[0]
-    assert not rankmi.audit(table, framework.assign(transform="log"), scale="none").findings
-
-
 def test_the_figures_of_groups(related):
     framework = pd.DataFrame(
         {

@@ -198,7 +198,7 @@ def test_what_looks_like_a_long_table(write, header):
     with pytest.raises(rankmi.InputError) as caught:
         rankmi.select(write(BY_COUNTRY.replace("country,indicator,value", header)))
     pivot, values = header.split(",")[1:]
-    assert f"read_table(pivot='{pivot}', values='{values}', id='country')" in str(caught.value)
+    assert f"pivot='{pivot}', values='{values}', id='country'" in str(caught.value)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from xml.etree import ElementTree
 
 import answering
@@ -73,16 +74,16 @@ def test_no_label_is_clipped_or_overlaps(odd, width):
     wide = pd.concat(
         [odd[NAMES[4]].sample(frac=1, random_state=i, ignore_index=True) for i in range(24)], axis=1
     )
-    for draw, subject in [
-        (figures.scores_figure, rankmi.select(odd, 3)),
-        (figures.scores_figure, rankmi.select(wide, 3)),
-        (figures.matrix_figure, rankmi.rmi_matrix(odd)),
-        (figures.matrix_figure, rankmi.rmi_matrix(wide)),
-        (figures.ranking_figure, answering.rank(odd, intervals=5)),
-        (figures.ranking_figure, answering.rank(odd)),
+    for draw in [
+        rankmi.select(odd, 3).draw,
+        rankmi.select(wide, 3).draw,
+        partial(figures.matrix_figure, rankmi.rmi_matrix(odd)),
+        partial(figures.matrix_figure, rankmi.rmi_matrix(wide)),
+        answering.rank(odd, intervals=5).draw,
+        answering.rank(odd).draw,
     ]:
         with canvas.styled():
-            figure = draw(subject, canvas.Sheet(width)).figure
+            figure = draw(canvas.Sheet(width)).figure
             FigureCanvasAgg(figure).draw()
             axes = figure.axes[0]
             texts = [*figure.texts, *axes.texts, *axes.get_yticklabels(), axes.xaxis.label]
@@ -95,7 +96,7 @@ def test_plots_neither_heed_nor_change_the_users_settings(related):
     selection = rankmi.select(related)
 
     def picture(_=None):
-        return canvas.rendered(lambda: figures.scores_figure(selection), "svg")[0]
+        return canvas.rendered(selection.draw, "svg")[0]
 
     plain = picture()
     with matplotlib.rc_context(
