@@ -4,8 +4,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from answering import answered
 from click.testing import CliRunner
 
+import rankmi
 from rankmi.cli.main import cli
 
 ROOT = Path(__file__).parents[1]
@@ -71,3 +73,14 @@ def document(run):
     return lambda *arguments, **options: json.loads(
         run(*arguments, **options).stdout, parse_constant=pytest.fail
     )
+
+
+@pytest.fixture
+def page(tmp_path):
+    def made(data, **options):
+        answered(
+            rankmi.report, data, tmp_path / "r.html", **{"stability": 5, "intervals": 5} | options
+        )
+        return (tmp_path / "r.html").read_text("utf-8")
+
+    return made

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import pandas as pd
 import pytest
 
 import rankmi
@@ -11,6 +12,14 @@ import rankmi
 @pytest.fixture
 def path(related, write):
     return write(related.rename(columns={"a": "income"}).to_csv(index=False))
+
+
+FIRMS = pd.DataFrame(
+    {"firm": list("ABCDEFG"), "a": [3, 9, 4, 12, 7, 1, 6], "b": [20, 50, 35, 70, 44, 11, 43]}
+)
+
+
+FIRMS_CSV = FIRMS.to_csv(index=False)
 
 
 def test_data_that_were_read_apart_are_not_overwritten(path, samples):
@@ -50,3 +59,25 @@ def test_a_control_character_is_spelt_out_in_a_command(related, write, run):
         ["bash", "-c", f"printf '%s ' {option}"], capture_output=True, text=True
     )
     assert "\x1b" not in said and echoed.stdout == f"--higher-is-better {name} "
+
+
+def test_no_writer_changes_an_input(write, tmp_path, run, samples, monkeypatch):
+    path = write(FIRMS_CSV)
+    framework = write("name,direction\na,1\nb,1\n", "framework.csv")
+    graded = write((samples / "graded.csv").read_bytes(), "graded.csv")
+    with path.open() as file:
+        ranking = rankmi.rank(file, framework=framework)
+        writes = [(ranking.save, path), (ranking.save, framework)]
+        writes += [(lambda to: rankmi.report(file, to), path)]
+        for save, destination in [*writes, (rankmi.fit(graded, "stars").save, graded)]:
+            with pytest.raises(rankmi.InputError, match="is the input"):
+                save(destination)
+    assert path.read_text() == FIRMS_CSV
+    (tmp_path / "parts").mkdir()
+    FIRMS.to_parquet(tmp_path / "parts" / "1.parquet")
+    monkeypatch.chdir(tmp_path)
+    assert "lies in the folder" in run("rank", "parts", "-o", "parts/r.csv", status=1).stderr
+    ranking = rankmi.rank("parts", higher_is_better="a")
+    monkeypatch.chdir("parts")
+    with pytest.raises(rankmi.InputError, match="lies in the folder"):
+        ranking.save("basis.json")

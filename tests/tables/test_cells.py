@@ -1,0 +1,182 @@
+"""What a cell is read as: a number, a level, a gap or text."""
+
+import re
+import shlex
+
+import pandas as pd
+import pytest
+
+import rankmi
+from rankmi import spelling
+
+
+@pytest.fixture
+def noted(write, recwarn):
+    """The table, and all that was said of it."""
+
+    def table_and_notes(content, **options):
+        recwarn.clear()
+        table = rankmi.read_table(write(content), **options)
+        return table, " ".join(str(warning.message) for warning in recwarn)
+
+    return table_and_notes
+
+
+def with_columns(**columns):
+    return pd.DataFrame(columns).rename(index="r{}".format).to_csv(index_label="name")
+
+
+FIRMS = pd.DataFrame(
+    {"firm": list("ABCDEFG"), "a": [3, 9, 4, 12, 7, 1, 6], "b": [20, 50, 35, 70, 44, 11, 43]}
+)
+
+
+@pytest.fixture
+def reading(edges):
+    return edges / "reading"
+
+
+def advice(text, flag):
+    return shlex.split(re.search(rf"{flag} ('[^']*'|[^ .,]+)", text)[0])
+
+
+ROWS = [[f"N{i}", 10 + 3 * i, 57 - i * 7 % 11, 104 + i * i] for i in range(12)]
+
+
+NAMES = "name,a,b,c\n"
+
+
+LINES = "".join(",".join(map(str, row)) + "\n" for row in ROWS)
+
+
+CLEAN = NAMES + LINES
+
+
+@pytest.fixture
+def read(write):
+    return lambda content, **options: rankmi.read_table(write(content), **options)
+
+
+@pytest.mark.parametrize(
+    ("values", "code"),
+    [
+        ([0, 70, 150, 90, 30, -99], -99),
+        ([-5, 70, 150, 90, 30, -99], None),
+        ([1, 2, 5, 4, 3, 999], 999),
+        ([1, 200, 500, 400, 300, 999], None),
+        ([0, 7, 15, 9, 3, -9], None),
+    ],
+)
+def test_a_code_for_a_gap_stands_apart(noted, values, code):
+    if code is None:
+        assert noted(with_columns(x=values))[0]["x"].tolist() == values
+    else:
+        with pytest.raises(rankmi.InputError, match=f"In 'x', {code} lies far"):
+            noted(with_columns(x=values))
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["Low 1", "2", "3", "High 4"], [1, 2, 3, 4]),
+        (["1", "Mid 2", "3", "Mid 2"], None),
+        (["Low 1", "1", "3", "High 4"], None),
+        (["2k", "3M", "500", "1k"], [2e3, 3e6, 500, 1e3]),
+        (["2 k", "3 M", "1 k", "4 M"], [2e3, 3e6, 1e3, 4e6]),
+        (["300 K", "280 K", "310 K", "290 K"], [300, 280, 310, 290]),
+        (["$5", "7", "9", "2"], [5, 7, 9, 2]),
+        (["$5", "€7", "9", "2"], None),
+        (["5 kg", "7 kg", "$9", "$2"], None),
+        (["5 e", "7", "9 p", "2"], [5, 7, 9, 2]),
+    ],
+)
+def test_words_and_signs_beside_numbers(noted, cells, expected):
+    column = noted(with_columns(x=cells, y=[3, 1, 4, 1]))[0]["x"]
+    assert column.tolist() == (expected or cells)
+
+
+def test_a_letter_after_every_number_is_a_unit_and_no_flag(noted):
+    assert noted(with_columns(x=["5 b", "7 b", "9 b"]))[1] == ""
+
+
+def test_a_decimal_comma_is_borrowed_only_by_small_numbers(noted):
+    assert noted("n;x;y\na;1,5;1,144\nb;2,5;3\nc;0,5;2\n")[0]["y"].tolist() == [1.144, 3, 2]
+    with pytest.raises(rankmi.InputError, match="'1,144' may hold a decimal mark"):
+        noted("n;x;y\na;1,5;1,144\nb;2,5;915\nc;0,5;200\n")
+
+
+def test_a_far_number_is_no_date(write):
+    path = write(
+        with_columns(x=[10101, 20202, 30101], y=[20200101, 20210315, 20191231], z=[1, 3, 2])
+    )
+    assert rankmi.select(path).skipped == {"name": "label", "y": "date"}
+
+
+def test_every_odd_cell_is_counted(noted):
+    cells = [*map(str, range(60)), "x", "y", "x"]
+    with pytest.raises(rankmi.InputError) as caught:
+        noted(with_columns(a=cells))
+    assert "'x' is not a number like the rest (likewise 'y' in line 63, 1 more). Mend" in str(
+        caught.value
+    )
+    with pytest.raises(rankmi.InputError, match="^.{0,200} and 20 more.{0,150}$"):
+        noted(with_columns(**{f"c{n}": cells for n in range(27)}))
+
+
+def test_an_order_needs_a_column_and_two_levels(noted):
+    text = with_columns(q=["lo", "hi", "lo"], x=[1, 5, 3])
+    with pytest.raises(rankmi.InputError, match="no column 'z\\*'"):
+        noted(text, order={"z*": ["lo", "hi"]})
+    assert noted(text, order={"q": ["lo", "mid", "hi"]})[0]["q"].cat.codes.tolist() == [0, 2, 0]
+    for levels in (["lo"], ["lo", "hi", "LO"]):
+        with pytest.raises(rankmi.InputError, match="distinct|twice|two"):
+            noted(text, order={"q": levels})
+
+
+@pytest.mark.parametrize("cell", ["Over15", "Above 9", "9 or more", "see note 3", "Type18"])
+def test_text_is_a_number_only_if_all_of_it_is_understood(write, cell):
+    lines = [f"r{row},{row % 8 + 1},{row}" for row in range(19)] + [f"last,{cell},3"]
+    with pytest.raises(rankmi.InputError, match=f"line 21, column 'visits', '{cell}' is not"):
+        rankmi.read_table(write("\n".join(["name,visits,spend", *lines])))
+
+
+def test_names_that_end_in_numbers_are_no_scale(write):
+    table = rankmi.read_table(write("phone,a,b\nPixel 8,1,2\nNord 3,4,5\nXperia 10,6,1\n"))
+    assert table["phone"].tolist() == ["Pixel 8", "Nord 3", "Xperia 10"]
+
+
+def test_a_level_may_hold_a_comma(write, document):
+    path = write(FIRMS.assign(c=["No", "Yes, often"] * 3 + ["No"]).to_csv(index=False))
+    result = document("select", path, "--order", 'c=No, "Yes, often"')
+    assert result["provenance"]["options"]["order"] == {"c": ["No", "Yes, often"]}
+    assert spelling.shell_words("order", {"c": ["No", "Yes, often"]})[1] == 'c=No,"Yes, often"'
+
+
+@pytest.mark.parametrize(("name", "word"), [("suppressed", "s"), ("glued-number", "Over15")])
+def test_advice_on_gaps_works_when_pasted(reading, run, document, name, word):
+    said = run("select", reading / f"{name}.csv", status=1).stderr
+    assert advice(said, "--na-values") == ["--na-values", word] and "--order" not in said
+    assert len(document("select", reading / f"{name}.csv", "--na-values", word)["attributes"]) == 3
+
+
+def test_quoted_thousands(read):
+    assert read('n,x\na,"900"\nb,"1,037"\n')["x"].tolist() == [900, 1037]
+
+
+@pytest.mark.parametrize("sep", ",;")
+def test_several_answers_in_a_cell_do_not_make_a_decimal_comma(read, sep):
+    with pytest.raises(rankmi.InputError, match="'1,144'.*decimal="):
+        read('n|rent|tools\na|915|"2,3"\nb|"1,144"|1\nc|233|"1,2"\n'.replace("|", sep))
+
+
+def test_an_accounting_dash_is_zero(read):
+    assert read('n,x,y\na," $ -   ",1\nb," $ 3.00 ",2\nc,- €,3\n'.replace("- €", "$-"))[
+        "x"
+    ].tolist() == [0, 3, 0]
+
+
+@pytest.mark.parametrize("code", [-99, 999, -9999])
+def test_a_likely_code_for_a_gap(read, code):
+    with pytest.raises(rankmi.InputError, match=f"'a', {code} lies.*na_values=.{code}"):
+        read(CLEAN + f"X,{code},50,110\n")
+    assert read(CLEAN + f"X,{code},50,110\n", no_tidy=True)["a"].iloc[-1] == code

@@ -1,0 +1,217 @@
+"""Where the table lies in a file: its header, and the rows that are no data."""
+
+import pandas as pd
+import pytest
+
+import rankmi
+
+HEADER = "tree,age,girth\n"
+
+
+BODY = "Ash,4,2.5\nElm,1,7.25\nFir,9,1.5\nOak,3,3.5\nYew,6,0.5\n"
+
+
+TREES = ["Ash", "Elm", "Fir", "Oak", "Yew"]
+
+
+@pytest.fixture
+def noted(write, recwarn):
+    """The table, and all that was said of it."""
+
+    def table_and_notes(content, **options):
+        recwarn.clear()
+        table = rankmi.read_table(write(content), **options)
+        return table, " ".join(str(warning.message) for warning in recwarn)
+
+    return table_and_notes
+
+
+def beside(header, cells):
+    lines = zip((HEADER + BODY).splitlines(), [header, *cells], strict=True)
+    return "".join(f"{left},{right}\n" for left, right in lines)
+
+
+FIRMS = pd.DataFrame(
+    {"firm": list("ABCDEFG"), "a": [3, 9, 4, 12, 7, 1, 6], "b": [20, 50, 35, 70, 44, 11, 43]}
+)
+
+
+FIRMS_CSV = FIRMS.to_csv(index=False)
+
+
+@pytest.fixture
+def reading(edges):
+    return edges / "reading"
+
+
+def notes(path, **options):
+    with pytest.warns(rankmi.DataWarning) as caught:
+        table = rankmi.read_table(path, **options)
+    return table, " ".join(str(one.message) for one in caught)
+
+
+ROWS = [[f"N{i}", 10 + 3 * i, 57 - i * 7 % 11, 104 + i * i] for i in range(12)]
+
+
+NAMES = "name,a,b,c\n"
+
+
+LINES = "".join(",".join(map(str, row)) + "\n" for row in ROWS)
+
+
+CLEAN = NAMES + LINES
+
+
+@pytest.fixture
+def read(write):
+    return lambda content, **options: rankmi.read_table(write(content), **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("0,1,2\n5,7,6\n8,2,9\n", ["0", "1", "2"]),
+        ("tree,2021,2020,2019\nAsh,1999,2000,2001\nElm,2003,2001,2002\n",
+         ["tree", "2021", "2020", "2019"]),
+        (",Size,,Age,\ntree,low,high,low,high\nAsh,1,2,3,4\nElm,5,6,7,9\n",
+         ["tree", "Size low", "Size high", "Age low", "Age high"]),
+        ("a,Size,\n,low,high\nAsh,1,2\nElm,5,6\n", ["column 1", "low", "high"]),
+        ("Notes,on,trees,here\n\ntree,age,girth\n" + BODY, ["tree", "age", "girth"]),
+    ],
+)  # fmt: skip
+def test_names(noted, text, names):
+    assert list(noted(text)[0]) == names
+
+
+@pytest.mark.parametrize("first", ["0,1,3", "2,3,4", "2021,2019,2020"])
+def test_other_numbers_are_no_names(noted, first):
+    with pytest.raises(rankmi.InputError, match="Line 1 holds numbers where names"):
+        noted(f"{first}\n2003,2001,2002\n2005,2004,2009\n")
+
+
+def test_without_a_header_the_table_starts_below_its_title(noted):
+    table, said = noted("Title\nAsh,4,\n" + BODY[10:], no_header=True)
+    assert table["column 1"].tolist() == TREES and "down to line 1." in said
+    assert len(noted("Title\nu,v\nw,x\n", no_header=True)[0]) == 2
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "names", "words"),
+    [
+        (",", [",see me", *[","] * 4], [], "Dropped a separate block of cells from column 5 on."),
+        (",", [",u", ",v", ",w", ",x", ",y"], ["column 4"], "1 empty column"),
+        (",note", [",see me", *[","] * 4], ["note"], "1 empty column"),
+        (",mass,size", [",3,1", ",4,2", *[",,"] * 3], ["mass", "size"], "1 empty column"),
+        (",bush,kind", [",Box,u", ",Ivy,v", *[",,"] * 3], ["bush", "kind"], "1 empty column"),
+    ],
+)
+def test_cells_beside_the_table(noted, header, cells, names, words):
+    table, said = noted(beside(header, cells))
+    assert list(table)[3:] == names and table["tree"].tolist() == TREES and words in said
+
+
+@pytest.mark.parametrize(
+    ("index", "is_dropped"),
+    [([7, 3, 9, 4], True), ([0, 1, 0, 1], True), ([7, 3, 7, 4], False), ([0, -1, 2, 3], False)],
+)
+def test_an_unnamed_first_column_is_an_index_only_if_it_could_be(noted, index, is_dropped):
+    text = pd.DataFrame({"a": [1, 5, 2, 8], "b": [3, 1, 4, 4]}, index).to_csv()
+    assert ("column 1" not in noted(text)[0]) == is_dropped
+
+
+@pytest.mark.parametrize(
+    ("line", "is_kept"),
+    [("Box,,", True), ("Box,dead,dead", True), ("LOW BUSHES,,", False), (",unknown,", False)],
+)
+def test_a_line_without_numbers_between_rows(noted, line, is_kept):
+    table, said = noted(HEADER + BODY + line + "\n" + BODY.lower(), na_values="dead")
+    assert len(table) == 10 + is_kept and ("headings or notes (line 7)" in said) != is_kept
+
+
+def test_a_repeated_header_goes_but_a_row_that_starts_like_it_stays(noted):
+    table, said = noted(HEADER + BODY + HEADER + "tree,2,8\n\n,,\n" + "Box,5,9\n\n")
+    assert table["tree"].tolist() == [*TREES, "tree", "Box"]
+    assert said.startswith(
+        "Dropped 1 row repeating the header (line 7). Dropped 2 rows left empty (lines 9, 10)."
+    )
+
+
+def test_many_dropped_lines_are_summed_up(noted):
+    said = noted(HEADER + BODY.replace("\n", "\n,,\n") + "Box,5,9\n")[1]
+    assert said == "Dropped 5 rows left empty (lines 3, 5, 7, 9 and more)."
+
+
+def test_an_empty_line_named_as_the_header_is_refused(noted):
+    with pytest.raises(rankmi.InputError, match="Line 2, named as the header, is empty"):
+        noted("Title\n,,\n" + HEADER + BODY, header_row=2)
+
+
+def test_a_stray_quote_is_blamed(reading, write):
+    with pytest.raises(rankmi.InputError, match="quote on line 4 joins lines 4 to 7"):
+        rankmi.read_table(reading / "stray-quote.csv")
+    assert "\n" in "".join(rankmi.read_table(reading / "stray-quote.csv", no_tidy=True).iloc[:, 0])
+    in_numbers = FIRMS_CSV.replace("B,9", 'B,"9').replace("D,12", 'D,12"')
+    with pytest.raises(rankmi.InputError, match="quote on line 3 joins lines 3 to 5"):
+        rankmi.read_table(write(in_numbers))
+
+
+@pytest.mark.parametrize("text", ["1, High St,\nTown, County, 12", "a\nb,c,d\ne"])
+@pytest.mark.parametrize("order", [["firm", "a", "b"], ["a", "b", "firm"]])
+def test_a_true_cell_of_several_lines_reads_in_peace(write, text, order):
+    table = FIRMS.replace("C", text)[order]
+    selection = rankmi.select(write(table.to_csv(index=False)), method="mean")
+    assert (selection.rows, selection.warnings) == (7, [])
+
+
+def test_lines_that_are_quoted_whole_are_rows(reading):
+    table, said = notes(reading / "wrapped-rows.csv")
+    assert len(table) == 20 and table.iloc[11].tolist() == ["Isles, The", 41.3, 49.6, 38.6]
+    assert "lines 2, 13" in said
+
+
+@pytest.mark.parametrize("name", ["Total (France)", "Mean/Green", "North total"])
+@pytest.mark.parametrize("is_first", [False, True])
+def test_a_name_like_a_total_needs_the_numbers_too(write, name, is_first):
+    def with_row(numbers):
+        header, body = FIRMS_CSV.split("\n", 1)
+        line = f'"{name}",{numbers}\n'
+        return write(f"{header}\n{line}{body}" if is_first else FIRMS_CSV + line)
+
+    with pytest.raises(rankmi.InputError, match="seems to sum up"):
+        rankmi.read_table(with_row("10,22"))
+    assert notes(with_row("42,273"))[0]["firm"].tolist() == list("ABCDEFG")
+
+
+def test_min_and_max_may_be_people(write):
+    assert len(rankmi.read_table(write(FIRMS_CSV + "Min,5,30\nMax,8,60\n"))) == 9
+    assert len(rankmi.read_table(write(FIRMS_CSV + "Max,8,60\nTotal,50,333\n"))) == 8
+    assert len(rankmi.read_table(write(FIRMS_CSV + "Min,1,11\nMax,12,70\nMean,6,39\n"))) == 7
+
+
+@pytest.mark.parametrize("options", [{}, {"header_row": 1}])
+def test_a_first_row_of_data_never_joins_the_header(read, options):
+    ratings = "".join(f"{1200 + i},{1300 + i % 5},{1100 + i % 7}\n" for i in range(12))
+    assert len(read("x,y,z\n1950,2010,1890\n" + ratings, **options)) == 13
+    with pytest.raises(rankmi.InputError, match="line 2.*'absent'"):
+        read(NAMES + "Amy,absent,ill,absent\n" + LINES, **options)
+    for units in ("Unit,kg,m,s\n", "Town,(kg),%,m/s\n", ",kg,m,s\n"):
+        assert len(read(NAMES + units + LINES, **options)) == 12
+
+
+def test_a_last_row_is_dropped_only_beyond_doubt(read):
+    assert len(read(CLEAN + "Total Allergy Care,20,50,110\n")) == 13
+    medals = "n,g,s,p\na,1,0,3\nb,0,1,1\nc,1,1,4\nd,1,0,3\ne,0,1,1\nf,1,1,5\ng,4,4,12\n"
+    with pytest.raises(rankmi.InputError, match="Line 8 .* sum up"):
+        read(medals)
+    means = ",".join(f"{mean:.2f}" for mean in read(CLEAN).iloc[:, 1:].mean())
+    assert len(read(f"{CLEAN},{means}\n")) == 12
+
+
+def test_no_tidy_keeps_every_filled_row(read):
+    content = CLEAN + "NORTH SIDE,,,\n\nTotal,1,2,3\n"
+    assert (len(read(content)), len(read(content, no_tidy=True))) == (12, 14)
+
+
+def test_ditto_marks(read):
+    with pytest.raises(rankmi.InputError, match="line 3 .*ditto"):
+        read('n,region,a\nx,North,1\ny,",2\nz,",3\n')
