@@ -12,6 +12,7 @@ _EXTRAS = {
     "models": ("sklearn", "scipy"),
     "plot": ("matplotlib", "jinja2"),
     "parquet": ("pyarrow",),
+    "excel": ("xlsxwriter",),
     "dask": ("distributed",),
 }
 

@@ -26,6 +26,10 @@ _KINDS: dict[Kind, tuple[bytes, str]] = {
     "binary": (rb"(?s).*\x00", ""),
     "text": (rb"", ""),
 }
+_FORMATS = (
+    ".csv .tsv .txt .json .jsonl .xlsx .xlsm .xls .ods .parquet .feather .html .htm .xml .png .svg "
+    ".jpg .jpeg .pdf .doc .docx .pptx .md .tex .gz .zip"
+)
 _temporaries: set[Path] = set()
 
 
@@ -64,8 +68,19 @@ def scratch_folder() -> Iterator[Path]:
 
 def paths_among(*inputs: object) -> list[Path]:
     """Those inputs that are paths or open files, as paths that hold from any folder."""
-    names = (getattr(given, "name", None) if hasattr(given, "read") else given for given in inputs)
+    each = (
+        one for given in inputs for one in (given if isinstance(given, list | tuple) else [given])
+    )
+    names = (getattr(one, "name", None) if hasattr(one, "read") else one for one in each)
     return [Path(name).absolute() for name in names if isinstance(name, str | os.PathLike)]
+
+
+def check_suffix(path: FilePath, written: str) -> None:
+    """Refuse a name that promises another format than those that are `written`."""
+    suffix = Path(path).suffix.lower()
+    if suffix in _FORMATS.split() and suffix not in written.split():
+        prints = " Print the page from a browser, for a PDF." if ".html" in written else ""
+        raise InputError(f"This cannot write {suffix}. Use {' or '.join(written.split())}.{prints}")
 
 
 def check_destination(path: FilePath, kind: Kind, *inputs: object) -> None:

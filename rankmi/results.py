@@ -46,6 +46,16 @@ class Result(ABC):
             "provenance": self.provenance,
         }
 
+    def attributes_frame(self) -> pd.DataFrame:
+        """A line for each attribute in use, with its `name`."""
+        return self.to_frame().reindex(columns=["name"]).dropna()
+
+    def columns_frame(self) -> pd.DataFrame:
+        """With a line for each other column too, and the reason that it is `skipped`."""
+        skipped = {"name": list(map(str, self.skipped)), "skipped": list(self.skipped.values())}
+        both = [self.attributes_frame().astype(object), pd.DataFrame(skipped, dtype=object)]
+        return pd.concat(both, ignore_index=True)
+
     def footnotes(self) -> list[str]:
         """What is said beneath the table, wherever it is shown."""
         return []

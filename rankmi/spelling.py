@@ -75,9 +75,9 @@ def _quoted(word: str) -> str:
     return "$'" + printable(word.replace("\\", "\\\\").replace("'", "\\'")) + "'"
 
 
-def command_line(command: str, file: object, keywords: Mapping[str, object]) -> str:
+def command_line(command: str, files: list[str], keywords: Mapping[str, object]) -> str:
     words = [word for key, value in keywords.items() for word in shell_words(key, value)]
-    return for_shell(["rankmi", command, str(file), *words])
+    return for_shell(["rankmi", command, *files, *words])
 
 
 def option(keyword: str, value: object = None) -> str:

@@ -1,8 +1,7 @@
 """Whatever a user calls a table, as a DataFrame."""
 
-import os
 from collections.abc import Mapping, Sequence
-from typing import IO, Any, Protocol, TypeGuard
+from typing import IO, Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -15,8 +14,10 @@ from rankmi.names import Name, quoted, told_apart
 from rankmi.options import non_defaults
 from rankmi.spelling import option
 from rankmi.tables.arrow import frame_from_arrow, frame_of, values_from_arrow, with_saved_index
-from rankmi.tables.read import Table, load, padded_codes, typed_frame
-from rankmi.tables.read_options import FileOptions, ReadOptions, Source
+from rankmi.tables.loading import typed_frame
+from rankmi.tables.read import are_files, load
+from rankmi.tables.read_options import FileOptions, ReadOptions
+from rankmi.tables.table import Table, padded_codes
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
 
@@ -32,6 +33,7 @@ TableLike = (
     | OtherFrame
     | np.ndarray
     | FilePath
+    | Sequence[FilePath]
     | IO[Any]
     | Mapping[str, Values]
     | Sequence[Values]
@@ -41,8 +43,8 @@ TableLike = (
 def as_table(data: TableLike | Table, wanted: ReadOptions) -> Table:
     if isinstance(data, Table):
         return data
-    if is_file(data):
-        return load(Source.of(data, wanted), wanted)
+    if are_files(data):
+        return load(data, wanted)
     if given := sorted(non_defaults(wanted, FileOptions).keys() - {"order", "no_tidy"}):
         raise InputError(
             f"{option(given[0])} says how to read a file, but data is a table already."
@@ -53,10 +55,6 @@ def as_table(data: TableLike | Table, wanted: ReadOptions) -> Table:
     unused = wanted.unused(names)
     frame, on_text = typed_frame(frame, wanted)
     return Table(frame, np.arange(len(frame)), notes + on_text, unused)
-
-
-def is_file(data: object) -> TypeGuard[FilePath | IO[Any]]:
-    return isinstance(data, str | os.PathLike) or callable(getattr(data, "read", None))
 
 
 def from_other_library(data: Any) -> Any:

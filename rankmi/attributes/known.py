@@ -9,14 +9,16 @@ import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.attributes.encoding import as_floats, sortable
-from rankmi.attributes.frames import TableLike, as_table, is_file
-from rankmi.attributes.roles import label_among, stacked_years
+from rankmi.attributes.frames import TableLike, as_table
+from rankmi.attributes.roles import stacked_periods
 from rankmi.errors import InputError, NoSuchColumn
 from rankmi.names import Name, as_list, find, finder, listed, quoted
 from rankmi.tables.columns import ordered
 from rankmi.tables.dates import is_date
-from rankmi.tables.read import Table
+from rankmi.tables.labels import label_among
+from rankmi.tables.read import are_files
 from rankmi.tables.read_options import ReadOptions
+from rankmi.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def known_columns(
     owner: str,
 ) -> Known:
     wanted = replace(options, columns=names, exclude=())
-    if is_file(data):  # a frame's text gets the saved levels below
+    if are_files(data):  # a frame's text gets the saved levels below
         wanted = replace(wanted, order={**(options.order or {}), **dict[Name, Any](levels.items())})
     try:
         table = as_table(data, wanted)
@@ -57,13 +59,13 @@ def known_columns(
     taken = {*used, *period}
     spare = [header for header in headers if header not in taken]
     label: Name | None
-    if options.id is not None:
-        label = find(options.id, headers)
+    if options.ids:
+        label = options.label_in(headers)
     elif saved_label in spare:
         label = saved_label
     else:
         texts = [n for n in spare if sortable(frame[n]) is None and not is_date(n, frame[n])]
-        label = label_among(frame, texts, period or stacked_years(frame)[:1])
+        label = label_among(frame, texts, period or stacked_periods(table)[:1])
     reasons = dict.fromkeys(spare, "excluded") | dict.fromkeys(period, "identifier")
     reasons[label] = "label"
     return Known(

@@ -17,10 +17,10 @@ from rankmi.attributes.table_options import TableOptions
 from rankmi.engine.runners import threads
 from rankmi.errors import InputError
 from rankmi.kernels.columns import Columns
-from rankmi.names import Name, as_list, counted, find, listed, matching, named_exactly, quoted
+from rankmi.names import Name, counted, find, listed, matching, named_exactly, quoted
 from rankmi.spelling import option
 from rankmi.tables.places import has_rank_name
-from rankmi.tables.read import Table
+from rankmi.tables.table import Table
 
 Value = TypeVar("Value")
 UNUSABLE = ("constant", "empty", "sparse")
@@ -187,7 +187,7 @@ def _ranked(
 
 
 def _on_named_but_skipped(skipped: dict[Name, str], options: TableOptions) -> list[str]:
-    given_a_role = named_exactly(as_list(options.id), list(skipped))
+    given_a_role = named_exactly(options.ids, list(skipped))
     return [
         f"{quoted(name)} is named, but it is skipped as {skipped[name]} and has no effect."
         for name in named_exactly(options.named(), list(skipped))

@@ -11,8 +11,8 @@ from rankmi import __version__
 from rankmi.files import file_name
 from rankmi.names import as_list
 from rankmi.options import values_of
-from rankmi.tables.read import Table
 from rankmi.tables.read_options import FileOptions, ReadOptions
+from rankmi.tables.table import Table
 
 GIVEN_IN_PYTHON = "(data given in Python)"
 _SHAPE_NOTHING = ("n_jobs", "client", "command", "title")
@@ -29,7 +29,9 @@ def provenance_of(table: Table, options: ReadOptions, **resolved: Any) -> dict[s
         for key, value in given.items()
         if key not in unused
     }
-    return {"version": __version__, "options": plain, "sha256": table.sha256}
+    files = [{"name": file_name(source), "sha256": sha256} for source, sha256 in table.files]
+    sha256 = files[0]["sha256"] if len(files) == 1 else None
+    return {"version": __version__, "options": plain, "sha256": sha256, "files": files}
 
 
 def _plain(key: str, value: Any) -> Any:

@@ -10,7 +10,7 @@ from rankmi.spelling import option
 from rankmi.tables.columns import as_cells
 from rankmi.tables.numbers import TypedColumn, joined
 from rankmi.tables.places import as_one_number
-from rankmi.tables.read import Table
+from rankmi.tables.table import Table
 
 
 def published_values(table: Table, name: Name) -> Array:

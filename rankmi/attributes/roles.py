@@ -1,6 +1,5 @@
 """What each column is for, as far as its own cells tell."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,13 +17,14 @@ from rankmi.attributes.encoding import Sortable, sortable
 from rankmi.attributes.frames import Values, from_other_library, headers_of
 from rankmi.attributes.table_options import TableOptions
 from rankmi.errors import InputError
-from rankmi.names import Name, find, named_exactly, quoted
+from rankmi.names import Name, as_list, find, named_exactly, quoted
 from rankmi.spelling import option
 from rankmi.tables.columns import on_numbers_in_text
 from rankmi.tables.dates import is_date
+from rankmi.tables.labels import label_among
 from rankmi.tables.places import has_rank_name
 from rankmi.tables.plain import plain_columns
-from rankmi.tables.read import Table, padded_codes
+from rankmi.tables.table import Table, padded_codes
 
 Target = str | int | Values | None  # a column's name, or a value for each row
 _MOST_NOTES = 5
@@ -48,7 +48,7 @@ class _Identifiers:
 def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Roles:
     frame = table.frame
     names = headers_of(frame)
-    label = None if options.id is None else find(options.id, names)
+    label = options.label_in(names)
     time = None if options.time is None else find(options.time, names)
     ordered, skipped = _by_cells(table, {time: "identifier", label: "label", target: "target"})
     found = _identifiers(table, ordered if options.skips_identifiers else {}, options)
@@ -58,7 +58,7 @@ def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Ro
     on_texts = {n: on_numbers_in_text(n, frame[n]) for n in skipped if skipped[n] == "text"}
     if label is None:
         texts = sorted(on_texts, key=lambda name: bool(on_texts[name]) or has_rank_name(name))
-        periods = stacked_years(frame)[:1] if time is None else [time]
+        periods = stacked_periods(table)[:1] if time is None else [time]
         label = label_among(frame, texts + found.codes, within=periods)
     skipped |= {name: "excluded" for name in table.unused if name not in (target, time)}
     if label is not None and label != target:
@@ -90,15 +90,16 @@ def _by_cells(table: Table, given: dict[Name, str]) -> tuple[dict[Name, Sortable
     return ordered, skipped
 
 
-def stacked_years(frame: pd.DataFrame) -> list[Name]:
-    """The columns of years in which one repeats. They stand among the first, or last."""
+def stacked_periods(table: Table) -> list[Name]:
+    """The columns of years in which one repeats, and the one that names stacked files."""
+    frame = table.frame
     headers = headers_of(frame)
     found = []
     for name in dict.fromkeys(headers[:50] + headers[-10:]):
         values = sortable(frame[name]) if may_name_years(name) else None
         if values and is_year(name, values, headers) and not frame[name].dropna().is_unique:
             found.append(name)
-    return found
+    return found + as_list(table.stacked_by)
 
 
 def _identifiers(
@@ -127,28 +128,6 @@ def _on_stacked_years(name: Name, years: pd.Series) -> str:
         f"{quoted(name)} is skipped, and the rows of its {years.nunique()} years are taken "
         f"together. Pick one year with {latest}."
     )
-
-
-def label_among(
-    frame: pd.DataFrame, candidates: Sequence[Name], within: Sequence[Name] = ()
-) -> Name | None:
-    """The first column that mostly tells rows apart: in the whole, or else `within` each period."""
-    for name in sorted(candidates, key=lambda name: name != "uName"):  # COINr's label for people
-        cells = frame[name].dropna()
-        if len(cells) == 0 or not _can_name_a_row(cells.iloc[0]):
-            continue
-        names = cells.astype(str).nunique()
-        if 2 * names > len(frame):
-            return name
-        periods = frame[[name, *within]].astype(str)
-        if within and names > 1 and len(periods.drop_duplicates()) > 0.9 * len(frame):
-            return name
-    return None
-
-
-def _can_name_a_row(cell: object) -> bool:
-    is_nested = isinstance(cell, bytes | list | dict | np.ndarray)
-    return not is_nested and not hasattr(cell, "__geo_interface__")
 
 
 def target_column(frame: pd.DataFrame, target: Any) -> tuple[Name | None, pd.Series]:

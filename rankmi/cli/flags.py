@@ -9,6 +9,9 @@ from typing import Any
 import click
 
 from rankmi.cli.help import Flag
+from rankmi.files import file_name
+from rankmi.names import as_list
+from rankmi.spelling import command_line
 
 Decorator = Callable[[Any], Any]
 _COMPARISON = re.compile(r"([^=]+)([<>]=)(.+)|([^=]+)([<>])([^=]+)")
@@ -206,7 +209,7 @@ models = together(
     ),
 )
 file = together(
-    click.argument("file", type=PATH),
+    click.argument("file", type=PATH, nargs=-1, required=True),
     reading("--sep", metavar="CHAR", help="The separator, tab or space.  [default: detected]"),
     reading("--decimal", type=choice(".", ","), help="The decimal mark.  [default: detected]"),
     reading("--encoding", metavar="NAME", help="Such as cp1252, gbk or utf-16.  [default: utf-8]"),
@@ -254,7 +257,12 @@ file = together(
         callback=_order,
         help="Give text an order; a name or a glob.",
     ),
-    narrowing("--id", metavar="COL", help="The column that names the rows."),
+    narrowing(
+        "--id",
+        metavar="COL",
+        multiple=True,
+        help="The column that names the rows; one for each spelling, in several files.",
+    ),
 )
 table = together(
     file,
@@ -298,5 +306,28 @@ def formats(*more: str) -> Decorator:
 
 
 def output(*more_formats: str) -> Decorator:
-    to_file = writing("-o", "--output", metavar="PATH", type=PATH, help="Write the result here.")
+    to_file = writing(
+        "-o",
+        "--output",
+        metavar="PATH",
+        type=PATH,
+        help="Write the result here: .csv, .json, .txt or .xlsx.",
+    )
     return together(formats(*more_formats), to_file)
+
+
+def command_as_given(keywords: dict[str, Any]) -> str:
+    """The running command, with any answers among the `keywords`, and with no folders."""
+    context = click.get_current_context()
+    files = []
+    given = {}
+    for parameter in context.command.params:
+        name = parameter.name or ""
+        value = keywords.get(name, context.params[name])
+        if parameter.type is PATH:
+            value = [file_name(path) for path in as_list(value)]
+        if isinstance(parameter, click.Argument):
+            files += value
+        elif value is not None and value is not False and value != parameter.default:
+            given[name] = value
+    return command_line(context.command.name or "", files, given)

@@ -26,6 +26,7 @@ def rank(save: str | None, **given: Any) -> None:
     Examples:
       rankmi rank data.csv --higher-is-better income
       rankmi rank data.csv --lower-is-better crime --intervals 200 -o ranking.csv
+      rankmi rank income.csv health.xlsx --framework framework.csv -o ranking.xlsx
       rankmi rank 2025.csv --framework framework.csv --save basis.json
       rankmi rank 2026.csv --basis basis.json
     """

@@ -13,19 +13,21 @@ import pandas as pd
 from rich.text import Text
 
 from rankmi.cli.asking import answers_to, can_ask
+from rankmi.cli.flags import command_as_given
 from rankmi.cli.progress import progress_on
 from rankmi.cli.streams import NoteConsole, as_text, table_console, to_stdout
 from rankmi.engine.cluster import connected
 from rankmi.errors import DataWarning, InputError, MissingExtraError, require_extra
-from rankmi.files import check_destination, write_whole
+from rankmi.files import check_destination, check_suffix, write_whole
+from rankmi.names import as_list
 from rankmi.ranking.questions import Unsettled
 from rankmi.results import Plottable, Result
 from rankmi.selection.result import Selection
 from rankmi.spelling import as_flags, for_shell, printable, shell_words
 from rankmi.views.formats import as_csv, as_json, as_names
 
-_BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table"}
-_NOT_WRITTEN = (".xlsx", ".xls", ".tsv", ".parquet", ".html", ".png", ".svg", ".pdf", ".gz")
+_BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table", ".xlsx": "xlsx"}
+_SUFFIXES = {"html": ".html .htm", "basis": ".json", "model": ".json", "text": ".csv .txt"}
 Ranked = TypeVar("Ranked")
 
 
@@ -38,7 +40,9 @@ class Run:
     def __init__(self, given: dict[str, Any], **paths: str | None) -> None:
         self.keywords = {key: value for key, value in given.items() if value is not None}
         take = self.keywords.pop
-        self.source: str = take("file")
+        self.source: list[str] = as_list(take("file"))
+        if ids := take("id", ()):
+            self.keywords["id"] = list(ids) if len(ids) > 1 else ids[0]
         output = take("output", None)
         self._output: str | None = None if output == "-" else output
         self._plot: str | None = take("plot", None)
@@ -46,11 +50,12 @@ class Run:
         self._quiet = take("quiet")
         self._format = self._chosen_format(take("format", None), take("json", False))
         kinds: list[tuple[Any, str | None]] = [
-            ("json" if self._format == "json" else "text", self._output),
+            (self._format if self._format in ("json", "xlsx") else "text", self._output),
             (Path(self._plot or "").suffix[1:].lower(), self._plot),
             *paths.items(),
         ]
         self._written = [(kind, path) for kind, path in kinds if path is not None]
+        self._check_suffixes(paths)
         self._errors = NoteConsole()
         self._stdout_is_taken = False
         self._progress = contextlib.ExitStack()
@@ -59,14 +64,22 @@ class Run:
     def _chosen_format(self, named: str | None, json: bool) -> str:
         if json and named not in (None, "json"):
             raise click.UsageError(f"--json and --format {named} contradict each other.")
-        if named or json:
-            return named or "json"
+        named = "json" if json else named
         if self._output is None:
-            return "table" if sys.stdout.isatty() else "json"
-        suffix = Path(self._output).suffix.lower()
-        if suffix in _NOT_WRITTEN:
-            raise click.UsageError(f"-o cannot write {suffix}. Use .csv, .json or .txt.")
-        return _BY_SUFFIX.get(suffix, "json")
+            return named or ("table" if sys.stdout.isatty() else "json")
+        by_suffix = _BY_SUFFIX.get(Path(self._output).suffix.lower(), "json")
+        if named and by_suffix == "xlsx":
+            raise click.UsageError(f"-o writes a workbook to .xlsx, so it cannot be {named}.")
+        return named or by_suffix
+
+    def _check_suffixes(self, paths: dict[str, str | None]) -> None:
+        written = [(self._output, " ".join(_BY_SUFFIX))]
+        written += [(path, _SUFFIXES[kind]) for kind, path in paths.items()]
+        try:
+            for path, suffixes in written:
+                check_suffix(path or "", suffixes)
+        except InputError as error:
+            raise click.UsageError(printable(error)) from None
 
     @contextlib.contextmanager
     def guarded(self, *inputs: str) -> Iterator["Run"]:
@@ -78,16 +91,18 @@ class Run:
             raise click.UsageError("This output needs a file name; - is not one.")
         if len({os.path.realpath(path) for path in paths}) < len(paths):
             raise click.UsageError("Two outputs have the same file name.")
-        if self.source == "-" and sys.stdin.isatty():
+        if "-" in self.source and sys.stdin.isatty():
             raise click.UsageError("- reads standard input, but nothing is piped in.")
         with _as_messages(), warnings.catch_warnings(), contextlib.ExitStack() as work:
             warnings.simplefilter("ignore", DataWarning)  # shown from the result instead
-            source = "/dev/stdin" if self.source == "-" else self.source
+            source = ["/dev/stdin" if path == "-" else path for path in self.source]
             others = [self.keywords.get(key) for key in ("framework", "basis", "drop_rows")]
             for kind, path in self._written:
                 check_destination(path, kind, source, *others, *inputs)
             if self._plot:
                 require_extra("plot")
+            if self._format == "xlsx":
+                require_extra("excel")
             if self._scheduler:
                 self.keywords["client"] = work.enter_context(connected(self._scheduler))
             with self._progress:
@@ -162,6 +177,17 @@ class Run:
         self._progress.close()
         if self._plot and isinstance(result, Plottable):
             self._draw(result, self._plot)
+        if self._format == "xlsx" and self._output:
+            from rankmi.views.workbook import as_workbook
+
+            self.write(self._output, [as_workbook(result, command_as_given(self.keywords))])
+            self.note(*(f"Note: {note}" for note in result.warnings))
+        else:
+            self._show_as_text(result, view, names)
+
+    def _show_as_text(
+        self, result: Result, view: Callable[[Any, int], Iterable[Any]], names: Iterable[Any]
+    ) -> None:
         pieces: Iterable[str]
         notes = result.warnings
         if self._format == "table":

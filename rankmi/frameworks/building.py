@@ -28,7 +28,7 @@ from rankmi.scoring.shares import with_given
 from rankmi.selection.named import named_directions
 from rankmi.selection.orientation import Orientation
 from rankmi.spelling import option
-from rankmi.tables.read import Table
+from rankmi.tables.table import Table
 
 _WHY_UNUSABLE = {"empty": "has no values", "identifier": "holds the periods"}
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.frames import TableLike, as_table, is_file, row_name
+from rankmi.attributes.frames import TableLike, as_table, row_name
 from rankmi.attributes.known import numbers_in
 from rankmi.attributes.table_options import TableOptions
 from rankmi.errors import InputError, NoSuchColumn
@@ -17,8 +17,9 @@ from rankmi.frameworks.tree import Tree
 from rankmi.names import Name, finder, named_exactly, quoted
 from rankmi.options import values_of
 from rankmi.scoring.scoring_options import ScoringOptions
-from rankmi.tables.read import Table, load
+from rankmi.tables.loading import load_one
 from rankmi.tables.read_options import Source
+from rankmi.tables.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,8 +41,8 @@ def table_for(
     asked += [entry.per for entry in entries if entry.per]
     asking = _Asking(**values_of(options, TableOptions), asked=asked)
     files = paths_among(data, options.framework)
-    if is_file(data) and len(files) == 2 and are_same(*files):
-        return load(replace(Source.of(data, options), other_sheet=sheet), asking)
+    if len(files) == 2 and are_same(*files):
+        return load_one(replace(Source.of(files[0], options), other_sheet=sheet), asking)
     return as_table(data, asking)
 
 

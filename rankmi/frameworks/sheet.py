@@ -14,8 +14,8 @@ from rankmi.errors import InputError
 from rankmi.names import folded, listed, quoted, words_of
 from rankmi.tables import cells
 from rankmi.tables.delimited import NotText
+from rankmi.tables.loading import records_of
 from rankmi.tables.numbers import joined, rough_numbers
-from rankmi.tables.read import records_of
 
 _FIELDS = "name group direction weight per title unit worst best transform aggregate"
 # Words by which an unknown header may mean a field that the ranking depends on.

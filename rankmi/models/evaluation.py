@@ -79,6 +79,9 @@ class Evaluation(Plottable):
     def to_frame(self) -> pd.DataFrame:
         return self.results
 
+    def attributes_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"name": list(map(str, self.selected))})
+
     def draw(self, sheet: "Sheet") -> "Axes":
         from rankmi.drawing import figures
 

@@ -17,7 +17,7 @@ from rankmi.names import listed, told_apart
 from rankmi.selection.choice import K
 from rankmi.selection.choice_options import Method, Seed
 from rankmi.selection.select import SelectOptions, select_with
-from rankmi.tables.read import Table
+from rankmi.tables.table import Table
 
 
 class _Options(SelectOptions):

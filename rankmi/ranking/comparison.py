@@ -20,7 +20,7 @@ from rankmi.scoring.periods import Periods
 from rankmi.selection.orientation import WORDS
 from rankmi.spelling import option
 from rankmi.tables.places import has_rank_name
-from rankmi.tables.read import Table
+from rankmi.tables.table import Table
 
 _MOST_MOVES = 10
 

@@ -188,12 +188,15 @@ class Ranking(Plottable):
         claim = "" if self.method == "framework" else self.orientation.claim
         return figures.ranking_figure(self.to_frame(), self.periods, claim, sheet)
 
-    def _fields(self) -> dict[str, Any]:
+    def attributes_frame(self) -> pd.DataFrame:
         titles = self._by_attribute([one.title for one in self._indicators], "title")
         units = self._by_attribute([one.unit for one in self._indicators], "unit")
         parts = [self.directions, self.weights, self.direction_sure, titles, units]
         attributes = pd.concat(parts, axis=1)
         attributes.insert(0, "name", [str(name) for name in attributes.index])
+        return attributes
+
+    def _fields(self) -> dict[str, Any]:
         rows, group_scores = self._best_first()
         ranking = records(rows)
         if group_scores.shape[1]:
@@ -204,4 +207,4 @@ class Ranking(Plottable):
             fields["varied"] = self.varied
         if self.comparison:
             fields["comparison"] = self.comparison.to_dict()
-        return fields | {"attributes": records(attributes), "ranking": ranking}
+        return fields | {"attributes": records(self.attributes_frame()), "ranking": ranking}

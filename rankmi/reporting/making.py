@@ -18,8 +18,7 @@ def making(subject: Subject, command: str | None) -> dict[str, Any]:
     shown = _for_readers(keywords, subject)
     return {
         "version": provenance["version"],
-        "sha256": provenance["sha256"],
-        "file": subject.file_name,
+        "files": [file for file in provenance["files"] if file["sha256"]],
         "rank": _rank_command(subject, shown),
         "is_whole": shown == keywords,
         "command": command,
@@ -48,9 +47,9 @@ def _for_readers(keywords: dict[str, Any], subject: Subject) -> dict[str, Any]:
 
 def _rank_command(subject: Subject, keywords: dict[str, Any]) -> str:
     """For the shell if files gave everything, and else for Python."""
-    source = subject.index.table.source
-    if source and not source.is_open and GIVEN_IN_PYTHON not in keywords.values():
-        return command_line("rank", file_name(source), keywords)
+    files = subject.index.table.files
+    if files and not files[0].source.is_open and GIVEN_IN_PYTHON not in keywords.values():
+        return command_line("rank", [file_name(one) for one, _ in files], keywords)
     arguments = ["data"]
     for keyword, value in keywords.items():
         arguments.append(f"{keyword}={keyword if value == GIVEN_IN_PYTHON else repr(value)}")

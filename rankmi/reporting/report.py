@@ -7,7 +7,7 @@ from typing import Annotated, Unpack
 from rankmi.attributes.frames import TableLike
 from rankmi.engine.tiles import work_of
 from rankmi.errors import require_count, require_extra, warn
-from rankmi.files import FilePath, check_destination, write_whole
+from rankmi.files import FilePath, check_destination, check_suffix, write_whole
 from rankmi.names import Name
 from rankmi.options import describe
 from rankmi.ranking.plan import Plan
@@ -76,6 +76,7 @@ def report(data: TableLike, path: FilePath, **options: Unpack[ReportKeywords]) -
     from rankmi.reporting.subject import Subject
 
     check_destination(path, "html", data, wanted.framework, wanted.basis, wanted.drop_rows)
+    check_suffix(path, ".html .htm")
     index, plan = index_of(data, wanted)
     usual = _usual_draws(index, plan)
     ranking = ranking_of(

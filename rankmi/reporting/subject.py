@@ -1,6 +1,5 @@
 """What every section of the page is made from."""
 
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import as_ids
+from rankmi.files import file_name
 from rankmi.names import Name, named_exactly
 from rankmi.once import once
 from rankmi.ranking.plan import Plan
@@ -38,10 +38,8 @@ class Subject:
 
     @property
     def file_name(self) -> str:
-        source = self.index.table.source
-        return (
-            os.path.basename(source) if source and source.path != "-" and not source.is_open else ""
-        )
+        sources = [source for source, _ in self.index.table.files]
+        return ", ".join(file_name(one) for one in sources if one.path != "-" and not one.is_open)
 
     @once
     def weights(self) -> dict[Name, float]:

@@ -21,7 +21,7 @@ from rankmi.scoring.rules import Rules
 from rankmi.scoring.scales import LARGEST
 from rankmi.scoring.scorer import Scores
 from rankmi.spelling import option
-from rankmi.tables.read import Table
+from rankmi.tables.table import Table
 
 
 @dataclass(frozen=True)

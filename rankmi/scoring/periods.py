@@ -9,14 +9,14 @@ import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.attributes.frames import row_labels, row_name
-from rankmi.attributes.roles import stacked_years
+from rankmi.attributes.roles import stacked_periods
 from rankmi.attributes.ties import places
 from rankmi.errors import InputError
 from rankmi.names import Name, find, quoted
 from rankmi.scoring.chronology import in_time_order
 from rankmi.spelling import option
 from rankmi.tables.doubts import doubt
-from rankmi.tables.read import Table
+from rankmi.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def check_one_period(table: Table, label: Name | None, in_use: Collection[Name])
         raise doubt(table.long_form.sentence)
     if not table.stops_at_doubts:
         return
-    stacked = stacked_years(table.frame)
+    stacked = stacked_periods(table)
     if label is None and stacked:
         _check_not_outline(table.frame.iloc[:, 0])
     for name in stacked if label is not None else []:
@@ -104,7 +104,7 @@ def check_one_period(table: Table, label: Name | None, in_use: Collection[Name])
         if name not in in_use and (years.groupby(table.frame[label]).nunique() > 1).any():
             latest = option("where", {name: _plain(years.max())})
             raise doubt(
-                f"The same rows come in several years of {quoted(name)}. Rank within each with "
+                f"The same rows come under several values of {quoted(name)}. Rank within each with "
                 f"{option('time', name)}, or pick one with {latest}."
             )
 

@@ -18,7 +18,7 @@ from rankmi.selection.giveaways import without_giveaways
 from rankmi.selection.methods import METHODS
 from rankmi.selection.picker import Picker, Quick
 from rankmi.spelling import option
-from rankmi.tables.read import Table
+from rankmi.tables.table import Table
 
 GROUP_SUFFIX = " group"
 

@@ -30,7 +30,7 @@ from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import attributes_of, leader_of, on_scores, picker_for
 from rankmi.selection.result import Selection
 from rankmi.spelling import option
-from rankmi.tables.read import Table
+from rankmi.tables.table import Table
 
 _COPIES_SOUGHT = 100  # without all pairs at hand, for this many of the selected
 

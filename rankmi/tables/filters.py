@@ -67,8 +67,8 @@ def filtered(raw: RawTable, conditions: list[Condition], source: Source) -> RawT
             asked = option(condition.keyword, {condition.key: condition.values})
             held = listed(distinct_cells(raw.column(name))[1])
             raise InputError(f"No row is left by {asked}. That column holds {held}.")
-        if sign is None and not source.no_tidy and _matches(entries, values)[1]:
-            _require_all(values, distinct_cells(whole.column(name))[1], f"in {quoted(name)}")
+        if sign is None and source.must_match_all and _matches(entries, values)[1]:
+            require_all(values, distinct_cells(whole.column(name))[1], f"in {quoted(name)}")
         raw = _with(raw, kept, is_leaving_out=condition.keyword == "where_not")
     return raw
 
@@ -80,7 +80,7 @@ def _with(raw: RawTable, kept: Array, is_leaving_out: bool) -> RawTable:
     return replace(raw.take(np.flatnonzero(kept)), rows_left_out=left_out)
 
 
-def _require_all(wanted: list[Any], entries: list[str], place: str) -> None:
+def require_all(wanted: list[Any], entries: list[str], place: str) -> None:
     if unmatched := _matches(entries, wanted)[1]:
         near = difflib.get_close_matches(str(unmatched[0]), entries[:20_000], n=1)
         hint = f"Did you mean {quoted(near[0])}?" if near else "Mend or remove it."
@@ -114,8 +114,7 @@ def _as_bound(given: object, mark: str) -> Any:
 
 def without_listed(raw: RawTable, source: Source, label: Name | None) -> RawTable:
     """Without `label`, the first text column that holds any of the listed labels names the rows."""
-    listing: Any = source.drop_rows
-    labels = _read_list(listing) if isinstance(listing, str | os.PathLike) else list(listing)
+    labels = labels_listed(source)
     texts = [name for name in raw.names if isinstance(raw.column(name), str)]
     for name in texts[:20] if label is None else [find(label, raw.names)]:
         which, entries = distinct_cells(raw.column(name))
@@ -123,15 +122,20 @@ def without_listed(raw: RawTable, source: Source, label: Name | None) -> RawTabl
         if matches.all():
             raise InputError(f"No row is left by {option('drop_rows')}.")
         if matches.any():
-            if not source.no_tidy:
-                _require_all(labels, entries, f"in {quoted(name)}")
+            if source.must_match_all:
+                require_all(labels, entries, f"in {quoted(name)}")
             note = f"Left out {counted(int(matches[which].sum()), 'row')} by {quoted(name)}."
             return replace(
                 _with(raw, ~matches[which], is_leaving_out=True), notes=[*raw.notes, note]
             )
-    if not source.no_tidy:
-        _require_all(labels, [], "as its label")
+    if source.must_match_all:
+        require_all(labels, [], "as its label")
     return raw
+
+
+def labels_listed(source: Source) -> list[Any]:
+    listing: Any = source.drop_rows
+    return _read_list(listing) if isinstance(listing, str | os.PathLike) else list(listing)
 
 
 def _read_list(path: Any) -> list[str]:

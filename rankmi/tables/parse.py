@@ -45,6 +45,7 @@ class RawTable:
     gap_spellings: list[str] = field(default_factory=list)
     positions: NDArray[np.intp] | None = None  # among the rows of data, once some are left out
     cell_lines: NDArray[Any] | None = None  # (columns, rows), once the table is reshaped
+    is_sheet: bool = False  # people lay those out, and may add rows of totals
     rows_left_out: int = 0  # by `where_not` and `drop_rows`
 
     def column(self, name: Name) -> Any:

@@ -6,10 +6,11 @@ from typing import IO, Annotated, Any, Literal, TypedDict
 
 from rankmi.errors import InputError, must_be, require_count
 from rankmi.files import FilePath
-from rankmi.names import ColumnNames, Name, as_list, expand, find
+from rankmi.names import ColumnNames, Name, as_list, expand, find, named_exactly
 from rankmi.options import values_of
 from rankmi.spelling import option
 
+Files = FilePath | IO[Any] | Sequence[FilePath]
 Cell = str | float
 Cells = Cell | Sequence[Cell]
 Conditions = Mapping[Name, Cells]
@@ -90,10 +91,26 @@ class FileKeywords(TypedDict, total=False):
 class ReadOptions(FileOptions):
     """With the columns that are wanted."""
 
-    id: Annotated[Name | None, "The column that names the rows. Detected by default."] = None
+    id: Annotated[
+        Name | list[Name], "The column that names the rows; a list for several files."
+    ] = None
     columns: Annotated[ColumnNames, "Use only these columns, by name or glob."] = None
     exclude: Annotated[ColumnNames, "Leave these columns out."] = ()
     time: Annotated[Name | None, "The column of periods; rows are ranked within each."] = None
+
+    @property
+    def ids(self) -> list[Name]:
+        return self.id if isinstance(self.id, list) else [] if self.id is None else [self.id]
+
+    def label_in(self, names: Sequence[Name]) -> Name | None:
+        """The column that `id` names; of several, the first that there is."""
+        present = [name for name in self.ids if named_exactly([name], names)]
+        return find((present or self.ids)[0], names) if self.ids else None
+
+    def unused_in_file(self, names: Sequence[Name]) -> set[Name]:
+        """Without those that are read for another use."""
+        needed = [find(name, names) for name in [*self.needed(), *as_list(self.time)]]
+        return self.unused(names) - {self.label_in(names), *needed}
 
     def needed(self) -> list[Name]:
         """Columns that other options name, which are read whether or not they are attributes."""
@@ -116,7 +133,7 @@ class ReadOptions(FileOptions):
 
 
 class ReadKeywords(FileKeywords, total=False):
-    id: Name | None
+    id: Name | list[Name]
     columns: ColumnNames
     exclude: ColumnNames
     time: Name | None
@@ -129,6 +146,7 @@ class Source(FileOptions):
     path: FilePath | IO[Any]
     n_jobs: int | None = None
     other_sheet: str | None = None  # one that is known to hold something else
+    is_one_of_several: bool = False
 
     @classmethod
     def of(cls, path: FilePath | IO[Any], options: FileOptions) -> "Source":
@@ -136,6 +154,11 @@ class Source(FileOptions):
 
     def __fspath__(self) -> str:
         return str(getattr(self.path, "name", "The file") if self.is_open else self.path)
+
+    @property
+    def must_match_all(self) -> bool:
+        """Whether each value that a filter names must be in this very file."""
+        return not (self.no_tidy or self.is_one_of_several)
 
     @property
     def is_open(self) -> bool:

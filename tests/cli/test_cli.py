@@ -43,7 +43,9 @@ def test_an_undefined_pair_is_null(document, write, related):
 
 
 def test_standard_input(document, path):
-    assert document("select", "-", input=path.read_bytes()) == document("select", path)
+    piped, named = document("select", "-", input=path.read_bytes()), document("select", path)
+    del piped["provenance"]["files"][0]["name"], named["provenance"]["files"][0]["name"]
+    assert piped == named
 
 
 def test_rows_keep_their_place_before_where(document, write, related):
@@ -113,7 +115,7 @@ def test_notes_go_to_stderr_unless_quiet(run, related, write):
         (["-k", "0"], 2, "at least 1"),
         (["--where", "year"], 2, "then ="),
         (["--plot", "p.gif"], 2, ".png"),
-        (["-o", "o.xlsx"], 2, ".csv"),
+        (["-o", "o.pdf"], 2, ".csv"),
         (["--json", "--format", "csv"], 2, "contradict"),
         (["--exclude", "nmae"], 1, "Did you mean 'name'"),
         (["--target", "name"], 1, "--order"),
@@ -137,7 +139,7 @@ def test_unusable_files(run, write, tmp_path):
 
 @pytest.mark.parametrize("arguments", [["select", "-o"], ["select", "--write"], ["report", "-o"]])
 def test_the_input_is_never_overwritten(run, path, arguments):
-    link, before = path.with_name("link.csv"), path.read_bytes()
+    link, before = path.with_name("link"), path.read_bytes()
     link.symlink_to(path)
     assert "is the input" in run(arguments[0], path, arguments[1], link, status=1).stderr
     assert path.read_bytes() == before

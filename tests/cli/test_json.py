@@ -3,7 +3,7 @@
 import pytest
 
 ENVELOPE = "schema rows skipped skipped.name skipped.reason warnings provenance"
-ENVELOPE += " provenance.version provenance.options provenance.sha256"
+ENVELOPE += " provenance.version provenance.options provenance.sha256 provenance.files"
 ORIENTATION = "orientation orientation.name orientation.direction orientation.assumed"
 ORIENTATION += " orientation.reason"
 GRADED = "graded.csv --target stars --model link"

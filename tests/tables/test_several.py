@@ -1,0 +1,151 @@
+"""Several files are one table, and no row is lost or mismatched in silence."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rankmi
+
+
+@pytest.fixture
+def files(doubts):
+    return doubts / "files"
+
+
+@pytest.fixture
+def saved(write):
+    """Writes each frame under its keyword."""
+    return lambda **frames: [
+        write(f.to_csv(index=False), f"{name}.csv") for name, f in frames.items()
+    ]
+
+
+@pytest.fixture
+def whole(files):
+    return pd.read_csv(files / "whole.csv")
+
+
+def test_a_join_ranks_as_the_whole(files, document, write):
+    framework = write("name,direction\nincome,1\nlife_exp,1\n", "f.csv")
+    for flags in ([], ["--framework", framework], ["--id", "town", "--id", "Name"]):
+        found = document("rank", files / "income.csv", files / "health.csv", *flags)
+        expected = document("rank", files / "whole.csv", *flags)
+        named = [file["name"] for file in found.pop("provenance")["files"]]
+        assert named == ["income.csv", "health.csv"] and found.items() <= expected.items()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_panel_cut_by_indicator_or_by_year_comes_back_whole(saved, seed):
+    random = np.random.default_rng(seed)
+    keys = pd.MultiIndex.from_product([[2020, 2021], [f"Town {n}" for n in range(9)]])
+    panel = pd.DataFrame(
+        random.random((18, 3)), keys.set_names(["year", "town"]), list("abc")
+    ).reset_index()
+    shuffled = panel.sample(frac=1, random_state=seed)
+    shouted = shuffled.assign(town=shuffled["town"].str.upper().str.replace(" ", "-"))
+    joined = saved(one=panel[["town", "year", "a"]], two=shouted[["year", "town", "b", "c"]])
+    found = rankmi.read_table(joined, time="year")
+    assert found.to_dict("list") == panel.to_dict("list")
+    stacked = saved(
+        **{
+            "2020": panel[:9].drop(columns="year"),
+            "2021": shouted[shouted["year"] == 2021].drop(columns="year"),
+        }
+    )
+    found, expected = (
+        rankmi.rank(data, time=time, higher_is_better="?").to_frame().set_index("id")
+        for data, time in ((stacked, "file"), (panel, "year"))
+    )
+    assert found[["rank", "change"]].to_dict() == expected[["rank", "change"]].to_dict()
+    one_year = rankmi.read_table(joined, where={"year": 2021})
+    assert one_year["c"].tolist() == panel["c"][9:].tolist()
+
+
+def test_stacked_files_are_not_ranked_against_themselves(files, run):
+    said = run("rank", files / "2023.csv", files / "2024.csv", status=1).stderr
+    assert "--time file" in said and "--where file=2024" in said
+    assert (
+        len(rankmi.read_table([files / "2023.csv", files / "2024.csv"], where={"file": 2024})) == 16
+    )
+
+
+def test_a_file_without_periods_holds_in_each(saved, whole):
+    panel = pd.concat([whole[["town", "income"]].assign(year=year) for year in (2020, 2021)])
+    table = rankmi.read_table(saved(sizes=whole[["town", "life_exp"]], panel=panel), time="year")
+    assert table["life_exp"].tolist() == whole["life_exp"].repeat(2).tolist()
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_near"),
+    [
+        ("Willow", "Wilow", True),
+        ("Willow", "Wlilow", True),
+        ("Russia", "Russian Federation", True),
+        ("Macedonia", "North Macedonia", True),
+        ("Czechia", "Czech Republic", True),
+        ("South Korea", "Korea, South", True),
+        ("Town 11", "Town 12", False),
+        ("Willow", "Poplar", False),
+    ],
+)
+def test_labels_that_are_nearly_alike_stop(saved, whole, one, other, are_near):
+    table = whole.replace("Willow", "Town 1").replace("Ash", one)
+    paths = saved(
+        left=table[["town", "income"]], right=table.replace(one, other).drop(columns="income")
+    )
+    if are_near:
+        with pytest.raises(
+            rankmi.InputError, match=f"left.csv and right.csv .*'{one}' and '{other}'"
+        ):
+            rankmi.read_table(paths)
+    with pytest.warns(
+        rankmi.DataWarning, match=f"left.csv lacks 1 row: '{other}'. right.csv lacks"
+    ):
+        joined = rankmi.read_table(paths, no_tidy=are_near)
+    assert len(joined) == 17 and joined.isna().sum().tolist() == [0, 1, 1, 1]
+
+
+def test_a_repeated_label_and_few_matches_stop(saved, whole):
+    left = whole[["town", "income"]]
+    with pytest.raises(rankmi.InputError, match="In right.csv, 'ASH' comes twice"):
+        rankmi.read_table(saved(left=left, right=whole.replace("Fir", "ASH")), no_tidy=True)
+    with pytest.raises(rankmi.InputError, match="Only 7 of the 16 labels .* left.csv"):
+        rankmi.read_table(saved(left=left, right=whole[:7]))
+    assert len(rankmi.read_table(saved(left=left, right=whole[:8]))) == 16
+
+
+def test_a_shared_name_gets_each_files_name(saved, whole):
+    paths = saved(un=whole[["town", "income"]], bank=whole)
+    assert list(rankmi.read_table(paths, exclude="bank income")) == [
+        "town",
+        "un income",
+        "schooling",
+        "life_exp",
+    ]
+
+
+def test_filters_hold_for_the_whole(saved, whole):
+    left = whole[["town", "income"]].assign(side=["north"] * 3 + ["south"] * 13)
+    paths = saved(left=left, right=whole.drop(columns="income").rename(columns={"town": "name"}))
+    for given in (
+        {"where": {"side": "north"}},
+        {"where_not": {"side": "south"}},
+        {"drop_rows": list(whole["town"][3:])},
+    ):
+        assert (
+            rankmi.read_table(paths, **given)["life_exp"].tolist() == whole["life_exp"][:3].tolist()
+        )
+    for wrong in ({"where_not": {"side": "suoth"}}, {"drop_rows": ["suoth"]}):
+        with pytest.raises(rankmi.InputError, match="No row has 'suoth'"):
+            rankmi.read_table(paths, **wrong)
+
+
+def test_an_error_names_its_file_and_no_input_is_overwritten(saved, whole, run):
+    paths = saved(left=whole[["town", "income"]], right=whole.replace(71.8, "about 70"))
+    assert "right.csv: In line 2" in run("select", *paths, status=1).stderr
+    assert "is the input" in run("select", *paths, "-o", paths[1], status=1).stderr
+
+
+def test_the_page_names_each_file(files, page):
+    markup = page([files / "income.csv", files / "health.csv"])
+    assert "rankmi rank income.csv health.csv" in markup and markup.count("SHA-256") == 2
