@@ -27,7 +27,7 @@ def words_of(name: object) -> str:
     return _words_of(str(name))
 
 
-@functools.lru_cache(maxsize=8)  # each clue asks in turn
+@functools.lru_cache(maxsize=1 << 14)  # each clue asks in turn
 def _words_of(name: str) -> str:
     return folded(_WORD_BREAK.sub(" ", name))
 

@@ -16,6 +16,7 @@ from rankmi.kernels.rerank import rerank
 
 Sortable = tuple[Array, Array | None]  # values, and which are present if some are not
 _LONG = 500  # rows, from which a column repays a treatment of its own
+_BYTES = np.arange(256, dtype=np.uint8)
 _LEAST_THREADED_ROWS = 15_000  # on shorter columns, threads mostly wait for the GIL
 
 
@@ -92,10 +93,11 @@ def _as_bytes(values: Array, present: Array | None) -> Array | None:
 
 
 def _count_into(out: Columns, column: int, small: Array) -> None:
-    out.order[column] = np.argsort(small, kind="stable")  # for bytes, a counting sort
-    sizes = np.bincount(small, minlength=256)
-    level_of = np.cumsum(sizes > 0, dtype=np.uint32) - (sizes > 0)
-    out.codes[column] = level_of.take(small)
+    order = np.argsort(small, kind="stable")  # for bytes, a counting sort
+    sizes = np.diff(np.searchsorted(small, _BYTES, "right", order), prepend=0)
+    level_of = np.cumsum(sizes > 0, dtype=np.uint8) - (sizes > 0)
+    out.order[column] = order
+    out.codes[column] = np.frombuffer(small.tobytes().translate(level_of.tobytes()), np.uint8)
     out.levels[column] = level_of[255]
     out.filled[column] = len(small) - sizes[255]
 
@@ -173,7 +175,7 @@ def take_target_rows(target: Columns | None, rows: Array) -> Columns | None:
 
 def take_rows(columns: Columns, rows: Array) -> Columns:
     """The columns ranked among the given distinct row positions alone."""
-    new_position = np.full(columns.rows, -1, np.int64)
+    new_position = np.full(columns.rows, -1, np.int32)
     new_position[rows] = np.arange(len(rows))
     out = empty_columns(columns.width, len(rows))
     rerank(columns.writable(), new_position, out)

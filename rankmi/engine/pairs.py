@@ -5,7 +5,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.engine.routes import rmi_by_tails
 from rankmi.engine.tiles import pairs_of
-from rankmi.kernels.chance import correct_for_chance
+from rankmi.kernels.chance import block_of, correct_for_chance, table_for
 from rankmi.kernels.columns import Columns, logarithms
 from rankmi.kernels.sums import GG, GL, LG, LL, SHARED
 
@@ -50,16 +50,13 @@ def signed_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int)
 
 def above_chance(left: Columns, right: Columns, pairs: Array) -> tuple[Array, Array]:
     """`rmi_by_tails` less their values under independence, and the ceiling (4, pairs) of each."""
-    left = left.writable()
-    right = right.writable()
     rmis = rmi_by_tails(left, right, pairs)
     by_shared_rows = np.argsort(rmis[SHARED].astype(np.min_scalar_type(left.rows)), kind="stable")
     by_shared_rows = by_shared_rows[rmis[SHARED, by_shared_rows] >= 2]
     ceilings = np.full((4, pairs.shape[1]), np.inf)
-    most_levels = max(int(c.levels[c.levels < c.filled].max(initial=0)) for c in (left, right))
-    correct_for_chance(
-        (left, right), most_levels, pairs, by_shared_rows, logarithms(left.rows), rmis, ceilings
-    )
+    blocks = block_of(left), block_of(right)
+    table = table_for(logarithms(left.rows))
+    correct_for_chance(*blocks, pairs, by_shared_rows, table, rmis, ceilings)
     return rmis, ceilings
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.engine import plain
 from rankmi.kernels import contingency, levels, short
 from rankmi.kernels.columns import Columns, logarithms
 from rankmi.kernels.sums import GL, LG
@@ -23,6 +24,9 @@ def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
     rows = left.rows
     out = np.empty((5, pairs.shape[1]))
     logs = logarithms(rows)
+    if plain.is_small(left, right):
+        plain.plain_pairs(left, right, pairs, out)
+        return out
     if rows <= short.MOST_ROWS and rows * pairs.shape[1] >= _WORTH_A_ROUTE:
         short.short_pairs(left, right, pairs, logs, out)
         return out
@@ -39,7 +43,7 @@ def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
     levels_v = right.levels[pairs[1]]
     if len(claimed := claim(np.maximum(levels_u, levels_v) <= contingency.MOST_BITSET_LEVELS)):
         contingency.bitset_pairs(left, right, pairs, claimed, logs, out)
-    if len(claimed := claim((levels_u + 1) * (levels_v + 1) <= rows)):
+    if len(claimed := claim((levels_u + 1) * (levels_v + 1) <= contingency.CELLS_A_ROW * rows)):
         contingency.tabulated_pairs(left, right, pairs, claimed, logs, out)
 
     few_u, few_v = (c.filled - c.levels <= _MOST_TIED_SHARE * rows for c in (left, right))
@@ -51,13 +55,24 @@ def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
         if len(claimed := claim(have_few_ties & (mending <= _MOST_MENDING * rows), least)):
             untied_pairs(left, right, pairs, claimed, logs, broken, out)
 
-    if len(claimed := claim(levels_v <= levels.MOST_LEVELS, 1)):
-        levels.level_pairs(left, right, pairs, claimed, logs, levels.steps_for(rows), out)
-    if len(claimed := claim(levels_u <= levels.MOST_LEVELS, 1)):
-        levels.level_pairs(
-            right, left, pairs[::-1].copy(), claimed, logs, levels.steps_for(rows), out
-        )
-        out[GL, claimed], out[LG, claimed] = out[LG, claimed], out[GL, claimed]
+    if len(claimed := claim(np.minimum(levels_u, levels_v) <= levels.MOST_LEVELS, 1)):
+        _by_levels(left, right, pairs, claimed, out)
     if waiting.any():
         tied_pairs(left, right, pairs, np.flatnonzero(waiting), logs, out)
     return out
+
+
+def _by_levels(left: Columns, right: Columns, pairs: Array, own: Array, out: Array) -> None:
+    """The kernel stumbles at the end of each level, so it walks the column of fewer if it can."""
+    logs = logarithms(left.rows)
+    steps = levels.steps_for(left.rows)
+    levels_u = left.levels[pairs[0, own]]
+    levels_v = right.levels[pairs[1, own]]
+    either_fits = np.maximum(levels_u, levels_v) <= levels.MOST_LEVELS
+    walks_u = either_fits == (levels_u <= levels_v)
+    levels.level_pairs(left, right, pairs, own[walks_u], logs, steps, out)
+    turned = own[~walks_u]
+    turned = turned[np.argsort(pairs[1, turned], kind="stable")]
+    if len(turned):
+        levels.level_pairs(right, left, pairs[::-1].copy(), turned, logs, steps, out)
+        out[GL, turned], out[LG, turned] = out[LG, turned], out[GL, turned]

@@ -10,6 +10,7 @@ from rankmi.kernels.lanes import bits_below, load, popcount, repeated, total
 from rankmi.kernels.sums import GG, GL, LG, LL, finish, margins
 
 MOST_BITSET_LEVELS = 12  # past this, counting rows is as fast on a processor without AVX-512
+CELLS_A_ROW = 3  # a larger table takes longer than walking the rows
 
 
 @helper
@@ -83,9 +84,9 @@ def bitset_pairs(
 def tabulated_pairs(
     left: Columns, right: Columns, pairs: Array, own: Array, logs: Array, out: Array
 ) -> None:
-    """Count the rows into a table, which must have at most as many cells as there are rows."""
+    """Count the rows into a table, which must have at most `CELLS_A_ROW` cells for each."""
     rows = left.codes.shape[1]
-    work = np.empty((3, rows), np.int32)
+    work = np.empty((3, CELLS_A_ROW * rows), np.int32)
     counts = work[2]
     for pair in own:
         a, b = pairs[0, pair], pairs[1, pair]

@@ -5,6 +5,8 @@ block, and the block has a total of its own; one vector addition raises each kin
 slot is left free, so that the counts below a level and up to it always lie side by side.
 """
 
+import functools
+
 import numpy as np
 
 from rankmi.arrays import Array
@@ -18,6 +20,7 @@ _BLOCK, _BLOCKS = 32, 64
 MOST_LEVELS = (_BLOCK - 1) * _BLOCKS - 1  # of v
 
 
+@functools.lru_cache(maxsize=2)
 def steps_for(rows: int) -> Array:
     """Row d holds a 1 for each total that digit d lies below. Totals of 16 bits are faster."""
     return np.triu(

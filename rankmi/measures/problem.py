@@ -15,6 +15,7 @@ from rankmi.kernels.columns import Columns
 from rankmi.once import once
 
 _BLOCK_CELLS = 50_000
+_HEAD = 256  # rows, which tell most columns apart
 _MOST_SMALL_COLUMNS = 150
 _MOST_SMALL_CELLS = 150_000
 
@@ -56,11 +57,10 @@ class Problem:
     @once
     def twins(self) -> Array:
         """For each attribute, the first one whose ranks are identical to its own or reversed."""
-        first: dict[bytes, int] = {}
-        twins = np.empty(self.columns.width, np.int64)
-        for part in spans(self.columns.width, max(_BLOCK_CELLS // self.columns.rows, 1)):
-            for column, codes in enumerate(_upright(self.columns.take(part)), part.start):
-                twins[column] = first.setdefault(hashlib.sha256(codes.data).digest(), column)
+        columns = self.columns
+        twins = _first_alike(columns.codes[:, :_HEAD], columns.levels, np.arange(columns.width))
+        suspects = np.flatnonzero(np.bincount(twins)[twins] > 1)
+        twins[suspects] = _first_alike(columns.codes, columns.levels, suspects)
         return twins
 
     @property
@@ -85,12 +85,21 @@ class Problem:
         return (self.is_original.cumsum() - 1)[self.twins]
 
 
-def _upright(columns: Columns) -> Array:
+def _first_alike(codes: Array, levels: Array, among: Array) -> Array:
+    first: dict[bytes, int] = {}
+    found = []
+    for part in spans(len(among), max(_BLOCK_CELLS // codes.shape[1], 1)):
+        some = among[part]
+        for column, line in zip(some.tolist(), _upright(codes[some], levels[some]), strict=True):
+            found.append(first.setdefault(hashlib.sha256(line.data).digest(), column))
+    return np.array(found, np.int64)
+
+
+def _upright(codes: Array, levels: Array) -> Array:
     """Each column's codes or their reverse, whichever is lower where they first differ."""
-    codes = columns.codes
-    levels = columns.levels.astype(np.uint32)[:, None]
-    turned = np.where(codes == levels, levels, levels - np.uint32(1) - codes)
-    first_difference = np.arange(columns.width), np.argmax(codes != turned, axis=1)
+    gap = levels.astype(np.uint32)[:, None]
+    turned = np.where(codes == gap, gap, gap - np.uint32(1) - codes)
+    first_difference = np.arange(len(codes)), np.argmax(codes != turned, axis=1)
     is_upright = codes[first_difference] <= turned[first_difference]
     return np.where(is_upright[:, None], codes, turned)
 

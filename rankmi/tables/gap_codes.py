@@ -35,7 +35,7 @@ def without_gap_codes(
 
 
 def _is_only_negative(values: Array, lowest: float) -> bool:
-    if not -np.inf < lowest <= -2:
+    if not -np.inf < lowest <= -2 or any(lowest < value < 0 for value in values[:5].tolist()):
         return False
     return np.count_nonzero(values < 0) == np.count_nonzero(values == lowest)
 

@@ -22,7 +22,8 @@ def plain_columns(frame: pd.DataFrame) -> dict[Name, Array]:
     for positions in by_type.values():
         arrays: Iterable[Array]
         if len(frame) < SHORT:
-            arrays = np.ascontiguousarray(frame.iloc[:, positions].to_numpy().T)
+            of_type = frame if len(positions) == len(names) else frame.iloc[:, positions]
+            arrays = np.ascontiguousarray(of_type.to_numpy().T)
         else:
             arrays = (frame.iloc[:, position].to_numpy() for position in positions)
         columns |= {

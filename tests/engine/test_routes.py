@@ -23,6 +23,8 @@ def taken(monkeypatch):
         monkeypatch.setattr(owner, name, lambda *given: (names.append(name), kernel(*given)))
 
     monkeypatch.setattr(routes, "_WORTH_A_ROUTE", 1)
+    monkeypatch.setattr(routes.plain, "_MOST_CELLS", 0)
+    watch(routes.plain, "plain_pairs")
     watch(routes.short, "short_pairs")
     watch(routes.contingency, "bitset_pairs")
     watch(routes.contingency, "tabulated_pairs")
@@ -68,8 +70,9 @@ def check(table, left=1):
         (319, (2, 5), "bitset"),
         (321, (1, 5), "bitset"),
         (256, (13, 12), "tabulated"),
-        (400, (19, 19), "tabulated"),
-        (399, (19, 19), "level"),
+        (300, (29, 29), "tabulated"),
+        (299, (29, 29), "level"),
+        (5000, (900, 70), "level"),
         (1000, (-1, -1), "untied"),
         (1000, (-62, 0), "untied"),
         (1000, (-63, 0), "level"),
@@ -88,7 +91,7 @@ def check(table, left=1):
 )
 def test_each_side_of_each_boundary(taken, rows, levels, route, gaps):
     check(columns_of(rows, levels, gaps))
-    assert taken == [f"{route}_pairs"]
+    assert set(taken) == {f"{route}_pairs"}
 
 
 @pytest.mark.parametrize("rows", [2, 3, 5, 63, 64, 65, 129, 254, 255])
@@ -118,11 +121,18 @@ def test_one_tile_takes_every_route(taken):
 def test_small_jobs_compile_one_route(taken, monkeypatch):
     monkeypatch.setattr(routes, "_WORTH_A_ROUTE", 100_000)
     check(columns_of(300, [3, 5, 40, 0], gaps=0), left=2)
-    assert taken == ["level_pairs"]
+    assert set(taken) == {"level_pairs"}
+
+
+@pytest.mark.parametrize("gaps", [0, 1, 150])
+def test_a_small_table_compiles_no_route(taken, monkeypatch, gaps):
+    monkeypatch.setattr(routes.plain, "_MOST_CELLS", 10**6)
+    check(columns_of(200, [3, 0, 1, 5, 40, 0], gaps), left=2)
+    assert taken == ["plain_pairs"]
 
 
 def test_a_generic_processor():
-    chosen = "test_one_tile or test_equal_reversed or 65535-levels21-level-40"
+    chosen = "test_one_tile or test_equal_reversed or (65535 and level-40)"
     command = [
         sys.executable,
         "-m",

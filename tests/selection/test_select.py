@@ -238,7 +238,7 @@ def test_k_may_keep_all(related, k):
     [
         ({"k": 0}, "at least 1"),
         ({"k": 2.5}, "whole number"),
-        ({"method": "best"}, "mean, robust, mrmr"),
+        ({"method": "best"}, "robust, mean, mrmr"),
         ({"target": "aa"}, "Did you mean 'a'"),
         ({"target": np.ones(120)}, "constant"),
         ({"target": ["u", "v"] * 60}, "order="),
