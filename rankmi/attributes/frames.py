@@ -14,6 +14,7 @@ from rankmi.names import Name, quoted, told_apart
 from rankmi.options import non_defaults
 from rankmi.spelling import option
 from rankmi.tables.arrow import frame_from_arrow, frame_of, values_from_arrow, with_saved_index
+from rankmi.tables.limits import check_size
 from rankmi.tables.loading import typed_frame
 from rankmi.tables.read import are_files, load
 from rankmi.tables.read_options import FileOptions, ReadOptions
@@ -28,9 +29,16 @@ class OtherFrame(Protocol):
     def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 
+class SparseMatrix(Protocol):
+    """One of SciPy's."""
+
+    def toarray(self) -> Array: ...
+
+
 TableLike = (
     pd.DataFrame
     | OtherFrame
+    | SparseMatrix
     | np.ndarray
     | FilePath
     | Sequence[FilePath]
@@ -65,7 +73,7 @@ def from_other_library(data: Any) -> Any:
     if isinstance(data, pd.Series):
         return pd.Series(_own_values(data), data.index, name=data.name, copy=False)
     library = type(data).__module__.partition(".")[0]
-    if library in ("builtins", "numpy", "pandas"):
+    if library in ("builtins", "numpy", "pandas", "scipy"):
         return data
     if library == "pyarrow" and hasattr(data, "columns"):
         return frame_from_arrow(data)
@@ -130,6 +138,8 @@ def _as_frame(data: Any) -> pd.DataFrame:
     data = from_other_library(data)
     if isinstance(data, pd.DataFrame):
         return data
+    if is_sparse(data):
+        data = dense(data)
     if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
         fields = {name: data[name] for name in data.dtype.names}
         data = {
@@ -142,6 +152,18 @@ def _as_frame(data: Any) -> pd.DataFrame:
     except (TypeError, ValueError):
         pass
     raise InputError("data must be a DataFrame, a 2-D array, a path or an open file.")
+
+
+def is_sparse(data: Any) -> bool:
+    """SciPy is not imported to ask."""
+    return type(data).__module__.startswith("scipy.sparse") and data.ndim == 2
+
+
+def dense(matrix: Any) -> Array:
+    """A missing entry is 0."""
+    rows, columns = matrix.shape
+    check_size(columns, rows * columns)
+    return np.asarray(matrix.toarray(order="F"))
 
 
 def _by_columns(data: Any) -> Any:

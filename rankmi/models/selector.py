@@ -10,7 +10,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rankmi.arrays import Array
-from rankmi.attributes.frames import from_other_library, name_index
+from rankmi.attributes.frames import dense, from_other_library, is_sparse, name_index
 from rankmi.errors import InputError, warn
 from rankmi.models.base import as_one_column, levels_of, with_codes
 from rankmi.names import listed, told_apart
@@ -80,7 +80,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             raise InputError(
                 "A supervised selector requires y to be passed, but the target y is None."
             )
-        X = from_other_library(X)
+        X = dense(X) if is_sparse(X) else from_other_library(X)
         y = as_one_column(y)
         checked = validate_data(
             self,
@@ -138,6 +138,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         tags.target_tags.required = self.supervised
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -6,6 +6,7 @@ import pandas as pd
 import polars
 import pyarrow
 import pytest
+from scipy import sparse
 
 import rankmi
 
@@ -108,3 +109,22 @@ def test_polars_in_measures_targets_and_estimators(table):
     assert list(rankmi.CumulativeLink().fit(other[["b", "c"]], other["size"]).grades_) == LEVELS
     kept = [rankmi.RankMISelector(3).fit_transform(X) for X in (other, table)]
     assert np.array_equal(*kept)
+
+
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
+def test_a_sparse_matrix_is_its_dense_one(form):
+    random = np.random.default_rng(0)
+    counts = random.poisson(random.gamma(0.5, size=(300, 1)) * np.linspace(0.2, 2, 8))
+    found, expected = (rankmi.select(data, 3) for data in (form(counts), counts))
+    assert found.selected == expected.selected and found.scores.equals(expected.scores)
+    assert not found.missing.any()
+    kept = rankmi.RankMISelector(3).fit_transform(form(counts))
+    assert sparse.issparse(kept)
+    assert kept.toarray().tolist() == counts[:, sorted(expected.selected)].tolist()
+
+
+def test_a_sparse_matrix_past_the_limit_is_refused():
+    huge = sparse.csc_array((1_000_000, 50_000))
+    for job in (rankmi.select, rankmi.RankMISelector().fit):
+        with pytest.raises(rankmi.InputError, match="limit of 1,000,000,000 cells"):
+            job(huge)
