@@ -20,7 +20,8 @@ _MOST_PERIODS = 9
 _LINE_COLOURS = (BLUE, ORANGE, "#007a5a", "#a8487f", "#444444")
 _SCORE_TITLES = {"mean": "Mean RMI", "cover": "Share of the table that it explains alone"}
 _SPACE = "\u00a0"  # an SVG drops leading and repeated plain spaces
-_MOST_LABELLED = 50
+_MOST_LABELLED = 60
+_MOST_OUTLINED = 8  # groups, whose names then still fit beside them
 _MOST_PIXELS = 1_000
 
 
@@ -57,6 +58,8 @@ def matrix_figure(values: pd.DataFrame, sheet: Sheet) -> Axes:
 
 
 def groups_figure(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Sheet) -> Axes:
+    if len(groups) > _MOST_OUTLINED:
+        return _group_by_group(agreement, groups, sheet)
     axes = _heat_map(agreement, sheet, "Agreement")
     count = len(agreement)
     start = 0.0
@@ -83,17 +86,32 @@ def groups_figure(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: 
     return sheet.titled(axes, title + _sampled(agreement))
 
 
+def _group_by_group(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Sheet) -> Axes:
+    """A line for each group, however small, so that no name covers another."""
+    sizes = np.array([len(members) for members in groups.values()][:_MOST_LABELLED])
+    starts = sizes.cumsum() - sizes
+    pairs = np.abs(np.nan_to_num(agreement.to_numpy()[: sizes.sum(), : sizes.sum()]))
+    np.fill_diagonal(pairs, 0)
+    sums = np.add.reduceat(np.add.reduceat(pairs, starts), starts, axis=1)
+    means = sums / (np.outer(sizes, sizes) - np.diag(sizes))
+    names = [f"{size:,} in {name}" for name, size in zip(groups, sizes, strict=False)]
+    axes = _heat_map(pd.DataFrame(means, names), sheet, "Mean agreement", has_diagonal=True)
+    cut = f"; first {len(names)} shown" if len(names) < len(groups) else ""
+    return sheet.titled(axes, f"{len(groups):,} groups among {len(agreement):,} attributes{cut}")
+
+
 def _sampled(values: pd.DataFrame) -> str:
     step = -(-len(values) // _MOST_PIXELS)
     return f", one in {step} shown" if step > 1 else ""
 
 
-def _heat_map(values: pd.DataFrame, sheet: Sheet, measure: str) -> Axes:
+def _heat_map(values: pd.DataFrame, sheet: Sheet, measure: str, has_diagonal: bool = False) -> Axes:
     """Columns carry the rows' numbers: slanted names would be clipped or overlap."""
     count = len(values)
     step = -(-len(values) // _MOST_PIXELS)
     grid = values.to_numpy()[::step, ::step].copy()
-    np.fill_diagonal(grid, np.nan)
+    if not has_diagonal:
+        np.fill_diagonal(grid, np.nan)
     named = range(0, len(grid), -(-len(grid) // _MOST_LABELLED))
     lines = 2 if count <= 30 else 1
     labels = [

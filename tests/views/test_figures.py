@@ -145,3 +145,18 @@ def test_a_notebooks_backend_does_not_break_the_command(samples, tmp_path):
     call = ["-m", "rankmi", "select", samples / "graded.csv", "--plot", tmp_path / "p.png"]
     subprocess.run([sys.executable, *call], env=environment, check=True, capture_output=True)
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_sixty_groups_each_get_a_name_of_their_own():
+    random = np.random.default_rng(0)
+    sizes = [20] + [3] * 59
+    values = random.normal(size=(1500, 60)).repeat(sizes, axis=1)
+    found = rankmi.groups(values + 0.6 * random.normal(size=values.shape))
+    axes = found.plot()
+    axes.figure.canvas.draw()
+    names = axes.get_yticklabels()
+    assert len(names) == 60 and names[0].get_text().startswith("20 in ")
+    boxes = [name.get_window_extent() for name in names]
+    assert not any(one.overlaps(other) for one, other in zip(boxes, boxes[1:], strict=False))
+    means = axes.images[0].get_array()
+    assert means.diagonal().min() > 0.4 and np.triu(means, 1).max() < 0.1
