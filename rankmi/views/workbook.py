@@ -43,13 +43,14 @@ def _past_limit(what: str) -> InputError:
 
 def _add_sheet(book: Any, name: str, frame: pd.DataFrame) -> None:
     sheet = book.add_worksheet(name)
-    heading = book.add_format({"bold": True, "bottom": 1})
     for place, (title, column) in enumerate(frame.items()):
         cells = [_cell(value) for value in column.tolist()]
         form, width = _layout(str(title), cells[:_MEASURED_ROWS])
         if name == "Notes":
             form, width = {"text_wrap": True, "valign": "top"}, _NOTES_WIDTH
         style = book.add_format(form)
+        side = "left" if form.get("align") or name == "Notes" else "center"
+        heading = book.add_format({"bold": True, "bottom": 1, "align": side})
         sheet.set_column(place, place, width)
         sheet.write_string(0, place, _cell(str(title)), heading)
         for row, cell in enumerate(cells, 1):
@@ -77,8 +78,10 @@ def _cell(value: Any) -> Any:
 def _layout(title: str, cells: list[Any]) -> tuple[dict[str, Any], int]:
     """A column's format, and a width that leaves room for the filter's button."""
     fractions = [abs(cell) for cell in cells if isinstance(cell, float) and cell % 1]
-    form = {}
-    if title in _SHARES:
+    form: dict[str, Any] = {}
+    if any(isinstance(cell, str) for cell in cells):
+        form = {"align": "left", "indent": 1}  # clear of a number to its left
+    elif title in _SHARES:
         form = {"num_format": "0.0%"}
     elif fractions and title != "period":
         form = {"num_format": "#,##0.0000" if max(fractions) < 1000 else "#,##0.00"}
