@@ -69,35 +69,53 @@ def matrix() -> None:
 
 
 def methods() -> None:
-    robust = partial(rankmi.select, method="robust")
+    robust, mean = rankmi.select, partial(rankmi.select, method="mean")
+    rank = partial(rankmi.rank, higher_is_better="*")
     cases = [
-        ("`robust` / `mean`", (10_000, 100), robust, rankmi.select, 2),
-        ("`robust` / `mean`", (1_000, 300), robust, rankmi.select, 2),
-        ("`-k auto` / `robust`", (1_000, 300), partial(robust, k="auto"), robust, 40),
-        ("`-k auto` / `robust`", (100_000, 10), partial(robust, k="auto"), robust, 40),
+        ("`robust` / `mean`", (10_000, 100), robust, mean, 2),
+        ("`robust` / `mean`", (1_000, 300), robust, mean, 2),
+        ("`-k auto` / `robust`", (1_000, 300), partial(robust, k="auto"), robust, 3),
+        ("`-k auto` / `robust`", (100_000, 10), partial(robust, k="auto"), robust, 3),
         ("`--stability 100` / `robust`", (1_000, 300), partial(robust, stability=100), robust, 70),
         ("`groups` / `robust`", (1_000, 300), rankmi.groups, robust, 2),
         ("`groups` / `robust`", (200, 3_000), rankmi.groups, robust, 5),
-        ("`rank` / `robust`", (1_000_000, 20), rankmi.rank, robust, 2),
+        ("`rank` / `robust`", (1_000_000, 20), rank, robust, 2),
     ]
 
     def row(name: str, size: tuple, job, yardstick, target: int) -> list:
-        frame = table(*size)
+        frame = table(*size).add_prefix("c")
         ours, theirs = side_by_side(partial(job, frame), partial(yardstick, frame))
         return [name, "{:,} x {}".format(*size), ours, theirs, f"{ours / theirs:.1f}x ({target}x)"]
 
     show("Methods", ["", "Table", "s", "Yardstick, s", "Ratio (target)"], (row(*c) for c in cases))
 
 
+def redundancy() -> None:
+    from feature_engine.selection import DropCorrelatedFeatures
+
+    def row(rows: int, gaps: float) -> list:
+        values = factors(random, rows, 2_000)
+        frame = pd.DataFrame(values).mask(random.random(values.shape) < gaps).add_prefix("g")
+        peer = DropCorrelatedFeatures(method="spearman", threshold=0.7)
+        rankmi.select(frame, 1)  # compiles
+        jobs = partial(rankmi.select, frame, None, max_correlation=0.7), partial(peer.fit, frame)
+        ours, theirs = side_by_side(*jobs, rounds=1)
+        return [f"{rows} x 2,000, {gaps:.0%} gaps", ours, theirs, f"{theirs / ours:.1f}x"]
+
+    header = ["Table", "s", "feature-engine, s", "Ratio (target with gaps: 1x)"]
+    show("--max-correlation 0.7", header, (row(100, gaps) for gaps in (0.05, 0)))
+
+
 def index() -> None:
     frame = table(1_000_000, 20).add_prefix("c")
     framework = pd.DataFrame({"name": frame.columns, "group": list("pqrs") * 5, "direction": 1})
+    named = {"higher_is_better": "*"}
     with tempfile.TemporaryDirectory() as folder:
         basis = Path(folder) / "basis.json"
-        rankmi.rank(frame).save(basis)
+        rankmi.rank(frame, **named).save(basis)
         minmax = {"framework": framework, "scale": "minmax"}
         goalposts = {"framework": framework.assign(worst=-2, best=3)}
-        options = ({}, {"framework": framework}, {"basis": basis}, minmax, goalposts)
+        options = (named, {"framework": framework}, {"basis": basis}, minmax, goalposts)
         plain, *others, by_minmax, by_goalposts = side_by_side(
             *(partial(rankmi.rank, frame, **o) for o in options), rounds=2
         )
@@ -108,10 +126,10 @@ def index() -> None:
 
 
 def explain() -> None:
-    frame = table(100_000, 40)
-    jobs = (lambda: rankmi.rank(frame), lambda: rankmi.rank(frame).explain(7))
+    rank = partial(rankmi.rank, table(100_000, 40).add_prefix("c"), higher_is_better="*")
+    jobs = (rank, lambda: rank().explain(7))
     ranking, explaining = side_by_side(*jobs)
-    header = ["rank, s", "explain / rank (target 2x)"]
+    header = ["rank, s", "explain / rank (target 3x)"]
     show("explain on 100,000 x 40", header, [[ranking, f"{explaining / ranking:.2f}x"]])
 
 
@@ -131,6 +149,19 @@ def frameworks() -> None:
     header = ["", "rank, s", "2,000 lines / 200 (target 15x)", "audit / rank (target 20x)"]
     show("Frameworks on 100 rows, in groups of ten", header, map(row, ("complete", "5% gaps")))
 
+    def in_five_groups(lines: int, gaps: str) -> float:
+        frame = table(100, lines, gaps).add_prefix("c")
+        groups = [f"g{column % 5}" for column in range(lines)]
+        framework = pd.DataFrame({"name": frame.columns, "group": groups, "direction": 1})
+        return side_by_side(partial(rankmi.audit, frame, framework=framework), rounds=2)[0]
+
+    def growth(gaps: str) -> list:
+        small, large = in_five_groups(500, gaps), in_five_groups(5_000, gaps)
+        return [gaps, large, f"{large / small:.1f}x"]
+
+    header = ["", "5,000 lines, s", "5,000 / 500 (target 20x)"]
+    show("audit on 100 rows, in five groups", header, map(growth, ("complete", "5% gaps")))
+
 
 def page() -> None:
     from playwright.sync_api import sync_playwright
@@ -148,7 +179,7 @@ def page() -> None:
     }"""
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         path = Path(folder) / "page.html"
-        rankmi.report(table(800, 12).add_prefix("indicator "), path, k=None)
+        rankmi.report(table(800, 12).add_prefix("indicator "), path, higher_is_better="*")
         opened = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         opened.goto(path.as_uri())
         times = opened.evaluate(moves)
@@ -174,7 +205,8 @@ def start() -> None:
     for method in ("mean", "robust"):
         with tempfile.TemporaryDirectory() as empty:
             first = command(*small, "--method", method, NUMBA_CACHE_DIR=empty)
-            rows.append([f"first `select`, `{method}`", *side_by_side(first, rounds=1), "(10 s)"])
+            (seconds,) = side_by_side(first, rounds=1)
+            rows.append([f"first `select`, `{method}`", seconds, f"{seconds / imports:.1f}x (6x)"])
     show("Whole processes", ["", "s", "Ratio (target)"], rows)
 
 
@@ -250,7 +282,7 @@ def scale() -> None:
     sizes = [(100_000, 20), (1_000_000, 20), (100, 1_000), (100, 10_000)]
     sizes += [(200, 20_000), (1_000, 4_000)]
     show(
-        "select --method mean",
+        "select. Target at 100 x 10,000: 600 MB",
         ["Table", "s", "Peak MB", "ns per row per pair per core"],
         (row(*s) for s in sizes),
     )
@@ -273,7 +305,7 @@ def wide() -> None:
     cases = [
         (100, 20_000, "factors", "quick=False"),
         (100, 20_000, "factors", "quick=True"),
-        (100, 20_000, "factors", "quick=True, method='cover'"),
+        (100, 20_000, "factors", "method='cover'"),
         (60, 20_000, "noise", "quick=True"),
         (60, 100_000, "factors", "quick=True"),
         (60, 200_000, "factors", "quick=True"),
@@ -361,6 +393,7 @@ if __name__ == "__main__":
         for part in (
             matrix,
             methods,
+            redundancy,
             index,
             explain,
             frameworks,

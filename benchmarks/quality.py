@@ -14,7 +14,7 @@ from quick import quick
 from real_tables import added_noise, stops
 from sklearn.neighbors import kneighbors_graph
 from sklearn.svm import SVC
-from structure import cover, groups
+from structure import cover, groups, redundancy
 from timing import show
 from wide_tables import classes
 
@@ -161,6 +161,7 @@ if __name__ == "__main__":
         good_end,
         groups,
         cover,
+        redundancy,
         audit,
         intervals,
         bounds,

@@ -1,5 +1,6 @@
 """Groups and `cover`, on planted and real tables. `quality.py` runs these."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -130,3 +131,28 @@ def cover(_: Path) -> None:
         header,
         [["bfi", *r2s(items, scales, 10)]],
     )
+
+
+def redundancy(_: Path) -> None:
+    from feature_engine.selection import DropCorrelatedFeatures
+
+    def figures(table: pd.DataFrame, limit: float) -> list[float]:
+        select = partial(rankmi.select, table, None, max_correlation=limit, columns=list(table))
+        peer = DropCorrelatedFeatures(method="spearman", threshold=limit).fit(table)
+        kept = (
+            select().selected,
+            select(method="cover").selected,
+            list(peer.get_feature_names_out()),
+        )
+        if any(len(names) == table.shape[1] for names in kept):
+            return [np.nan] * 6
+        r2s = [_left_out_r2(table[names], table.drop(columns=names)) for names in kept]
+        return [*map(len, kept), *r2s]
+
+    tables = [table for table, _ in real_tables().values()]
+    rows = (
+        [limit, *np.nanmean([figures(table, limit) for table in tables], axis=0)]
+        for limit in (0.5, 0.7, 0.8, 0.9)
+    )
+    header = ["Limit", "Kept", "`cover`", "peer", "R² of the dropped", "`cover`", "peer"]
+    show("--max-correlation beside feature-engine, on real tables (target: no worse)", header, rows)
