@@ -13,6 +13,7 @@ from rankmi.measures.significance import CHANCE_LEVEL, passing
 
 _DAMPING = 0.1  # of a column that is nearly used up
 _USED_UP = 1e-9
+_LEAST_PICKS = 20
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,12 @@ class Remainder:
     @property
     def covered(self) -> float:
         return float(np.clip(1 - self._left.sum() / self._whole, 0, 1))
+
+    @property
+    def is_spent(self) -> bool:
+        """In a wide table, half as many picks as rows leave only noise to explain."""
+        width, rows = self._lines.shape
+        return width > rows and len(self._directions) >= max(rows // 2, _LEAST_PICKS)
 
     def project_out(self, column: int) -> None:
         if self._left[column] < _USED_UP:

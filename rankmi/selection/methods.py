@@ -83,7 +83,7 @@ class CoverPicker(Picker):
     seeks_one_thing = False
 
     def in_order(self, candidates: Array, is_barred: Array) -> Iterator[int]:
-        """A copy of an earlier pick waits until no other candidate is left."""
+        """A copy of an earlier pick waits until no other is left. A spent table starts afresh."""
         remainder = Remainder(self._ranks)
         is_copy = np.zeros(len(is_barred), bool)
         while len(candidates := candidates[~is_barred[candidates]]):
@@ -94,6 +94,8 @@ class CoverPicker(Picker):
             pick = int(candidates[place])
             yield pick
             remainder.project_out(pick)
+            if remainder.is_spent:
+                remainder = Remainder(self._ranks)
             is_copy |= self.agreements.copies_of(pick)
             candidates = np.delete(candidates, place)
 

@@ -40,3 +40,11 @@ def test_it_has_no_limit_on_columns_and_may_pick_more_than_there_are_rows():
     table = np.random.default_rng(0).normal(size=(12, 20_001))
     selection = rankmi.select(table, 14, "cover")
     assert selection.k == 14 and selection.picks["covered"].iloc[-1] == pytest.approx(1)
+
+
+def test_in_a_wide_table_late_picks_are_no_noise():
+    random = np.random.default_rng(0)
+    related = random.normal(size=(40, 4)) @ random.normal(size=(4, 300))
+    table = np.c_[related + random.normal(size=(40, 300)), random.normal(size=(40, 300))]
+    late = rankmi.select(table, 44, "cover").selected[40:]
+    assert max(late) < 300
