@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
+from rankmi.engine.tiles import spans
 from rankmi.measures.agreement import COPY_SPEARMAN
 from rankmi.measures.correlation import Blend, as_percentiles, correlations, reliability, spearmans
 from rankmi.scoring.formula import Formula
 from rankmi.scoring.scorer import Scorer
 
 _MOST_RIVALS = 10
+_BLOCK = 250  # attributes
 
 
 def attribute_fits(formula: Formula, percentiles: Array) -> pd.DataFrame:
@@ -81,6 +83,10 @@ def group_fits(scorer: Scorer, percentiles: Array) -> pd.DataFrame:
 
 def copies_among(percentiles: Array) -> list[int | None]:
     """For each attribute, another that says nearly the same, if there is one."""
-    closeness = np.nan_to_num(np.abs(correlations(percentiles, min(10, percentiles.shape[1]))))
-    np.fill_diagonal(closeness, 0)
-    return [int(line.argmax()) if line.max() > COPY_SPEARMAN else None for line in closeness]
+    copies: list[int | None] = []
+    for part in spans(len(percentiles), _BLOCK):
+        closeness = np.abs(correlations(percentiles, min(10, percentiles.shape[1]), part))
+        closeness[np.isnan(closeness)] = 0
+        np.fill_diagonal(closeness[:, part], 0)
+        copies += [int(line.argmax()) if line.max() > COPY_SPEARMAN else None for line in closeness]
+    return copies

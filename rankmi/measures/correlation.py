@@ -75,12 +75,21 @@ def sampled(columns: Columns) -> Columns:
     return columns if columns.rows <= _MOST_SAMPLED else take_rows(columns, sample_of(columns.rows))
 
 
-def correlations(percentiles: Array, least_rows: int) -> Array:
-    """Pearson's, of each pair of lines over the rows that both have; NaN for too few."""
-    if np.isnan(percentiles).any() or percentiles.shape[1] < 2:
-        return pd.DataFrame(percentiles.T).corr(min_periods=least_rows).to_numpy(copy=True)
+def correlations(percentiles: Array, least_rows: int, of: slice = slice(None)) -> Array:
+    """Pearson's, of some lines with all, over the rows that a pair has; NaN for too few."""
+    has = (~np.isnan(percentiles)).astype(float)
+    values = np.nan_to_num(percentiles - 0.5)
     with np.errstate(invalid="ignore", divide="ignore"):
-        return np.atleast_2d(np.corrcoef(percentiles))
+        if has.all() and has.shape[1] >= least_rows:
+            centred = values - values.mean(axis=1, keepdims=True)
+            centred /= np.linalg.norm(centred, axis=1, keepdims=True)
+            return centred[of] @ centred.T
+        rows = has[of] @ has.T
+        sums_u, sums_v = values[of] @ has.T, has[of] @ values.T
+        spread_u = values[of] ** 2 @ has.T - sums_u**2 / rows
+        spread_v = has[of] @ (values**2).T - sums_v**2 / rows
+        found = (values[of] @ values.T - sums_u * sums_v / rows) / np.sqrt(spread_u * spread_v)
+    return np.where((rows >= least_rows) & (np.minimum(spread_u, spread_v) > 1e-12), found, np.nan)
 
 
 def reliability(turned_percentiles: Array) -> float:

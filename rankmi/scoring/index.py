@@ -17,6 +17,7 @@ from rankmi.names import Name, counted, listed, quoted
 from rankmi.scoring.composite import Composite, Saved
 from rankmi.scoring.formula import Formula
 from rankmi.scoring.periods import Periods, check_one_period, periods_of
+from rankmi.scoring.rescorer import scores_without
 from rankmi.scoring.rules import Rules
 from rankmi.scoring.scales import LARGEST
 from rankmi.scoring.scorer import Scores
@@ -45,7 +46,7 @@ class Index:
 
     def moves_without(self, nodes: list[int]) -> pd.DataFrame:
         """The `mean` and the `most` places that rows move when each node is left out."""
-        scores = self.composite.formula.scorer.scores_without(self.composite.standings, nodes)
+        scores = scores_without(self.composite.formula.scorer, self.composite.standings, nodes)
         moves = []
         for score in tracked(scores, "Leaving each attribute out", len(nodes)):
             distances = np.abs(self.ranks_by(score) - self.ranks)

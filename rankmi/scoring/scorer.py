@@ -1,6 +1,5 @@
 """The one scorer of rows. The ranking, its intervals, explanations and the audit all use it."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,42 +56,15 @@ class Scorer:
     def scores(self, standings: Array) -> Scores:
         nodes = self.nodes(standings)
         coverage = (self.shares[: self.width] @ ~np.isnan(standings)).round(TIE_DECIMALS)
-        return Scores(
-            self._if_covered(nodes[-1], coverage), coverage, nodes[self.width : -1].copy()
-        )
+        return Scores(self.if_covered(nodes[-1], coverage), coverage, nodes[self.width : -1].copy())
 
     def nodes(self, standings: Array) -> Array:
         """An array (nodes, rows): the standings, filled if need be, and every mean of them."""
         nodes = np.empty((self.whole + 1, standings.shape[1]))
         nodes[: self.width] = self.filled(standings)
         for node, members in self.members.items():
-            nodes[node] = _mean(nodes[members], self._usable[members], self.is_geometric[node])
+            nodes[node] = _mean(nodes[members], self.usable[members], self.is_geometric[node])
         return nodes
-
-    def rescored(self, nodes: Array, changes: Mapping[int, Array]) -> Array:
-        """The whole's score with some nodes replaced. Only the groups above them are redone."""
-        changed = dict(changes)
-        while self.whole not in changed:
-            group = int(self.parents[list(changed)].min())
-            moved = [node for node in changed if self.parents[node] == group]
-            members = self.members[group]
-            kept = members[~np.isin(members, moved)]
-            rest = _mean(nodes[kept], self._usable[kept], self.is_geometric[group])
-            rest_weight = self._usable[kept] @ ~np.isnan(nodes[kept])
-            parts = np.array(np.broadcast_arrays(rest, *(changed.pop(node) for node in moved)))
-            weights = np.array(np.broadcast_arrays(rest_weight, *self._usable[moved]))
-            changed[group] = _mean(parts, weights, self.is_geometric[group])
-        return changed[self.whole]
-
-    def scores_without(self, standings: Array, left_out: list[int]) -> Iterator[Array]:
-        """The rows' scores with each of these nodes left out in turn."""
-        nodes = self.nodes(standings)
-        counter = Scorer(self.weights, self.parents, self.is_geometric & False, self.width, 0)
-        coverages = counter.nodes(~np.isnan(standings))
-        nothing = np.full(standings.shape[1], np.nan)
-        for node in left_out:
-            coverage = counter.rescored(coverages, {node: nothing}).round(TIE_DECIMALS)
-            yield self._if_covered(self.rescored(nodes, {node: nothing}), coverage)
 
     def shares_within(self, standings: Array) -> Array:
         """Each node's share in its own group, row by row. A gap's goes to the rest of the group."""
@@ -100,7 +72,7 @@ class Scorer:
         has_value = np.zeros(shares.shape, bool)
         has_value[: self.width] = ~np.isnan(self.filled(standings))
         for node, members in self.members.items():
-            present = has_value[members] * self._usable[members, None]
+            present = has_value[members] * self.usable[members, None]
             total = present.sum(axis=0)
             has_value[node] = total > 0
             shares[members] = present / np.where(total > 0, total, 1)
@@ -145,19 +117,19 @@ class Scorer:
         return parts[: self.width]
 
     @once
-    def _usable(self) -> Array:
+    def usable(self) -> Array:
         """The weights, at most 1 within each group, so that no sum overflows."""
         largest = np.zeros(self.whole + 1)
         np.maximum.at(largest, self.parents, self.weights)
         return self.weights / np.where(largest > 0, largest, 1)[self.parents]
 
-    def _if_covered(self, score: Array, coverage: Array) -> Array:
+    def if_covered(self, score: Array, coverage: Array) -> Array:
         return np.where((coverage >= self.min_coverage) & (coverage > 0), score, np.nan)
 
 
 def _mean(parts: Array, weights: Array, is_geometric: bool) -> Array:
-    """Over the members that each row has. `parts` is used up; `weights` may differ by row."""
-    weights = weights.reshape(len(parts), -1) if len(parts) else weights[:, None]
+    """Over the members that each row has. `parts` is used up."""
+    weights = weights[:, None]
     is_gap = np.isnan(parts) | (weights == 0)
     with np.errstate(divide="ignore", invalid="ignore"):
         if is_geometric:
