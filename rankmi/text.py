@@ -2,6 +2,7 @@
 
 import math
 import re
+from decimal import Decimal
 
 import pandas as pd
 from rich.cells import cell_len, chop_cells
@@ -33,7 +34,16 @@ def as_written(value: object, digits: int = 6) -> str:
         return fitted(value, 24)
     if math.isnan(value):
         return "-"
-    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:,.{digits}g}"
+    if 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return in_full(float(f"{value:.{digits}g}"))
+
+
+def in_full(value: float) -> str:
+    """With every digit that it has, and an exponent only where the zeros could not be counted."""
+    if value and not 1e-12 <= abs(value) < 1e15:
+        return repr(value)
+    return f"{Decimal(repr(value)).normalize():,f}"
 
 
 def shown_labels(frame: pd.DataFrame) -> list[str]:

@@ -12,13 +12,12 @@ from rankmi.attributes.ties import TIE, best_first, places
 from rankmi.errors import InputError
 from rankmi.explaining.differences import differences
 from rankmi.explaining.explanation import Explanation, Place
-from rankmi.explaining.gaining import goals_of
+from rankmi.explaining.gaining import Goal, goals_of
 from rankmi.explaining.lookup import earlier_row, one_row, rows_named
 from rankmi.once import once
 from rankmi.results import Result
 from rankmi.scoring.composite import Composite
 from rankmi.scoring.periods import Periods, in_both
-from rankmi.scoring.scales import MOST_EXACT
 from rankmi.spelling import option
 
 _MOST_POINTS = 3
@@ -49,6 +48,7 @@ class Explainer:
         ((strong, weak),) = strong_and_weak(self.composite, np.array([row]))
         gaps = np.flatnonzero(np.isnan(self.composite.standings[:, row]))
         beaten_by, beats = self._dominance(row)
+        goals = goals_of(self.composite, row, self._peers(row), self._ranks)
         compared = [row] if other is None else [row, other]
         return Explanation(
             rows=self.ranking.rows,
@@ -56,7 +56,10 @@ class Explainer:
             warnings=self.ranking.warnings,
             provenance=self.ranking.provenance,
             place=self._place(row),
-            attributes=self._attributes(row, other),
+            attributes=self._attributes(row, other, goals),
+            rounded_goals={
+                str(name): goal.rounded for name, goal in zip(formula.names, goals, strict=True)
+            },
             strong=[str(formula.names[place]) for place in strong],
             weak=[str(formula.names[place]) for place in weak],
             gaps=[str(formula.names[place]) for place in gaps],
@@ -115,19 +118,11 @@ class Explainer:
     def _peers(self, row: int) -> Array:
         return self.periods.members[self.periods.codes[row]]
 
-    def _next_above(self, row: int) -> Array:
-        """The nearest row above, and those that a saved basis might put below that one."""
-        peers = self._peers(row)
-        above = peers[self._ranks[peers] < self._ranks[row]]
-        scores = self._scores[above]
-        return above[scores <= scores.min(initial=np.inf) + 4 / MOST_EXACT]
-
-    def _attributes(self, row: int, other: int | None) -> pd.DataFrame:
+    def _attributes(self, row: int, other: int | None, goals: list[Goal]) -> pd.DataFrame:
         composite = self.composite
         formula = composite.formula
         scorer = formula.scorer
         standings = composite.standings[:, [row]]
-        goals = goals_of(composite, row, self._next_above(row))
         pers = [None if one.per is None else str(one.per) for one in formula.indicators]
         columns: dict[str, Any] = {
             "name": [str(name) for name in formula.names],
@@ -193,11 +188,19 @@ class Explainer:
 
 
 def strong_and_weak(composite: Composite, rows: Array) -> list[tuple[list[int], list[int]]]:
-    """For each row, the attributes that most lift it above average, and that most sink it."""
-    averages = pd.DataFrame(composite.standings.T, copy=False).mean().to_numpy()
-    above_average = composite.standings[:, rows].T - averages
+    """For each row, the attributes that most lift it above average, and that most hold it back.
+
+    One average serves all attributes, so that what lifts a row stands above what holds it back.
+    """
+    shares = composite.formula.shares
+    average = np.nansum(shares * pd.DataFrame(composite.standings.T, copy=False).mean().to_numpy())
     points = []
-    for lifts in np.nan_to_num(composite.formula.shares * above_average):
+    for standings in np.where(shares > 0, composite.standings[:, rows].T, np.nan):
+        lifts = np.nan_to_num(shares * (standings - average))
+        lowest = np.fmin.reduce(standings)
+        highest = np.fmax.reduce(standings)
+        if highest - lowest > TIE:  # its lowest never lifts it, nor does its highest hold it back
+            lifts[(standings == lowest) & (lifts > 0) | (standings == highest) & (lifts < 0)] = 0
         order = np.argsort(-lifts, kind="stable").tolist()
         strong = [place for place in order[:_MOST_POINTS] if lifts[place] > TIE]
         weak = [place for place in order[::-1][:_MOST_POINTS] if lifts[place] < -TIE]

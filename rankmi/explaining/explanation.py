@@ -40,7 +40,7 @@ class Explanation(Result):
         `to_gain_a_place` and whether that is `out_of_reach`, any denominator `per`, and the `ratio`
         to it. With `versus` or `since`, also `versus_value` and the `difference` that it makes.
     strong, weak, gaps : list of str
-        The attributes that most lift the row above average, that most sink it, and that it lacks.
+        The attributes that most lift the row above average, that hold it back, and that it lacks.
     groups : dict
         Its score in each group of a framework.
     beaten_by, beats : list of str
@@ -73,6 +73,7 @@ class Explanation(Result):
     versus: Place | None
     places: dict[str, int | None] | None
     has_intervals: bool
+    rounded_goals: dict[str, float]  # by attribute: `to_gain_a_place`, for display
     indicators: dict[str, Indicator]
     group_nodes: dict[str, Group]
     denominators: dict[str, list[float]]  # by attribute: the row's own, and the other row's

@@ -14,7 +14,7 @@ from rankmi.errors import InputError
 from rankmi.frameworks.blanks import Settled, settle
 from rankmi.frameworks.columns import by_column, denominator_in, table_for
 from rankmi.frameworks.entries import Entry, entries_of
-from rankmi.frameworks.goalposts import goalposts_of
+from rankmi.frameworks.goalposts import goalposts_of, percentiles_of
 from rankmi.frameworks.sheet import FrameworkFault, Sheet, read_sheet
 from rankmi.frameworks.tree import Tree, tree_of
 from rankmi.names import Name, listed, named_exactly, quoted
@@ -146,6 +146,7 @@ def _indicators(
             title=entry.title,
             unit=entry.unit,
             goalposts=goalposts.get(column),
+            goalpost_percentiles=percentiles_of(entry, int(given[column]) or 1),
             transform=entry.transform,
             kind="minmax" if column in goalposts else kind,
         )

@@ -48,3 +48,15 @@ def _number(goalpost: Goalpost | None, ratios: Array, side: int) -> float:
         return goalpost.number
     with np.errstate(invalid="ignore"):  # between infinities
         return float(np.nanpercentile(ratios, goalpost.number))
+
+
+def percentiles_of(entry: Entry, direction: int) -> tuple[float | None, float | None]:
+    """Of the data, that give the lower and the higher goalpost; None for a fixed one."""
+    lower, higher = (entry.worst, entry.best)[::direction]
+    return _percentile(lower, 0), _percentile(higher, 100)
+
+
+def _percentile(goalpost: Goalpost | None, extreme: float) -> float | None:
+    if goalpost is None:
+        return extreme
+    return goalpost.number if goalpost.is_percentile else None

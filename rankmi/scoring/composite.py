@@ -25,6 +25,7 @@ class Composite:
     values: Array  # as in the table
     denominators: dict[Name, Array]  # by their own column
     standings: Array  # NaN for a gap, filled or not
+    is_frozen: bool = False  # its scales were not learnt from these rows
 
     @classmethod
     def learnt(
@@ -61,7 +62,7 @@ class Composite:
         runner: Threads = INLINE,
     ) -> "Composite":
         """By the scales that the formula has."""
-        composite = cls(formula, values, denominators, np.empty_like(values))
+        composite = cls(formula, values, denominators, np.empty_like(values), is_frozen=True)
 
         def apply(place: int) -> None:
             composite.standings[place] = formula.indicators[place].standings(

@@ -39,6 +39,7 @@ class Indicator:
     per: Name | None = None
     levels: list[Any] | None = None  # of ordered text
     goalposts: tuple[float, float] | None = None  # the lower and the higher
+    goalpost_percentiles: tuple[float | None, float | None] = (None, None)  # if the data gave them
     transform: str | None = None
     kind: ScaleKind = "percentile"  # with goalposts, minmax between those
     scale: Scale | None = None  # percentiles are learnt only when needed, as that takes a sort
@@ -53,8 +54,9 @@ class Indicator:
 
     def treated(self, ratios: Array) -> Array:
         """Clipped and transformed; not finite where the transform cannot take a value."""
-        if self.goalposts:
-            ratios = ratios.clip(*self.goalposts)
+        return self.transformed(ratios.clip(*self.goalposts) if self.goalposts else ratios)
+
+    def transformed(self, ratios: Any) -> Any:
         if self.transform is None:
             return ratios
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -69,6 +71,11 @@ class Indicator:
     @property
     def is_from_0_to_1(self) -> bool:
         return self.kind in ("percentile", "minmax")
+
+    @property
+    def has_unit_of_ratio(self) -> bool:
+        """As "doctors per 1,000 people" is, which then needs no second "per"."""
+        return "per" in (self.unit or "").casefold().split()
 
     def as_in_table(self, value: float) -> Any:
         return self.levels[int(value)] if self.levels and not math.isnan(value) else value

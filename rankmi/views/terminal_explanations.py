@@ -6,12 +6,10 @@ from typing import Any
 import pandas as pd
 
 from rankmi.explaining.explanation import Explanation, Place
-from rankmi.names import rounded_towards
 from rankmi.scoring.indicator import Indicator, title_of
-from rankmi.text import as_written, fitted
+from rankmi.text import as_written, fitted, in_full
 from rankmi.views.terminal import Lines, figures, note, table_of
 
-_LEAST_DIGITS = 5
 _ARROWS = {1: "↑", -1: "↓"}
 _OUT_OF_REACH = "out of reach"
 _NOT_ALONE = "not alone"
@@ -44,7 +42,7 @@ def explanation_view(explanation: Explanation, width: int) -> Lines:
         columns["part"] = figures(table["contribution"], ".4f")
     can_rise = explanation.rank is not None and explanation.rank > 1
     if can_rise:
-        columns["to gain"] = [_goal(line) for line in table.to_dict("records")]
+        columns["to gain"] = [_goal(line, explanation) for line in table.to_dict("records")]
     yield table_of(columns, width, "attribute", [""] * len(table))
 
     yield note("↑ a higher value lifts a row; ↓ a lower one does.")
@@ -72,7 +70,7 @@ def _heading(indicator: Indicator) -> str:
     heading = title_of(indicator)
     if indicator.unit:
         heading += f" ({indicator.unit})"
-    if indicator.per is not None:
+    if indicator.per is not None and not indicator.has_unit_of_ratio:
         heading += f" per {indicator.per}"
     return f"{heading} {_ARROWS[indicator.direction]}"
 
@@ -106,7 +104,7 @@ def _differences(table: pd.DataFrame, explanation: Explanation) -> list[str]:
     return [f"gap {text}" if is_gap else text for text, is_gap in pairs]
 
 
-def _goal(line: dict[Any, Any]) -> str:
+def _goal(line: dict[Any, Any], explanation: Explanation) -> str:
     goal = line["to_gain_a_place"]
     if line["out_of_reach"]:
         return _OUT_OF_REACH
@@ -115,16 +113,7 @@ def _goal(line: dict[Any, Any]) -> str:
         return "-" if pd.isna(line["value"]) or lacks_ratio else _NOT_ALONE
     if not isinstance(goal, float) or not isinstance(line["value"], float):
         return fitted(goal, 24)
-    side = 1 if goal > line["value"] else -1
-    return as_written(rounded_towards(goal, side, _digits(goal, line["value"])), digits=15)
-
-
-def _digits(goal: float, now: float) -> int:
-    """Enough to tell the goal from the present value to a hundredth of their distance."""
-    needed = math.log10(abs(goal / (goal - now))) + 3 if goal not in (0, now) else 0
-    if goal.is_integer():
-        needed = 15
-    return min(max(math.ceil(needed), _LEAST_DIGITS), 15)
+    return in_full(explanation.rounded_goals[line["name"]])
 
 
 def _on_goals(goals: list[str], has_ratios: bool) -> str:

@@ -76,11 +76,13 @@ def test_the_value_to_gain_a_place_does_and_one_short_of_it_does_not(seed):
     table, lines, options, ranking = ranked(seed)
     scores = naive.scores(lines, table, **options)
     row = int(ranking.table["rank"].rank(method="first").sub(8).abs().argmin())
-    needed = scores[scores > scores[row] + 1e-9].min()
+    is_ranked = ranking.table["rank"].notna().to_numpy()
 
     def gains(name, value):
-        changed = table.iloc[[row]].assign(**{name: value})
-        return naive.scores(lines, changed, learnt_from=table, **options)[0] >= needed - 1e-11
+        changed = table.assign(**{name: table[name].mask(table.index == row, value)})
+        now = naive.scores(lines, changed, **options)
+        ahead = (now > now[row] + 1e-12) & is_ranked
+        return ahead.sum() < ((scores > scores[row] + 1e-12) & is_ranked).sum()
 
     for line in ranking.explain(f"r{row}").attributes.dropna(subset="value").itertuples():
         goal = line.to_gain_a_place
@@ -105,7 +107,7 @@ def test_what_is_out_of_reach_is_said_in_words(cases, document, run):
     given = ("explain", *call(cases, "to-gain"), "--row", "B", "--scale", "minmax")
     goals = by_name(document(*given))
     assert [one["out_of_reach"] for one in goals.values()] == [True] * 3
-    assert [one["to_gain_a_place"] for one in goals.values()] == [147, -1, 2]
+    assert [one["to_gain_a_place"] for one in goals.values()] == [310, -1, 18]
     lines = run(*given, "--format", "table").stdout.splitlines()
     assert all(line.endswith("out of reach") for line in lines[3:6])
 
@@ -245,3 +247,32 @@ def test_a_compared_score_in_which_lower_is_better(cases, tmp_path):
 def test_a_row_or_period_that_does_not_exist(cases, asked, words):
     with pytest.raises(rankmi.InputError, match=words):
         answering.rank(cases / "entrants.csv", time="year").explain(**asked)
+
+
+@pytest.mark.parametrize("scale", ["percentile", "minmax", "zscore"])
+@pytest.mark.parametrize("size", [1e-9, 1, 3e14, 1e17, 1e120])
+def test_the_shown_value_gains_when_the_command_is_run_again(related, write, run, scale, size):
+    table = (related.iloc[:30, :3] + 5).round(3) * size
+    options = {"higher_is_better": ["a", "b"], "lower_is_better": "c", "scale": scale}
+    explanation = rankmi.rank(table, **options).explain(4)
+    flags = ["--higher-is-better=[ab]", "--lower-is-better=c", f"--scale={scale}", "--row=4"]
+    lines = run("explain", write(table.to_csv(index=False)), *flags, "--format=table").stdout
+    shown = {line.split()[0]: line.split()[-1] for line in lines.splitlines()[3:6]}
+    goals = explanation.attributes.query("~out_of_reach").dropna(subset="to_gain_a_place")
+    assert len(goals)
+    for name, goal in zip(goals["name"], goals["to_gain_a_place"], strict=True):
+        for value in (goal, float(shown[name].replace(",", ""))):
+            changed = table.assign(**{name: table[name].mask(table.index == 4, value)})
+            assert rankmi.rank(changed, **options).table["rank"][4] < explanation.rank
+
+
+def test_what_holds_a_row_back_stands_below_what_lifts_it():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.uniform([70, 10, 30], [100, 60, 90], (60, 3)), columns=list("xyz"))
+    framework = pd.DataFrame({"name": list("xyz"), "worst": 0, "best": 100})
+    ranking = rankmi.rank(table, framework=framework)
+    for row in range(0, 60, 3):
+        found, standings = ranking.explain(row), table.loc[row]
+        assert standings.idxmax() not in found.weak and standings.idxmin() not in found.strong
+        assert all(standings[s] > standings[w] for s in found.strong for w in found.weak)
+        assert found.strong or found.weak

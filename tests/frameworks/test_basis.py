@@ -68,7 +68,8 @@ def test_improving_a_cell_never_lowers_the_score(table, saved):
 
 
 def test_the_value_to_gain_a_place_gains_it_and_a_nearer_one_does_not(table, saved):
-    ranking, again = saved
+    _, again = saved
+    ranking = again(table)
     tried = 0
     for row in (3, 20, 41):
         explanation = ranking.explain(f"N{row}")
