@@ -27,7 +27,10 @@ _MOST_MOVES = 10
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Both sides are ranked among the rows that both have. A `move` is the places gained here."""
+    """Both sides are ranked among the rows that both have, with a band or a tie at its middle.
+
+    A `move` is the places gained here.
+    """
 
     name: Name
     direction: int  # -1 if lower is better, as with ranks
@@ -35,9 +38,7 @@ class Comparison:
     spearman: float
     moves: pd.DataFrame  # the largest: `row`, `id`, `rank`, `published` and `move`
     movers: Array  # their places in the table
-    published_ranks: (
-        Array  # each row's, as published; from a score, among all the rows that have one
-    )
+    published_ranks: Array  # as printed; or from a score, among all the rows that have one
 
     def to_dict(self) -> dict[str, Any]:
         figures = {"direction": self.direction, "rows": self.rows, "spearman": self.spearman}
@@ -55,8 +56,8 @@ def compare(
     is_rank = has_rank_name(name) or (may_be_places(theirs) and spearman(theirs, ranks) > 0)
     direction = options.direction_of_compared or (-1 if is_rank else 1)
     merits = pd.Series(direction * theirs).rank().to_numpy()
-    here = periods.ranks(np.where(is_shared, -ranks, np.nan), is_unscaled=False)
-    published = periods.ranks(np.where(is_shared, merits, np.nan), is_unscaled=False)
+    here = _middle_places(np.where(is_shared, -ranks, np.nan), periods)
+    published = _middle_places(np.where(is_shared, merits, np.nan), periods)
     agreement = spearman(here, published)
     if agreement < -SURE:
         raise _running_against(name, direction, agreement)
@@ -80,6 +81,11 @@ def compare(
         movers=largest,
         published_ranks=theirs if is_rank else periods.ranks(merits, is_unscaled=False),
     )
+
+
+def _middle_places(merits: Array, periods: Periods) -> Array:
+    """Were a band's rows all given its best place, every large move would be a fall."""
+    return np.floor(pd.Series(-merits).groupby(periods.codes).rank().to_numpy())
 
 
 def _running_against(name: Name, direction: int, agreement: float) -> InputError:

@@ -127,6 +127,7 @@ def _comparison(comparison: Comparison, width: int) -> Lines:
         yield table_of(
             columns | {"move": figures(moves["move"], "+,")}, width, "row", [""] * len(moves)
         )
+        yield note("Places among the rows that both have. A band or a tie counts as its middle.")
 
 
 def audit_view(audit: Audit, width: int) -> Lines:
