@@ -17,4 +17,4 @@ def section(markup, name):
 
 
 def summary(markup):
-    return words(markup.split("<header>")[1].split("<nav")[0]).split("not for yours. ")[1]
+    return words(markup.split("<header>")[1].split("<nav")[0]).split("not yours ")[1]

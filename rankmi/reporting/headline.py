@@ -4,15 +4,13 @@ import math
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from rankmi.attributes.ties import places
 from rankmi.frameworks.audit import Audit
 from rankmi.names import as_list
 from rankmi.reporting.outline import Part
 from rankmi.reporting.subject import Subject
+from rankmi.results import records
 from rankmi.scoring.indicator import title_of
-from rankmi.scoring.periods import in_both
 from rankmi.spelling import COMPARISON
 
 _MOST_NAMED = 3
@@ -55,20 +53,24 @@ def _heaviest(attributes: list[Part]) -> list[Part]:
 
 def _movers(subject: Subject) -> dict[str, Any] | None:
     """From the first period to the last, among the rows that are ranked in both."""
-    index = subject.index
-    periods = index.periods
-    if len(periods.names) < 2 or index.labels is None:
+    periods = subject.ranking.periods
+    if len(periods) < 2:
         return None
-    labels = pd.factorize(index.labels)[0]
-    before, after = in_both(periods.members[0], periods.members[-1], labels, index.ranks)
-    gained = (places(-index.ranks[before]) - places(-index.ranks[after])).astype(int)
+    moves = subject.like_for_like
+    moves = moves.assign(last=subject.index.ranks[moves.index.to_numpy(int)].astype(int))
 
-    def furthest(sign: int) -> list[tuple[str, int]]:
-        order = np.argsort(-sign * gained, kind="stable")[:_MOST_NAMED]
-        order = order[sign * gained[order] > 0]
-        return list(zip(subject.labels(after[order]), np.abs(gained[order]).tolist(), strict=True))
+    def furthest(sign: int) -> list[dict[str, Any]]:
+        places = sign * moves["gained"]
+        rows = places[places > 0].nlargest(_MOST_NAMED).index
+        return records(moves.loc[rows].assign(name=subject.labels(rows.to_numpy())))
 
-    return {"periods": periods.names, "rows": len(after), "rose": furthest(1), "fell": furthest(-1)}
+    return {
+        "periods": periods,
+        "rows": len(moves),
+        "rose": furthest(1),
+        "fell": furthest(-1),
+        "ranks_differ": bool((moves["first"] - moves["last"] != moves["gained"]).any()),
+    }
 
 
 def _turn(subject: Subject) -> dict[str, Any] | None:

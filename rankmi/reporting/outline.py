@@ -14,6 +14,7 @@ class Part:
     """An attribute or a group that counts."""
 
     node: int
+    name: str
     title: str  # with any "per"
     unit: str | None
     direction: int  # 0 for a group
@@ -43,10 +44,12 @@ def parts_of(formula: Formula) -> list[Part]:
         one = nodes[node]
         share = float(scorer.shares[node])
         if not isinstance(one, Indicator):
-            return Part(node, title_of(one), None, 0, share, depth, within(node, depth + 1))
+            return Part(
+                node, str(one.name), title_of(one), None, 0, share, depth, within(node, depth + 1)
+            )
         per = "" if one.per is None else f" per {one.per}"
-        unit = one.unit and one.unit + per
-        return Part(node, title_of(one) + per, unit, one.direction, share, depth, [])
+        unit = one.unit + per if one.unit and not one.has_unit_of_ratio else one.unit
+        return Part(node, str(one.name), title_of(one) + per, unit, one.direction, share, depth, [])
 
     return within(scorer.whole, 0)
 

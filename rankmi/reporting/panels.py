@@ -1,4 +1,4 @@
-"""What a row opens to: its values and standings, its strong and weak points, and its history."""
+"""What a row opens to: its standings, what lifts it and holds it back, and its history."""
 
 import math
 import re
@@ -6,11 +6,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import pandas as pd
+
 from rankmi.arrays import Array
 from rankmi.explaining.explainer import strong_and_weak
 from rankmi.reporting.outline import Part, flattened
 from rankmi.reporting.subject import Subject
 from rankmi.scoring.indicator import Indicator
+from rankmi.tables.table import PERCENTAGES
 from rankmi.text import as_written
 
 # `values` beside the standings; `names` without them; or `bare`, with names from the style.
@@ -90,13 +93,15 @@ def _cells(subject: Subject, column: int, shown: Array, with_values: bool) -> li
     """Each row's standing, and the value that was scored. A gap has neither."""
     composite = subject.index.composite
     indicator = subject.formula.indicators[column]
+    is_percentage = indicator.name in subject.index.table.frame.attrs.get(PERCENTAGES, [])
+    sign = "%" if is_percentage and indicator.per is None and not indicator.levels else ""
     cells = []
     standings = composite.standings[column, shown].tolist()
     for standing, ratio in zip(standings, composite.ratios(column)[shown].tolist(), strict=True):
         if math.isnan(standing):
             cells.append(("", ""))
         else:
-            value = as_written(indicator.as_in_table(ratio), digits=5) if with_values else ""
+            value = as_written(indicator.as_in_table(ratio), digits=5) + sign if with_values else ""
             cells.append((_as_standing(standing, indicator), value))
     return cells
 
@@ -117,10 +122,23 @@ def _histories(subject: Subject, shown: Array) -> list[dict[str, Any] | None]:
         ranked = members[index.ranks[members] > 0]
         for label, rank in zip(subject.labels(ranked), index.ranks[ranked].tolist(), strict=True):
             by_label[label][period] = int(rank)
-    return [_history(by_label[label], periods.names) for label in subject.labels(shown)]
+    across = _across(periods.names)
+    return [_history(by_label[label], periods.names, across) for label in subject.labels(shown)]
 
 
-def _history(ranks: dict[int, int], periods: list[Any]) -> dict[str, Any] | None:
+def _across(periods: list[Any]) -> list[int]:
+    """Where each period lies along the line: by time for numbers and dates, and else evenly."""
+    times = pd.Series(periods)
+    if times.dtype.kind not in "fiu":
+        dates = pd.to_datetime(times, "coerce", format="ISO8601", utc=True)
+        times = (dates - dates.min()).dt.total_seconds()
+    if not times.is_monotonic_increasing or times.nunique() < len(times):
+        times = pd.Series(range(len(periods)))
+    shares = (times - times.min()) / (times.max() - times.min())
+    return [round(_LINE_WIDTH * share) for share in shares]
+
+
+def _history(ranks: dict[int, int], periods: list[Any], across: list[int]) -> dict[str, Any] | None:
     """A line, with better ranks higher. It spans ten places or more, so a step looks small."""
     if len(ranks) < 2:
         return None
@@ -128,8 +146,7 @@ def _history(ranks: dict[int, int], periods: list[Any]) -> dict[str, Any] | None
     worst = max(ranks.values())
     span = max(worst - best, 10)
     points = [
-        f"{_LINE_WIDTH * period // (len(periods) - 1)},"
-        f"{round(_LINE_HEIGHT * (0.5 + (rank - (best + worst) / 2) / span))}"
+        f"{across[period]},{round(_LINE_HEIGHT * (0.5 + (rank - (best + worst) / 2) / span))}"
         for period, rank in ranks.items()
     ]
     return {

@@ -49,7 +49,9 @@ def rows(subject: Subject) -> dict[str, Any]:
     for line, scores, panel in zip(lines, group_scores, opened.panels, strict=True):
         line["groups"] = dict(enumerate(scores, formula.scorer.width))
         line["panel"] = panel
-    optional = ["rank_low" in ranking.table, bool(ranking.periods), bool(ranking.comparison)]
+    has_change = len(ranking.periods) > 1
+    has_span = has_change and _add_moves(lines, subject, shown)
+    optional = ["rank_low" in ranking.table, has_change, has_span, bool(ranking.comparison)]
     return {
         "lines": lines,
         "opened": opened,
@@ -63,12 +65,28 @@ def rows(subject: Subject) -> dict[str, Any]:
         "has_intervals": "rank_low" in ranking.table,
         "has_published": ranking.comparison is not None,
         "periods": ranking.periods,
+        "has_change": has_change,
+        "has_span": has_span,
         "unranked": int(np.isnan(subject.index.ranks[shown]).sum()),
         "cut": len(subject.rows) - len(shown),
         "csv": csv,
         "csv_name": f"{subject.page_name}.csv",
         "is_saved_whole": is_saved_whole,
     }
+
+
+def _add_moves(lines: list[dict[str, Any]], subject: Subject, shown: Array) -> bool:
+    """Whether the move over the whole span says anything that the last change does not."""
+    index = subject.index
+    assert index.labels is not None
+    periods = index.periods
+    previous = periods.codes[periods.previous_rows(index.labels)[shown]]
+    gained = subject.like_for_like["gained"].to_dict()
+    for line, row, period in zip(lines, shown.tolist(), previous, strict=True):
+        if period != len(periods.names) - 2:  # the heading names the last two
+            line["change"] = None
+        line["span"] = gained.get(row)
+    return any(line["span"] != line["change"] for line in lines)
 
 
 def _table(subject: Subject, rows: Array) -> pd.DataFrame:

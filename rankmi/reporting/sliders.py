@@ -41,6 +41,7 @@ def model_for_script(subject: Subject, shown: Array) -> dict[str, Any]:
 def _described(part: Part) -> dict[str, Any]:
     return {
         "node": part.node,
+        "name": printable(part.name),
         "title": printable(part.title),
         "goodEnd": None if part.members else part.good_end,
         "members": [_described(member) for member in part.members],

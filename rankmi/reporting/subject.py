@@ -8,6 +8,7 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.attributes.encoding import sortable
 from rankmi.attributes.frames import as_ids
+from rankmi.attributes.ties import places
 from rankmi.files import file_name
 from rankmi.names import Name, named_exactly
 from rankmi.once import once
@@ -17,6 +18,7 @@ from rankmi.ranking.result import Ranking
 from rankmi.reporting.outline import Part, flattened, parts_of
 from rankmi.scoring.formula import Formula
 from rankmi.scoring.index import Index
+from rankmi.scoring.periods import in_both
 from rankmi.tables.columns import as_cells
 from rankmi.tables.places import has_rank_name
 from rankmi.text import as_written, shown_labels
@@ -57,6 +59,17 @@ class Subject:
         """Those of the latest period, best first; the unranked come last."""
         latest = self.index.periods.members[-1]
         return latest[np.argsort(self.index.ranks[latest], kind="stable")]
+
+    @once
+    def like_for_like(self) -> pd.DataFrame:
+        """By latest row: its `first` rank, and the places `gained` among those ranked in both."""
+        index = self.index
+        members = index.periods.members
+        if len(members) < 2 or index.labels is None:
+            return pd.DataFrame({"first": [], "gained": []})
+        before, after = in_both(members[0], members[-1], pd.factorize(index.labels)[0], index.ranks)
+        gained = places(-index.ranks[before]) - places(-index.ranks[after])
+        return pd.DataFrame({"first": index.ranks[before], "gained": gained}, after).astype(int)
 
     @once
     def outline(self) -> list[Part]:
@@ -103,6 +116,7 @@ class Subject:
         ranks = comparison.published_ranks[rows]
         is_printed = sortable(column) is None and has_rank_name(comparison.name)
         texts = as_cells(column) if is_printed else list(map(as_written, ranks.tolist()))
+        texts = [text.strip().removeprefix("=") for text in texts]  # a spreadsheet's formula
         return ["" if np.isnan(rank) else text for text, rank in zip(texts, ranks, strict=True)]
 
     def labels(self, rows: Array) -> list[str]:

@@ -26,7 +26,7 @@ from rankmi.tables.read_options import ReadOptions, Source
 from rankmi.tables.reshape import pivoted, transposed
 from rankmi.tables.sources import Fetched, fetch
 from rankmi.tables.summaries import summaries_in
-from rankmi.tables.table import PADDED, File, Table
+from rankmi.tables.table import PADDED, PERCENTAGES, File, Table
 from rankmi.tables.typed_files import read_json, read_parquet
 from rankmi.tables.workbooks import Likeness, likeness_to_table, sheet_as_csv
 
@@ -81,6 +81,9 @@ def typed(
     widths = dict(zip(raw.names, map(padded_width, raw.columns), strict=True))
     if padded := {n: width for n, width in widths.items() if width and frame[n].dtype.kind != "O"}:
         frame.attrs[PADDED] = padded
+    texts = zip(raw.names, raw.columns, strict=True)
+    if signed := [name for name, column in texts if isinstance(column, str) and "%" in column]:
+        frame.attrs[PERCENTAGES] = signed
     return frame, notes
 
 

@@ -25,7 +25,7 @@ from rankmi.tables.loading import in_shape, parsed, typed
 from rankmi.tables.numbers import joined, rough_numbers
 from rankmi.tables.parse import RawTable
 from rankmi.tables.read_options import ReadOptions, Source
-from rankmi.tables.table import PADDED, File, Table, padded_codes
+from rankmi.tables.table import PADDED, PERCENTAGES, File, Table, padded_codes
 
 _FILE = "file"
 
@@ -79,6 +79,7 @@ def load_several(sources: list[Source], wanted: ReadOptions, fingerprint: bool) 
     frame, on_rows = _stacked(sheets, frames) if is_stack else _joined(sheets, frames, renames)
     frame, left_out = _finished(frame, sheets, unused)
     frame.attrs[PADDED] = {n: w for one in frames for n, w in padded_codes(one).items()}
+    frame.attrs[PERCENTAGES] = [name for one in frames for name in one.attrs.get(PERCENTAGES, [])]
     return Table(
         frame=frame,
         positions=frame.index.to_numpy(),

@@ -12,7 +12,9 @@ from rankmi.names import Name
 from rankmi.tables.long_form import LongForm
 from rankmi.tables.read_options import Source
 
-PADDED = "rankmi.padded_codes"  # among a frame's attrs
+# Among a frame's attrs.
+PADDED = "rankmi.padded_codes"
+PERCENTAGES = "rankmi.percentages"  # the columns whose cells had a % sign
 
 
 class File(NamedTuple):

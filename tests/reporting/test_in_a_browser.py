@@ -1,5 +1,6 @@
-"""The page as its reader uses it. These need Chromium on the PATH."""
+"""The page as its reader uses it. These need Chromium; RANKMI_BROWSER=firefox uses Firefox."""
 
+import os
 import re
 import shutil
 from urllib.parse import urlencode
@@ -8,14 +9,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from answering import answered
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from random_index import random_index
 
 import rankmi
 from rankmi.reporting import panels
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no Chromium")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+IN_FIREFOX = os.environ.get("RANKMI_BROWSER") == "firefox"
+pytestmark = pytest.mark.skipif(not (FIREFOX if IN_FIREFOX else CHROMIUM), reason="no browser")
+chromium_only = pytest.mark.skipif(IN_FIREFOX, reason="Firefox cannot be made to emulate this")
 
 NAMES = [
     "<b>bold</b>",
@@ -44,7 +48,10 @@ SPLIT_WORDS = """() => {
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        if IN_FIREFOX:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        else:
+            yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
@@ -73,7 +80,7 @@ def opened(browser, path, tmp_path):
 
     requests = []
     yield open_page
-    assert set(requests) == {(tmp_path / "r.html").as_uri()}
+    assert set(requests) <= {(tmp_path / "r.html").as_uri()}
 
 
 def test_find_a_middle_row_and_open_it_by_keyboard(opened, path):
@@ -111,6 +118,7 @@ def test_sorting_and_a_header_that_stays(opened):
     assert page.locator("#rows thead").bounding_box()["y"] == 0
 
 
+@chromium_only
 def test_without_javascript_it_is_whole_and_markup_is_text(opened):
     page = opened(java_script_enabled=False)
     labels = page.locator("#rows summary").all_inner_texts()
@@ -127,6 +135,7 @@ def test_on_a_large_page_the_style_gives_the_names(opened, monkeypatch):
     assert page.locator("#rows").bounding_box()["y"] < 800  # nothing broke out of the style
 
 
+@chromium_only
 def test_a_phone_in_the_dark(opened):
     page = opened(viewport={"width": 320, "height": 640}, color_scheme="dark")
     page.locator("#rows summary").first.click()
@@ -140,6 +149,10 @@ def shown(page, column):
     script = """column => [...document.querySelectorAll("#rows tbody tr")].map(row =>
         [row.querySelector("summary").textContent, row.cells[column].textContent.trim()])"""
     return dict(page.evaluate(script, column))
+
+
+def go_back(page):
+    page.evaluate("new Promise(done => { onpopstate = () => done(); history.back(); })")
 
 
 def move_slider(page, title, value):
@@ -159,13 +172,12 @@ def test_the_readers_weights_give_pythons_ranks(opened, seed):
     random = np.random.default_rng(seed)
     for line in lines:
         if line["name"] != "e":  # the only member of its group has no slider
-            line["weight"] = int(random.choice([0, 7, 20, 20, 55, 100]))
+            percentage = int(random.choice([0, 30, 50, 100, 200, 400]))
+            if line["name"] in ("left", "c"):  # so that some weight is left
+                percentage = 40
             per = f" per {line['per']}" if line.get("per") else ""
-            move_slider(page, line["name"] + per, 1)
-            move_slider(page, line["name"] + per, line["weight"])
-    move_slider(page, "left", 30)
-    move_slider(page, "c( per \\w+)?", 9)
-    lines[2]["weight"], lines[7]["weight"] = 9, 30
+            move_slider(page, line["name"] + per, percentage)
+            line["weight"] *= percentage / 100
     expected = rankmi.rank(table, framework=pd.DataFrame(lines), **options).to_frame()
     ranks = shown(page, 0)
     assert ranks == dict(
@@ -200,17 +212,18 @@ def test_the_address_holds_the_page_and_back_works(opened):
     page.get_by_role("link", name="How it was made").click()
     again = opened(address="#" + page.url.split("#")[1])
     assert again.locator("#rows").inner_text() == page.locator("#rows").inner_text()
-    assert again.locator("#rows details[open] summary").bounding_box()["y"] < 720
-    for _ in range(3):
-        page.go_back()
+    expect(again.get_by_role("heading", name="How it was made")).to_be_in_viewport()
+    for _ in range(4):
+        go_back(page)
     page.wait_for_function("() => !document.querySelector('.own, #rows [open]')")
     assert page.get_by_label("Find by name").input_value() == "town 1"
-    page.go_back()
+    go_back(page)
     page.wait_for_function("() => !document.querySelector('#rows tr[hidden]')")
 
 
 def test_nothing_in_the_address_is_trusted(opened):
-    address = urlencode({"search": MARKUP, "row": "nobody", "sort": '"]', "w0": "-3", "w1": "NaN"})
+    weights = {f"weight:{NAMES[0]}": "-3", f"weight:{NAMES[2]}": "NaN", f"weight:{MARKUP}": "5"}
+    address = urlencode({"search": MARKUP, "row": "nobody", "sort": '"]', **weights})
     page = opened(address=f"#{address}&{urlencode({'beside': MARKUP})}&w99=1&%")
     assert not page.locator("img").count() and not page.locator(".own").count()
     assert MARKUP in page.locator("#count").inner_text()
@@ -233,6 +246,7 @@ def test_rows_side_by_side(opened, path):
     assert page.locator("#beside thead th").count() == 2
 
 
+@chromium_only
 def test_punctuation_does_not_matter_and_print_says_what_is_shown(opened, related):
     names = ["King’s College", "University of St Andrews", *(f"U{n}" for n in range(118))]
     page = opened(related.assign(name=names))
@@ -259,7 +273,7 @@ def test_every_group_is_within_reach_and_the_unranked_stay_last(opened, pillars,
     page.get_by_label("Sort by").select_option(label="Sort by Pillar L")
     cells = page.locator("#rows tbody td:last-child")
     assert cells.first.is_visible() and cells.first.inner_text().strip() == "0.995"
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
     page.get_by_role("button", name="Rank", exact=True).click()
     page.get_by_role("button", name="Rank", exact=True).click()
     ranks = list(shown(page, 0).values())
@@ -268,6 +282,7 @@ def test_every_group_is_within_reach_and_the_unranked_stay_last(opened, pillars,
     assert page.get_by_text(f"The last {unranked} rows have too few values").count() == 1
 
 
+@chromium_only
 def test_print_has_every_group_and_clean_bars(opened, pillars):
     page = opened(*pillars)
     page.locator("#rows summary").first.click()
@@ -282,5 +297,126 @@ def test_a_phone_shows_the_change(opened, edges):
     page = opened(
         edges / "explaining/entrants.csv", options, viewport={"width": 390, "height": 800}
     )
-    assert page.locator("#rows tr", has_text="Change").locator(".c").is_visible()
+    assert page.get_by_role("button", name="Change, 2020 to 2021").is_visible()
     assert page.locator("td.c:visible").all_inner_texts()[-2:] == ["-2", "-4"]
+
+
+TOWNS = pd.DataFrame(
+    {
+        "name": ["Russian Federation", "North Vale", "South Vale", "Gappy", "Hill", "Port"],
+        "pay": [9, 7, 5, 8, 3, 1],
+        "jobs": [2, 9, 4, 6, 7, 1],
+        "air": [5, 1, 9, np.nan, 8, 2],
+        "parks": [1, 2, 8, np.nan, 9, 3],
+    }
+)
+PARTS = pd.DataFrame(
+    {
+        "name": ["pay", "jobs", "air", "parks"],
+        "group": ["Work"] * 2 + ["Nature"] * 2,
+        "direction": 1,
+    }
+)
+
+
+def test_a_linked_row_clears_the_header_and_the_warning_stays_in_view(opened, pillars):
+    table, options = pillars
+    options["framework"]["group"] += " with a heading of very many words indeed"
+    address = {"row": "row 40", f"weight:{options['framework']['group'][0]}": 200}
+    page = opened(table, options, f"#{urlencode(address)}")
+    row = page.locator("#rows details[open] summary")
+    expect(row).to_be_in_viewport()
+    expect(page.get_by_text("These weights are your own")).to_be_in_viewport()
+    header = page.locator("#rows thead").bounding_box()
+    assert header["height"] > 100 and row.bounding_box()["y"] >= header["y"] + header["height"]
+    row.focus()
+    for _ in range(6):
+        page.keyboard.press("Shift+Tab")
+        assert page.locator(":focus").bounding_box()["y"] >= header["height"]
+
+
+def test_an_old_address_weighs_by_name_and_says_what_it_cannot(opened):
+    page = opened(TOWNS, {"framework": PARTS})
+    move_slider(page, "pay", 0)
+    move_slider(page, "parks", 200)
+    again = opened(TOWNS, {"framework": PARTS[1:]}, "#" + page.url.split("#")[1])
+    assert "a weight for “pay”, which this page lacks" in again.get_by_role("alert").inner_text()
+    assert again.locator("#own-weights").text_content().endswith(": parks 66.7%.")
+
+
+def test_own_weights_put_the_first_rank_first_after_a_sort_by_change(opened):
+    years = pd.concat([TOWNS.assign(year=2020, pay=-TOWNS["pay"]), TOWNS.assign(year=2021)])
+    page = opened(years, {"time": "year", "framework": PARTS})
+    page.get_by_role("button", name="Change, 2020 to 2021").click()
+    move_slider(page, "pay", 200)
+    assert next(iter(shown(page, 0).values())) == "1"
+
+
+def test_under_own_weights_groups_have_scores_and_a_lost_rank_is_said(opened):
+    page = opened(TOWNS, {"framework": PARTS}, "#row=Hill&row=Gappy&beside=Hill&beside=Gappy")
+    move_slider(page, "Nature", 200)
+    move_slider(page, "jobs", 0)
+    hill = page.locator("#rows tbody tr", has_text="Hill")
+    assert hill.locator("h4 b").all_inner_texts() == ["0.250", "0.800"]  # by hand
+    assert page.locator("#beside .group td b").all_inner_texts() == ["0.250", "0.750", "0.800", "–"]
+    assert "too few values to rank Gappy" in page.locator("#leaders").inner_text()
+    assert "too few values" in page.locator("#beside").inner_text()
+
+
+def test_a_slider_doubles_returns_and_stays_under_the_pointer(opened):
+    page = opened(TOWNS.drop(index=3).assign(pay=[9, 7, np.nan, 3, 1]), {"framework": PARTS})
+    move_slider(page, "Work", 100)
+    slider = page.get_by_role("slider").first
+    slider.scroll_into_view_if_needed()
+    box = slider.bounding_box()
+    for mark, share in (("×2", "66.7%"), ("×½", "33.3%"), ("×1", "50.0%")):
+        at = page.get_by_text(mark, exact=True).first.bounding_box()
+        page.mouse.click(at["x"] + at["width"] / 2, box["y"] + box["height"] / 2)
+        assert slider.get_attribute("aria-valuetext") == share and slider.bounding_box() == box
+    assert not page.get_by_text("These weights are your own").is_visible()
+
+
+def test_back_returns_from_a_section_with_the_sorting_and_the_comparison(opened):
+    page = opened(TOWNS, {"framework": PARTS}, "#beside=Hill&beside=Port")
+    page.get_by_role("button", name="Name", exact=True).click()
+    page.get_by_role("link", name="How it was made").click()
+    page.wait_for_url("**/*section=making")
+    go_back(page)
+    assert next(iter(shown(page, 0))) == "Gappy" and page.locator("#beside").is_visible()
+
+
+def test_a_link_to_a_row_names_no_folder_and_works_when_pasted(opened):
+    page = opened()
+    page.get_by_text("Town 77", exact=True).click()
+    page.get_by_role("button", name="Copy a link").click()
+    link = page.get_by_label("Link to Town 77").input_value()
+    assert link == "r.html#row=Town+77"
+    other = opened()
+    other.get_by_label("Find by name").fill(link)
+    expect(other.locator("#rows details[open] summary")).to_have_text("Town 77")
+    expect(other.locator("#rows details[open] summary")).to_be_in_viewport()
+
+
+def test_side_by_side_takes_what_the_search_finds(opened):
+    page = opened(TOWNS, {"framework": PARTS})
+    field = page.get_by_label("Set side by side")
+    for typed in ("russia", "vale"):
+        field.fill(typed)
+        field.press("Enter")
+    assert "Russian Federation" in page.locator("#beside thead").inner_text()
+    assert "North Vale" in field.evaluate("field => field.validationMessage")
+    assert page.locator("#beside thead th").count() == 2
+
+
+def test_hidden_groups_are_named_and_the_table_can_be_skipped(opened, pillars):
+    page = opened(*pillars, viewport={"width": 1000, "height": 800})
+    first_hidden = page.locator("#rows th.g:visible").count()
+    expect(page.locator("#more")).to_contain_text(
+        f"No room here for Pillar {'ABCDEFGHIJKL'[first_hidden]}"
+    )
+    page.get_by_role("button", name="Save as CSV").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert page.evaluate("document.activeElement.id") == "after-table"
+    page.set_viewport_size({"width": 1900, "height": 800})
+    expect(page.locator("#more")).to_be_hidden()

@@ -190,9 +190,7 @@ def test_the_page_says_when_a_frameworks_parts_pull_apart(framed):
 
 def test_the_span_of_periods_and_its_movers(page, edges):
     markup = page(edges / "explaining/entrants.csv", time="year", k=None)
-    assert "Among the 3 ranked in both, C (1 place) rose most; B (1 place) fell most." in summary(
-        markup
-    )
+    assert "C (1 place; rank 3 to 5) rose most; B (1 place; rank 2 to 6) fell" in summary(markup)
     assert "Rank: 2 in 2020 2020: 2; 2021: 6 6 in 2021; highest 2, lowest 6." in words(markup)
     assert 'points="0,7 120,17"' in markup and "percentage of all periods' values" in words(markup)
 

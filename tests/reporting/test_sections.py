@@ -83,7 +83,7 @@ def test_a_page_short_of_room_drops_the_values_and_then_the_names(page, monkeypa
     seen = []
     for room in (9_000, 2_800, 2_000):
         monkeypatch.setattr(panels, "_ROOM", room)
-        seen.append(opened(page(PLAIN, framework=BOTH), "A").split("Held back by: x; y")[1].strip())
+        seen.append(opened(page(PLAIN, framework=BOTH), "A").split("Held back by: x")[1].strip())
     assert seen == ["x higher first112y higher first1017", "x ↑12y ↑17", "1217"]
 
 
@@ -170,3 +170,35 @@ def test_a_published_score_is_shown_as_its_rank(page):
     markup = page(PLAIN.assign(theirs=[0.5, 0.7, None, 0.9]), framework=BOTH, compare="theirs")
     published = saved(markup).set_index("Name")["Published rank"]
     assert published.dropna().to_dict() == {"A": 3, "B": 2, "D": 1}
+
+
+def test_a_band_counts_as_its_middle_and_a_tie_is_saved_as_a_number(page):
+    printed = ["=1", "=1", *["3-11"] * 9]
+    table = pd.DataFrame({"name": list("ABCDEFGHIJK"), "x": range(11, 0, -1), "rank": printed})
+    options = {"framework": pd.DataFrame({"name": ["x"], "direction": 1}), "compare": "rank"}
+    moves = rankmi.rank(table, **options).comparison.moves.set_index("id")["move"]
+    assert (moves["C"], moves["K"]) == (4, -4) and "G" not in moves
+    markup = page(table, **options)
+    saved = base64.b64decode(re.search('base64,([^"]+)', markup)[1]).decode()
+    assert "counts as its middle" in words(markup) and "=" not in saved
+
+
+def test_movers_give_both_figures_and_the_line_goes_by_time(page):
+    years = {2000: "ABC", 2001: "ABC", 2010: "NBCA"}
+    lines = [(name, year, -n) for year, names in years.items() for n, name in enumerate(names)]
+    table = pd.DataFrame(lines, columns=["name", "year", "x"])
+    markup = page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1}), time="year")
+    assert "A (2 places; rank 1 to 4) fell most" in words(markup)
+    assert "Change, 2001 to 2010" in markup and "Like for like, 2000 to 2010" in markup
+    assert '<td class=c>-3<td class="c s">-2' in markup
+    assert re.search(r'points="0,\d+ 12,\d+ 120,\d+"', markup)
+
+
+def test_values_are_shown_as_people_write_them(page, write):
+    path = write("name,share,tiny,ngos,pop\nA,25%,1.2354e-7,4,2\nB,40%,3e-7,9,3\nC,7%,5e-7,1,4\n")
+    framework = pd.DataFrame(
+        {"name": ["share", "tiny", "ngos"], "direction": 1, "per": [None, None, "pop"]}
+    ).assign(unit=[None, None, "per 1,000 people"])
+    markup = page(path, framework=framework)
+    assert "<i>25%</i>" in markup and "<i>0.00000012354</i>" in markup
+    assert "per 1,000 people;" in markup

@@ -23,11 +23,11 @@ function showBeside() {
   const places = state.beside;
   for (const place of state.open) {
     const panel = panelOf(place);
-    if (!panel.querySelector("button")) {
-      const button = made("button", { className: "button screen", onclick: () => toggleBeside(place) });
-      panel.append(button, " ", made("a", { className: "screen", href: "#beside" }, "See them"));
+    if (!panel.querySelector(".beside-button")) {
+      const button = made("button", { className: "button screen beside-button", onclick: () => toggleBeside(place) });
+      panel.append(button, " ", made("a", { className: "screen", href: "#beside" }, "See them"), " ", ...linkControl(place));
     }
-    panel.querySelector("button").textContent = places.includes(place) ? "Take out of side by side" : "Set side by side";
+    panel.querySelector(".beside-button").textContent = places.includes(place) ? "Take out of side by side" : "Set side by side";
     panel.querySelector("a").hidden = places.length === 0;
   }
   byId("beside").hidden = places.length === 0;
@@ -39,14 +39,17 @@ function showBeside() {
     onclick: () => { toggleBeside(place); byId("add-beside").focus(); },
   }, " ✕");
   const line = (heading, cells, className = "") => made("tr", { className }, made("th", {}, ...heading), ...cells);
-  const copied = column => places.map(place => made("td", {}, rows[place].cells[column].textContent));
+  const copied = (column, ifNone) => places.map(place => {
+    const cell = rows[place].cells[column];
+    return made("td", {}, isNaN(numberIn(cell)) ? ifNone : cell.textContent);
+  });
   const entries = places.map(entriesOf);
   const corner = places.length < 2 ? "Add another row" : table.matches(".values") ? "Value, and standing" : "Standing";
   byId("beside").replaceChildren(made("table", {},
     made("thead", {}, line([corner], places.map(place => made("th", {}, names[place], remover(place))))),
     made("tbody", {},
-      line(["Rank"], copied(0)),
-      line(["Score"], copied(2)),
+      line(["Rank"], copied(0, "too few values")),
+      line(["Score"], copied(2, "–")),
       ...entries[0].map((entry, at) =>
         line(headingOf(entry), entries.map(own => cellFor(own[at])), entry.matches("h4") ? "group" : "")))));
 }
@@ -54,11 +57,22 @@ function showBeside() {
 const alphabetical = [...names.keys()].sort((a, b) => byName.compare(names[a], names[b]));
 byId("row-names").append(...alphabetical.map(place => made("option", { value: rowKeys[place] })));
 byId("add-beside").hidden = rows.length < 2;
-byId("add-beside").onchange = event => {
-  const typed = event.target.value;
-  const place = rowKeys.includes(typed) ? rowKeys.indexOf(typed) : plainNames.indexOf(plain(typed));
-  event.target.setCustomValidity(place < 0 && typed ? "No row has this name." : "");
-  if (!event.target.reportValidity() || !typed) return;
-  event.target.value = "";
-  if (!state.beside.includes(place)) toggleBeside(place);
-};
+byId("add-beside").oninput = ({ target }) => target.setCustomValidity("");
+byId("add-beside").onchange = addTyped;
+byId("add-beside").onkeyup = event => { if (event.key === "Enter") addTyped(event); };  // Firefox's list swallows the change
+
+function addTyped({ target }) {
+  if (!target.value) return;
+  const places = rowsMeantBy(target.value);
+  const several = `Which one: ${listed(places.map(place => rowKeys[place]), 5)}?`;
+  target.setCustomValidity(["No row has this name.", ""][places.length] ?? several);
+  if (!target.reportValidity()) return;
+  target.value = "";
+  if (!state.beside.includes(places[0])) toggleBeside(places[0]);
+}
+
+// A whole name wins. Else the rows are those that the search would find.
+function rowsMeantBy(typed) {
+  const whole = rowKeys.includes(typed) ? rowKeys.indexOf(typed) : plainNames.indexOf(plain(typed));
+  return whole < 0 ? rowsMatching(typed) : [whole];
+}

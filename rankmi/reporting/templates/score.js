@@ -1,4 +1,4 @@
-// The twin of ranking/scorer.py and of the ranks in attributes/ties.py. Tests hold them together.
+// The twin of scoring/scorer.py and of the ranks in attributes/ties.py. Tests hold them together.
 // `rows` holds each row's standings, with NaN for a gap. A row without a rank gets NaN.
 function reranked(model, rows, weights) {
   const whole = weights.length;

@@ -14,7 +14,7 @@ const heads = () => [...table.tHead.rows[0].cells];
 const numberIn = cell => parseFloat(cell.textContent.replace(/[,=]/g, ""));
 
 // All that the reader has done. address.js keeps it in the address.
-let state = { search: "", sort: "rank", order: "ascending", open: [], beside: [], weights: {} };
+let state = { search: "", sort: "rank", order: "ascending", open: [], beside: [], weights: {}, section: "" };
 
 // Text only ever goes in as text.
 function made(tag, properties = {}, ...children) {
@@ -23,13 +23,19 @@ function made(tag, properties = {}, ...children) {
   return element;
 }
 
+const listed = (words, most) => words.slice(0, most).join(", ") + (words.length > most ? ` and ${words.length - most} more` : "");
 const plain = text => text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 const plainNames = names.map(plain);
 
+function rowsMatching(text) {
+  const words = text.split(/[\s-]+/).map(plain);
+  return [...rows.keys()].filter(place => words.every(word => plainNames[place].includes(word)));
+}
+
 function showSearch() {
-  const words = state.search.split(/[\s-]+/).map(plain);
-  rows.forEach((row, place) => { row.hidden = !words.every(word => plainNames[place].includes(word)); });
-  const count = rows.filter(row => !row.hidden).length;
+  const matching = new Set(rowsMatching(state.search));
+  rows.forEach((row, place) => { row.hidden = !matching.has(place); });
+  const count = matching.size;
   const shown = `Showing only the names that match “${state.search}”: ${count} of ${rows.length}.`;
   byId("count").textContent = count < rows.length ? shown : "";
   byId("search").value = state.search;
@@ -38,14 +44,16 @@ function showSearch() {
 const byName = new Intl.Collator(undefined, { numeric: true });
 
 function showOrder() {
-  const head = heads().find(one => one.dataset.key === state.sort && isInUse(one)) ?? heads()[0];
+  const wanted = heads().find(one => one.dataset.key === state.sort && isInUse(one));
+  const [head, way] = wanted ? [wanted, state.order] : [heads()[0], "ascending"];
   heads().forEach(other => other.removeAttribute("aria-sort"));
-  head.setAttribute("aria-sort", state.order);
-  document.body.dataset.chosen = head.dataset.key;
+  head.setAttribute("aria-sort", way);
+  document.body.dataset.chosen = head.dataset.node ?? "";
+  document.body.dataset.sort = head.dataset.key;
   byId("sorting").replaceChildren(...heads().filter(isInUse).map(one =>
     made("option", { value: one.dataset.key, selected: one === head }, `Sort by ${one.textContent}`)));
 
-  const sign = state.order === "ascending" ? 1 : -1;
+  const sign = way === "ascending" ? 1 : -1;
   const ranks = rows.map(row => numberIn(row.cells[0]));
   const keys = rows.map(row => head.cellIndex === 1 ? 0 : numberIn(row.cells[head.cellIndex]));
   const byKey = head.cellIndex === 1
@@ -59,6 +67,12 @@ function showOrder() {
     body.replaceChildren();  // or each move would lay the table out again
     body.append(...order.map(place => rows[place]));
   }
+}
+
+function showHiddenColumns() {
+  const hidden = heads().filter(head => head.matches(".g") && !head.offsetWidth).map(head => head.textContent);
+  byId("more").hidden = hidden.length === 0;
+  byId("more").textContent = `No room here for ${listed(hidden, 4)}. Open a row to see all, or pick one under “Sort by”.`;
 }
 
 // The range and the change hold for the published weights only, and the move for the reader's.
@@ -76,8 +90,13 @@ function makeSortable(head) {
 }
 
 heads().forEach(makeSortable);
+// A row that is scrolled to must clear the header, however many lines that takes.
+new ResizeObserver(() => {
+  document.documentElement.style.scrollPaddingTop = `${table.tHead.offsetHeight + 12}px`;
+  showHiddenColumns();
+}).observe(table.tHead);
 byId("search").hidden = false;
-byId("search").oninput = event => update("search", { search: event.target.value });
+byId("search").oninput = ({ target }) => followsLink(target.value) || update("search", { search: target.value });
 byId("sorting").hidden = false;
 byId("sorting").onchange = event => sortBy(heads().find(head => head.dataset.key === event.target.value));
 byId("save").onkeydown = event => {

@@ -1,9 +1,7 @@
-// The reader's own weights. On a slider's scale, the heaviest of a group stands at 50.
+// The reader's own weights. A slider gives a percentage of the published weight.
+const [PUBLISHED, MOST] = [100, 400];
 const sliders = new Map();
-const publishedWeights = (model.weights ?? []).map((weight, node) => {
-  const siblings = model.weights.filter((_, other) => model.parents[other] === model.parents[node]);
-  return 50 * (weight / Math.max(...siblings) || 0);
-});
+const weightsIn = percentages => model.weights.map((weight, node) => weight * ((percentages[node] ?? PUBLISHED) / PUBLISHED));
 let scoring = null;  // made on first use
 let shownWeights = "{}";
 
@@ -14,7 +12,14 @@ function reweigh(node, weight) {
   table.classList.toggle("moving", !state.search);
   clearTimeout(settling);
   settling = setTimeout(() => table.classList.remove("moving"), 400);
-  update(`weight ${node}`, { weights: { ...state.weights, [node]: weight } });
+  const weights = { ...state.weights, [node]: weight };
+  if (weight === PUBLISHED) delete weights[node];
+  update(`weight ${node}`, { weights });
+}
+
+function marks() {
+  return Object.entries({ "½": 0.5, "1": 1, "2": 2 }).map(([text, times]) =>
+    made("i", { ariaHidden: "true", style: `--at: ${times * PUBLISHED / MOST}` }, `×${text}`));
 }
 
 function slidersFor(parts) {
@@ -22,12 +27,12 @@ function slidersFor(parts) {
     const item = made("li");
     const title = made("span", {}, part.title, " ", made("small", {}, part.goodEnd ?? ""));
     if (parts.length > 1) {
-      const input = made("input", { type: "range", min: 0, max: 100 });
+      const input = made("input", { type: "range", min: 0, max: MOST, step: 10 });
       input.dataset.node = part.node;
       input.oninput = () => reweigh(part.node, input.valueAsNumber);
       const share = made("b");
       sliders.set(part.node, { input, share, part, siblings: parts });
-      item.append(made("label", {}, title, input, share));
+      item.append(made("label", {}, title, made("span", { className: "track" }, input, ...marks()), share));
     } else {
       item.append(title);
     }
@@ -48,10 +53,13 @@ function prepareScoring() {
   makeSortable(move);
   rows.forEach(row => row.cells[2].after(made("td", { className: "m" })));
   const groups = heads().filter(head => head.matches(".g"));
-  const cells = rows.map(row => [0, 2, 3, ...groups.map(head => head.cellIndex)].map(at => row.cells[at]));
+  const cells = rows.map(row => [
+    ...[0, 2, 3, ...groups.map(head => head.cellIndex)].map(at => row.cells[at]),
+    ...row.querySelectorAll("h4 b"),
+  ]);
   return {
     standings: rows.map((_, place) => [...values.subarray(place * model.width, (place + 1) * model.width)]),
-    groups: groups.map(head => Number(head.dataset.key)),
+    groups: [...groups, ...rows[0].querySelectorAll("h4 b")].map(one => Number(one.dataset.node)),
     cells,
     published: cells.map(line => line.map(cell => cell.textContent)),
     ranks: rows.map(row => numberIn(row.cells[0])),
@@ -68,7 +76,7 @@ function showSliders(weights) {
   const said = [];
   for (const [node, { input, share, part, siblings }] of sliders) {
     const total = siblings.reduce((sum, sibling) => sum + weights[sibling.node], 0);
-    input.value = weights[node];
+    input.value = state.weights[node] ?? PUBLISHED;
     share.textContent = input.ariaValueText = `${figure(100 * weights[node] / (total || 1), 1)}%`;
     if (node in state.weights) said.push(`${part.title} ${share.textContent}`);
   }
@@ -79,7 +87,7 @@ function showWeights() {
   if (JSON.stringify(state.weights) === shownWeights) return;
   shownWeights = JSON.stringify(state.weights);
   const isOwn = Object.keys(state.weights).length > 0;
-  const weights = publishedWeights.map((weight, node) => state.weights[node] ?? weight);
+  const weights = weightsIn(state.weights);
   scoring ??= prepareScoring();
   document.body.classList.toggle("own", isOwn);
   showSliders(weights);
@@ -91,17 +99,23 @@ function showWeights() {
     const texts = isOwn ? [...own, ...scoring.groups.map(node => figure(nodes[node]))] : scoring.published[place];
     scoring.cells[place].forEach((cell, at) => { cell.textContent = texts[at]; });
   });
+  showLeaders(results);
+}
+
+function showLeaders(results) {
   const leaders = names.filter((_, place) => results[place].rank === 1);
-  const more = leaders.length > 3 ? ` and ${leaders.length - 3} more` : "";
-  byId("leaders").textContent = leaders.length
-    ? `First: ${leaders.slice(0, 3).join(", ")}${more}. Move is the places gained through your weights.`
-    : "With these, no row has enough values for a rank.";
+  const lost = names.filter((_, place) => isNaN(results[place].rank) && scoring.ranks[place]);
+  rows.forEach((row, place) => row.classList.toggle("unranked", isNaN(results[place].rank)));
+  byId("leaders").textContent = [
+    leaders.length ? `First: ${listed(leaders, 3)}. Move is the places gained through your weights.` : "",
+    lost.length ? `With these weights there are too few values to rank ${listed(lost, 5)}.` : "",
+  ].join(" ");
 }
 
 if (model.standings) {
   byId("sliders").append(slidersFor(model.outline));
   byId("weights").hidden = sliders.size === 0;
-  showSliders(publishedWeights);
+  showSliders(model.weights);
 }
 byId("reset").onclick = () => {
   update("reset", { weights: {}, sort: "rank", order: "ascending" });
