@@ -23,12 +23,12 @@ def audit(_: Path) -> None:
 
 def intervals(_: Path) -> None:
     def held(table, seed: int, vary: tuple[str, ...]) -> float:
-        whole = rankmi.rank(table)
+        signs = rankmi.select(table, columns=list(table)).directions
         turn = {
-            "higher_is_better"
-            if whole.directions.iloc[0] > 0
-            else "lower_is_better": whole.weights.index[0]
+            "higher_is_better": signs.index[signs >= 0],
+            "lower_is_better": signs.index[signs < 0],
         }
+        whole = rankmi.rank(table, **turn)
         hidden = table.mask(np.random.default_rng(seed).random(table.shape) < 0.15)
         ranks = rankmi.rank(hidden, intervals=100, vary=vary, **turn).table.dropna(subset="rank")
         truth = whole.table["score"][ranks.index].rank(ascending=False, method="min")
