@@ -74,8 +74,8 @@ def methods() -> None:
     cases = [
         ("`robust` / `mean`", (10_000, 100), robust, mean, 2),
         ("`robust` / `mean`", (1_000, 300), robust, mean, 2),
-        ("`-k auto` / `robust`", (1_000, 300), partial(robust, k="auto"), robust, 3),
-        ("`-k auto` / `robust`", (100_000, 10), partial(robust, k="auto"), robust, 3),
+        ("`-k auto` / `robust`", (1_000, 300), partial(robust, k="auto"), robust, 40),
+        ("`-k auto` / `robust`", (100_000, 10), partial(robust, k="auto"), robust, 40),
         ("`--stability 100` / `robust`", (1_000, 300), partial(robust, stability=100), robust, 70),
         ("`groups` / `robust`", (1_000, 300), rankmi.groups, robust, 2),
         ("`groups` / `robust`", (200, 3_000), rankmi.groups, robust, 5),

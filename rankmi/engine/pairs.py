@@ -51,13 +51,24 @@ def signed_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int)
 def above_chance(left: Columns, right: Columns, pairs: Array) -> tuple[Array, Array]:
     """`rmi_by_tails` less their values under independence, and the ceiling (4, pairs) of each."""
     rmis = rmi_by_tails(left, right, pairs)
+    if all((columns.levels == columns.rows).all() for columns in (left, right)):
+        # Complete columns without ties all share one correction.
+        shift = np.array([[0.0]] * SHARED + [[left.rows]])
+        ceilings = _corrected(left, right, pairs[:, :1].copy(), shift)
+        rmis[:SHARED] += shift[:SHARED]
+        return rmis, np.broadcast_to(ceilings, (4, pairs.shape[1]))
+    return rmis, _corrected(left, right, pairs, rmis)
+
+
+def _corrected(left: Columns, right: Columns, pairs: Array, rmis: Array) -> Array:
+    """Subtracts chance from `rmis`, and gives the ceilings."""
     by_shared_rows = np.argsort(rmis[SHARED].astype(np.min_scalar_type(left.rows)), kind="stable")
     by_shared_rows = by_shared_rows[rmis[SHARED, by_shared_rows] >= 2]
     ceilings = np.full((4, pairs.shape[1]), np.inf)
     blocks = block_of(left), block_of(right)
     table = table_for(logarithms(left.rows))
     correct_for_chance(*blocks, pairs, by_shared_rows, table, rmis, ceilings)
-    return rmis, ceilings
+    return ceilings
 
 
 def agreement_tile(left: Columns, right: Columns, diagonal: bool, min_overlap: int) -> Array:

@@ -8,14 +8,14 @@ from rankmi.arrays import Array
 from rankmi.kernels.columns import Columns
 from rankmi.kernels.sums import GG, GL, LG, LL, SHARED
 
-_MOST_CELLS = 4_000_000  # in the classes: a few milliseconds
-_MOST_COUNTS = 100_000  # of class sizes
+_MOST_CELLS = 2_000_000  # in the classes: ten milliseconds
+_MOST_COLUMNS = 40
 _G, _L, _PRESENT = range(3)
 
 
 def is_small(left: Columns, right: Columns) -> bool:
     cells = left.rows**2 * (left.width + right.width)
-    return cells <= _MOST_CELLS and left.rows * left.width * right.width <= _MOST_COUNTS
+    return cells <= _MOST_CELLS and max(left.width, right.width) <= _MOST_COLUMNS
 
 
 def plain_pairs(left: Columns, right: Columns, pairs: Array, out: Array) -> None:

@@ -27,7 +27,7 @@ def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
     if plain.is_small(left, right):
         plain.plain_pairs(left, right, pairs, out)
         return out
-    if rows <= short.MOST_ROWS and rows * pairs.shape[1] >= _WORTH_A_ROUTE:
+    if rows <= short.MOST_ROWS:
         short.short_pairs(left, right, pairs, logs, out)
         return out
     waiting = np.ones(pairs.shape[1], bool)

@@ -23,6 +23,7 @@ from rankmi.selection.cover import Pick
 from rankmi.selection.race import raced
 
 _COPY_COUNTS = 0.5  # so it gives way to a fair column, and never to noise
+_CONTENDERS = 256
 
 
 class Quick(NamedTuple):
@@ -148,15 +149,23 @@ class Picker:
         return Scoring(np.where(np.isnan(scores), np.nanmax(scores), scores), is_estimated)
 
     def _last_pick(self, distinct_scores: Array) -> tuple[int, float]:
-        """For the race, which knows only the distinct attributes."""
+        """For the race, which knows only the distinct attributes.
+
+        Copies are sought among the best alone. That can only lower the cut, which is safe.
+        """
         assert self.quick is not None
         places = self.problem.place_among_distinct
         scores = distinct_scores[places]
-        candidates = best_first(scores)[: np.count_nonzero(~np.isnan(scores))]
-        order = self._with_copies_halved(Scoring(scores), candidates, np.zeros(len(scores), bool))
+        best = best_first(scores)[: max(_CONTENDERS, 2 * self.quick.k)]
+        best = best[~np.isnan(scores[best])]
+        among = self.within(best.tolist())
+        everyone = np.arange(len(best))
+        order = among._with_copies_halved(
+            Scoring(scores[best]), everyone, np.zeros(len(best), bool)
+        )
         *earlier, last = itertools.islice(order, self.quick.k)
-        is_copy = any(self.agreements.copies_of(pick)[last] for pick in earlier)
-        return int(places[last]), _COPY_COUNTS if is_copy else 1.0
+        is_copy = any(among.agreements.copies_of(pick)[last] for pick in earlier)
+        return int(places[best[last]]), _COPY_COUNTS if is_copy else 1.0
 
     def _with_copies_halved(
         self, scoring: Scoring, candidates: Array, is_barred: Array
