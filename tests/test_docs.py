@@ -42,15 +42,16 @@ def test_the_tutorial_runs_and_shows_real_output(scratch, run, monkeypatch):
     for kind, block in re.findall(r"```(\w+)\n(.*?)```", tutorial, re.DOTALL):
         if kind == "sh":
             for name, text in re.findall(r"cat > (\S+) <<END\n(.*?)END", block, re.DOTALL):
-                Path(name).write_text(text)
+                Path(name).write_text(text, "utf-8")
             words = shlex.split(block.splitlines()[-1])[1:]
             result = run(*words, *([] if words[0] == "report" else ["--format", "table"]))
             said = " ".join((result.stdout + result.stderr).split())
+            assert "next.csv" not in words or "Newland" in said
         elif kind == "csv":
             assert block == Path("framework.csv").read_text()
         else:
             assert all(" ".join(line.split()) in said for line in block.splitlines()), said
-    assert "Newland" in said and "Sweden" in Path("report.html").read_text("utf-8")
+    assert "Sweden" in Path("report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES[1:], ids=lambda page: page.name)
