@@ -31,9 +31,8 @@ def _show(question: Question, console: Console) -> None:
         if answer.heading:
             console.print(Text(printable(answer.heading)))
         console.print(Text.assemble((f"  {number}  ", "bold cyan"), printable(answer.meaning)))
-        if answer.effect:
-            effect = Text(f"     {printable(answer.effect)}", "dim")
-            console.print(effect, no_wrap=True, overflow="ellipsis")
+        for end in answer.ends:
+            console.print(Text(f"     {printable(end)}", "dim"), no_wrap=True, overflow="ellipsis")
 
 
 def _chosen(answers: list[Answer], console: Console) -> Answer:

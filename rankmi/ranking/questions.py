@@ -27,7 +27,7 @@ class Answer:
     keyword: str  # the option that gives it
     name: Name  # and the option's value
     meaning: str
-    effect: str = ""
+    ends: tuple[str, ...] = ()  # the rows that would come first, and last
     heading: str = ""  # of a run of answers
 
 
@@ -51,7 +51,7 @@ def unsettled(questions: list[Question], options: DirectedOptions) -> Unsettled:
         for answer in question.answers:
             lines += [f"  {answer.heading}"] if answer.heading else []
             lines.append(f"    {_spelt(answer, options)}")
-            lines += [f"        {answer.effect}"] if answer.effect else []
+            lines += [f"        {'; '.join(answer.ends)}"] if answer.ends else []
     if rest := [question.answers[0].name for question in questions[MOST_QUESTIONS:]]:
         lines.append(f"The same goes for {listed(rest)}. A glob such as 'q*' names several.")
     error = Unsettled("\n".join(map(printable, lines)))
@@ -124,5 +124,5 @@ def _answer(attributes: Attributes, name: Name, way: int, merits: Array, rows: A
         return ", ".join(row_name(attributes.table, attributes.label, row) for row in in_table)
 
     meaning = f"{WORDS[way].capitalize()} {quoted(name)} comes first"
-    effect = f"first {names(order[:count])}; last {names(order[-count:])}"
-    return Answer(f"{WORDS[way]}_is_better", name, meaning, effect)
+    ends = f"first {names(order[:count])}", f"last {names(order[-count:])}"
+    return Answer(f"{WORDS[way]}_is_better", name, meaning, ends)
