@@ -149,3 +149,11 @@ def test_an_error_names_its_file_and_no_input_is_overwritten(saved, whole, run):
 def test_the_page_names_each_file(files, page):
     markup = page([files / "income.csv", files / "health.csv"])
     assert "rankmi rank income.csv health.csv" in markup and markup.count("SHA-256") == 2
+
+
+def test_a_row_with_no_period_in_any_file_is_dropped_by_name(saved):
+    panel = pd.DataFrame({"town": list("AABB"), "year": [2020, 2021] * 2, "x": [1, 2, 3, 4]})
+    sizes = pd.DataFrame({"town": list("ABC"), "size": [10, 20, 30]})
+    with pytest.warns(rankmi.DataWarning, match="Dropped 'C', with no period"):
+        table = rankmi.read_table(saved(panel=panel, sizes=sizes), time="year")
+    assert table["size"].tolist() == [10, 10, 20, 20]
