@@ -3,8 +3,8 @@
 import json
 import subprocess
 
-import pandas as pd
 import pytest
+from small_tables import FIRMS, FIRMS_CSV
 
 import rankmi
 
@@ -12,14 +12,6 @@ import rankmi
 @pytest.fixture
 def path(related, write):
     return write(related.rename(columns={"a": "income"}).to_csv(index=False))
-
-
-FIRMS = pd.DataFrame(
-    {"firm": list("ABCDEFG"), "a": [3, 9, 4, 12, 7, 1, 6], "b": [20, 50, 35, 70, 44, 11, 43]}
-)
-
-
-FIRMS_CSV = FIRMS.to_csv(index=False)
 
 
 def test_data_that_were_read_apart_are_not_overwritten(path, samples):

@@ -5,56 +5,18 @@ import shlex
 
 import pandas as pd
 import pytest
+from small_tables import CLEAN, FIRMS
 
 import rankmi
 from rankmi import spelling
-
-
-@pytest.fixture
-def noted(write, recwarn):
-    """The table, and all that was said of it."""
-
-    def table_and_notes(content, **options):
-        recwarn.clear()
-        table = rankmi.read_table(write(content), **options)
-        return table, " ".join(str(warning.message) for warning in recwarn)
-
-    return table_and_notes
 
 
 def with_columns(**columns):
     return pd.DataFrame(columns).rename(index="r{}".format).to_csv(index_label="name")
 
 
-FIRMS = pd.DataFrame(
-    {"firm": list("ABCDEFG"), "a": [3, 9, 4, 12, 7, 1, 6], "b": [20, 50, 35, 70, 44, 11, 43]}
-)
-
-
-@pytest.fixture
-def reading(edges):
-    return edges / "reading"
-
-
 def advice(text, flag):
     return shlex.split(re.search(rf"{flag} ('[^']*'|[^ .,]+)", text)[0])
-
-
-ROWS = [[f"N{i}", 10 + 3 * i, 57 - i * 7 % 11, 104 + i * i] for i in range(12)]
-
-
-NAMES = "name,a,b,c\n"
-
-
-LINES = "".join(",".join(map(str, row)) + "\n" for row in ROWS)
-
-
-CLEAN = NAMES + LINES
-
-
-@pytest.fixture
-def read(write):
-    return lambda content, **options: rankmi.read_table(write(content), **options)
 
 
 @pytest.mark.parametrize(

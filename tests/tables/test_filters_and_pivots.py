@@ -1,7 +1,7 @@
 """Keeping some rows, and turning a long table into a wide one."""
 
-import pandas as pd
 import pytest
+from small_tables import FIRMS, FIRMS_CSV
 
 import rankmi
 from rankmi import spelling
@@ -10,26 +10,6 @@ from rankmi.tables import reshape
 BY_COUNTRY = "country,indicator,value\n" + "".join(
     f"c{row},i{column},{row * column % 7}\n" for row in range(6) for column in range(4)
 )
-
-
-@pytest.fixture
-def noted(write, recwarn):
-    """The table, and all that was said of it."""
-
-    def table_and_notes(content, **options):
-        recwarn.clear()
-        table = rankmi.read_table(write(content), **options)
-        return table, " ".join(str(warning.message) for warning in recwarn)
-
-    return table_and_notes
-
-
-FIRMS = pd.DataFrame(
-    {"firm": list("ABCDEFG"), "a": [3, 9, 4, 12, 7, 1, 6], "b": [20, 50, 35, 70, 44, 11, 43]}
-)
-
-
-FIRMS_CSV = FIRMS.to_csv(index=False)
 
 
 def test_a_column_whose_name_ends_in_a_sign(noted, write, document):

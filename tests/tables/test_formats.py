@@ -12,20 +12,9 @@ import openpyxl
 import pandas as pd
 import pyarrow
 import pytest
+from small_tables import CLEAN, FIRMS, FIRMS_CSV, ROWS
 
 import rankmi
-
-FIRMS = pd.DataFrame(
-    {"firm": list("ABCDEFG"), "a": [3, 9, 4, 12, 7, 1, 6], "b": [20, 50, 35, 70, 44, 11, 43]}
-)
-
-
-FIRMS_CSV = FIRMS.to_csv(index=False)
-
-
-@pytest.fixture
-def reading(edges):
-    return edges / "reading"
 
 
 def laps(path, values, form):
@@ -36,23 +25,6 @@ def laps(path, values, form):
         book.active.cell(row + 2, 2).number_format = form
     book.save(path)
     return path
-
-
-ROWS = [[f"N{i}", 10 + 3 * i, 57 - i * 7 % 11, 104 + i * i] for i in range(12)]
-
-
-NAMES = "name,a,b,c\n"
-
-
-LINES = "".join(",".join(map(str, row)) + "\n" for row in ROWS)
-
-
-CLEAN = NAMES + LINES
-
-
-@pytest.fixture
-def read(write):
-    return lambda content, **options: rankmi.read_table(write(content), **options)
 
 
 def workbook(change):

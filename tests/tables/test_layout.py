@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from small_tables import CLEAN, FIRMS, FIRMS_CSV, LINES, NAMES
 
 import rankmi
 
@@ -14,57 +15,15 @@ BODY = "Ash,4,2.5\nElm,1,7.25\nFir,9,1.5\nOak,3,3.5\nYew,6,0.5\n"
 TREES = ["Ash", "Elm", "Fir", "Oak", "Yew"]
 
 
-@pytest.fixture
-def noted(write, recwarn):
-    """The table, and all that was said of it."""
-
-    def table_and_notes(content, **options):
-        recwarn.clear()
-        table = rankmi.read_table(write(content), **options)
-        return table, " ".join(str(warning.message) for warning in recwarn)
-
-    return table_and_notes
-
-
 def beside(header, cells):
     lines = zip((HEADER + BODY).splitlines(), [header, *cells], strict=True)
     return "".join(f"{left},{right}\n" for left, right in lines)
-
-
-FIRMS = pd.DataFrame(
-    {"firm": list("ABCDEFG"), "a": [3, 9, 4, 12, 7, 1, 6], "b": [20, 50, 35, 70, 44, 11, 43]}
-)
-
-
-FIRMS_CSV = FIRMS.to_csv(index=False)
-
-
-@pytest.fixture
-def reading(edges):
-    return edges / "reading"
 
 
 def notes(path, **options):
     with pytest.warns(rankmi.DataWarning) as caught:
         table = rankmi.read_table(path, **options)
     return table, " ".join(str(one.message) for one in caught)
-
-
-ROWS = [[f"N{i}", 10 + 3 * i, 57 - i * 7 % 11, 104 + i * i] for i in range(12)]
-
-
-NAMES = "name,a,b,c\n"
-
-
-LINES = "".join(",".join(map(str, row)) + "\n" for row in ROWS)
-
-
-CLEAN = NAMES + LINES
-
-
-@pytest.fixture
-def read(write):
-    return lambda content, **options: rankmi.read_table(write(content), **options)
 
 
 @pytest.mark.parametrize(
