@@ -117,7 +117,7 @@ def _goal(line: dict[Any, Any], explanation: Explanation) -> str:
 
 
 def _on_goals(goals: list[str], has_ratios: bool) -> str:
-    said = "to gain: the value at which this attribute alone would gain a place"
+    said = "to gain: the value at which this attribute alone would gain a place, at these weights"
     said += ", in the cell's own units." if has_ratios else "."
     if _OUT_OF_REACH in goals:
         said += f" {_OUT_OF_REACH}: beyond every row's."
