@@ -30,3 +30,11 @@ def percentile_blocks(columns: Columns) -> Iterator[tuple[slice, Array]]:
     """A few columns at a time: a wide table costs neither a call nor memory for each column."""
     for part in spans(columns.width, max(_BLOCK_CELLS // columns.rows, 1)):
         yield part, all_percentiles(columns.take(part))
+
+
+def centred_percentiles(columns: Columns) -> Array:
+    """Less 1/2, and with 0 for a gap: an array (columns, rows)."""
+    centred = np.empty((columns.width, columns.rows))
+    for part, block in percentile_blocks(columns):
+        centred[part] = np.nan_to_num(block - 0.5)
+    return centred

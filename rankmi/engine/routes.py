@@ -70,7 +70,8 @@ def _by_levels(left: Columns, right: Columns, pairs: Array, own: Array, out: Arr
     levels_v = right.levels[pairs[1, own]]
     either_fits = np.maximum(levels_u, levels_v) <= levels.MOST_LEVELS
     walks_u = either_fits == (levels_u <= levels_v)
-    levels.level_pairs(left, right, pairs, own[walks_u], logs, steps, out)
+    if walks_u.any():
+        levels.level_pairs(left, right, pairs, own[walks_u], logs, steps, out)
     turned = own[~walks_u]
     turned = turned[np.argsort(pairs[1, turned], kind="stable")]
     if len(turned):

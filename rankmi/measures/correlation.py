@@ -1,5 +1,6 @@
 """How well an attribute runs with a set of others, by Spearman's correlation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -140,6 +141,15 @@ class Blend:
         parts = self._parts(values, weights)
         return Blend(self.total - parts.total, self.weight - parts.weight).mean()
 
+    def with_rest(
+        self, measure: Callable[[Array, Array], Array], columns: Columns, weights: Array
+    ) -> Array:
+        """Each of the columns that made it, measured against the mean of the others."""
+        found = np.empty(columns.width)
+        for part, block in percentile_blocks(columns):
+            found[part] = measure(block, self.means_without(block - 0.5, weights[part]))
+        return found
+
     @classmethod
     def _parts(cls, values: Array, weights: Array) -> "Blend":
         has_value = ~np.isnan(values)
@@ -149,11 +159,7 @@ class Blend:
 
 def fits_with_rest(columns: Columns, signed_weights: Array) -> Array:
     """Each column's correlation with the weighted mean percentile of the others."""
-    blend = Blend.of_columns(columns, signed_weights)
-    fits = np.empty(columns.width)
-    for part, block in percentile_blocks(columns):
-        fits[part] = spearmans(block, blend.means_without(block - 0.5, signed_weights[part]))
-    return fits
+    return Blend.of_columns(columns, signed_weights).with_rest(spearmans, columns, signed_weights)
 
 
 def chances_with(columns: Columns, guide: Array) -> Array:
@@ -162,11 +168,7 @@ def chances_with(columns: Columns, guide: Array) -> Array:
 
 
 def chances_with_rest(columns: Columns, signed_weights: Array) -> Array:
-    blend = Blend.of_columns(columns, signed_weights)
-    chances = np.empty(columns.width)
-    for part, block in percentile_blocks(columns):
-        chances[part] = _chances(block, blend.means_without(block - 0.5, signed_weights[part]))
-    return chances
+    return Blend.of_columns(columns, signed_weights).with_rest(_chances, columns, signed_weights)
 
 
 def _chances(u: Array, v: Array) -> Array:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.percentiles import percentile_blocks
 from rankmi.kernels.columns import Columns
 from rankmi.measures.agreement import COPY_AGREEMENT
 from rankmi.measures.correlation import Blend, pearsons, sampled
@@ -31,11 +30,9 @@ def signs_by_consensus(columns: Columns, weights: Array, first: Array, closeness
     leaning = weights * closeness.clip(max=_CLOSE)
     if np.count_nonzero(leaning) < 2:
         leaning = np.ones(len(weights))
-    blend = Blend.of_columns(sample, leaning * first / leaning.max())
-    fits = np.empty(columns.width)
-    for part, block in percentile_blocks(sample):
-        own = leaning[part] * first[part] / leaning.max()
-        fits[part] = pearsons(block, blend.means_without(block - 0.5, own))
+    signed_weights = leaning * first / leaning.max()
+    blend = Blend.of_columns(sample, signed_weights)
+    fits = blend.with_rest(pearsons, sample, signed_weights)
     keeps_first = (closeness > COPY_AGREEMENT) | (np.abs(fits) < 1e-9)
     signs = np.where(keeps_first, first, np.sign(fits)).astype(np.int64)
     return Signs(signs, fits * signs >= SURE, blend.mean())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.percentiles import percentile_blocks, percentiles
+from rankmi.attributes.percentiles import centred_percentiles, percentiles
 from rankmi.kernels.columns import Columns
 from rankmi.measures.agreement import Agreements
 from rankmi.measures.correlation import chances_with
@@ -27,12 +27,8 @@ class Ranks:
     """R: each column's ranks, centred and of length 1, with 0 for a gap. Its lines are columns."""
 
     def __init__(self, columns: Columns) -> None:
-        self.lines = np.empty((columns.width, columns.rows))
-        for part, block in percentile_blocks(columns):
-            centred = np.nan_to_num(block - 0.5)
-            lengths = np.linalg.norm(centred, axis=1, keepdims=True)
-            self.lines[part] = centred / lengths.clip(_USED_UP)
-        lines = self.lines
+        lines = self.lines = centred_percentiles(columns)
+        lines /= np.linalg.norm(lines, axis=1, keepdims=True).clip(_USED_UP)
         # |Rᵀ r|² for each column r, through whichever product of R with itself is smaller.
         if columns.rows < columns.width:
             self.explains = np.einsum("ij,ij->i", lines @ (lines.T @ lines), lines)

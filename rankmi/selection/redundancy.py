@@ -3,7 +3,7 @@
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.percentiles import percentile_blocks
+from rankmi.attributes.percentiles import centred_percentiles
 from rankmi.measures.correlation import spearmans
 from rankmi.measures.problem import Problem
 
@@ -17,9 +17,7 @@ class Redundancy:
         self._min_overlap = problem.min_overlap
         self._filled = columns.filled
         self._is_present = (columns.codes < columns.levels[:, None]).astype(np.float32)
-        self._centred = np.empty((columns.width, columns.rows))  # 0 for a gap
-        for part, block in percentile_blocks(columns):
-            self._centred[part] = np.nan_to_num(block - 0.5)
+        self._centred = centred_percentiles(columns)
         self._lengths = np.linalg.norm(self._centred, axis=1).clip(_ROUNDING)
         self.stand_ins = np.full(columns.width, -1)  # the first pick that each is too close to
 
