@@ -19,8 +19,8 @@ from timing import show
 from wide_tables import classes
 
 import rankmi
-from rankmi.models.evaluation import stratified, with_noise
-from rankmi.models.features import Scaling
+from rankmi.ordinal.evaluation import stratified, with_noise
+from rankmi.ordinal.features import Scaling
 
 SEEDS = range(60)
 SHARES = (0.2, 0.4, 0.6, 0.8, 1.0)

@@ -15,7 +15,7 @@ __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
 # `import *` and `help` load everything listed, so list only what can be loaded.
 if not has_extra("models"):
     _stub = Path(__file__).with_suffix(".pyi").read_text("utf-8")
-    __all__ = sorted(set(__all__) - set(re.findall(r"\.models\.\w+ import (\w+)", _stub)))
+    __all__ = sorted(set(__all__) - set(re.findall(r"\.ordinal\.\w+ import (\w+)", _stub)))
 
 
 def __dir__() -> list[str]:

@@ -15,7 +15,7 @@ from rankmi.names import Name
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from rankmi.drawing.canvas import Sheet
+    from rankmi.output.plots.canvas import Sheet
 
 SCHEMA = 1
 
@@ -78,7 +78,7 @@ class Plottable(Result):
         Raises `ImportError` without the `plot` extra.
         """
         require_extra("plot")
-        from rankmi.drawing import canvas  # matplotlib is slow to import
+        from rankmi.output.plots import canvas
 
         return canvas.for_a_notebook(self.draw, ax)
 

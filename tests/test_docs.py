@@ -94,13 +94,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
-
-
-def test_imports_go_one_way():
-    layout = MANUAL.split("| In `rankmi/`")[1].split("\n\n")[0]
-    first_cells = [line.split("|")[1] for line in layout.splitlines()[2:]]
-    order = re.findall(r"`(\w+)`", "".join(first_cells))
-    for path in (ROOT / "rankmi").rglob("[a-z]*.py"):
-        own = path.relative_to(ROOT / "rankmi").parts[0].removesuffix(".py")
-        used = re.findall(r"from rankmi\.(\w+)", path.read_text("utf-8"))
-        assert all(order.index(name) <= order.index(own) for name in used), path

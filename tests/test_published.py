@@ -9,9 +9,9 @@ from planted import with_decoys
 from published import TABLES, whole
 
 import rankmi
-from rankmi.tables.columns import as_cells
-from rankmi.tables.parse import parse
-from rankmi.tables.read_options import Source
+from rankmi.io.columns import as_cells
+from rankmi.io.options import Source
+from rankmi.io.parse import parse
 
 
 def test_every_form_gives_the_clean_result(published_data):

@@ -26,7 +26,7 @@ def audit(**given: Any) -> None:
     """
     import rankmi
     from rankmi.cli.run import Run
-    from rankmi.views.terminal_rankings import audit_view
+    from rankmi.output.terminal.rankings import audit_view
 
     with Run(given).guarded() as run:
         run.show(rankmi.audit(run.source, **run.keywords), audit_view)

@@ -49,6 +49,6 @@ def evaluate(**given: Any) -> None:
 
     with Run(given).guarded() as run:
         evaluation = rankmi.evaluate(run.source, **run.keywords)
-        from rankmi.views.terminal_models import evaluation_view
+        from rankmi.output.terminal.ordinal import evaluation_view
 
         run.show(evaluation, evaluation_view)

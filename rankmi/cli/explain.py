@@ -34,7 +34,7 @@ def explain(row: str, versus: str | None, since: str | None, **given: Any) -> No
     """
     import rankmi
     from rankmi.cli.run import Run
-    from rankmi.views.terminal_explanations import explanation_view
+    from rankmi.output.terminal.explanations import explanation_view
 
     with Run(given).guarded() as run:
         ranking = run.asking(rankmi.rank)

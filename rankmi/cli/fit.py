@@ -36,7 +36,7 @@ def fit(path: str, **given: Any) -> None:
 
     with Run(given, model=path).guarded() as run:
         grader = rankmi.fit(run.source, **run.keywords)
-        from rankmi.views.terminal_models import fitted_view
+        from rankmi.output.terminal.ordinal import fitted_view
 
         run.save(path, grader.save)
         run.show(grader.summary(), fitted_view, grader.selected)

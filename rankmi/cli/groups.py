@@ -30,7 +30,7 @@ def groups(write: str | None, **given: Any) -> None:
     """
     import rankmi
     from rankmi.cli.run import Run
-    from rankmi.views.terminal import grouping_view
+    from rankmi.output.terminal.selection import grouping_view
 
     with Run(given, text=None if write == "-" else write).guarded() as run:
         grouping = rankmi.groups(run.source, **run.keywords)

@@ -29,7 +29,7 @@ def matrix(**given: Any) -> None:
     """
     from rankmi.cli.run import Run
     from rankmi.measures.matrix import MatrixOptions, matrix_of
-    from rankmi.views.terminal import matrix_view
+    from rankmi.output.terminal.selection import matrix_view
 
     with Run(given).guarded() as run:
         result = matrix_of(run.source, MatrixOptions(**run.keywords))

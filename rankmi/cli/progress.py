@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.progress import Progress
 
-from rankmi.engine.progress import reporting_to
-from rankmi.kernels.jit import on_compiling
+from rankmi.core.engine.progress import reporting_to
+from rankmi.core.kernels.jit import on_compiling
 
 _PATIENCE_SECONDS = 0.5  # quicker work shows no bar
 

@@ -32,8 +32,8 @@ def rank(save: str | None, **given: Any) -> None:
     """
     import rankmi
     from rankmi.cli.run import Run
+    from rankmi.output.terminal.rankings import ranking_view
     from rankmi.text import shown_labels
-    from rankmi.views.terminal_rankings import ranking_view
 
     def best_first() -> Iterator[str]:
         yield from shown_labels(ranking.to_frame().dropna(subset="rank"))

@@ -16,15 +16,15 @@ from rankmi.cli.asking import answers_to, can_ask
 from rankmi.cli.flags import command_as_given
 from rankmi.cli.progress import progress_on
 from rankmi.cli.streams import NoteConsole, as_text, table_console, to_stdout
-from rankmi.engine.cluster import connected
+from rankmi.core.engine.cluster import connected
 from rankmi.errors import DataWarning, InputError, MissingExtraError, require_extra
 from rankmi.files import check_destination, check_suffix, write_whole
 from rankmi.names import as_list
+from rankmi.output.formats import as_csv, as_json, as_names
 from rankmi.ranking.questions import Unsettled
 from rankmi.results import Plottable, Result
 from rankmi.selection.result import Selection
 from rankmi.spelling import as_flags, for_shell, printable, shell_words
-from rankmi.views.formats import as_csv, as_json, as_names
 
 _BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table", ".xlsx": "xlsx"}
 _SUFFIXES = {"html": ".html .htm", "basis": ".json", "model": ".json", "text": ".csv .txt"}
@@ -165,7 +165,7 @@ class Run:
             self.note(f"Wrote {path}", style="dim")
 
     def _draw(self, result: Plottable, path: str) -> None:
-        from rankmi.drawing import canvas
+        from rankmi.output.plots import canvas
 
         picture, troubles = canvas.rendered(result.draw, Path(path).suffix[1:].lower())
         self.note(*troubles)
@@ -178,7 +178,7 @@ class Run:
         if self._plot and isinstance(result, Plottable):
             self._draw(result, self._plot)
         if self._format == "xlsx" and self._output:
-            from rankmi.views.workbook import as_workbook
+            from rankmi.output.workbook import as_workbook
 
             self.write(self._output, [as_workbook(result, command_as_given(self.keywords))])
             self.note(*(f"Note: {note}" for note in result.warnings))

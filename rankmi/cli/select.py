@@ -47,10 +47,10 @@ def select(write: str | None, **given: Any) -> None:
       rankmi select data.csv --target grade --write fewer.csv
       rankmi select data.csv | jq .selected
     """
-    from rankmi.attributes.frames import as_ids, as_table, row_labels
     from rankmi.cli.run import Run
+    from rankmi.io.frames import as_ids, as_table, row_labels
+    from rankmi.output.terminal.selection import selection_view
     from rankmi.selection.select import SelectOptions, select_with
-    from rankmi.views.terminal import selection_view
 
     with Run(given, text=None if write == "-" else write).guarded() as run:
         wanted = SelectOptions(**run.keywords)

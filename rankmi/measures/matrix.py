@@ -7,22 +7,22 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.attributes.frames import TableLike, name_index
-from rankmi.attributes.prepare import UNUSABLE, prepare
-from rankmi.attributes.provenance import provenance_of
-from rankmi.attributes.table_options import GapKeywords, TableOptions
-from rankmi.engine.pairs import KINDS, rmi_tile
-from rankmi.engine.runners import Client, Runner, runner_for
-from rankmi.engine.tiles import check_matrix_fits, over_all_pairs
+from rankmi.core.engine.pairs import KINDS, rmi_tile
+from rankmi.core.engine.runners import Client, Runner, runner_for
+from rankmi.core.engine.tiles import check_matrix_fits, over_all_pairs
+from rankmi.core.kernels.columns import Columns
 from rankmi.errors import require_choice, warn
-from rankmi.kernels.columns import Columns
+from rankmi.features.options import GapKeywords, TableOptions
+from rankmi.features.prepare import UNUSABLE, prepare
+from rankmi.features.provenance import provenance_of
+from rankmi.io.frames import TableLike, name_index
 from rankmi.measures.rmi import Kind
 from rankmi.names import listed
 from rankmi.options import describe
 from rankmi.results import Plottable, plain_values
 
 if TYPE_CHECKING:
-    from rankmi.drawing.canvas import Axes, Sheet
+    from rankmi.output.plots.canvas import Axes, Sheet
 
 _MOST_CLUSTERED = 1_000  # clustering takes cubic time
 
@@ -36,7 +36,7 @@ class Matrix(Plottable):
         return self.values.reset_index(names="name", allow_duplicates=True)
 
     def draw(self, sheet: "Sheet") -> "Axes":
-        from rankmi.drawing import figures
+        from rankmi.output.plots import figures
 
         return figures.matrix_figure(clustered(self.values), sheet)
 

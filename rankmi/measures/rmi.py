@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.attributes.encoding import Sortable, rank_columns, sortable, take_rows
-from rankmi.attributes.frames import TableLike, Values, as_table, from_other_library
-from rankmi.engine.pairs import KINDS, rmi_tile
-from rankmi.engine.progress import tracked
+from rankmi.core.encoding import Sortable, rank_columns, sortable, take_rows
+from rankmi.core.engine.pairs import KINDS, rmi_tile
+from rankmi.core.engine.progress import tracked
+from rankmi.core.kernels.columns import Columns
+from rankmi.core.kernels.sets import BLOCK_ROWS, count_block
 from rankmi.errors import InputError, require_choice, require_count
-from rankmi.kernels.columns import Columns
-from rankmi.kernels.sets import BLOCK_ROWS, count_block
+from rankmi.io.frames import TableLike, Values, as_table, from_other_library
+from rankmi.io.options import ReadOptions
 from rankmi.names import quoted
-from rankmi.tables.read_options import ReadOptions
 
 Tail = Literal["dominance", "inferiority"]
 Kind = Literal["unsupervised", Tail]

@@ -7,20 +7,20 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.attributes.clues import may_be_places
-from rankmi.attributes.frames import as_ids
-from rankmi.attributes.published import published_values
+from rankmi.core.correlation import spearman
+from rankmi.core.signs import SURE
+from rankmi.directions.orientation import WORDS
 from rankmi.errors import InputError
-from rankmi.measures.correlation import spearman
-from rankmi.measures.signs import SURE
+from rankmi.features.published import published_values
+from rankmi.heuristics.column_kinds import may_be_places
+from rankmi.heuristics.rank_columns import has_rank_name
+from rankmi.io.frames import as_ids
+from rankmi.io.table import Table
 from rankmi.names import Name, find, quoted
-from rankmi.ranking.rank_options import RankingOptions
+from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.scoring.periods import Periods
 from rankmi.results import records
-from rankmi.scoring.periods import Periods
-from rankmi.selection.orientation import WORDS
 from rankmi.spelling import option
-from rankmi.tables.places import has_rank_name
-from rankmi.tables.table import Table
 
 _MOST_MOVES = 10
 

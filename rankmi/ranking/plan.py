@@ -5,25 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.clues import has_price_name, may_be_places
-from rankmi.attributes.frames import TableLike
-from rankmi.attributes.prepare import Attributes
+from rankmi.directions.anchors import Directions, Kin, by_target, directions_of, outsiders_of
+from rankmi.directions.named import Named, named_directions
+from rankmi.directions.orientation import Orientation
 from rankmi.errors import InputError
+from rankmi.features.prepare import Attributes
+from rankmi.heuristics.column_kinds import has_price_name, may_be_places
+from rankmi.heuristics.rank_columns import has_rank_name
+from rankmi.io.frames import TableLike
 from rankmi.names import Name, as_list, find, listed, named_exactly, quoted
 from rankmi.once import once
 from rankmi.ranking import questions
+from rankmi.ranking.options import RankingOptions
 from rankmi.ranking.questions import Question
-from rankmi.ranking.rank_options import RankingOptions
-from rankmi.scoring.periods import check_one_period
-from rankmi.scoring.shares import Weight
+from rankmi.ranking.scoring.periods import check_one_period
+from rankmi.ranking.scoring.shares import Weight
 from rankmi.selection.choice import Rule
-from rankmi.selection.directions import Directions, Kin, by_target, directions_of, outsiders_of
-from rankmi.selection.named import Named, named_directions
-from rankmi.selection.orientation import Orientation
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import attributes_of, on_scores, picker_for
 from rankmi.spelling import option
-from rankmi.tables.places import has_rank_name
 
 
 @dataclass(frozen=True)

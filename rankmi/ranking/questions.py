@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.clues import has_price_name
-from rankmi.attributes.frames import row_name
-from rankmi.attributes.prepare import Attributes
-from rankmi.attributes.words import direction_by_name
+from rankmi.core.correlation import sample_of
+from rankmi.directions.anchors import Directions
+from rankmi.directions.orientation import WORDS
 from rankmi.errors import InputError
-from rankmi.measures.correlation import sample_of
+from rankmi.features.prepare import Attributes
+from rankmi.heuristics.column_kinds import has_price_name
+from rankmi.heuristics.direction_words import direction_by_name
+from rankmi.io.frames import row_name
 from rankmi.names import Name, as_list, listed, quoted
-from rankmi.selection.choice_options import DirectedOptions
-from rankmi.selection.directions import Directions
-from rankmi.selection.orientation import WORDS
+from rankmi.selection.options import DirectedOptions
 from rankmi.spelling import in_shell, option, printable
 
 MOST_QUESTIONS = 8

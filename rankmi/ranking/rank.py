@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.attributes.frames import TableLike
-from rankmi.attributes.provenance import provenance_of
 from rankmi.errors import warn
+from rankmi.features.provenance import provenance_of
 from rankmi.files import paths_among
-from rankmi.frameworks.basis import index_by_basis
-from rankmi.frameworks.building import index_by_framework
+from rankmi.io.frames import TableLike
 from rankmi.names import ColumnNames
 from rankmi.options import describe
 from rankmi.ranking.comparison import compare
+from rankmi.ranking.frameworks.basis import index_by_basis
+from rankmi.ranking.frameworks.building import index_by_framework
+from rankmi.ranking.options import RankingKeywords, RankingOptions
 from rankmi.ranking.plan import Plan, plan_for
-from rankmi.ranking.rank_options import RankingKeywords, RankingOptions
 from rankmi.ranking.result import Ranking
+from rankmi.ranking.scoring.draws import Variation, redrawn_scores, what_can_vary
+from rankmi.ranking.scoring.index import Index
+from rankmi.ranking.scoring.intervals import interval_ends
 from rankmi.ranking.weights import Weigher, index_by_plan
-from rankmi.scoring.draws import Variation, redrawn_scores, what_can_vary
-from rankmi.scoring.index import Index
-from rankmi.scoring.intervals import interval_ends
 from rankmi.selection.choice import K, on_halves
 
 

@@ -8,23 +8,23 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.attributes.frames import as_ids, name_index
-from rankmi.attributes.ties import best_first
-from rankmi.explaining.explainer import Explainer
-from rankmi.explaining.explanation import Explanation
+from rankmi.core.ties import best_first
+from rankmi.directions.orientation import WORDS, Orientation
 from rankmi.files import FilePath, check_destination
-from rankmi.frameworks.basis import save_basis
+from rankmi.io.frames import as_ids, name_index
 from rankmi.names import told_apart
 from rankmi.ranking.comparison import Comparison
+from rankmi.ranking.explanations.explainer import Explainer
+from rankmi.ranking.explanations.explanation import Explanation
+from rankmi.ranking.frameworks.basis import save_basis
+from rankmi.ranking.scoring.composite import Composite
+from rankmi.ranking.scoring.draws import COVERED, Variation
+from rankmi.ranking.scoring.indicator import Indicator
+from rankmi.ranking.scoring.periods import Periods
 from rankmi.results import Plottable, records
-from rankmi.scoring.composite import Composite
-from rankmi.scoring.draws import COVERED, Variation
-from rankmi.scoring.indicator import Indicator
-from rankmi.scoring.periods import Periods
-from rankmi.selection.orientation import WORDS, Orientation
 
 if TYPE_CHECKING:
-    from rankmi.drawing.canvas import Axes, Sheet
+    from rankmi.output.plots.canvas import Axes, Sheet
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -183,7 +183,7 @@ class Ranking(Plottable):
         return [f"Weights: {'; '.join(weights)}", self.orientation.sentence, *intervals]
 
     def draw(self, sheet: "Sheet") -> "Axes":
-        from rankmi.drawing import figures
+        from rankmi.output.plots import figures
 
         claim = "" if self.method == "framework" else self.orientation.claim
         return figures.ranking_figure(self.to_frame(), self.periods, claim, sheet)

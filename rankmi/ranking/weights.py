@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.known import levels_in
-from rankmi.attributes.ties import best_first
+from rankmi.core.agreement import Agreements
+from rankmi.core.ranked_data import Problem
+from rankmi.core.ties import best_first
 from rankmi.errors import InputError
-from rankmi.measures.agreement import Agreements
-from rankmi.measures.problem import Problem
-from rankmi.measures.robust import sharers_among
+from rankmi.features.known import levels_in
 from rankmi.names import Name
 from rankmi.ranking.plan import Plan
-from rankmi.scoring.composite import Composite, values_of
-from rankmi.scoring.formula import Formula
-from rankmi.scoring.index import Index, index_over
-from rankmi.scoring.indicator import Indicator
-from rankmi.scoring.rules import Rules
-from rankmi.scoring.shares import Weight, with_given
+from rankmi.ranking.scoring.composite import Composite, values_of
+from rankmi.ranking.scoring.formula import Formula
+from rankmi.ranking.scoring.index import Index, index_over
+from rankmi.ranking.scoring.indicator import Indicator
+from rankmi.ranking.scoring.rules import Rules
+from rankmi.ranking.scoring.shares import Weight, with_given
+from rankmi.selection.methods.robust import sharers_among
 from rankmi.selection.picker import Picker
 from rankmi.spelling import option
 

@@ -8,13 +8,13 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.ties import tie_groups
-from rankmi.engine.progress import tracked
-from rankmi.engine.runners import INLINE
-from rankmi.engine.tiles import MOST_WORK, work_of
-from rankmi.measures.agreement import Agreements
-from rankmi.measures.problem import Problem
-from rankmi.measures.robust import MOST_HELD
+from rankmi.core.agreement import Agreements
+from rankmi.core.engine.progress import tracked
+from rankmi.core.engine.runners import INLINE
+from rankmi.core.engine.tiles import MOST_WORK, work_of
+from rankmi.core.ranked_data import Problem
+from rankmi.core.ties import tie_groups
+from rankmi.selection.methods.robust import MOST_HELD
 from rankmi.selection.picker import Picker
 from rankmi.selection.redundancy import Redundancy
 

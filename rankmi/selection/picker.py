@@ -8,19 +8,19 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.percentiles import percentiles
-from rankmi.attributes.ties import TIE, best_first
-from rankmi.engine.pairs import agreement_tile
-from rankmi.measures.agreement import Agreements, signs_of
-from rankmi.measures.correlation import chances_with, chances_with_rest, fits_with, sampled
-from rankmi.measures.partition import partition
-from rankmi.measures.problem import Problem, Scoring
-from rankmi.measures.robust import MOST_HELD, robust_scoring, robust_terms
-from rankmi.measures.significance import passing
-from rankmi.measures.signs import SURE, Signs, signs_by_consensus
+from rankmi.core.agreement import Agreements, signs_of
+from rankmi.core.correlation import chances_with, chances_with_rest, fits_with, sampled
+from rankmi.core.engine.pairs import agreement_tile
+from rankmi.core.percentiles import percentiles
+from rankmi.core.ranked_data import Problem, Scoring
+from rankmi.core.significance import passing
+from rankmi.core.signs import SURE, Signs, signs_by_consensus
+from rankmi.core.ties import TIE, best_first
 from rankmi.once import once
-from rankmi.selection.cover import Pick
-from rankmi.selection.race import raced
+from rankmi.selection.grouping.partition import partition
+from rankmi.selection.methods.cover import Pick
+from rankmi.selection.methods.quick import raced
+from rankmi.selection.methods.robust import MOST_HELD, robust_scoring, robust_terms
 
 _COPY_COUNTS = 0.5  # so it gives way to a fair column, and never to noise
 _CONTENDERS = 256

@@ -4,21 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from rankmi.attributes.frames import TableLike
-from rankmi.attributes.prepare import Attributes, prepare
-from rankmi.attributes.roles import Target
-from rankmi.attributes.ties import tie_groups
-from rankmi.engine.runners import runner_for
+from rankmi.core.agreement import Agreements
+from rankmi.core.engine.runners import runner_for
+from rankmi.core.ranked_data import Problem
+from rankmi.core.ties import tie_groups
 from rankmi.errors import InputError
-from rankmi.measures.agreement import Agreements
-from rankmi.measures.problem import Problem
+from rankmi.features.prepare import Attributes, prepare
+from rankmi.features.roles import Target
+from rankmi.heuristics.leakage import without_giveaways
+from rankmi.io.frames import TableLike
+from rankmi.io.table import Table
 from rankmi.names import Name, listed, named_exactly, quoted
-from rankmi.selection.choice_options import DirectedOptions, Method, SelectionOptions
-from rankmi.selection.giveaways import without_giveaways
-from rankmi.selection.methods import METHODS
+from rankmi.selection.options import DirectedOptions, Method, SelectionOptions
+from rankmi.selection.other_methods import METHODS
 from rankmi.selection.picker import Picker, Quick
 from rankmi.spelling import option
-from rankmi.tables.table import Table
 
 GROUP_SUFFIX = " group"
 

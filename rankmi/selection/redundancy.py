@@ -3,9 +3,9 @@
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.attributes.percentiles import centred_percentiles
-from rankmi.measures.correlation import spearmans
-from rankmi.measures.problem import Problem
+from rankmi.core.correlation import spearmans
+from rankmi.core.percentiles import centred_percentiles
+from rankmi.core.ranked_data import Problem
 
 _ROUNDING = 1e-12
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from rankmi.attributes.frames import name_index
+from rankmi.directions.orientation import Orientation, direction_words
+from rankmi.io.frames import name_index
 from rankmi.names import Name
 from rankmi.results import Plottable, records
-from rankmi.selection.orientation import Orientation, direction_words
 
 if TYPE_CHECKING:
-    from rankmi.drawing.canvas import Axes, Sheet
+    from rankmi.output.plots.canvas import Axes, Sheet
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -131,7 +131,7 @@ class Selection(Plottable):
         return [self.orientation.sentence]
 
     def draw(self, sheet: "Sheet") -> "Axes":
-        from rankmi.drawing import figures
+        from rankmi.output.plots import figures
 
         return figures.scores_figure(self.in_order_of_choice(), self.method, sheet)
 

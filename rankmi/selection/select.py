@@ -8,29 +8,29 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.attributes.frames import TableLike, name_index
-from rankmi.attributes.prepare import Attributes
-from rankmi.attributes.provenance import provenance_of
-from rankmi.attributes.roles import Target
+from rankmi.directions.anchors import Kin, by_target, directions_of, outsiders_of
+from rankmi.directions.named import Named, named_directions
+from rankmi.directions.orientation import Orientation
 from rankmi.errors import InputError, must_be, require_count, warn
-from rankmi.measures.robust import MOST_HELD
+from rankmi.features.prepare import Attributes
+from rankmi.features.provenance import provenance_of
+from rankmi.features.roles import Target
+from rankmi.io.frames import TableLike, name_index
+from rankmi.io.table import Table
 from rankmi.names import Name, listed
 from rankmi.options import describe
 from rankmi.selection.choice import K, Rule, stability_of
-from rankmi.selection.choice_options import (
+from rankmi.selection.methods.robust import MOST_HELD
+from rankmi.selection.options import (
     DirectedKeywords,
     Method,
     SelectionKeywords,
     SelectionOptions,
 )
-from rankmi.selection.directions import Kin, by_target, directions_of, outsiders_of
-from rankmi.selection.named import Named, named_directions
-from rankmi.selection.orientation import Orientation
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import attributes_of, leader_of, on_scores, picker_for
 from rankmi.selection.result import Selection
 from rankmi.spelling import option
-from rankmi.tables.table import Table
 
 _COPIES_SOUGHT = 100  # without all pairs at hand, for this many of the selected
 

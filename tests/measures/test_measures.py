@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 import rankmi
-from rankmi.attributes.encoding import rank_columns, sortable, with_gaps
-from rankmi.engine.pairs import above_chance
-from rankmi.engine.routes import rmi_by_tails
-from rankmi.engine.tiles import pairs_of
+from rankmi.core.encoding import rank_columns, sortable, with_gaps
+from rankmi.core.engine.pairs import above_chance
+from rankmi.core.engine.routes import rmi_by_tails
+from rankmi.core.engine.tiles import pairs_of
 
 KINDS = ("unsupervised", "dominance", "inferiority")
 PAIR = np.array([[0], [1]])

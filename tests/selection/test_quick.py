@@ -6,8 +6,8 @@ import pytest
 from quick import KINDS, made_up
 
 import rankmi
-from rankmi.selection import race
-from rankmi.views import terminal
+from rankmi.output.terminal import selection as terminal_selection
+from rankmi.selection.methods import quick
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_where_nothing_can_be_spared_nothing_is_estimated(wide, monkeypatch):
     with_target = rankmi.select(wide, target="g0", quick=True)
     assert not with_target.estimated.any()
     assert with_target.scores.equals(rankmi.select(wide, target="g0").scores)
-    monkeypatch.setattr(race, "_MOST_STORED", 1_000)
+    monkeypatch.setattr(quick, "_MOST_STORED", 1_000)
     assert not rankmi.select(wide, quick=True).estimated.any()
 
 
@@ -63,7 +63,7 @@ def test_it_depends_on_the_seed_and_not_on_the_threads(wide, method):
 
 
 def test_estimates_are_marked(wide, write, run, document, monkeypatch):
-    monkeypatch.setattr(terminal, "_EXTRA_ATTRIBUTES", 295)
+    monkeypatch.setattr(terminal_selection, "_EXTRA_ATTRIBUTES", 295)
     path = write(wide.to_csv(index=False))
     attributes = document("select", path, "--quick")["attributes"]
     lines = run("select", path, "--quick", "--format", "table").stdout.splitlines()
@@ -90,13 +90,13 @@ def test_the_selector_and_half_samples_take_it(wide):
 
 def test_the_race_ends_long_before_all_pairs_and_no_estimate_passes_the_cut(wide, monkeypatch):
     pairs = []
-    across = race.across
+    across = quick.across
 
     def counting(left, right, *others):
         pairs.append(left.width * right.width)
         return across(left, right, *others)
 
-    monkeypatch.setattr(race, "across", counting)
+    monkeypatch.setattr(quick, "across", counting)
     raced = rankmi.select(wide, quick=True)
     assert 64 * 1_500 < sum(pairs) < 0.5 * 1_500 * 1_499 / 2
     assert raced.scores[raced.estimated].max() < raced.scores[raced.selected].min()

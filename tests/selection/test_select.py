@@ -9,9 +9,10 @@ from planted import LINES, PLANTED, planted, share_found
 from scipy import stats
 
 import rankmi
-from rankmi.engine import tiles
-from rankmi.measures import problem, robust
-from rankmi.measures.significance import passing
+from rankmi.core import ranked_data
+from rankmi.core.engine import tiles
+from rankmi.core.significance import passing
+from rankmi.selection.methods import robust
 
 METHODS = ("mean", "robust", "mrmr")
 
@@ -42,7 +43,7 @@ def test_a_wide_table_is_scored_alike_without_its_matrix(rough, monkeypatch):
     held = rankmi.select(table)
     monkeypatch.setattr(robust, "MOST_HELD", 0)
     monkeypatch.setattr(tiles, "MOST_MATRIX_COLUMNS", 0)
-    monkeypatch.setattr(problem, "_MOST_SMALL_COLUMNS", 0)
+    monkeypatch.setattr(ranked_data, "_MOST_SMALL_COLUMNS", 0)
     tiled = rankmi.select(table)
     assert tiled.selected == held.selected and tiled.directions.equals(held.directions)
     assert tiled.scores.tolist() == pytest.approx(held.scores.tolist(), abs=1e-12)

@@ -1,0 +1,79 @@
+"""Each pair goes to the fastest kernel that suits it. That depends on the tile alone."""
+
+import numpy as np
+
+from rankmi.arrays import Array
+from rankmi.core.engine import plain
+from rankmi.core.kernels import contingency, levels, short
+from rankmi.core.kernels.columns import Columns, logarithms
+from rankmi.core.kernels.sums import GL, LG
+from rankmi.core.kernels.tied import tied_pairs
+from rankmi.core.kernels.untied import untied_pairs, with_ties_broken
+
+# Rows times pairs. Less takes a more general route a millisecond, and a special one seconds to
+# compile.
+_WORTH_A_ROUTE = 100_000
+_MOST_TIED_SHARE = 1 / 16  # of a column's rows
+_MOST_MENDING = 3  # for each row of a pair
+
+
+def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
+    """GG, LL, GL, LG and the number of shared rows, as an array (5, pairs)."""
+    left = left.writable()
+    right = right.writable()
+    rows = left.rows
+    out = np.empty((5, pairs.shape[1]))
+    logs = logarithms(rows)
+    if plain.is_small(left, right):
+        plain.plain_pairs(left, right, pairs, out)
+        return out
+    if rows <= short.MOST_ROWS:
+        short.short_pairs(left, right, pairs, logs, out)
+        return out
+    waiting = np.ones(pairs.shape[1], bool)
+
+    def claim(suits: Array, least: int = _WORTH_A_ROUTE) -> Array:
+        claimed = np.flatnonzero(waiting & suits)
+        if rows * len(claimed) < least:
+            return claimed[:0]
+        waiting[claimed] = False
+        return claimed
+
+    levels_u = left.levels[pairs[0]]
+    levels_v = right.levels[pairs[1]]
+    if len(claimed := claim(np.maximum(levels_u, levels_v) <= contingency.MOST_BITSET_LEVELS)):
+        contingency.bitset_pairs(left, right, pairs, claimed, logs, out)
+    if len(claimed := claim((levels_u + 1) * (levels_v + 1) <= contingency.CELLS_A_ROW * rows)):
+        contingency.tabulated_pairs(left, right, pairs, claimed, logs, out)
+
+    few_u, few_v = (c.filled - c.levels <= _MOST_TIED_SHARE * rows for c in (left, right))
+    have_few_ties = waiting & few_u[pairs[0]] & few_v[pairs[1]]
+    least = _WORTH_A_ROUTE if rows <= levels.MOST_LEVELS else 1  # else no route is more general
+    if rows * have_few_ties.sum() >= least:
+        broken = with_ties_broken(left, few_u), with_ties_broken(right, few_v)
+        mending = broken[0].costs[pairs[0]] + broken[1].costs[pairs[1]]
+        if len(claimed := claim(have_few_ties & (mending <= _MOST_MENDING * rows), least)):
+            untied_pairs(left, right, pairs, claimed, logs, broken, out)
+
+    if len(claimed := claim(np.minimum(levels_u, levels_v) <= levels.MOST_LEVELS, 1)):
+        _by_levels(left, right, pairs, claimed, out)
+    if waiting.any():
+        tied_pairs(left, right, pairs, np.flatnonzero(waiting), logs, out)
+    return out
+
+
+def _by_levels(left: Columns, right: Columns, pairs: Array, own: Array, out: Array) -> None:
+    """The kernel stumbles at the end of each level, so it walks the column of fewer if it can."""
+    logs = logarithms(left.rows)
+    steps = levels.steps_for(left.rows)
+    levels_u = left.levels[pairs[0, own]]
+    levels_v = right.levels[pairs[1, own]]
+    either_fits = np.maximum(levels_u, levels_v) <= levels.MOST_LEVELS
+    walks_u = either_fits == (levels_u <= levels_v)
+    if walks_u.any():
+        levels.level_pairs(left, right, pairs, own[walks_u], logs, steps, out)
+    turned = own[~walks_u]
+    turned = turned[np.argsort(pairs[1, turned], kind="stable")]
+    if len(turned):
+        levels.level_pairs(right, left, pairs[::-1].copy(), turned, logs, steps, out)
+        out[GL, turned], out[LG, turned] = out[LG, turned], out[GL, turned]

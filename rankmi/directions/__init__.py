@@ -1,0 +1,1 @@
+"""Whether higher or lower values of a feature are better."""

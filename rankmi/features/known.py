@@ -1,0 +1,105 @@
+"""Columns that a saved model or basis asks for by name, in a table of any number of rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rankmi.arrays import Array
+from rankmi.core.encoding import as_floats, sortable
+from rankmi.errors import InputError, NoSuchColumn
+from rankmi.features.roles import stacked_periods
+from rankmi.heuristics.dates import is_date
+from rankmi.heuristics.labels import label_among
+from rankmi.io.columns import ordered
+from rankmi.io.frames import TableLike, as_table
+from rankmi.io.options import ReadOptions
+from rankmi.io.read import are_files
+from rankmi.io.table import Table
+from rankmi.names import Name, as_list, find, finder, listed, quoted
+
+
+@dataclass(frozen=True)
+class Known:
+    table: Table
+    rows: Array  # all of them take part
+    columns: dict[str, pd.Series]  # by the names asked for; ordered text has the saved levels
+    label: Name | None
+    skipped: dict[Name, str]
+
+
+def known_columns(
+    data: TableLike,
+    options: ReadOptions,
+    names: Sequence[str],
+    levels: Mapping[str, Sequence[Any]],
+    saved_label: str | None,
+    owner: str,
+) -> Known:
+    wanted = replace(options, columns=names, exclude=())
+    if are_files(data):  # a frame's text gets the saved levels below
+        wanted = replace(wanted, order={**(options.order or {}), **dict[Name, Any](levels.items())})
+    try:
+        table = as_table(data, wanted)
+        frame = table.frame
+        headers = list(table.frame.columns)
+        used = list(map(finder(headers), names))
+    except NoSuchColumn as error:
+        raise NoSuchColumn(f"{error} The {owner} needs {listed(names, 12)}.") from None
+    if left_out := options.left_out(headers).intersection(used):
+        raise InputError(f"The {owner} needs {listed(left_out)}, which the options leave out.")
+
+    columns = {
+        name: _with_saved_levels(frame[header], name, levels.get(name))
+        for name, header in zip(names, used, strict=True)
+    }
+    period = [find(name, headers) for name in as_list(options.time)]
+    taken = {*used, *period}
+    spare = [header for header in headers if header not in taken]
+    label: Name | None
+    if options.ids:
+        label = options.label_in(headers)
+    elif saved_label in spare:
+        label = saved_label
+    else:
+        texts = [n for n in spare if sortable(frame[n]) is None and not is_date(n, frame[n])]
+        label = label_among(frame, texts, period or stacked_periods(table)[:1])
+    reasons = dict.fromkeys(spare, "excluded") | dict.fromkeys(period, "identifier")
+    reasons[label] = "label"
+    return Known(
+        table,
+        np.arange(len(frame)),
+        columns,
+        label,
+        {n: reasons[n] for n in headers if n in reasons},
+    )
+
+
+def _with_saved_levels(series: pd.Series, name: str, levels: Sequence[Any] | None) -> pd.Series:
+    if levels is not None:
+        return pd.Series(ordered(name, series.astype(object).to_numpy(), levels, []), name=name)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return series.astype(object)  # its codes are not the numbers that were saved
+    return series
+
+
+def numbers_in(series: pd.Series) -> Array:
+    """Floats with NaN for gaps; ordered levels count from 0."""
+    if values := sortable(series):
+        return as_floats(values)
+    if series.notna().any():
+        cells = series.dropna()
+        words = cells[pd.to_numeric(cells.astype(str), errors="coerce").isna()]
+        sample = quoted((words if len(words) else cells).iloc[0])
+        raise InputError(f"Column {quoted(series.name)} must hold numbers, but has text: {sample}.")
+    return np.full(len(series), np.nan)
+
+
+def levels_in(frame: pd.DataFrame, names: Sequence[Name]) -> dict[str, list[Any]]:
+    """Of those columns that are ordered text."""
+    dtypes = {str(name): frame[name].dtype for name in names}
+    return {
+        n: d.categories.tolist() for n, d in dtypes.items() if isinstance(d, pd.CategoricalDtype)
+    }

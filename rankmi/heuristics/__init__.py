@@ -1,0 +1,1 @@
+"""Every guess that rankmi makes from a name or a value."""

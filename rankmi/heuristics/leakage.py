@@ -1,0 +1,112 @@
+"""Columns that give the answer away: a published rank or total agrees with all the others."""
+
+import numpy as np
+
+from rankmi.arrays import Array
+from rankmi.core.agreement import COPY_SPEARMAN
+from rankmi.core.correlation import correlations, fits_with, sample_of, sampled, spearman
+from rankmi.core.percentiles import all_percentiles, percentiles
+from rankmi.features.prepare import Attributes
+from rankmi.heuristics.column_kinds import counts_rows, has_total_name
+from rankmi.names import Name
+
+_GIVEN_BY_OTHERS = 0.9  # R² on ranks
+_SAME_AS_TOTAL = 0.99  # Spearman; a part may come near, as income does to a development index
+_LEADERS = 3
+_MOST_CHECKED = 100
+_MOST_SUMMED = 60
+_SPARE_ROWS = 4  # beyond the parts, without which any fit is exact
+
+
+def without_giveaways(attributes: Attributes, insisted: set[Name]) -> Attributes:
+    """All stay if fewer than two attributes would be left."""
+    names = attributes.names
+    ranks = [name for name in names if attributes.is_rank(name)]
+    if 2 * len(ranks) > len(names):  # then ranks are what the table measures with
+        ranks = []
+    reasons = dict.fromkeys(_counters(attributes), "identifier")
+    reasons |= dict.fromkeys(ranks, "published")
+    rest = attributes.without(reasons)
+    reasons |= dict.fromkeys(_totals(rest, ranks + attributes.ranks_set_aside), "published")
+    reasons = {name: why for name, why in reasons.items() if name not in insisted}
+    return attributes.without(reasons) if len(names) - len(reasons) >= 2 else attributes
+
+
+def _counters(attributes: Attributes) -> list[Name]:
+    columns = attributes.columns
+    head = columns.codes[:, :6].astype(int)
+    may_count = (np.diff(head) >= 0).all(axis=1) & (columns.levels > columns.rows / 2)
+    names = [attributes.names[column] for column in np.flatnonzero(may_count)]
+    positions = attributes.table.positions[attributes.rows]
+    return [name for name in names if counts_rows(attributes.values(name), positions)]
+
+
+def _totals(attributes: Attributes, rank_columns: list[Name]) -> list[Name]:
+    """The columns that are named like a total and behave as one, with their copies."""
+    names = attributes.names
+    candidates = [column for column, name in enumerate(names) if has_total_name(name)]
+    if not candidates or 3 * len(candidates) > max(len(names), 3):  # most are called scores
+        return []
+    sample = sampled(attributes.columns)
+    totals = []
+    for column in candidates[:_MOST_CHECKED]:
+        closeness = np.abs(fits_with(sample, percentiles(sample, column)))
+        closeness[column] = np.inf
+        nearest = np.argsort(-closeness, kind="stable")[:_MOST_CHECKED]
+        ranks = all_percentiles(sample.take(nearest))  # the candidate's come first
+        parts = ranks[closeness[nearest] <= COPY_SPEARMAN]
+        is_answer = _leads(ranks, len(ranks) - len(parts)) and (
+            _follows_any(attributes, column, rank_columns) or _is_given_by(ranks[0], parts)
+        )
+        if is_answer or _is_weighted_sum(attributes, column):
+            totals += [names[copy] for copy in np.flatnonzero(closeness > _SAME_AS_TOTAL)]
+    return totals
+
+
+def _leads(ranks: Array, copies: int) -> bool:
+    """Whether the first line is among those that agree most with all, its `copies` aside."""
+    agreement = np.nan_to_num(np.abs(correlations(ranks, 3))).sum(axis=1)
+    return bool(np.count_nonzero(agreement[copies:] > agreement[0]) < _LEADERS)
+
+
+def _follows_any(attributes: Attributes, column: int, others: list[Name]) -> bool:
+    values = attributes.values(attributes.names[column])
+    return any(abs(spearman(values, attributes.values(name))) > COPY_SPEARMAN for name in others)
+
+
+def _is_given_by(total: Array, parts: Array) -> bool:
+    """Both are percentiles."""
+    rows = ~np.isnan(total)
+    is_complete = rows & ~np.isnan(parts).any(axis=0)
+    least_rows = 2 * (len(parts) + 1)
+    if is_complete.sum() >= least_rows:
+        rows = is_complete
+    if rows.sum() < max(least_rows, 10):
+        return False
+    return (
+        _unexplained(total[rows], np.nan_to_num(parts[:, rows], nan=0.5).T) <= 1 - _GIVEN_BY_OTHERS
+    )
+
+
+def _is_weighted_sum(attributes: Attributes, column: int) -> bool:
+    """Whether several other columns give this one almost exactly, though no single one does."""
+    if not 2 < len(attributes.names) <= _MOST_SUMMED:
+        return False
+    rows = sample_of(len(attributes.rows))
+    values = np.array([attributes.values(name)[rows] for name in attributes.names]).T
+    values = values[(np.abs(values) < 1e100).all(axis=1)]
+    if len(values) < values.shape[1] + _SPARE_ROWS or not values[:, column].std():
+        return False
+    values = (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-100)
+    total = values[:, column]
+    parts = np.delete(values, column, axis=1)
+    closest = np.abs(total @ parts).max() / len(total)
+    return _unexplained(total, parts) < 0.002 and bool(closest < 0.99)
+
+
+def _unexplained(total: Array, parts: Array) -> float:
+    """1 - R², adjusted, or many columns of noise would give anything. `parts`: (rows, columns)."""
+    rows, count = parts.shape
+    design = np.column_stack([np.ones(rows), parts])
+    rest = total - design @ np.linalg.lstsq(design, total, rcond=None)[0]
+    return float(rest.var() / total.var()) * (rows - 1) / (rows - count - 1) if total.var() else 1.0

@@ -1,0 +1,218 @@
+"""Whatever a user calls a table, as a DataFrame."""
+
+from collections.abc import Mapping, Sequence
+from typing import IO, Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from rankmi.arrays import Array
+from rankmi.core.engine.tiles import spans
+from rankmi.errors import InputError
+from rankmi.files import FilePath
+from rankmi.io.arrow import frame_from_arrow, frame_of, values_from_arrow, with_saved_index
+from rankmi.io.limits import check_size
+from rankmi.io.loading import typed_frame
+from rankmi.io.options import FileOptions, ReadOptions
+from rankmi.io.read import are_files, load
+from rankmi.io.table import Table, padded_codes
+from rankmi.names import Name, quoted, told_apart
+from rankmi.options import non_defaults
+from rankmi.spelling import option
+
+Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
+
+
+class OtherFrame(Protocol):
+    """A polars DataFrame, an Arrow table, or another frame that narwhals reads."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+
+class SparseMatrix(Protocol):
+    """One of SciPy's."""
+
+    def toarray(self) -> Array: ...
+
+
+TableLike = (
+    pd.DataFrame
+    | OtherFrame
+    | SparseMatrix
+    | np.ndarray
+    | FilePath
+    | Sequence[FilePath]
+    | IO[Any]
+    | Mapping[str, Values]
+    | Sequence[Values]
+)
+
+
+def as_table(data: TableLike | Table, wanted: ReadOptions) -> Table:
+    if isinstance(data, Table):
+        return data
+    if are_files(data):
+        return load(data, wanted)
+    if given := sorted(non_defaults(wanted, FileOptions).keys() - {"order", "no_tidy"}):
+        raise InputError(
+            f"{option(given[0])} says how to read a file, but data is a table already."
+        )
+    frame = _as_frame(data).copy(deep=False)
+    names, notes = told_apart(frame.columns.tolist())
+    frame.columns = name_index(names)
+    unused = wanted.unused(names)
+    frame, on_text = typed_frame(frame, wanted)
+    return Table(frame, np.arange(len(frame)), notes + on_text, unused)
+
+
+def from_other_library(data: Any) -> Any:
+    """Any library's frame or series as pandas' plain one, with its levels; all else as it is."""
+    data = _unmasked(data)
+    if isinstance(data, pd.DataFrame):
+        return _without_arrow_types(data if type(data) is pd.DataFrame else pd.DataFrame(data))
+    if isinstance(data, pd.Series):
+        return pd.Series(_own_values(data), data.index, name=data.name, copy=False)
+    library = type(data).__module__.partition(".")[0]
+    if library in ("builtins", "numpy", "pandas", "scipy"):
+        return data
+    if library == "pyarrow" and hasattr(data, "columns"):
+        return frame_from_arrow(data)
+    if library == "pyarrow" and hasattr(data, "null_count"):
+        return pd.Series(values_from_arrow(data))
+    return _through_narwhals(data)
+
+
+def _unmasked(values: Any) -> Any:
+    """A masked cell is a gap. numpy and scikit-learn would read the number beneath it."""
+    is_masked = isinstance(values, np.ma.MaskedArray) and values.dtype.kind in "fiub"
+    return values.astype(float).filled(np.nan) if is_masked and values.mask.any() else values
+
+
+def _without_arrow_types(frame: pd.DataFrame) -> pd.DataFrame:
+    if not any(isinstance(dtype, pd.ArrowDtype) for dtype in frame.dtypes.tolist()):
+        return frame
+    plain = frame_of([_own_values(series) for _, series in frame.items()], headers_of(frame))
+    plain.attrs = frame.attrs
+    return plain.set_axis(frame.index)
+
+
+def _own_values(series: pd.Series) -> Any:
+    values: Any = series.array
+    is_arrow = isinstance(series.dtype, pd.ArrowDtype)
+    return values_from_arrow(values.__arrow_array__()) if is_arrow else values
+
+
+def _through_narwhals(data: Any) -> Any:
+    import narwhals
+
+    wrapped = narwhals.from_native(data, pass_through=True, allow_series=True)
+    if isinstance(wrapped, narwhals.LazyFrame):
+        wrapped = wrapped.collect()
+    if isinstance(wrapped, narwhals.Series):
+        return pd.Series(_values_of(wrapped), name=wrapped.name)
+    if not isinstance(wrapped, narwhals.DataFrame):
+        return data
+    columns = [_values_of(series) for series in wrapped.iter_columns()]
+    return with_saved_index(frame_of(columns, wrapped.columns), [])
+
+
+def _values_of(series: Any) -> Any:
+    """Column by column, since polars' own conversion needs pyarrow and rounds large integers."""
+    import narwhals
+
+    dtype = series.dtype
+    if series.implementation.is_pyarrow():
+        return values_from_arrow(series.to_native())
+    if dtype == narwhals.Enum:
+        return pd.Categorical(series.to_list(), dtype.categories, ordered=True)
+    if dtype in (narwhals.Int128, narwhals.UInt128):
+        return np.array(series.to_list(), object)
+    if dtype.is_integer() and series.null_count():
+        return pd.array(series.to_list(), "Int64" if dtype.is_signed_integer() else "UInt64")
+    if dtype.is_float() or dtype.is_integer() or dtype == narwhals.Duration:
+        return series.to_numpy()
+    return pd.Series(series.to_list()).array
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
+    data = from_other_library(data)
+    if isinstance(data, pd.DataFrame):
+        return data
+    if is_sparse(data):
+        data = dense(data)
+    if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
+        fields = {name: data[name] for name in data.dtype.names}
+        data = {
+            name: np.char.decode(cells, "utf-8", "replace") if cells.dtype.kind == "S" else cells
+            for name, cells in fields.items()
+        }
+    try:
+        if isinstance(data, dict) or np.ndim(data) == 2:
+            return pd.DataFrame(_by_columns(data), copy=False)
+    except (TypeError, ValueError):
+        pass
+    raise InputError("data must be a DataFrame, a 2-D array, a path or an open file.")
+
+
+def is_sparse(data: Any) -> bool:
+    """SciPy is not imported to ask."""
+    return type(data).__module__.startswith("scipy.sparse") and data.ndim == 2
+
+
+def dense(matrix: Any) -> Array:
+    """A missing entry is 0."""
+    rows, columns = matrix.shape
+    check_size(columns, rows * columns)
+    return np.asarray(matrix.toarray(order="F"))
+
+
+def _by_columns(data: Any) -> Any:
+    """An array with each column in one piece. Turned in blocks, it stays within the cache."""
+    if type(data) is not np.ndarray or data.flags.f_contiguous:
+        return data
+    turned = np.empty_like(data, order="F")
+    for rows in spans(len(data), 128):
+        turned[rows] = data[rows]
+    return turned
+
+
+def headers_of(frame: pd.DataFrame) -> list[Name]:
+    return list(frame.columns.tolist())  # iterating over the index itself is far slower
+
+
+def name_index(names: Sequence[Name]) -> pd.Index:
+    """Names that are tuples stay single names."""
+    return pd.Index(names, tupleize_cols=False)
+
+
+def row_labels(frame: pd.DataFrame, label: Name | None) -> pd.Series | None:
+    """A copy of what names the rows: the label column, or else an index that is no mere count."""
+    if label is not None:
+        labels = frame[label].reset_index(drop=True).copy()
+        if width := padded_codes(frame).get(label):
+            return labels.map(lambda code: f"{int(code):0{width}}", na_action="ignore")
+        return labels
+    if frame.index.dtype.kind in "iu" and frame.index.name is None:
+        return None
+    return pd.Series(frame.index.to_flat_index())
+
+
+def row_name(table: Table, label: Name | None, row: int) -> str:
+    """For a message: the row's label, or a text that it alone has, or else its place."""
+    frame = table.frame
+    labels = row_labels(frame.iloc[[row]], label)
+    if labels is not None and labels.notna().all():
+        return quoted(labels.iloc[0])
+    for _, column in frame.iloc[:, :5].items():
+        cell = column.iloc[row]
+        if isinstance(cell, str) and (column.map(str) == cell).sum() == 1:
+            return quoted(cell)
+    return f"row {table.positions[row]}"
+
+
+def as_ids(labels: pd.Series | None, rows: int) -> Array:
+    """The labels as text, and None for a row that has none."""
+    if labels is None:
+        return np.full(rows, None, object)
+    pairs = zip(labels, labels.isna(), strict=True)
+    return np.array([None if is_gap else str(label) for label, is_gap in pairs], object)

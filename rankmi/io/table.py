@@ -1,0 +1,59 @@
+"""What the reader hands on."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from rankmi.arrays import Array
+from rankmi.files import paths_among
+from rankmi.heuristics.long_format import LongForm
+from rankmi.io.options import Source
+from rankmi.names import Name
+
+# Among a frame's attrs.
+PADDED = "rankmi.padded_codes"
+PERCENTAGES = "rankmi.percentages"  # the columns whose cells had a % sign
+
+
+class File(NamedTuple):
+    source: Source
+    sha256: str | None
+
+
+@dataclass(frozen=True)
+class Table:
+    frame: pd.DataFrame
+    positions: Array  # of each row among the file's rows of data, before `where`
+    notes: list[str]  # on what was dropped or renamed
+    unused: set[Name]
+    files: list[File] = field(default_factory=list)  # none for a table that was given in Python
+    stacked_by: Name | None = None  # the column that says which file a row is from
+    rows_left_out: int = 0  # by `where_not` and `drop_rows`
+    long_form: LongForm | None = None  # if it looks like one, and was read as it stands
+
+    @property
+    def source(self) -> Source | None:
+        """How its files were read."""
+        return self.files[0].source if self.files else None
+
+    @property
+    def is_slice(self) -> bool:
+        """Whether a filter left out some of the file's rows."""
+        source = self.source
+        return bool(source and (source.where or source.where_not or source.drop_rows is not None))
+
+    @property
+    def stops_at_doubts(self) -> bool:
+        return self.source is not None and not self.source.no_tidy
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that it was read from."""
+        return paths_among(*([source.path, source.drop_rows] for source, _ in self.files))
+
+
+def padded_codes(frame: pd.DataFrame) -> dict[Name, int]:
+    """The columns of whole numbers that the file gave leading zeros, and their widths."""
+    return frame.attrs.get(PADDED, {})

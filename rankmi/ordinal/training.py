@@ -1,0 +1,169 @@
+"""What `fit` and `evaluate` share: their options, the graded rows, and selection among them."""
+
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Annotated, Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from rankmi.arrays import Array
+from rankmi.core.agreement import Agreements
+from rankmi.core.encoding import sortable
+from rankmi.core.engine.runners import threads
+from rankmi.core.ranked_data import Problem
+from rankmi.errors import InputError, require_choice
+from rankmi.features.prepare import Attributes, prepare
+from rankmi.features.roles import Target, target_column
+from rankmi.io.frames import TableLike, Values, as_table
+from rankmi.names import Name, counted, find, quoted
+from rankmi.ordinal.base import per_row, require_positive
+from rankmi.ordinal.features import as_numbers
+from rankmi.ordinal.link import CumulativeLink
+from rankmi.ordinal.loss import LINKS
+from rankmi.ordinal.svor import KERNELS, SVOR
+from rankmi.ordinal.usvor import USVOR
+from rankmi.selection.choice import K, Rule
+from rankmi.selection.options import ChoiceKeywords, ChoiceOptions, Method
+from rankmi.selection.pipeline import method_for, on_scores
+
+Model = Literal["link", "svor", "usvor"]
+MODELS: tuple[Model, ...] = get_args(Model)
+_MOST_GRADES = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions(ChoiceOptions):
+    """With those of the ordinal models."""
+
+    target: Annotated[
+        Target, "The known grades, by column or as values. Rows with none are left out."
+    ] = None
+    supervised: Annotated[bool, "Let the selection see the target."] = False
+    link: Annotated[Literal["logit", "probit"], 'For the "link" model; or "probit".'] = "logit"
+    kernel: Annotated[Literal["linear", "rbf"], 'For "svor" and "usvor"; or "rbf".'] = "linear"
+    C: Annotated[
+        float | None, 'The cost of errors; lower is smoother. Usually 1, and for "link" no penalty.'
+    ] = None
+    gamma: Annotated[float | str, "The sharpness of the RBF kernel."] = "scale"
+    delta: Annotated[
+        float | str | Values,
+        'How far "usvor" may move a row, in standard deviations; or a column of that.',
+    ] = 0.1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.target is None:
+            raise InputError("Name the column of grades as the target.")
+        require_choice("link", self.link, LINKS)
+        require_choice("kernel", self.kernel, KERNELS)
+        if self.C is not None:
+            require_positive("C", self.C)
+
+    def needed(self) -> list[Name]:
+        return super().needed() + ([self.delta] if isinstance(self.delta, str) else [])
+
+
+class ModelKeywords(ChoiceKeywords, total=False):
+    supervised: bool
+    link: Literal["logit", "probit"]
+    kernel: Literal["linear", "rbf"]
+    C: float | None
+    gamma: float | str
+    delta: float | str | Values
+    k: K
+    method: Method
+
+
+@dataclass(frozen=True)
+class Graded:
+    """The rows that have a grade."""
+
+    attributes: Attributes
+    X: Array  # (rows, attributes), with NaN for gaps
+    classes: Array  # positions in `grades`
+    grades: list[Any]  # the whole scale, low to high, in the user's own labels
+    delta: Array
+
+
+def keeps_all(k: K, width: int) -> bool:
+    return k != "auto" and (k is None or k == "all" or k >= width)
+
+
+def select_for_model(attributes: Attributes, options: ModelOptions) -> tuple[list[int], list[str]]:
+    """The attributes to fit on, and the selection's warnings."""
+    width = len(attributes.names)
+    if keeps_all(options.k, width):  # so no pair need be compared
+        return list(range(width)), []
+    if not options.supervised:
+        attributes = replace(attributes, target=None)
+    problem = Problem.of(attributes, threads(options.n_jobs))
+    picker = method_for(options.method, problem)(Agreements(problem))
+    chosen = Rule(options.k).applied(picker).chosen
+    return chosen, on_scores(picker, chosen)
+
+
+def graded_rows(data: TableLike, options: ModelOptions) -> Graded:
+    table = as_table(data, options)
+    frame = table.frame
+    name, grades = target_column(frame, options.target)
+    delta: Any = options.delta
+    if isinstance(delta, str):
+        column = find(delta, list(frame.columns))
+        table = replace(table, unused=table.unused | {column})
+        delta = as_numbers(frame[column])
+    elif not isinstance(delta, Real):
+        delta = per_row("delta", delta, len(frame))
+
+    has_grade = grades.notna().to_numpy()
+    if not has_grade.all():
+        note = f"Left out {counted(int((~has_grade).sum()), 'row')} with no grade."
+        table = replace(table, frame=frame[has_grade], positions=table.positions[has_grade])
+        table = replace(table, notes=[*table.notes, note])
+    grades = grades[has_grade]
+    _check_grades(grades, quoted(name or "given"))
+    guide: Any = grades.array if name is None else name
+    attributes = prepare(table, options, guide)
+    rows = attributes.rows
+    X = np.column_stack([as_numbers(table.frame[column]) for column in attributes.names])[rows]
+    classes, scale = _on_scale(grades.iloc[rows])
+    bounds = delta if isinstance(delta, Real) else delta[has_grade][rows]
+    return Graded(attributes, X, classes, scale, per_row("delta", bounds, len(X)))
+
+
+def _check_grades(grades: pd.Series, title: str) -> None:
+    if grades.nunique() < 2:
+        raise InputError(
+            f"The target {title} has one class or none; at least two grades are needed."
+        )
+    if sortable(grades) is None:
+        return  # text, which `prepare` refuses with the way on
+    as_numbers(grades)  # refuses an infinite grade
+    if grades.nunique() > min(_MOST_GRADES, max(len(grades) * 0.6, 5)):
+        raise InputError(
+            f"The target {title} has {grades.nunique():,} values in {len(grades):,} rows, so "
+            f"it looks continuous. Cut it into at most {_MOST_GRADES} grades first."
+        )
+
+
+def _on_scale(grades: pd.Series) -> tuple[Array, list[Any]]:
+    if isinstance(grades.dtype, pd.CategoricalDtype):
+        return grades.cat.codes.to_numpy(np.int64), grades.cat.categories.tolist()
+    classes, scale = pd.factorize(grades, sort=True)
+    labels = scale.tolist()
+    whole = all(isinstance(label, float) and label.is_integer() for label in labels)
+    return classes, [int(label) for label in labels] if whole else labels  # gaps made them floats
+
+
+def train(
+    model: str, options: ModelOptions, X: Array, classes: Array, delta: Array
+) -> tuple[Any, list[str]]:
+    """The fitted estimator, and its troubles: warnings cannot be caught safely on threads."""
+    if model == "link":
+        link = CumulativeLink(options.link, alpha=1 / options.C if options.C else 0.0)
+        return link, link._fit(X, classes)
+    if model == "svor":
+        svor = SVOR(options.C or 1.0, options.kernel, options.gamma)
+        return svor, svor._fit(X, classes)
+    usvor = USVOR(options.C or 1.0, options.kernel, options.gamma)
+    return usvor, usvor._fit(X, classes, delta=delta)

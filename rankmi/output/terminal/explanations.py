@@ -1,0 +1,126 @@
+"""An explanation on a terminal."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from rankmi.output.terminal.selection import Lines, figures, note, table_of
+from rankmi.ranking.explanations.explanation import Explanation, Place
+from rankmi.ranking.scoring.indicator import Indicator, title_of
+from rankmi.text import as_written, fitted, in_full
+
+_ARROWS = {1: "↑", -1: "↓"}
+_OUT_OF_REACH = "out of reach"
+_NOT_ALONE = "not alone"
+
+
+def explanation_view(explanation: Explanation, width: int) -> Lines:
+    table = explanation.attributes
+    versus = explanation.versus
+    yield note(_standing(explanation.place), "bold")
+    if versus:
+        yield note(_standing(versus), "")
+        table = table.sort_values("difference", ascending=False)
+    indicators = [explanation.indicators[name] for name in table["name"]]
+    denominators = [explanation.denominators.get(name) for name in table["name"]]
+
+    def values(column: str, which: int) -> list[str]:
+        pairs = zip(table[column], denominators, strict=True)
+        return [_value(cell, None if by is None else by[which]) for cell, by in pairs]
+
+    columns: dict[str, list[Any]] = {
+        "attribute": [_heading(indicator) for indicator in indicators],
+        "value": values("value", 0),
+    }
+    if versus:
+        columns["theirs" if explanation.places is None else "then"] = values("versus_value", 1)
+        columns["difference"] = _differences(table, explanation)
+    else:
+        columns["standing"] = figures(table["standing"], ".2f")
+        columns["weight"] = figures(table["weight"], ".1%")
+        columns["part"] = figures(table["contribution"], ".4f")
+    can_rise = explanation.rank is not None and explanation.rank > 1
+    if can_rise:
+        columns["to gain"] = [_goal(line, explanation) for line in table.to_dict("records")]
+    yield table_of(columns, width, "attribute", [""] * len(table))
+
+    yield note("↑ a higher value lifts a row; ↓ a lower one does.")
+    yield from _on_ratios(indicators, denominators)
+    if versus and (is_gap := _is_gap(table, explanation)).any():
+        due = table["difference"][is_gap].sum()
+        yield note(f"gap: one of the two has no value. Gaps make {due:+.4f} of the difference.", "")
+    if can_rise:
+        yield note(_on_goals(columns["to gain"], any(denominators)))
+    if explanation.groups:
+        titles = [title_of(explanation.group_nodes[name]) for name in explanation.groups]
+        scores = zip(titles, figures(explanation.groups.values(), ".3f"), strict=True)
+        yield note(f"Group scores: {', '.join(f'{name} {score}' for name, score in scores)}", "")
+    yield from (note(line, "") for line in explanation.footnotes())
+
+
+def _standing(place: Place) -> str:
+    period = "" if place.period is None else f" in {place.period}"
+    if place.rank is None:
+        return f"{place.name} has too few values for a rank{period}"
+    return f"{place.name} has rank {place.rank:,}{period}, with a score of {place.score:.4f}"
+
+
+def _heading(indicator: Indicator) -> str:
+    heading = title_of(indicator)
+    if indicator.unit:
+        heading += f" ({indicator.unit})"
+    if indicator.per is not None and not indicator.has_unit_of_ratio:
+        heading += f" per {indicator.per}"
+    return f"{heading} {_ARROWS[indicator.direction]}"
+
+
+def _value(cell: Any, denominator: float | None) -> str:
+    """The one that was scored, and for a ratio also the cell."""
+    if denominator is None or not isinstance(cell, float):
+        return as_written(cell)
+    return "-" if math.isnan(cell) else f"{as_written(cell / denominator, 4)} ({as_written(cell)})"
+
+
+def _on_ratios(indicators: list[Indicator], denominators: list[list[float] | None]) -> Lines:
+    pairs = zip(indicators, denominators, strict=True)
+    by_name = {indicator.per: values for indicator, values in pairs if values}
+    if by_name:
+        each = [f"{name} {' and '.join(map(as_written, by))}" for name, by in by_name.items()]
+        yield note(f"In brackets is the cell. Divided by: {'; '.join(each)}", "")
+
+
+def _is_gap(table: pd.DataFrame, explanation: Explanation) -> pd.Series:
+    def lacks(column: str, which: int) -> pd.Series:
+        by = explanation.denominators
+        lacks_denominator = [name in by and pd.isna(by[name][which]) for name in table["name"]]
+        return table[column].isna() | pd.Series(lacks_denominator, table.index, dtype=bool)
+
+    return (lacks("value", 0) != lacks("versus_value", 1)) & table["difference"].notna()
+
+
+def _differences(table: pd.DataFrame, explanation: Explanation) -> list[str]:
+    pairs = zip(figures(table["difference"], "+.4f"), _is_gap(table, explanation), strict=True)
+    return [f"gap {text}" if is_gap else text for text, is_gap in pairs]
+
+
+def _goal(line: dict[Any, Any], explanation: Explanation) -> str:
+    goal = line["to_gain_a_place"]
+    if line["out_of_reach"]:
+        return _OUT_OF_REACH
+    if pd.isna(goal):
+        lacks_ratio = line["per"] is not None and pd.isna(line["ratio"])
+        return "-" if pd.isna(line["value"]) or lacks_ratio else _NOT_ALONE
+    if not isinstance(goal, float) or not isinstance(line["value"], float):
+        return fitted(goal, 24)
+    return in_full(explanation.rounded_goals[line["name"]])
+
+
+def _on_goals(goals: list[str], has_ratios: bool) -> str:
+    said = "to gain: the value at which this attribute alone would gain a place, at these weights"
+    said += ", in the cell's own units." if has_ratios else "."
+    if _OUT_OF_REACH in goals:
+        said += f" {_OUT_OF_REACH}: beyond every row's."
+    if _NOT_ALONE in goals:
+        said += f" {_NOT_ALONE}: no value would."
+    return said

@@ -1,0 +1,123 @@
+"""An attribute's standings if one cell changed, and the scale were learnt anew with it.
+
+It is `scales.learn_scale` in closed form, so that hundreds of values can be tried at once.
+`tries` is a column of ratios for that cell, and each gives one line of the result.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rankmi.arrays import Array
+from rankmi.once import once
+from rankmi.ranking.scoring.composite import Composite
+from rankmi.ranking.scoring.indicator import Indicator
+from rankmi.ranking.scoring.scales import LARGEST
+
+
+@dataclass(frozen=True)
+class EditedColumn:
+    composite: Composite
+    place: int
+    row: int
+
+    @property
+    def indicator(self) -> Indicator:
+        return self.composite.formula.indicators[self.place]
+
+    def can_take(self, tries: Array) -> Array:
+        treated = self.indicator.treated(tries)
+        is_linear = self.indicator.kind != "percentile"
+        return np.abs(treated) <= LARGEST if is_linear else np.isfinite(treated)
+
+    def standings(self, tries: Array, others: Array) -> Array:
+        """The row's own, and then those of the other rows, with their gaps filled."""
+        own = self._scaled(tries, tries)
+        theirs = np.broadcast_to(self._of_others(others, tries), (len(tries), len(others)))
+        if self.indicator.fill is not None:
+            theirs = np.where(np.isnan(self._ratios[others]), self._fill(tries), theirs)
+        return np.asarray(self.indicator.turned(np.hstack([own, theirs])))
+
+    @once
+    def _ratios(self) -> Array:
+        return self.composite.ratios(self.place)
+
+    @once
+    def _rest(self) -> Array:
+        """The other rows' ratios, rising."""
+        others = np.delete(self._ratios, self.row)
+        return np.sort(others[~np.isnan(others)])
+
+    @once
+    def _treated_rest(self) -> Array:
+        return self.indicator.treated(self._rest)
+
+    @once
+    def _moments(self) -> tuple[float, float]:
+        """Of the rest: the mean, and the sum of squares about it."""
+        rest = self._treated_rest
+        return (float(rest.mean()), float(rest.var()) * len(rest)) if len(rest) else (0.0, 0.0)
+
+    def _of_others(self, others: Array, tries: Array) -> Array:
+        indicator = self.indicator
+        if indicator.kind != "percentile" or self.composite.is_frozen:
+            return self._scaled(self._ratios[others], tries)
+        # A percentile moves only if the cell passes its row, which spares a search for each.
+        theirs = indicator.treated(self._ratios[others])
+        before = np.sign(theirs - indicator.treated(self._ratios[self.row]))
+        after = np.sign(theirs - indicator.treated(tries))
+        now = indicator.turned(self.composite.standings[self.place, others])
+        return np.asarray(now + (after - before) / (2 * len(self._rest) + 2))
+
+    def _scaled(self, ratios: Array, tries: Array) -> Array:
+        indicator = self.indicator
+        if self.composite.is_frozen or indicator.kind == "none":
+            return indicator.scaled(ratios)
+        if indicator.kind == "minmax":
+            return self._between_ends(ratios, tries)
+        values = indicator.treated(ratios)
+        cells = indicator.treated(tries)
+        count = len(self._rest) + 1
+        if indicator.kind == "zscore":
+            mean, squares = self._moments
+            variance = (squares + (cells - mean) ** 2 * (count - 1) / count) / (count - 1)
+            return np.asarray((values - mean - (cells - mean) / count) / np.sqrt(variance))
+        below = np.searchsorted(self._treated_rest, values, "left")
+        at_most = np.searchsorted(self._treated_rest, values, "right")
+        return np.asarray((below + at_most + 1 + np.sign(values - cells)) / (2 * count))
+
+    def _between_ends(self, ratios: Array, tries: Array) -> Array:
+        indicator = self.indicator
+        percentiles = indicator.goalpost_percentiles if indicator.goalposts else (0, 100)
+        low, high = (
+            fixed if percentile is None else self._quantile(percentile / 100, tries)
+            for fixed, percentile in zip(indicator.goalposts or (0, 0), percentiles, strict=True)
+        )
+        values = indicator.transformed(np.clip(ratios, low, high))
+        low, high = indicator.transformed(low), indicator.transformed(high)
+        return np.asarray((values - low) / (high - low))
+
+    def _fill(self, tries: Array) -> Any:
+        if self.composite.is_frozen:
+            return self.indicator.fill
+        last = len(self._rest)
+        if self.composite.formula.rules.fill == "worst":
+            return self._scaled(
+                self._nth(0 if self.indicator.direction > 0 else last, tries), tries
+            )
+        low, high = (self._scaled(self._nth(n, tries), tries) for n in (last // 2, -(-last // 2)))
+        return (low + high) / 2
+
+    def _quantile(self, share: float, tries: Array) -> Array:
+        position = share * len(self._rest)
+        low = self._nth(math.floor(position), tries)
+        high = self._nth(math.ceil(position), tries)
+        return low + (high - low) * (position % 1)
+
+    def _nth(self, position: int, tries: Array) -> Array:
+        """From 0, among the column's ratios with the tried one."""
+        lowest = self._rest[position - 1] if position else -np.inf
+        highest = self._rest[position] if position < len(self._rest) else np.inf
+        return tries.clip(lowest, highest)

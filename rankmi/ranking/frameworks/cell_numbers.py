@@ -1,0 +1,60 @@
+"""The numbers in a framework's cells, read as those of the data are."""
+
+import math
+from dataclasses import dataclass
+
+from rankmi.heuristics import cells
+from rankmi.io.numbers import TypedColumn
+from rankmi.names import quoted
+from rankmi.ranking.frameworks.sheet import Line
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What the cells of a column say on how to read those that have two readings, as 1,000 has."""
+
+    sep: str
+    proven_mark: str | None
+    has_hundreds: bool
+
+    @classmethod
+    def of(cls, column: list[str], sep: str) -> "Figures":
+        readings = [_readings(cell) for cell in set(column)]
+        marks = {mark for each in readings if len(each) == 1 for mark in each}
+        plain = [max(each.values()) for each in readings if len(set(each.values())) == 1]
+        return cls(sep, marks.pop() if len(marks) == 1 else None, max(plain, default=0) >= 100)
+
+    def read(self, line: Line, field: str, may_be_large: bool) -> float:
+        """NaN for a cell that is no number."""
+        cell = line.get(field)
+        readings = _readings(cell)
+        if len(set(readings.values())) < 2:
+            return max(readings.values(), default=math.nan)
+        written = "," if "," in cell else "."
+        mark = self.proven_mark or ("." if self.sep == "," else written)
+        if mark == written:
+            is_doubtful = self.has_hundreds and (mark == "," or self.sep != ",")
+        else:
+            is_doubtful = not (self.proven_mark or self.has_hundreds or may_be_large)
+        if is_doubtful:
+            fraction, thousands = sorted(readings.values())
+            raise line.fault(
+                f"{quoted(cell)} may be {fraction:g} or {thousands:.0f}. Write it with no "
+                "thousands separator, or with a fourth decimal."
+            )
+        return readings[mark]
+
+
+def unit_of(cell: str) -> str:
+    number = cells.number(cells.shape_of(cell))
+    return number.unit if number else ""
+
+
+def _readings(cell: str) -> dict[str, float]:
+    """By the decimal marks under which the cell is a number."""
+    if cell.isascii() and cell.isdigit() and len(cell) < 16:
+        return dict.fromkeys(".,", float(cell))
+    typed = TypedColumn(cell)
+    if not typed.is_number[0]:
+        return {}
+    return {mark: float(typed.values(mark)[0]) for mark in typed.marks}

@@ -1,0 +1,1 @@
+"""Groups of features that measure the same thing."""

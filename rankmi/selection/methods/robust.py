@@ -1,0 +1,121 @@
+"""The robust score: the paper's plain average, over pairs that are corrected.
+
+With a the agreement of a pair, r its coverage, and c how far it is a pair of copies:
+
+    score(i) = sum of a r (1 - c)  /  sum of (1 - c),  over the other attributes
+"""
+
+import numpy as np
+
+from rankmi.arrays import Array
+from rankmi.core.agreement import COPY_AGREEMENT, Agreements
+from rankmi.core.correlation import spearman
+from rankmi.core.engine.pairs import agreement_tile
+from rankmi.core.engine.tiles import spans, sums_over_others
+from rankmi.core.kernels.columns import Columns
+from rankmi.core.percentiles import percentiles
+from rankmi.core.ranked_data import Scoring
+from rankmi.core.significance import CHANCE_LEVEL, chance_of
+from rankmi.core.ties import best_first
+
+MOST_HELD = 1_000  # attributes whose matrix is kept for what comes after the scores: 8 MB
+# The agreements between which two attributes turn into copies.
+_VOTING_COPIES = (0.80, 0.95)
+_WEIGHING_COPIES = (0.92, 0.99)  # only near-duplicates share a weight in a ranking
+_NEGLIGIBLE = 1e-9
+_MOST_TRIED = 20
+_BLOCK_PAIRS = 100_000
+
+
+def robust_scoring(agreements: Agreements) -> Scoring:
+    problem = agreements.problem
+    if problem.columns.width <= MOST_HELD:
+        agreements.matrix()
+    votes, voters, all_votes, copies = _sums(agreements)
+    scores = _averages(votes, voters)
+    twins = problem.twin_counts - 1
+    has_copy = copies + twins > 0
+    if has_copy.any() and not _others_agree(agreements, scores):
+        scores = (all_votes + twins) / (problem.columns.width - 1)
+        return Scoring(scores, may_have_copy=has_copy, copies_vote=True)
+    return Scoring(scores, may_have_copy=has_copy)
+
+
+def second_pass(agreements: Agreements, scores: Array) -> Array:
+    """The same average, with each other attribute also weighted by its score."""
+    votes, voters, _, _ = _sums_of_matrix(agreements, scores)
+    return _averages(votes, voters)
+
+
+def robust_terms(left: Columns, right: Columns, diagonal: bool, min_overlap: int) -> Array:
+    return _terms(*agreement_tile(left, right, diagonal, min_overlap))
+
+
+def _terms(signed: Array, coverage: Array) -> Array:
+    """What each pair adds above the bar and below it; its vote in full; and if it is a copy."""
+    agreement = np.abs(signed, dtype=float)
+    vote = agreement * coverage
+    weight = 1 - _likeness(agreement, _VOTING_COPIES)
+    return np.array([vote * weight, weight, vote, agreement > COPY_AGREEMENT])
+
+
+def _likeness(agreement: Array, ramp: tuple[float, float]) -> Array:
+    start, end = ramp
+    return ((agreement - start) / (end - start)).clip(0, 1)
+
+
+def _averages(votes: Array, voters: Array) -> Array:
+    has_voters = voters > _NEGLIGIBLE
+    means = np.divide(votes, voters, out=np.zeros(len(votes)), where=has_voters)
+    return np.where(has_voters, means, means.max())  # a copy of all the others is central
+
+
+def _sums(agreements: Agreements) -> Array:
+    """Of the terms, for each attribute, with exact copies taken once."""
+    problem = agreements.problem
+    if agreements.is_held:
+        return _sums_of_matrix(agreements, np.ones(problem.columns.width))
+    distinct = problem.distinct
+    sums = sums_over_others(distinct.columns, robust_terms, problem.runner, problem.min_overlap)
+    return sums[:, problem.place_among_distinct]
+
+
+def _sums_of_matrix(agreements: Agreements, weights: Array) -> Array:
+    problem = agreements.problem
+    width = problem.columns.width
+    sums = np.empty((4, width))
+    for part in spans(width, max(_BLOCK_PAIRS // width, 1)):
+        counts = problem.is_original & (problem.twins != problem.twins[part, None])
+        sums[:, part] = (_terms(*agreements.matrix()[:, part]) * (counts * weights)).sum(axis=2)
+    return sums[:, problem.twins]
+
+
+def _others_agree(agreements: Agreements, scores: Array) -> bool:
+    """Whether two that are no copies pass Spearman's test, corrected for all the pairs."""
+    problem = agreements.problem
+    distinct = int(problem.is_original.sum())
+    pairs = distinct * (distinct - 1) // 2
+    best = best_first(scores)
+    for column in best[problem.is_original[best]][:_MOST_TRIED].tolist():
+        signed, coverage = agreements.of(column)
+        votes = np.abs(signed) * coverage * ~agreements.copies_of(column)
+        if not votes.any():
+            continue
+        own = percentiles(problem.columns, column)
+        partners = percentiles(problem.columns, int(votes.argmax()))
+        shared = np.count_nonzero(~np.isnan(own + partners))
+        if chance_of(spearman(own, partners), int(shared)) * pairs < CHANCE_LEVEL:
+            return True
+    return False
+
+
+def sharers_among(agreements: Agreements, members: list[int]) -> Array:
+    """For each member, how many of them share its weight: itself, and its near-duplicates."""
+    twins = agreements.problem.twins[members]
+    twin_counts = np.bincount(twins)[twins]
+    sharers = np.ones(len(members))
+    for place, column in enumerate(members):
+        agreement = np.abs(agreements.of(column)[0][members], dtype=float)
+        likeness = _likeness(agreement, _WEIGHING_COPIES) * (twins != twins[place])
+        sharers[place] += (likeness / twin_counts).sum()  # a set of twins is one sharer
+    return sharers * twin_counts

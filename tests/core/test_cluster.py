@@ -1,0 +1,131 @@
+import importlib.metadata
+import socket
+import time
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+from quick import made_up
+
+import rankmi
+from rankmi.core.engine.progress import reporting_to
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as connection:
+        yield connection
+
+
+@pytest.fixture(scope="module")
+def table():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(1500, 90)) + 0.2 * random.normal(size=(1500, 1))
+    values[:, :5], values[:40, 5] = values[:, :5].round(), np.nan
+    return values
+
+
+def test_the_matrix_is_identical(client, table):
+    assert rankmi.rmi_matrix(table, client=client).equals(rankmi.rmi_matrix(table))
+    assert client.status == "running"
+
+
+@pytest.mark.parametrize(
+    ("method", "target"),
+    [("mean", None), ("robust", None), ("mrmr", None), ("cover", None), ("mrmr", 7)],
+)
+def test_selections_are_identical(client, table, method, target):
+    local, remote = (
+        rankmi.select(table, "auto", method, target, stability=3, client=c) for c in (None, client)
+    )
+    assert remote.to_dict() == local.to_dict()
+
+
+@pytest.mark.parametrize("method", ["mean", "robust"])
+def test_quick_selections_are_identical(client, method):
+    wide = made_up("eight factors", 0, 60, 1_500)
+    local, remote = (rankmi.select(wide, 3, method, quick=True, client=c) for c in (None, client))
+    assert remote.to_dict() == local.to_dict() and local.estimated.any()
+
+
+def test_the_scheduler_option(client, document, samples):
+    command = ("rank", samples / "countries.csv", "--intervals", 3)
+    assert document(*command, "--scheduler", client.scheduler.address) == document(*command)
+
+
+def test_a_worker_killed_mid_run(client):
+    wide, killed = np.random.default_rng(1).normal(size=(1000, 500)), []
+
+    def kill_one(_, done, total):
+        if done == 2 and not killed:
+            killed.append(total)
+            next(iter(client.cluster.workers.values())).process.process.kill()
+
+    with reporting_to(kill_one):
+        remote = rankmi.rmi_matrix(wide, client=client)
+    assert killed[0] > 24 and remote.equals(rankmi.rmi_matrix(wide))
+    client.wait_for_workers(2, timeout=60)
+
+
+def test_an_interrupt_cancels_the_remote_work(client):
+    def interrupt(_, done, __):
+        if done:
+            raise KeyboardInterrupt
+
+    def tiles_left():
+        return [key for key in client.cluster.scheduler.tasks.copy() if "rankmi-" in str(key)]
+
+    with pytest.raises(KeyboardInterrupt) as held, reporting_to(interrupt):
+        rankmi.rmi_matrix(np.random.default_rng(0).normal(size=(1000, 900)), client=client)
+    for _ in range(200):
+        time.sleep(0.1 * bool(tiles_left()))
+    assert held.value and tiles_left() == []  # though the traceback still holds the frames
+
+
+def test_workers_with_another_version(client, table, monkeypatch):
+    monkeypatch.setattr("rankmi.core.engine.cluster.__version__", "0.0.0")
+    with pytest.raises(
+        rankmi.InputError, match=f"has rankmi {importlib.metadata.version('rankmi')}"
+    ):
+        rankmi.select(table, client=client)
+
+
+def test_an_unreachable_scheduler(run, samples):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        result = run("select", samples / "countries.csv", "--scheduler", address, status=1)
+    assert "Cannot reach" in result.stderr
+
+
+def test_an_adaptive_cluster_that_starts_empty(related):
+    with LocalCluster(
+        host="127.0.0.1",
+        n_workers=0,
+        processes=False,
+        protocol="tcp://",
+        dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        with pytest.raises(rankmi.InputError, match=r"Client\(cluster\)"):
+            rankmi.select(related, client=cluster)
+        cluster.adapt(maximum=1, interval="100ms")
+        with Client(cluster, set_as_default=False) as own:
+            assert rankmi.select(related, client=own).to_dict() == rankmi.select(related).to_dict()
+
+
+def test_the_loss_of_all_workers(monkeypatch):
+    monkeypatch.setattr("rankmi.core.engine.cluster._WORKER_SECONDS", 2)
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(host="127.0.0.1", processes=False, protocol="tcp://", **options) as cluster,
+        Client(cluster, set_as_default=False) as own,
+        pytest.raises(rankmi.InputError, match="lost all"),
+        reporting_to(lambda *_: cluster.scale(0)),
+    ):
+        rankmi.rmi_matrix(np.random.default_rng(0).normal(size=(1000, 1500)), client=own)
+
+
+def test_tls_without_certificates(run, samples):
+    result = run("select", samples / "countries.csv", "--scheduler", "tls://127.0.0.1:1", status=1)
+    assert "certificates" in result.stderr

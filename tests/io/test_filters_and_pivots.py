@@ -1,0 +1,113 @@
+"""Keeping some rows, and turning a long table into a wide one."""
+
+import pytest
+from small_tables import FIRMS, FIRMS_CSV
+
+import rankmi
+from rankmi import spelling
+from rankmi.io import reshape
+
+BY_COUNTRY = "country,indicator,value\n" + "".join(
+    f"c{row},i{column},{row * column % 7}\n" for row in range(6) for column in range(4)
+)
+
+
+def test_a_column_whose_name_ends_in_a_sign(noted, write, document):
+    text = "n,age<,age,y\na,1,9,4\nb,2,1,5\nc,2,7,9\nd,3,2,1\n"
+    assert noted(text, where={"age<=": 2})[0]["n"].tolist() == ["b", "d"]
+    ranking = document("rank", write(text), "--where", "age<=2", "--higher-is-better=*")["ranking"]
+    assert {row["id"] for row in ranking} == {"b", "c"}
+
+
+def test_a_slice_need_not_hold_the_first_place(write, related, document):
+    path = write(related.assign(rank=related["a"].rank()).to_csv(index=False))
+    assert document("select", path, "--where", "rank>9")["orientation"]["reason"] == "rank"
+
+
+@pytest.mark.parametrize("header", ["country,indicator,value", "country,topic,amount"])
+def test_what_looks_like_a_long_table(write, header):
+    with pytest.raises(rankmi.InputError) as caught:
+        rankmi.select(write(BY_COUNTRY.replace("country,indicator,value", header)))
+    pivot, values = header.split(",")[1:]
+    assert f"pivot='{pivot}', values='{values}', id='country'" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("lines", "repeats", "few", "many", "is_refused"),
+    [
+        (150, 1, 10_000, 10**6, True),
+        (150, 1, 30_000, 10**6, False),
+        (90, 1, 1_000, 1_000, False),
+        (900, 3, 10_000, 10**6, False),
+        (900, 3, 10_000, 200_000, True),
+    ],
+)
+def test_a_hollow_pivot_is_refused_only_if_large(
+    noted, monkeypatch, lines, repeats, few, many, is_refused
+):
+    monkeypatch.setattr(reshape, "_FEW_CELLS", few)
+    monkeypatch.setattr(reshape, "_MANY_CELLS", many)
+    text = "row,key,value\n" + "".join(f"r{n},k{n // repeats},{n}\n" for n in range(lines))
+    if is_refused:
+        with pytest.raises(rankmi.InputError, match=f"{lines // repeats} columns by {lines} rows"):
+            noted(text, pivot="key", values="value")
+    else:
+        assert noted(text, pivot="key", values="value")[0].shape == (lines, lines // repeats + 1)
+
+
+def test_reshaping_keeps_numbers_exact(noted):
+    large = 2**60 + 1
+    table = noted(f"k,u,v\na,{large},2\nb,3,4\n", transpose=True)[0]
+    assert table["a"].tolist() == [large, 2]
+    table = noted(
+        "k;u;v\na;1,234;5 kg\nb;2,5;7 kg\nc;0,5;8\nd;1,5;9\n", transpose=True, na_values=["5 kg"]
+    )[0]
+    assert table["a"][0] == 1.234
+
+
+def test_two_lines_for_a_cell_are_named_with_what_parts_them(noted):
+    lines = "a,x,all,1\nb,x,all,2\nb,y,all,3\nb,y,men,4\n"
+    with pytest.raises(rankmi.InputError) as caught:
+        noted("row,key,who,value\n" + lines, pivot="key", values="value")
+    assert str(caught.value).startswith(
+        "Lines 4 and 5 both give 'b' and 'y'. They differ in 'who'."
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "kept"),
+    [
+        (["--where", "cost<10,000"], "AB"),
+        (["--where", "cost <= 10k"], "ABC"),
+        (["--where", "cost>900", "--where", "cost>=10000", "--where", "a<12"], "CFG"),
+        (["--where-not", "cost<1000", "--where-not", "a>=12"], "BCEFG"),
+        (["--where", "x>=1"], "BDF"),
+    ],
+)
+def test_comparisons(write, document, flags, kept):
+    cost = ["$900", "$9,999.50", "$10,000", "$12,000", "n/a", "$20,000", "$30,000"]
+    path = write(FIRMS.assign(**{"cost": cost, "x>": [0, 1] * 3 + [2]}).to_csv(index=False))
+    result = document("rank", path, "--columns=[ab]", "--higher-is-better=*", *flags)
+    assert "".join(sorted(row["id"] for row in result["ranking"])) == kept
+
+
+def test_comparisons_in_python_and_in_messages(write, document):
+    path = write(FIRMS_CSV)
+    assert rankmi.read_table(path, where={"a <=": 4})["firm"].tolist() == list("ACF")
+    assert document("select", path, "--where", "a<=4")["provenance"]["options"]["where"] == {
+        "a <=": ["4"]
+    }
+    assert spelling.shell_words("where", {"a <": [4]}) == ["--where", "a<4"]
+    for where, words in (
+        ({"firm <": 3}, "no column of numbers"),
+        ({"a <": "few"}, "needs a number"),
+        ({"a >": 99}, "No row is left"),
+    ):
+        with pytest.raises(rankmi.InputError, match=words):
+            rankmi.read_table(path, where=where)
+
+
+def test_a_pivot_on_values_that_never_repeat(write):
+    lines = "".join(f"p{n},k{n},{n}\n" for n in range(10_000))
+    with pytest.raises(rankmi.InputError, match="pivot on 'key' would make 10,000 columns"):
+        rankmi.read_table(write("place,key,value\n" + lines), pivot="key", values="value")

@@ -1,0 +1,326 @@
+import bz2
+import datetime
+import gzip
+import io
+import lzma
+import warnings
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import rankmi
+from rankmi.io import limits
+
+BODY = "Ash,4,2.5\nElm,1,7.25\nFir,9,1.5\nOak,3,3.5\nYew,6,0.5\n"
+CLEAN = "tree,age,girth\n" + BODY
+
+
+@pytest.fixture
+def read(write):
+    return lambda content, **options: rankmi.read_table(write(content), **options)
+
+
+@pytest.fixture
+def column(read):
+    """Reads cells as one column of a semicolon-separated file."""
+
+    def values(cells, **options):
+        rows = "".join(f"r{i};{cell};{i * 7 % 5}\n" for i, cell in enumerate(cells))
+        return [None if pd.isna(v) else v for v in read("id;x;y\n" + rows, **options)["x"]]
+
+    return values
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Trees\n\n" + CLEAN,
+        "Trees of the park, by age\n" + CLEAN,
+        "Trees,,\nYear,2021,\n,,\n" + CLEAN,
+        "# exported\n# rows: 5\n" + CLEAN,
+        "Rows,5\n\n" + CLEAN,
+        "# a comment, and more\n" * 500 + CLEAN.replace(",", "\t"),
+        ",Size,\n" + CLEAN,
+        "tree,age,girth\n,years,m\n" + BODY,
+        "tree,age,girth\n-,-,-\n" + BODY,
+        "tree,age,girth\n,2020,2021\n" + BODY,
+        CLEAN + "\nSource: park office, 2020\n",
+        CLEAN + "Note: a, b, c, d, e\n",
+        CLEAN + ",,\n1 estimated,,\n",
+        CLEAN + "TOTAL,23,15.25\nAverage,4.6,3.05\n",
+        CLEAN + ",23,15.25\n",
+        "tree,age,girth\nTotal,23,15.25\n" + BODY,
+        CLEAN.replace("Fir", "tree,age,girth\nFir"),
+        CLEAN.replace("Fir", "NORTH SIDE,,\nFir"),
+        CLEAN.replace("\n", ",\n"),
+        "tree,age,girth\n" + BODY.replace("\n", ",\n"),
+        "".join(f"{i - 1 if i else ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),
+    ],
+)
+def test_what_is_dropped_is_noted(read, content):
+    with pytest.warns(rankmi.DataWarning, match="[Dd]ropped"):
+        pd.testing.assert_frame_equal(read(content), read(CLEAN), check_dtype=False)
+
+
+def zipped(content):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("trees.csv", content)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        CLEAN.replace(",", ", "),
+        CLEAN.replace("\n", "\r\r\n"),
+        CLEAN.rstrip(),
+        CLEAN + "\n\n",
+        *(pack(CLEAN.encode()) for pack in (gzip.compress, bz2.compress, lzma.compress, zipped)),
+    ],
+    ids=range(9),
+)
+def test_forms_that_lose_nothing_draw_no_note(read, content):
+    with warnings.catch_warnings(action="error"):
+        pd.testing.assert_frame_equal(read(content), read(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("tree,2019,2020", ["tree", "2019", "2020"]),
+        ("tree,100m,1st try", ["tree", "100m", "1st try"]),
+        ("tree,x,y", ["tree", "x", "y"]),
+        ("tree,NA,None", ["tree", "NA", "None"]),
+        ("tree,size,\n,2019,2020", ["tree", "size 2019", "size 2020"]),
+        (",size,size\ntree,old,new", ["tree", "old", "new"]),
+        ('tree,"age\nin years",age', ["tree", "age in years", "age"]),
+        (",age,age", ["column 1", "age", "age (2)"]),
+    ],
+)
+def test_names(read, header, names):
+    table = read(f"{header}\n{BODY}")
+    assert (list(table.columns), len(table)) == (names, 5)
+
+
+def test_a_file_without_names_needs_an_option(read):
+    with pytest.raises(rankmi.InputError, match="no_header=True.*header_row=1"):
+        read(BODY)
+    assert read(BODY, no_header=True).shape == (5, 3)
+    assert list(read("title\n" + BODY, header_row=2).columns) == ["Ash", "4", "2.5"]
+
+
+def test_rows_that_only_look_odd_are_kept(read):
+    table = read(
+        CLEAN.replace("Fir,9,1.5", "Total SA,9,1.5\nAlder,,\nNote: x,1,") + "Max,2,2\nZelkova,,\n"
+    )
+    assert len(table) == 9
+
+
+def test_letters_are_not_yes_and_no_among_other_text(read):
+    assert read("n,y\nx,1\ny,\nz,3\n")["n"].tolist() == ["x", "y", "z"]
+
+
+def test_a_dirty_first_row_is_no_header(read):
+    with pytest.raises(rankmi.InputError, match="line 2.*unknown"):
+        read("tree,age,girth,crown\nBox,unknown,unknown,3\n" + BODY.replace("\n", ",1\n") * 4)
+
+
+def test_columns_aligned_with_spaces(read):
+    assert read(CLEAN.replace(",", "   ").replace("\n", " \n "), sep=" ").equals(read(CLEAN))
+
+
+def test_row_names_as_r_writes_them(read):
+    table = read("age\tgirth\n" + BODY.replace(",", "\t"))
+    assert table["age"].tolist() == [4, 1, 9, 3, 6]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1.234,5", "12", "-3,25"], [1234.5, 12, -3.25]),
+        (["1,23,456", "12", "1,234,567"], [123456, 12, 1234567]),
+        (["0,123", "1,500", "2"], [0.123, 1.5, 2]),
+        (["=39", "1st", "22nd", "4"], [39, 1, 22, 4]),
+        (["8★", "\u3000", "7★"], [8, None, 7]),
+        (["1 star", "2 Stars", "3 stars"], [1, 2, 3]),
+        (["YES", "no", "True", "n/a"], [1, 0, 1, None]),
+        (["1e3", "-inf", "2.5E-1", ".5"], [1000, -np.inf, 0.25, 0.5]),
+        (["$(5.5)", "($1,200.00)", "7"], [-5.5, -1200, 7]),
+        (["9007199254740993", "", "9007199254740992"], [2**53 + 1, None, 2**53]),
+        (["1" + "0" * 25, "1" + "0" * 24 + "1", "3"], [10**25, 10**25 + 1, 3]),
+        (["5 kg", "700 g", "3 kg", "9 g"], ["5 kg", "700 g", "3 kg", "9 g"]),
+        (["201-225", "7", "301-350"], ["201-225", "7", "301-350"]),
+        (["NA", "ZA", "NO"], ["NA", "ZA", "NO"]),
+    ],
+)
+def test_numbers_as_typed(column, cells, expected):
+    assert column(cells) == expected
+
+
+def test_floats_parse_exactly(column):
+    values = np.random.default_rng(0).normal(size=2000).tolist()
+    assert column(map(repr, values)) == values
+    assert column(f"{value!r}%" for value in values) == values
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_two_readings_that_order_differently_need_the_decimal_option(column, mark):
+    cells = [f"1{mark}234", "987", f"12{mark}500"]
+    with pytest.raises(rankmi.InputError, match="decimal="):
+        column(cells)
+    assert column(cells, decimal=mark) == [1.234, 987, 12.5]
+    assert column(cells, decimal=".,".replace(mark, "")) == [1234, 987, 12500]
+
+
+def test_another_column_settles_the_decimal_mark(read):
+    assert read("a;b\n1.234;0,5\n987;1,5\n")["a"].tolist() == [1234, 987]
+
+
+@pytest.mark.parametrize("late", ["1.234", "n/a", "5%", "about 6", "1,5"])
+def test_a_surprise_far_below_the_sample(column, late):
+    cells = ["7", "12"] * 1000 + [late]
+    if late in ("n/a", "1,5"):
+        assert column(cells)[-2:] == [12, {"n/a": None, "1,5": 1.5}[late]]
+    else:
+        with pytest.raises(rankmi.InputError, match=f"line 2002, column 'x', '{late}'"):
+            column(cells)
+
+
+def test_a_long_cell_far_below_the_sample_is_not_cut(column):
+    assert column(["$7"] * 1000 + ["$123,456,789,012.5"])[-1] == 123_456_789_012.5
+
+
+@pytest.mark.parametrize("cell", ["about 6", "12.5¹", "<0.1", "3*", "5 lb", "1,5"])
+def test_a_stray_cell_is_never_guessed(column, cell):
+    cells = ["1.5", "2.25"] * 10 + [cell]
+    with pytest.raises(rankmi.InputError, match="line 22.*exclude="):
+        column(cells)
+    assert column(cells, na_values=cell)[-2:] == [2.25, None]
+
+
+def test_a_numeric_code_for_missing(column):
+    assert column(["1.5", "-999", "-999.0", "3"], na_values="-999") == [1.5, None, None, 3]
+    assert column(["$1.5", "-999", "-999.0", "$3"], na_values=[-999]) == [1.5, None, None, 3]
+
+
+def test_a_mostly_text_column_is_skipped_with_an_example(write):
+    path = write("n,band,a,b\nu,1,1,2\nv,2-3,2,1\nw,4,3,3\nx,5-9,5,4\n")
+    with pytest.warns(rankmi.DataWarning, match="'band' is skipped.*'2-3'"):
+        assert rankmi.select(path).skipped == {"n": "label", "band": "text"}
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%d-%b-%y", "%Y%m%d",
+     "%Y-%m", "%b %Y", "%Y年%m月%d日", "%Y-%m-%dT%H:%M:%S+01:00", "%a, %d %b %Y %H:%M", "%d %b"],
+)  # fmt: skip
+def test_dates_are_skipped_as_dates(write, related, spelling):
+    related.insert(
+        0, "seen", pd.date_range("2021-01-03", periods=120, freq="11D").strftime(spelling)
+    )
+    assert rankmi.select(write(related.to_csv(index=False))).skipped == {"seen": "date"}
+
+
+def test_a_spreadsheets_day_numbers(write, related):
+    days = np.random.default_rng(0).integers(44_000, 45_000, 120)
+    selection = rankmi.select(write(related.assign(date=days, seen=days).to_csv(index=False)))
+    assert selection.skipped == {"date": "date"}
+
+
+def test_where_comes_before_the_columns_are_judged(read):
+    table = read("year,x\n2014,2-3\n2015,7\n2014,4-5\n2015.0,8\n", where={"YEAR": 2015})
+    assert table["x"].to_dict() == {1: 7, 3: 8}
+    with pytest.raises(rankmi.InputError, match="No row.*'Ash'"):
+        read(CLEAN, where={"tree": "Pine"})
+
+
+def test_order(column):
+    assert column(["LOW", "none", " high", "n/a"], order={"x": ["none", "low", "high"]}) == [
+        "low",
+        "none",
+        "high",
+        None,
+    ]
+    with pytest.raises(rankmi.InputError, match="line 3.*'hgh'"):
+        column(["low", "hgh"], order={"x": ["low", "high"]})
+
+
+def test_an_id_stays_as_typed(read):
+    assert read("zip,a,b\n007,1,2\n010,2,1\n", id="zip")["zip"].tolist() == ["007", "010"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "gbk", "utf-16"])
+def test_encodings_are_named_not_guessed(read, encoding):
+    content = CLEAN.replace("Ash", "Café é").encode(encoding)
+    with pytest.raises(rankmi.InputError, match="encoding=.*cp1252.*gbk.*utf-16"):
+        read(content)
+    assert read(content, encoding=encoding)["tree"][0] == "Café é"
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "no rows"),
+        ("tree,age\n", "no rows"),
+        (CLEAN + "Box,1,2,3\n" + BODY, "Line 7 has 4 cells, but the header has 3"),
+        (CLEAN + "Box,1,2,3", "Line 7 has 4 cells"),
+        ((CLEAN + "Box,1,2,3\n").replace("\n", ",\n"), "Line 7 has [45] cells"),
+        (CLEAN + "Box,1", "cut off"),
+        (CLEAN + '"Box,1,2\n' + BODY, "Line 7 opens a quote"),
+        (CLEAN + '"Box,1,2\n"Bay",1,2\n', "Line 7 opens a quote"),
+        (gzip.compress(CLEAN.encode())[:-9], "cut off"),
+        (b"PK\x03\x04 and no more", "damaged"),
+        (b"PAR1 and no more", "damaged"),
+        (b"\xd0\xcf\x11\xe0 and no more", "damaged"),
+        (b"\x7fELF\x00\x00\x01", "binary"),
+        (CLEAN + "x" * 1_100_000 + ",1,2\n", "1 MB"),
+        (gzip.compress(b"7" * 9_000_000), "1 MB"),
+        ("a," * 200_001 + "\n" + "1," * 200_001, "200,000"),
+    ],
+    ids=range(16),
+)
+def test_refusals(read, content, words):
+    with pytest.raises(rankmi.InputError, match=words):
+        read(content)
+
+
+def test_a_packed_file_counts_unpacked(read, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_CELLS", 5_000)
+    with pytest.raises(rankmi.InputError, match="5,000 cells"):
+        read(gzip.compress((CLEAN + BODY * 400).encode()))
+
+
+def test_a_workbook(tmp_path):
+    book, day = openpyxl.Workbook(), datetime.date(2020, 1, 2)
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Trees")
+    for row in [["Trees"], [], [None, "tree", "age", "girth", "seen", "typed"]]:
+        sheet.append(row)
+    for row in [
+        ["Ash", 4, 1.234, day, "1,5"],
+        ["Elm", "#N/A", 987, day, "2,25"],
+        ["Fir", 2, 0.1 + 0.2, day, "3"],
+    ]:
+        sheet.append([None, *row])
+    book.save(tmp_path / "trees.xlsx")
+    table = rankmi.read_table(tmp_path / "trees.xlsx")
+    assert table["girth"].tolist() == pytest.approx([1.234, 987, 0.3])
+    assert (table["typed"].tolist(), table["age"].count()) == ([1.5, 2.25, 3], 2)
+    assert table.equals(rankmi.read_table(tmp_path / "trees.xlsx", sheet="trees"))
+    with pytest.raises(rankmi.InputError, match="no sheet 'Bushes'.*'Trees'"):
+        rankmi.read_table(tmp_path / "trees.xlsx", sheet="Bushes")
+
+
+def test_parquet(tmp_path, related):
+    table = related.assign(
+        big=pd.array([2**60 + i * 7 % 120 if i else None for i in range(120)], "Int64"),
+        size=pd.cut(related["a"], 3, labels=["small", "mid", "large"]),
+        name=[f"n{i}" for i in range(120)],
+    )
+    table.set_index("name").to_parquet(tmp_path / "t.parquet")
+    assert rankmi.select(tmp_path / "t.parquet").to_frame().equals(rankmi.select(table).to_frame())

@@ -1,0 +1,305 @@
+import numpy as np
+import pandas as pd
+import pytest
+from planted import known_bounds
+from scipy import optimize, special, stats
+from sklearn.metrics import log_loss
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import rankmi
+from rankmi import SVOR, USVOR, CumulativeLink, RankMISelector
+from rankmi.ordinal import rbf
+
+KERNELS = ("linear", "rbf")
+
+
+def graded(seed, rows=40, grades=4, noise=1.0):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, 3))
+    return X, pd.qcut(X @ [1, -1, 0.5] + random.normal(0, noise, rows), grades, labels=False)
+
+
+@parametrize_with_checks(
+    [CumulativeLink(), CumulativeLink("probit", train_cutpoints=False, alpha=1.0)]
+    + [model(kernel=kernel) for model in (SVOR, USVOR) for kernel in KERNELS]
+    + [RankMISelector(), RankMISelector(2, "mrmr", supervised=True)],
+    expected_failed_checks=lambda _: {"check_classifiers_classes": "text grades have no order"},
+)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("link", "figures"),
+    [
+        ("logit", [2.503102, 1.527798, -1.344383, 1.250809, 3.466887, 5.006404, -86.491923]),
+        ("probit", [1.499375, 0.867744, -0.773263, 0.736021, 2.044680, 2.941345, -85.761148]),
+    ],
+)
+def test_wine_ratings_match_r_clm(link, figures):
+    counts = [4, 9, 5, 0, 0, 1, 7, 8, 2, 0, 0, 5, 8, 3, 2, 0, 1, 5, 7, 5]
+    warm, contact, rating = np.indices((2, 2, 5)).reshape(3, -1)
+    model = CumulativeLink(link).fit(np.array([warm, contact]).T, rating, sample_weight=counts)
+    assert [*model.coef_, *model.cutpoints_, model.log_likelihood_] == pytest.approx(
+        figures, abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("link", ["logit", "probit"])
+def test_fixed_cutpoints_and_penalty_match_a_general_optimiser(link):
+    X, y = graded(0)
+    model = CumulativeLink(link, scale=6, train_cutpoints=False, alpha=2).fit(X * 10, y)
+    assert model.cutpoints_.tolist() == [-3, 0, 3]
+
+    def objective(p):
+        loss = rankmi.cumulative_link_loss(X * 10 @ p[:3] + p[3], [-3, 0, 3], y, link=link).loss
+        return len(y) * loss + p[:3] @ p[:3]
+
+    best = optimize.minimize(objective, np.zeros(4)).x
+    assert [*model.coef_, model.intercept_] == pytest.approx(best, abs=1e-4)
+
+
+@pytest.mark.parametrize(("link", "law"), [("logit", special.expit), ("probit", stats.norm.cdf)])
+def test_loss_and_gradients(link, law):
+    scores, cuts, y = np.array([-2.0, 0.3, 1.0, 4.0]), np.array([-1.0, 0.5, 2.0]), [0, 2, 1, 3]
+    loss, gradients, likelihoods = rankmi.cumulative_link_loss(scores, cuts, y, link=link)
+    expected = np.diff(law(cuts - scores[:, None]), prepend=0, append=1)
+    np.testing.assert_allclose(likelihoods, expected, atol=1e-12)
+    assert loss == pytest.approx(-np.log(expected[range(4), y]).mean())
+    numeric = optimize.approx_fprime(
+        np.r_[scores, cuts], lambda p: rankmi.cumulative_link_loss(p[:4], p[4:], y, link=link).loss
+    )
+    assert np.concatenate(gradients) == pytest.approx(numeric, abs=1e-5)
+
+
+def test_the_far_tail_keeps_its_gradient():
+    loss, gradients, _ = rankmi.cumulative_link_loss([1000.0], [-1.0, 1.0], [1])
+    assert (loss, gradients.scores[0]) == pytest.approx((999 - np.log1p(-np.exp(-2)), 1))
+    probit = rankmi.cumulative_link_loss([-100.0], [-1.0, 1.0], [1], link="probit")
+    assert probit.gradients.scores[0] == pytest.approx(-99, rel=1e-3)
+
+
+def dual_optimum(G, y, cost):
+    """SVOR's dual by SciPy's general solver."""
+    rows = np.r_[np.flatnonzero(y > 0), np.flatnonzero(y < y.max())]
+    sign = np.where(np.arange(len(rows)) < (y > 0).sum(), 1, -1)
+    Q = G[np.ix_(rows, rows)] * np.outer(sign, sign)
+    sums = -1.0 * sign * (y[rows] - (sign > 0) <= np.arange(y.max())[:, None])
+    constraints = [
+        optimize.LinearConstraint(sums[-1:], 0, 0),
+        optimize.LinearConstraint(sums[:-1], 0),
+    ]
+    solved = optimize.minimize(
+        lambda a: (a @ Q @ a / 2 - a.sum(), Q @ a - 1),
+        np.zeros(len(rows)),
+        jac=True,
+        method="SLSQP",
+        bounds=[(0, limit) for limit in cost[rows]],
+        constraints=constraints,
+        options={"ftol": 1e-12, "maxiter": 2000},
+    )
+    return -solved.fun
+
+
+@pytest.mark.filterwarnings("ignore:Values in x were outside bounds")  # old SciPy, on its own step
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("seed", range(8))
+def test_svor_reaches_the_optimum(kernel, seed):
+    X, y = graded(seed, noise=(0.3, 5)[seed % 2])
+    weights = np.random.default_rng(seed).uniform(0.5, 2, len(y)) * np.where(
+        y == 1, 0.1 ** (seed % 3), 1
+    )
+    model = SVOR((0.3, 5)[seed // 4], kernel, 0.5, tol=1e-8).fit(X, y, sample_weight=weights)
+    G = X @ X.T if kernel == "linear" else rbf_kernel(X, gamma=0.5)
+    assert model.objective_ == pytest.approx(dual_optimum(G, y, model.C * weights), rel=1e-6)
+    assert (np.diff(model.thresholds_) >= 0).all()
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("C", [0.01, 1, 20])
+def test_two_classes_equal_svc(kernel, C):
+    X, y = graded(1, rows=80, grades=2)
+    ours, theirs = SVOR(C, kernel, tol=1e-8).fit(X, y), SVC(C=C, kernel=kernel, tol=1e-8).fit(X, y)
+    np.testing.assert_allclose(
+        ours.latent_score(X) - ours.thresholds_, theirs.decision_function(X), atol=1e-3
+    )
+
+
+def test_a_small_kernel_cache_changes_nothing(monkeypatch):
+    X, y = graded(0, rows=150)
+    roomy = SVOR(kernel="rbf").fit(X, y)
+    monkeypatch.setattr(rbf, "_CACHE_BYTES", 1)
+    assert np.array_equal(SVOR(kernel="rbf").fit(X, y).dual_coef_, roomy.dual_coef_)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_linear_solver_converges_on_awkward_tables(seed):
+    random = np.random.default_rng(seed)
+    rows, width = random.choice([6, 60, 400]), random.choice([1, 4, 30])
+    X = random.integers(0, 4, (rows, width)) * 10.0 ** random.integers(-2, 4, width)
+    y = np.r_[0, 1, random.integers(0, 4, rows - 2)] if seed % 2 else np.r_[0, 1, X[2:, 0] > 0]
+    assert SVOR(10.0 ** random.integers(-3, 4))._fit(X, y) == []
+
+
+@pytest.mark.parametrize(("delta", "w", "objective"), [(0, 1, 0.5), (0.5, 0.8, 0.32)])
+def test_usvor_worked_case(delta, w, objective):
+    model = USVOR(C=100, delta=delta).fit([[-2], [0], [2]], [0, 1, 2])
+    assert [*model.coef_, *model.thresholds_, model.objective_] == pytest.approx(
+        [w, -1, 1, objective]
+    )
+    assert model.shifts_.ravel() == pytest.approx([-delta, 0, delta], abs=1e-8)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("seed", range(4))
+def test_usvor_descends_within_its_bounds(kernel, seed):
+    X, y = graded(seed, rows=80)
+    delta = np.random.default_rng(seed).uniform(0, 1, len(y))
+    model = USVOR(kernel=kernel, tol=1e-7).fit(X, y, delta=delta)
+    assert (
+        len(model.objectives_) > 2
+        and (np.diff(model.objectives_) <= 1e-5 * model.objectives_[0]).all()
+    )
+    assert (np.linalg.norm(model.shifts_, axis=1) <= delta + 1e-12).all()
+    still = USVOR(kernel=kernel, delta=0).fit(X, y)
+    assert np.array_equal(still.latent_score(X), SVOR(kernel=kernel).fit(X, y).latent_score(X))
+
+
+def test_usvor_invents_nothing_from_a_flat_model():
+    model = USVOR(delta=1).fit(np.tile([[0.0], [1], [2]], (4, 1)), [0] * 9 + [1] * 3)
+    assert not model.shifts_.any()
+
+
+def test_usvor_wins_with_known_bounds():
+    errors = np.zeros(2)
+    for X, y, delta, test, truth in map(known_bounds, range(5)):
+        errors += [
+            np.abs(m.predict(test) - truth).mean()
+            for m in (SVOR().fit(X, y), USVOR().fit(X, y, delta=delta))
+        ]
+    assert errors[1] < 0.85 * errors[0]
+
+
+@pytest.mark.parametrize("model", [CumulativeLink(), SVOR(), USVOR()])
+def test_ordered_text_grades_keep_their_order(model):
+    X, y = graded(0, grades=3)
+    words = pd.Series(pd.Categorical.from_codes(y, ["low", "mid", "high"], ordered=True))
+    assert list(model.fit(X, words).predict(X)) == list(
+        words.cat.categories[model.fit(X, y).predict(X)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "noise", "words"),
+    [
+        (CumulativeLink(), 0, "separate"),
+        (CumulativeLink("probit"), 0, "separate"),
+        (CumulativeLink(max_iter=1), 1, "did not converge"),
+        (SVOR(max_iter=2), 1, "did not converge"),
+        (SVOR(kernel="rbf", max_iter=20), 1, "did not converge"),
+    ],
+)
+def test_troubles_are_warned_of(model, noise, words):
+    with pytest.warns(rankmi.DataWarning, match=words):
+        model.fit(*graded(0, noise=noise))
+
+
+@pytest.mark.parametrize(
+    "model", [USVOR(delta=-1), SVOR(C=0), SVOR(C=1e308), SVOR(gamma="auto"), CumulativeLink("log")]
+)
+def test_bad_settings(model):
+    with pytest.raises(rankmi.InputError):
+        model.fit(*graded(0))
+
+
+def test_the_selector_in_a_search(related):
+    y = pd.qcut(related.pop("d"), 3, labels=False)
+    related["c"] = pd.qcut(related["c"], 4, labels=["low", "mid", "high", "top"])
+    for output in ("default", "pandas"):
+        pipeline = make_pipeline(RankMISelector(method="robust"), CumulativeLink()).set_output(
+            transform=output
+        )
+        search = GridSearchCV(pipeline, {"rankmiselector__k": [3]}, error_score="raise").fit(
+            related, y
+        )
+        assert list(search.best_estimator_[0].get_feature_names_out()) == ["a", "b", "c"]
+
+
+def test_the_selector_uses_y_only_when_asked(related):
+    related.loc[::7, "a"] = np.nan
+    y = related["x"].to_numpy()
+    assert "x" not in RankMISelector(3).fit(related, y).get_feature_names_out()
+    supervised = RankMISelector(1, supervised=True).set_output(transform="pandas")
+    assert supervised.fit_transform(related, y).equals(related[["x"]])
+
+
+def test_scikit_learns_metrics_are_right_for_ordered_text():
+    X, codes = graded(0, rows=100, grades=3)
+    words = pd.Series(pd.Categorical.from_codes(codes, ["low", "mid", "high"], ordered=True))
+    expected = log_loss(codes, CumulativeLink().fit(X, codes).predict_proba(X))
+    for y in (words, words.to_frame()):
+        model = CumulativeLink().fit(X, y)
+        assert (list(model.grades_), list(model.classes_)) == (
+            ["low", "mid", "high"],
+            ["high", "low", "mid"],
+        )
+        assert log_loss(words.astype(str), model.predict_proba(X)) == pytest.approx(expected)
+
+
+def test_half_stars_can_be_scored():
+    X, y = graded(0)
+    assert SVOR().fit(X, y / 2).score(X, y / 2) == np.mean(SVOR().fit(X, y).predict(X) == y)
+
+
+def test_the_selector_heeds_a_mask_and_passes_over_dates(related):
+    masked = np.ma.masked_greater(related.to_numpy(), 1)
+    scores = [RankMISelector().fit(X).scores_ for X in (masked, related.mask(related > 1))]
+    assert list(scores[0]) == list(scores[1])
+    dated = related.assign(when=pd.date_range("2020", periods=120))
+    assert np.array_equal(RankMISelector(4).fit_transform(dated), related[list("abcd")])
+
+
+@pytest.mark.parametrize("shape", [(30, 60), (400, 120)])
+def test_a_wide_link_reaches_the_penalised_optimum(shape):
+    random = np.random.default_rng(0)
+    X = random.normal(size=shape) * random.uniform(0.5, 2, shape[1])
+    y = pd.qcut(X[:, 0] + random.normal(size=len(X)), 3, labels=False)
+    model = CumulativeLink(alpha=2).fit(X, y)
+    gradients = rankmi.cumulative_link_loss(X @ model.coef_, model.cutpoints_, y).gradients
+    assert np.abs(len(X) * gradients.scores @ X + 2 * model.coef_).max() < 1e-4
+
+
+def test_a_wide_link_warns_or_refuses():
+    X = np.random.default_rng(0).normal(size=(2001, 2001))
+    with pytest.raises(rankmi.InputError, match="at most 2,000 attributes"):
+        CumulativeLink().fit(X, np.arange(2001) % 3)
+    with pytest.warns(rankmi.DataWarning, match="separate"):
+        assert (
+            CumulativeLink().fit(X[:150], np.arange(150) % 3).score(X[:150], np.arange(150) % 3)
+            == 1
+        )
+
+
+def test_text_grades_need_an_order_unless_there_are_two(related):
+    grades = pd.qcut(related["a"], 3, ["low", "mid", "high"])
+    with pytest.raises(rankmi.InputError, match="no order.*ordered=True"):
+        CumulativeLink().fit(related[["c", "d"]], grades.astype(str))
+    two = grades.astype(str).replace("mid", "low")
+    assert SVOR().fit(related[["c", "d"]], two).score(related[["c", "d"]], two) > 0.7
+
+
+def test_a_masked_cell_is_a_gap(related):
+    X = np.ma.masked_greater(related.to_numpy(), 3)
+    with pytest.raises(ValueError, match="NaN"):
+        SVOR().fit(X, related["a"] > 0)
+    assert rankmi.select(X).missing.sum() == X.mask.sum() > 0
+
+
+def test_the_selector_takes_a_random_state_and_says_when_it_drops_text(related):
+    selector = RankMISelector(2, random_state=np.random.RandomState(0))
+    with pytest.warns(rankmi.DataWarning, match="'kind' will be dropped"):
+        assert selector.fit(related.assign(kind=["u", "v"] * 60)).get_support().sum() == 2

@@ -1,0 +1,201 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import rankmi
+from rankmi.ordinal.evaluation import corrected_p_value, stratified, with_noise
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+MODELS = [
+    ("link", "linear"),
+    ("svor", "linear"),
+    ("svor", "rbf"),
+    ("usvor", "linear"),
+    ("usvor", "rbf"),
+]
+
+
+@pytest.fixture
+def suppliers(samples):
+    return pd.read_csv(samples / "graded.csv")
+
+
+@pytest.mark.parametrize(("model", "kernel"), MODELS)
+def test_a_saved_grader_is_the_estimator_on_standardised_data(suppliers, tmp_path, model, kernel):
+    rankmi.fit(suppliers, "stars", model=model, kernel=kernel).save(tmp_path / "m.json")
+    X = suppliers.drop(columns=["supplier", "stars"])
+    estimator = {
+        "link": rankmi.CumulativeLink(),
+        "svor": rankmi.SVOR(kernel=kernel),
+        "usvor": rankmi.USVOR(kernel=kernel),
+    }[model]
+    scaler = make_pipeline(StandardScaler(), estimator).fit(X, suppliers["stars"])[0]
+    expected = getattr(estimator, "predict_median", estimator.predict)(scaler.transform(X))
+    assert rankmi.load_model(tmp_path / "m.json").predict(X.iloc[:, ::-1]).tolist() == list(
+        expected
+    )
+
+
+@pytest.mark.parametrize(("model", "kernel"), MODELS)
+def test_version_1_files_still_grade_as_they_did(model, kernel):
+    rows = pd.read_csv(FIXTURES / "rows.csv")
+    grader = rankmi.load_model(FIXTURES / f"v1-{model}-{kernel}.json")
+    assert grader.predict(FIXTURES / "rows.csv").tolist() == rows[f"{model}-{kernel}"].tolist()
+
+
+def test_text_grades_levels_gaps_and_a_delta_column(suppliers, write, run, document, tmp_path):
+    suppliers["stars"] = suppliers["stars"].map(
+        {1: "poor", 2: "poor", 3: "fair", 4: "good", 5: "good"}
+    )
+    suppliers["audit"] = pd.qcut(suppliers["audit"], 3, labels=["C", "B", "A"])
+    truth = suppliers["stars"].copy()
+    suppliers.loc[150:, "stars"] = suppliers.loc[::9, "on_time"] = np.nan
+    path, model = (
+        write(suppliers.assign(error=suppliers["age"] / 200).to_csv(index=False)),
+        tmp_path / "m.json",
+    )
+    orders = ["--order", "stars=poor,fair,good", "--order", "audit=C,B,A"]
+    for name in ("usvor", "link"):
+        made = document(
+            "fit",
+            path,
+            "--target",
+            "stars",
+            *orders,
+            "--model",
+            name,
+            "--delta",
+            "error",
+            "-o",
+            model,
+        )
+        assert made["rows"] == 150 and "error" not in made["selected"]
+        assert "Left out 50 rows with no grade." in made["warnings"]
+        predictions = document("predict", model, path)["predictions"]
+        assert np.mean([p["grade"] for p in predictions[150:]] == truth[150:]) > 0.6
+    assert (predictions[7]["row"], predictions[7]["id"]) == (7, "S008")
+    assert sum(predictions[7]["probabilities"].values()) == pytest.approx(1)
+    assert "P(good)" in run("predict", model, path, "--format", "table").stdout
+    one_row = write(suppliers.iloc[[7]].to_csv(index=False), "one.csv")
+    assert document("predict", model, one_row)["predictions"][0]["grade"] == predictions[7]["grade"]
+
+
+def test_a_column_missing_at_prediction(suppliers):
+    with pytest.raises(rankmi.InputError, match="no column 'audit'"):
+        rankmi.fit(suppliers, "stars").predict(suppliers.drop(columns="audit"))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"format_version": 3}, "newer"),
+        ({"thresholds": [0]}, "damaged"),
+        ({"thresholds": [1, 0]}, "damaged"),
+        ({"attributes": 3}, "damaged"),
+        ({"score": {"kernel": "linear", "weights": [None] * 3}}, "damaged"),
+        ({"score": {}}, "damaged"),
+    ],
+)
+def test_bad_model_files(write, change, words):
+    document = json.loads((FIXTURES / "v1-link-linear.json").read_text()) | change
+    with pytest.raises(rankmi.InputError, match=words):
+        rankmi.load_model(write(json.dumps(document)))
+
+
+def test_evaluation_finds_the_selection_as_good_as_all(suppliers):
+    evaluation = rankmi.evaluate(suppliers, "stars", k=3, model="link", noise=1)
+    mae = evaluation.results.set_index(["noise", "subset"])["mae"]
+    assert mae[0, "selected"] <= mae[0, "all"] + 0.02 < mae[0, "random"]
+    assert mae[1, "all"] != mae[0, "all"]
+    again = rankmi.evaluate(suppliers, "stars", k=3, model="link", noise=1, n_jobs=1)
+    assert again.to_dict() == evaluation.to_dict()
+
+
+def test_selection_sees_the_target_only_if_supervised(suppliers):
+    suppliers["stars"] = pd.qcut(suppliers["distance"], 4, labels=False)
+    blind, guided = (
+        rankmi.evaluate(suppliers, "stars", k=1, model="svor", supervised=flag).results["mae"][0]
+        for flag in (False, True)
+    )
+    assert guided < 0.1 < 0.8 < blind
+
+
+def test_selection_inside_the_folds_leaks_nothing():
+    random = np.random.default_rng(0)
+    table, grades = random.normal(size=(60, 400)), random.permutation(60) % 2
+    evaluation = rankmi.evaluate(table, grades, k=10, model="svor", supervised=True)
+    assert evaluation.results["mze"][0] > 0.35
+
+
+def test_coinciding_subsets_and_rare_grades(suppliers):
+    suppliers.loc[0, "stars"] = 6
+    found = rankmi.evaluate(suppliers, "stars", k=6, model="link").to_dict()
+    assert {comparison["p_value"] for comparison in found["comparisons"]} == {None}
+    assert "coincide" in str(found["warnings"]) and "grade '6'" in str(found["warnings"])
+
+
+@pytest.mark.parametrize("function", [rankmi.fit, rankmi.evaluate])
+@pytest.mark.parametrize(
+    ("target", "options", "words"),
+    [
+        ("distance", {}, "continuous"),
+        (np.ones(200), {}, "one class"),
+        (["lo", "hi"] * 100, {}, "order="),
+        ("stars", {"delta": -1}, "negative"),
+        ("stars", {"model": "tree"}, "link, svor, usvor"),
+    ],
+)
+def test_unusable_targets_and_options(suppliers, function, target, options, words):
+    with pytest.raises(rankmi.InputError, match=words):
+        function(suppliers, target, **options)
+
+
+def test_the_t_test_is_the_plain_one_with_a_wider_variance():
+    differences = np.random.default_rng(0).normal(0.5, 1, 15)
+    t = stats.ttest_1samp(differences, 0).statistic / np.sqrt(1 + 15 / 4)
+    assert corrected_p_value(differences, 5) == pytest.approx(2 * stats.t.sf(abs(t), 14))
+
+
+def test_folds_are_stratified():
+    classes = np.repeat([0, 1, 2], [50, 10, 5])
+    folds = list(stratified(classes, 5, 1, 0))
+    assert all(np.bincount(classes[fold]).tolist() == [10, 2, 1] for fold in folds)
+    assert (np.sum(folds, axis=0) == 1).all()
+
+
+def test_noise_has_the_stated_share_and_spread():
+    noise = with_noise(np.zeros((20_000, 4)), 0.4, np.random.default_rng(0))
+    moved = noise[noise.any(axis=1)]
+    assert len(moved) == 8_000 and moved.std() == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("function", [rankmi.fit, rankmi.evaluate])
+def test_the_selections_warnings_are_passed_on(suppliers, function):
+    with pytest.warns(rankmi.DataWarning, match="Only copies"):
+        function(suppliers[["audit", "age", "stars"]].assign(twin=suppliers["audit"]), "stars", k=2)
+
+
+def test_a_huge_code_for_no_data_is_named(suppliers):
+    suppliers.loc[3, "distance"] = -1.7976931348623157e308
+    with pytest.raises(rankmi.InputError, match="row 4 .*'distance'.*na_values"):
+        rankmi.fit(suppliers, "stars")
+
+
+def test_grades_keep_their_order_and_a_blank_row_has_none(suppliers, write, document, tmp_path):
+    words = pd.cut(suppliers["stars"], 3, labels=["low", "mid", "high"])
+    rows = pd.DataFrame({"audit": [99, None, 20], "name": list("uvw")})
+    for target, expected in ((words, ["high", None, "low"]), (suppliers["stars"], [5, None, 1])):
+        grader = rankmi.fit(suppliers[["audit"]], target)
+        grades = grader.predict(rows)
+        assert grades.max() == expected[0] and grades.isna().tolist() == [False, True, False]
+        assert grader.predict_proba(rows).iloc[1].isna().all()
+        grader.save(tmp_path / "m.json")
+        found = document("predict", tmp_path / "m.json", write("Title\n\n" + rows.to_csv()))
+        assert [row["grade"] for row in found["predictions"]] == expected
+        assert "Dropped the text" in found["warnings"][0]

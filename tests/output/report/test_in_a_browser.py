@@ -1,0 +1,422 @@
+"""The page as its reader uses it. These need Chromium; RANKMI_BROWSER=firefox uses Firefox."""
+
+import os
+import re
+import shutil
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+import pytest
+from answering import answered
+from playwright.sync_api import expect, sync_playwright
+from random_index import random_index
+
+import rankmi
+from rankmi.output.report import panels
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+IN_FIREFOX = os.environ.get("RANKMI_BROWSER") == "firefox"
+pytestmark = pytest.mark.skipif(not (FIREFOX if IN_FIREFOX else CHROMIUM), reason="no browser")
+chromium_only = pytest.mark.skipif(IN_FIREFOX, reason="Firefox cannot be made to emulate this")
+
+NAMES = [
+    "<b>bold</b>",
+    "</style>\"'\\",
+    "=1+1",
+    "人均国内生产总值" * 4,
+    "maternal_mortality_rate",
+    "x\x01y",
+]
+MARKUP = "<img src=x onerror=alert(1)></script>"
+SPLIT_WORDS = """() => {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), split = [];
+  for (let node; (node = walker.nextNode()); ) {
+    if (node.parentElement.closest("#making, script")) continue;
+    for (const word of node.data.matchAll(/\\w+/g)) {
+      const range = new Range();
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map(box => box.top)).size > 1) split.push(word[0]);
+    }
+  }
+  return split;
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        if IN_FIREFOX:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        else:
+            yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def path(write, related):
+    labels = [
+        "=SUM(A1)",
+        MARKUP,
+        "Zürich Telecommunications",
+        *(f"Town {i}" for i in range(3, 120)),
+    ]
+    return write(related.set_axis(NAMES, axis=1).assign(name=labels).to_csv(index=False))
+
+
+@pytest.fixture
+def opened(browser, path, tmp_path):
+    def open_page(data=path, options=None, address="", **settings):
+        answered(
+            rankmi.report, data, tmp_path / "r.html", **options or {"k": None, "intervals": 10}
+        )
+        page = browser.new_page(**settings)
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("dialog", lambda _: requests.append("dialog"))
+        page.on("pageerror", lambda error: requests.append(str(error)))
+        page.goto((tmp_path / "r.html").as_uri() + address)
+        return page
+
+    requests = []
+    yield open_page
+    assert set(requests) <= {(tmp_path / "r.html").as_uri()}
+
+
+def test_find_a_middle_row_and_open_it_by_keyboard(opened, path):
+    page, ranking = opened(), answered(rankmi.rank, path, k=None)
+    middle = ranking.explain(ranking.to_frame()["id"][60])
+    page.get_by_label("Find by name").fill("zurich")
+    assert page.locator("#rows tbody tr:visible").count() == 1
+    page.get_by_label("Find by name").fill(middle.id.upper())
+    row = page.locator("#rows tbody tr:visible").filter(has=page.get_by_text(middle.id, exact=True))
+    assert row.locator("td").first.inner_text() == "61" and "Lifted" not in row.inner_text()
+    row.locator("summary").press("Enter")
+    assert row.locator("li b").all_inner_texts() == [
+        str(round(100 * s)) for s in middle.attributes["standing"]
+    ]
+    assert f"Lifted by: {middle.strong[0]}".replace("\x01", "\\x01") in row.inner_text()
+
+
+def test_the_saved_csv_opens_right_in_excel(opened, path):
+    page = opened()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save as CSV").click()
+    saved = download.value.path().read_bytes()
+    assert download.value.suggested_filename == "r.csv"
+    assert saved.startswith(b"\xef\xbb\xbfRank,Name,Score,Likely range from,Likely range to,")
+    assert b",'=SUM(A1)," in saved and ",Zürich Tele".encode() in saved
+
+
+def test_sorting_and_a_header_that_stays(opened):
+    page = opened()
+    page.get_by_role("button", name="Rank", exact=True).press("Enter")
+    assert page.locator("#rows tbody td").first.inner_text() == "120"
+    page.get_by_role("button", name="Name", exact=True).click()
+    assert page.locator("#rows summary").all_inner_texts()[2:4] == ["Town 3", "Town 4"]
+    page.locator("#rows summary").nth(90).scroll_into_view_if_needed()
+    assert page.locator("#rows thead").bounding_box()["y"] == 0
+
+
+@chromium_only
+def test_without_javascript_it_is_whole_and_markup_is_text(opened):
+    page = opened(java_script_enabled=False)
+    labels = page.locator("#rows summary").all_inner_texts()
+    assert len(labels) == 120 and MARKUP in labels and not page.locator("img").count()
+    page.locator("#rows summary").first.click()
+    assert NAMES[0] in page.locator("details[open]").inner_text()
+
+
+def test_on_a_large_page_the_style_gives_the_names(opened, monkeypatch):
+    monkeypatch.setattr(panels, "_ROOM", 0)
+    page = opened()
+    page.locator("#rows summary").first.click()
+    assert all(name in page.locator("details[open]").aria_snapshot() for name in NAMES[2:5])
+    assert page.locator("#rows").bounding_box()["y"] < 800  # nothing broke out of the style
+
+
+@chromium_only
+def test_a_phone_in_the_dark(opened):
+    page = opened(viewport={"width": 320, "height": 640}, color_scheme="dark")
+    page.locator("#rows summary").first.click()
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.evaluate(SPLIT_WORDS) == []
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 29)"
+
+
+def shown(page, column):
+    """One column of the table, by the rows' names, in the order on the page."""
+    script = """column => [...document.querySelectorAll("#rows tbody tr")].map(row =>
+        [row.querySelector("summary").textContent, row.cells[column].textContent.trim()])"""
+    return dict(page.evaluate(script, column))
+
+
+def go_back(page):
+    page.evaluate("new Promise(done => { onpopstate = () => done(); history.back(); })")
+
+
+def move_slider(page, title, value):
+    page.evaluate(
+        "document.querySelectorAll('#weights, #weights details').forEach(d => d.open = true)"
+    )
+    page.get_by_role("slider", name=re.compile(f"^{title} ?(higher|lower|\\d|$)")).fill(str(value))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_readers_weights_give_pythons_ranks(opened, seed):
+    table, lines, options = random_index(seed)
+    table.loc[[1, 2], "a":] = table.loc[0, "a":].to_numpy(float)  # ties
+    options |= {"min_coverage": 0.7, "intervals": 2}
+    page = opened(table, options | {"framework": pd.DataFrame(lines)})
+    published = shown(page, 0)
+    random = np.random.default_rng(seed)
+    for line in lines:
+        if line["name"] != "e":  # the only member of its group has no slider
+            percentage = int(random.choice([0, 30, 50, 100, 200, 400]))
+            if line["name"] in ("left", "c"):  # so that some weight is left
+                percentage = 40
+            per = f" per {line['per']}" if line.get("per") else ""
+            move_slider(page, line["name"] + per, percentage)
+            line["weight"] *= percentage / 100
+    expected = rankmi.rank(table, framework=pd.DataFrame(lines), **options).to_frame()
+    ranks = shown(page, 0)
+    assert ranks == dict(
+        zip(expected["id"], expected["rank"].astype("string").fillna("–"), strict=True)
+    )
+    assert list(ranks.values()) == [ranks[name] for name in expected["id"]]
+    for name, move in shown(page, 3).items():
+        if "–" not in (ranks[name], published[name]):
+            assert int(move) == int(published[name]) - int(ranks[name])
+
+
+def test_own_weights_are_said_and_one_button_undoes_them(opened):
+    page = opened()
+    before = page.locator("#rows").inner_text()
+    page.get_by_text("Would you weigh it differently?").press("Enter")
+    page.get_by_role("slider").first.press("End")
+    assert page.get_by_text("These weights are your own").is_visible()
+    assert "Likely range" not in page.locator("#rows thead").inner_text()
+    assert "Move" in page.locator("#rows thead").inner_text()
+    page.get_by_role("button", name="Back to the published ranking").press("Enter")
+    assert page.locator("#rows").inner_text() == before
+    assert not page.get_by_text("These weights are your own").is_visible()
+
+
+def test_the_address_holds_the_page_and_back_works(opened):
+    page = opened()
+    page.get_by_label("Find by name").press_sequentially("town 1")
+    page.get_by_role("button", name="Name", exact=True).click()
+    move_slider(page, NAMES[4], 0)
+    page.get_by_text("Town 11", exact=True).click()
+    page.wait_for_url("**/*row=Town+11*")
+    page.get_by_role("link", name="How it was made").click()
+    again = opened(address="#" + page.url.split("#")[1])
+    assert again.locator("#rows").inner_text() == page.locator("#rows").inner_text()
+    expect(again.get_by_role("heading", name="How it was made")).to_be_in_viewport()
+    for _ in range(4):
+        go_back(page)
+    page.wait_for_function("() => !document.querySelector('.own, #rows [open]')")
+    assert page.get_by_label("Find by name").input_value() == "town 1"
+    go_back(page)
+    page.wait_for_function("() => !document.querySelector('#rows tr[hidden]')")
+
+
+def test_nothing_in_the_address_is_trusted(opened):
+    weights = {f"weight:{NAMES[0]}": "-3", f"weight:{NAMES[2]}": "NaN", f"weight:{MARKUP}": "5"}
+    address = urlencode({"search": MARKUP, "row": "nobody", "sort": '"]', **weights})
+    page = opened(address=f"#{address}&{urlencode({'beside': MARKUP})}&w99=1&%")
+    assert not page.locator("img").count() and not page.locator(".own").count()
+    assert MARKUP in page.locator("#count").inner_text()
+    assert MARKUP in page.locator("#beside thead").inner_text()
+
+
+def test_rows_side_by_side(opened, path):
+    page = opened()
+    page.get_by_label("Set side by side").fill("town 7")
+    page.get_by_label("Set side by side").press("Enter")
+    page.get_by_text("Town 9", exact=True).click()
+    page.get_by_role("button", name="Set side by side").click()
+    ranking = answered(rankmi.rank, path, k=None)
+    for column, name in enumerate(["Town 7", "Town 9"], 2):
+        standings = page.locator(f"#beside td:nth-child({column}) b").all_inner_texts()
+        assert standings == [
+            str(round(100 * s)) for s in ranking.explain(name).attributes["standing"]
+        ]
+    page.get_by_role("button", name="Take out Town 7").click()
+    assert page.locator("#beside thead th").count() == 2
+
+
+@chromium_only
+def test_punctuation_does_not_matter_and_print_says_what_is_shown(opened, related):
+    names = ["King’s College", "University of St Andrews", *(f"U{n}" for n in range(118))]
+    page = opened(related.assign(name=names))
+    for words, name in (("king's college", names[0]), ("St. Andrews", names[1])):
+        page.get_by_label("Find by name").fill(words)
+        assert page.locator("#rows summary:visible").all_inner_texts() == [name]
+    page.emulate_media(media="print")
+    assert page.get_by_text(
+        "Showing only the names that match “St. Andrews”: 1 of 120"
+    ).is_visible()
+
+
+@pytest.fixture
+def pillars(related):
+    table = pd.concat([related, -related.add_suffix("2")], axis=1).mask(related["a"] > 2)
+    groups = [f"Pillar {letter}" for letter in "ABCDEFGHIJKL"]
+    framework = pd.DataFrame({"name": table.columns, "group": groups, "direction": 1})
+    return table, {"framework": framework, "intervals": 2}
+
+
+@pytest.mark.parametrize("width", [390, 768, 1920])
+def test_every_group_is_within_reach_and_the_unranked_stay_last(opened, pillars, width):
+    page = opened(*pillars, viewport={"width": width, "height": 800})
+    page.get_by_label("Sort by").select_option(label="Sort by Pillar L")
+    cells = page.locator("#rows tbody td:last-child")
+    assert cells.first.is_visible() and cells.first.inner_text().strip() == "0.995"
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.get_by_role("button", name="Rank", exact=True).click()
+    page.get_by_role("button", name="Rank", exact=True).click()
+    ranks = list(shown(page, 0).values())
+    unranked = ranks.count("–")
+    assert unranked and set(ranks[-unranked:]) == {"–"} and ranks[-unranked - 1] == "1"
+    assert page.get_by_text(f"The last {unranked} rows have too few values").count() == 1
+
+
+@chromium_only
+def test_print_has_every_group_and_clean_bars(opened, pillars):
+    page = opened(*pillars)
+    page.locator("#rows summary").first.click()
+    page.emulate_media(media="print")
+    assert page.locator("th.g:visible").all_inner_texts() == list(pillars[1]["framework"]["group"])
+    pdf = page.pdf()
+    assert pdf.startswith(b"%PDF") and b"/Shading" not in pdf  # a gradient's edge prints black
+
+
+def test_a_phone_shows_the_change(opened, edges):
+    options = {"time": "year", "k": None, "intervals": 2}
+    page = opened(
+        edges / "explaining/entrants.csv", options, viewport={"width": 390, "height": 800}
+    )
+    assert page.get_by_role("button", name="Change, 2020 to 2021").is_visible()
+    assert page.locator("td.c:visible").all_inner_texts()[-2:] == ["-2", "-4"]
+
+
+TOWNS = pd.DataFrame(
+    {
+        "name": ["Russian Federation", "North Vale", "South Vale", "Gappy", "Hill", "Port"],
+        "pay": [9, 7, 5, 8, 3, 1],
+        "jobs": [2, 9, 4, 6, 7, 1],
+        "air": [5, 1, 9, np.nan, 8, 2],
+        "parks": [1, 2, 8, np.nan, 9, 3],
+    }
+)
+PARTS = pd.DataFrame(
+    {
+        "name": ["pay", "jobs", "air", "parks"],
+        "group": ["Work"] * 2 + ["Nature"] * 2,
+        "direction": 1,
+    }
+)
+
+
+def test_a_linked_row_clears_the_header_and_the_warning_stays_in_view(opened, pillars):
+    table, options = pillars
+    options["framework"]["group"] += " with a heading of very many words indeed"
+    address = {"row": "row 40", f"weight:{options['framework']['group'][0]}": 200}
+    page = opened(table, options, f"#{urlencode(address)}")
+    row = page.locator("#rows details[open] summary")
+    expect(row).to_be_in_viewport()
+    expect(page.get_by_text("These weights are your own")).to_be_in_viewport()
+    header = page.locator("#rows thead").bounding_box()
+    assert header["height"] > 100 and row.bounding_box()["y"] >= header["y"] + header["height"]
+    row.focus()
+    for _ in range(6):
+        page.keyboard.press("Shift+Tab")
+        assert page.locator(":focus").bounding_box()["y"] >= header["height"]
+
+
+def test_an_old_address_weighs_by_name_and_says_what_it_cannot(opened):
+    page = opened(TOWNS, {"framework": PARTS})
+    move_slider(page, "pay", 0)
+    move_slider(page, "parks", 200)
+    again = opened(TOWNS, {"framework": PARTS[1:]}, "#" + page.url.split("#")[1])
+    assert "a weight for “pay”, which this page lacks" in again.get_by_role("alert").inner_text()
+    assert again.locator("#own-weights").text_content().endswith(": parks 66.7%.")
+
+
+def test_own_weights_put_the_first_rank_first_after_a_sort_by_change(opened):
+    years = pd.concat([TOWNS.assign(year=2020, pay=-TOWNS["pay"]), TOWNS.assign(year=2021)])
+    page = opened(years, {"time": "year", "framework": PARTS})
+    page.get_by_role("button", name="Change, 2020 to 2021").click()
+    move_slider(page, "pay", 200)
+    assert next(iter(shown(page, 0).values())) == "1"
+
+
+def test_under_own_weights_groups_have_scores_and_a_lost_rank_is_said(opened):
+    page = opened(TOWNS, {"framework": PARTS}, "#row=Hill&row=Gappy&beside=Hill&beside=Gappy")
+    move_slider(page, "Nature", 200)
+    move_slider(page, "jobs", 0)
+    hill = page.locator("#rows tbody tr", has_text="Hill")
+    assert hill.locator("h4 b").all_inner_texts() == ["0.250", "0.800"]  # by hand
+    assert page.locator("#beside .group td b").all_inner_texts() == ["0.250", "0.750", "0.800", "–"]
+    assert "too few values to rank Gappy" in page.locator("#leaders").inner_text()
+    assert "too few values" in page.locator("#beside").inner_text()
+
+
+def test_a_slider_doubles_returns_and_stays_under_the_pointer(opened):
+    page = opened(TOWNS.drop(index=3).assign(pay=[9, 7, np.nan, 3, 1]), {"framework": PARTS})
+    move_slider(page, "Work", 100)
+    slider = page.get_by_role("slider").first
+    slider.scroll_into_view_if_needed()
+    box = slider.bounding_box()
+    for mark, share in (("×2", "66.7%"), ("×½", "33.3%"), ("×1", "50.0%")):
+        at = page.get_by_text(mark, exact=True).first.bounding_box()
+        page.mouse.click(at["x"] + at["width"] / 2, box["y"] + box["height"] / 2)
+        assert slider.get_attribute("aria-valuetext") == share and slider.bounding_box() == box
+    assert not page.get_by_text("These weights are your own").is_visible()
+
+
+def test_back_returns_from_a_section_with_the_sorting_and_the_comparison(opened):
+    page = opened(TOWNS, {"framework": PARTS}, "#beside=Hill&beside=Port")
+    page.get_by_role("button", name="Name", exact=True).click()
+    page.get_by_role("link", name="How it was made").click()
+    page.wait_for_url("**/*section=making")
+    go_back(page)
+    assert next(iter(shown(page, 0))) == "Gappy" and page.locator("#beside").is_visible()
+
+
+def test_a_link_to_a_row_names_no_folder_and_works_when_pasted(opened):
+    page = opened()
+    page.get_by_text("Town 77", exact=True).click()
+    page.get_by_role("button", name="Copy a link").click()
+    link = page.get_by_label("Link to Town 77").input_value()
+    assert link == "r.html#row=Town+77"
+    other = opened()
+    other.get_by_label("Find by name").fill(link)
+    expect(other.locator("#rows details[open] summary")).to_have_text("Town 77")
+    expect(other.locator("#rows details[open] summary")).to_be_in_viewport()
+
+
+def test_side_by_side_takes_what_the_search_finds(opened):
+    page = opened(TOWNS, {"framework": PARTS})
+    field = page.get_by_label("Set side by side")
+    for typed in ("russia", "vale"):
+        field.fill(typed)
+        field.press("Enter")
+    assert "Russian Federation" in page.locator("#beside thead").inner_text()
+    assert "North Vale" in field.evaluate("field => field.validationMessage")
+    assert page.locator("#beside thead th").count() == 2
+
+
+def test_hidden_groups_are_named_and_the_table_can_be_skipped(opened, pillars):
+    page = opened(*pillars, viewport={"width": 1000, "height": 800})
+    first_hidden = page.locator("#rows th.g:visible").count()
+    expect(page.locator("#more")).to_contain_text(
+        f"No room here for Pillar {'ABCDEFGHIJKL'[first_hidden]}"
+    )
+    page.get_by_role("button", name="Save as CSV").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert page.evaluate("document.activeElement.id") == "after-table"
+    page.set_viewport_size({"width": 1900, "height": 800})
+    expect(page.locator("#more")).to_be_hidden()

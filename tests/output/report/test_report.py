@@ -1,0 +1,256 @@
+import base64
+import html
+import io
+import math
+import re
+import shlex
+
+import answering
+import numpy as np
+import pandas as pd
+import pytest
+from report_text import section, summary, words
+
+from rankmi.output.report import sliders
+
+
+def test_the_headline_names_the_heaviest_and_what_turned_them(page, related):
+    shown = words(page(related, weight={"b": 0, "x": 5}).split("<nav")[0])
+    heaviest = answering.rank(related, "auto", weight={"b": 0, "x": 5}).weights
+    assert (
+        f"most of all on x ({heaviest['x']:.1%}; higher comes first), {heaviest.index[1]} ("
+        in shown
+    )
+    assert " b (" not in shown and "A higher c comes first, as the author set" in shown
+    assert "6 attributes of equal weight" in words(page(related, weight={"*": 1}))
+
+
+def test_each_column_left_out_has_its_reason(page, related):
+    table = related.assign(
+        kind="big", same=1, secret=related["y"], name=[f"n{i}" for i in range(120)]
+    )
+    shown = section(page(table, exclude="secret", weight={"b": 0}), "attributes")
+    for reason in (
+        "no order: kind",
+        "every row: same",
+        "author: 1 column",
+        "no weight: b",
+        "count them: x and y",
+    ):
+        assert reason in shown
+
+
+def test_leaving_an_attribute_out_is_giving_it_no_weight(page, related):
+    ranks = [answering.rank(related, "auto", weight=w).table["rank"] for w in ({}, {"b": 0})]
+    moves = (ranks[0] - ranks[1]).abs()
+    assert f"b at most {moves.max()}{moves.mean():.1f}" in section(page(related), "certainty")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--where year=2020 --lower-is-better b --seed 3 --weight a=2.5 --compare y --sep ,",
+        "--time year --framework f.csv --scale minmax --fill worst --vary weights --intervals 9",
+        "-k all --time year --higher-is-better *",
+        "--basis b.json --time year",
+        "-k 2 --method mrmr --target d --lower-is-better d --time year",
+    ],
+)
+def test_the_pages_command_gives_exactly_its_ranking(
+    run, write, related, tmp_path, monkeypatch, options
+):
+    monkeypatch.chdir(tmp_path)
+    table = related.assign(
+        name=[f"n{i % 60}" for i in range(120)], year=np.repeat([2020, 2021], 60)
+    )
+    path = write(table.mask(table == table["a"][3]).to_csv(index=False), "my table.csv")
+    write("name,group,direction\na,g,1\nb,g,-1\nc,,1\n", "f.csv")
+    run("rank", path, "--save", "b.json", "--time=year", "--higher-is-better=a")
+    run("report", path, "-o", "r.html", *options.split())
+    markup = (tmp_path / "r.html").read_text("utf-8")
+    command = shlex.split(html.unescape(re.search('id="command">(.*?)<', markup)[1]))
+    saved = pd.read_csv(io.BytesIO(base64.b64decode(re.search('base64,(.*?)"', markup)[1])))
+    again = pd.read_csv(io.StringIO(run(*command[1:], "--format", "csv").stdout))
+    columns = ["Name", "Rank", "Score", "Likely range from", "Likely range to"]
+    assert saved[columns].equals(
+        again[["id", "rank", "score", "rank_low", "rank_high"]].set_axis(columns, axis=1)
+    )
+    body = words(markup.split('<section id="making">')[0])
+    assert "--" not in body and str(tmp_path) not in markup
+    assert ("year is 2020 take part" in body) == ("--where" in options)
+    assert ("The table runs from 2020 to 2021" in body) == ("--time" in options)
+    assert ("How it holds together" in body) == ("--framework" in options)
+
+
+def test_from_a_frame_the_page_gives_a_python_call(page, related):
+    call = html.unescape(
+        re.search('id="command">(.*?)<', page(related, higher_is_better="a", command="mine()"))[1]
+    )
+    assert call == "rankmi.rank(data, higher_is_better=['a'], intervals=5)"
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "most"), [(800, 12, 1.5e6), (5_000, 40, 6e6), (5_100, 10, 6e6)]
+)
+def test_the_ranking_is_whole_and_the_page_small(page, rows, columns, most):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        1e4 * (random.normal(size=(rows, columns)) + random.normal(size=(rows, 1)))
+    )
+    table = table.add_prefix("a rather long indicator ").assign(
+        name=[f"University of {i:,}" for i in range(rows)]
+    )
+    markup = page(table, k=None)
+    assert markup.count("<details><summary>") == min(rows, 5_000) and len(markup.encode()) < most
+    assert ("the 100 below them are cut" in markup) == (rows > 5_000)
+
+
+def test_the_page_does_not_name_what_the_author_left_out(run, related, write, tmp_path):
+    table = related.assign(name=[f"n{i}" for i in range(120)], salary_rank=related["b"].rank())
+    path = write(table.replace({"n5": "Vandal", "n6": "Goth"}).to_csv(index=False))
+    flags = ["--exclude=salary_rank", "--where-not=name=Vandal", "--drop-rows", write("Goth", "d")]
+    said = run("report", path, "-o", tmp_path / "r.html", "--intervals=2", *flags).stderr
+    markup = (tmp_path / "r.html").read_text("utf-8")
+    assert not any(word in markup for word in ("salary", "Vandal", "Goth", "exactly the same"))
+    assert "author: 1 column" in words(markup) and "left out 2 rows" in words(markup)
+    assert "--exclude salary_rank" in said and "--where-not name=Vandal" in said
+
+
+TOWNS = pd.DataFrame(
+    {
+        "town": list("ABCDEF"),
+        "pay": [10.0, 40, 90, 160, 250, 360],
+        "jobs": [1.0, 3, 2, 5, 4, 6],
+        "crime": [9.0, 8, 7, 2, 3, 1],
+        "pop": [1, 2, 3, 4, 5, 6],
+    }
+)
+FRAMEWORK = """name,title,unit,group,direction,weight,per
+pay,Earnings,euros,econ,higher,3,pop
+jobs,Vacancies,,econ,higher,1,
+crime,Offences,,safe,lower,1,
+econ,Economy,,all,,3,
+safe,Safety,,all,,1,
+all,Good Towns,,,,,
+"""
+
+
+@pytest.fixture
+def framed(page, write):
+    def made(table=TOWNS, text=FRAMEWORK, **options):
+        return page(write(table.to_csv(index=False)), framework=write(text, "f.csv"), **options)
+
+    return made
+
+
+def test_a_frameworks_page_speaks_in_titles(framed):
+    markup = framed()
+    assert "<title>Good Towns</title>" in markup and "<h1>Good Towns</h1>" in markup
+    assert "<h1>&lt;Mine&gt;</h1>" in framed(title="<Mine>")
+    assert summary(markup) == (
+        "F comes first of 6 ranked, ahead of E and D. The ranking rests on 3 attributes: "
+        "Earnings per pop (56.2%; higher comes first), Offences (25.0%; lower comes first) and "
+        "Vacancies (18.8%; higher comes first). Its parts are Economy (75.0%) and Safety (25.0%)."
+    )
+    assert (
+        "Economy75.0% Earnings per pop euros per pop. Higher comes first. 56.2% Vacancies "
+        "Higher comes first. 18.8% Safety25.0% Offences Lower comes first. 25.0%"
+    ) in section(markup, "attributes")
+    assert "Economy 0.917Earnings per pop euros per pop; higher first6092" in words(markup)
+    assert "Lifted by: Earnings per pop; Offences; Vacancies" in words(markup)
+    made = section(markup, "making")
+    assert "rankmi rank table.csv --framework f.csv" in made and "Li, Zhang" not in made
+
+
+def test_the_headline_names_none_of_several_equals(page, related):
+    def said(**weight):
+        return summary(page(related, k=None, weight={"*": 1} | weight))
+
+    assert "most of all on a (28.6%; higher comes first). A higher" in said(a=2)
+    assert "6 attributes, of which none weighs more than 20.0%." in said(x=0.5, y=0.5)
+
+
+@pytest.mark.parametrize(
+    ("values", "sentence"),
+    [
+        ([3, 3, 2, 1, 0], "A and B share first place among the 5 that are ranked."),
+        ([3, 3, 3, 3, 0], "4 of 5 share first place, among them A, B and C."),
+    ],
+)
+def test_shared_first_places(page, values, sentence):
+    table = pd.DataFrame({"x": values}, list("ABCDE"))
+    shown = summary(page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1})))
+    assert shown == f"{sentence} The ranking rests on x alone (higher comes first)."
+
+
+def test_the_page_says_when_a_frameworks_parts_pull_apart(framed):
+    assert "Take care" not in framed()
+    assert "Vacancies run against" in summary(framed(TOWNS.assign(jobs=-TOWNS["jobs"])))
+
+
+def test_the_span_of_periods_and_its_movers(page, edges):
+    markup = page(edges / "explaining/entrants.csv", time="year", k=None)
+    assert "C (1 place; rank 3 to 5) rose most; B (1 place; rank 2 to 6) fell" in summary(markup)
+    assert "Rank: 2 in 2020 2020: 2; 2021: 6 6 in 2021; highest 2, lowest 6." in words(markup)
+    assert 'points="0,7 120,17"' in markup and "percentage of all periods' values" in words(markup)
+
+
+@pytest.mark.parametrize(
+    ("options", "sentence"),
+    [
+        (
+            {},
+            "the table's values that would come after the row's, with equal ones counting half",
+        ),
+        ({"scale": "minmax"}, "that would come last, and 100 at the first"),
+        ({"scale": "zscore"}, "in standard deviations. Missing values are passed over"),
+        ({"aggregate": "geometric", "fill": "worst"}, "weighted geometric mean"),
+        ({"text": "name,worst,best\npay,0,500\n"}, "A standing runs from 0 at one fixed value"),
+    ],
+)
+def test_what_a_standing_is(framed, options, sentence):
+    assert sentence in section(framed(**options), "ranking")
+
+
+def test_the_sentence_on_ranges(page, related):
+    table = answering.rank(related, "auto", intervals=5).table
+    widths = table["rank_high"] - table["rank_low"] + 1
+    said = (
+        f"span {math.ceil(widths.median())} places or fewer, and the widest spans {widths.max()}."
+    )
+    assert said in section(page(related), "certainty")
+    steady = pd.DataFrame({"x": range(12), "y": range(12)})
+    assert "hard to tell" not in page(steady, k=None)
+
+
+@pytest.mark.parametrize(
+    ("ranks", "word", "first"),
+    [
+        (["6", "5", "4", "=2", "=2", "1"], "close", "D32-1"),
+        (["4", "5-6", "5-6", "3", "2", "1"], "broadly alike", "A64-2"),
+        (["1", "6", "5", "4", "3", "2"], "different", "A61-5"),
+    ],
+)
+def test_the_comparison(framed, ranks, word, first):
+    shown = section(framed(TOWNS.assign(rank=ranks), compare="rank"), "comparison")
+    assert f"this ranking and rank are {word}." in shown and f"Places apart {first}" in shown
+
+
+def test_a_group_whose_parts_pull_apart_is_not_said_to_agree(framed):
+    shown = section(framed(TOWNS.assign(jobs=[6, 2, 5, 3, 4, 1])), "audit")
+    assert (
+        "pull against each other 'Economy' (reliability -" in shown and "agree little" not in shown
+    )
+
+
+def test_a_loose_member_is_not_said_to_agree_closely(page):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(400, 1)) + random.normal(size=(400, 5)) * [0.6, 0.6, 0.6, 0.6, 3]
+    shown = section(page(pd.DataFrame(values, columns=list("abcde")), k=None), "groups")
+    assert "100% of the weight. They agree closely, apart from e." in shown
+
+
+def test_a_page_too_large_for_the_readers_weights_says_so(page, related, monkeypatch):
+    assert 'id="weights"' in page(related)
+    monkeypatch.setattr(sliders, "_MOST_STANDINGS", 120 * 4 - 1)
+    assert "your own weights is left out" in page(related)

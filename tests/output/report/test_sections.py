@@ -1,0 +1,204 @@
+"""The sentences and figures of each section, and what a large page cuts."""
+
+import base64
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from report_text import section, summary, words
+
+import rankmi
+from rankmi.output.report import attributes, evidence, panels, rows
+
+PLAIN = pd.DataFrame({"x": [1.0, 2, 3, 4], "y": [10.0, 30, 20, None]}, list("ABCD"))
+BOTH = pd.DataFrame({"name": ["x", "y"], "direction": 1, "weight": [3, 1]})
+
+
+def saved(markup):
+    return pd.read_csv(io.BytesIO(base64.b64decode(re.search('base64,(.*?)"', markup)[1])))
+
+
+def opened(markup, name):
+    return words(markup.split(f"<summary>{name}</summary>")[1].split("</details>")[0])
+
+
+@pytest.mark.parametrize(
+    ("options", "sentence"),
+    [
+        ({}, "The closer another agrees with its group"),
+        ({"target": "a"}, "The closer it agrees with the yardstick"),
+        ({"weight": {"a": 2}}, "The author set some of the weights."),
+        ({"weight": {"*": 1}}, "The author set the weights."),
+        (
+            {"target": "a"},
+            "No clear agreement with the yardstick, beyond what chance could give: x",
+        ),
+        ({"group": "a"}, "Outside the group of attributes that was chosen: x and y."),
+        ({"compare": "y"}, "Kept aside, to compare the result with: y."),
+    ],
+)
+def test_why_attributes_weigh_or_are_left_out(page, related, options, sentence):
+    assert sentence in section(page(related, **options), "attributes")
+
+
+def test_a_close_call_is_said_with_its_share(page, related):
+    share = rankmi.select(related, 5, "robust", stability=20).stability["x"]
+    shown = section(page(related, k=5, stability=20), "attributes")
+    assert re.findall(r"it was kept (\d+)%", shown) == [f"{100 * share:.0f}"]
+
+
+def test_an_attribute_shows_its_scale_and_gaps(page):
+    lines = BOTH.assign(worst=[1, None], best=[8, None], transform=["log", None])
+    shown = section(page(PLAIN.assign(z=[4, 1, 2, 3]), framework=lines), "attributes")
+    assert shown.endswith(
+        "x Higher comes first. Counted from 1 to 8. On a logarithmic scale.75.0% "
+        "y Higher comes first. Missing in 1 row.25.0% Left out No part of this index: z."
+    )
+
+
+def test_a_basis_is_said_to_be_fixed_beforehand(page, tmp_path):
+    rankmi.rank(PLAIN, framework=BOTH).save(tmp_path / "b.json")
+    markup = page(PLAIN, basis=tmp_path / "b.json")
+    assert "were fixed beforehand" in section(markup, "attributes")
+    assert "percentage of the values fixed beforehand" in section(markup, "ranking")
+
+
+@pytest.mark.parametrize(
+    ("scale", "shown"),
+    [
+        ("percentile", "x higher first362y higher first2050"),
+        ("zscore", "x higher first3+0.39y higher first20+0.00"),
+        ("none", "x higher first33y higher first2020"),
+    ],
+)
+def test_an_opened_row_has_its_values_and_standings(page, scale, shown):
+    markup = page(PLAIN, framework=BOTH, scale=scale)
+    assert opened(markup, "C").endswith(shown)
+    assert "missing for 25% of the weight" in opened(markup, "D")
+
+
+def test_a_page_short_of_room_drops_the_values_and_then_the_names(page, monkeypatch):
+    seen = []
+    for room in (9_000, 2_800, 2_000):
+        monkeypatch.setattr(panels, "_ROOM", room)
+        seen.append(opened(page(PLAIN, framework=BOTH), "A").split("Held back by: x")[1].strip())
+    assert seen == ["x higher first112y higher first1017", "x ↑12y ↑17", "1217"]
+
+
+def test_a_large_page_says_what_it_cuts(page, related, monkeypatch):
+    whole = page(related, k=None)
+    for cut in ("not listed", "heaviest", "are cut", "these rows"):
+        assert cut not in words(whole)
+    assert 'class="grid"' in whole
+    monkeypatch.setattr(attributes, "_MOST_SHOWN", 4)
+    monkeypatch.setattr(evidence, "_MOST_LEFT_OUT", 3)
+    monkeypatch.setattr(evidence, "_MOST_IN_GRID", 5)
+    monkeypatch.setattr(panels, "_MOST_STANDINGS", 200)
+    monkeypatch.setattr(rows, "MOST_ROWS", 100)
+    monkeypatch.setattr(rows, "_MOST_SAVED", 119)
+    markup = page(related, k=None)
+    assert "2 lighter attributes in use are not listed" in words(markup)
+    assert "Only the 3 heaviest were tried" in words(markup)
+    assert "shows only the 2 heaviest" in words(markup)
+    assert "the 20 below them are cut" in words(markup)
+    assert (len(saved(whole)), len(saved(markup))) == (120, 100)
+    assert 'class="grid"' not in markup and 'id="weights"' not in markup
+
+
+def test_the_groups_that_a_ranking_mixes(page, samples, related):
+    shown = section(page(samples / "countries.csv", k=7), "groups")
+    assert "3 such groups" in shown and "In no group: net_migration_rate." in shown
+    assert "The ranking mixes" in shown
+    assert "mixes" not in section(page(samples / "countries.csv", k=2), "groups")
+    assert 'id="groups"' not in page(related, target="a")
+
+
+def test_who_set_the_good_end(page, related):
+    said = summary(page(related, lower_is_better="b", missing="drop", group="a"))
+    assert said.endswith(
+        "A lower b comes first, as the author set. Rows with any missing value get no "
+        "rank. Only the attributes that go with a are used."
+    )
+    named = page(related.rename(columns={"a": "income"}))
+    assert "A higher income comes first, going by the attributes' names" in summary(named)
+
+
+def test_filters_from_flags_are_said_in_words(run, related, write, tmp_path):
+    path = write(related.assign(name=[f"n{i}" for i in range(120)]).to_csv(index=False))
+    flags = [
+        "--higher-is-better=a",
+        "--where=a<=3",
+        "--where-not=name=n1",
+        "--drop-rows",
+        write("n2\n", "drop.txt"),
+    ]
+    run("report", path, "-o", tmp_path / "r.html", "--intervals=2", "--stability=2", *flags)
+    assert summary((tmp_path / "r.html").read_text("utf-8")).endswith(
+        "Only rows whose a is at most 3 take part. The author left out 2 rows."
+    )
+
+
+def test_movers_and_history_over_three_periods(page):
+    ranks = {2020: "ABCDE", 2021: "BADCE", 2022: "EBCAD"}
+    table = pd.DataFrame(
+        [(name, year, -place) for year in ranks for place, name in enumerate(ranks[year])],
+        columns=["name", "year", "x"],
+    )
+    markup = page(table, framework=BOTH[:1], time="year")
+    assert summary(markup).startswith("In 2022, E comes first of 5 ranked, ahead of B and C.")
+    assert "E (4 places) rose most; A (3 places) and D (1) fell most." in summary(markup)
+    assert 'points="0,8 60,11 120,16"' in markup.split("<summary>A<")[1].split("</details>")[0]
+    assert saved(markup)["Name"].str.cat() == "ABCDEBADCEEBCAD"
+
+
+def test_each_groups_reliability_and_scores(page, related):
+    lines = pd.DataFrame({"name": list("acxy"), "group": list("gghh"), "direction": 1})
+    markup = page(related, framework=lines)
+    pairs = related.corr("spearman")
+    alphas = [2 * r / (1 + r) for r in (pairs.loc["a", "c"], pairs.loc["x", "y"])]
+    assert section(markup, "audit").endswith(f"g{alphas[0]:.2f} h{alphas[1]:.2f}")
+    percentiles = (related.rank() - 0.5) / 120
+    best_first = (
+        percentiles[list("acxy")].mean(axis=1).round(9).rank(ascending=False).argsort(kind="stable")
+    )
+    np.testing.assert_allclose(saved(markup)["h"], percentiles[["x", "y"]].mean(axis=1)[best_first])
+
+
+def test_a_published_score_is_shown_as_its_rank(page):
+    markup = page(PLAIN.assign(theirs=[0.5, 0.7, None, 0.9]), framework=BOTH, compare="theirs")
+    published = saved(markup).set_index("Name")["Published rank"]
+    assert published.dropna().to_dict() == {"A": 3, "B": 2, "D": 1}
+
+
+def test_a_band_counts_as_its_middle_and_a_tie_is_saved_as_a_number(page):
+    printed = ["=1", "=1", *["3-11"] * 9]
+    table = pd.DataFrame({"name": list("ABCDEFGHIJK"), "x": range(11, 0, -1), "rank": printed})
+    options = {"framework": pd.DataFrame({"name": ["x"], "direction": 1}), "compare": "rank"}
+    moves = rankmi.rank(table, **options).comparison.moves.set_index("id")["move"]
+    assert (moves["C"], moves["K"]) == (4, -4) and "G" not in moves
+    markup = page(table, **options)
+    saved = base64.b64decode(re.search('base64,([^"]+)', markup)[1]).decode()
+    assert "counts as its middle" in words(markup) and "=" not in saved
+
+
+def test_movers_give_both_figures_and_the_line_goes_by_time(page):
+    years = {2000: "ABC", 2001: "ABC", 2010: "NBCA"}
+    lines = [(name, year, -n) for year, names in years.items() for n, name in enumerate(names)]
+    table = pd.DataFrame(lines, columns=["name", "year", "x"])
+    markup = page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1}), time="year")
+    assert "A (2 places; rank 1 to 4) fell most" in words(markup)
+    assert "Change, 2001 to 2010" in markup and "Like for like, 2000 to 2010" in markup
+    assert '<td class=c>-3<td class="c s">-2' in markup
+    assert re.search(r'points="0,\d+ 12,\d+ 120,\d+"', markup)
+
+
+def test_values_are_shown_as_people_write_them(page, write):
+    path = write("name,share,tiny,ngos,pop\nA,25%,1.2354e-7,4,2\nB,40%,3e-7,9,3\nC,7%,5e-7,1,4\n")
+    framework = pd.DataFrame(
+        {"name": ["share", "tiny", "ngos"], "direction": 1, "per": [None, None, "pop"]}
+    ).assign(unit=[None, None, "per 1,000 people"])
+    markup = page(path, framework=framework)
+    assert "<i>25%</i>" in markup and "<i>0.00000012354</i>" in markup
+    assert "per 1,000 people;" in markup

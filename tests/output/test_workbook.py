@@ -1,0 +1,67 @@
+"""`-o ranking.xlsx`."""
+
+import io
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from rankmi.output import workbook
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "select countries.csv",
+        "groups countries.csv",
+        "matrix countries.csv",
+        "rank countries.csv --intervals 5",
+        "audit countries.csv --framework framework.csv",
+        "explain countries.csv --row Chile",
+        "evaluate graded.csv --target stars -k 2 --model link --repeats 1",
+    ],
+)
+def test_it_holds_what_the_csv_holds(run, samples, tmp_path, monkeypatch, call):
+    monkeypatch.chdir(samples)
+    run(*call.split(), "-o", tmp_path / "r.xlsx")
+    sheets = pd.read_excel(tmp_path / "r.xlsx", None, engine="openpyxl")
+    expected = pd.read_csv(io.StringIO(run(*call.split(), "--format", "csv").stdout))
+    pd.testing.assert_frame_equal(sheets["Result"], expected, check_dtype=False)
+    assert list(sheets) == ["Result", "Attributes", "Notes"] and len(sheets["Attributes"]) > 2
+    assert set(call.split()) < set(sheets["Notes"]["note"].iloc[-1].split())
+
+
+def test_text_stays_text_and_the_sheet_is_ready_to_read(run, related, write, tmp_path):
+    names = ["=1+1", "007", "Côte d'Ivoire and more", *(f"n{row}" for row in range(117))]
+    path = write(related.assign(name=names).to_csv(index=False))
+    run("rank", path, "--higher-is-better=a", "-o", tmp_path / "r.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "r.xlsx")
+    sheet = book["Result"]
+    assert {(cell.value, cell.data_type) for cell in sheet["B"][1:]} == {(n, "s") for n in names}
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:E121")
+    assert [cell.number_format for cell in sheet[2][2:]] == ["General", "#,##0.0000", "0.0%"]
+    assert sheet.column_dimensions["B"].width > len(names[2])
+    assert (
+        book["Notes"]["A"][-1].value == "rankmi rank table.csv --higher-is-better a --output r.xlsx"
+    )
+
+
+def test_past_excels_limits_nothing_is_written(run, samples, tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "_MOST_ROWS", 258)
+    refused = run("rank", samples / "countries.csv", "-o", tmp_path / "r.xlsx", status=1)
+    assert "259 rows" in refused.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ("report -o x.pdf", "Print the page"),
+        ("report -o x.xlsx", "Use .html"),
+        ("rank -o x.pdf --format csv", "cannot write .pdf"),
+        ("rank -o x.xlsx --json", "writes a workbook"),
+        ("select --write x.xlsx", "Use .csv"),
+        ("fit --target area -o x.csv", "Use .json"),
+    ],
+)
+def test_a_name_that_promises_another_format_is_a_wrong_call(run, samples, call, words):
+    assert words in run(*call.split(), samples / "countries.csv", status=2).stderr

@@ -1,0 +1,97 @@
+import answering
+import numpy as np
+import pandas as pd
+import pytest
+
+import rankmi
+from rankmi.ranking.scoring.intervals import interval_ends
+
+
+@pytest.mark.parametrize("draws", [1, 21, 101, 201])
+def test_the_ends_are_the_5th_and_95th_percentiles(draws):
+    ranks = np.random.default_rng(draws).integers(1, 1000, (draws, 50)).astype(float)
+    low, high = interval_ends(ranks, draws, np.median(ranks, axis=0))
+    np.testing.assert_allclose([low, high], np.quantile(ranks, [0.05, 0.95], axis=0))
+
+
+def test_intervals_are_the_ranks_by_each_halfs_weights(related):
+    related = related[list("abcd")]
+    percentiles, ranks = (related.rank() - 0.5) / len(related), []
+    for draw in range(21):
+        rows = np.random.default_rng([0, draw]).permutation(len(related))[:60]
+        half = rankmi.rank(related.iloc[rows], higher_is_better="a")
+        ranks.append((percentiles @ (half.weights * half.directions)).rank(ascending=False))
+    table = rankmi.rank(related, higher_is_better="a", intervals=21, vary="rows").table
+    low, high = np.quantile(ranks, [0.05, 0.95], axis=0).round()
+    assert list(table["rank_low"]) == list(np.minimum(low, table["rank"]))
+    assert list(table["rank_high"]) == list(np.maximum(high, table["rank"]))
+
+
+def test_no_interval_ends_past_the_ranked_rows(related):
+    related.loc[:39, ["a", "b"]] = np.nan
+    related.loc[40:49, ["c", "d"]] = np.nan
+    table = answering.rank(related[list("abcd")], intervals=40).table
+    assert table["rank_high"].max() <= table["rank"].count() < 120
+
+
+def widths(table, **options):
+    ranks = rankmi.rank(table, intervals=100, higher_is_better="a", **options).table
+    return ranks["rank_high"] - ranks["rank_low"]
+
+
+def test_given_weights_are_varied_by_a_quarter(related):
+    table, weight = related[["a", "c", "d"]], {"*": 1}
+    with pytest.warns(rankmi.DataWarning, match="width says nothing"):
+        assert widths(table, weight=weight, vary="rows").max() == 0
+    factors = np.random.default_rng(0).uniform(0.75, 1.25, (3, 2000))
+    ranks = (table.rank() @ factors).rank(ascending=False)
+    expected = np.diff(np.quantile(ranks, [0.05, 0.95], axis=1), axis=0).mean()
+    assert widths(table, weight=weight).mean() == pytest.approx(expected, rel=0.15)
+
+
+def test_withholding_bad_values_widens_the_interval(related):
+    table = related[["a", "c", "d"]].copy()
+    row = (table["a"] + table["c"]).abs().idxmin()
+    table.loc[row, "d"] = np.nan
+    assert widths(table)[row] > 2 * widths(table, vary=["rows", "weights"])[row]
+    assert answering.rank(table, intervals=5).varied == ["rows", "weights", "gaps"]
+    assert answering.rank(related, intervals=5).to_dict()["varied"] == ["rows", "weights"]
+
+
+def test_varying_the_scale(related):
+    assert widths(np.exp(related), vary="scale").mean() > 5
+    with pytest.raises(rankmi.InputError, match="geometric"):
+        widths(related, vary="scale", aggregate="geometric")
+
+
+def test_a_gap_borrows_from_rows_that_score_alike():
+    table = pd.DataFrame({"a": np.arange(100.0), "b": np.arange(100.0)})
+    table.loc[50, "b"] = np.nan
+    row = answering.rank(table, intervals=200, vary="gaps").table.loc[50]
+    assert row["rank"] == 50 and 44 <= row["rank_low"] <= 47 and 53 <= row["rank_high"] <= 56
+
+
+@pytest.mark.parametrize("line", [{"worst": [-9, None], "best": [9, None]}, {}])
+def test_no_zscore_is_drawn_beside_goalposts(related, line):
+    table = np.exp(related[["a", "c"]] / 2)
+    lines = pd.DataFrame({"name": ["a", "c"], "direction": 1} | line)
+    scales = ["percentile", "minmax"] + ([] if line else ["zscore"])
+    ranks = pd.concat(
+        [rankmi.rank(table, framework=lines, scale=scale).table["rank"] for scale in scales], axis=1
+    )
+    found = rankmi.rank(table, framework=lines, vary="scale", intervals=100).table
+    assert found["rank_low"].tolist() == ranks.min(axis=1).tolist()
+    assert found["rank_high"].tolist() == ranks.max(axis=1).tolist()
+
+
+def test_the_output_says_what_the_intervals_cover(related, write, run):
+    call = ["rank", write(related.to_csv(index=False)), "--intervals=5", "--format=table"]
+    call.append("--higher-is-better=a")
+    said = run(*call, "--vary=weights")
+    assert "The intervals cover: each weight up to a quarter higher or lower." in said.stdout
+    assert "says nothing" not in said.stderr + run(*call, "--vary=rows").stderr
+    fixed = run(*call, "--vary=gaps")
+    assert (
+        "nothing, as all that was to vary is fixed" in fixed.stdout
+        and "says nothing" in fixed.stderr
+    )
