@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import typing
 from pathlib import Path
 
 import jedi
@@ -53,15 +52,6 @@ def test_an_editor_sees_every_keyword(function):
     script = jedi.Script(f"import rankmi\nrankmi.{function.__name__}(", project=project)
     seen = {parameter.name for parameter in script.get_signatures()[0].params}
     assert seen == set(inspect.signature(function).parameters)
-
-
-@pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.__name__)
-def test_a_type_checker_knows_every_keyword(function):
-    hints = typing.get_type_hints(function)
-    known = set(hints) - {"return", "options"}
-    for keywords in typing.get_args(hints.get("options")):
-        known |= set(keywords.__annotations__)
-    assert known == set(inspect.signature(function).parameters)
 
 
 def test_the_files_options_go_with_a_file_only(related, write):

@@ -28,9 +28,10 @@ def matrix(**given: Any) -> None:
       rankmi matrix data.csv --kind dominance -o matrix.csv --plot matrix.png
     """
     from rankmi.cli.run import Run
-    from rankmi.measures.matrix import MatrixOptions, matrix_of
+    from rankmi.measures.matrix import matrix_of, rmi_matrix
+    from rankmi.options import fill_defaults
     from rankmi.output.terminal.selection import matrix_view
 
     with Run(given).guarded() as run:
-        result = matrix_of(run.source, MatrixOptions(**run.keywords))
+        result = matrix_of(run.source, fill_defaults(rmi_matrix, run.keywords))
         run.show(result, matrix_view, result.values.columns)

@@ -24,8 +24,7 @@ def predict(model: str, **given: Any) -> None:
 
     with Run(given).guarded(model) as run:
         grader = rankmi.load_model(model)
-        from rankmi.io.options import ReadOptions
         from rankmi.ordinal.grader import predictions
         from rankmi.output.terminal.ordinal import predictions_view
 
-        run.show(predictions(grader, run.source, ReadOptions(**run.keywords)), predictions_view)
+        run.show(predictions(grader, run.source, run.keywords), predictions_view)

@@ -47,18 +47,22 @@ def select(write: str | None, **given: Any) -> None:
       rankmi select data.csv --target grade --write fewer.csv
       rankmi select data.csv | jq .selected
     """
+    import rankmi
     from rankmi.cli.run import Run
     from rankmi.io.frames import as_ids, as_table, row_labels
+    from rankmi.options import fill_defaults
     from rankmi.output.terminal.selection import selection_view
-    from rankmi.selection.select import SelectOptions, select_with
+    from rankmi.selection.options import SelectOptions
+    from rankmi.selection.select import select_features
 
     with Run(given, text=None if write == "-" else write).guarded() as run:
-        wanted = SelectOptions(**run.keywords)
-        table = as_table(run.source, wanted)
-        selection = select_with(table, wanted)
+        # The table is read here, since --write needs it too and a pipe can be read only once.
+        options = SelectOptions.from_arguments(fill_defaults(rankmi.select, run.keywords))
+        table = as_table(run.source, options.table)
+        selection = select_features(table, options)
         if write is not None:
             kept = table.frame[selection.selected]
             for name in (name for name, why in selection.skipped.items() if why == "label"):
-                kept.insert(0, name, as_ids(row_labels(table.frame, name), len(kept)))
+                kept.insert(0, name, as_ids(row_labels(table, name), len(kept)))
             run.write_table(write, kept)
         run.show(selection, selection_view, selection.selected)

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.duplicates import (
+    NEAR_DUPLICATE_AGREEMENT,
+)
 from rankmi.core.engine.pairs import agreement_tile
 from rankmi.core.engine.tiles import check_matrix_fits, over_all_pairs
 from rankmi.core.ranked_data import Problem
-
-COPY_AGREEMENT = 0.85
-COPY_SPEARMAN = 0.96  # about the same
 
 
 def signs_of(signed: Array, coverage: Array) -> Array:
@@ -69,6 +69,8 @@ class Agreements:
         """Marks the attribute's copies, and the attribute itself."""
         if column not in self._copies:
             twins = self.problem.twins
-            is_copy = (np.abs(self.of(column)[0]) > COPY_AGREEMENT) | (twins == twins[column])
+            is_copy = (np.abs(self.of(column)[0]) > NEAR_DUPLICATE_AGREEMENT) | (
+                twins == twins[column]
+            )
             self._copies[column] = np.packbits(is_copy)
         return np.unpackbits(self._copies[column], count=self.problem.columns.width).view(bool)

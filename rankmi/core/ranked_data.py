@@ -11,7 +11,6 @@ from rankmi.core.encoding import take_rows, take_target_rows
 from rankmi.core.engine.runners import Runner
 from rankmi.core.engine.tiles import against, spans
 from rankmi.core.kernels.columns import Columns
-from rankmi.features.prepare import Attributes
 from rankmi.once import once
 
 _BLOCK_CELLS = 50_000
@@ -26,10 +25,6 @@ class Problem:
     target: Columns | None
     min_overlap: int
     runner: Runner
-
-    @classmethod
-    def of(cls, attributes: Attributes, runner: Runner) -> "Problem":
-        return cls(attributes.columns, attributes.target, attributes.min_overlap, runner)
 
     @property
     def is_small(self) -> bool:

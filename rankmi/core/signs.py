@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.agreement import COPY_AGREEMENT
 from rankmi.core.correlation import Blend, pearsons, sampled
+from rankmi.core.duplicates import (
+    NEAR_DUPLICATE_AGREEMENT,
+)
 from rankmi.core.kernels.columns import Columns
 
 SURE = 0.3  # the correlation with the others from which a sign is sure
@@ -33,6 +35,6 @@ def signs_by_consensus(columns: Columns, weights: Array, first: Array, closeness
     signed_weights = leaning * first / leaning.max()
     blend = Blend.of_columns(sample, signed_weights)
     fits = blend.with_rest(pearsons, sample, signed_weights)
-    keeps_first = (closeness > COPY_AGREEMENT) | (np.abs(fits) < 1e-9)
+    keeps_first = (closeness > NEAR_DUPLICATE_AGREEMENT) | (np.abs(fits) < 1e-9)
     signs = np.where(keeps_first, first, np.sign(fits)).astype(np.int64)
     return Signs(signs, fits * signs >= SURE, blend.mean())

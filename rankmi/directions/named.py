@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from rankmi.errors import InputError
 from rankmi.features.prepare import Attributes
+from rankmi.io.options import ColumnRequest
 from rankmi.names import Name, as_list, named_exactly, quoted
-from rankmi.selection.options import DirectedOptions
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,11 @@ class Named:
     outside: dict[Name, int] = field(default_factory=dict)  # of the target, or a column set aside
 
 
-def named_directions(attributes: Attributes, options: DirectedOptions) -> Named:
-    given = [(name, 1) for name in as_list(options.higher_is_better)]
-    given += [(name, -1) for name in as_list(options.lower_is_better)]
+def named_directions(attributes: Attributes, request: ColumnRequest) -> Named:
+    given = [(name, 1) for name in as_list(request.higher_is_better)]
+    given += [(name, -1) for name in as_list(request.lower_is_better)]
     skipped = list(attributes.skipped)
-    others = [attributes.target_name, *named_exactly(options.set_aside(), skipped)]
+    others = [attributes.target_name, *named_exactly(request.auxiliary, skipped)]
     outside: dict[Name, int] = {}
     inside = []
     for wanted, direction in given:

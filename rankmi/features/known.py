@@ -15,7 +15,7 @@ from rankmi.heuristics.dates import is_date
 from rankmi.heuristics.labels import label_among
 from rankmi.io.columns import ordered
 from rankmi.io.frames import TableLike, as_table
-from rankmi.io.options import ReadOptions
+from rankmi.io.options import TableOptions
 from rankmi.io.read import are_files
 from rankmi.io.table import Table
 from rankmi.names import Name, as_list, find, finder, listed, quoted
@@ -32,15 +32,17 @@ class Known:
 
 def known_columns(
     data: TableLike,
-    options: ReadOptions,
+    options: TableOptions,
     names: Sequence[str],
     levels: Mapping[str, Sequence[Any]],
     saved_label: str | None,
     owner: str,
 ) -> Known:
-    wanted = replace(options, columns=names, exclude=())
+    request = options.request
+    file = options.file
     if are_files(data):  # a frame's text gets the saved levels below
-        wanted = replace(wanted, order={**(options.order or {}), **dict[Name, Any](levels.items())})
+        file = replace(file, order={**(file.order or {}), **dict[Name, Any](levels.items())})
+    wanted = replace(options, file=file, request=replace(request, columns=names, exclude=()))
     try:
         table = as_table(data, wanted)
         frame = table.frame
@@ -48,19 +50,19 @@ def known_columns(
         used = list(map(finder(headers), names))
     except NoSuchColumn as error:
         raise NoSuchColumn(f"{error} The {owner} needs {listed(names, 12)}.") from None
-    if left_out := options.left_out(headers).intersection(used):
+    if left_out := request.find_excluded(headers).intersection(used):
         raise InputError(f"The {owner} needs {listed(left_out)}, which the options leave out.")
 
     columns = {
         name: _with_saved_levels(frame[header], name, levels.get(name))
         for name, header in zip(names, used, strict=True)
     }
-    period = [find(name, headers) for name in as_list(options.time)]
+    period = [find(name, headers) for name in as_list(request.time)]
     taken = {*used, *period}
     spare = [header for header in headers if header not in taken]
     label: Name | None
-    if options.ids:
-        label = options.label_in(headers)
+    if request.ids:
+        label = request.find_label(headers)
     elif saved_label in spare:
         label = saved_label
     else:

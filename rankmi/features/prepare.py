@@ -9,15 +9,16 @@ import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.core.encoding import Sortable, rank_columns, sortable, take_rows, take_target_rows
-from rankmi.core.engine.runners import threads
+from rankmi.core.engine.runners import Runner, threads
 from rankmi.core.kernels.columns import Columns
+from rankmi.core.ranked_data import Problem
 from rankmi.errors import InputError
-from rankmi.features.options import TableOptions
 from rankmi.features.published import can_be_read, published_values
 from rankmi.features.roles import Target, assign_roles, target_column
 from rankmi.heuristics.column_kinds import are_places
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.frames import TableLike, as_table, headers_of
+from rankmi.io.options import ColumnRequest, TableOptions
 from rankmi.io.table import Table
 from rankmi.names import Name, counted, find, listed, matching, named_exactly, quoted
 from rankmi.spelling import option
@@ -43,6 +44,10 @@ class Attributes:
     @property
     def headers(self) -> list[Name]:
         return headers_of(self.table.frame)
+
+    def to_ranked_data(self, runner: Runner) -> Problem:
+        """Return only what the selection methods need: the ranks, without any names."""
+        return Problem(self.columns, self.target, self.min_overlap, runner)
 
     def may_guide(self, name: Name) -> bool:
         """Whether a column is no attribute, but holds numbers or printed ranks."""
@@ -126,7 +131,7 @@ def prepare(
     if len(frame) < (1 if insisted else 2):
         raise InputError(f"The table has {counted(len(frame), 'row')}; at least two are needed.")
     target_name, target_values = _target(frame, target)
-    roles = assign_roles(table, options, target_name)
+    roles = assign_roles(table, options.request, target_name)
     notes = roles.notes + table.notes
 
     ranked, guide, rows = _ranked(roles.ordered, target_name, target_values, len(frame), options)
@@ -147,7 +152,7 @@ def prepare(
     if not insisted and len(names) < (1 if guide else 2):
         raise _too_few(table, names, skipped, roles.notes, overlap)
     if not insisted:
-        notes = _on_named_but_skipped(skipped, options) + notes
+        notes = _on_named_but_skipped(skipped, options.request) + notes
     return Attributes(
         table=table,
         rows=rows,
@@ -186,11 +191,11 @@ def _ranked(
     return ranked.take(slice(-1)), ranked.take(slice(-1, None)), rows
 
 
-def _on_named_but_skipped(skipped: dict[Name, str], options: TableOptions) -> list[str]:
-    given_a_role = named_exactly(options.ids, list(skipped))
+def _on_named_but_skipped(skipped: dict[Name, str], request: ColumnRequest) -> list[str]:
+    given_a_role = named_exactly(request.ids, list(skipped))
     return [
         f"{quoted(name)} is named, but it is skipped as {skipped[name]} and has no effect."
-        for name in named_exactly(options.named(), list(skipped))
+        for name in named_exactly(request.named, list(skipped))
         if skipped[name] not in ("target", "excluded")
         and name not in given_a_role
         and not has_rank_name(name)

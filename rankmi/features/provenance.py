@@ -2,30 +2,37 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
 from rankmi import __version__
 from rankmi.files import file_name
-from rankmi.io.options import FileOptions, ReadOptions
+from rankmi.io.options import TableOptions
 from rankmi.io.table import Table
 from rankmi.names import as_list
-from rankmi.options import values_of
 
 GIVEN_IN_PYTHON = "(data given in Python)"
 _SHAPE_NOTHING = ("n_jobs", "client", "command", "title")
+_LISTS = (
+    "columns",
+    "exclude",
+    "higher_is_better",
+    "lower_is_better",
+    "na_values",
+    "values",
+    "vary",
+    "noise",
+)
 _PATHS = ("framework", "basis", "drop_rows")
 
 
-def provenance_of(table: Table, options: ReadOptions, **resolved: Any) -> dict[str, Any]:
+def provenance_of(table: Table, options: TableOptions, **resolved: Any) -> dict[str, Any]:
     """`resolved` gives the values of options that were left to a default or to a basis."""
-    given = values_of(options, type(options)) | resolved
-    unused = [*_SHAPE_NOTHING, *([] if table.source else values_of(options, FileOptions))]
-    lists = {"columns", *(one.name for one in fields(options) if one.default == ())}
+    given = {**options.arguments, **resolved}
+    unused = [*_SHAPE_NOTHING, *([] if table.source else vars(options.file))]
     plain = {
-        key: _plain(key, as_list(value) if key in lists else value)
+        key: _plain(key, as_list(value) if key in _LISTS else value)
         for key, value in given.items()
         if key not in unused
     }

@@ -19,7 +19,7 @@ def published_values(table: Table, name: Name) -> Array:
     if ordered := sortable(series):
         return as_floats(ordered)
     printed = as_cells(series)
-    gaps = table.source.gap_spellings if table.source else []
+    gaps = table.source.missing_markers if table.source else []
     typed = TypedColumn(joined(map(as_one_number, printed)), gaps)
     if typed.is_stray.any() or not typed.marks:
         odd = printed[int(typed.is_stray.argmax())]

@@ -8,7 +8,6 @@ import pandas as pd
 
 from rankmi.core.encoding import Sortable, sortable
 from rankmi.errors import InputError
-from rankmi.features.options import TableOptions
 from rankmi.heuristics.column_kinds import (
     is_code,
     is_row_name,
@@ -21,8 +20,9 @@ from rankmi.heuristics.labels import label_among
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.columns import on_numbers_in_text
 from rankmi.io.frames import Values, from_other_library, headers_of
+from rankmi.io.options import ColumnRequest
 from rankmi.io.plain import plain_columns
-from rankmi.io.table import Table, padded_codes
+from rankmi.io.table import Table
 from rankmi.names import Name, as_list, find, named_exactly, quoted
 from rankmi.spelling import option
 
@@ -45,13 +45,13 @@ class _Identifiers:
     others: list[Name]
 
 
-def assign_roles(table: Table, options: TableOptions, target: Name | None) -> Roles:
+def assign_roles(table: Table, request: ColumnRequest, target: Name | None) -> Roles:
     frame = table.frame
     names = headers_of(frame)
-    label = options.label_in(names)
-    time = None if options.time is None else find(options.time, names)
+    label = request.find_label(names)
+    time = None if request.time is None else find(request.time, names)
     ordered, skipped = _by_cells(table, {time: "identifier", label: "label", target: "target"})
-    found = _identifiers(table, ordered if options.skips_identifiers else {}, options)
+    found = _identifiers(table, ordered if request.skip_identifiers else {}, request)
     for name in found.codes + found.stacked_years + found.others:
         skipped[name] = "identifier"
         del ordered[name]
@@ -103,10 +103,10 @@ def stacked_periods(table: Table) -> list[Name]:
 
 
 def _identifiers(
-    table: Table, ordered: dict[Name, Sortable], options: TableOptions
+    table: Table, ordered: dict[Name, Sortable], request: ColumnRequest
 ) -> _Identifiers:
-    asked_for = set(named_exactly(options.named(), list(ordered)))
-    padded = padded_codes(table.frame)
+    asked_for = set(named_exactly(request.named, list(ordered)))
+    padded = table.formats.code_widths
     headers = headers_of(table.frame)
     found = _Identifiers([], [], [])
     for name, values in ordered.items():

@@ -180,7 +180,7 @@ def find_layout(records: list[Record], sep: str, options: FileOptions) -> Layout
     header_row = options.header_row
     if header_row and not (records and any(map(str.strip, records[0].cells))):
         raise InputError(f"Line {header_row}, named as the header, is empty or past the end.")
-    sample = _Sample(records, options.gap_spellings)
+    sample = _Sample(records, options.missing_markers)
     if options.no_header:
         fullness = sample.filled.sum(axis=1)
         start = int(np.argmax((sample.is_data & (fullness > 1)) | (fullness == fullness.max())))

@@ -3,36 +3,24 @@
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.agreement import COPY_SPEARMAN
 from rankmi.core.correlation import correlations, fits_with, sample_of, sampled, spearman
+from rankmi.core.duplicates import (
+    DUPLICATE_OF_TOTAL_SPEARMAN,
+    NEAR_DUPLICATE_SPEARMAN,
+)
 from rankmi.core.percentiles import all_percentiles, percentiles
 from rankmi.features.prepare import Attributes
 from rankmi.heuristics.column_kinds import counts_rows, has_total_name
 from rankmi.names import Name
 
 _GIVEN_BY_OTHERS = 0.9  # R² on ranks
-_SAME_AS_TOTAL = 0.99  # Spearman; a part may come near, as income does to a development index
 _LEADERS = 3
 _MOST_CHECKED = 100
 _MOST_SUMMED = 60
 _SPARE_ROWS = 4  # beyond the parts, without which any fit is exact
 
 
-def without_giveaways(attributes: Attributes, insisted: set[Name]) -> Attributes:
-    """All stay if fewer than two attributes would be left."""
-    names = attributes.names
-    ranks = [name for name in names if attributes.is_rank(name)]
-    if 2 * len(ranks) > len(names):  # then ranks are what the table measures with
-        ranks = []
-    reasons = dict.fromkeys(_counters(attributes), "identifier")
-    reasons |= dict.fromkeys(ranks, "published")
-    rest = attributes.without(reasons)
-    reasons |= dict.fromkeys(_totals(rest, ranks + attributes.ranks_set_aside), "published")
-    reasons = {name: why for name, why in reasons.items() if name not in insisted}
-    return attributes.without(reasons) if len(names) - len(reasons) >= 2 else attributes
-
-
-def _counters(attributes: Attributes) -> list[Name]:
+def find_row_counters(attributes: Attributes) -> list[Name]:
     columns = attributes.columns
     head = columns.codes[:, :6].astype(int)
     may_count = (np.diff(head) >= 0).all(axis=1) & (columns.levels > columns.rows / 2)
@@ -41,7 +29,7 @@ def _counters(attributes: Attributes) -> list[Name]:
     return [name for name in names if counts_rows(attributes.values(name), positions)]
 
 
-def _totals(attributes: Attributes, rank_columns: list[Name]) -> list[Name]:
+def find_published_totals(attributes: Attributes, rank_columns: list[Name]) -> list[Name]:
     """The columns that are named like a total and behave as one, with their copies."""
     names = attributes.names
     candidates = [column for column, name in enumerate(names) if has_total_name(name)]
@@ -54,12 +42,14 @@ def _totals(attributes: Attributes, rank_columns: list[Name]) -> list[Name]:
         closeness[column] = np.inf
         nearest = np.argsort(-closeness, kind="stable")[:_MOST_CHECKED]
         ranks = all_percentiles(sample.take(nearest))  # the candidate's come first
-        parts = ranks[closeness[nearest] <= COPY_SPEARMAN]
+        parts = ranks[closeness[nearest] <= NEAR_DUPLICATE_SPEARMAN]
         is_answer = _leads(ranks, len(ranks) - len(parts)) and (
             _follows_any(attributes, column, rank_columns) or _is_given_by(ranks[0], parts)
         )
         if is_answer or _is_weighted_sum(attributes, column):
-            totals += [names[copy] for copy in np.flatnonzero(closeness > _SAME_AS_TOTAL)]
+            totals += [
+                names[copy] for copy in np.flatnonzero(closeness > DUPLICATE_OF_TOTAL_SPEARMAN)
+            ]
     return totals
 
 
@@ -71,7 +61,9 @@ def _leads(ranks: Array, copies: int) -> bool:
 
 def _follows_any(attributes: Attributes, column: int, others: list[Name]) -> bool:
     values = attributes.values(attributes.names[column])
-    return any(abs(spearman(values, attributes.values(name))) > COPY_SPEARMAN for name in others)
+    return any(
+        abs(spearman(values, attributes.values(name))) > NEAR_DUPLICATE_SPEARMAN for name in others
+    )
 
 
 def _is_given_by(total: Array, parts: Array) -> bool:

@@ -48,7 +48,7 @@ def typed_columns(
     raw: RawTable, source: Source, verbatim: Collection[Name], unused: Collection[Name]
 ) -> tuple[dict[Name, Any], list[str]]:
     """The columns, and notes. `verbatim` ones stay text, as does an `unused` one with a fault."""
-    na_values = source.gap_spellings
+    na_values = source.missing_markers
     result: dict[Name, Any] = dict(zip(raw.names, raw.columns, strict=True))
     orders = _orders(raw, source)
     numeric = {}

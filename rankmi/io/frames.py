@@ -1,6 +1,7 @@
 """Whatever a user calls a table, as a DataFrame."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import IO, Any, Protocol
 
 import numpy as np
@@ -13,11 +14,11 @@ from rankmi.files import FilePath
 from rankmi.io.arrow import frame_from_arrow, frame_of, values_from_arrow, with_saved_index
 from rankmi.io.limits import check_size
 from rankmi.io.loading import typed_frame
-from rankmi.io.options import FileOptions, ReadOptions
+from rankmi.io.options import TableOptions
 from rankmi.io.read import are_files, load
-from rankmi.io.table import Table, padded_codes
+from rankmi.io.table import NumberFormats, Table
 from rankmi.names import Name, quoted, told_apart
-from rankmi.options import non_defaults
+from rankmi.options import find_changed_fields
 from rankmi.spelling import option
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
@@ -48,21 +49,27 @@ TableLike = (
 )
 
 
-def as_table(data: TableLike | Table, wanted: ReadOptions) -> Table:
+def as_table(data: TableLike | Table, wanted: TableOptions) -> Table:
     if isinstance(data, Table):
         return data
     if are_files(data):
         return load(data, wanted)
-    if given := sorted(non_defaults(wanted, FileOptions).keys() - {"order", "no_tidy"}):
+    if given := sorted(set(find_changed_fields(wanted.file)) - {"order", "no_tidy"}):
         raise InputError(
             f"{option(given[0])} says how to read a file, but data is a table already."
         )
     frame = _as_frame(data).copy(deep=False)
     names, notes = told_apart(frame.columns.tolist())
     frame.columns = name_index(names)
-    unused = wanted.unused(names)
+    unused = wanted.request.find_unused(names)
     frame, on_text = typed_frame(frame, wanted)
-    return Table(frame, np.arange(len(frame)), notes + on_text, unused)
+    return Table(
+        frame,
+        np.arange(len(frame)),
+        notes + on_text,
+        unused,
+        formats=NumberFormats.from_attrs(frame),
+    )
 
 
 def from_other_library(data: Any) -> Any:
@@ -185,11 +192,12 @@ def name_index(names: Sequence[Name]) -> pd.Index:
     return pd.Index(names, tupleize_cols=False)
 
 
-def row_labels(frame: pd.DataFrame, label: Name | None) -> pd.Series | None:
+def row_labels(table: Table, label: Name | None) -> pd.Series | None:
     """A copy of what names the rows: the label column, or else an index that is no mere count."""
+    frame = table.frame
     if label is not None:
         labels = frame[label].reset_index(drop=True).copy()
-        if width := padded_codes(frame).get(label):
+        if width := table.formats.code_widths.get(label):
             return labels.map(lambda code: f"{int(code):0{width}}", na_action="ignore")
         return labels
     if frame.index.dtype.kind in "iu" and frame.index.name is None:
@@ -200,7 +208,7 @@ def row_labels(frame: pd.DataFrame, label: Name | None) -> pd.Series | None:
 def row_name(table: Table, label: Name | None, row: int) -> str:
     """For a message: the row's label, or a text that it alone has, or else its place."""
     frame = table.frame
-    labels = row_labels(frame.iloc[[row]], label)
+    labels = row_labels(replace(table, frame=frame.iloc[[row]]), label)
     if labels is not None and labels.notna().all():
         return quoted(labels.iloc[0])
     for _, column in frame.iloc[:, :5].items():

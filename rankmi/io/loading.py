@@ -20,27 +20,27 @@ from rankmi.io.delimited import Record
 from rankmi.io.doubts import doubt
 from rankmi.io.filters import conditions_of, filtered, without_listed
 from rankmi.io.numbers import END, SHORT, joined, padded_width
-from rankmi.io.options import ReadOptions, Source
+from rankmi.io.options import ColumnRequest, Source, TableOptions
 from rankmi.io.parse import RawTable, parse
 from rankmi.io.reshape import pivoted, transposed
 from rankmi.io.sources import Fetched, fetch
-from rankmi.io.table import PADDED, PERCENTAGES, File, Table
+from rankmi.io.table import File, NumberFormats, Table
 from rankmi.io.typed_files import read_json, read_parquet
 from rankmi.io.workbooks import Likeness, likeness_to_table, sheet_as_csv
 from rankmi.names import Name, as_list, find, named_exactly, told_apart
 from rankmi.spelling import option
 
 
-def load_one(source: Source, wanted: ReadOptions, fingerprint: bool = True) -> Table:
+def load_one(source: Source, request: ColumnRequest, fingerprint: bool = True) -> Table:
     """Every column of the file. Faults are passed over in those that will not be used."""
-    raw, sha256 = parsed(source, wanted, fingerprint)
-    raw = in_shape(raw, source, wanted.label_in(raw.names), wanted.time)
-    label = wanted.label_in(raw.names)
-    unused = wanted.unused_in_file(raw.names)
-    frame, notes = typed(raw, source, [label], unused, [wanted.time])
+    raw, sha256 = parsed(source, request, fingerprint)
+    raw = in_shape(raw, source, request.find_label(raw.names), request.time)
+    label = request.find_label(raw.names)
+    unused = request.find_unneeded(raw.names)
+    frame, notes = typed(raw, source, [label], unused, [request.time])
     long_form = None
     if source.pivot is None and not source.no_tidy:
-        long_form = long_form_of(frame, [find(name, raw.names) for name in as_list(wanted.time)])
+        long_form = long_form_of(frame, [find(name, raw.names) for name in as_list(request.time)])
     if long_form and long_form.has_years_as_columns:
         notes.append(long_form.sentence)
     elif long_form and long_form.is_named_so:
@@ -53,18 +53,21 @@ def load_one(source: Source, wanted: ReadOptions, fingerprint: bool = True) -> T
         files=[File(source, sha256)],
         rows_left_out=raw.rows_left_out,
         long_form=long_form,
+        formats=find_number_formats(raw, frame),
     )
 
 
-def parsed(source: Source, wanted: ReadOptions, fingerprint: bool) -> tuple[RawTable, str | None]:
+def parsed(
+    source: Source, request: ColumnRequest, fingerprint: bool
+) -> tuple[RawTable, str | None]:
     """The file's own rows and columns, and its SHA-256."""
-    verbatim = [*wanted.ids, *as_list(source.pivot), *(source.order or {})]
+    verbatim = [*request.ids, *as_list(source.pivot), *(source.order or {})]
     with scratch_folder() as folder:
         file = fetch(source, folder)
         sha256 = file.sha256() if fingerprint else None
         raw = _raw_table(file, folder, source, verbatim)
     names, repeated = told_apart(raw.names)
-    raw = replace(raw, names=names, positions=None, gap_spellings=source.gap_spellings)
+    raw = replace(raw, names=names, positions=None, missing_markers=source.missing_markers)
     is_sheet = file.form in ("text", "workbook")
     return replace(raw, notes=raw.notes + repeated, is_sheet=is_sheet), sha256
 
@@ -78,13 +81,17 @@ def typed(
         notes += on_codes
     # A copy joins the columns of a type, which speeds a short, wide table and costs a long one.
     frame = pd.DataFrame(columns, index=raw.positions, copy=len(raw.lines) < SHORT)
-    widths = dict(zip(raw.names, map(padded_width, raw.columns), strict=True))
-    if padded := {n: width for n, width in widths.items() if width and frame[n].dtype.kind != "O"}:
-        frame.attrs[PADDED] = padded
-    texts = zip(raw.names, raw.columns, strict=True)
-    if signed := [name for name, column in texts if isinstance(column, str) and "%" in column]:
-        frame.attrs[PERCENTAGES] = signed
     return frame, notes
+
+
+def find_number_formats(raw: RawTable, frame: pd.DataFrame) -> NumberFormats:
+    """Return which columns of the typed frame had leading zeros or % signs in the file."""
+    widths = dict(zip(raw.names, map(padded_width, raw.columns), strict=True))
+    texts = zip(raw.names, raw.columns, strict=True)
+    return NumberFormats(
+        {name: width for name, width in widths.items() if width and frame[name].dtype.kind != "O"},
+        [name for name, column in texts if isinstance(column, str) and "%" in column],
+    )
 
 
 def in_shape(raw: RawTable, source: Source, label: Name | None, time: Name | None) -> RawTable:
@@ -159,11 +166,11 @@ def _raw_table(file: Fetched, folder: Path, source: Source, verbatim: list[Name]
     return tidy.without_block_below(tidy.without_spare_columns(tidy.without_block_beside(raw)))
 
 
-def typed_frame(frame: pd.DataFrame, wanted: ReadOptions) -> tuple[pd.DataFrame, list[str]]:
+def typed_frame(frame: pd.DataFrame, options: TableOptions) -> tuple[pd.DataFrame, list[str]]:
     """Text that holds numbers, or a usual scale, is read as a file's would be."""
     names: list[Name] = list(frame.columns.tolist())
-    verbatim = set(named_exactly([*wanted.ids, *as_list(wanted.time)], names))
-    verbatim -= set(wanted.order or ())
+    verbatim = set(named_exactly([*options.request.ids, *as_list(options.request.time)], names))
+    verbatim -= set(options.file.order or ())
     texts: dict[Name, str] = {}
     for name, dtype in zip(names, frame.dtypes, strict=True):
         may_be_text = dtype.kind == "O" and name not in verbatim
@@ -174,10 +181,10 @@ def typed_frame(frame: pd.DataFrame, wanted: ReadOptions) -> tuple[pd.DataFrame,
         ):
             texts[name] = joined(cell.replace(END, "") for cell in as_cells(frame[name]))
     texts = {name: text for name, text in texts.items() if not padded_width(text)}
-    if frame.empty or not (texts or wanted.order):
+    if frame.empty or not (texts or options.file.order):
         return frame, []
     raw = RawTable(list(texts), list(texts.values()), np.arange(1, len(frame) + 1))
-    typed, notes = typed_columns(raw, Source("", no_tidy=True, order=wanted.order), (), ())
+    typed, notes = typed_columns(raw, Source("", no_tidy=True, order=options.file.order), (), ())
     for name, values in typed.items():
         if values.dtype != object and pd.notna(values).any():
             frame.isetitem(names.index(name), values)

@@ -1,50 +1,45 @@
-"""How a file is read, and which of its columns are wanted."""
+"""The options that every command shares: how to read a file, and which columns to use."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import IO, Annotated, Any, Literal, TypedDict
+from dataclasses import dataclass, field
+from typing import IO, Any, Literal, get_args
 
-from rankmi.errors import InputError, must_be, require_count
+from rankmi.core.engine.runners import Client
+from rankmi.errors import InputError, must_be, require_choice, require_count
 from rankmi.files import FilePath
 from rankmi.names import ColumnNames, Name, as_list, expand, find, named_exactly
-from rankmi.options import values_of
+from rankmi.options import Arguments, take_fields
 from rankmi.spelling import option
 
 Files = FilePath | IO[Any] | Sequence[FilePath]
 Cell = str | float
 Cells = Cell | Sequence[Cell]
 Conditions = Mapping[Name, Cells]
-_SPELT_OUT = {"tab": "\t", "\\t": "\t", "space": " "}
+MissingRule = Literal["pairwise", "drop", "error"]
+
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileOptions:
-    """How a file is read."""
+    """How to read a file. `rankmi.read_table` documents each field."""
 
-    sep: Annotated[str | None, 'The separator, "tab" or "space". Detected by default.'] = None
-    decimal: Annotated[Literal[".", ","] | None, "The decimal mark. Detected by default."] = None
-    encoding: Annotated[str, 'Such as "cp1252". It is never guessed.'] = "utf-8"
-    sheet: Annotated[str | int | None, "A workbook's sheet, by name or counted from 1."] = None
-    cells: Annotated[str | None, 'Only this range, such as "A3:F40" or "A3:F".'] = None
-    header_row: Annotated[int | None, "The line with the names, counted from 1."] = None
-    no_header: Annotated[bool, "The file has no names."] = False
-    no_tidy: Annotated[bool, "Take rows and values as they stand, whatever the doubt."] = False
-    na_values: Annotated[Cells, "More spellings of a gap, such as -999."] = ()
-    where: Annotated[
-        Conditions | None, 'Keep only these rows, as in {"year": [2015, 2016], "cost <=": 900}.'
-    ] = None
-    where_not: Annotated[Conditions | None, "Leave out the rows with these values."] = None
-    drop_rows: Annotated[
-        Sequence[Cell] | FilePath | None,
-        "Leave out the rows with these labels; a file lists one a line.",
-    ] = None
-    pivot: Annotated[Name | None, "For a long table: its cells become the attributes."] = None
-    values: Annotated[ColumnNames, "For `pivot`; of several, the last filled one counts."] = ()
-    transpose: Annotated[bool, "The attributes are the file's rows."] = False
-    order: Annotated[
-        Mapping[Name, Sequence[Cell]] | None,
-        'Levels for text, low to high, as in {"q*": ["no", "much"]}.',
-    ] = None
+    sep: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str = "utf-8"
+    sheet: str | int | None = None
+    cells: str | None = None
+    header_row: int | None = None
+    no_header: bool = False
+    no_tidy: bool = False
+    na_values: Cells = ()
+    where: Conditions | None = None
+    where_not: Conditions | None = None
+    drop_rows: Sequence[Cell] | FilePath | None = None
+    pivot: Name | None = None
+    values: ColumnNames = ()
+    transpose: bool = False
+    order: Mapping[Name, Sequence[Cell]] | None = None
 
     def __post_init__(self) -> None:
         sep = self.separator
@@ -61,109 +56,140 @@ class FileOptions:
 
     @property
     def separator(self) -> str | None:
-        return self.sep and _SPELT_OUT.get(self.sep.lower(), self.sep)
+        """The character that `sep` stands for, or None if the separator is to be detected."""
+        return self.sep and _SEPARATOR_NAMES.get(self.sep.lower(), self.sep)
 
     @property
-    def gap_spellings(self) -> list[str]:
+    def missing_markers(self) -> list[str]:
+        """The texts that the user declared to be missing values."""
         return [str(value) for value in as_list(self.na_values)]
 
 
-class FileKeywords(TypedDict, total=False):
-    sep: str | None
-    decimal: Literal[".", ","] | None
-    encoding: str
-    sheet: str | int | None
-    cells: str | None
-    header_row: int | None
-    no_header: bool
-    no_tidy: bool
-    na_values: Cells
-    where: Conditions | None
-    where_not: Conditions | None
-    drop_rows: Sequence[Cell] | FilePath | None
-    pivot: Name | None
-    values: ColumnNames
-    transpose: bool
-    order: Mapping[Name, Sequence[Cell]] | None
-
-
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions(FileOptions):
-    """With the columns that are wanted."""
+class ColumnRequest:
+    """A plain description of the columns that a command needs.
 
-    id: Annotated[
-        Name | list[Name], "The column that names the rows; a list for several files."
-    ] = None
-    columns: Annotated[ColumnNames, "Use only these columns, by name or glob."] = None
-    exclude: Annotated[ColumnNames, "Leave these columns out."] = ()
-    time: Annotated[Name | None, "The column of periods; rows are ranked within each."] = None
+    The first six fields are the user's options of the same names. The command fills in the rest.
+    """
+
+    id: Name | list[Name] = None
+    columns: ColumnNames = None
+    exclude: ColumnNames = ()
+    time: Name | None = None
+    higher_is_better: ColumnNames = ()
+    lower_is_better: ColumnNames = ()
+
+    # Columns that must be read even if `columns` or `exclude` leaves them out, such as the target.
+    required: Sequence[Name] = ()
+    # Columns that are read for another purpose and are never features, such as `compare`.
+    auxiliary: Sequence[Name] = ()
+    # Names and globs by which other options, such as `group`, refer to features.
+    mentioned: Sequence[Name] = ()
+    # Columns with a weight above 0. They stay even if they look like a published total.
+    weighted: Sequence[Name] = ()
+    # If a framework lists the columns, no other is used, so a fault in another stops nothing.
+    only: Sequence[Name] | None = None
+    # Whether codes, years and published totals are skipped, as they would distort a selection.
+    skip_identifiers: bool = False
 
     @property
     def ids(self) -> list[Name]:
-        return self.id if isinstance(self.id, list) else [] if self.id is None else [self.id]
+        """The names given for the label column; several files may each spell it differently."""
+        if isinstance(self.id, list):
+            return self.id
+        return [] if self.id is None else [self.id]
 
-    def label_in(self, names: Sequence[Name]) -> Name | None:
-        """The column that `id` names; of several, the first that there is."""
-        present = [name for name in self.ids if named_exactly([name], names)]
-        return find((present or self.ids)[0], names) if self.ids else None
-
-    def unused_in_file(self, names: Sequence[Name]) -> set[Name]:
-        """Without those that are read for another use."""
-        needed = [find(name, names) for name in [*self.needed(), *as_list(self.time)]]
-        return self.unused(names) - {self.label_in(names), *needed}
-
-    def needed(self) -> list[Name]:
-        """Columns that other options name, which are read whether or not they are attributes."""
-        return []
-
-    def set_aside(self) -> list[Name]:
-        """Columns that are read for some other use, and are never attributes."""
-        return []
-
+    @property
     def named(self) -> list[Name]:
-        """The names and globs by which options ask for attributes."""
-        return as_list(self.columns)
+        """Every name and glob by which the user asks for a feature."""
+        directed = as_list(self.higher_is_better) + as_list(self.lower_is_better)
+        return [*as_list(self.columns), *directed, *self.mentioned]
 
-    def left_out(self, names: Sequence[Name]) -> set[Name]:
-        wanted = expand(self.columns, names) if as_list(self.columns) else set(names)
-        return (set(names) - wanted) | expand(self.exclude, names)
+    @property
+    def forced(self) -> list[Name]:
+        """The names that keep a column even if it looks like a published rank or total."""
+        return [*as_list(self.columns), *self.weighted]
 
-    def unused(self, names: Sequence[Name]) -> set[Name]:
-        return self.left_out(names) | {find(name, names) for name in self.set_aside()}
+    def find_label(self, headers: Sequence[Name]) -> Name | None:
+        """Return the first of the `id` columns that the table has, or None if none was given."""
+        present = [name for name in self.ids if named_exactly([name], headers)]
+        return find((present or self.ids)[0], headers) if self.ids else None
+
+    def find_excluded(self, headers: Sequence[Name]) -> set[Name]:
+        """Return the columns that `columns` and `exclude` leave out."""
+        included = expand(self.columns, headers) if as_list(self.columns) else set(headers)
+        return (set(headers) - included) | expand(self.exclude, headers)
+
+    def find_unused(self, headers: Sequence[Name]) -> set[Name]:
+        """Return the columns that cannot be features."""
+        unused = self.find_excluded(headers) | {find(name, headers) for name in self.auxiliary}
+        if self.only is not None:
+            unused |= set(headers).difference(named_exactly(self.only, headers))
+        return unused
+
+    def find_unneeded(self, headers: Sequence[Name]) -> set[Name]:
+        """Return the unused columns, apart from the label, the periods and the required ones."""
+        required = [find(name, headers) for name in [*self.required, *as_list(self.time)]]
+        return self.find_unused(headers) - {self.find_label(headers), *required}
 
 
-class ReadKeywords(FileKeywords, total=False):
-    id: Name | list[Name]
-    columns: ColumnNames
-    exclude: ColumnNames
-    time: Name | None
+@dataclass(frozen=True, kw_only=True)
+class TableOptions:
+    """Everything that is needed to read a table and to encode its features."""
+
+    file: FileOptions = FileOptions()
+    request: ColumnRequest = ColumnRequest()
+    missing: MissingRule = "pairwise"
+    min_overlap: int | None = None
+    n_jobs: int | None = None
+    client: Client | None = None
+    # All the options of the call, which the result records as its provenance.
+    arguments: Arguments = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        require_choice("missing", self.missing, get_args(MissingRule))
+        if self.min_overlap is not None:
+            require_count("min_overlap", self.min_overlap, 2)
+
+    @classmethod
+    def from_arguments(cls, arguments: Arguments, **needs: Any) -> "TableOptions":
+        """Build the options of a call. `needs` are the command's fields of `ColumnRequest`."""
+        return cls(
+            file=FileOptions(**take_fields(FileOptions, arguments)),
+            request=ColumnRequest(**take_fields(ColumnRequest, arguments), **needs),
+            arguments=arguments,
+            **take_fields(cls, arguments),
+        )
 
 
 @dataclass(frozen=True)
 class Source(FileOptions):
-    """A path, `-` for standard input, or an open file; and how to read it."""
+    """One file to read, with the options that apply to it."""
 
-    path: FilePath | IO[Any]
+    path: FilePath | IO[Any]  # "-" stands for standard input
     n_jobs: int | None = None
-    other_sheet: str | None = None  # one that is known to hold something else
+    other_sheet: str | None = None  # a sheet that is known not to hold the data
     is_one_of_several: bool = False
 
     @classmethod
-    def of(cls, path: FilePath | IO[Any], options: FileOptions) -> "Source":
-        return cls(path, getattr(options, "n_jobs", None), **values_of(options, FileOptions))
+    def from_options(cls, path: FilePath | IO[Any], options: TableOptions) -> "Source":
+        """Return the source that reads `path` as the options say."""
+        return cls(path, options.n_jobs, **vars(options.file))
 
     def __fspath__(self) -> str:
         return str(getattr(self.path, "name", "The file") if self.is_open else self.path)
 
     @property
     def must_match_all(self) -> bool:
-        """Whether each value that a filter names must be in this very file."""
+        """Whether it is an error if a filter names a value that this file does not have."""
         return not (self.no_tidy or self.is_one_of_several)
 
     @property
     def is_open(self) -> bool:
+        """Whether the source is an open file rather than a path."""
         return hasattr(self.path, "read")
 
     @property
     def title(self) -> str:
+        """The name by which messages refer to the file."""
         return "Standard input" if self.path == "-" else self.__fspath__()

@@ -42,7 +42,7 @@ class RawTable:
     after_heading: list[int] = field(default_factory=list)  # and those that follow a heading
     marks: frozenset[str] = frozenset()  # the decimal marks that the sample proved
     sep: str = ","
-    gap_spellings: list[str] = field(default_factory=list)
+    missing_markers: list[str] = field(default_factory=list)
     positions: NDArray[np.intp] | None = None  # among the rows of data, once some are left out
     cell_lines: NDArray[Any] | None = None  # (columns, rows), once the table is reshaped
     is_sheet: bool = False  # people lay those out, and may add rows of totals
@@ -73,7 +73,7 @@ def parse(path: Path, source: Source, verbatim: Collection[Name]) -> RawTable:
     """Columns that `verbatim` names or matches are kept as typed, even if they hold numbers."""
     sep, declaring = delimited.separator_of(path, source)
     sample = _sample(path, source, sep, source.header_row or declaring + 1)
-    na_values = source.gap_spellings
+    na_values = source.missing_markers
     layout = find_layout(sample, sep, source)
 
     width = len(layout.names)

@@ -135,7 +135,7 @@ def _rows(raw: RawTable, keys: list[Name]) -> tuple[Array, list[Any]]:
 def _last_filled(raw: RawTable, sources: list[Name]) -> tuple[Array, Array]:
     grid = _grid(raw, sources)
     if grid.dtype == object:
-        typed = (TypedColumn(joined(column), raw.gap_spellings) for column in grid)
+        typed = (TypedColumn(joined(column), raw.missing_markers) for column in grid)
         is_filled = np.array([column.is_number | column.is_stray for column in typed])
     else:
         is_filled = ~np.isnan(grid)

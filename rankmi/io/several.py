@@ -19,11 +19,11 @@ from rankmi.heuristics.labels import key_of, label_among
 from rankmi.io.columns import as_cells, typed_columns
 from rankmi.io.filters import Condition, conditions_of, filtered, labels_listed, require_all
 from rankmi.io.joining import Part, joined_frame
-from rankmi.io.loading import in_shape, parsed, typed
+from rankmi.io.loading import find_number_formats, in_shape, parsed, typed
 from rankmi.io.numbers import joined, rough_numbers
-from rankmi.io.options import ReadOptions, Source
+from rankmi.io.options import ColumnRequest, Source
 from rankmi.io.parse import RawTable
-from rankmi.io.table import PADDED, PERCENTAGES, File, Table, padded_codes
+from rankmi.io.table import File, NumberFormats, Table
 from rankmi.names import Name, as_list, folded, matching, named_exactly, told_apart
 from rankmi.spelling import option
 
@@ -55,37 +55,39 @@ class _Sheet:
         return set(map(key_of, set(before))) - set(map(key_of, set(after)))
 
 
-def load_several(sources: list[Source], wanted: ReadOptions, fingerprint: bool) -> Table:
+def load_several(sources: list[Source], request: ColumnRequest, fingerprint: bool) -> Table:
     stems = told_apart(_stem(source) for source in sources)[0]
     sheets = []
     files = []
     for source, stem in zip(sources, stems, strict=True):
         with _naming(source):
-            whole, sha256 = parsed(source, wanted, fingerprint)
-            sheets.append(_sheet(source, str(stem), whole, wanted))
+            whole, sha256 = parsed(source, request, fingerprint)
+            sheets.append(_sheet(source, str(stem), whole, request))
         files.append(File(source, sha256))
     is_stack = len({frozenset(map(folded, sheet.raw.names)) for sheet in sheets}) == 1
     renames = _as_the_first(sheets) if is_stack else _told_apart(sheets)
     names = list(
         dict.fromkeys([*(n for one in renames for n in one.values()), *[_FILE] * is_stack])
     )
-    unused = wanted.unused_in_file(names)
+    unused = request.find_unneeded(names)
     frames = []
+    formats = NumberFormats()
     notes = []
     for sheet, rename in zip(sheets, renames, strict=True):
-        frame, own = _typed(sheet, rename, unused)
+        frame, own, own_formats = _typed(sheet, rename, unused)
+        formats.code_widths.update(own_formats.code_widths)
+        formats.percent_columns.extend(own_formats.percent_columns)
         frames.append(frame)
         notes += [f"{sheet.title}: {note}" for note in sheet.raw.notes + own]
     frame, on_rows = _stacked(sheets, frames) if is_stack else _joined(sheets, frames, renames)
     frame, left_out = _finished(frame, sheets, unused)
-    frame.attrs[PADDED] = {n: w for one in frames for n, w in padded_codes(one).items()}
-    frame.attrs[PERCENTAGES] = [name for one in frames for name in one.attrs.get(PERCENTAGES, [])]
     return Table(
         frame=frame,
         positions=frame.index.to_numpy(),
         notes=on_rows + notes,
         unused=unused,
         files=files,
+        formats=formats,
         stacked_by=_FILE if is_stack else None,
         rows_left_out=left_out + max(sheet.raw.rows_left_out for sheet in sheets),
     )
@@ -105,10 +107,10 @@ def _naming(source: Source) -> Iterator[None]:
         raise InputError(f"{source.title}: {error}") from None
 
 
-def _sheet(source: Source, stem: str, whole: RawTable, wanted: ReadOptions) -> _Sheet:
+def _sheet(source: Source, stem: str, whole: RawTable, request: ColumnRequest) -> _Sheet:
     """Rows are left out here. They are picked here only where that makes one row of each label."""
-    named = _first_of(wanted.ids, whole.names)
-    time = _first_of(as_list(wanted.time), whole.names)
+    named = _first_of(request.ids, whole.names)
+    time = _first_of(as_list(request.time), whole.names)
     is_long = source.pivot is not None and bool(named_exactly([source.pivot], whole.names))
     label = named if named is not None else _label_of(whole, time)
     repeats = label is not None and not pd.Index(as_cells(whole.column(label))).is_unique
@@ -180,13 +182,14 @@ def _told_apart(sheets: list[_Sheet]) -> list[dict[Name, Name]]:
 
 def _typed(
     sheet: _Sheet, rename: dict[Name, Name], unused: set[Name]
-) -> tuple[pd.DataFrame, list[str]]:
+) -> tuple[pd.DataFrame, list[str], NumberFormats]:
     """Numbers are read as each file writes them. Levels wait for the whole."""
     raw = replace(sheet.raw, names=[rename[name] for name in sheet.raw.names])
     ordered = [name for wanted in sheet.source.order or {} for name in matching(wanted, raw.names)]
     verbatim = [rename.get(sheet.label), *ordered]
     with _naming(sheet.source):
-        return typed(raw, replace(sheet.source, order=None), verbatim, unused, [sheet.time])
+        frame, notes = typed(raw, replace(sheet.source, order=None), verbatim, unused, [sheet.time])
+    return frame, notes, find_number_formats(raw, frame)
 
 
 def _stacked(sheets: list[_Sheet], frames: list[pd.DataFrame]) -> tuple[pd.DataFrame, list[str]]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,9 +12,26 @@ from rankmi.heuristics.long_format import LongForm
 from rankmi.io.options import Source
 from rankmi.names import Name
 
-# Among a frame's attrs.
-PADDED = "rankmi.padded_codes"
-PERCENTAGES = "rankmi.percentages"  # the columns whose cells had a % sign
+_CODE_WIDTHS_KEY = "rankmi.padded_codes"
+_PERCENT_COLUMNS_KEY = "rankmi.percentages"
+
+
+@dataclass(frozen=True)
+class NumberFormats:
+    """How the file wrote its numbers, where that matters after they have been parsed."""
+
+    code_widths: dict[Name, int] = field(default_factory=dict)  # of codes with leading zeros
+    percent_columns: list[Name] = field(default_factory=list)  # their cells had a % sign
+
+    @classmethod
+    def from_attrs(cls, frame: pd.DataFrame) -> "NumberFormats":
+        """Return the formats that `read_table` attached to a frame, if it did."""
+        return cls(frame.attrs.get(_CODE_WIDTHS_KEY, {}), frame.attrs.get(_PERCENT_COLUMNS_KEY, []))
+
+    def to_attrs(self) -> dict[Name, Any]:
+        """Return the formats as `DataFrame.attrs`, for a frame that may be passed back in."""
+        attrs = {_CODE_WIDTHS_KEY: self.code_widths, _PERCENT_COLUMNS_KEY: self.percent_columns}
+        return {key: value for key, value in attrs.items() if value}
 
 
 class File(NamedTuple):
@@ -32,6 +49,7 @@ class Table:
     stacked_by: Name | None = None  # the column that says which file a row is from
     rows_left_out: int = 0  # by `where_not` and `drop_rows`
     long_form: LongForm | None = None  # if it looks like one, and was read as it stands
+    formats: NumberFormats = field(default_factory=NumberFormats)
 
     @property
     def source(self) -> Source | None:
@@ -52,8 +70,3 @@ class Table:
     def paths(self) -> list[Path]:
         """The files that it was read from."""
         return paths_among(*([source.path, source.drop_rows] for source, _ in self.files))
-
-
-def padded_codes(frame: pd.DataFrame) -> dict[Name, int]:
-    """The columns of whole numbers that the file gave leading zeros, and their widths."""
-    return frame.attrs.get(PADDED, {})

@@ -39,7 +39,7 @@ def read_parquet(path: Path, source: Source) -> RawTable:
         raise InputError(f"The Parquet parts do not fit together: {error}") from None
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"The Parquet file is damaged or cut off: {error}") from None
-    return _raw_table(frame, source.gap_spellings)
+    return _raw_table(frame, source.missing_markers)
 
 
 def _parts(path: Path) -> Any:

@@ -1,7 +1,8 @@
 """RMI of every pair of attributes."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,14 @@ from rankmi.core.engine.runners import Client, Runner, runner_for
 from rankmi.core.engine.tiles import check_matrix_fits, over_all_pairs
 from rankmi.core.kernels.columns import Columns
 from rankmi.errors import require_choice, warn
-from rankmi.features.options import GapKeywords, TableOptions
 from rankmi.features.prepare import UNUSABLE, prepare
 from rankmi.features.provenance import provenance_of
+from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, name_index
+from rankmi.io.options import Cell, Cells, Conditions, MissingRule, TableOptions
 from rankmi.measures.rmi import Kind
-from rankmi.names import listed
-from rankmi.options import describe
+from rankmi.names import ColumnNames, Name, listed
+from rankmi.options import Arguments, collect_arguments
 from rankmi.results import Plottable, plain_values
 
 if TYPE_CHECKING:
@@ -46,24 +48,103 @@ class Matrix(Plottable):
         return {"kind": self.kind, "names": [str(name) for name in self.values], "matrix": rows}
 
 
-@dataclass(frozen=True, kw_only=True)
-class MatrixOptions(TableOptions):
-    kind: Annotated[Kind, '"dominance" and "inferiority" are negative for a falling relation.'] = (
-        "unsupervised"
-    )
-    client: Annotated[Client | None, "A Dask client to run on. It is left open."] = None
-
-
 def rmi_matrix(
     data: TableLike,
     kind: Kind = "unsupervised",
     n_jobs: int | None = None,
     client: Client | None = None,
-    **options: Unpack[GapKeywords],
+    *,
+    id: Name | list[Name] = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    order: Mapping[Name, Sequence[Cell]] | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    sep: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | int | None = None,
+    cells: str | None = None,
+    header_row: int | None = None,
+    no_header: bool = False,
+    no_tidy: bool = False,
+    na_values: Cells = (),
+    where: Conditions | None = None,
+    where_not: Conditions | None = None,
+    drop_rows: Sequence[Cell] | FilePath | None = None,
+    pivot: Name | None = None,
+    values: ColumnNames = (),
+    transpose: bool = False,
 ) -> pd.DataFrame:
     """Rank mutual information of every pair of usable columns.
 
     Takes O(m² n log n) time and holds the m x m result, for up to 20,000 columns.
+
+    Parameters
+    ----------
+    data : DataFrame, array, sparse matrix, path, list of paths or open file
+        The table, with a row for each sample and a column for each feature. pandas, polars and
+        Arrow frames are accepted. Several files are stacked or joined.
+    kind : {"unsupervised", "dominance", "inferiority"}, default="unsupervised"
+        The kind of RMI. "unsupervised" needs no known directions. The other two are negative where
+        one column falls as the other rises.
+    n_jobs : int, optional
+        The number of threads. By default every core is used. The result does not depend on it.
+    client : distributed.Client, optional
+        A Dask client on which to compare the features. It is left open.
+    id : str or list of str, optional
+        The column of row labels. Give a list if several files name it differently. By default it is
+        detected.
+    columns : str or list of str, optional
+        Use only these columns, by name or glob.
+    exclude : str or list of str, optional
+        Leave out these columns, by name or glob.
+    time : str, optional
+        The column of periods, such as years. It is never a feature, and a ranking ranks the rows
+        within each period.
+    order : dict, optional
+        The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
+        "often"]}``.
+    missing : {"pairwise", "drop", "error"}, default="pairwise"
+        What to do about missing values: compare each pair of features on the rows that both have,
+        drop incomplete rows, or raise an error.
+    min_overlap : int, optional
+        The number of rows that two features must share to be compared. By default it is 10, or all
+        the rows of a smaller table.
+    sep : str, optional
+        Files only. The separator: one character, "tab" or "space". By default it is detected.
+    decimal : {".", ","}, optional
+        Files only. The decimal mark. By default it is detected.
+    encoding : str, default="utf-8"
+        Files only. The text encoding, such as "cp1252". It is never guessed.
+    sheet : str or int, optional
+        Files only. The sheet of a workbook, by name or counted from 1.
+    cells : str, optional
+        Files only. Read only this range, such as "A3:F40" or "A3:F".
+    header_row : int, optional
+        Files only. The line that holds the column names, counted from 1.
+    no_header : bool, default=False
+        Files only. The file has no line of column names.
+    no_tidy : bool, default=False
+        Files only. Skip the checks for total rows and missing-value codes, and read the file as it
+        is.
+    na_values : str, float or list, optional
+        Files only. More values to read as missing, such as -999.
+    where : dict, optional
+        Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
+        "cost <=": 900}``.
+    where_not : dict, optional
+        Files only. Leave out the rows that meet these conditions.
+    drop_rows : list or path, optional
+        Files only. Leave out the rows with these labels. A file lists one label on each line.
+    pivot : str, optional
+        Files only. For a table in long format, the column whose cells name the features.
+    values : str or list of str, optional
+        Files only. The column that holds the values for `pivot`. Of several, the last one with a
+        value is used.
+    transpose : bool, default=False
+        Files only. The features are the file's rows, and the samples are its columns.
 
     Returns
     -------
@@ -82,18 +163,16 @@ def rmi_matrix(
     a  0.592  0.347
     b  0.347  0.592
     """
-    matrix = matrix_of(data, MatrixOptions(kind=kind, n_jobs=n_jobs, client=client, **options))
+    matrix = matrix_of(data, collect_arguments(locals()))
     warn(matrix.warnings)
     if lost := [n for n, why in matrix.skipped.items() if why in UNUSABLE]:
         warn([f"Left out as constant, empty or sparse: {listed(lost)}."])
     return matrix.values
 
 
-describe(rmi_matrix, MatrixOptions)
-
-
-def matrix_of(data: TableLike, options: MatrixOptions) -> Matrix:
-    kind = options.kind
+def matrix_of(data: TableLike, arguments: Arguments) -> Matrix:
+    options = TableOptions.from_arguments(arguments)
+    kind = arguments["kind"]
     require_choice("kind", kind, KINDS)
     runner = runner_for(options.n_jobs, options.client)
     attributes = prepare(data, options)

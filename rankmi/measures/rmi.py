@@ -13,7 +13,7 @@ from rankmi.core.kernels.columns import Columns
 from rankmi.core.kernels.sets import BLOCK_ROWS, count_block
 from rankmi.errors import InputError, require_choice, require_count
 from rankmi.io.frames import TableLike, Values, as_table, from_other_library
-from rankmi.io.options import ReadOptions
+from rankmi.io.options import TableOptions
 from rankmi.names import quoted
 
 Tail = Literal["dominance", "inferiority"]
@@ -184,7 +184,7 @@ def _columns_of(data: Any) -> list[Sortable]:
     elif getattr(data, "ndim", 2) == 1 and not getattr(data.dtype, "names", None):
         frame = pd.Series(data).to_frame()
     else:
-        frame = as_table(data, ReadOptions()).frame
+        frame = as_table(data, TableOptions()).frame
     columns = []
     for name, series in frame.items():
         if (values := sortable(series)) is None:

@@ -3,10 +3,9 @@
 import contextvars
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Real
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,27 +14,26 @@ from scipy import stats
 from rankmi.arrays import Array
 from rankmi.core.engine.progress import reporting_to, tracked
 from rankmi.core.engine.runners import threads
-from rankmi.errors import InputError, require_choice, require_count, warn
+from rankmi.errors import InputError, warn
 from rankmi.features.provenance import provenance_of
 from rankmi.features.roles import Target
-from rankmi.io.frames import TableLike
-from rankmi.names import Name, as_list, counted, listed
-from rankmi.options import describe
+from rankmi.files import FilePath
+from rankmi.io.frames import TableLike, Values
+from rankmi.io.options import Cell, Cells, Conditions, MissingRule
+from rankmi.names import ColumnNames, Name, counted, listed
+from rankmi.options import collect_arguments
 from rankmi.ordinal.features import Scaling
 from rankmi.ordinal.link import check_link_fits
+from rankmi.ordinal.options import MODELS, Model, ModelOptions
 from rankmi.ordinal.training import (
-    MODELS,
     Graded,
-    Model,
-    ModelKeywords,
-    ModelOptions,
     graded_rows,
     keeps_all,
     select_for_model,
     train,
 )
 from rankmi.results import Plottable, records
-from rankmi.selection.choice import K
+from rankmi.selection.options import K, MethodName, Seed
 from rankmi.spelling import option
 
 if TYPE_CHECKING:
@@ -93,46 +91,146 @@ class Evaluation(Plottable):
         return {"folds": self.folds, "repeats": self.repeats, "selected": selected, **tables}
 
 
-@dataclass(frozen=True, kw_only=True)
-class EvaluationOptions(ModelOptions):
-    k: Annotated[K, "How many attributes to select."] = 5
-    model: Annotated[Model | Sequence[Model], "The models to try."] = MODELS
-    noise: Annotated[
-        float | Sequence[float], "Also run with these shares of the training rows displaced."
-    ] = ()
-    folds: Annotated[int, "The parts to split the rows into."] = 5
-    repeats: Annotated[int, "The times to split them."] = 3
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_count("folds", self.folds, 2)
-        require_count("repeats", self.repeats, 1)
-        for name in self.models:
-            require_choice("model", name, MODELS)
-        shares = as_list(self.noise)
-        if not all(isinstance(share, Real) and 0 <= float(share) <= 1 for share in shares):
-            raise InputError(f"A noise share must lie between 0 and 1, not {listed(shares)}.")
-
-    @property
-    def models(self) -> list[str]:
-        return list(dict.fromkeys(as_list(self.model) or MODELS))
-
-    @property
-    def shares(self) -> list[float]:
-        return sorted({0.0, *map(float, as_list(self.noise))})
-
-
-class EvaluationKeywords(ModelKeywords, total=False):
-    model: Model | Sequence[Model]
-    noise: float | Sequence[float]
-    folds: int
-    repeats: int
-
-
-def evaluate(data: TableLike, target: Target, **options: Unpack[EvaluationKeywords]) -> Evaluation:
+def evaluate(
+    data: TableLike,
+    target: Target,
+    *,
+    k: K = 5,
+    method: MethodName = "robust",
+    model: Model | Sequence[Model] = MODELS,
+    supervised: bool = False,
+    link: Literal["logit", "probit"] = "logit",
+    kernel: Literal["linear", "rbf"] = "linear",
+    C: float | None = None,
+    gamma: float | str = "scale",
+    delta: float | str | Values = 0.1,
+    noise: float | Sequence[float] = (),
+    folds: int = 5,
+    repeats: int = 3,
+    id: Name | list[Name] = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    order: Mapping[Name, Sequence[Cell]] | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+    sep: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | int | None = None,
+    cells: str | None = None,
+    header_row: int | None = None,
+    no_header: bool = False,
+    no_tidy: bool = False,
+    na_values: Cells = (),
+    where: Conditions | None = None,
+    where_not: Conditions | None = None,
+    drop_rows: Sequence[Cell] | FilePath | None = None,
+    pivot: Name | None = None,
+    values: ColumnNames = (),
+    transpose: bool = False,
+) -> Evaluation:
     """Cross-validate ordinal models on the k selected attributes, on all, and on k random ones.
 
     Filling, scaling and selection happen inside each fold.
+
+    Parameters
+    ----------
+    data : DataFrame, array, sparse matrix, path, list of paths or open file
+        The table, with a row for each sample and a column for each feature. pandas, polars and
+        Arrow frames are accepted. Several files are stacked or joined.
+    target : str, int or array-like of shape (n_samples,)
+        The known grades, as a column's name or as one value for each row. Rows with no grade are
+        left out.
+    k : int, "auto", "all" or None, default=5
+        The number of features to select. "auto" selects the strongest group of related features, or
+        with a target every feature that is significantly related to it. "all" and None keep every
+        feature.
+    method : {"robust", "mean", "mrmr", "cover"}, default="robust"
+        The selection method. "mean" scores a feature by its mean RMI with the others, as published.
+        "robust" corrects that for chance, for few distinct values and for near-duplicates. "mrmr"
+        adds a penalty for redundancy. "cover" picks features that together represent the whole
+        table.
+    model : str or list of str, optional
+        The models to cross-validate, from "link", "svor" and "usvor". By default all three are.
+    supervised : bool, default=False
+        Score the features against the target. Otherwise the selection does not see it.
+    link : {"logit", "probit"}, default="logit"
+        The link function of the cumulative link model.
+    kernel : {"linear", "rbf"}, default="linear"
+        The kernel of SVOR and USVOR.
+    C : float, optional
+        The cost of errors; a lower cost regularises more. By default it is 1 for SVOR and USVOR,
+        and the cumulative link is not penalised.
+    gamma : float or "scale", default="scale"
+        The coefficient of the RBF kernel.
+    delta : float, str or array-like of shape (n_samples,), default=0.1
+        USVOR's bound on the error in each row, in standard deviations: one number, a column's name,
+        or a value for each row.
+    noise : float or list of float, optional
+        Also run with noise added to each of these shares of the training rows.
+    folds : int, default=5
+        The number of cross-validation folds.
+    repeats : int, default=3
+        The number of times that the rows are split into folds.
+    id : str or list of str, optional
+        The column of row labels. Give a list if several files name it differently. By default it is
+        detected.
+    columns : str or list of str, optional
+        Use only these columns, by name or glob.
+    exclude : str or list of str, optional
+        Leave out these columns, by name or glob.
+    time : str, optional
+        The column of periods, such as years. It is never a feature, and a ranking ranks the rows
+        within each period.
+    order : dict, optional
+        The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
+        "often"]}``.
+    missing : {"pairwise", "drop", "error"}, default="pairwise"
+        What to do about missing values: compare each pair of features on the rows that both have,
+        drop incomplete rows, or raise an error.
+    min_overlap : int, optional
+        The number of rows that two features must share to be compared. By default it is 10, or all
+        the rows of a smaller table.
+    random_state : int, RandomState or None, default=0
+        The seed of all random samples.
+    n_jobs : int, optional
+        The number of threads. By default every core is used. The result does not depend on it.
+    sep : str, optional
+        Files only. The separator: one character, "tab" or "space". By default it is detected.
+    decimal : {".", ","}, optional
+        Files only. The decimal mark. By default it is detected.
+    encoding : str, default="utf-8"
+        Files only. The text encoding, such as "cp1252". It is never guessed.
+    sheet : str or int, optional
+        Files only. The sheet of a workbook, by name or counted from 1.
+    cells : str, optional
+        Files only. Read only this range, such as "A3:F40" or "A3:F".
+    header_row : int, optional
+        Files only. The line that holds the column names, counted from 1.
+    no_header : bool, default=False
+        Files only. The file has no line of column names.
+    no_tidy : bool, default=False
+        Files only. Skip the checks for total rows and missing-value codes, and read the file as it
+        is.
+    na_values : str, float or list, optional
+        Files only. More values to read as missing, such as -999.
+    where : dict, optional
+        Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
+        "cost <=": 900}``.
+    where_not : dict, optional
+        Files only. Leave out the rows that meet these conditions.
+    drop_rows : list or path, optional
+        Files only. Leave out the rows with these labels. A file lists one label on each line.
+    pivot : str, optional
+        Files only. For a table in long format, the column whose cells name the features.
+    values : str or list of str, optional
+        Files only. The column that holds the values for `pivot`. Of several, the last one with a
+        value is used.
+    transpose : bool, default=False
+        Files only. The features are the file's rows, and the samples are its columns.
 
     Returns
     -------
@@ -149,15 +247,12 @@ def evaluate(data: TableLike, target: Target, **options: Unpack[EvaluationKeywor
     >>> bool(mae[0] < mae[2])  # the selection beats random attributes
     True
     """
-    evaluation = _cross_validated(data, EvaluationOptions(target=target, **options))
+    evaluation = _cross_validated(data, ModelOptions.from_arguments(collect_arguments(locals())))
     warn(evaluation.warnings)
     return evaluation
 
 
-describe(evaluate, EvaluationOptions)
-
-
-def _cross_validated(data: TableLike, options: EvaluationOptions) -> Evaluation:
+def _cross_validated(data: TableLike, options: ModelOptions) -> Evaluation:
     graded = graded_rows(data, options)
     if "link" in options.models:
         check_link_fits(len(graded.X) - len(graded.X) // options.folds, graded.X.shape[1])
@@ -165,10 +260,17 @@ def _cross_validated(data: TableLike, options: EvaluationOptions) -> Evaluation:
     splits = stratified(graded.classes, options.folds, options.repeats, options.seed)
     # Each thread runs in the caller's context, which says how messages spell options.
     calls = (
-        (contextvars.copy_context(), _run_fold, graded, replace(options, n_jobs=1), split, is_test)
+        (
+            contextvars.copy_context(),
+            _run_fold,
+            graded,
+            replace(options, table=replace(options.table, n_jobs=1)),
+            split,
+            is_test,
+        )
         for split, is_test in enumerate(splits)
     )
-    running = threads(options.n_jobs).map(contextvars.Context.run, calls)
+    running = threads(options.table.n_jobs).map(contextvars.Context.run, calls)
     folds: list[_Fold] = list(tracked(running, "Cross-validating", options.folds * options.repeats))
     errors = np.array([fold.errors for fold in folds])
     troubles = sorted({trouble for fold in folds for trouble in fold.troubles})
@@ -186,9 +288,9 @@ def _cross_validated(data: TableLike, options: EvaluationOptions) -> Evaluation:
         rows=len(graded.X),
         skipped=graded.attributes.skipped,
         warnings=warnings + [f"In some folds: {trouble}" for trouble in troubles],
-        provenance=provenance_of(graded.attributes.table, options, model=options.models),
-        results=_summary(errors, options.shares, options.models),
-        comparisons=_comparisons(errors, options.shares, options.models, options.folds),
+        provenance=provenance_of(graded.attributes.table, options.table, model=options.models),
+        results=_summary(errors, options.noise_shares, options.models),
+        comparisons=_comparisons(errors, options.noise_shares, options.models, options.folds),
         folds=options.folds,
         repeats=options.repeats,
     )
@@ -228,7 +330,7 @@ class _Fold:
     troubles: list[str]
 
 
-def _run_fold(graded: Graded, options: EvaluationOptions, split: int, is_test: Array) -> _Fold:
+def _run_fold(graded: Graded, options: ModelOptions, split: int, is_test: Array) -> _Fold:
     rows = np.flatnonzero(~is_test)
     width = graded.X.shape[1]
     seed = options.seed
@@ -242,8 +344,8 @@ def _run_fold(graded: Graded, options: EvaluationOptions, split: int, is_test: A
     at_random = np.random.default_rng([seed, split]).choice(width, len(chosen), replace=False)
     subsets = [tuple(sorted(columns)) for columns in (chosen, range(width), at_random)]
 
-    errors = np.empty((len(options.shares), len(options.models), len(SUBSETS), len(_METRICS)))
-    for columns, (level, share) in itertools.product(set(subsets), enumerate(options.shares)):
+    errors = np.empty((len(options.noise_shares), len(options.models), len(SUBSETS), len(_METRICS)))
+    for columns, (level, share) in itertools.product(set(subsets), enumerate(options.noise_shares)):
         noisy = with_noise(X[rows][:, columns], share, np.random.default_rng([seed, split, 1]))
         is_subset = [subset == columns for subset in subsets]
         for place, model in enumerate(options.models):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,10 @@ from rankmi.features.known import known_columns
 from rankmi.features.provenance import provenance_of
 from rankmi.files import FilePath, check_destination
 from rankmi.io.frames import TableLike, as_ids, row_labels
-from rankmi.io.options import FileKeywords, ReadOptions
+from rankmi.io.options import TableOptions
+from rankmi.io.read import read_table
 from rankmi.names import counted, listed, named_exactly
+from rankmi.options import Arguments, fill_defaults
 from rankmi.ordinal import model_file
 from rankmi.ordinal.features import as_numbers
 from rankmi.ordinal.loss import likelihoods
@@ -73,7 +75,7 @@ class Grader:
     def grades(self) -> list[Any]:
         return list(self._stored.grades)
 
-    def predict(self, data: TableLike, **options: Unpack[FileKeywords]) -> pd.Series:
+    def predict(self, data: TableLike, **options: Any) -> pd.Series:
         """Grade new rows.
 
         Parameters
@@ -93,16 +95,16 @@ class Grader:
         InputError
             If a column is absent, or holds text or an unknown level.
         """
-        result = predictions(self, data, ReadOptions(**options))
+        result = predictions(self, data, options)
         warn(result.warnings)
         return result.table["grade"]
 
-    def predict_proba(self, data: TableLike, **options: Unpack[FileKeywords]) -> pd.DataFrame:
+    def predict_proba(self, data: TableLike, **options: Any) -> pd.DataFrame:
         """As `predict`, but the chance of each grade: a column for each, from low to high.
 
         Raises `InputError` for a support vector model, which has no probabilities.
         """
-        result = predictions(self, data, ReadOptions(**options))
+        result = predictions(self, data, options)
         if result.probabilities is None:
             raise InputError(f"Only the link model gives probabilities, not {self._stored.model}.")
         warn(result.warnings)
@@ -153,7 +155,8 @@ def load_model(path: FilePath) -> Grader:
     return Grader(stored, summary_of(stored))
 
 
-def predictions(grader: Grader, data: TableLike, options: ReadOptions) -> Predictions:
+def predictions(grader: Grader, data: TableLike, keywords: Arguments) -> Predictions:
+    options = TableOptions.from_arguments(fill_defaults(read_table, keywords))
     stored = grader._stored
     known = known_columns(data, options, stored.names, stored.levels, stored.label, "model")
     table = known.table
@@ -185,7 +188,7 @@ def predictions(grader: Grader, data: TableLike, options: ReadOptions) -> Predic
         )
 
     targets = named_exactly([stored.target], list(known.skipped)) if stored.target else []
-    ids = as_ids(row_labels(frame, known.label), len(frame))
+    ids = as_ids(row_labels(table, known.label), len(frame))
     return Predictions(
         rows=len(frame),
         skipped=known.skipped | dict.fromkeys(targets, "target"),

@@ -14,16 +14,10 @@ from rankmi.errors import InputError, warn
 from rankmi.io.frames import dense, from_other_library, is_sparse, name_index
 from rankmi.io.table import Table
 from rankmi.names import listed, told_apart
+from rankmi.options import fill_defaults
 from rankmi.ordinal.base import as_one_column, levels_of, with_codes
-from rankmi.selection.choice import K
-from rankmi.selection.options import Method, Seed
-from rankmi.selection.select import SelectOptions, select_with
-
-
-class _Options(SelectOptions):
-    @property
-    def skips_identifiers(self) -> bool:
-        return False  # in a pipeline, the user has chosen the columns
+from rankmi.selection.options import K, MethodName, Seed, SelectOptions
+from rankmi.selection.select import select, select_features
 
 
 class RankMISelector(SelectorMixin, BaseEstimator):
@@ -57,7 +51,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
     def __init__(
         self,
         k: K = 5,
-        method: Method = "robust",
+        method: MethodName = "robust",
         *,
         supervised: bool = False,
         quick: bool = False,
@@ -98,9 +92,11 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             y if isinstance(y, pd.Series | pd.Categorical) else np.asarray(y).ravel()
         ).array
         given = self.get_params()
-        options = _Options(target=target if given.pop("supervised") else None, **given)
+        given["target"] = target if given.pop("supervised") else None
+        # In a pipeline the user has chosen the columns, so none is skipped as an identifier.
+        options = SelectOptions.from_arguments(fill_defaults(select, given), skip_identifiers=False)
         table = Table(frame.set_axis(names, axis=1), np.arange(len(frame)), [], set())
-        self.selection_ = select_with(table, options)
+        self.selection_ = select_features(table, options)
         skipped = self.selection_.skipped
         if texts := [name for name in skipped if skipped[name] in ("text", "label")]:
             warn([f"Text cannot be selected, so {listed(texts)} will be dropped. Encode it first."])

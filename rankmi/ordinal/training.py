@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Annotated, Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,68 +11,22 @@ from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
 from rankmi.core.encoding import sortable
 from rankmi.core.engine.runners import threads
-from rankmi.core.ranked_data import Problem
-from rankmi.errors import InputError, require_choice
+from rankmi.errors import InputError
 from rankmi.features.prepare import Attributes, prepare
-from rankmi.features.roles import Target, target_column
-from rankmi.io.frames import TableLike, Values, as_table
-from rankmi.names import Name, counted, find, quoted
-from rankmi.ordinal.base import per_row, require_positive
+from rankmi.features.roles import target_column
+from rankmi.io.frames import TableLike, as_table
+from rankmi.names import counted, find, quoted
+from rankmi.ordinal.base import per_row
 from rankmi.ordinal.features import as_numbers
 from rankmi.ordinal.link import CumulativeLink
-from rankmi.ordinal.loss import LINKS
-from rankmi.ordinal.svor import KERNELS, SVOR
+from rankmi.ordinal.options import ModelOptions
+from rankmi.ordinal.svor import SVOR
 from rankmi.ordinal.usvor import USVOR
-from rankmi.selection.choice import K, Rule
-from rankmi.selection.options import ChoiceKeywords, ChoiceOptions, Method
+from rankmi.selection.choice import Rule
+from rankmi.selection.options import K
 from rankmi.selection.pipeline import method_for, on_scores
 
-Model = Literal["link", "svor", "usvor"]
-MODELS: tuple[Model, ...] = get_args(Model)
 _MOST_GRADES = 30
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModelOptions(ChoiceOptions):
-    """With those of the ordinal models."""
-
-    target: Annotated[
-        Target, "The known grades, by column or as values. Rows with none are left out."
-    ] = None
-    supervised: Annotated[bool, "Let the selection see the target."] = False
-    link: Annotated[Literal["logit", "probit"], 'For the "link" model; or "probit".'] = "logit"
-    kernel: Annotated[Literal["linear", "rbf"], 'For "svor" and "usvor"; or "rbf".'] = "linear"
-    C: Annotated[
-        float | None, 'The cost of errors; lower is smoother. Usually 1, and for "link" no penalty.'
-    ] = None
-    gamma: Annotated[float | str, "The sharpness of the RBF kernel."] = "scale"
-    delta: Annotated[
-        float | str | Values,
-        'How far "usvor" may move a row, in standard deviations; or a column of that.',
-    ] = 0.1
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.target is None:
-            raise InputError("Name the column of grades as the target.")
-        require_choice("link", self.link, LINKS)
-        require_choice("kernel", self.kernel, KERNELS)
-        if self.C is not None:
-            require_positive("C", self.C)
-
-    def needed(self) -> list[Name]:
-        return super().needed() + ([self.delta] if isinstance(self.delta, str) else [])
-
-
-class ModelKeywords(ChoiceKeywords, total=False):
-    supervised: bool
-    link: Literal["logit", "probit"]
-    kernel: Literal["linear", "rbf"]
-    C: float | None
-    gamma: float | str
-    delta: float | str | Values
-    k: K
-    method: Method
 
 
 @dataclass(frozen=True)
@@ -97,14 +51,14 @@ def select_for_model(attributes: Attributes, options: ModelOptions) -> tuple[lis
         return list(range(width)), []
     if not options.supervised:
         attributes = replace(attributes, target=None)
-    problem = Problem.of(attributes, threads(options.n_jobs))
+    problem = attributes.to_ranked_data(threads(options.table.n_jobs))
     picker = method_for(options.method, problem)(Agreements(problem))
     chosen = Rule(options.k).applied(picker).chosen
     return chosen, on_scores(picker, chosen)
 
 
 def graded_rows(data: TableLike, options: ModelOptions) -> Graded:
-    table = as_table(data, options)
+    table = as_table(data, options.table)
     frame = table.frame
     name, grades = target_column(frame, options.target)
     delta: Any = options.delta
@@ -123,7 +77,7 @@ def graded_rows(data: TableLike, options: ModelOptions) -> Graded:
     grades = grades[has_grade]
     _check_grades(grades, quoted(name or "given"))
     guide: Any = grades.array if name is None else name
-    attributes = prepare(table, options, guide)
+    attributes = prepare(table, options.table, guide)
     rows = attributes.rows
     X = np.column_stack([as_numbers(table.frame[column]) for column in attributes.names])[rows]
     classes, scale = _on_scale(grades.iloc[rows])

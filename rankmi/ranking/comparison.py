@@ -17,7 +17,7 @@ from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.frames import as_ids
 from rankmi.io.table import Table
 from rankmi.names import Name, find, quoted
-from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.options import RankOptions
 from rankmi.ranking.scoring.periods import Periods
 from rankmi.results import records
 from rankmi.spelling import option
@@ -46,7 +46,7 @@ class Comparison:
 
 
 def compare(
-    table: Table, options: RankingOptions, ranks: Array, periods: Periods, labels: pd.Series | None
+    table: Table, options: RankOptions, ranks: Array, periods: Periods, labels: pd.Series | None
 ) -> Comparison:
     name = find(options.compare, list(table.frame.columns))
     theirs = published_values(table, name)

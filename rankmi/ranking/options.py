@@ -1,104 +1,150 @@
-"""The options of a ranking."""
+"""The options of `rank`, `report` and `audit`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, get_args
+from typing import Any, get_args
+
+import pandas as pd
 
 from rankmi.errors import InputError, require_choice, require_count
 from rankmi.features.roles import Target
 from rankmi.files import FilePath
+from rankmi.io.options import TableOptions
 from rankmi.names import Name, as_list, named_exactly
-from rankmi.options import non_defaults
+from rankmi.options import Arguments, find_changed_fields, take_fields
 from rankmi.ranking.scoring.draws import Variation
-from rankmi.ranking.scoring.options import FrameworkLike, ScoringKeywords, ScoringOptions
-from rankmi.selection.options import Method, SelectionKeywords, SelectionOptions
+from rankmi.ranking.scoring.rules import Aggregate, Fill, Rules, ScaleKind
+from rankmi.ranking.scoring.shares import Weight, weight_of
+from rankmi.selection.options import K, MethodName, check_selection_options, list_target_column
 from rankmi.spelling import option
 
-_SETTLED_BY_FRAMEWORK = ["k", "method", "target", "group"]
-_SETTLED_BY_BASIS = [
-    "framework",
-    "weight",
-    "higher_is_better",
-    "lower_is_better",
-    "missing",
-    "min_overlap",
-]
+FrameworkLike = FilePath | pd.DataFrame
+
+_DIRECTION_KEYWORDS = ["higher_is_better", "lower_is_better"]
+_FIXED_BY_FRAMEWORK = ["k", "method", "target", "group"]
+_FIXED_BY_BASIS = ["framework", "weight", *_DIRECTION_KEYWORDS, "missing", "min_overlap"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class RankingOptions(SelectionOptions, ScoringOptions):
-    basis: Annotated[
-        FilePath | None, "Score the rows by this file, which `Ranking.save` wrote."
-    ] = None
-    intervals: Annotated[int | None, "Give each rank a 90% interval, from this many draws."] = 0
-    vary: Annotated[
-        Variation | Sequence[Variation],
-        'What the intervals cover: "rows", "weights" and "gaps", or also "scale".',
-    ] = ()
-    compare: Annotated[Name | None, "A published rank or score, to compare the result with."] = None
+class RankOptions:
+    """The options of one ranking. `rankmi.rank` documents each field."""
+
+    table: TableOptions
+    k: K = "auto"
+    method: MethodName = "robust"
+    target: Target = None
+    group: Name | None = None
+    framework: FrameworkLike | None = None
+    basis: FilePath | None = None
+    weight: Mapping[Name, float | str] | None = None
+    scale: ScaleKind | None = None
+    aggregate: Aggregate | None = None
+    fill: Fill | None = None
+    min_coverage: float | None = None
+    intervals: int | None = 0
+    vary: Variation | Sequence[Variation] = ()
+    compare: Name | None = None
+    random_state: int | None = 0
+
+    @classmethod
+    def from_arguments(cls, arguments: Arguments) -> "RankOptions":
+        """Build and check the options of a call to `rank`, `report` or `audit`."""
+        target = arguments.get("target")
+        group = arguments.get("group")
+        weights = _parse_weights(arguments["weight"])
+        table = TableOptions.from_arguments(
+            arguments,
+            required=list_target_column(target),
+            auxiliary=as_list(arguments.get("compare")),
+            mentioned=[*weights, *([] if group is None else [group])],
+            weighted=[name for name, weight in weights.items() if weight],
+            skip_identifiers=target is None,
+        )
+        return cls(table=table, **take_fields(cls, arguments))
 
     def __post_init__(self) -> None:
-        super().__post_init__()
+        check_selection_options(self.k, self.method, self.seed)
+        Rules(**self.given_rules)  # building the rules checks them
         self._check_intervals()
         if self.basis is not None:
-            self._refuse(_SETTLED_BY_FRAMEWORK + _SETTLED_BY_BASIS, "basis")
+            self._refuse(_FIXED_BY_FRAMEWORK + _FIXED_BY_BASIS, "basis")
         elif self.framework is not None:
-            self._refuse(_SETTLED_BY_FRAMEWORK, "framework")
+            self._refuse(_FIXED_BY_FRAMEWORK, "framework")
+
+    @property
+    def seed(self) -> int:
+        """The seed of all random samples. None counts as 0, so that results are repeatable."""
+        return self.random_state or 0
+
+    @property
+    def given_rules(self) -> dict[str, Any]:
+        """The scoring rules that the user set, by keyword."""
+        rules = take_fields(Rules, vars(self))
+        return {keyword: value for keyword, value in rules.items() if value is not None}
+
+    @property
+    def rules(self) -> Rules:
+        """The scoring rules, with the default for each that the user did not set."""
+        return Rules(**self.given_rules)
+
+    @property
+    def given_weights(self) -> dict[Name, Weight]:
+        """The weights that the user set, by name or glob."""
+        return _parse_weights(self.weight)
+
+    @property
+    def variations(self) -> list[Variation]:
+        """The sources of uncertainty that the intervals cover, in a fixed order."""
+        chosen = as_list(self.vary) or ["rows", "weights", "gaps"]
+        return [variation for variation in get_args(Variation) if variation in chosen]
+
+    @property
+    def direction_of_compared(self) -> int:
+        """The direction that the user named for the `compare` column: 1, -1, or 0 for none."""
+        request = self.table.request
+        if any(map(self._is_compared, as_list(request.lower_is_better))):
+            return -1
+        return int(any(map(self._is_compared, as_list(request.higher_is_better))))
+
+    def _is_compared(self, name: Name) -> bool:
+        return bool(named_exactly(as_list(self.compare), [name]))
 
     def _check_intervals(self) -> None:
         require_count("intervals", self.intervals or 0, 0)
-        for kind in as_list(self.vary):
-            require_choice("vary", kind, get_args(Variation))
+        for variation in as_list(self.vary):
+            require_choice("vary", variation, get_args(Variation))
         if as_list(self.vary) and self.intervals == 0:
             raise InputError(
-                f"{option('vary')} needs intervals, as with {option('intervals', 200)}."
+                f"{option('vary')} needs intervals. Add, for example, {option('intervals', 200)}."
             )
         if "scale" not in self.variations:
             return
         vary_scale = option("vary", "scale")
         if self.aggregate == "geometric":
             raise InputError(
-                f"{vary_scale} cannot go with {option('aggregate', 'geometric')}, which takes no "
-                "negative z-score."
+                f"{vary_scale} cannot go with {option('aggregate', 'geometric')}: it tries "
+                "z-scores, and a geometric mean cannot take negative values."
             )
         if self.basis is not None:
-            raise InputError(f"{vary_scale} cannot go with a basis, which settles that.")
+            raise InputError(f"{vary_scale} cannot go with a basis, which fixes the scale.")
 
-    def _refuse(self, keywords: list[str], owner: str) -> None:
-        given = non_defaults(self, RankingOptions)
-        if self.count is None:  # all that it names
-            given.pop("k", None)
-        for keyword in ("higher_is_better", "lower_is_better"):
-            if all(map(self._is_compared, as_list(given.get(keyword)))):
-                given.pop(keyword, None)
+    def _refuse(self, keywords: list[str], source: str) -> None:
+        """Raise if the user gave one of these options, which the basis or framework fixes."""
+        given = {*find_changed_fields(self), *find_changed_fields(self.table)}
+        if self.k in (None, "all"):  # using all of its indicators is what happens anyway
+            given.discard("k")
+        for keyword in _DIRECTION_KEYWORDS:
+            names = as_list(getattr(self.table.request, keyword))
+            if not all(map(self._is_compared, names)):
+                given.add(keyword)
         for keyword in keywords:
             if keyword in given:
-                raise InputError(f"{option(keyword)} cannot go with a {owner}, which settles that.")
-
-    @property
-    def variations(self) -> list[Variation]:
-        wanted = as_list(self.vary) or get_args(Variation)[:3]
-        return [kind for kind in get_args(Variation) if kind in wanted]
-
-    @property
-    def direction_of_compared(self) -> int:
-        """0 unless it is named."""
-        if any(map(self._is_compared, as_list(self.lower_is_better))):
-            return -1
-        return int(any(map(self._is_compared, as_list(self.higher_is_better))))
-
-    def _is_compared(self, name: Name) -> bool:
-        return bool(named_exactly(self.set_aside(), [name]))
-
-    def set_aside(self) -> list[Name]:
-        return as_list(self.compare)
+                raise InputError(
+                    f"{option(keyword)} cannot go with a {source}, which already decides that. "
+                    "Remove one of the two."
+                )
 
 
-class RankingKeywords(SelectionKeywords, ScoringKeywords, total=False):
-    basis: FilePath | None
-    intervals: int | None
-    vary: Variation | Sequence[Variation]
-    compare: Name | None
-    method: Method
-    target: Target
-    framework: FrameworkLike | None
+def _parse_weights(weights: Mapping[Name, float | str] | None) -> dict[Name, Weight]:
+    items = [] if weights is None else weights.items()
+    return {name: weight_of(name, value) for name, value in items}

@@ -16,7 +16,7 @@ from rankmi.io.frames import TableLike
 from rankmi.names import Name, as_list, find, listed, named_exactly, quoted
 from rankmi.once import once
 from rankmi.ranking import questions
-from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.options import RankOptions
 from rankmi.ranking.questions import Question
 from rankmi.ranking.scoring.periods import check_one_period
 from rankmi.ranking.scoring.shares import Weight
@@ -45,19 +45,25 @@ class Plan:
     notes: list[str]
 
     @property
+    def method(self) -> str:
+        return self.picker.name
+
+    @property
     def is_learnt(self) -> bool:
         """Whether the rows give any of the weights."""
         return not set(self.in_use) <= {*self.weigh_one, *self.given}
 
 
-def plan_for(data: TableLike, options: RankingOptions) -> Plan:
-    attributes = attributes_of(data, options, options.target)
-    if options.time is None:
+def plan_for(data: TableLike, options: RankOptions) -> Plan:
+    attributes = attributes_of(data, options.table, options.target)
+    if options.table.request.time is None:
         check_one_period(
-            attributes.table, attributes.label, named_exactly(options.named(), attributes.names)
+            attributes.table,
+            attributes.label,
+            named_exactly(options.table.request.named, attributes.names),
         )
     attributes, picker = picker_for(attributes, options)
-    named = named_directions(attributes, options)
+    named = named_directions(attributes, options.table.request)
     given = dict(attributes.by_position(options.given_weights.items()))
     if attributes.target:
         return _by_target(attributes, picker, named, given, options)
@@ -69,7 +75,7 @@ def _by_target(
     picker: Picker,
     named: Named,
     given: dict[int, Weight],
-    options: RankingOptions,
+    options: RankOptions,
 ) -> Plan:
     rule = Rule(options.k, twins_count_once=True)
     chosen = rule.applied(picker).chosen
@@ -105,11 +111,11 @@ class _ByGuides:
     picker: Picker
     named: Named
     given: dict[int, Weight]
-    options: RankingOptions
+    options: RankOptions
 
     def plan(self) -> Plan:
         if asked := self._questions():
-            raise questions.unsettled(asked, self.options)
+            raise questions.unsettled(asked, self.options.table.request)
         in_use = [column for column in self._wanted if self._directions[column]]
         is_sure = np.zeros(len(self._directions), bool)
         for found in self._found:
@@ -138,7 +144,7 @@ class _ByGuides:
     def _requests_all(self) -> bool:
         if self.options.k != "auto":
             return False
-        is_narrowed = as_list(self.options.columns) or self.options.group is not None
+        is_narrowed = as_list(self.options.table.request.columns) or self.options.group is not None
         return not self.picker.groups or bool(is_narrowed and self.picker.seeks_one_thing)
 
     @once

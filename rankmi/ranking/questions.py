@@ -13,8 +13,8 @@ from rankmi.features.prepare import Attributes
 from rankmi.heuristics.column_kinds import has_price_name
 from rankmi.heuristics.direction_words import direction_by_name
 from rankmi.io.frames import row_name
+from rankmi.io.options import ColumnRequest
 from rankmi.names import Name, as_list, listed, quoted
-from rankmi.selection.options import DirectedOptions
 from rankmi.spelling import in_shell, option, printable
 
 MOST_QUESTIONS = 8
@@ -44,7 +44,7 @@ class Unsettled(InputError):
     questions: list[Question]
 
 
-def unsettled(questions: list[Question], options: DirectedOptions) -> Unsettled:
+def unsettled(questions: list[Question], options: ColumnRequest) -> Unsettled:
     lines = []
     for question in questions[:MOST_QUESTIONS]:
         lines.append(f"{question.text} Add one of these:")
@@ -59,7 +59,7 @@ def unsettled(questions: list[Question], options: DirectedOptions) -> Unsettled:
     return error
 
 
-def _spelt(answer: Answer, options: DirectedOptions) -> str:
+def _spelt(answer: Answer, options: ColumnRequest) -> str:
     """A flag may repeat, but a keyword must hold what it had."""
     earlier = [] if in_shell() else as_list(getattr(options, answer.keyword))
     return option(answer.keyword, [*earlier, answer.name] if earlier else answer.name)

@@ -1,30 +1,35 @@
 """`rank`: score the rows by a weighted mean of their standings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from typing import Unpack
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
+from rankmi.core.engine.runners import Client
 from rankmi.errors import warn
 from rankmi.features.provenance import provenance_of
-from rankmi.files import paths_among
+from rankmi.features.roles import Target
+from rankmi.files import FilePath, paths_among
 from rankmi.io.frames import TableLike
-from rankmi.names import ColumnNames
-from rankmi.options import describe
+from rankmi.io.options import Cell, Cells, Conditions, MissingRule
+from rankmi.names import ColumnNames, Name
+from rankmi.options import collect_arguments
 from rankmi.ranking.comparison import compare
 from rankmi.ranking.frameworks.basis import index_by_basis
 from rankmi.ranking.frameworks.building import index_by_framework
-from rankmi.ranking.options import RankingKeywords, RankingOptions
+from rankmi.ranking.options import FrameworkLike, RankOptions
 from rankmi.ranking.plan import Plan, plan_for
 from rankmi.ranking.result import Ranking
 from rankmi.ranking.scoring.draws import Variation, redrawn_scores, what_can_vary
 from rankmi.ranking.scoring.index import Index
 from rankmi.ranking.scoring.intervals import interval_ends
+from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
 from rankmi.ranking.weights import Weigher, index_by_plan
-from rankmi.selection.choice import K, on_halves
+from rankmi.selection.choice import on_halves
+from rankmi.selection.options import K, MethodName, Seed
 
 
 def rank(
@@ -32,9 +37,153 @@ def rank(
     k: K = "auto",
     higher_is_better: ColumnNames = (),
     lower_is_better: ColumnNames = (),
-    **options: Unpack[RankingKeywords],
+    *,
+    method: MethodName = "robust",
+    target: Target = None,
+    group: Name | None = None,
+    framework: FrameworkLike | None = None,
+    basis: FilePath | None = None,
+    weight: Mapping[Name, float | str] | None = None,
+    scale: ScaleKind | None = None,
+    aggregate: Aggregate | None = None,
+    fill: Fill | None = None,
+    min_coverage: float | None = None,
+    intervals: int | None = 0,
+    vary: Variation | Sequence[Variation] = (),
+    compare: Name | None = None,
+    id: Name | list[Name] = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    order: Mapping[Name, Sequence[Cell]] | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+    client: Client | None = None,
+    sep: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | int | None = None,
+    cells: str | None = None,
+    header_row: int | None = None,
+    no_header: bool = False,
+    no_tidy: bool = False,
+    na_values: Cells = (),
+    where: Conditions | None = None,
+    where_not: Conditions | None = None,
+    drop_rows: Sequence[Cell] | FilePath | None = None,
+    pivot: Name | None = None,
+    values: ColumnNames = (),
+    transpose: bool = False,
 ) -> Ranking:
     """Rank the rows: by the attributes that agree, by your own framework, or by a saved basis.
+
+    Parameters
+    ----------
+    data : DataFrame, array, sparse matrix, path, list of paths or open file
+        The table, with a row for each thing to rank and a column for each indicator. pandas, polars
+        and Arrow frames are accepted. Several files are stacked or joined.
+    k : int, "auto", "all" or None, default="auto"
+        The number of indicators to rank by. "auto" uses the groups of the columns with a named
+        direction, or else the strongest group. "all" and None use every usable column.
+    higher_is_better : str or list of str, optional
+        The columns in which a higher value is better, by name or glob.
+    lower_is_better : str or list of str, optional
+        The columns in which a lower value is better, by name or glob.
+    method : {"robust", "mean", "mrmr", "cover"}, default="robust"
+        The selection method. "mean" scores a feature by its mean RMI with the others, as published.
+        "robust" corrects that for chance, for few distinct values and for near-duplicates. "mrmr"
+        adds a penalty for redundancy. "cover" picks features that together represent the whole
+        table.
+    target : str, int or array-like of shape (n_samples,), optional
+        An ordered target, as a column's name or as one value for each row. Each feature is then
+        scored against it rather than against the other features.
+    group : str, optional
+        Use only the group of related features that contains this one.
+    framework : path or DataFrame, optional
+        A table of your own indicators, with their groups, directions and weights.
+    basis : path, optional
+        A file that `Ranking.save` wrote. The rows are scored with its indicators, weights and
+        scales.
+    weight : dict, optional
+        Weights by column, glob or group. A number is relative to the top indicator, which weighs 1.
+        A string such as "40%" is a share of the whole.
+    scale : {"percentile", "minmax", "zscore", "none"}, optional
+        How each indicator is normalised. By default it is "percentile".
+    aggregate : {"mean", "geometric"}, optional
+        The kind of weighted mean that combines the normalised values. By default it is "mean".
+    fill : {"none", "median", "worst"}, optional
+        What replaces a missing value. By default nothing does, and the row is scored on the
+        indicators that it has.
+    min_coverage : float, optional
+        The share of the total weight for which a row needs values in order to be ranked. By default
+        it is 0.5.
+    intervals : int, default=0
+        The number of simulations from which each rank gets a 90% interval.
+    vary : str or list of str, optional
+        The sources of uncertainty that the intervals cover: "rows", "weights", "gaps" (the missing
+        values) and "scale". By default they are the first three.
+    compare : str, optional
+        A column with a published rank or score, to compare the ranking with.
+    id : str or list of str, optional
+        The column of row labels. Give a list if several files name it differently. By default it is
+        detected.
+    columns : str or list of str, optional
+        Use only these columns, by name or glob.
+    exclude : str or list of str, optional
+        Leave out these columns, by name or glob.
+    time : str, optional
+        The column of periods, such as years. It is never a feature, and a ranking ranks the rows
+        within each period.
+    order : dict, optional
+        The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
+        "often"]}``.
+    missing : {"pairwise", "drop", "error"}, default="pairwise"
+        What to do about missing values: compare each pair of features on the rows that both have,
+        drop incomplete rows, or raise an error.
+    min_overlap : int, optional
+        The number of rows that two features must share to be compared. By default it is 10, or all
+        the rows of a smaller table.
+    random_state : int, RandomState or None, default=0
+        The seed of all random samples.
+    n_jobs : int, optional
+        The number of threads. By default every core is used. The result does not depend on it.
+    client : distributed.Client, optional
+        A Dask client on which to compare the features. It is left open.
+    sep : str, optional
+        Files only. The separator: one character, "tab" or "space". By default it is detected.
+    decimal : {".", ","}, optional
+        Files only. The decimal mark. By default it is detected.
+    encoding : str, default="utf-8"
+        Files only. The text encoding, such as "cp1252". It is never guessed.
+    sheet : str or int, optional
+        Files only. The sheet of a workbook, by name or counted from 1.
+    cells : str, optional
+        Files only. Read only this range, such as "A3:F40" or "A3:F".
+    header_row : int, optional
+        Files only. The line that holds the column names, counted from 1.
+    no_header : bool, default=False
+        Files only. The file has no line of column names.
+    no_tidy : bool, default=False
+        Files only. Skip the checks for total rows and missing-value codes, and read the file as it
+        is.
+    na_values : str, float or list, optional
+        Files only. More values to read as missing, such as -999.
+    where : dict, optional
+        Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
+        "cost <=": 900}``.
+    where_not : dict, optional
+        Files only. Leave out the rows that meet these conditions.
+    drop_rows : list or path, optional
+        Files only. Leave out the rows with these labels. A file lists one label on each line.
+    pivot : str, optional
+        Files only. For a table in long format, the column whose cells name the features.
+    values : str or list of str, optional
+        Files only. The column that holds the values for `pivot`. Of several, the last one with a
+        value is used.
+    transpose : bool, default=False
+        Files only. The features are the file's rows, and the samples are its columns.
 
     Returns
     -------
@@ -51,28 +200,23 @@ def rank(
     >>> rank(table, higher_is_better="pay", lower_is_better="hours").table["rank"].tolist()
     [2, 3, 1, 3]
     """
-    wanted = RankingOptions(
-        k=k, higher_is_better=higher_is_better, lower_is_better=lower_is_better, **options
-    )
+    wanted = RankOptions.from_arguments(collect_arguments(locals()))
     ranking = ranking_of(*index_of(data, wanted), wanted, wanted.intervals or 0)
     warn(ranking.warnings)
     return ranking
 
 
-describe(rank, RankingOptions)
-
-
-def index_of(data: TableLike, options: RankingOptions) -> tuple[Index, Plan | None]:
+def index_of(data: TableLike, options: RankOptions) -> tuple[Index, Plan | None]:
     """A basis and a framework say themselves what to use, so they need no plan."""
     if options.basis is not None:
         return index_by_basis(data, options.basis, options), None
     if options.framework is not None:
         return index_by_framework(data, options), None
     plan = plan_for(data, options)
-    return index_by_plan(plan, options.rules, options.time), plan
+    return index_by_plan(plan, options.rules, options.table.request.time), plan
 
 
-def ranking_of(index: Index, plan: Plan | None, options: RankingOptions, draws: int) -> Ranking:
+def ranking_of(index: Index, plan: Plan | None, options: RankOptions, draws: int) -> Ranking:
     formula = index.composite.formula
     table = index.table
     periods = index.periods
@@ -99,7 +243,7 @@ def ranking_of(index: Index, plan: Plan | None, options: RankingOptions, draws: 
         rows=index.rows,
         skipped=index.skipped,
         warnings=notes,
-        provenance=provenance_of(table, options, **resolved),
+        provenance=provenance_of(table, options.table, **resolved),
         table=_as_frame(columns, table.frame.index),
         group_scores=pd.DataFrame(index.scores.groups.T, table.frame.index, group_names),
         varied=varied,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,10 +15,10 @@ from rankmi.core.engine.tiles import MOST_WORK, work_of
 from rankmi.core.ranked_data import Problem
 from rankmi.core.ties import tie_groups
 from rankmi.selection.methods.robust import MOST_HELD
+from rankmi.selection.options import K
 from rankmi.selection.picker import Picker
 from rankmi.selection.redundancy import Redundancy
 
-K = int | Literal["auto", "all"] | None
 Outcome = TypeVar("Outcome")
 
 

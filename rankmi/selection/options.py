@@ -1,105 +1,85 @@
-"""The options that say which attributes are chosen, and which way they count."""
+"""The options of `select`, and the checks that it shares with `rank`, `fit` and `evaluate`."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, cast, get_args
+from numbers import Real
+from typing import Literal, get_args
 
 import numpy as np
 
-from rankmi.core.engine.runners import Client
-from rankmi.errors import must_be, require_choice, require_count
-from rankmi.features.options import TableKeywords, TableOptions
+from rankmi.errors import InputError, must_be, require_choice, require_count
 from rankmi.features.roles import Target
-from rankmi.names import ColumnNames, Name, as_list
-from rankmi.selection.choice import K
+from rankmi.io.options import TableOptions
+from rankmi.names import Name
+from rankmi.options import Arguments, take_fields
+from rankmi.spelling import option
 
+K = int | Literal["auto", "all"] | None
+MethodName = Literal["robust", "mean", "mrmr", "cover"]
 Seed = int | np.random.RandomState | None
-Method = Literal["robust", "mean", "mrmr", "cover"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class ChoiceOptions(TableOptions):
-    k: Annotated[
-        K, 'How many attributes to keep: a number, "auto" for a group, or None for all.'
-    ] = "auto"
-    method: Annotated[
-        Method,
-        '"mean" is the published method, and "robust" corrects it for chance, few levels and '
-        'copies. "mrmr" adds a penalty for redundancy. "cover" picks a few that stand in for '
-        "all.",
-    ] = "robust"
-    target: Annotated[Target, "Score each attribute against this column, or these values."] = None
-    random_state: Annotated[Seed, "The seed of samples."] = 0
+class SelectOptions:
+    """The options of one selection. `rankmi.select` documents each field."""
+
+    table: TableOptions
+    k: K
+    method: MethodName
+    target: Target
+    group: Name | None
+    quick: bool
+    stability: int | None
+    max_correlation: float | None
+    random_state: int | None
+
+    @classmethod
+    def from_arguments(cls, arguments: Arguments, skip_identifiers: bool = True) -> "SelectOptions":
+        """Build and check the options of a call to `select`."""
+        target = arguments["target"]
+        group = arguments["group"]
+        table = TableOptions.from_arguments(
+            arguments,
+            required=list_target_column(target),
+            mentioned=[] if group is None else [group],
+            skip_identifiers=skip_identifiers and target is None,
+        )
+        return cls(table=table, **take_fields(cls, arguments))
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        if isinstance(self.k, str) and self.k not in ("auto", "all"):
-            raise must_be("k", "a whole number, 'auto' or 'all'", self.k)
-        if self.k not in (None, "auto", "all"):
-            require_count("k", self.k, 1)
-        require_choice("method", self.method, get_args(Method))
-        if isinstance(self.random_state, np.random.RandomState):
-            object.__setattr__(self, "random_state", int(self.random_state.randint(2**31)))
-        require_count("random_state", self.seed, 0)
+        check_selection_options(self.k, self.method, self.seed)
+        require_count("stability", self.stability or 0, 0)
+        limit = self.max_correlation
+        if limit is not None and not (isinstance(limit, Real) and 0 < limit <= 1):
+            raise must_be("max_correlation", "above 0 and at most 1", limit)
+        if self.quick and (conflict := self._find_conflict_with_quick()):
+            raise InputError(
+                f"{option('quick', True)} computes exact scores only for the top k features, but "
+                f"{conflict} needs all of them. Remove one of the two options."
+            )
 
-    @property
-    def count(self) -> int | None:
-        """k, if it is a number."""
-        return None if self.k is None or isinstance(self.k, str) else int(self.k)
+    def _find_conflict_with_quick(self) -> str | None:
+        if self.method == "mrmr":
+            return option("method", "mrmr")
+        if self.k == "auto":
+            return option("k", "auto")
+        return None if self.max_correlation is None else option("max_correlation")
 
     @property
     def seed(self) -> int:
-        return cast(int, self.random_state or 0)
-
-    @property
-    def skips_identifiers(self) -> bool:
-        return self.target is None
-
-    def needed(self) -> list[Name]:
-        return [self.target] if self.target is not None and isinstance(self.target, Name) else []
+        """The seed of all random samples. None counts as 0, so that results are repeatable."""
+        return self.random_state or 0
 
 
-class ChoiceKeywords(TableKeywords, total=False):
-    random_state: Seed
+def check_selection_options(k: K, method: MethodName, seed: int) -> None:
+    """Raise `InputError` unless k, the method and the seed are valid."""
+    if isinstance(k, str) and k not in ("auto", "all"):
+        raise must_be("k", "a whole number, 'auto' or 'all'", k)
+    if k not in (None, "auto", "all"):
+        require_count("k", k, 1)
+    require_choice("method", method, get_args(MethodName))
+    require_count("random_state", seed, 0)
 
 
-@dataclass(frozen=True, kw_only=True)
-class DirectedOptions(TableOptions):
-    higher_is_better: Annotated[
-        ColumnNames, "Attributes of which more comes first, by name or glob."
-    ] = ()
-    lower_is_better: Annotated[ColumnNames, "Attributes of which less comes first."] = ()
-    client: Annotated[
-        Client | None, "A Dask client to compare the attributes on. It is left open."
-    ] = None
-
-    @property
-    def skips_identifiers(self) -> bool:
-        return True
-
-    def named(self) -> list[Name]:
-        return super().named() + as_list(self.higher_is_better) + as_list(self.lower_is_better)
-
-    def insisted(self) -> list[Name]:
-        """Names that keep a column that would give the answer away."""
-        return as_list(self.columns)
-
-
-class ClusterKeywords(TableKeywords, total=False):
-    client: Client | None
-
-
-class DirectedKeywords(ClusterKeywords, total=False):
-    higher_is_better: ColumnNames
-    lower_is_better: ColumnNames
-
-
-@dataclass(frozen=True, kw_only=True)
-class SelectionOptions(ChoiceOptions, DirectedOptions):
-    group: Annotated[Name | None, "Use only the group that holds this attribute."] = None
-
-    def named(self) -> list[Name]:
-        return super().named() + ([] if self.group is None else [self.group])
-
-
-class SelectionKeywords(ChoiceKeywords, ClusterKeywords, total=False):
-    group: Name | None
+def list_target_column(target: Target) -> list[Name]:
+    """Return the target's name in a list, which is empty if the target is not a column."""
+    return [target] if target is not None and isinstance(target, Name) else []

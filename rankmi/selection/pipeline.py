@@ -1,6 +1,7 @@
 """From a table and options to its attributes, and the method that will pick among them."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -9,13 +10,14 @@ from rankmi.core.engine.runners import runner_for
 from rankmi.core.ranked_data import Problem
 from rankmi.core.ties import tie_groups
 from rankmi.errors import InputError
+from rankmi.features.leakage import skip_leakage_columns
 from rankmi.features.prepare import Attributes, prepare
 from rankmi.features.roles import Target
-from rankmi.heuristics.leakage import without_giveaways
 from rankmi.io.frames import TableLike
+from rankmi.io.options import TableOptions
 from rankmi.io.table import Table
 from rankmi.names import Name, listed, named_exactly, quoted
-from rankmi.selection.options import DirectedOptions, Method, SelectionOptions
+from rankmi.selection.options import MethodName
 from rankmi.selection.other_methods import METHODS
 from rankmi.selection.picker import Picker, Quick
 from rankmi.spelling import option
@@ -24,28 +26,37 @@ GROUP_SUFFIX = " group"
 
 
 def attributes_of(
-    data: TableLike | Table, options: DirectedOptions, target: Target = None
+    data: TableLike | Table, options: TableOptions, target: Target = None
 ) -> Attributes:
     attributes = prepare(data, options, target)
-    if not options.skips_identifiers:
+    if not options.request.skip_identifiers:
         return attributes
-    return without_giveaways(attributes, set(named_exactly(options.insisted(), attributes.names)))
+    return skip_leakage_columns(
+        attributes, set(named_exactly(options.request.forced, attributes.names))
+    )
 
 
 def picker_for(
-    attributes: Attributes, options: SelectionOptions, quick: bool = False
+    attributes: Attributes, options: Any, quick: bool = False
 ) -> tuple[Attributes, Picker]:
     """With `group`, the attributes come back narrowed to it."""
-    problem = Problem.of(attributes, runner_for(options.n_jobs, options.client))
+    problem = attributes.to_ranked_data(runner_for(options.table.n_jobs, options.table.client))
     if options.group is not None:
         attributes = attributes.only(_group_of(options.group, attributes, problem))
         problem = replace(problem, columns=attributes.columns)
-    leave = Quick(options.count or len(attributes.names), options.seed) if quick else None
+    leave = (
+        Quick(
+            int(options.k) if isinstance(options.k, int | np.integer) else len(attributes.names),
+            options.seed,
+        )
+        if quick
+        else None
+    )
     method = method_for(options.method, problem)
     return attributes, method(Agreements(problem), leave, is_one_group=options.group is not None)
 
 
-def method_for(name: Method, problem: Problem) -> type[Picker]:
+def method_for(name: MethodName, problem: Problem) -> type[Picker]:
     if problem.target and not METHODS[name].seeks_one_thing:
         raise InputError(
             "The cover method stands in for the whole table, so it takes no target. For a few "

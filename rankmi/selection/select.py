@@ -1,32 +1,29 @@
 """`select`: rank the attributes and keep k."""
 
-from dataclasses import dataclass
-from numbers import Real
-from typing import Annotated, Unpack
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
+from rankmi.core.engine.runners import Client
 from rankmi.directions.anchors import Kin, by_target, directions_of, outsiders_of
 from rankmi.directions.named import Named, named_directions
 from rankmi.directions.orientation import Orientation
-from rankmi.errors import InputError, must_be, require_count, warn
+from rankmi.errors import warn
 from rankmi.features.prepare import Attributes
 from rankmi.features.provenance import provenance_of
 from rankmi.features.roles import Target
+from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, name_index
+from rankmi.io.options import Cell, Cells, Conditions, MissingRule
 from rankmi.io.table import Table
-from rankmi.names import Name, listed
-from rankmi.options import describe
-from rankmi.selection.choice import K, Rule, stability_of
+from rankmi.names import ColumnNames, Name, listed
+from rankmi.options import collect_arguments
+from rankmi.selection.choice import Rule, stability_of
 from rankmi.selection.methods.robust import MOST_HELD
-from rankmi.selection.options import (
-    DirectedKeywords,
-    Method,
-    SelectionKeywords,
-    SelectionOptions,
-)
+from rankmi.selection.options import K, MethodName, Seed, SelectOptions
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import attributes_of, leader_of, on_scores, picker_for
 from rankmi.selection.result import Selection
@@ -35,50 +32,136 @@ from rankmi.spelling import option
 _COPIES_SOUGHT = 100  # without all pairs at hand, for this many of the selected
 
 
-@dataclass(frozen=True, kw_only=True)
-class SelectOptions(SelectionOptions):
-    k: Annotated[
-        K, 'How many attributes to keep: a number, "auto" for a group, or None for all.'
-    ] = 5
-    quick: Annotated[bool, "On a wide table, score only the best k exactly."] = False
-    stability: Annotated[int | None, "Repeat the selection on this many half-samples."] = 0
-    max_correlation: Annotated[
-        float | None,
-        "Pass over an attribute whose Spearman correlation with a pick is beyond this.",
-    ] = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_count("stability", self.stability or 0, 0)
-        limit = self.max_correlation
-        if limit is not None and not (isinstance(limit, Real) and 0 < limit <= 1):
-            raise must_be("max_correlation", "above 0 and at most 1", limit)
-        needing_all = {
-            option("method", "mrmr"): self.method == "mrmr",
-            option("k", "auto"): self.k == "auto",
-            option("max_correlation"): limit is not None,
-        }
-        if self.quick and any(needing_all.values()):
-            raise InputError(
-                f"{option('quick', True)} scores only the best few exactly, and "
-                f"{max(needing_all, key=needing_all.__getitem__)} needs more. Leave out one."
-            )
-
-
-class SelectKeywords(SelectionKeywords, DirectedKeywords, total=False):
-    quick: bool
-    stability: int | None
-    max_correlation: float | None
-
-
 def select(
     data: TableLike,
     k: K = 5,
-    method: Method = "robust",
+    method: MethodName = "robust",
     target: Target = None,
-    **options: Unpack[SelectKeywords],
+    *,
+    group: Name | None = None,
+    quick: bool = False,
+    stability: int | None = 0,
+    max_correlation: float | None = None,
+    higher_is_better: ColumnNames = (),
+    lower_is_better: ColumnNames = (),
+    id: Name | list[Name] = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    order: Mapping[Name, Sequence[Cell]] | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+    client: Client | None = None,
+    sep: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | int | None = None,
+    cells: str | None = None,
+    header_row: int | None = None,
+    no_header: bool = False,
+    no_tidy: bool = False,
+    na_values: Cells = (),
+    where: Conditions | None = None,
+    where_not: Conditions | None = None,
+    drop_rows: Sequence[Cell] | FilePath | None = None,
+    pivot: Name | None = None,
+    values: ColumnNames = (),
+    transpose: bool = False,
 ) -> Selection:
     """Rank the attributes of a table, and keep k.
+
+    Parameters
+    ----------
+    data : DataFrame, array, sparse matrix, path, list of paths or open file
+        The table, with a row for each sample and a column for each feature. pandas, polars and
+        Arrow frames are accepted. Several files are stacked or joined.
+    k : int, "auto", "all" or None, default=5
+        The number of features to select. "auto" selects the strongest group of related features, or
+        with a target every feature that is significantly related to it. "all" and None keep every
+        feature.
+    method : {"robust", "mean", "mrmr", "cover"}, default="robust"
+        The selection method. "mean" scores a feature by its mean RMI with the others, as published.
+        "robust" corrects that for chance, for few distinct values and for near-duplicates. "mrmr"
+        adds a penalty for redundancy. "cover" picks features that together represent the whole
+        table.
+    target : str, int or array-like of shape (n_samples,), optional
+        An ordered target, as a column's name or as one value for each row. Each feature is then
+        scored against it rather than against the other features.
+    group : str, optional
+        Use only the group of related features that contains this one.
+    quick : bool, default=False
+        Compute exact scores only for the top k features, and estimate the rest. This saves time on
+        tables with thousands of columns.
+    stability : int, default=0
+        Repeat the selection on this many random halves of the rows, and report how often each
+        feature is selected.
+    max_correlation : float, optional
+        Pass over a feature whose absolute Spearman correlation with an earlier pick is above this
+        limit.
+    higher_is_better : str or list of str, optional
+        The columns in which a higher value is better, by name or glob.
+    lower_is_better : str or list of str, optional
+        The columns in which a lower value is better, by name or glob.
+    id : str or list of str, optional
+        The column of row labels. Give a list if several files name it differently. By default it is
+        detected.
+    columns : str or list of str, optional
+        Use only these columns, by name or glob.
+    exclude : str or list of str, optional
+        Leave out these columns, by name or glob.
+    time : str, optional
+        The column of periods, such as years. It is never a feature, and a ranking ranks the rows
+        within each period.
+    order : dict, optional
+        The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
+        "often"]}``.
+    missing : {"pairwise", "drop", "error"}, default="pairwise"
+        What to do about missing values: compare each pair of features on the rows that both have,
+        drop incomplete rows, or raise an error.
+    min_overlap : int, optional
+        The number of rows that two features must share to be compared. By default it is 10, or all
+        the rows of a smaller table.
+    random_state : int, RandomState or None, default=0
+        The seed of all random samples.
+    n_jobs : int, optional
+        The number of threads. By default every core is used. The result does not depend on it.
+    client : distributed.Client, optional
+        A Dask client on which to compare the features. It is left open.
+    sep : str, optional
+        Files only. The separator: one character, "tab" or "space". By default it is detected.
+    decimal : {".", ","}, optional
+        Files only. The decimal mark. By default it is detected.
+    encoding : str, default="utf-8"
+        Files only. The text encoding, such as "cp1252". It is never guessed.
+    sheet : str or int, optional
+        Files only. The sheet of a workbook, by name or counted from 1.
+    cells : str, optional
+        Files only. Read only this range, such as "A3:F40" or "A3:F".
+    header_row : int, optional
+        Files only. The line that holds the column names, counted from 1.
+    no_header : bool, default=False
+        Files only. The file has no line of column names.
+    no_tidy : bool, default=False
+        Files only. Skip the checks for total rows and missing-value codes, and read the file as it
+        is.
+    na_values : str, float or list, optional
+        Files only. More values to read as missing, such as -999.
+    where : dict, optional
+        Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
+        "cost <=": 900}``.
+    where_not : dict, optional
+        Files only. Leave out the rows that meet these conditions.
+    drop_rows : list or path, optional
+        Files only. Leave out the rows with these labels. A file lists one label on each line.
+    pivot : str, optional
+        Files only. For a table in long format, the column whose cells name the features.
+    values : str or list of str, optional
+        Files only. The column that holds the values for `pivot`. Of several, the last one with a
+        value is used.
+    transpose : bool, default=False
+        Files only. The features are the file's rows, and the samples are its columns.
 
     Returns
     -------
@@ -94,20 +177,17 @@ def select(
     >>> select("sample_data/graded.csv", k=3, exclude="stars").selected
     ['on_time', 'defects', 'audit']
     """
-    selection = select_with(data, SelectOptions(k=k, method=method, target=target, **options))
+    selection = select_features(data, SelectOptions.from_arguments(collect_arguments(locals())))
     warn(selection.warnings)
     return selection
 
 
-describe(select, SelectOptions)
-
-
-def select_with(data: TableLike | Table, options: SelectOptions) -> Selection:
+def select_features(data: TableLike | Table, options: SelectOptions) -> Selection:
     """Raises no warning."""
     attributes, picker = picker_for(
-        attributes_of(data, options, options.target), options, options.quick
+        attributes_of(data, options.table, options.target), options, options.quick
     )
-    named = named_directions(attributes, options)
+    named = named_directions(attributes, options.table.request)
     rule = _rule(attributes, options)
     choice = rule.applied(picker)
     chosen = choice.chosen
@@ -135,7 +215,7 @@ def select_with(data: TableLike | Table, options: SelectOptions) -> Selection:
         rows=len(attributes.rows),
         skipped=attributes.skipped,
         warnings=notes,
-        provenance=provenance_of(attributes.table, options),
+        provenance=provenance_of(attributes.table, options.table),
         method=picker.name,
         selected=[names[column] for column in chosen],
         scores=series(picker.scoring.scores, "score"),

@@ -84,12 +84,12 @@ def _reason(subject: Subject, name: Name) -> str:
     if subject.options.k == "auto":
         return "No clear agreement with the yardstick, beyond what chance could give"
     partner = "the others" if subject.options.target is None else "the yardstick"
-    return _NOT_CHOSEN.get(plan.picker.name, f"Less in agreement with {partner}, or a copy")
+    return _NOT_CHOSEN.get(plan.method, f"Less in agreement with {partner}, or a copy")
 
 
 def _why_excluded(subject: Subject, name: Name) -> str:
     options = subject.options
-    if named_exactly(options.set_aside(), [name]):
+    if named_exactly(options.table.request.auxiliary, [name]):
         return "Kept aside, to compare the result with"
     if subject.plan is None:
         return "No part of this index"

@@ -26,7 +26,9 @@ def groups(subject: Subject) -> dict[str, Any] | None:
     plan = subject.plan
     if plan is None or plan.attributes.target or len(plan.attributes.names) > _MOST_GROUPED:
         return None
-    grouping = grouping_of(plan.attributes, plan.picker.agreements, Named(), None, subject.options)
+    grouping = grouping_of(
+        plan.attributes, plan.picker.agreements, Named(), None, subject.options.table
+    )
     fits = grouping.attributes["fit"].to_dict()
     described = [
         {

@@ -36,7 +36,7 @@ def headline(subject: Subject, audit: Audit | None) -> dict[str, Any]:
         "movers": _movers(subject),
         "where": _conditions(source.where) if source else [],
         "rows_left_out": subject.index.table.rows_left_out,
-        "complete_rows_only": subject.options.missing == "drop",
+        "complete_rows_only": subject.options.table.missing == "drop",
         "group": subject.options.group,
         "turn": _turn(subject),
         "opposed": _opposed(subject, audit),

@@ -4,9 +4,9 @@ from typing import Any
 
 from rankmi.features.provenance import GIVEN_IN_PYTHON
 from rankmi.files import file_name
-from rankmi.options import non_defaults
+from rankmi.options import find_changed_arguments
 from rankmi.output.report.subject import Subject
-from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.rank import rank
 from rankmi.spelling import command_line
 
 _WITHHOLDING = ("exclude", "where_not", "drop_rows")
@@ -59,7 +59,7 @@ def _rank_command(subject: Subject, keywords: dict[str, Any]) -> str:
 def _keywords(subject: Subject) -> dict[str, Any]:
     """Those that `rank` needs, as the provenance spells them."""
     used = subject.ranking.provenance["options"]
-    needed = list(non_defaults(subject.options, RankingOptions))
+    needed = find_changed_arguments(rank, subject.options.table.arguments)
     unneeded = set()
     if used["intervals"]:
         needed.append("intervals")

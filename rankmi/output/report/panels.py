@@ -9,7 +9,6 @@ from typing import Any, Literal
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.io.table import PERCENTAGES
 from rankmi.output.report.outline import Part, flattened
 from rankmi.output.report.subject import Subject
 from rankmi.ranking.explanations.explainer import strong_and_weak
@@ -93,7 +92,7 @@ def _cells(subject: Subject, column: int, shown: Array, with_values: bool) -> li
     """Each row's standing, and the value that was scored. A gap has neither."""
     composite = subject.index.composite
     indicator = subject.formula.indicators[column]
-    is_percentage = indicator.name in subject.index.table.frame.attrs.get(PERCENTAGES, [])
+    is_percentage = indicator.name in subject.index.table.formats.percent_columns
     sign = "%" if is_percentage and indicator.per is None and not indicator.levels else ""
     cells = []
     standings = composite.standings[column, shown].tolist()

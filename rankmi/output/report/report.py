@@ -1,54 +1,201 @@
 """`report`: a ranking, and why to believe it, as a page for the person who receives it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Literal
 
+from rankmi.core.engine.runners import Client
 from rankmi.core.engine.tiles import work_of
 from rankmi.errors import require_count, require_extra, warn
+from rankmi.features.roles import Target
 from rankmi.files import FilePath, check_destination, check_suffix, write_whole
 from rankmi.io.frames import TableLike
-from rankmi.names import Name
-from rankmi.options import describe
-from rankmi.ranking.options import RankingKeywords, RankingOptions
+from rankmi.io.options import Cell, Cells, Conditions, MissingRule
+from rankmi.names import ColumnNames, Name
+from rankmi.options import collect_arguments
+from rankmi.ranking.options import FrameworkLike, RankOptions
 from rankmi.ranking.plan import Plan
 from rankmi.ranking.rank import index_of, ranking_of
 from rankmi.ranking.result import Ranking
+from rankmi.ranking.scoring.draws import Variation
 from rankmi.ranking.scoring.index import Index
-from rankmi.selection.choice import K, stability_of
-from rankmi.selection.options import DirectedKeywords
+from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
+from rankmi.selection.choice import stability_of
+from rankmi.selection.options import K, MethodName, Seed
 
 _DRAWS = 100
 _DRAWS_IF_LARGE = 20
 _LARGE_WORK = 200_000_000
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReportOptions(RankingOptions):
-    intervals: Annotated[
-        int | None, "Draws behind each rank's 90% interval: 100, or 20 if large."
-    ] = None
-    stability: Annotated[int | None, "Half-samples that show how sure the choice is; likewise."] = (
-        None
-    )
-    title: Annotated[str | None, "The page's heading; else that of a framework's top group."] = None
-    command: Annotated[str | None, "What made the page, for its last section."] = None
-
-
-class ReportKeywords(RankingKeywords, DirectedKeywords, total=False):
-    stability: int | None
-    title: str | None
-    command: str | None
-    k: K
-
-
-def report(data: TableLike, path: FilePath, **options: Unpack[ReportKeywords]) -> Ranking:
+def report(
+    data: TableLike,
+    path: FilePath,
+    *,
+    k: K = "auto",
+    higher_is_better: ColumnNames = (),
+    lower_is_better: ColumnNames = (),
+    method: MethodName = "robust",
+    target: Target = None,
+    group: Name | None = None,
+    framework: FrameworkLike | None = None,
+    basis: FilePath | None = None,
+    weight: Mapping[Name, float | str] | None = None,
+    scale: ScaleKind | None = None,
+    aggregate: Aggregate | None = None,
+    fill: Fill | None = None,
+    min_coverage: float | None = None,
+    intervals: int | None = None,
+    vary: Variation | Sequence[Variation] = (),
+    compare: Name | None = None,
+    stability: int | None = None,
+    title: str | None = None,
+    command: str | None = None,
+    id: Name | list[Name] = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    order: Mapping[Name, Sequence[Cell]] | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+    client: Client | None = None,
+    sep: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | int | None = None,
+    cells: str | None = None,
+    header_row: int | None = None,
+    no_header: bool = False,
+    no_tidy: bool = False,
+    na_values: Cells = (),
+    where: Conditions | None = None,
+    where_not: Conditions | None = None,
+    drop_rows: Sequence[Cell] | FilePath | None = None,
+    pivot: Name | None = None,
+    values: ColumnNames = (),
+    transpose: bool = False,
+) -> Ranking:
     """Write a ranking, and why to believe it, as one HTML file that opens offline.
 
     Parameters
     ----------
+    data : DataFrame, array, sparse matrix, path, list of paths or open file
+        The table, with a row for each thing to rank and a column for each indicator. pandas, polars
+        and Arrow frames are accepted. Several files are stacked or joined.
     path : path
         The HTML file to write.
+    k : int, "auto", "all" or None, default="auto"
+        The number of indicators to rank by. "auto" uses the groups of the columns with a named
+        direction, or else the strongest group. "all" and None use every usable column.
+    higher_is_better : str or list of str, optional
+        The columns in which a higher value is better, by name or glob.
+    lower_is_better : str or list of str, optional
+        The columns in which a lower value is better, by name or glob.
+    method : {"robust", "mean", "mrmr", "cover"}, default="robust"
+        The selection method. "mean" scores a feature by its mean RMI with the others, as published.
+        "robust" corrects that for chance, for few distinct values and for near-duplicates. "mrmr"
+        adds a penalty for redundancy. "cover" picks features that together represent the whole
+        table.
+    target : str, int or array-like of shape (n_samples,), optional
+        An ordered target, as a column's name or as one value for each row. Each feature is then
+        scored against it rather than against the other features.
+    group : str, optional
+        Use only the group of related features that contains this one.
+    framework : path or DataFrame, optional
+        A table of your own indicators, with their groups, directions and weights.
+    basis : path, optional
+        A file that `Ranking.save` wrote. The rows are scored with its indicators, weights and
+        scales.
+    weight : dict, optional
+        Weights by column, glob or group. A number is relative to the top indicator, which weighs 1.
+        A string such as "40%" is a share of the whole.
+    scale : {"percentile", "minmax", "zscore", "none"}, optional
+        How each indicator is normalised. By default it is "percentile".
+    aggregate : {"mean", "geometric"}, optional
+        The kind of weighted mean that combines the normalised values. By default it is "mean".
+    fill : {"none", "median", "worst"}, optional
+        What replaces a missing value. By default nothing does, and the row is scored on the
+        indicators that it has.
+    min_coverage : float, optional
+        The share of the total weight for which a row needs values in order to be ranked. By default
+        it is 0.5.
+    intervals : int, optional
+        The number of simulations from which each rank gets a 90% interval. By default it is 100, or
+        20 for a large table.
+    vary : str or list of str, optional
+        The sources of uncertainty that the intervals cover: "rows", "weights", "gaps" (the missing
+        values) and "scale". By default they are the first three.
+    compare : str, optional
+        A column with a published rank or score, to compare the ranking with.
+    stability : int, optional
+        The number of random halves of the rows on which the selection is repeated. By default it is
+        100, or 20 for a large table.
+    title : str, optional
+        The heading of the page. By default it is the title of the framework's top group, if there
+        is one.
+    command : str, optional
+        The command that made the page, to show in its last section.
+    id : str or list of str, optional
+        The column of row labels. Give a list if several files name it differently. By default it is
+        detected.
+    columns : str or list of str, optional
+        Use only these columns, by name or glob.
+    exclude : str or list of str, optional
+        Leave out these columns, by name or glob.
+    time : str, optional
+        The column of periods, such as years. It is never a feature, and a ranking ranks the rows
+        within each period.
+    order : dict, optional
+        The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
+        "often"]}``.
+    missing : {"pairwise", "drop", "error"}, default="pairwise"
+        What to do about missing values: compare each pair of features on the rows that both have,
+        drop incomplete rows, or raise an error.
+    min_overlap : int, optional
+        The number of rows that two features must share to be compared. By default it is 10, or all
+        the rows of a smaller table.
+    random_state : int, RandomState or None, default=0
+        The seed of all random samples.
+    n_jobs : int, optional
+        The number of threads. By default every core is used. The result does not depend on it.
+    client : distributed.Client, optional
+        A Dask client on which to compare the features. It is left open.
+    sep : str, optional
+        Files only. The separator: one character, "tab" or "space". By default it is detected.
+    decimal : {".", ","}, optional
+        Files only. The decimal mark. By default it is detected.
+    encoding : str, default="utf-8"
+        Files only. The text encoding, such as "cp1252". It is never guessed.
+    sheet : str or int, optional
+        Files only. The sheet of a workbook, by name or counted from 1.
+    cells : str, optional
+        Files only. Read only this range, such as "A3:F40" or "A3:F".
+    header_row : int, optional
+        Files only. The line that holds the column names, counted from 1.
+    no_header : bool, default=False
+        Files only. The file has no line of column names.
+    no_tidy : bool, default=False
+        Files only. Skip the checks for total rows and missing-value codes, and read the file as it
+        is.
+    na_values : str, float or list, optional
+        Files only. More values to read as missing, such as -999.
+    where : dict, optional
+        Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
+        "cost <=": 900}``.
+    where_not : dict, optional
+        Files only. Leave out the rows that meet these conditions.
+    drop_rows : list or path, optional
+        Files only. Leave out the rows with these labels. A file lists one label on each line.
+    pivot : str, optional
+        Files only. For a table in long format, the column whose cells name the features.
+    values : str or list of str, optional
+        Files only. The column that holds the values for `pivot`. Of several, the last one with a
+        value is used.
+    transpose : bool, default=False
+        Files only. The features are the file's rows, and the samples are its columns.
 
     Returns
     -------
@@ -69,30 +216,25 @@ def report(data: TableLike, path: FilePath, **options: Unpack[ReportKeywords]) -
     ...     report("sample_data/graded.csv", f"{folder}/report.html", exclude="stars").rows
     200
     """
-    wanted = ReportOptions(**options)
+    wanted = RankOptions.from_arguments(collect_arguments(locals()))
     require_extra("plot")
     from rankmi.output.report.making import on_withheld
     from rankmi.output.report.page import page
     from rankmi.output.report.subject import Subject
 
-    check_destination(path, "html", data, wanted.framework, wanted.basis, wanted.drop_rows)
+    check_destination(path, "html", data, wanted.framework, wanted.basis, drop_rows)
     check_suffix(path, ".html .htm")
     index, plan = index_of(data, wanted)
     usual = _usual_draws(index, plan)
     ranking = ranking_of(
         index, plan, wanted, usual if wanted.intervals is None else wanted.intervals
     )
-    stability = _stability(
-        plan, usual if wanted.stability is None else wanted.stability, wanted.seed
-    )
-    subject = Subject(index, plan, ranking, stability, wanted, wanted.title, Path(path).stem)
-    write_whole(path, [page(subject, wanted.command).encode()])
+    shares = _stability(plan, usual if stability is None else stability, wanted.seed)
+    subject = Subject(index, plan, ranking, shares, wanted, title, Path(path).stem)
+    write_whole(path, [page(subject, command).encode()])
     ranking = replace(ranking, warnings=ranking.warnings + on_withheld(subject))
     warn(ranking.warnings)
     return ranking
-
-
-describe(report, ReportOptions)
 
 
 def _stability(plan: Plan | None, draws: int, seed: int) -> dict[Name, float]:

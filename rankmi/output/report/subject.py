@@ -15,7 +15,7 @@ from rankmi.io.frames import as_ids
 from rankmi.names import Name, named_exactly
 from rankmi.once import once
 from rankmi.output.report.outline import Part, flattened, parts_of
-from rankmi.ranking.options import RankingOptions
+from rankmi.ranking.options import RankOptions
 from rankmi.ranking.plan import Plan
 from rankmi.ranking.result import Ranking
 from rankmi.ranking.scoring.formula import Formula
@@ -30,7 +30,7 @@ class Subject:
     plan: Plan | None  # unless a framework or a basis made the index
     ranking: Ranking
     stability: dict[Name, float]  # the share of half-samples that choose each attribute
-    options: RankingOptions
+    options: RankOptions
     given_title: str | None
     page_name: str  # without its suffix
 
@@ -101,8 +101,10 @@ class Subject:
     def withheld(self) -> set[Name]:
         """The columns that the author left out, whose very names may be private."""
         table = self.index.table
-        left_out = self.options.left_out(list(table.frame.columns)) - set(self.formula.names)
-        shown = [*self.options.set_aside(), self.index.label]
+        left_out = self.options.table.request.find_excluded(list(table.frame.columns)) - set(
+            self.formula.names
+        )
+        shown = [*self.options.table.request.auxiliary, self.index.label]
         return left_out - set(named_exactly(shown, list(left_out)))
 
     def is_withheld(self, name: Name) -> bool:

@@ -1,27 +1,32 @@
 """`audit`: does the data bear a framework out?"""
 
 import operator
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Unpack
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.core.correlation import as_percentiles
+from rankmi.core.engine.runners import Client
 from rankmi.errors import warn
 from rankmi.features.provenance import provenance_of
+from rankmi.files import FilePath
 from rankmi.io.frames import TableLike
-from rankmi.options import describe
+from rankmi.io.options import Cell, Cells, Conditions, MissingRule
+from rankmi.names import ColumnNames, Name
+from rankmi.options import collect_arguments
 from rankmi.ranking.frameworks.building import index_by_framework
 from rankmi.ranking.frameworks.findings import Figures, Finding, Wording
 from rankmi.ranking.frameworks.fits import attribute_fits, copies_among, group_fits
 from rankmi.ranking.frameworks.outliers import outliers_of
+from rankmi.ranking.options import FrameworkLike, RankOptions
 from rankmi.ranking.scoring.index import Index
 from rankmi.ranking.scoring.indicator import title_of
-from rankmi.ranking.scoring.options import FrameworkLike, ScoringKeywords, ScoringOptions
+from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
 from rankmi.results import Result, records
-from rankmi.selection.options import DirectedKeywords
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -64,12 +69,124 @@ class Audit(Result):
         return {"findings": self.findings, **tables}
 
 
-class AuditKeywords(ScoringKeywords, DirectedKeywords):
-    pass
-
-
-def audit(data: TableLike, framework: FrameworkLike, **options: Unpack[AuditKeywords]) -> Audit:
+def audit(
+    data: TableLike,
+    framework: FrameworkLike,
+    *,
+    weight: Mapping[Name, float | str] | None = None,
+    scale: ScaleKind | None = None,
+    aggregate: Aggregate | None = None,
+    fill: Fill | None = None,
+    min_coverage: float | None = None,
+    higher_is_better: ColumnNames = (),
+    lower_is_better: ColumnNames = (),
+    id: Name | list[Name] = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    order: Mapping[Name, Sequence[Cell]] | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    n_jobs: int | None = None,
+    client: Client | None = None,
+    sep: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | int | None = None,
+    cells: str | None = None,
+    header_row: int | None = None,
+    no_header: bool = False,
+    no_tidy: bool = False,
+    na_values: Cells = (),
+    where: Conditions | None = None,
+    where_not: Conditions | None = None,
+    drop_rows: Sequence[Cell] | FilePath | None = None,
+    pivot: Name | None = None,
+    values: ColumnNames = (),
+    transpose: bool = False,
+) -> Audit:
     """Check a framework against the data.
+
+    Parameters
+    ----------
+    data : DataFrame, array, sparse matrix, path, list of paths or open file
+        The table, with a row for each thing to rank and a column for each indicator. pandas, polars
+        and Arrow frames are accepted. Several files are stacked or joined.
+    framework : path or DataFrame
+        A table of your own indicators, with their groups, directions and weights.
+    weight : dict, optional
+        Weights by column, glob or group. A number is relative to the top indicator, which weighs 1.
+        A string such as "40%" is a share of the whole.
+    scale : {"percentile", "minmax", "zscore", "none"}, optional
+        How each indicator is normalised. By default it is "percentile".
+    aggregate : {"mean", "geometric"}, optional
+        The kind of weighted mean that combines the normalised values. By default it is "mean".
+    fill : {"none", "median", "worst"}, optional
+        What replaces a missing value. By default nothing does, and the row is scored on the
+        indicators that it has.
+    min_coverage : float, optional
+        The share of the total weight for which a row needs values in order to be ranked. By default
+        it is 0.5.
+    higher_is_better : str or list of str, optional
+        The columns in which a higher value is better, by name or glob.
+    lower_is_better : str or list of str, optional
+        The columns in which a lower value is better, by name or glob.
+    id : str or list of str, optional
+        The column of row labels. Give a list if several files name it differently. By default it is
+        detected.
+    columns : str or list of str, optional
+        Use only these columns, by name or glob.
+    exclude : str or list of str, optional
+        Leave out these columns, by name or glob.
+    time : str, optional
+        The column of periods, such as years. It is never a feature, and a ranking ranks the rows
+        within each period.
+    order : dict, optional
+        The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
+        "often"]}``.
+    missing : {"pairwise", "drop", "error"}, default="pairwise"
+        What to do about missing values: compare each pair of features on the rows that both have,
+        drop incomplete rows, or raise an error.
+    min_overlap : int, optional
+        The number of rows that two features must share to be compared. By default it is 10, or all
+        the rows of a smaller table.
+    n_jobs : int, optional
+        The number of threads. By default every core is used. The result does not depend on it.
+    client : distributed.Client, optional
+        A Dask client on which to compare the features. It is left open.
+    sep : str, optional
+        Files only. The separator: one character, "tab" or "space". By default it is detected.
+    decimal : {".", ","}, optional
+        Files only. The decimal mark. By default it is detected.
+    encoding : str, default="utf-8"
+        Files only. The text encoding, such as "cp1252". It is never guessed.
+    sheet : str or int, optional
+        Files only. The sheet of a workbook, by name or counted from 1.
+    cells : str, optional
+        Files only. Read only this range, such as "A3:F40" or "A3:F".
+    header_row : int, optional
+        Files only. The line that holds the column names, counted from 1.
+    no_header : bool, default=False
+        Files only. The file has no line of column names.
+    no_tidy : bool, default=False
+        Files only. Skip the checks for total rows and missing-value codes, and read the file as it
+        is.
+    na_values : str, float or list, optional
+        Files only. More values to read as missing, such as -999.
+    where : dict, optional
+        Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
+        "cost <=": 900}``.
+    where_not : dict, optional
+        Files only. Leave out the rows that meet these conditions.
+    drop_rows : list or path, optional
+        Files only. Leave out the rows with these labels. A file lists one label on each line.
+    pivot : str, optional
+        Files only. For a table in long format, the column whose cells name the features.
+    values : str or list of str, optional
+        Files only. The column that holds the values for `pivot`. Of several, the last one with a
+        value is used.
+    transpose : bool, default=False
+        Files only. The features are the file's rows, and the samples are its columns.
 
     Returns
     -------
@@ -86,16 +203,13 @@ def audit(data: TableLike, framework: FrameworkLike, **options: Unpack[AuditKeyw
     >>> audit("sample_data/graded.csv", framework).attributes["flags"][1]
     ['conflicts']
     """
-    wanted = ScoringOptions(framework=framework, **options)
+    wanted = RankOptions.from_arguments(collect_arguments(locals()))
     result = audit_of(index_by_framework(data, wanted), wanted)
     warn(result.warnings)
     return result
 
 
-describe(audit, ScoringOptions)
-
-
-def audit_of(index: Index, options: ScoringOptions, for_readers: bool = False) -> Audit:
+def audit_of(index: Index, options: RankOptions, for_readers: bool = False) -> Audit:
     """Findings `for_readers` use titles, and give no advice."""
     composite = index.composite
     formula = composite.formula
@@ -121,7 +235,7 @@ def audit_of(index: Index, options: ScoringOptions, for_readers: bool = False) -
         rows=index.rows,
         skipped=index.skipped,
         warnings=index.notes,
-        provenance=provenance_of(index.table, options, **asdict(formula.rules)),
+        provenance=provenance_of(index.table, options.table, **asdict(formula.rules)),
         findings=[kind.sentence for kind in kinds],
         groups=groups,
         attributes=attributes,

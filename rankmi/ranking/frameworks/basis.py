@@ -15,11 +15,11 @@ from rankmi.files import FilePath
 from rankmi.io.frames import TableLike
 from rankmi.names import Name, counted, listed, quoted
 from rankmi.ranking.frameworks.columns import denominator_in
+from rankmi.ranking.options import RankOptions
 from rankmi.ranking.scoring.composite import Composite, Saved
 from rankmi.ranking.scoring.formula import Formula
 from rankmi.ranking.scoring.index import Index, index_over
 from rankmi.ranking.scoring.indicator import TRANSFORMS, Group, Indicator
-from rankmi.ranking.scoring.options import ScoringOptions
 from rankmi.ranking.scoring.rules import Aggregate, Rules, ScaleKind
 from rankmi.ranking.scoring.scales import Linear, Percentiles, Scale
 from rankmi.spelling import option
@@ -158,7 +158,7 @@ def _scale(saved: dict[str, Any], kind: ScaleKind) -> Scale:
     return Percentiles(values, percentiles)
 
 
-def index_by_basis(data: TableLike, path: FilePath, options: ScoringOptions) -> Index:
+def index_by_basis(data: TableLike, path: FilePath, options: RankOptions) -> Index:
     formula, scores = _FORMAT.load(path, _from_document)
     rules = formula.rules
     for keyword, value in options.given_rules.items():
@@ -169,7 +169,7 @@ def index_by_basis(data: TableLike, path: FilePath, options: ScoringOptions) -> 
     pers = [str(one.per) for one in formula.indicators if one.per is not None]
     needed = list(dict.fromkeys([*map(str, formula.names), *pers]))
     levels = {str(one.name): one.levels for one in formula.indicators if one.levels is not None}
-    known = known_columns(data, options, needed, levels, _text(formula.label), "basis")
+    known = known_columns(data, options.table, needed, levels, _text(formula.label), "basis")
     table = known.table
     if table.frame.empty:
         raise InputError("The table has no rows to score.")
@@ -177,11 +177,11 @@ def index_by_basis(data: TableLike, path: FilePath, options: ScoringOptions) -> 
         per: denominator_in(table, known.columns[per].name) for per in set(pers)
     }
     values = np.array([numbers_in(known.columns[str(name)]) for name in formula.names])
-    composite = Composite.applied(formula, values, denominators, threads(options.n_jobs))
+    composite = Composite.applied(formula, values, denominators, threads(options.table.n_jobs))
     _check_same_units(composite)
     notes = table.notes + _on_values_out_of_range(composite)
     notes += composite.on_clipping()
-    return index_over(known, composite, notes, options.time, Saved(scores))
+    return index_over(known, composite, notes, options.table.request.time, Saved(scores))
 
 
 def _check_same_units(composite: Composite) -> None:

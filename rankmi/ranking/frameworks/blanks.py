@@ -9,7 +9,6 @@ from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
 from rankmi.core.correlation import fits_with_rest, sampled
 from rankmi.core.engine.runners import Runner
-from rankmi.core.ranked_data import Problem
 from rankmi.core.signs import SURE
 from rankmi.directions.anchors import Kin, following, named_guides
 from rankmi.directions.orientation import WORDS
@@ -37,7 +36,7 @@ def settle(
     directions = given.copy()
     is_sure = np.zeros(len(given), bool)
     sample = sampled(attributes.columns)
-    picker = Picker(Agreements(Problem.of(attributes, runner)))
+    picker = Picker(Agreements(attributes.to_ranked_data(runner)))
     for members in by_group.values():
         own = given[members]
         if own.any() and not own.all():

@@ -21,11 +21,11 @@ from rankmi.ranking.frameworks.entries import Entry, entries_of
 from rankmi.ranking.frameworks.goalposts import goalposts_of, percentiles_of
 from rankmi.ranking.frameworks.sheet import FrameworkFault, Sheet, read_sheet
 from rankmi.ranking.frameworks.tree import Tree, tree_of
+from rankmi.ranking.options import RankOptions
 from rankmi.ranking.scoring.composite import Composite, values_of
 from rankmi.ranking.scoring.formula import Formula, scorer_of
 from rankmi.ranking.scoring.index import Index, index_over
 from rankmi.ranking.scoring.indicator import Group, Indicator, ratio
-from rankmi.ranking.scoring.options import ScoringOptions
 from rankmi.ranking.scoring.rules import Rules
 from rankmi.ranking.scoring.shares import with_given
 from rankmi.spelling import option
@@ -33,7 +33,7 @@ from rankmi.spelling import option
 _WHY_UNUSABLE = {"empty": "has no values", "identifier": "holds the periods"}
 
 
-def index_by_framework(data: TableLike, options: ScoringOptions) -> Index:
+def index_by_framework(data: TableLike, options: RankOptions) -> Index:
     sheet = read_sheet(options.framework)
     try:
         return _index(data, sheet, options)
@@ -41,12 +41,12 @@ def index_by_framework(data: TableLike, options: ScoringOptions) -> Index:
         raise InputError(f"{fault} {sheet.on_unused_columns}".rstrip()) from None
 
 
-def _index(data: TableLike, sheet: Sheet, options: ScoringOptions) -> Index:
+def _index(data: TableLike, sheet: Sheet, options: RankOptions) -> Index:
     lines = entries_of(sheet)
     table = table_for(data, lines, sheet.name, options)
     headers = headers_of(table.frame)
     tree = tree_of(lines, headers, sheet.is_coinrs)
-    left_out = options.left_out(headers)
+    left_out = options.table.request.find_excluded(headers)
     entries = {n: e for n, e in by_column(tree, headers).items() if n not in left_out}
     pers = {entry.per for entry in entries.values() if entry.per is not None}
     denominators = {name: denominator_in(table, name) for name in pers}
@@ -77,14 +77,14 @@ def _index(data: TableLike, sheet: Sheet, options: ScoringOptions) -> Index:
         *sheet.notes,
         *_on_treatments([entries[name] for name in attributes.names], composite),
     ]
-    return index_over(attributes, composite, notes, options.time)
+    return index_over(attributes, composite, notes, options.table.request.time)
 
 
 def _prepared(
     table: Table,
     entries: dict[Name, Entry],
     denominators: dict[Name, Array],
-    options: ScoringOptions,
+    options: RankOptions,
 ) -> Attributes:
     """The ratios, as attributes."""
     if not entries:
@@ -94,7 +94,8 @@ def _prepared(
         if entry.per is not None:
             divided[name] = ratio(numbers_in(table.frame[name]), denominators[entry.per])
     table = replace(table, frame=divided, unused=set(headers_of(divided)) - set(entries))
-    attributes = prepare(table, replace(options, columns=list(entries)), insisted=set(entries))
+    request = replace(options.table.request, columns=list(entries))
+    attributes = prepare(table, replace(options.table, request=request), insisted=set(entries))
     if unusable := [name for name in entries if name in attributes.skipped]:
         name = unusable[0]
         why = _WHY_UNUSABLE.get(attributes.skipped[name], "is a column with no order: not numbers")
@@ -105,12 +106,12 @@ def _prepared(
 
 
 def _indicators(
-    attributes: Attributes, by_name: dict[Name, Entry], tree: Tree, options: ScoringOptions
+    attributes: Attributes, by_name: dict[Name, Entry], tree: Tree, options: RankOptions
 ) -> tuple[list[Indicator], Settled]:
     entries = [by_name[name] for name in attributes.names]
-    named = named_directions(attributes, options)
+    named = named_directions(attributes, options.table.request)
     for name in named.outside:
-        if not named_exactly(options.set_aside(), [name]):
+        if not named_exactly(options.table.request.auxiliary, [name]):
             raise InputError(f"{quoted(name)} is given a direction, but is no part of the index.")
     # A group of which less is better turns all within it, but an option has the last word.
     turns = np.array([math.prod(g.direction or 1 for g in tree.above(e)) for e in entries])
@@ -123,7 +124,7 @@ def _indicators(
             by_option = named.directions.get(column, 0) * turns[column]
             ratios = attributes.values(attributes.names[column])
             goalposts[column], given[column] = goalposts_of(entry, ratios, by_option)
-    runner = runner_for(options.n_jobs, options.client)
+    runner = runner_for(options.table.n_jobs, options.table.client)
     settled = settle(attributes, given, [entry.group for entry in entries], runner)
 
     levels = levels_in(attributes.table.frame, attributes.names)
@@ -159,7 +160,7 @@ def _reweighed(
     indicators: list[Indicator],
     groups: list[Group],
     attributes: Attributes,
-    options: ScoringOptions,
+    options: RankOptions,
 ) -> tuple[list[Indicator], list[Group]]:
     """With the weights that an option gives, to an attribute or to a group."""
     nodes: list[Indicator | Group] = [*indicators, *groups]

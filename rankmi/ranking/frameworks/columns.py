@@ -1,48 +1,39 @@
 """The columns of the data that a framework names."""
 
 import difflib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError, NoSuchColumn
 from rankmi.features.known import numbers_in
-from rankmi.features.options import TableOptions
 from rankmi.files import are_same, paths_among
 from rankmi.io.frames import TableLike, as_table, row_name
 from rankmi.io.loading import load_one
 from rankmi.io.options import Source
 from rankmi.io.table import Table
-from rankmi.names import Name, finder, named_exactly, quoted
-from rankmi.options import values_of
+from rankmi.names import Name, finder, quoted
 from rankmi.ranking.frameworks.entries import Entry
 from rankmi.ranking.frameworks.tree import Tree
-from rankmi.ranking.scoring.options import ScoringOptions
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Asking(TableOptions):
-    """Reads only what the framework names, so that a fault in another column stops nothing."""
-
-    asked: list[Name]
-
-    def unused(self, names: Sequence[Name]) -> set[Name]:
-        return set(names).difference(named_exactly(self.asked, names)) | self.left_out(names)
+from rankmi.ranking.options import RankOptions
 
 
 def table_for(
-    data: TableLike, entries: list[Entry], sheet: str | None, options: ScoringOptions
+    data: TableLike, entries: list[Entry], sheet: str | None, options: RankOptions
 ) -> Table:
     """`sheet` holds the framework, and so not the data, if both are in one workbook."""
     groups = {entry.group for entry in entries}
     asked: list[Name] = [entry.name for entry in entries if entry.name not in groups]
     asked += [entry.per for entry in entries if entry.per]
-    asking = _Asking(**values_of(options, TableOptions), asked=asked)
+    asking = replace(
+        options.table, request=replace(options.table.request, only=asked, auxiliary=())
+    )
     files = paths_among(data, options.framework)
     if len(files) == 2 and are_same(*files):
-        return load_one(replace(Source.of(files[0], options), other_sheet=sheet), asking)
+        return load_one(
+            replace(Source.from_options(files[0], asking), other_sheet=sheet), asking.request
+        )
     return as_table(data, asking)
 
 

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.agreement import COPY_SPEARMAN
 from rankmi.core.correlation import Blend, as_percentiles, correlations, reliability, spearmans
+from rankmi.core.duplicates import (
+    NEAR_DUPLICATE_SPEARMAN,
+)
 from rankmi.core.engine.tiles import spans
 from rankmi.ranking.scoring.formula import Formula
 from rankmi.ranking.scoring.scorer import Scorer
@@ -88,5 +90,8 @@ def copies_among(percentiles: Array) -> list[int | None]:
         closeness = np.abs(correlations(percentiles, min(10, percentiles.shape[1]), part))
         closeness[np.isnan(closeness)] = 0
         np.fill_diagonal(closeness[:, part], 0)
-        copies += [int(line.argmax()) if line.max() > COPY_SPEARMAN else None for line in closeness]
+        copies += [
+            int(line.argmax()) if line.max() > NEAR_DUPLICATE_SPEARMAN else None
+            for line in closeness
+        ]
     return copies

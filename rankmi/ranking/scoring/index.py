@@ -67,7 +67,7 @@ def index_over(
     table = taken.table
     name_of = partial(row_name, table, taken.label)
     _check_values(composite, name_of)
-    labels = row_labels(table.frame, taken.label)
+    labels = row_labels(table, taken.label)
     if time is None:
         check_one_period(table, taken.label, formula.names)
         periods = Periods.one(len(table.frame))

@@ -68,7 +68,7 @@ def in_both(earlier: Array, later: Array, labels: Array, ranks: Array) -> tuple[
 
 
 def periods_of(table: Table, label: Name | None, wanted: Name) -> Periods:
-    labels = row_labels(table.frame, label)
+    labels = row_labels(table, label)
     name = find(wanted, list(table.frame.columns))
     column = table.frame[name].reset_index(drop=True)
     if labels is None:

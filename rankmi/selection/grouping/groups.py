@@ -1,14 +1,15 @@
 """`groups`: the several things that a table measures."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from rankmi.core.agreement import Agreements
 from rankmi.core.correlation import fits_with_rest, reliability
-from rankmi.core.engine.runners import runner_for
+from rankmi.core.engine.runners import Client, runner_for
 from rankmi.core.percentiles import percentiles
 from rankmi.core.ranked_data import Problem
 from rankmi.directions.anchors import Directions, Kin, directions_of, outsiders_of
@@ -17,12 +18,13 @@ from rankmi.directions.orientation import WORDS
 from rankmi.errors import require_count, warn
 from rankmi.features.prepare import Attributes
 from rankmi.features.provenance import provenance_of
+from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, name_index
-from rankmi.names import Name, counted, listed
-from rankmi.options import describe
+from rankmi.io.options import Cell, Cells, Conditions, MissingRule, TableOptions
+from rankmi.names import ColumnNames, Name, counted, listed
+from rankmi.options import collect_arguments
 from rankmi.results import Plottable, plain_values, records
 from rankmi.selection.grouping.partition import partition
-from rankmi.selection.options import DirectedKeywords, DirectedOptions
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import GROUP_SUFFIX, attributes_of, by_centrality
 
@@ -102,15 +104,107 @@ class Grouping(Plottable):
         }
 
 
-@dataclass(frozen=True, kw_only=True)
-class GroupsOptions(DirectedOptions):
-    count: Annotated[int | None, "Look for this many groups, not for all that stand out."] = None
-
-
 def groups(
-    data: TableLike, count: int | None = None, **options: Unpack[DirectedKeywords]
+    data: TableLike,
+    count: int | None = None,
+    *,
+    higher_is_better: ColumnNames = (),
+    lower_is_better: ColumnNames = (),
+    id: Name | list[Name] = None,
+    columns: ColumnNames = None,
+    exclude: ColumnNames = (),
+    time: Name | None = None,
+    order: Mapping[Name, Sequence[Cell]] | None = None,
+    missing: MissingRule = "pairwise",
+    min_overlap: int | None = None,
+    n_jobs: int | None = None,
+    client: Client | None = None,
+    sep: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    encoding: str = "utf-8",
+    sheet: str | int | None = None,
+    cells: str | None = None,
+    header_row: int | None = None,
+    no_header: bool = False,
+    no_tidy: bool = False,
+    na_values: Cells = (),
+    where: Conditions | None = None,
+    where_not: Conditions | None = None,
+    drop_rows: Sequence[Cell] | FilePath | None = None,
+    pivot: Name | None = None,
+    values: ColumnNames = (),
+    transpose: bool = False,
 ) -> Grouping:
     """Find the groups of attributes that each measure one thing.
+
+    Parameters
+    ----------
+    data : DataFrame, array, sparse matrix, path, list of paths or open file
+        The table, with a row for each sample and a column for each feature. pandas, polars and
+        Arrow frames are accepted. Several files are stacked or joined.
+    count : int, optional
+        The number of groups to look for. By default, every group that stands out from noise is
+        found.
+    higher_is_better : str or list of str, optional
+        The columns in which a higher value is better, by name or glob.
+    lower_is_better : str or list of str, optional
+        The columns in which a lower value is better, by name or glob.
+    id : str or list of str, optional
+        The column of row labels. Give a list if several files name it differently. By default it is
+        detected.
+    columns : str or list of str, optional
+        Use only these columns, by name or glob.
+    exclude : str or list of str, optional
+        Leave out these columns, by name or glob.
+    time : str, optional
+        The column of periods, such as years. It is never a feature, and a ranking ranks the rows
+        within each period.
+    order : dict, optional
+        The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
+        "often"]}``.
+    missing : {"pairwise", "drop", "error"}, default="pairwise"
+        What to do about missing values: compare each pair of features on the rows that both have,
+        drop incomplete rows, or raise an error.
+    min_overlap : int, optional
+        The number of rows that two features must share to be compared. By default it is 10, or all
+        the rows of a smaller table.
+    n_jobs : int, optional
+        The number of threads. By default every core is used. The result does not depend on it.
+    client : distributed.Client, optional
+        A Dask client on which to compare the features. It is left open.
+    sep : str, optional
+        Files only. The separator: one character, "tab" or "space". By default it is detected.
+    decimal : {".", ","}, optional
+        Files only. The decimal mark. By default it is detected.
+    encoding : str, default="utf-8"
+        Files only. The text encoding, such as "cp1252". It is never guessed.
+    sheet : str or int, optional
+        Files only. The sheet of a workbook, by name or counted from 1.
+    cells : str, optional
+        Files only. Read only this range, such as "A3:F40" or "A3:F".
+    header_row : int, optional
+        Files only. The line that holds the column names, counted from 1.
+    no_header : bool, default=False
+        Files only. The file has no line of column names.
+    no_tidy : bool, default=False
+        Files only. Skip the checks for total rows and missing-value codes, and read the file as it
+        is.
+    na_values : str, float or list, optional
+        Files only. More values to read as missing, such as -999.
+    where : dict, optional
+        Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
+        "cost <=": 900}``.
+    where_not : dict, optional
+        Files only. Leave out the rows that meet these conditions.
+    drop_rows : list or path, optional
+        Files only. Leave out the rows with these labels. A file lists one label on each line.
+    pivot : str, optional
+        Files only. For a table in long format, the column whose cells name the features.
+    values : str or list of str, optional
+        Files only. The column that holds the values for `pivot`. Of several, the last one with a
+        value is used.
+    transpose : bool, default=False
+        Files only. The features are the file's rows, and the samples are its columns.
 
     Returns
     -------
@@ -126,20 +220,17 @@ def groups(
     >>> sorted(groups("sample_data/countries.csv").groups["population group"])
     ['area', 'internet_users', 'population']
     """
-    wanted = GroupsOptions(count=count, **options)
+    wanted = TableOptions.from_arguments(collect_arguments(locals()), skip_identifiers=True)
     if count is not None:
         require_count("count", count, 1)
     runner = runner_for(wanted.n_jobs, wanted.client)
     attributes = attributes_of(data, wanted)
-    agreements = Agreements(Problem.of(attributes, runner))
+    agreements = Agreements(attributes.to_ranked_data(runner))
     grouping = grouping_of(
-        attributes, agreements, named_directions(attributes, wanted), count, wanted
+        attributes, agreements, named_directions(attributes, wanted.request), count, wanted
     )
     warn(grouping.warnings)
     return grouping
-
-
-describe(groups, GroupsOptions)
 
 
 @dataclass(frozen=True)
@@ -158,7 +249,7 @@ def grouping_of(
     agreements: Agreements,
     named: Named,
     count: int | None,
-    options: DirectedOptions,
+    options: TableOptions,
 ) -> Grouping:
     parts = partition(agreements, count)
     outsiders = outsiders_of(attributes, named)

@@ -8,8 +8,13 @@ With a the agreement of a pair, r its coverage, and c how far it is a pair of co
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.agreement import COPY_AGREEMENT, Agreements
+from rankmi.core.agreement import Agreements
 from rankmi.core.correlation import spearman
+from rankmi.core.duplicates import (
+    NEAR_DUPLICATE_AGREEMENT,
+    SCORE_DISCOUNT_RANGE,
+    WEIGHT_SHARING_RANGE,
+)
 from rankmi.core.engine.pairs import agreement_tile
 from rankmi.core.engine.tiles import spans, sums_over_others
 from rankmi.core.kernels.columns import Columns
@@ -20,8 +25,6 @@ from rankmi.core.ties import best_first
 
 MOST_HELD = 1_000  # attributes whose matrix is kept for what comes after the scores: 8 MB
 # The agreements between which two attributes turn into copies.
-_VOTING_COPIES = (0.80, 0.95)
-_WEIGHING_COPIES = (0.92, 0.99)  # only near-duplicates share a weight in a ranking
 _NEGLIGIBLE = 1e-9
 _MOST_TRIED = 20
 _BLOCK_PAIRS = 100_000
@@ -55,8 +58,8 @@ def _terms(signed: Array, coverage: Array) -> Array:
     """What each pair adds above the bar and below it; its vote in full; and if it is a copy."""
     agreement = np.abs(signed, dtype=float)
     vote = agreement * coverage
-    weight = 1 - _likeness(agreement, _VOTING_COPIES)
-    return np.array([vote * weight, weight, vote, agreement > COPY_AGREEMENT])
+    weight = 1 - _likeness(agreement, SCORE_DISCOUNT_RANGE)
+    return np.array([vote * weight, weight, vote, agreement > NEAR_DUPLICATE_AGREEMENT])
 
 
 def _likeness(agreement: Array, ramp: tuple[float, float]) -> Array:
@@ -116,6 +119,6 @@ def sharers_among(agreements: Agreements, members: list[int]) -> Array:
     sharers = np.ones(len(members))
     for place, column in enumerate(members):
         agreement = np.abs(agreements.of(column)[0][members], dtype=float)
-        likeness = _likeness(agreement, _WEIGHING_COPIES) * (twins != twins[place])
+        likeness = _likeness(agreement, WEIGHT_SHARING_RANGE) * (twins != twins[place])
         sharers[place] += (likeness / twin_counts).sum()  # a set of twins is one sharer
     return sharers * twin_counts
