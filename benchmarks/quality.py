@@ -19,8 +19,8 @@ from timing import show
 from wide_tables import classes
 
 import rankmi
-from rankmi.ordinal.evaluation import stratified, with_noise
-from rankmi.ordinal.features import Scaling
+from rankmi.ordinal.evaluation import add_noise, generate_stratified_folds
+from rankmi.ordinal.features import Standardiser
 
 SEEDS = range(60)
 SHARES = (0.2, 0.4, 0.6, 0.8, 1.0)
@@ -121,9 +121,9 @@ def ranking(data: Path) -> None:
 def ordinal(data: Path) -> None:
     def plain_svc(X: np.ndarray, y: np.ndarray, share: float) -> tuple[float, float]:
         misses = []
-        for split, test in enumerate(stratified(y, 5, 3, 0)):
-            Z = Scaling.learn(X[~test]).apply(X)
-            noisy = with_noise(Z[~test], share, np.random.default_rng([0, split, 1]))
+        for split, test in enumerate(generate_stratified_folds(y, 5, 3, 0)):
+            Z = Standardiser.from_training_data(X[~test]).transform(X)
+            noisy = add_noise(Z[~test], share, np.random.default_rng([0, split, 1]))
             misses.append(np.abs(SVC().fit(noisy, y[~test]).predict(Z[test]) - y[test]))
         return np.mean([(m > 0).mean() for m in misses]), np.mean([m.mean() for m in misses])
 

@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterable
 
-from rankmi.spelling import flag_of, in_shell
+from rankmi.spelling import is_command_line, keyword_to_flag
 
 _EXTRAS = {
     "models": ("sklearn", "scipy"),
@@ -31,7 +31,7 @@ class InputError(ValueError):
     """
 
 
-class NoSuchColumn(InputError):
+class ColumnNotFoundError(InputError):
     """A name stands for no column of the table."""
 
 
@@ -61,7 +61,7 @@ def require_extra(extra: str) -> None:
         )
 
 
-def warn(messages: Iterable[str]) -> None:
+def emit_warnings(messages: Iterable[str]) -> None:
     """Issue each message as a DataWarning that points at the caller's own code."""
     package = os.path.dirname(__file__) + os.sep
     frame = sys._getframe()
@@ -73,16 +73,16 @@ def warn(messages: Iterable[str]) -> None:
         warnings.warn(message, DataWarning, stacklevel=level)
 
 
-def must_be(keyword: str, what: str, value: object) -> InputError:
-    name = flag_of(keyword) if in_shell() else keyword
+def build_option_error(keyword: str, what: str, value: object) -> InputError:
+    name = keyword_to_flag(keyword) if is_command_line() else keyword
     return InputError(f"{name} must be {what}, not {value!r}.")
 
 
 def require_choice(keyword: str, value: object, choices: Iterable[str]) -> None:
     if value not in list(choices):
-        raise must_be(keyword, f"one of {', '.join(choices)}", value)
+        raise build_option_error(keyword, f"one of {', '.join(choices)}", value)
 
 
-def require_count(keyword: str, value: object, least: int) -> None:
+def require_integer(keyword: str, value: object, least: int) -> None:
     if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
-        raise must_be(keyword, f"a whole number of at least {least}", value)
+        raise build_option_error(keyword, f"a whole number of at least {least}", value)

@@ -13,9 +13,9 @@ from typing import Literal
 from rankmi.errors import InputError
 
 FilePath = str | os.PathLike[str]
-Kind = Literal["text", "json", "basis", "model", "html", "png", "svg", "xlsx", "binary"]
+FileKind = Literal["text", "json", "basis", "model", "html", "png", "svg", "xlsx", "binary"]
 # How each kind of file starts, and the suffixes under which any plain text may be replaced by it.
-_KINDS: dict[Kind, tuple[bytes, str]] = {
+_KINDS: dict[FileKind, tuple[bytes, str]] = {
     "basis": (rb'\s*\{\s*"format": ?"rankmi-basis"', ".json"),
     "model": (rb'\s*\{\s*"format": ?"rankmi-model"', ".json"),
     "json": (rb'\s*(\{\s*"|\[\s*\{)', ".json"),
@@ -56,7 +56,7 @@ def remove_temporaries() -> None:
 
 
 @contextlib.contextmanager
-def scratch_folder() -> Iterator[Path]:
+def temporary_folder() -> Iterator[Path]:
     try:
         with _temporary(Path(tempfile.mkdtemp(prefix="rankmi-"))) as folder:
             yield folder
@@ -66,7 +66,7 @@ def scratch_folder() -> Iterator[Path]:
         ) from None
 
 
-def paths_among(*inputs: object) -> list[Path]:
+def collect_paths(*inputs: object) -> list[Path]:
     """Those inputs that are paths or open files, as paths that hold from any folder."""
     each = (
         one for given in inputs for one in (given if isinstance(given, list | tuple) else [given])
@@ -83,13 +83,13 @@ def check_suffix(path: FilePath, written: str) -> None:
         raise InputError(f"This cannot write {suffix}. Use {' or '.join(written.split())}.{prints}")
 
 
-def check_destination(path: FilePath, kind: Kind, *inputs: object) -> None:
+def check_destination(path: FilePath, kind: FileKind, *inputs: object) -> None:
     """Refuse, before any work, a path that cannot be written, or whose file must not be lost."""
     target = Path(path)
-    for source in paths_among(*inputs):
-        if are_same(target, source):
+    for source in collect_paths(*inputs):
+        if is_same_file(target, source):
             raise InputError(f"{path} is the input; choose another name for the output.")
-        if any(are_same(folder, source) for folder in Path(os.path.realpath(path)).parents):
+        if any(is_same_file(folder, source) for folder in Path(os.path.realpath(path)).parents):
             raise InputError(f"{path} lies in the folder that is the input; write it elsewhere.")
     if os.path.isdir(target):
         raise InputError(f"Cannot write {path}: it is a folder.")
@@ -101,7 +101,7 @@ def check_destination(path: FilePath, kind: Kind, *inputs: object) -> None:
         raise InputError(f"{path} holds something else; choose another name, or delete it first.")
 
 
-def _may_replace(target: Path, kind: Kind) -> bool:
+def _may_replace(target: Path, kind: FileKind) -> bool:
     with target.open("rb") as file:
         start = file.read(1024)
     found = next(name for name, (pattern, _) in _KINDS.items() if re.match(pattern, start))
@@ -112,19 +112,19 @@ def _may_replace(target: Path, kind: Kind) -> bool:
     return found == "text" and target.suffix.lower() in _KINDS[kind][1].split()
 
 
-def file_name(path: FilePath) -> str:
+def get_file_name(path: FilePath) -> str:
     """Without the author's own folders."""
     return os.path.basename(os.path.normpath(path))
 
 
-def are_same(one: Path, other: Path) -> bool:
+def is_same_file(one: Path, other: Path) -> bool:
     try:
         return one.samefile(other)
     except (OSError, ValueError):
         return False
 
 
-def write_whole(path: FilePath, content: Iterable[bytes]) -> None:
+def write_atomically(path: FilePath, content: Iterable[bytes]) -> None:
     """Replace `path` in one step, so that a failure or an interrupt leaves an older file whole."""
     target = Path(os.path.realpath(path))
     try:

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 Value = TypeVar("Value")
 
 
-class once(Generic[Value]):
+class cached_property(Generic[Value]):
     """`cached_property` without Python 3.11's class-wide lock, which makes threads take turns."""
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:

@@ -15,9 +15,9 @@ from rankmi.names import Name
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from rankmi.output.plots.canvas import Sheet
+    from rankmi.output.plots.canvas import Canvas
 
-SCHEMA = 1
+SCHEMA_VERSION = 1
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -38,7 +38,7 @@ class Result(ABC):
     def to_dict(self) -> dict[str, Any]:
         """The document that `--json` writes."""
         return {
-            "schema": SCHEMA,
+            "schema": SCHEMA_VERSION,
             "rows": self.rows,
             **self._fields(),
             "skipped": [{"name": str(name), "reason": why} for name, why in self.skipped.items()],
@@ -46,17 +46,17 @@ class Result(ABC):
             "provenance": self.provenance,
         }
 
-    def attributes_frame(self) -> pd.DataFrame:
+    def _used_columns_frame(self) -> pd.DataFrame:
         """A line for each attribute in use, with its `name`."""
         return self.to_frame().reindex(columns=["name"]).dropna()
 
-    def columns_frame(self) -> pd.DataFrame:
+    def _all_columns_frame(self) -> pd.DataFrame:
         """With a line for each other column too, and the reason that it is `skipped`."""
         skipped = {"name": list(map(str, self.skipped)), "skipped": list(self.skipped.values())}
-        both = [self.attributes_frame().astype(object), pd.DataFrame(skipped, dtype=object)]
+        both = [self._used_columns_frame().astype(object), pd.DataFrame(skipped, dtype=object)]
         return pd.concat(both, ignore_index=True)
 
-    def footnotes(self) -> list[str]:
+    def _footnotes(self) -> list[str]:
         """What is said beneath the table, wherever it is shown."""
         return []
 
@@ -64,14 +64,14 @@ class Result(ABC):
         title = (
             f"{type(self).__name__} from {self.rows:,} rows" if self.rows else type(self).__name__
         )
-        return "\n".join([title, repr(self.to_frame()), *self.footnotes()])
+        return "\n".join([title, repr(self.to_frame()), *self._footnotes()])
 
     def _repr_html_(self) -> str:
-        notes = "".join(f"<p>{html.escape(line)}</p>" for line in self.footnotes())
+        notes = "".join(f"<p>{html.escape(line)}</p>" for line in self._footnotes())
         return self.to_frame().to_html(index=False, max_rows=60, na_rep="") + notes
 
 
-class Plottable(Result):
+class PlottableResult(Result):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw what `--plot` draws, on `ax` or on a new figure, and return the axes.
 
@@ -80,21 +80,21 @@ class Plottable(Result):
         require_extra("plot")
         from rankmi.output.plots import canvas
 
-        return canvas.for_a_notebook(self.draw, ax)
+        return canvas.plot_with_pyplot(self._draw, ax)
 
     @abstractmethod
-    def draw(self, sheet: "Sheet") -> "Axes":
+    def _draw(self, sheet: "Canvas") -> "Axes":
         """Hand the plain figures to `drawing`."""
 
 
-def plain_values(values: Sequence[Any]) -> list[Any]:
+def to_json_values(values: Sequence[Any]) -> list[Any]:
     """With None for what strict JSON cannot hold."""
     return [
         None if v is pd.NA or (isinstance(v, float) and not math.isfinite(v)) else v for v in values
     ]
 
 
-def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+def to_json_records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     keys = [str(key) for key in frame.columns]
-    columns = [plain_values(series.tolist()) for _, series in frame.items()]
+    columns = [to_json_values(series.tolist()) for _, series in frame.items()]
     return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]

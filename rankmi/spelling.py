@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 
 _in_shell: ContextVar[bool] = ContextVar("in_shell", default=False)
-COMPARISON = re.compile(r"(.+?) *([<>]=?)")  # a key of `where`
+COMPARISON_KEY = re.compile(r"(.+?) *([<>]=?)")  # a key of `where`
 # Control characters, those that reorder a line, and those that XML or UTF-8 cannot hold.
 _UNSAFE = r"\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
 UNSAFE_IN_JSON = re.compile(f"[{_UNSAFE}]")
@@ -20,7 +20,7 @@ _FLAGS = {"k": "-k", "C": "-C", "n_jobs": "--jobs", "random_state": "--seed"}
 
 
 @contextlib.contextmanager
-def as_flags() -> Iterator[None]:
+def command_line_mode() -> Iterator[None]:
     token = _in_shell.set(True)
     try:
         yield
@@ -28,21 +28,21 @@ def as_flags() -> Iterator[None]:
         _in_shell.reset(token)
 
 
-def in_shell() -> bool:
+def is_command_line() -> bool:
     return _in_shell.get()
 
 
-def printable(text: object) -> str:
+def make_printable(text: object) -> str:
     return _UNSAFE_ANYWHERE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
-def flag_of(keyword: str) -> str:
+def keyword_to_flag(keyword: str) -> str:
     return _FLAGS.get(keyword, "--" + keyword.replace("_", "-"))
 
 
-def shell_words(keyword: str, value: object) -> list[str]:
+def to_shell_arguments(keyword: str, value: object) -> list[str]:
     """What gives this keyword this value on the command line."""
-    flag = flag_of(keyword)
+    flag = keyword_to_flag(keyword)
     if value is True:
         return [flag]
     if isinstance(value, dict):
@@ -57,31 +57,35 @@ def _assigned(keyword: str, name: object, held: object) -> list[str]:
         line = io.StringIO()
         csv.writer(line, lineterminator="").writerow(items)
         return [f"{name}={line.getvalue()}"]
-    if keyword.startswith("where") and (comparison := COMPARISON.fullmatch(str(name))):
+    if keyword.startswith("where") and (comparison := COMPARISON_KEY.fullmatch(str(name))):
         return [f"{comparison[1]}{comparison[2]}{item}" for item in items]
     return [f"{name}={item}" for item in items]
 
 
-def for_shell(words: list[str]) -> str:
+def join_shell_arguments(words: list[str]) -> str:
     if sys.platform == "win32":
-        return printable(subprocess.list2cmdline(words))
+        return make_printable(subprocess.list2cmdline(words))
     return " ".join(map(_quoted, words))
 
 
 def _quoted(word: str) -> str:
     """A control character is spelt out, in the quotes within which a shell reads it back."""
-    if printable(word) == word:
+    if make_printable(word) == word:
         return shlex.quote(word)
-    return "$'" + printable(word.replace("\\", "\\\\").replace("'", "\\'")) + "'"
+    return "$'" + make_printable(word.replace("\\", "\\\\").replace("'", "\\'")) + "'"
 
 
-def command_line(command: str, files: list[str], keywords: Mapping[str, object]) -> str:
-    words = [word for key, value in keywords.items() for word in shell_words(key, value)]
-    return for_shell(["rankmi", command, *files, *words])
+def format_command(command: str, files: list[str], keywords: Mapping[str, object]) -> str:
+    words = [word for key, value in keywords.items() for word in to_shell_arguments(key, value)]
+    return join_shell_arguments(["rankmi", command, *files, *words])
 
 
-def option(keyword: str, value: object = None) -> str:
+def format_option(keyword: str, value: object = None) -> str:
     """`--method robust` or `method='robust'`; without a value, `--method` or `method=`."""
-    if not in_shell():
+    if not is_command_line():
         return f"{keyword}=" if value is None else f"{keyword}={value!r}"
-    return flag_of(keyword) if value is None else for_shell(shell_words(keyword, value))
+    return (
+        keyword_to_flag(keyword)
+        if value is None
+        else join_shell_arguments(to_shell_arguments(keyword, value))
+    )

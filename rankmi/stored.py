@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from rankmi import __version__
 from rankmi.errors import InputError
-from rankmi.files import FilePath, Kind, check_destination, write_whole
+from rankmi.files import FileKind, FilePath, check_destination, write_atomically
 
 Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
-class Format:
-    kind: Kind
+class FileFormat:
+    kind: FileKind
     version: int  # the one that is written; all earlier ones are read
 
     def save(self, content: dict[str, Any], path: FilePath) -> None:
@@ -31,15 +31,15 @@ class Format:
         text = json.dumps(
             header | content, ensure_ascii=False, allow_nan=False, indent=1, default=str
         )
-        write_whole(path, [text.encode(), b"\n"])
+        write_atomically(path, [text.encode(), b"\n"])
 
     def load(self, path: FilePath, parse: Callable[[dict[str, Any]], Loaded]) -> Loaded:
         """`parse` may fail in any way on a damaged document."""
         try:
             document = json.loads(Path(path).read_bytes())
-            require(document["format"] == f"rankmi-{self.kind}", "format")
+            require_valid(document["format"] == f"rankmi-{self.kind}", "format")
             version = document["format_version"]
-            require(isinstance(version, int) and version >= 1, "format_version")
+            require_valid(isinstance(version, int) and version >= 1, "format_version")
             if version <= self.version:
                 return parse(document)
         except OSError as error:
@@ -57,12 +57,12 @@ class Format:
         )
 
 
-def numbers(values: Any, key: str, *shape: int) -> NDArray[np.float64]:
+def parse_finite_array(values: Any, key: str, *shape: int) -> NDArray[np.float64]:
     array = np.array(values, float)
-    require(array.shape == shape and np.isfinite(array).all(), key)
+    require_valid(array.shape == shape and np.isfinite(array).all(), key)
     return array
 
 
-def require(holds: object, key: str) -> None:
+def require_valid(holds: object, key: str) -> None:
     if not holds:
         raise ValueError(f"its {key!r} is not valid")

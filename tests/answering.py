@@ -2,7 +2,7 @@
 
 import rankmi
 from rankmi.names import as_list
-from rankmi.ranking.questions import Unsettled
+from rankmi.ranking.questions import MissingDirectionError
 
 
 def answered(function, *arguments, **options):
@@ -10,7 +10,7 @@ def answered(function, *arguments, **options):
     while True:
         try:
             return function(*arguments, **options)
-        except Unsettled as error:
+        except MissingDirectionError as error:
             likely = error.questions[0].answers[0]
             options[likely.keyword] = [*as_list(options.get(likely.keyword)), likely.name]
 

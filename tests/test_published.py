@@ -9,12 +9,12 @@ from planted import with_decoys
 from published import TABLES, whole
 
 import rankmi
-from rankmi.io.columns import as_cells
+from rankmi.io.columns import to_cell_texts
 from rankmi.io.options import Source
-from rankmi.io.parse import parse
+from rankmi.io.parse import parse_delimited
 
 
-def test_every_form_gives_the_clean_result(published_data):
+def test_every_file_format_gives_the_same_scores_as_the_clean_csv(published_data):
     clean = rankmi.select(published_data / "forms" / "clean.csv")
     forms = sorted((published_data / "forms" / "same").iterdir())
     different = [form.name for form in forms if not rankmi.select(form).scores.equals(clean.scores)]
@@ -31,12 +31,12 @@ def test_every_form_gives_the_clean_result(published_data):
         ("empty", "no rows"),
     ],
 )
-def test_refused_forms(published_data, name, words):
+def test_malformed_files_give_an_error_that_says_why(published_data, name, words):
     with pytest.raises(rankmi.InputError, match=words):
         rankmi.select(published_data / "forms" / "refused" / f"{name}.csv")
 
 
-def test_the_public_csv_cases(published_data):
+def test_the_parser_passes_the_public_csv_conformance_cases(published_data):
     """Through the reader's own parser, which trims cells and drops empty rows."""
 
     def trimmed(rows):
@@ -53,11 +53,13 @@ def test_the_public_csv_cases(published_data):
             rows, source = [row.values() for row in rows], Source(path, sep=",", header_row=1)
         if not trimmed(rows):
             with pytest.raises(rankmi.InputError, match="no rows"):
-                parse(path, source, names)
+                parse_delimited(path, source, names)
             continue
-        raw = parse(path, source, names)
+        raw = parse_delimited(path, source, names)
         assert set(raw.names) == set(names)
-        assert trimmed(zip(*map(as_cells, raw.columns), strict=True)) == trimmed(rows), case.name
+        assert trimmed(zip(*map(to_cell_texts, raw.columns), strict=True)) == trimmed(rows), (
+            case.name
+        )
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,9 @@ def test_the_public_csv_cases(published_data):
         ("worldbank-science-and-technology-raw-2021.csv", 3458, 61, None),
     ],
 )
-def test_downloads_read_as_they_are(published_data, document, file, rows, attributes, label):
+def test_downloaded_files_are_read_without_editing(
+    published_data, document, file, rows, attributes, label
+):
     found = document(
         "select", published_data / "ranking" / file, *["--encoding", "gbk"] * ("gbk" in file)
     )
@@ -85,12 +89,12 @@ def test_downloads_read_as_they_are(published_data, document, file, rows, attrib
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_robust_takes_no_decoy(published_data, name):
+def test_the_robust_method_selects_no_decoy(published_data, name):
     selected = rankmi.select(with_decoys(whole(name, published_data), 0), 5, "robust").selected
     assert not [column for column in selected if "decoy" in column]
 
 
-def test_happiness_indicators_pair_with_their_copies(published_data):
+def test_happiness_features_are_paired_with_their_near_duplicates(published_data):
     selection = rankmi.select(whole("World Happiness 2021", published_data), 5, "mrmr")
     explained = [name for name in selection.copies if name.startswith("Explained by")]
     assert len(explained) == 6
@@ -99,7 +103,7 @@ def test_happiness_indicators_pair_with_their_copies(published_data):
         assert name.endswith(indicator[-10:]) and not {name, indicator} <= set(selection.selected)
 
 
-def test_the_car_table_has_no_agreement(published_data):
+def test_the_independent_features_of_the_car_table_all_score_zero(published_data):
     prices = ["low", "med", "high", "vhigh"]
     order = {"buying": prices, "maint": prices, "doors": [2, 3, 4, "5more"], "safety": prices[:3]}
     table = rankmi.read_table(
@@ -125,7 +129,9 @@ def test_the_car_table_has_no_agreement(published_data):
         ("ranking/fsi-2019.xlsx", "Yemen"),
     ],
 )
-def test_rankings_come_out_the_right_way_up(published_data, run, command, near_top):
+def test_published_rankings_have_a_known_leader_in_the_top_three(
+    published_data, run, command, near_top
+):
     file, *options = command.split()
     assert (
         near_top
@@ -133,12 +139,12 @@ def test_rankings_come_out_the_right_way_up(published_data, run, command, near_t
     )
 
 
-def test_the_best_of_three_political_indicators_passes(published_data):
+def test_auto_selects_the_best_of_three_political_features(published_data):
     asem, columns = published_data / "index" / "asem.csv", ["IGOs", "Embs", "UNVote"]
     assert "IGOs" in rankmi.select(asem, "auto", "robust", columns=columns).selected
 
 
-def test_long_downloads_take_one_command(published_data):
+def test_world_bank_oecd_and_eurostat_downloads_are_read_in_one_call(published_data):
     def check(found, expected):
         expected = expected.dropna(how="all").dropna(how="all", axis=1).rename_axis(columns=None)
         found = found.set_index(found.columns[0]).dropna(how="all").dropna(how="all", axis=1)
@@ -185,7 +191,7 @@ def test_asem_equals_coinr_and_its_audit_finds_the_known_faults(published_data):
     )
 
 
-def test_times_with_its_own_weights(published_data):
+def test_the_published_weights_reproduce_the_times_ranking(published_data):
     table = rankmi.read_table(published_data / "ranking" / "timesData.csv", where={"year": 2016})
     names = ["teaching", "research", "citations", "international", "income"]
     framework = pd.DataFrame({"name": names, "direction": 1, "weight": [30, 30, 30, 7.5, 2.5]})

@@ -5,16 +5,16 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from rankmi.ranking.questions import MOST_QUESTIONS, Answer, Question
-from rankmi.spelling import printable
+from rankmi.ranking.questions import MAX_QUESTIONS, Answer, Question
+from rankmi.spelling import make_printable
 
 
 def can_ask(questions: list[Question]) -> bool:
-    is_short = questions[0].may_settle_others or len(questions) <= MOST_QUESTIONS
+    is_short = questions[0].may_settle_others or len(questions) <= MAX_QUESTIONS
     return is_short and sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def answers_to(questions: list[Question], console: Console) -> list[Answer]:
+def ask_questions(questions: list[Question], console: Console) -> list[Answer]:
     """Up to one whose answer may make the rest needless."""
     answers = []
     for question in questions:
@@ -26,13 +26,15 @@ def answers_to(questions: list[Question], console: Console) -> list[Answer]:
 
 
 def _show(question: Question, console: Console) -> None:
-    console.print(Text(printable(question.text), "bold"))
+    console.print(Text(make_printable(question.text), "bold"))
     for number, answer in enumerate(question.answers, 1):
         if answer.heading:
-            console.print(Text(printable(answer.heading)))
-        console.print(Text.assemble((f"  {number}  ", "bold cyan"), printable(answer.meaning)))
-        for end in answer.ends:
-            console.print(Text(f"     {printable(end)}", "dim"), no_wrap=True, overflow="ellipsis")
+            console.print(Text(make_printable(answer.heading)))
+        console.print(Text.assemble((f"  {number}  ", "bold cyan"), make_printable(answer.meaning)))
+        for end in answer.example_rows:
+            console.print(
+                Text(f"     {make_printable(end)}", "dim"), no_wrap=True, overflow="ellipsis"
+            )
 
 
 def _chosen(answers: list[Answer], console: Console) -> Answer:

@@ -15,7 +15,7 @@ from rankmi.cli.help import command
 @flags.scoring
 @flags.directions
 @flags.table
-@flags.together(flags.jobs, flags.scheduler, flags.quiet)
+@flags.combine(flags.jobs, flags.scheduler, flags.quiet)
 @flags.output()
 def audit(**given: Any) -> None:
     """Check whether the data in FILE bear out a framework's groups and directions.
@@ -25,8 +25,8 @@ def audit(**given: Any) -> None:
       rankmi audit data.csv --framework framework.csv
     """
     import rankmi
-    from rankmi.cli.run import Run
-    from rankmi.output.terminal.rankings import audit_view
+    from rankmi.cli.run import CommandRun
+    from rankmi.output.terminal.rankings import render_audit
 
-    with Run(given).guarded() as run:
-        run.show(rankmi.audit(run.source, **run.keywords), audit_view)
+    with CommandRun(given).guarded() as run:
+        run.show(rankmi.audit(run.source, **run.keywords), render_audit)

@@ -17,25 +17,25 @@ from rankmi.cli.help import command
 )
 @flags.models
 @flags.selection("5")
-@flags.modelling(
+@flags.model_option(
     "--noise",
     metavar="SHARE",
     type=click.FloatRange(0, 1),
     multiple=True,
     help="Also run with this share of the training rows displaced.",
 )
-@flags.modelling(
+@flags.model_option(
     "--folds",
     metavar="N",
     type=click.IntRange(min=2),
     help="Parts to split the rows into.  [default: 5]",
 )
-@flags.modelling(
+@flags.model_option(
     "--repeats", metavar="N", type=flags.COUNT, help="Times to split them.  [default: 3]"
 )
 @flags.table
-@flags.together(flags.jobs, flags.seed, flags.quiet)
-@flags.together(flags.output(), flags.plot)
+@flags.combine(flags.jobs, flags.seed, flags.quiet)
+@flags.combine(flags.output(), flags.plot)
 def evaluate(**given: Any) -> None:
     """Cross-validate ordinal models on the selected attributes of FILE, on all, and on random ones.
 
@@ -45,10 +45,10 @@ def evaluate(**given: Any) -> None:
       rankmi evaluate wines.csv --target quality --noise 0.4 --noise 0.8 --plot noise.png
     """
     import rankmi
-    from rankmi.cli.run import Run
+    from rankmi.cli.run import CommandRun
 
-    with Run(given).guarded() as run:
+    with CommandRun(given).guarded() as run:
         evaluation = rankmi.evaluate(run.source, **run.keywords)
-        from rankmi.output.terminal.ordinal import evaluation_view
+        from rankmi.output.terminal.ordinal import render_evaluation
 
-        run.show(evaluation, evaluation_view)
+        run.show(evaluation, render_evaluation)

@@ -15,11 +15,11 @@ from rankmi.cli.help import command
     "--since", metavar="PERIOD", help="With --time: why the row has moved since this period."
 )
 @flags.selection("auto")
-@flags.guide
+@flags.group_and_target
 @flags.ranking
 @flags.directions
 @flags.table
-@flags.together(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
+@flags.combine(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
 @flags.output()
 def explain(row: str, versus: str | None, since: str | None, **given: Any) -> None:
     """Say why one row of FILE has its rank, and what would gain it a place.
@@ -33,9 +33,9 @@ def explain(row: str, versus: str | None, since: str | None, **given: Any) -> No
       rankmi explain data.csv --row Norway --time year --since 2020
     """
     import rankmi
-    from rankmi.cli.run import Run
-    from rankmi.output.terminal.explanations import explanation_view
+    from rankmi.cli.run import CommandRun
+    from rankmi.output.terminal.explanations import render_explanation
 
-    with Run(given).guarded() as run:
-        ranking = run.asking(rankmi.rank)
-        run.show(ranking.explain(row, versus, since=since), explanation_view)
+    with CommandRun(given).guarded() as run:
+        ranking = run.call_with_prompts(rankmi.rank)
+        run.show(ranking.explain(row, versus, since=since), render_explanation)

@@ -22,7 +22,7 @@ from rankmi.cli.help import command
 @flags.models
 @flags.selection("all")
 @flags.table
-@flags.together(flags.jobs, flags.seed, flags.quiet, flags.formats("names"))
+@flags.combine(flags.jobs, flags.seed, flags.quiet, flags.formats("names"))
 def fit(path: str, **given: Any) -> None:
     """Fit an ordinal model to the rows of FILE that have a grade, and save it as JSON.
 
@@ -32,11 +32,11 @@ def fit(path: str, **given: Any) -> None:
       rankmi fit loans.csv --target risk --order risk=low,mid,high --model svor -o model.json
     """
     import rankmi
-    from rankmi.cli.run import Run
+    from rankmi.cli.run import CommandRun
 
-    with Run(given, model=path).guarded() as run:
+    with CommandRun(given, model=path).guarded() as run:
         grader = rankmi.fit(run.source, **run.keywords)
-        from rankmi.output.terminal.ordinal import fitted_view
+        from rankmi.output.terminal.ordinal import render_model_summary
 
         run.save(path, grader.save)
-        run.show(grader.summary(), fitted_view, grader.selected)
+        run.show(grader.summary(), render_model_summary, grader.selected)

@@ -8,27 +8,27 @@ from typing import Any
 
 import click
 
-from rankmi.cli.help import Flag
-from rankmi.files import file_name
+from rankmi.cli.help import SectionedOption
+from rankmi.files import get_file_name
 from rankmi.names import as_list
-from rankmi.spelling import command_line
+from rankmi.spelling import format_command
 
 Decorator = Callable[[Any], Any]
 _COMPARISON = re.compile(r"([^=]+)([<>]=)(.+)|([^=]+)([<>])([^=]+)")
 COUNT = click.IntRange(min=1)
 PATH = click.Path(readable=False, allow_dash=True)  # checks nothing, but completes file names
 # A flag is made under its heading in the help.
-selecting = partial(click.option, cls=Flag, section="Selection")
-directing = partial(click.option, cls=Flag, section="Directions")
-weighing = partial(click.option, cls=Flag, section="Scoring")
-modelling = partial(click.option, cls=Flag, section="Models")
-narrowing = partial(click.option, cls=Flag, section="Rows and columns")
-reading = partial(click.option, cls=Flag, section="Reading the file")
-writing = partial(click.option, cls=Flag, section="Output")
-running = partial(click.option, cls=Flag, section="Running")
+selection_option = partial(click.option, cls=SectionedOption, section="Selection")
+direction_option = partial(click.option, cls=SectionedOption, section="Directions")
+scoring_option = partial(click.option, cls=SectionedOption, section="Scoring")
+model_option = partial(click.option, cls=SectionedOption, section="Models")
+subset_option = partial(click.option, cls=SectionedOption, section="Rows and columns")
+reading_option = partial(click.option, cls=SectionedOption, section="Reading the file")
+output_option = partial(click.option, cls=SectionedOption, section="Output")
+runtime_option = partial(click.option, cls=SectionedOption, section="Running")
 
 
-def together(*decorators: Decorator) -> Decorator:
+def combine(*decorators: Decorator) -> Decorator:
     def decorate(command: Any) -> Any:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -100,14 +100,14 @@ def choice(*words: str) -> click.Choice[str]:
 
 
 def selection(k: str) -> Decorator:
-    return together(
-        selecting(
+    return combine(
+        selection_option(
             "-k",
             metavar="N|auto|all",
             callback=_k,
             help=f"How many attributes to keep; auto keeps a group.  [default: {k}]",
         ),
-        selecting(
+        selection_option(
             "--method",
             type=choice("robust", "mean", "mrmr", "cover"),
             default="robust",
@@ -120,203 +120,229 @@ def selection(k: str) -> Decorator:
     )
 
 
-guide = together(
-    selecting("--group", metavar="COL", help="Use only the group that holds this attribute."),
-    selecting("--target", metavar="COL", help="Score each attribute against this column."),
+group_and_target = combine(
+    selection_option(
+        "--group", metavar="COL", help="Use only the group that holds this attribute."
+    ),
+    selection_option("--target", metavar="COL", help="Score each attribute against this column."),
 )
-stability = selecting(
+stability = selection_option(
     "--stability", metavar="N", type=COUNT, help="Repeat the selection on N half-samples."
 )
-scoring = together(
-    weighing(
+scoring = combine(
+    scoring_option(
         "--weight",
         metavar="COL=W",
         multiple=True,
         callback=_weights,
         help="A weight, where the top attribute's is 1; or a share, as in price=40%.",
     ),
-    weighing(
+    scoring_option(
         "--scale",
         type=choice("percentile", "minmax", "zscore", "none"),
         help="What makes attributes comparable.  [default: percentile]",
     ),
-    weighing(
+    scoring_option(
         "--aggregate", type=choice("mean", "geometric"), help="The mean to take.  [default: mean]"
     ),
-    weighing(
+    scoring_option(
         "--fill",
         type=choice("none", "median", "worst"),
         help="What a gap counts as.  [default: none]",
     ),
-    weighing(
+    scoring_option(
         "--min-coverage",
         metavar="X",
         type=click.FloatRange(0, 1),
         help="The share of the weight that a row needs values for.  [default: 0.5]",
     ),
 )
-ranking = together(
-    weighing(
+ranking = combine(
+    scoring_option(
         "--framework", metavar="FILE", type=PATH, help="Your own groups, directions and weights."
     ),
-    weighing("--basis", metavar="BASIS.json", type=PATH, help="Score by what --save froze."),
+    scoring_option("--basis", metavar="BASIS.json", type=PATH, help="Score by what --save froze."),
     scoring,
-    weighing("--intervals", metavar="N", type=COUNT, help="90% rank intervals from N draws."),
-    weighing(
+    scoring_option("--intervals", metavar="N", type=COUNT, help="90% rank intervals from N draws."),
+    scoring_option(
         "--vary",
         type=choice("rows", "weights", "gaps", "scale"),
         multiple=True,
         help="What the intervals cover.  [default: the first three]",
     ),
-    weighing("--compare", metavar="COL", help="A published rank or score to compare with."),
+    scoring_option("--compare", metavar="COL", help="A published rank or score to compare with."),
 )
-save = weighing("--save", metavar="BASIS.json", type=PATH, help="Freeze all that scoring needs.")
-directions = together(
-    directing(
+save = scoring_option(
+    "--save", metavar="BASIS.json", type=PATH, help="Freeze all that scoring needs."
+)
+directions = combine(
+    direction_option(
         "--higher-is-better",
         metavar="COL",
         multiple=True,
         help="More of this comes first. The rest of its group follows.",
     ),
-    directing("--lower-is-better", metavar="COL", multiple=True, help="Less of this comes first."),
+    direction_option(
+        "--lower-is-better", metavar="COL", multiple=True, help="Less of this comes first."
+    ),
 )
-models = together(
-    selecting("--target", metavar="COL", required=True, help="The column of known grades."),
-    selecting("--supervised", is_flag=True, help="Let the selection see the target."),
-    modelling(
+models = combine(
+    selection_option("--target", metavar="COL", required=True, help="The column of known grades."),
+    selection_option("--supervised", is_flag=True, help="Let the selection see the target."),
+    model_option(
         "--link", type=choice("logit", "probit"), help="For the link model.  [default: logit]"
     ),
-    modelling(
+    model_option(
         "--kernel", type=choice("linear", "rbf"), help="For svor and usvor.  [default: linear]"
     ),
-    modelling(
+    model_option(
         "-C",
         "C",
         type=float,
         help="Cost of errors; lower is smoother.  [default: 1; link: no penalty]",
     ),
-    modelling(
+    model_option(
         "--gamma",
         metavar="NUMBER",
         callback=_number_or_word,
         help="RBF sharpness.  [default: scale]",
     ),
-    modelling(
+    model_option(
         "--delta",
         metavar="NUMBER|COL",
         callback=_number_or_word,
         help="usvor's bound on a row's error, in standard deviations.  [default: 0.1]",
     ),
 )
-file = together(
+file = combine(
     click.argument("file", type=PATH, nargs=-1, required=True),
-    reading("--sep", metavar="CHAR", help="The separator, tab or space.  [default: detected]"),
-    reading("--decimal", type=choice(".", ","), help="The decimal mark.  [default: detected]"),
-    reading("--encoding", metavar="NAME", help="Such as cp1252, gbk or utf-16.  [default: utf-8]"),
-    reading(
+    reading_option(
+        "--sep", metavar="CHAR", help="The separator, tab or space.  [default: detected]"
+    ),
+    reading_option(
+        "--decimal", type=choice(".", ","), help="The decimal mark.  [default: detected]"
+    ),
+    reading_option(
+        "--encoding", metavar="NAME", help="Such as cp1252, gbk or utf-16.  [default: utf-8]"
+    ),
+    reading_option(
         "--sheet", metavar="NAME|N", help="A workbook's sheet.  [default: the first with a table]"
     ),
-    reading(
+    reading_option(
         "--header-row", metavar="N", type=COUNT, help="The line with the names, counted from 1."
     ),
-    reading("--cells", metavar="A3:F40", help="Only this range; an end may be open, as in A3:F."),
-    reading("--no-header", is_flag=True, help="The file has no names."),
-    reading(
+    reading_option(
+        "--cells", metavar="A3:F40", help="Only this range; an end may be open, as in A3:F."
+    ),
+    reading_option("--no-header", is_flag=True, help="The file has no names."),
+    reading_option(
         "--no-tidy", is_flag=True, help="Take rows and values as they stand, whatever the doubt."
     ),
-    reading("--na-values", metavar="TEXT", multiple=True, help="Also count this as missing."),
-    narrowing(
+    reading_option(
+        "--na-values", metavar="TEXT", multiple=True, help="Also count this as missing."
+    ),
+    subset_option(
         "--where",
         metavar="COL=VALUE",
         multiple=True,
         callback=_where,
         help="Keep only these rows. Numbers also take <, <=, > and >=.",
     ),
-    narrowing(
+    subset_option(
         "--where-not",
         metavar="COL=VALUE",
         multiple=True,
         callback=_where,
         help="Leave out these rows.",
     ),
-    narrowing(
+    subset_option(
         "--drop-rows", metavar="FILE", type=PATH, help="Leave out the rows whose labels it lists."
     ),
-    reading("--pivot", metavar="COL", help="For a long table: its cells become the attributes."),
-    reading(
+    reading_option(
+        "--pivot", metavar="COL", help="For a long table: its cells become the attributes."
+    ),
+    reading_option(
         "--values",
         metavar="COL",
         multiple=True,
         help="For --pivot; of several, the last filled counts.",
     ),
-    reading("--transpose", is_flag=True, help="The attributes are the file's rows."),
-    reading(
+    reading_option("--transpose", is_flag=True, help="The attributes are the file's rows."),
+    reading_option(
         "--order",
         metavar="COL=low,mid,high",
         multiple=True,
         callback=_order,
         help="Give text an order; a name or a glob.",
     ),
-    narrowing(
+    subset_option(
         "--id",
         metavar="COL",
         multiple=True,
         help="The column that names the rows; one for each spelling, in several files.",
     ),
 )
-table = together(
+table = combine(
     file,
-    narrowing("--time", metavar="COL", help="The column of periods; rank ranks within each."),
-    narrowing("--columns", metavar="COL", multiple=True, help="Use only these; a name or a glob."),
-    narrowing("--exclude", metavar="COL", multiple=True, help="Leave these out; a name or a glob."),
-    narrowing(
+    subset_option("--time", metavar="COL", help="The column of periods; rank ranks within each."),
+    subset_option(
+        "--columns", metavar="COL", multiple=True, help="Use only these; a name or a glob."
+    ),
+    subset_option(
+        "--exclude", metavar="COL", multiple=True, help="Leave these out; a name or a glob."
+    ),
+    subset_option(
         "--missing",
         type=choice("pairwise", "drop", "error"),
         help="Use each pair's shared rows, drop rows with gaps, or stop.  [default: pairwise]",
     ),
-    narrowing(
+    subset_option(
         "--min-overlap",
         metavar="N",
         type=click.IntRange(min=2),
         help="Shared rows that a pair needs.  [default: 10]",
     ),
 )
-quiet = running("--quiet", is_flag=True, help="No progress and no notes.")
-jobs = running("--jobs", "n_jobs", metavar="N", type=COUNT, help="Threads.  [default: all cores]")
-scheduler = running("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-seed = running(
+quiet = runtime_option("--quiet", is_flag=True, help="No progress and no notes.")
+jobs = runtime_option(
+    "--jobs", "n_jobs", metavar="N", type=COUNT, help="Threads.  [default: all cores]"
+)
+scheduler = runtime_option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+seed = runtime_option(
     "--seed",
     "random_state",
     metavar="N",
     type=click.IntRange(min=0),
     help="For samples.  [default: 0]",
 )
-plot = writing("--plot", metavar="FILE", type=PATH, help="Also draw the result, as .png or .svg.")
+plot = output_option(
+    "--plot", metavar="FILE", type=PATH, help="Also draw the result, as .png or .svg."
+)
 
 
 def formats(*more: str) -> Decorator:
-    return together(
-        writing(
+    return combine(
+        output_option(
             "--format",
             type=choice("table", "json", "csv", *more),
             help="[default: by the suffix of -o; else table on a terminal, json in a pipe]",
         ),
-        writing("--json", is_flag=True, help="The same as --format json."),
+        output_option("--json", is_flag=True, help="The same as --format json."),
     )
 
 
 def output(*more_formats: str) -> Decorator:
-    to_file = writing(
+    to_file = output_option(
         "-o",
         "--output",
         metavar="PATH",
         type=PATH,
         help="Write the result here: .csv, .json, .txt or .xlsx.",
     )
-    return together(formats(*more_formats), to_file)
+    return combine(formats(*more_formats), to_file)
 
 
-def command_as_given(keywords: dict[str, Any]) -> str:
+def describe_current_command(keywords: dict[str, Any]) -> str:
     """The running command, with any answers among the `keywords`, and with no folders."""
     context = click.get_current_context()
     files = []
@@ -325,9 +351,9 @@ def command_as_given(keywords: dict[str, Any]) -> str:
         name = parameter.name or ""
         value = keywords.get(name, context.params[name])
         if parameter.type is PATH:
-            value = [file_name(path) for path in as_list(value)]
+            value = [get_file_name(path) for path in as_list(value)]
         if isinstance(parameter, click.Argument):
             files += value
         elif value is not None and value is not False and value != parameter.default:
             given[name] = value
-    return command_line(context.command.name or "", files, given)
+    return format_command(context.command.name or "", files, given)

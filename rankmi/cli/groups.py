@@ -18,8 +18,8 @@ from rankmi.cli.help import command
 )
 @flags.directions
 @flags.table
-@flags.together(flags.jobs, flags.scheduler, flags.quiet)
-@flags.together(flags.output("names"), flags.plot)
+@flags.combine(flags.jobs, flags.scheduler, flags.quiet)
+@flags.combine(flags.output("names"), flags.plot)
 def groups(write: str | None, **given: Any) -> None:
     """Find the groups of attributes in FILE that each measure one thing.
 
@@ -29,13 +29,13 @@ def groups(write: str | None, **given: Any) -> None:
       rankmi groups data.csv --write framework.csv --plot groups.png
     """
     import rankmi
-    from rankmi.cli.run import Run
-    from rankmi.output.terminal.selection import grouping_view
+    from rankmi.cli.run import CommandRun
+    from rankmi.output.terminal.selection import render_groups
 
-    with Run(given, text=None if write == "-" else write).guarded() as run:
+    with CommandRun(given, text=None if write == "-" else write).guarded() as run:
         grouping = rankmi.groups(run.source, **run.keywords)
         if write is not None:
             run.write_table(write, grouping.to_framework())
-        run.show(grouping, grouping_view, grouping.groups)
+        run.show(grouping, render_groups, grouping.groups)
         if write is not None:
-            run.note(*grouping.on_blanks)
+            run.print_notes(*grouping._framework_notes)

@@ -18,7 +18,7 @@ Section = Literal[
 ]
 
 
-class Flag(click.Option):
+class SectionedOption(click.Option):
     """One that shows under a heading. Any other shows first, among the command's main ones."""
 
     def __init__(self, *names: Any, section: Section, **settings: Any) -> None:
@@ -41,7 +41,7 @@ class _Command(click.Command):
                     formatter.write_dl(records)
 
     def _section_of(self, option: click.Option) -> Section:
-        if isinstance(option, Flag) and option.name not in self.main_options:
+        if isinstance(option, SectionedOption) and option.name not in self.main_options:
             return option.section
         return "Running" if "--help" in option.opts else "Main options"
 

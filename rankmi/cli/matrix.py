@@ -17,8 +17,8 @@ from rankmi.cli.help import command
     help="unsupervised needs no known direction; the others are negative for a falling relation.",
 )
 @flags.table
-@flags.together(flags.jobs, flags.scheduler, flags.quiet)
-@flags.together(flags.output("names"), flags.plot)
+@flags.combine(flags.jobs, flags.scheduler, flags.quiet)
+@flags.combine(flags.output("names"), flags.plot)
 def matrix(**given: Any) -> None:
     """Rank mutual information of every pair of attributes in FILE.
 
@@ -27,11 +27,11 @@ def matrix(**given: Any) -> None:
       rankmi matrix data.csv
       rankmi matrix data.csv --kind dominance -o matrix.csv --plot matrix.png
     """
-    from rankmi.cli.run import Run
-    from rankmi.measures.matrix import matrix_of, rmi_matrix
+    from rankmi.cli.run import CommandRun
+    from rankmi.measures.matrix import build_rmi_matrix, rmi_matrix
     from rankmi.options import fill_defaults
-    from rankmi.output.terminal.selection import matrix_view
+    from rankmi.output.terminal.selection import render_matrix
 
-    with Run(given).guarded() as run:
-        result = matrix_of(run.source, fill_defaults(rmi_matrix, run.keywords))
-        run.show(result, matrix_view, result.values.columns)
+    with CommandRun(given).guarded() as run:
+        result = build_rmi_matrix(run.source, fill_defaults(rmi_matrix, run.keywords))
+        run.show(result, render_matrix, result.values.columns)

@@ -10,7 +10,7 @@ from rankmi.cli.help import command
 
 @command("Grade new rows with a saved model.", main_options="output")
 @click.argument("model", metavar="MODEL.json", type=flags.PATH)
-@flags.together(flags.file, flags.quiet, flags.output())
+@flags.combine(flags.file, flags.quiet, flags.output())
 def predict(model: str, **given: Any) -> None:
     """Grade the rows of FILE with a model that `rankmi fit` saved. Columns are matched by name.
 
@@ -20,11 +20,11 @@ def predict(model: str, **given: Any) -> None:
       rankmi predict model.json new.csv -o grades.csv
     """
     import rankmi
-    from rankmi.cli.run import Run
+    from rankmi.cli.run import CommandRun
 
-    with Run(given).guarded(model) as run:
+    with CommandRun(given).guarded(model) as run:
         grader = rankmi.load_model(model)
-        from rankmi.ordinal.grader import predictions
-        from rankmi.output.terminal.ordinal import predictions_view
+        from rankmi.ordinal.grader import predict_grades
+        from rankmi.output.terminal.ordinal import render_predictions
 
-        run.show(predictions(grader, run.source, run.keywords), predictions_view)
+        run.show(predict_grades(grader, run.source, run.keywords), render_predictions)

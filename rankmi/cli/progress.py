@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.progress import Progress
 
-from rankmi.core.engine.progress import reporting_to
-from rankmi.core.kernels.jit import on_compiling
+from rankmi.core.engine.progress import report_progress_to
+from rankmi.core.kernels.jit import notify_when_compiling
 
 _PATIENCE_SECONDS = 0.5  # quicker work shows no bar
 
 
 @contextlib.contextmanager
-def progress_on(console: Console) -> Iterator[None]:
+def show_progress(console: Console) -> Iterator[None]:
     bar = Progress(console=console, transient=True, redirect_stdout=False)
     task = bar.add_task("")
     started = time.monotonic()
@@ -36,7 +36,7 @@ def progress_on(console: Console) -> Iterator[None]:
             )
 
     try:
-        with reporting_to(advance), on_compiling(compiling):
+        with report_progress_to(advance), notify_when_compiling(compiling):
             yield
     finally:
         if bar.live.is_started:

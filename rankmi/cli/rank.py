@@ -12,13 +12,13 @@ from rankmi.cli.help import command
     main_options="higher_is_better lower_is_better group framework intervals output",
 )
 @flags.selection("auto")
-@flags.guide
+@flags.group_and_target
 @flags.ranking
 @flags.save
 @flags.directions
 @flags.table
-@flags.together(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
-@flags.together(flags.output("names"), flags.plot)
+@flags.combine(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
+@flags.combine(flags.output("names"), flags.plot)
 def rank(save: str | None, **given: Any) -> None:
     """Rank the rows of FILE by a weighted mean of their standings.
 
@@ -31,14 +31,14 @@ def rank(save: str | None, **given: Any) -> None:
       rankmi rank 2026.csv --basis basis.json
     """
     import rankmi
-    from rankmi.cli.run import Run
-    from rankmi.output.terminal.rankings import ranking_view
-    from rankmi.text import shown_labels
+    from rankmi.cli.run import CommandRun
+    from rankmi.output.terminal.rankings import render_ranking
+    from rankmi.text import format_row_labels
 
     def best_first() -> Iterator[str]:
-        yield from shown_labels(ranking.to_frame().dropna(subset="rank"))
+        yield from format_row_labels(ranking.to_frame().dropna(subset="rank"))
 
-    with Run(given, basis=save).guarded() as run:
-        ranking = run.asking(rankmi.rank)
+    with CommandRun(given, basis=save).guarded() as run:
+        ranking = run.call_with_prompts(rankmi.rank)
         run.save(save, ranking.save)
-        run.show(ranking, ranking_view, best_first())
+        run.show(ranking, render_ranking, best_first())

@@ -25,13 +25,13 @@ from rankmi.cli.help import command
     "--title", metavar="TEXT", help="The heading.  [default: that of the framework's top group]"
 )
 @flags.selection("auto")
-@flags.guide
+@flags.group_and_target
 @flags.stability
 @flags.ranking
 @flags.save
 @flags.directions
 @flags.table
-@flags.together(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
+@flags.combine(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
 def report(path: str, save: str | None, **given: Any) -> None:
     """Write the ranking of FILE, and why to believe it, as one HTML file that opens offline.
 
@@ -43,10 +43,10 @@ def report(path: str, save: str | None, **given: Any) -> None:
       rankmi report data.csv -o report.html --framework framework.csv
     """
     import rankmi
-    from rankmi.cli.run import Run
+    from rankmi.cli.run import CommandRun
 
-    with Run(given, html=path, basis=save).guarded() as run:
-        ranking = run.asking(rankmi.report, path)
-        run.note(*(f"Note: {warning}" for warning in ranking.warnings))
-        run.wrote(path)
+    with CommandRun(given, html=path, basis=save).guarded() as run:
+        ranking = run.call_with_prompts(rankmi.report, path)
+        run.print_notes(*(f"Note: {warning}" for warning in ranking.warnings))
+        run.announce_file(path)
         run.save(save, ranking.save)

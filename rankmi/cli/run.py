@@ -12,26 +12,31 @@ import click
 import pandas as pd
 from rich.text import Text
 
-from rankmi.cli.asking import answers_to, can_ask
-from rankmi.cli.flags import command_as_given
-from rankmi.cli.progress import progress_on
-from rankmi.cli.streams import NoteConsole, as_text, table_console, to_stdout
-from rankmi.core.engine.cluster import connected
+from rankmi.cli.asking import ask_questions, can_ask
+from rankmi.cli.flags import describe_current_command
+from rankmi.cli.progress import show_progress
+from rankmi.cli.streams import NoteConsole, make_table_console, render_text, write_stdout
+from rankmi.core.engine.cluster import connect_to_scheduler
 from rankmi.errors import DataWarning, InputError, MissingExtraError, require_extra
-from rankmi.files import check_destination, check_suffix, write_whole
+from rankmi.files import check_destination, check_suffix, write_atomically
 from rankmi.names import as_list
-from rankmi.output.formats import as_csv, as_json, as_names
-from rankmi.ranking.questions import Unsettled
-from rankmi.results import Plottable, Result
+from rankmi.output.formats import format_csv, format_json, format_names
+from rankmi.ranking.questions import MissingDirectionError
+from rankmi.results import PlottableResult, Result
 from rankmi.selection.result import Selection
-from rankmi.spelling import as_flags, for_shell, printable, shell_words
+from rankmi.spelling import (
+    command_line_mode,
+    join_shell_arguments,
+    make_printable,
+    to_shell_arguments,
+)
 
 _BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table", ".xlsx": "xlsx"}
 _SUFFIXES = {"html": ".html .htm", "basis": ".json", "model": ".json", "text": ".csv .txt"}
 Ranked = TypeVar("Ranked")
 
 
-class Run:
+class CommandRun:
     """Takes the command's own options out of `given`; the rest are `keywords` for the library.
 
     `paths` are the files that the command itself writes, by their kind.
@@ -79,10 +84,10 @@ class Run:
             for path, suffixes in written:
                 check_suffix(path or "", suffixes)
         except InputError as error:
-            raise click.UsageError(printable(error)) from None
+            raise click.UsageError(make_printable(error)) from None
 
     @contextlib.contextmanager
-    def guarded(self, *inputs: str) -> Iterator["Run"]:
+    def guarded(self, *inputs: str) -> Iterator["CommandRun"]:
         """Check the destinations first, show progress, and turn bad input into a message."""
         if self._plot is not None and Path(self._plot).suffix.lower() not in (".png", ".svg"):
             raise click.UsageError("--plot needs a file name that ends in .png or .svg.")
@@ -104,7 +109,7 @@ class Run:
             if self._format == "xlsx":
                 require_extra("excel")
             if self._scheduler:
-                self.keywords["client"] = work.enter_context(connected(self._scheduler))
+                self.keywords["client"] = work.enter_context(connect_to_scheduler(self._scheduler))
             with self._progress:
                 self._show_progress()
                 yield self
@@ -114,74 +119,76 @@ class Run:
 
     def _show_progress(self) -> None:
         if self._errors.is_terminal and not self._quiet:
-            self._progress.enter_context(progress_on(self._errors))
+            self._progress.enter_context(show_progress(self._errors))
 
-    def asking(self, rank: Callable[..., Ranked], *arguments: object) -> Ranked:
+    def call_with_prompts(self, rank: Callable[..., Ranked], *arguments: object) -> Ranked:
         """Call it until it has no question left. Without a terminal, the first is an error."""
         added: list[str] = []
         while True:
             try:
                 ranking = rank(self.source, *arguments, **self.keywords)
                 break
-            except Unsettled as error:
+            except MissingDirectionError as error:
                 if not can_ask(error.questions):
                     raise
                 self._progress.close()
-                for answer in answers_to(error.questions, self._errors):
+                for answer in ask_questions(error.questions, self._errors):
                     self.keywords[answer.keyword] = [*self.keywords[answer.keyword], answer.name]
-                    added += shell_words(answer.keyword, answer.name)
+                    added += to_shell_arguments(answer.keyword, answer.name)
                 self._show_progress()
         if added:
-            self._repeat = for_shell(["rankmi", *sys.argv[1:], *added])
+            self._repeat = join_shell_arguments(["rankmi", *sys.argv[1:], *added])
         return ranking
 
-    def note(self, *notes: str, style: str = "yellow") -> None:
+    def print_notes(self, *notes: str, style: str = "yellow") -> None:
         self._progress.close()
         if self._quiet:
             return
         for note in notes:
-            self._errors.print(Text(printable(note), style))
+            self._errors.print(Text(make_printable(note), style))
 
     def write_table(self, path: str, frame: pd.DataFrame) -> None:
         """As CSV. For `-` it takes the place of the result on standard output."""
         if path == "-":
             self._progress.close()
-            to_stdout(as_csv(frame), for_reading=False)
+            write_stdout(format_csv(frame), for_reading=False)
             self._stdout_is_taken = True
         else:
-            self.write(path, map(str.encode, as_csv(frame)))
+            self.write(path, map(str.encode, format_csv(frame)))
 
     def write(self, path: str, pieces: Iterable[bytes]) -> None:
-        write_whole(path, pieces)
-        self.wrote(path)
+        write_atomically(path, pieces)
+        self.announce_file(path)
 
     def save(self, path: str | None, save: Callable[[str], None]) -> None:
         if path is not None:
             save(path)
-            self.wrote(path)
+            self.announce_file(path)
 
-    def wrote(self, path: str) -> None:
+    def announce_file(self, path: str) -> None:
         if self._errors.is_terminal:
-            self.note(f"Wrote {path}", style="dim")
+            self.print_notes(f"Wrote {path}", style="dim")
 
-    def _draw(self, result: Plottable, path: str) -> None:
+    def _draw(self, result: PlottableResult, path: str) -> None:
         from rankmi.output.plots import canvas
 
-        picture, troubles = canvas.rendered(result.draw, Path(path).suffix[1:].lower())
-        self.note(*troubles)
+        picture, troubles = canvas.render_image(result._draw, Path(path).suffix[1:].lower())
+        self.print_notes(*troubles)
         self.write(path, [picture])
 
     def show(
         self, result: Result, view: Callable[[Any, int], Iterable[Any]], names: Iterable[Any] = ()
     ) -> None:
         self._progress.close()
-        if self._plot and isinstance(result, Plottable):
+        if self._plot and isinstance(result, PlottableResult):
             self._draw(result, self._plot)
         if self._format == "xlsx" and self._output:
-            from rankmi.output.workbook import as_workbook
+            from rankmi.output.workbook import build_workbook
 
-            self.write(self._output, [as_workbook(result, command_as_given(self.keywords))])
-            self.note(*(f"Note: {note}" for note in result.warnings))
+            self.write(
+                self._output, [build_workbook(result, describe_current_command(self.keywords))]
+            )
+            self.print_notes(*(f"Note: {note}" for note in result.warnings))
         else:
             self._show_as_text(result, view, names)
 
@@ -191,38 +198,38 @@ class Run:
         pieces: Iterable[str]
         notes = result.warnings
         if self._format == "table":
-            console = table_console(to_stdout=self._output is None)
+            console = make_table_console(to_stdout=self._output is None)
             lines = list(view(result, console.width))
-            pieces = [as_text(lines, console)]
+            pieces = [render_text(lines, console)]
             if self._output is None:
                 said = {line.plain for line in lines if isinstance(line, Text)}
-                notes = [note for note in notes if printable(note) not in said]
+                notes = [note for note in notes if make_printable(note) not in said]
         elif self._format == "json":
-            pieces = as_json(result.to_dict())
+            pieces = format_json(result.to_dict())
         else:
-            pieces = as_csv(result.to_frame()) if self._format == "csv" else as_names(names)
+            pieces = format_csv(result.to_frame()) if self._format == "csv" else format_names(names)
             if self._output is None and sys.stdout.isatty():
-                pieces = ("\n".join(map(printable, piece.split("\n"))) for piece in pieces)
+                pieces = ("\n".join(map(make_printable, piece.split("\n"))) for piece in pieces)
         if self._output is not None:
             self.write(self._output, map(str.encode, pieces))
         elif not self._stdout_is_taken:
-            to_stdout(pieces, for_reading=self._format == "table")
+            write_stdout(pieces, for_reading=self._format == "table")
         if self._format == "csv" and isinstance(result, Selection) and result.orientation.assumed:
-            self.note(result.orientation.sentence, style="dim")
-        self.note(*(f"Note: {note}" for note in notes))
+            self.print_notes(result.orientation.description, style="dim")
+        self.print_notes(*(f"Note: {note}" for note in notes))
 
 
 @contextlib.contextmanager
 def _as_messages() -> Iterator[None]:
     """Bad input ends in a message, which names flags."""
     try:
-        with as_flags():
+        with command_line_mode():
             yield
-    except Unsettled as error:  # its lines are printable
+    except MissingDirectionError as error:  # its lines are printable
         raise click.ClickException(str(error)) from None
     except (InputError, MissingExtraError) as error:
-        raise click.ClickException(printable(error)) from None
+        raise click.ClickException(make_printable(error)) from None
     except MemoryError:
         raise click.ClickException("Out of memory. Use fewer rows or columns.") from None
     except OSError as error:  # such as a library's own cache on a full disk
-        raise click.ClickException(printable(error)) from None
+        raise click.ClickException(make_printable(error)) from None

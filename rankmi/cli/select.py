@@ -13,18 +13,18 @@ from rankmi.cli.help import command
     main_options="k method higher_is_better lower_is_better exclude",
 )
 @flags.selection("5")
-@flags.selecting(
+@flags.selection_option(
     "--quick",
     is_flag=True,
     help="For thousands of columns: compare only the pairs that the best k need.",
 )
-@flags.selecting(
+@flags.selection_option(
     "--max-correlation",
     metavar="X",
     type=click.FloatRange(0, 1, min_open=True),
     help="Pass over an attribute whose Spearman correlation with an earlier pick is beyond this.",
 )
-@flags.guide
+@flags.group_and_target
 @flags.stability
 @click.option(
     "--write",
@@ -34,8 +34,8 @@ from rankmi.cli.help import command
 )
 @flags.directions
 @flags.table
-@flags.together(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
-@flags.together(flags.output("names"), flags.plot)
+@flags.combine(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
+@flags.combine(flags.output("names"), flags.plot)
 def select(write: str | None, **given: Any) -> None:
     """Rank the attributes of FILE (or - for standard input) and keep the best k.
 
@@ -48,14 +48,14 @@ def select(write: str | None, **given: Any) -> None:
       rankmi select data.csv | jq .selected
     """
     import rankmi
-    from rankmi.cli.run import Run
-    from rankmi.io.frames import as_ids, as_table, row_labels
+    from rankmi.cli.run import CommandRun
+    from rankmi.io.frames import as_table, get_row_labels, labels_to_ids
     from rankmi.options import fill_defaults
-    from rankmi.output.terminal.selection import selection_view
+    from rankmi.output.terminal.selection import render_selection
     from rankmi.selection.options import SelectOptions
     from rankmi.selection.select import select_features
 
-    with Run(given, text=None if write == "-" else write).guarded() as run:
+    with CommandRun(given, text=None if write == "-" else write).guarded() as run:
         # The table is read here, since --write needs it too and a pipe can be read only once.
         options = SelectOptions.from_arguments(fill_defaults(rankmi.select, run.keywords))
         table = as_table(run.source, options.table)
@@ -63,6 +63,6 @@ def select(write: str | None, **given: Any) -> None:
         if write is not None:
             kept = table.frame[selection.selected]
             for name in (name for name, why in selection.skipped.items() if why == "label"):
-                kept.insert(0, name, as_ids(row_labels(table, name), len(kept)))
+                kept.insert(0, name, labels_to_ids(get_row_labels(table, name), len(kept)))
             run.write_table(write, kept)
-        run.show(selection, selection_view, selection.selected)
+        run.show(selection, render_selection, selection.selected)

@@ -31,20 +31,20 @@ class NoteConsole(Console):
             _silence(sys.stderr)
 
 
-def table_console(to_stdout: bool) -> Console:
+def make_table_console(to_stdout: bool) -> Console:
     if to_stdout and sys.stdout.isatty():
         return Console()
     return Console(file=io.StringIO(), width=_FILE_WIDTH, color_system=None)
 
 
-def as_text(lines: Iterable[RenderableType], console: Console) -> str:
+def render_text(lines: Iterable[RenderableType], console: Console) -> str:
     with console.capture() as captured:
         for line in lines:
             console.print(line, crop=False)
     return "".join(line.rstrip(" ") + "\n" for line in captured.get().splitlines())
 
 
-def to_stdout(pieces: Iterable[str], for_reading: bool) -> None:
+def write_stdout(pieces: Iterable[str], for_reading: bool) -> None:
     """Data is always UTF-8. What is `for_reading` is in the terminal's own encoding."""
     encoding = sys.stdout.encoding if for_reading else "utf-8"
     is_plain = not encoding.lower().startswith("utf")

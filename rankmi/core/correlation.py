@@ -8,9 +8,9 @@ import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.core.encoding import take_rows
-from rankmi.core.kernels.columns import Columns
-from rankmi.core.percentiles import percentile_blocks
-from rankmi.core.significance import chance_of
+from rankmi.core.kernels.columns import RankedColumns
+from rankmi.core.percentiles import iter_percentile_blocks
+from rankmi.core.significance import spearman_p_value
 from rankmi.core.ties import TIE_DECIMALS
 
 _MOST_RANKED_ANEW = 2_000_000
@@ -34,14 +34,14 @@ def _centred_ranks(values: Array) -> Array:
     return ranks.reshape(values.shape)
 
 
-def as_percentiles(values: Array) -> Array:
+def to_percentiles(values: Array) -> Array:
     """Along each line, (rank - 1/2) / n with ties averaged, and NaN for a gap."""
     is_gap = np.isnan(values)
     filled = np.maximum((~is_gap).sum(axis=1, keepdims=True), 1)
     return np.where(is_gap, np.nan, _centred_ranks(values) / (2 * filled) + 0.5)
 
 
-def spearmans(u: Array, v: Array) -> Array:
+def spearman_by_row(u: Array, v: Array) -> Array:
     """Of each line of `u` with that line of `v`, or with all of a flat `v`.
 
     Over the rows that have both values; 0 if either is constant there.
@@ -57,26 +57,34 @@ def spearmans(u: Array, v: Array) -> Array:
 
 
 def spearman(u: Array, v: Array) -> float:
-    return float(spearmans(u[None], v)[0])
+    return float(spearman_by_row(u[None], v)[0])
 
 
-def fits_with(columns: Columns, guide: Array) -> Array:
+def correlate_with(columns: RankedColumns, guide: Array) -> Array:
     """Each column's correlation with the guide."""
-    return np.concatenate([spearmans(block, guide) for _, block in percentile_blocks(columns)])
+    return np.concatenate(
+        [spearman_by_row(block, guide) for _, block in iter_percentile_blocks(columns)]
+    )
 
 
-def sample_of(rows: int) -> Array:
+def sample_row_indices(rows: int) -> Array:
     """Some rows of a long table, enough to give a correlation to 0.015; all of a short one."""
     if rows <= _MOST_SAMPLED:
         return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, _MOST_SAMPLED, replace=False))
 
 
-def sampled(columns: Columns) -> Columns:
-    return columns if columns.rows <= _MOST_SAMPLED else take_rows(columns, sample_of(columns.rows))
+def sample_rows(columns: RankedColumns) -> RankedColumns:
+    return (
+        columns
+        if columns.n_rows <= _MOST_SAMPLED
+        else take_rows(columns, sample_row_indices(columns.n_rows))
+    )
 
 
-def correlations(percentiles: Array, least_rows: int, of: slice = slice(None)) -> Array:
+def compute_correlation_matrix(
+    percentiles: Array, least_rows: int, of: slice = slice(None)
+) -> Array:
     """Pearson's, of some lines with all, over the rows that a pair has; NaN for too few."""
     has = (~np.isnan(percentiles)).astype(float)
     values = np.nan_to_num(percentiles - 0.5)
@@ -93,7 +101,7 @@ def correlations(percentiles: Array, least_rows: int, of: slice = slice(None)) -
     return np.where((rows >= least_rows) & (np.minimum(spread_u, spread_v) > 1e-12), found, np.nan)
 
 
-def reliability(turned_percentiles: Array) -> float:
+def compute_cronbach_alpha(turned_percentiles: Array) -> float:
     """Cronbach's standardised alpha, from the pairwise Spearman matrix of (attributes, rows)."""
     count, rows = turned_percentiles.shape
     if count < 2:
@@ -102,32 +110,32 @@ def reliability(turned_percentiles: Array) -> float:
     if np.isnan(turned_percentiles).any() and count**2 * rows <= _MOST_RANKED_ANEW:
         matrix = pd.DataFrame(turned_percentiles.T).corr("spearman").to_numpy()
     else:
-        matrix = correlations(turned_percentiles, 1)
+        matrix = compute_correlation_matrix(turned_percentiles, 1)
     mean = float(pd.Series(matrix[np.triu_indices(count, 1)]).mean())
     spread = 1 + (count - 1) * mean
     return count * mean / spread if spread > 1e-9 else float("nan")
 
 
 @dataclass(frozen=True)
-class Blend:
+class WeightedMean:
     """A weighted mean over the values that each row has, kept as sums so that a part can go."""
 
     total: Array
     weight: Array
 
     @classmethod
-    def of(cls, values: Array, weights: Array) -> "Blend":
+    def from_values(cls, values: Array, weights: Array) -> "WeightedMean":
         """`values` is an array (attributes, rows). A negative weight turns its attribute."""
         parts = cls._parts(values, weights)
         return cls(parts.total.sum(axis=0), parts.weight.sum(axis=0))
 
     @classmethod
-    def of_columns(cls, columns: Columns, weights: Array) -> "Blend":
+    def from_columns(cls, columns: RankedColumns, weights: Array) -> "WeightedMean":
         """Of their percentiles, less 1/2."""
-        total = np.zeros(columns.rows)
-        weight = np.zeros(columns.rows)
-        for part, block in percentile_blocks(columns):
-            blend = cls.of(block - 0.5, weights[part])
+        total = np.zeros(columns.n_rows)
+        weight = np.zeros(columns.n_rows)
+        for part, block in iter_percentile_blocks(columns):
+            blend = cls.from_values(block - 0.5, weights[part])
             total += blend.total
             weight += blend.weight
         return cls(total, weight)
@@ -139,44 +147,48 @@ class Blend:
     def means_without(self, values: Array, weights: Array) -> Array:
         """For each of these members, the mean of the others."""
         parts = self._parts(values, weights)
-        return Blend(self.total - parts.total, self.weight - parts.weight).mean()
+        return WeightedMean(self.total - parts.total, self.weight - parts.weight).mean()
 
-    def with_rest(
-        self, measure: Callable[[Array, Array], Array], columns: Columns, weights: Array
+    def compare_with_rest(
+        self, measure: Callable[[Array, Array], Array], columns: RankedColumns, weights: Array
     ) -> Array:
         """Each of the columns that made it, measured against the mean of the others."""
-        found = np.empty(columns.width)
-        for part, block in percentile_blocks(columns):
+        found = np.empty(columns.n_features)
+        for part, block in iter_percentile_blocks(columns):
             found[part] = measure(block, self.means_without(block - 0.5, weights[part]))
         return found
 
     @classmethod
-    def _parts(cls, values: Array, weights: Array) -> "Blend":
+    def _parts(cls, values: Array, weights: Array) -> "WeightedMean":
         has_value = ~np.isnan(values)
         total = np.where(has_value, weights[:, None] * values, 0.0)
         return cls(total, np.abs(weights)[:, None] * has_value)
 
 
-def fits_with_rest(columns: Columns, signed_weights: Array) -> Array:
+def compute_item_rest_correlations(columns: RankedColumns, signed_weights: Array) -> Array:
     """Each column's correlation with the weighted mean percentile of the others."""
-    return Blend.of_columns(columns, signed_weights).with_rest(spearmans, columns, signed_weights)
+    return WeightedMean.from_columns(columns, signed_weights).compare_with_rest(
+        spearman_by_row, columns, signed_weights
+    )
 
 
-def chances_with(columns: Columns, guide: Array) -> Array:
+def compute_p_values(columns: RankedColumns, guide: Array) -> Array:
     """Each column's p-value, by Spearman's test against the guide."""
-    return np.concatenate([_chances(block, guide) for _, block in percentile_blocks(columns)])
+    return np.concatenate([_chances(block, guide) for _, block in iter_percentile_blocks(columns)])
 
 
-def chances_with_rest(columns: Columns, signed_weights: Array) -> Array:
-    return Blend.of_columns(columns, signed_weights).with_rest(_chances, columns, signed_weights)
+def compute_item_rest_p_values(columns: RankedColumns, signed_weights: Array) -> Array:
+    return WeightedMean.from_columns(columns, signed_weights).compare_with_rest(
+        _chances, columns, signed_weights
+    )
 
 
 def _chances(u: Array, v: Array) -> Array:
     shared = np.count_nonzero(~np.isnan(u + v), axis=1)
-    return np.array(list(map(chance_of, spearmans(u, v), shared)))
+    return np.array(list(map(spearman_p_value, spearman_by_row(u, v), shared)))
 
 
-def pearsons(u: Array, v: Array) -> Array:
+def pearson_by_row(u: Array, v: Array) -> Array:
     """As `spearmans`, but of the values as they are, which takes no sort."""
     is_shared = ~np.isnan(u + v)
     rows = np.maximum(is_shared.sum(axis=1), 1)

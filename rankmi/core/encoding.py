@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.engine.runners import INLINE, Threads
-from rankmi.core.engine.tiles import spans
-from rankmi.core.kernels.columns import Columns, empty_columns
-from rankmi.core.kernels.rerank import rerank
+from rankmi.core.engine.runners import SERIAL_RUNNER, ThreadRunner
+from rankmi.core.engine.tiles import split_into_slices
+from rankmi.core.kernels.columns import RankedColumns, allocate_ranked_columns
+from rankmi.core.kernels.rerank import rerank_subset
 
 Sortable = tuple[Array, Array | None]  # values, and which are present if some are not
 _LONG = 500  # rows, from which a column repays a treatment of its own
@@ -20,13 +20,13 @@ _BYTES = np.arange(256, dtype=np.uint8)
 _LEAST_THREADED_ROWS = 15_000  # on shorter columns, threads mostly wait for the GIL
 
 
-def sortable(series: pd.Series | Array) -> Sortable | None:
+def to_sortable(series: pd.Series | Array) -> Sortable | None:
     """The column as values that sort in its own order, or None if it has no order."""
     if isinstance(series, np.ndarray):
-        return with_gaps(series)
+        return array_to_sortable(series)
     dtype = series.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
-        return with_gaps(series.to_numpy())
+        return array_to_sortable(series.to_numpy())
     present = series.notna().to_numpy()
     if isinstance(dtype, pd.CategoricalDtype):
         if dtype.ordered:
@@ -45,13 +45,13 @@ def sortable(series: pd.Series | Array) -> Sortable | None:
     return None
 
 
-def as_floats(ordered: Sortable) -> Array:
+def to_floats(ordered: Sortable) -> Array:
     """A new array with NaN for gaps; ordered levels count from 0."""
     values, present = ordered
     return np.array(values if present is None else np.where(present, values, np.nan), float)
 
 
-def with_gaps(values: Array) -> Sortable:
+def array_to_sortable(values: Array) -> Sortable:
     if values.dtype.kind != "f":
         return values, None
     is_gap = np.isnan(values)
@@ -92,17 +92,17 @@ def _as_bytes(values: Array, present: Array | None) -> Array | None:
     return small if present is None else small | (~present * np.uint8(255))
 
 
-def _count_into(out: Columns, column: int, small: Array) -> None:
+def _count_into(out: RankedColumns, column: int, small: Array) -> None:
     order = np.argsort(small, kind="stable")  # for bytes, a counting sort
     sizes = np.diff(np.searchsorted(small, _BYTES, "right", order), prepend=0)
     level_of = np.cumsum(sizes > 0, dtype=np.uint8) - (sizes > 0)
     out.order[column] = order
     out.codes[column] = np.frombuffer(small.tobytes().translate(level_of.tobytes()), np.uint8)
-    out.levels[column] = level_of[255]
-    out.filled[column] = len(small) - sizes[255]
+    out.n_levels[column] = level_of[255]
+    out.n_valid[column] = len(small) - sizes[255]
 
 
-def _rank_into(out: Columns, column: int, values: Array, present: Array | None) -> None:
+def _rank_into(out: RankedColumns, column: int, values: Array, present: Array | None) -> None:
     values = np.ascontiguousarray(values)
     if (small := _as_bytes(values, present)) is not None:
         _count_into(out, column, small)
@@ -123,14 +123,14 @@ def _rank_into(out: Columns, column: int, values: Array, present: Array | None) 
     levels = int(dense[-1]) + 1 if filled else 0
     codes[order[filled:]] = levels
     codes[rising] = dense
-    out.levels[column] = levels
-    out.filled[column] = filled
+    out.n_levels[column] = levels
+    out.n_valid[column] = filled
 
 
-def _rank_block_into(out: Columns, which: list[int], block: Array) -> None:
+def _rank_block_into(out: RankedColumns, which: list[int], block: Array) -> None:
     """Short columns of one type, with NaN for gaps, as an array (columns, rows)."""
     order = np.argsort(block, axis=1)
-    cells = order + out.rows * np.arange(len(block))[:, None]
+    cells = order + out.n_rows * np.arange(len(block))[:, None]
     rising = block.take(cells)
     is_filled = pd.notna(rising)  # NaN sorts last
     dense = np.zeros(block.shape, np.uint32)
@@ -139,12 +139,14 @@ def _rank_block_into(out: Columns, which: list[int], block: Array) -> None:
     codes[cells] = dense
     out.codes[which] = codes.reshape(block.shape)
     out.order[which] = order
-    out.filled[which] = is_filled.sum(axis=1)
-    out.levels[which] = dense[:, -1] + is_filled[:, -1]
+    out.n_valid[which] = is_filled.sum(axis=1)
+    out.n_levels[which] = dense[:, -1] + is_filled[:, -1]
 
 
-def rank_columns(columns: Sequence[Sortable], rows: int, runner: Threads = INLINE) -> Columns:
-    out = empty_columns(len(columns), rows)
+def encode_ranks(
+    columns: Sequence[Sortable], rows: int, runner: ThreadRunner = SERIAL_RUNNER
+) -> RankedColumns:
+    out = allocate_ranked_columns(len(columns), rows)
 
     def rank_span(span: slice) -> None:
         by_type = defaultdict(list)
@@ -157,8 +159,8 @@ def rank_columns(columns: Sequence[Sortable], rows: int, runner: Threads = INLIN
         for which in by_type.values():
             _rank_block_into(out, which, np.array([columns[column][0] for column in which]))
 
-    parts = spans(len(columns), max(100_000 // max(rows, 1), 1))
-    runner = runner if rows >= _LEAST_THREADED_ROWS else INLINE
+    parts = split_into_slices(len(columns), max(100_000 // max(rows, 1), 1))
+    runner = runner if rows >= _LEAST_THREADED_ROWS else SERIAL_RUNNER
     list(runner.map(rank_span, ((part,) for part in parts)))
     return out
 
@@ -169,14 +171,14 @@ def _marks_own_gaps(values: Array, present: Array | None) -> bool:
     return values.dtype.kind == "f" and np.array_equal(present, ~np.isnan(values))
 
 
-def take_target_rows(target: Columns | None, rows: Array) -> Columns | None:
+def take_target_rows(target: RankedColumns | None, rows: Array) -> RankedColumns | None:
     return None if target is None else take_rows(target, rows)
 
 
-def take_rows(columns: Columns, rows: Array) -> Columns:
+def take_rows(columns: RankedColumns, rows: Array) -> RankedColumns:
     """The columns ranked among the given distinct row positions alone."""
-    new_position = np.full(columns.rows, -1, np.int32)
+    new_position = np.full(columns.n_rows, -1, np.int32)
     new_position[rows] = np.arange(len(rows))
-    out = empty_columns(columns.width, len(rows))
-    rerank(columns.writable(), new_position, out)
+    out = allocate_ranked_columns(columns.n_features, len(rows))
+    rerank_subset(columns.as_writable(), new_position, out)
     return out

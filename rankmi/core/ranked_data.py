@@ -9,9 +9,9 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.core.encoding import take_rows, take_target_rows
 from rankmi.core.engine.runners import Runner
-from rankmi.core.engine.tiles import against, spans
-from rankmi.core.kernels.columns import Columns
-from rankmi.once import once
+from rankmi.core.engine.tiles import compare_one_with_all, split_into_slices
+from rankmi.core.kernels.columns import RankedColumns
+from rankmi.once import cached_property
 
 _BLOCK_CELLS = 50_000
 _HEAD = 256  # rows, which tell most columns apart
@@ -20,27 +20,27 @@ _MOST_SMALL_CELLS = 150_000
 
 
 @dataclass(frozen=True)
-class Problem:
-    columns: Columns
-    target: Columns | None
+class RankedData:
+    columns: RankedColumns
+    target: RankedColumns | None
     min_overlap: int
     runner: Runner
 
     @property
     def is_small(self) -> bool:
         """Whether the agreements of all pairs add little to a run, so that a note may use them."""
-        width = self.columns.width
-        return width <= _MOST_SMALL_COLUMNS and width * self.columns.rows <= _MOST_SMALL_CELLS
+        width = self.columns.n_features
+        return width <= _MOST_SMALL_COLUMNS and width * self.columns.n_rows <= _MOST_SMALL_CELLS
 
-    def against(self, column: int | None, tile: Callable[..., Array]) -> Array:
+    def compare_with(self, column: int | None, tile: Callable[..., Array]) -> Array:
         """Every attribute against one of them, or against the target for None."""
         one = self.columns.take([column]) if column is not None else self.target
         assert one is not None
-        return against(one, self.columns, tile, self.runner, self.min_overlap)
+        return compare_one_with_all(one, self.columns, tile, self.runner, self.min_overlap)
 
-    def half(self, seed: int, draw: int) -> "Problem":
+    def subsample(self, seed: int, draw: int) -> "RankedData":
         """Half of the rows, without replacement: a bootstrap's repeats are ties, which move RMI."""
-        rows = np.random.default_rng([seed, draw]).permutation(self.columns.rows)
+        rows = np.random.default_rng([seed, draw]).permutation(self.columns.n_rows)
         rows = rows[: max((len(rows) + 1) // 2, 2)]
         return replace(
             self,
@@ -49,41 +49,43 @@ class Problem:
             min_overlap=max(self.min_overlap // 2, 2),
         )
 
-    @once
-    def twins(self) -> Array:
+    @cached_property
+    def first_duplicate(self) -> Array:
         """For each attribute, the first one whose ranks are identical to its own or reversed."""
         columns = self.columns
-        twins = _first_alike(columns.codes[:, :_HEAD], columns.levels, np.arange(columns.width))
+        twins = _first_alike(
+            columns.codes[:, :_HEAD], columns.n_levels, np.arange(columns.n_features)
+        )
         suspects = np.flatnonzero(np.bincount(twins)[twins] > 1)
-        twins[suspects] = _first_alike(columns.codes, columns.levels, suspects)
+        twins[suspects] = _first_alike(columns.codes, columns.n_levels, suspects)
         return twins
 
     @property
-    def is_original(self) -> Array:
+    def is_distinct(self) -> Array:
         """Marks the attributes that are no earlier one's twin."""
-        return self.twins == np.arange(self.columns.width)
+        return self.first_duplicate == np.arange(self.columns.n_features)
 
     @property
-    def twin_counts(self) -> Array:
+    def duplicate_counts(self) -> Array:
         """For each attribute, how many have its ranks, itself among them."""
-        return np.bincount(self.twins)[self.twins]
+        return np.bincount(self.first_duplicate)[self.first_duplicate]
 
     @property
-    def distinct(self) -> "Problem":
+    def deduplicated(self) -> "RankedData":
         """With exact copies taken once."""
-        if self.is_original.all():
+        if self.is_distinct.all():
             return self
-        return replace(self, columns=self.columns.take(np.flatnonzero(self.is_original)))
+        return replace(self, columns=self.columns.take(np.flatnonzero(self.is_distinct)))
 
     @property
-    def place_among_distinct(self) -> Array:
-        return (self.is_original.cumsum() - 1)[self.twins]
+    def deduplicated_index(self) -> Array:
+        return (self.is_distinct.cumsum() - 1)[self.first_duplicate]
 
 
 def _first_alike(codes: Array, levels: Array, among: Array) -> Array:
     first: dict[bytes, int] = {}
     found = []
-    for part in spans(len(among), max(_BLOCK_CELLS // codes.shape[1], 1)):
+    for part in split_into_slices(len(among), max(_BLOCK_CELLS // codes.shape[1], 1)):
         some = among[part]
         for column, line in zip(some.tolist(), _upright(codes[some], levels[some]), strict=True):
             found.append(first.setdefault(hashlib.sha256(line.data).digest(), column))
@@ -100,8 +102,10 @@ def _upright(codes: Array, levels: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Scoring:
+class FeatureScores:
     scores: Array  # NaN for an attribute with no defined pair
     is_estimated: Array | None = None  # if any score is
-    may_have_copy: Array | None = None  # None: any may
-    copies_vote: bool = False  # the fallback for a table in which nothing but copies agrees
+    may_have_near_duplicate: Array | None = None  # None: any may
+    only_duplicates_agree: bool = (
+        False  # the fallback for a table in which nothing but copies agrees
+    )

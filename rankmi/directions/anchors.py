@@ -11,17 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.correlation import fits_with, sample_of, sampled, spearman
-from rankmi.core.percentiles import percentiles
-from rankmi.core.signs import SURE
-from rankmi.directions.named import Named
+from rankmi.core.correlation import correlate_with, sample_row_indices, sample_rows, spearman
+from rankmi.core.percentiles import compute_column_percentiles
+from rankmi.core.signs import MIN_SURE_CORRELATION
+from rankmi.directions.named import NamedDirections
 from rankmi.directions.orientation import Orientation, Reason
-from rankmi.features.prepare import Attributes
+from rankmi.features.prepare import Features
 from rankmi.heuristics.column_kinds import has_coordinate_name, has_price_name
-from rankmi.heuristics.direction_words import direction_by_name
+from rankmi.heuristics.direction_words import guess_direction_from_name
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.names import Name
-from rankmi.once import once
+from rankmi.once import cached_property
 from rankmi.selection.picker import Picker
 
 _SURE_WITHOUT_GROUP = 0.8  # Spearman, with a guide
@@ -37,32 +37,32 @@ class Guide(NamedTuple):
 class Kin:
     """Attributes that are judged together: a group, or a whole table. Arrays go by `members`."""
 
-    attributes: Attributes
+    attributes: Features
     members: list[int]
     picker: Picker  # among the members alone
     is_group: bool = True  # else they have no consensus, and are held against each guide
 
-    @once
+    @cached_property
     def names(self) -> list[Name]:
         return [self.attributes.names[column] for column in self.members]
 
-    @once
+    @cached_property
     def is_sure(self) -> Array:
         return self.picker.signs.is_sure if self.is_group else np.ones(len(self.members), bool)
 
-    @once
+    @cached_property
     def words(self) -> Array:
         """What each sure member's own name says."""
         words = np.zeros(len(self.members), np.int64)
         sure = np.flatnonzero(self.is_sure)
-        words[sure] = [direction_by_name(self.names[place]) for place in sure]
+        words[sure] = [guess_direction_from_name(self.names[place]) for place in sure]
         return words
 
-    @once
+    @cached_property
     def never_follows(self) -> Array:
         """A price rises with quality and is better lower; a place or a yes/no is no merit."""
         named_so = [has_price_name(name) or has_coordinate_name(name) for name in self.names]
-        is_yes_no = self.attributes.columns.levels <= 2
+        is_yes_no = self.attributes.columns.n_levels <= 2
         if is_yes_no.mean() > 0.5:
             return np.array(named_so)
         return named_so | is_yes_no[self.members]
@@ -70,19 +70,26 @@ class Kin:
     def beside(self, place: int) -> Array:
         """1 for the members that surely rise with this one, and -1 for those that fall."""
         if not self.is_group:
-            return self._correlated(percentiles(sampled(self.picker.problem.columns), place))
+            return self._correlated(
+                compute_column_percentiles(sample_rows(self.picker.problem.columns), place)
+            )
         signs = self.picker.signs.signs * self.is_sure
         return signs * signs[place]
 
     def beside_outsider(self, name: Name) -> Array:
-        values = self.attributes.values(name)[sample_of(len(self.attributes.rows))]
+        values = self.attributes.get_values(name)[sample_row_indices(len(self.attributes.rows))]
         if not self.is_group:
             return self._correlated(values)
         fit = spearman(values, self.picker.signs.consensus)
-        return self.picker.signs.signs * self.is_sure * int(np.sign(fit)) * (abs(fit) >= SURE)
+        return (
+            self.picker.signs.signs
+            * self.is_sure
+            * int(np.sign(fit))
+            * (abs(fit) >= MIN_SURE_CORRELATION)
+        )
 
     def _correlated(self, values: Array) -> Array:
-        fits = fits_with(sampled(self.picker.problem.columns), values)
+        fits = correlate_with(sample_rows(self.picker.problem.columns), values)
         return (np.sign(fits) * (np.abs(fits) > _SURE_WITHOUT_GROUP)).astype(np.int64)
 
 
@@ -98,10 +105,13 @@ class Directions:
 
 
 def directions_of(
-    kin: Kin, named: Named, outsiders: list[Orientation], is_only_group: Callable[[], bool]
+    kin: Kin,
+    named: NamedDirections,
+    outsiders: list[Orientation],
+    is_only_group: Callable[[], bool],
 ) -> Directions:
     """`outsiders` are the columns that are set aside and may guide."""
-    given = np.array([named.directions.get(column, 0) for column in kin.members])
+    given = np.array([named.features.get(column, 0) for column in kin.members])
     guides = (
         named_guides(kin, given)
         or _guides_set_aside(kin, outsiders)
@@ -113,7 +123,7 @@ def directions_of(
     words = kin.words * _reading_of_words(guides)
     opposed = (words * followed < 0) & (given == 0)
     is_named_blindly = guides[0].orientation.reason == "named" and not any(
-        direction_by_name(guide.orientation.name) for guide in guides
+        guess_direction_from_name(guide.orientation.name) for guide in guides
     )
     against_words = is_named_blindly and opposed.any() and not (words * followed > 0).any()
     followed[opposed] = 0
@@ -122,10 +132,10 @@ def directions_of(
     return Directions(kin, directions, guides[0] if agree else None, True, bool(against_words))
 
 
-def outsiders_of(attributes: Attributes, named: Named) -> list[Orientation]:
+def outsiders_of(attributes: Features, named: NamedDirections) -> list[Orientation]:
     """The columns that are set aside and may guide: those that are named, and the ranks."""
-    given = [Orientation(name, direction, "named") for name, direction in named.outside.items()]
-    ranks = [Orientation(name, -1, "rank") for name in attributes.ranks_set_aside]
+    given = [Orientation(name, direction, "named") for name, direction in named.auxiliary.items()]
+    ranks = [Orientation(name, -1, "rank") for name in attributes.skipped_rank_columns]
     return [one for one in given + ranks if not has_price_name(one.name)]
 
 
@@ -168,7 +178,7 @@ def _guides_set_aside(kin: Kin, outsiders: list[Orientation]) -> list[Guide]:
     guides = [Guide(one, one.direction * kin.beside_outsider(one.name)) for one in outsiders]
     guides = [guide for guide in guides if guide.says.any()]
     named = [guide for guide in guides if guide.orientation.reason == "named"]
-    ranks = [place for place, name in enumerate(kin.names) if kin.attributes.is_rank(name)]
+    ranks = [place for place, name in enumerate(kin.names) if kin.attributes.is_rank_column(name)]
     return named or guides or _members_as_guides(kin, ranks, np.full(len(kin.names), -1), "rank")
 
 
@@ -187,13 +197,13 @@ def _reading_of_words(guides: list[Guide]) -> int:
     turns = [guide.orientation for guide in guides]
     if any(one.reason == "rank" or has_rank_name(one.name) for one in turns):
         return 0
-    return -1 if any(direction_by_name(one.name) == -one.direction for one in turns) else 1
+    return -1 if any(guess_direction_from_name(one.name) == -one.direction for one in turns) else 1
 
 
-def by_target(attributes: Attributes, named: Named) -> Orientation:
+def by_target(attributes: Features, named: NamedDirections) -> Orientation:
     name = attributes.target_name
     if name is None:
         return Orientation("the target", 1, "target")
-    if direction := named.outside.get(name):
+    if direction := named.auxiliary.get(name):
         return Orientation(name, direction, "named")
-    return Orientation(name, -1 if attributes.is_rank(name) else 1, "target")
+    return Orientation(name, -1 if attributes.is_rank_column(name) else 1, "target")

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from rankmi.names import Name, quoted
+from rankmi.names import Name, quote_text
 
 Reason = Literal["named", "target", "rank", "word", "none", "guess"]  # a stored basis may guess
-WORDS = {1: "higher", -1: "lower"}
-DIRECTIONS = {1: "↑ higher", -1: "↓ lower"}
+DIRECTION_WORDS = {1: "higher", -1: "lower"}
+DIRECTION_LABELS = {1: "↑ higher", -1: "↓ lower"}
 _RELATIONS = {1: "+ with", -1: "- against", 0: "?"}
 _CLUES = {
     "named": "as you named",
@@ -40,20 +40,22 @@ class Orientation:
         }
 
     @property
-    def sentence(self) -> str:
-        name = quoted(self.name)
+    def description(self) -> str:
+        name = quote_text(self.name)
         if self.reason == "none":
             return f"Directions are with or against {name}: nothing says which end comes first."
-        return f"{self.claim}, {_CLUES[self.reason]}."
+        return f"{self.statement}, {_CLUES[self.reason]}."
 
     @property
-    def claim(self) -> str:
-        return f"{WORDS[self.direction].capitalize()} {quoted(self.name)} comes first"
+    def statement(self) -> str:
+        return f"{DIRECTION_WORDS[self.direction].capitalize()} {quote_text(self.name)} comes first"
 
 
-def direction_words(
+def format_directions(
     directions: Iterable[Any], is_settled: Iterable[Any], top_sign: int
 ) -> list[str]:
     """Higher or lower where something says which comes first; else with or against the top."""
     pairs = zip(directions, is_settled, strict=True)
-    return [DIRECTIONS[sign] if known else _RELATIONS[sign * top_sign] for sign, known in pairs]
+    return [
+        DIRECTION_LABELS[sign] if known else _RELATIONS[sign * top_sign] for sign, known in pairs
+    ]

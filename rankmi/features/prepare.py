@@ -8,34 +8,42 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.encoding import Sortable, rank_columns, sortable, take_rows, take_target_rows
-from rankmi.core.engine.runners import Runner, threads
-from rankmi.core.kernels.columns import Columns
-from rankmi.core.ranked_data import Problem
+from rankmi.core.encoding import Sortable, encode_ranks, take_rows, take_target_rows, to_sortable
+from rankmi.core.engine.runners import Runner, make_thread_runner
+from rankmi.core.kernels.columns import RankedColumns
+from rankmi.core.ranked_data import RankedData
 from rankmi.errors import InputError
-from rankmi.features.published import can_be_read, published_values
-from rankmi.features.roles import Target, assign_roles, target_column
-from rankmi.heuristics.column_kinds import are_places
+from rankmi.features.published import can_parse_published_values, parse_published_values
+from rankmi.features.roles import Target, assign_roles, resolve_target
+from rankmi.heuristics.column_kinds import are_rank_values
 from rankmi.heuristics.rank_columns import has_rank_name
-from rankmi.io.frames import TableLike, as_table, headers_of
+from rankmi.io.frames import TableLike, as_table, get_column_names
 from rankmi.io.options import ColumnRequest, TableOptions
 from rankmi.io.table import Table
-from rankmi.names import Name, counted, find, listed, matching, named_exactly, quoted
-from rankmi.spelling import option
+from rankmi.names import (
+    Name,
+    find_column,
+    find_exact_matches,
+    format_count,
+    match_columns,
+    quote_list,
+    quote_text,
+)
+from rankmi.spelling import format_option
 
 Value = TypeVar("Value")
-UNUSABLE = ("constant", "empty", "sparse")
+UNUSABLE_REASONS = ("constant", "empty", "sparse")
 _DEFAULT_OVERLAP = 10
 
 
 @dataclass(frozen=True)
-class Attributes:
+class Features:
     table: Table  # every row and column of the input, repeated names told apart
     rows: Array  # the rows of `table` that take part
     label: Name | None
     names: list[Name]
-    columns: Columns
-    target: Columns | None
+    columns: RankedColumns
+    target: RankedColumns | None
     target_name: Name | None
     min_overlap: int
     skipped: dict[Name, str]
@@ -43,37 +51,39 @@ class Attributes:
 
     @property
     def headers(self) -> list[Name]:
-        return headers_of(self.table.frame)
+        return get_column_names(self.table.frame)
 
-    def to_ranked_data(self, runner: Runner) -> Problem:
+    def to_ranked_data(self, runner: Runner) -> RankedData:
         """Return only what the selection methods need: the ranks, without any names."""
-        return Problem(self.columns, self.target, self.min_overlap, runner)
+        return RankedData(self.columns, self.target, self.min_overlap, runner)
 
-    def may_guide(self, name: Name) -> bool:
+    def can_be_anchor(self, name: Name) -> bool:
         """Whether a column is no attribute, but holds numbers or printed ranks."""
         if self.skipped.get(name) not in ("excluded", "published", "identifier", "text"):
             return False
         if self.table.frame[name].dtype.kind in "fiu":
             return True
-        return has_rank_name(name) and can_be_read(self.table, name)
+        return has_rank_name(name) and can_parse_published_values(self.table, name)
 
     @property
-    def ranks_set_aside(self) -> list[Name]:
+    def skipped_rank_columns(self) -> list[Name]:
         named_so = [name for name in self.skipped if has_rank_name(name)]
-        return [name for name in named_so if self.may_guide(name) and self.is_rank(name)]
+        return [name for name in named_so if self.can_be_anchor(name) and self.is_rank_column(name)]
 
-    def is_rank(self, name: Name) -> bool:
-        return has_rank_name(name) and are_places(self.values(name), self.table.is_slice)
+    def is_rank_column(self, name: Name) -> bool:
+        return has_rank_name(name) and are_rank_values(
+            self.get_values(name), self.table.is_filtered
+        )
 
-    def position(self, wanted: Name) -> int:
-        name = find(wanted, self.headers)
+    def find_index(self, wanted: Name) -> int:
+        name = find_column(wanted, self.headers)
         if name in self.skipped:
             raise InputError(
-                f"{quoted(name)} is no attribute: it is skipped as {self.skipped[name]}."
+                f"{quote_text(name)} is no attribute: it is skipped as {self.skipped[name]}."
             )
         return self.names.index(name)
 
-    def by_position(self, given: Iterable[tuple[Name, Value]]) -> list[tuple[int, Value]]:
+    def resolve_patterns(self, given: Iterable[tuple[Name, Value]]) -> list[tuple[int, Value]]:
         """Spread values that are given by name or glob over the attributes. An exact name wins.
 
         A column that would be an attribute, were it not constant or too empty, is passed over.
@@ -81,25 +91,25 @@ class Attributes:
         by_glob: list[tuple[int, Value]] = []
         by_name = []
         for pattern, value in given:
-            matches = matching(pattern, self.headers)
-            if matches and not named_exactly([pattern], matches):
-                by_glob += [(self.position(n), value) for n in matches if n not in self.skipped]
-            elif self.skipped.get(find(pattern, self.headers)) not in UNUSABLE:
-                by_name.append((self.position(pattern), value))
+            matches = match_columns(pattern, self.headers)
+            if matches and not find_exact_matches([pattern], matches):
+                by_glob += [(self.find_index(n), value) for n in matches if n not in self.skipped]
+            elif self.skipped.get(find_column(pattern, self.headers)) not in UNUSABLE_REASONS:
+                by_name.append((self.find_index(pattern), value))
         named = {column for column, _ in by_name}
         return [(column, value) for column, value in by_glob if column not in named] + by_name
 
-    def values(self, name: Name) -> Array:
+    def get_values(self, name: Name) -> Array:
         """An attribute, the target or a column set aside, for the rows that take part."""
-        values = published_values(self.table, name)
+        values = parse_published_values(self.table, name)
         return values if len(self.rows) == len(values) else values[self.rows]
 
-    def only(self, members: list[int]) -> "Attributes":
+    def keep_features(self, members: list[int]) -> "Features":
         """These attributes alone; the others count as excluded."""
         others = set(self.names).difference(self.names[column] for column in members)
-        return self.without(dict.fromkeys(others, "excluded"))
+        return self.skip_features(dict.fromkeys(others, "excluded"))
 
-    def without(self, reasons: dict[Name, str]) -> "Attributes":
+    def skip_features(self, reasons: dict[Name, str]) -> "Features":
         if not reasons:
             return self
         members = [column for column, name in enumerate(self.names) if name not in reasons]
@@ -108,7 +118,7 @@ class Attributes:
         skipped = {name: reasons[name] for name in self.headers if name in reasons}
         return replace(self, names=names, columns=self.columns.take(members), skipped=skipped)
 
-    def among(self, rows: Array) -> "Attributes":
+    def take_rows(self, rows: Array) -> "Features":
         """The same attributes, ranked among some of the rows that take part."""
         return replace(
             self,
@@ -119,41 +129,43 @@ class Attributes:
         )
 
 
-def prepare(
+def encode_features(
     data: TableLike | Table,
     options: TableOptions,
     target: Target = None,
     insisted: Collection[Name] = (),
-) -> Attributes:
+) -> Features:
     """`insisted` are a framework's columns: they alone are used, even if constant or sparse."""
     table = as_table(data, options)
     frame = table.frame
     if len(frame) < (1 if insisted else 2):
-        raise InputError(f"The table has {counted(len(frame), 'row')}; at least two are needed.")
+        raise InputError(
+            f"The table has {format_count(len(frame), 'row')}; at least two are needed."
+        )
     target_name, target_values = _target(frame, target)
     roles = assign_roles(table, options.request, target_name)
     notes = roles.notes + table.notes
 
-    ranked, guide, rows = _ranked(roles.ordered, target_name, target_values, len(frame), options)
+    ranked, guide, rows = _ranked(roles.candidates, target_name, target_values, len(frame), options)
     if len(rows) < len(frame):
-        notes.append(f"Dropped {counted(len(frame) - len(rows), 'row')} with missing cells.")
+        notes.append(f"Dropped {format_count(len(frame) - len(rows), 'row')} with missing cells.")
 
     overlap = options.min_overlap or min(_DEFAULT_OVERLAP, len(rows))
     reasons = _unusable(ranked, guide, overlap)
     if insisted:
-        reasons[ranked.levels > 0] = ""
-        reasons[[name not in insisted for name in roles.ordered]] = "excluded"
-    unusable = {name: why for name, why in zip(roles.ordered, reasons, strict=True) if why}
+        reasons[ranked.n_levels > 0] = ""
+        reasons[[name not in insisted for name in roles.candidates]] = "excluded"
+    unusable = {name: why for name, why in zip(roles.candidates, reasons, strict=True) if why}
     left_out = roles.skipped | unusable
     skipped: dict[Name, str] = {
-        name: left_out[name] for name in headers_of(frame) if name in left_out
+        name: left_out[name] for name in get_column_names(frame) if name in left_out
     }
-    names = [name for name in roles.ordered if name not in skipped]
+    names = [name for name in roles.candidates if name not in skipped]
     if not insisted and len(names) < (1 if guide else 2):
         raise _too_few(table, names, skipped, roles.notes, overlap)
     if not insisted:
         notes = _on_named_but_skipped(skipped, options.request) + notes
-    return Attributes(
+    return Features(
         table=table,
         rows=rows,
         label=roles.label,
@@ -173,29 +185,31 @@ def _ranked(
     target: Sortable | None,
     count: int,
     options: TableOptions,
-) -> tuple[Columns, Columns | None, Array]:
+) -> tuple[RankedColumns, RankedColumns | None, Array]:
     """The columns and the target, ranked among the rows that take part; and those rows."""
     values = list(columns.values())
     names = list(columns)
     if target:  # as the last column, so that it loses the same rows
         values.append(target)
         names.append(target_name or "the target")
-    ranked = rank_columns(values, count, threads(options.n_jobs))
+    ranked = encode_ranks(values, count, make_thread_runner(options.n_jobs))
     rows = _rows_taking_part(ranked, names, options.missing)
     if len(rows) < count:
         ranked = take_rows(ranked, rows)
     if not target:
         return ranked, None, rows
-    if ranked.levels[-1] < 2:
-        raise InputError(f"The target {quoted(names[-1])} is constant or empty: it orders nothing.")
+    if ranked.n_levels[-1] < 2:
+        raise InputError(
+            f"The target {quote_text(names[-1])} is constant or empty: it orders nothing."
+        )
     return ranked.take(slice(-1)), ranked.take(slice(-1, None)), rows
 
 
 def _on_named_but_skipped(skipped: dict[Name, str], request: ColumnRequest) -> list[str]:
-    given_a_role = named_exactly(request.ids, list(skipped))
+    given_a_role = find_exact_matches(request.ids, list(skipped))
     return [
-        f"{quoted(name)} is named, but it is skipped as {skipped[name]} and has no effect."
-        for name in named_exactly(request.named, list(skipped))
+        f"{quote_text(name)} is named, but it is skipped as {skipped[name]} and has no effect."
+        for name in find_exact_matches(request.named, list(skipped))
         if skipped[name] not in ("target", "excluded")
         and name not in given_a_role
         and not has_rank_name(name)
@@ -205,49 +219,49 @@ def _on_named_but_skipped(skipped: dict[Name, str], request: ColumnRequest) -> l
 def _target(frame: pd.DataFrame, target: Target) -> tuple[Name | None, Sortable | None]:
     if target is None:
         return None, None
-    name, series = target_column(frame, target)
-    values = sortable(series)
+    name, series = resolve_target(frame, target)
+    values = to_sortable(series)
     if values is None:
         raise InputError(
-            f"The target {quoted(name or 'given')} is text, with no order. Give its levels "
+            f"The target {quote_text(name or 'given')} is text, with no order. Give its levels "
             f"with {_order_example(name or 'COL')}, or make it an ordered categorical."
         )
     return name, values
 
 
 def _order_example(name: Name) -> str:
-    return option("order", {name: ["low", "mid", "high"]})
+    return format_option("order", {name: ["low", "mid", "high"]})
 
 
-def _rows_taking_part(ranked: Columns, names: list[Name], rule: str) -> Array:
-    gappy = np.flatnonzero((ranked.filled < ranked.rows) & (ranked.levels > 1))
+def _rows_taking_part(ranked: RankedColumns, names: list[Name], rule: str) -> Array:
+    gappy = np.flatnonzero((ranked.n_valid < ranked.n_rows) & (ranked.n_levels > 1))
     if rule == "pairwise" or len(gappy) == 0:
-        return np.arange(ranked.rows)
-    where = listed(names[column] for column in gappy)
-    pairwise = option("missing", "pairwise")
-    drop = option("missing", "drop")
+        return np.arange(ranked.n_rows)
+    where = quote_list(names[column] for column in gappy)
+    pairwise = format_option("missing", "pairwise")
+    drop = format_option("missing", "drop")
     if rule == "error":
         raise InputError(f"Cells are missing in {where}. Use {pairwise} or {drop}.")
-    rows = np.flatnonzero(np.logical_and.reduce([ranked.present(column) for column in gappy]))
+    rows = np.flatnonzero(np.logical_and.reduce([ranked.is_valid(column) for column in gappy]))
     if len(rows) < 2:
         raise InputError(
-            f"{drop} leaves {counted(len(rows), 'row')}, as cells are missing in {where}. "
-            f"Use {pairwise}, or leave out the emptiest columns with {option('exclude')}."
+            f"{drop} leaves {format_count(len(rows), 'row')}, as cells are missing in {where}. "
+            f"Use {pairwise}, or leave out the emptiest columns with {format_option('exclude')}."
         )
     return rows
 
 
-def _unusable(ranked: Columns, target: Columns | None, overlap: int) -> Array:
+def _unusable(ranked: RankedColumns, target: RankedColumns | None, overlap: int) -> Array:
     """For each column: `empty`, `constant`, `sparse`, or nothing."""
-    reasons = np.array(["empty", "constant", ""], object)[ranked.levels.clip(max=2)]
+    reasons = np.array(["empty", "constant", ""], object)[ranked.n_levels.clip(max=2)]
     varying = np.flatnonzero(reasons == "")
     if target is None and len(varying) < 2:
         return reasons
-    fullest_first = varying[np.argsort(-ranked.filled[varying])].tolist()
-    partner_filled = ranked.filled[fullest_first[1]] if target is None else target.filled[0]
-    may_lack_partner = ranked.filled[varying] + partner_filled - ranked.rows < overlap
+    fullest_first = varying[np.argsort(-ranked.n_valid[varying])].tolist()
+    partner_filled = ranked.n_valid[fullest_first[1]] if target is None else target.n_valid[0]
+    may_lack_partner = ranked.n_valid[varying] + partner_filled - ranked.n_rows < overlap
     for column in varying[may_lack_partner].tolist():
-        if ranked.filled[column] < overlap:
+        if ranked.n_valid[column] < overlap:
             has_partner = False
         elif target is None:
             others = (other for other in fullest_first if other != column)
@@ -259,28 +273,32 @@ def _unusable(ranked: Columns, target: Columns | None, overlap: int) -> Array:
     return reasons
 
 
-def _share(left: Columns, a: int, right: Columns, b: int, rows: int) -> bool:
+def _share(left: RankedColumns, a: int, right: RankedColumns, b: int, rows: int) -> bool:
     """Whether two columns have so many rows in common. Their counts alone mostly tell."""
-    if left.filled[a] + right.filled[b] - left.rows >= rows:
+    if left.n_valid[a] + right.n_valid[b] - left.n_rows >= rows:
         return True
-    return bool(np.count_nonzero(left.present(a) & right.present(b)) >= rows)
+    return bool(np.count_nonzero(left.is_valid(a) & right.is_valid(b)) >= rows)
 
 
 def _too_few(
     table: Table, names: list[Name], skipped: dict[Name, str], notes: list[str], overlap: int
 ) -> InputError:
-    parts = [f"Too few usable columns: found {listed(names) or 'none'}, and two are needed."]
+    parts = [f"Too few usable columns: found {quote_list(names) or 'none'}, and two are needed."]
     for reason in dict.fromkeys(skipped.values()):
-        parts.append(f"Skipped as {reason}: {listed(n for n in skipped if skipped[n] == reason)}.")
-    if table.long_form:
-        return InputError(f"{parts[0]} {table.long_form.sentence}")
+        parts.append(
+            f"Skipped as {reason}: {quote_list(n for n in skipped if skipped[n] == reason)}."
+        )
+    if table.long_format:
+        return InputError(f"{parts[0]} {table.long_format.hint}")
     if len(names) + len(skipped) == 1:
         sep = "space" if " " in str(table.frame.columns[0]) else None
         parts.append(
-            f"If the columns were not told apart, name the separator: {option('sep', sep)}"
+            f"If the columns were not told apart, name the separator: {format_option('sep', sep)}"
         )
     if "sparse" in skipped.values():
-        parts.append(f"A pair needs {overlap} shared rows; {option('min_overlap')} changes that.")
+        parts.append(
+            f"A pair needs {overlap} shared rows; {format_option('min_overlap')} changes that."
+        )
     if "text" in skipped.values() and not notes:
         parts.append(f"Text with an order becomes usable with {_order_example('COL')}.")
     return InputError(" ".join(parts + notes[-3:]))

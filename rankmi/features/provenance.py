@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rankmi import __version__
-from rankmi.files import file_name
+from rankmi.files import get_file_name
 from rankmi.io.options import TableOptions
 from rankmi.io.table import Table
 from rankmi.names import as_list
@@ -27,7 +27,7 @@ _LISTS = (
 _PATHS = ("framework", "basis", "drop_rows")
 
 
-def provenance_of(table: Table, options: TableOptions, **resolved: Any) -> dict[str, Any]:
+def build_provenance(table: Table, options: TableOptions, **resolved: Any) -> dict[str, Any]:
     """`resolved` gives the values of options that were left to a default or to a basis."""
     given = {**options.arguments, **resolved}
     unused = [*_SHAPE_NOTHING, *([] if table.source else vars(options.file))]
@@ -36,7 +36,7 @@ def provenance_of(table: Table, options: TableOptions, **resolved: Any) -> dict[
         for key, value in given.items()
         if key not in unused
     }
-    files = [{"name": file_name(source), "sha256": sha256} for source, sha256 in table.files]
+    files = [{"name": get_file_name(source), "sha256": sha256} for source, sha256 in table.files]
     sha256 = files[0]["sha256"] if len(files) == 1 else None
     return {"version": __version__, "options": plain, "sha256": sha256, "files": files}
 
@@ -46,7 +46,7 @@ def _plain(key: str, value: Any) -> Any:
     if key in ("target", "delta", "framework") and np.ndim(value):
         return GIVEN_IN_PYTHON
     if key in _PATHS and isinstance(value, str | os.PathLike):
-        return file_name(value)
+        return get_file_name(value)
     if key == "weight" and value is not None:
         weights = {str(n): w if isinstance(w, str) else float(w) for n, w in value.items()}
         return weights or None

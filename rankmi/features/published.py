@@ -3,36 +3,36 @@
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.encoding import as_floats, sortable
+from rankmi.core.encoding import to_floats, to_sortable
 from rankmi.errors import InputError
-from rankmi.heuristics.rank_columns import as_one_number
-from rankmi.io.columns import as_cells
-from rankmi.io.numbers import TypedColumn, joined
+from rankmi.heuristics.rank_columns import normalise_printed_rank
+from rankmi.io.columns import to_cell_texts
+from rankmi.io.numbers import ParsedColumn, join_cells
 from rankmi.io.table import Table
-from rankmi.names import Name, quoted
-from rankmi.spelling import option
+from rankmi.names import Name, quote_text
+from rankmi.spelling import format_option
 
 
-def published_values(table: Table, name: Name) -> Array:
+def parse_published_values(table: Table, name: Name) -> Array:
     """A band counts as its middle, and an open one as its start."""
     series = table.frame[name]
-    if ordered := sortable(series):
-        return as_floats(ordered)
-    printed = as_cells(series)
+    if ordered := to_sortable(series):
+        return to_floats(ordered)
+    printed = to_cell_texts(series)
     gaps = table.source.missing_markers if table.source else []
-    typed = TypedColumn(joined(map(as_one_number, printed)), gaps)
-    if typed.is_stray.any() or not typed.marks:
-        odd = printed[int(typed.is_stray.argmax())]
+    typed = ParsedColumn(join_cells(map(normalise_printed_rank, printed)), gaps)
+    if typed.is_text.any() or not typed.decimal_marks:
+        odd = printed[int(typed.is_text.argmax())]
         raise InputError(
-            f"Column {quoted(name)} must hold ranks or scores, but has {quoted(odd)}. If that "
-            f"marks a gap, use {option('na_values', odd)}."
+            f"Column {quote_text(name)} must hold ranks or scores, but has {quote_text(odd)}. If that "
+            f"marks a gap, use {format_option('na_values', odd)}."
         )
-    return np.asarray(typed.values(typed.marks[0]), float)
+    return np.asarray(typed.to_numbers(typed.decimal_marks[0]), float)
 
 
-def can_be_read(table: Table, name: Name) -> bool:
+def can_parse_published_values(table: Table, name: Name) -> bool:
     try:
-        published_values(table, name)
+        parse_published_values(table, name)
     except InputError:
         return False
     return True

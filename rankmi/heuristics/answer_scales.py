@@ -3,8 +3,8 @@
 import re
 
 from rankmi.heuristics import cells
-from rankmi.io.numbers import END, joined
-from rankmi.names import folded
+from rankmi.io.numbers import CELL_SEPARATOR, join_cells
+from rankmi.names import normalise_name
 
 _LABELLED = re.compile(r"(-?\d\d?) *([-–=:.(]?) *([^\d]{2,})|([^\d]{2,}?)([- =:(]+?)(-?\d\d?)\)?")
 _HEDGE = re.compile(
@@ -24,12 +24,14 @@ _USUAL_SCALES = (
 )
 
 
-def usual_scale(column: str, na_values: list[str]) -> list[str] | None:
+def find_standard_scale(column: str, na_values: list[str]) -> list[str] | None:
     """The levels, as the column spells them, if it holds answers on one of the usual scales."""
-    if len(set(column.split(END, 200)[:200])) > 3 * _MOST_POINTS:
+    if len(set(column.split(CELL_SEPARATOR, 200)[:200])) > 3 * _MOST_POINTS:
         return None
-    gaps = cells.GAPS | set(map(folded, na_values))
-    held = {folded(entry): entry.strip() for entry in sorted(set(column.split(END)))}
+    gaps = cells.MISSING_MARKERS | set(map(normalise_name, na_values))
+    held = {
+        normalise_name(entry): entry.strip() for entry in sorted(set(column.split(CELL_SEPARATOR)))
+    }
     held = {key: entry for key, entry in held.items() if key not in gaps}
     for scale in _USUAL_SCALES:
         points = [p.strip("()") for p in scale.split("|") if p[0] != "(" or p[1:-1] in held]
@@ -38,11 +40,11 @@ def usual_scale(column: str, na_values: list[str]) -> list[str] | None:
     return None
 
 
-def without_labels(column: str) -> str:
+def strip_scale_labels(column: str) -> str:
     """The column with its numbers alone, if it is such a scale; else as it is."""
-    if len(set(column.split(END, 200)[:200])) > 2 * _MOST_POINTS:
+    if len(set(column.split(CELL_SEPARATOR, 200)[:200])) > 2 * _MOST_POINTS:
         return column
-    entries = column.split(END)
+    entries = column.split(CELL_SEPARATOR)
     bare = set()
     labelled = {}
     words = set()
@@ -55,7 +57,7 @@ def without_labels(column: str) -> str:
             labelled[text] = int(parts[1] or parts[6])
             words.add((parts[3] or parts[4]).casefold())
             are_set_off &= bool((parts[2] or parts[5] or "").strip())
-        elif not cells.is_gap(text):
+        elif not cells.is_missing_marker(text):
             return column
     points = bare | set(labelled.values())
     if (
@@ -71,4 +73,4 @@ def without_labels(column: str) -> str:
     at_ends = bare and set(labelled.values()) <= {min(points), max(points)}
     if not are_set_off and (not at_ends or min(map(len, words)) < 3):  # 5 lb has a unit
         return column
-    return joined(str(labelled.get(entry.strip(), entry)) for entry in entries)
+    return join_cells(str(labelled.get(entry.strip(), entry)) for entry in entries)

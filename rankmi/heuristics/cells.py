@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from rankmi.names import folded
+from rankmi.names import normalise_name
 
-GAPS = frozenset(
+MISSING_MARKERS = frozenset(
     ["", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "none", "-", "--", "---", "—", "?"]
     + [".", "..", "...", "…", ":", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"]
     + ["#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!"]
@@ -37,9 +37,9 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _NO_MONEY = re.compile(r"\s*(?:([$€£¥₹]) *-|- *([$€£¥₹]))\s*")  # zero, in accounting formats
-FLAG = re.compile(r"(?!bn)[bcdefnprsuz]{1,3}")  # as Eurostat writes after a value
-_FLAGGED_GAP = re.compile(f": ?{FLAG.pattern}")
-POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "T": 12}
+STATUS_FLAG = re.compile(r"(?!bn)[bcdefnprsuz]{1,3}")  # as Eurostat writes after a value
+_FLAGGED_GAP = re.compile(f": ?{STATUS_FLAG.pattern}")
+SUFFIX_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "T": 12}
 _INFINITY = re.compile(r"([+-]?)(inf|infinity|∞)")
 _ORDINALS = {"st", "nd", "rd", "th", "º", "ª"}
 _GROUPED = {
@@ -48,18 +48,18 @@ _GROUPED = {
 }
 
 
-class Number(NamedTuple):
-    marks: str  # the decimal marks under which it is a number
+class NumberFormat(NamedTuple):
+    decimal_marks: str  # the decimal marks under which it is a number
     unit: str
     is_money: bool = False
-    negative: bool = False
+    is_negative: bool = False
     digits: slice = slice(0)
     exponent: slice = slice(0)
     constant: float | None = None  # for words, which have no digits
     power: int = 0  # of ten, as the B in 1.3B gives
 
 
-def plain(text: str) -> str:
+def normalise_characters(text: str) -> str:
     """Full-width digits, odd minus signs and odd spaces as their ASCII equals."""
     if not text.isascii():
         for odd, usual in _PLAIN.items():
@@ -67,7 +67,7 @@ def plain(text: str) -> str:
     return text
 
 
-def spelt(value: Any, mark: str = ".") -> str:
+def to_text(value: Any, mark: str = ".") -> str:
     """A typed value as a cell that reads back as the same value."""
     if pd.isna(value) is True:  # of a list, it is an array
         return ""
@@ -79,9 +79,9 @@ def spelt(value: Any, mark: str = ".") -> str:
     return text.replace(".", mark)
 
 
-def key(cell: object) -> object:
+def to_key(cell: object) -> object:
     """2015, 2015.0 and ２０１５ are one value, and so are Low and low."""
-    text = folded(cell)
+    text = normalise_name(cell)
     for read in (int, float):
         with contextlib.suppress(ValueError):
             number = read(text)
@@ -89,28 +89,30 @@ def key(cell: object) -> object:
     return text
 
 
-def shapes_of(text: bytes) -> bytes:
+def mask_digits(text: bytes) -> bytes:
     return text.translate(_DIGITS_TO_ZERO)
 
 
-def shape_of(cell: str) -> str:
-    return shapes_of(plain(cell).encode()).decode()
+def to_shape(cell: str) -> str:
+    return mask_digits(normalise_characters(cell).encode()).decode()
 
 
-def is_gap(shape: str) -> bool:
+def is_missing_marker(shape: str) -> bool:
     word = shape.strip("$€£ \t\r\n").casefold()
-    return bool(_FLAGGED_GAP.fullmatch(word)) or (word in GAPS and not _NO_MONEY.fullmatch(shape))
+    return bool(_FLAGGED_GAP.fullmatch(word)) or (
+        word in MISSING_MARKERS and not _NO_MONEY.fullmatch(shape)
+    )
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def number(shape: str) -> Number | None:
+def parse_number_format(shape: str) -> NumberFormat | None:
     word = shape.strip().casefold()
     if word in _WORDS:
-        return Number(".,", YES_OR_NO, constant=_WORDS[word])
+        return NumberFormat(".,", YES_OR_NO, constant=_WORDS[word])
     if nothing := _NO_MONEY.fullmatch(shape):
-        return Number(".,", nothing[1] or nothing[2], is_money=True, constant=0)
+        return NumberFormat(".,", nothing[1] or nothing[2], is_money=True, constant=0)
     if infinite := _INFINITY.fullmatch(word):
-        return Number(".,", "", negative=infinite[1] == "-", constant=math.inf)
+        return NumberFormat(".,", "", is_negative=infinite[1] == "-", constant=math.inf)
     match = _NUMBER.fullmatch(shape) if len(shape) < 400 else None
     if not match:
         return None
@@ -119,17 +121,17 @@ def number(shape: str) -> Number | None:
     if not marks or bracketed != bool(match["closed"] or match["after"] == ")"):
         return None
     unit = (match["unit"] or "").strip()
-    power = 0 if f" {unit}" in shape else POWERS.get(unit, 0)  # 300K is many, and 300 K warm
+    power = 0 if f" {unit}" in shape else SUFFIX_POWERS.get(unit, 0)  # 300K is many, and 300 K warm
     if power or unit.casefold() in _ORDINALS:
         unit = ""
     if len(unit) > 3:
         unit = unit.casefold().removesuffix("s")  # 1 star, 2 Stars
     unit = (match["currency"] or "") + unit
-    return Number(
+    return NumberFormat(
         marks,
         unit,
         is_money=unit != "%" and bool(re.fullmatch(_CURRENCY, unit)),
-        negative=bracketed or "-" in match["before"] + match["after"],
+        is_negative=bracketed or "-" in match["before"] + match["after"],
         digits=slice(*match.span("digits")),
         exponent=slice(*match.span("exponent")),
         power=power,

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.encoding import Sortable, as_floats
-from rankmi.names import Name, folded, words_of
+from rankmi.core.encoding import Sortable, to_floats
+from rankmi.names import Name, normalise_name, separate_words
 
 _CODE = re.compile(
     r"(^|.* )(id|uid|code|fips|geoid|zip|zipcode|postcode|plz|isbn|identifier)( (no|nr|number))?"
@@ -28,27 +28,27 @@ def starts_with_fraction(column: Sortable) -> bool:
     return values.dtype.kind == "f" and float(values[0]) % 1 > 0
 
 
-def is_year(name: Name, column: Sortable, headers: list[Name]) -> bool:
+def is_year_column(name: Name, column: Sortable, headers: list[Name]) -> bool:
     """Only under that very name: `Year built` is an indicator. COINr's `Time` is any number."""
-    words = words_of(name)
+    words = separate_words(name)
     if words == "time":
-        return is_coinrs(headers) and len(_distinct(as_floats(column))) > 1
-    return bool(_YEAR.fullmatch(words)) and _are_years(as_floats(column))
+        return has_coinr_headers(headers) and len(_distinct(to_floats(column))) > 1
+    return bool(_YEAR.fullmatch(words)) and _are_years(to_floats(column))
 
 
-def may_name_years(name: Name) -> bool:
-    return words_of(name) == "time" or bool(_YEAR.fullmatch(words_of(name)))
+def may_be_year_name(name: Name) -> bool:
+    return separate_words(name) == "time" or bool(_YEAR.fullmatch(separate_words(name)))
 
 
-def is_coinrs(headers: list[Name]) -> bool:
-    return any(folded(header) in ("ucode", "uname") for header in headers)
+def has_coinr_headers(headers: list[Name]) -> bool:
+    return any(normalise_name(header) in ("ucode", "uname") for header in headers)
 
 
-def is_code(name: Name, column: Sortable) -> bool:
-    words = words_of(name)
+def is_code_column(name: Name, column: Sortable) -> bool:
+    words = separate_words(name)
     if not _CODE.fullmatch(words) or _MEASURE.search(words):
         return False
-    values = as_floats(column)
+    values = to_floats(column)
     codes = _distinct(values)
     if len(codes) < 3 or codes[0] < 0 or not _are_whole(codes):
         return False
@@ -56,12 +56,12 @@ def is_code(name: Name, column: Sortable) -> bool:
     return bool(_tell_rows_apart(values) or are_serial or codes[0] >= 100)
 
 
-def is_row_name(name: Name, column: Sortable) -> bool:
+def is_row_name_column(name: Name, column: Sortable) -> bool:
     """As R saves them. They may have gaps, or start anywhere."""
-    return folded(name) == "rownames" and _tell_rows_apart(as_floats(column))
+    return normalise_name(name) == "rownames" and _tell_rows_apart(to_floats(column))
 
 
-def counts_rows(values: Array, positions: Array) -> bool:
+def is_row_counter(values: Array, positions: Array) -> bool:
     """By one, from 0 or 1; a tie may repeat a number. In a slice, it follows the `positions`."""
     if len(values) < _LEAST_COUNTED:
         return False
@@ -75,15 +75,15 @@ def counts_rows(values: Array, positions: Array) -> bool:
 
 
 def has_price_name(name: Name) -> bool:
-    return bool(_PRICE.search(words_of(name)))
+    return bool(_PRICE.search(separate_words(name)))
 
 
 def has_coordinate_name(name: Name) -> bool:
-    words = words_of(name)
+    words = separate_words(name)
     return bool(_LATITUDE.fullmatch(words) or _LONGITUDE.fullmatch(words))
 
 
-def are_places(values: Array, is_slice: bool) -> bool:
+def are_rank_values(values: Array, is_slice: bool) -> bool:
     """Counted from 1, and too many to be stars. A slice of a table need not hold its winner."""
     places = _distinct(values)
     if len(places) < min(np.count_nonzero(~np.isnan(values)) / 2, _MANY_PLACES):
@@ -91,13 +91,13 @@ def are_places(values: Array, is_slice: bool) -> bool:
     return bool(_are_whole(2 * places) and places[0] >= 1 and (is_slice or places[0] <= 2))
 
 
-def may_be_places(values: Array) -> bool:
+def may_be_rank_values(values: Array) -> bool:
     """Whatever the column's name."""
-    return are_places(values, is_slice=False) and bool(np.nanmax(values) <= 2 * len(values))
+    return are_rank_values(values, is_slice=False) and bool(np.nanmax(values) <= 2 * len(values))
 
 
 def has_total_name(name: Name) -> bool:
-    return bool(_TOTAL.search(words_of(name)))
+    return bool(_TOTAL.search(separate_words(name)))
 
 
 def _are_years(values: Array) -> bool:

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from rankmi.names import folded
+from rankmi.names import normalise_name
 
 _MONTH = (
     r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|jän|mär|mrz|mai|okt|dez|fév|avr|juin|juil"
@@ -37,12 +37,12 @@ _SAMPLE = 200
 
 
 def is_date_text(column: list[str]) -> bool:
-    filled = [cell for cell in map(folded, column[:_SAMPLE]) if any(map(str.isalnum, cell))]
+    filled = [cell for cell in map(normalise_name, column[:_SAMPLE]) if any(map(str.isalnum, cell))]
     dates = sum(len(cell) < 60 and bool(_DATE.fullmatch(cell)) for cell in filled)
     return dates > 0.8 * len(filled) if filled else False
 
 
-def is_date(name: object, series: pd.Series | np.ndarray) -> bool:
+def is_date_column(name: object, series: pd.Series | np.ndarray) -> bool:
     if isinstance(series, np.ndarray):
         return _is_date_number(name, series)
     dtype = series.dtype
@@ -72,7 +72,7 @@ def _is_date_number(name: object, values: np.ndarray) -> bool:
         day = values % 100
         if np.all((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31) & (values % 1 == 0)):
             return True
-    words = folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))
+    words = normalise_name(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))
     ranges = ((15_000, 60_000), (190_001, 210_012), (5e8, 4e9), (5e11, 4e12))
     in_range = any(least <= low and high <= most for least, most in ranges)
     return in_range and bool(_DATE_NAME.search(words))

@@ -27,10 +27,10 @@ _DIRECTIONS = {
 }
 
 
-def direction_by_name(name: Name) -> int:
+def guess_direction_from_name(name: Name) -> int:
     """1 if a word says that higher is better, -1 that lower is, and else 0.
 
-    >>> [direction_by_name(name) for name in ("GDPPerHead", "crimeScore2020", "low_income")]
+    >>> [guess_direction_from_name(name) for name in ("GDPPerHead", "crimeScore2020", "low_income")]
     [1, -1, 0]
     """
     words = " ".join(_WORD.findall(str(name))).casefold()

@@ -14,7 +14,7 @@ _STEM = 5  # letters
 _LEAST_LETTERS = 4  # in a shorter label, one letter makes another name
 
 
-def label_among(
+def find_label_column(
     frame: pd.DataFrame, candidates: Sequence[Name], within: Sequence[Name] = ()
 ) -> Name | None:
     """The first column that mostly tells rows apart: in the whole, or else `within` each period."""
@@ -36,7 +36,7 @@ def _can_name_a_row(cell: object) -> bool:
     return not is_nested and not hasattr(cell, "__geo_interface__")
 
 
-def words_in(label: str) -> list[str]:
+def split_label(label: str) -> list[str]:
     """Without case, accents and punctuation."""
     plain = label.casefold()
     if not plain.isascii():
@@ -45,15 +45,17 @@ def words_in(label: str) -> list[str]:
     return re.findall(r"\d+(?:\W\d+)+|[^\W_]+", plain) or [label]  # 1.1 is not 11
 
 
-def key_of(label: str) -> str:
-    return "".join(words_in(label))
+def to_label_key(label: str) -> str:
+    return "".join(split_label(label))
 
 
-def near_misses(left: list[str], right: list[str], every: Sequence[str]) -> list[tuple[str, str]]:
+def find_similar_labels(
+    left: list[str], right: list[str], every: Sequence[str]
+) -> list[tuple[str, str]]:
     """Pairs of labels that may mean one row. `every` holds each label of all the files once."""
     if not left or not right:
         return []
-    stems = Counter(stem for label in every for stem in _stems(words_in(label)))
+    stems = Counter(stem for label in every for stem in _stems(split_label(label)))
     by_trait = defaultdict(list)
     for label in left:
         for trait in _traits(label, stems):
@@ -69,7 +71,7 @@ def near_misses(left: list[str], right: list[str], every: Sequence[str]) -> list
 
 def _traits(label: str, stems: Counter[str]) -> Iterator[str]:
     """Two labels that share one are nearly alike. Other digits always make another label."""
-    words = words_in(label)
+    words = split_label(label)
     key = "".join(words)
     yield " ".join(sorted(words))  # Korea, South
     yield from (f"{stem}…" for stem in _stems(words) if stems[stem] == 2)  # Russian Federation

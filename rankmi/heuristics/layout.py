@@ -9,23 +9,23 @@ import numpy as np
 
 from rankmi.errors import InputError
 from rankmi.io import limits
-from rankmi.io.batches import in_batches, without_units
+from rankmi.io.batches import get_unitless_batch_key, parse_in_batches
 from rankmi.io.delimited import Record
-from rankmi.io.numbers import joined
+from rankmi.io.numbers import join_cells
 from rankmi.io.options import FileOptions
-from rankmi.spelling import option
+from rankmi.spelling import format_option
 
 _YEAR = re.compile(r"(1[89]|20)\d\d(\.0)?")
 _CAPTION = re.compile(r"\W*((units?|einheit|unité|单位)\b.*|name|label|text|type|description|)")
 _NO_ANSWER = re.compile(r".*[(\[{%$€£/°].*|.{20,}", re.DOTALL)  # a unit or a question
-NO_ROWS = "The table has no rows of data."
+NO_ROWS_MESSAGE = "The table has no rows of data."
 
 
 @dataclass(frozen=True)
 class Layout:
     names: list[str]  # one a column; blank where the header has none
-    numeric: list[bool]  # as far as the sample shows
-    first_line: int  # no data lie above this line
+    is_numeric: list[bool]  # as far as the sample shows
+    first_data_line: int  # no data lie above this line
     header: list[Record]
     notes: list[str]
 
@@ -36,7 +36,7 @@ class _Sample:
     def __init__(self, records: list[Record], na_values: list[str]) -> None:
         self.records = [record for record in records if any(map(str.strip, record.cells))]
         if not self.records:
-            raise InputError(NO_ROWS)
+            raise InputError(NO_ROWS_MESSAGE)
         width = max(len(record.cells) for record in self.records)
         limits.check_size(width, 0)
         self.cells = [
@@ -46,10 +46,10 @@ class _Sample:
         self.filled = np.array(self.cells, object).astype(bool)
         numbers = np.empty_like(self.filled)
         texts = np.empty_like(self.filled)
-        columns = [joined(column) for column in zip(*self.cells, strict=True)]
-        for positions, _, typed in in_batches(columns, without_units, na_values):
+        columns = [join_cells(column) for column in zip(*self.cells, strict=True)]
+        for positions, _, typed in parse_in_batches(columns, get_unitless_batch_key, na_values):
             numbers[:, positions] = typed.is_number.reshape(len(positions), -1).T
-            texts[:, positions] = typed.is_stray.reshape(len(positions), -1).T
+            texts[:, positions] = typed.is_text.reshape(len(positions), -1).T
         # Titles and notes do not count against a column; its own name may.
         data = numbers.any(axis=1)
         self.numeric = numbers[data].sum(axis=0) >= np.maximum(texts[data].sum(axis=0), 1)
@@ -110,12 +110,12 @@ class _Sample:
         if len(candidates) == 0:
             line = self.records[int(np.argmax(2 * fullness > fullness.max()))].line
             ways_on = (
-                f"Use {option('no_header', True)} if it is data, "
-                f"or {option('header_row', line)} if it is the header."
+                f"Use {format_option('no_header', True)} if it is data, "
+                f"or {format_option('header_row', line)} if it is the header."
             )
             if self.is_heading.any():
                 lower = f"A{self.records[self.is_heading.argmax()].line}:"
-                ways_on += f" If the table starts further down, use {option('cells', lower)}"
+                ways_on += f" If the table starts further down, use {format_option('cells', lower)}"
             raise InputError(f"Line {line} holds numbers where names were expected. {ways_on}")
 
         def merit(row: int) -> tuple[int, bool, bool]:

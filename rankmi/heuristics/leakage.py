@@ -3,14 +3,20 @@
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.correlation import correlations, fits_with, sample_of, sampled, spearman
+from rankmi.core.correlation import (
+    compute_correlation_matrix,
+    correlate_with,
+    sample_row_indices,
+    sample_rows,
+    spearman,
+)
 from rankmi.core.duplicates import (
     DUPLICATE_OF_TOTAL_SPEARMAN,
     NEAR_DUPLICATE_SPEARMAN,
 )
-from rankmi.core.percentiles import all_percentiles, percentiles
-from rankmi.features.prepare import Attributes
-from rankmi.heuristics.column_kinds import counts_rows, has_total_name
+from rankmi.core.percentiles import compute_column_percentiles, compute_percentiles
+from rankmi.features.prepare import Features
+from rankmi.heuristics.column_kinds import has_total_name, is_row_counter
 from rankmi.names import Name
 
 _GIVEN_BY_OTHERS = 0.9  # R² on ranks
@@ -20,28 +26,28 @@ _MOST_SUMMED = 60
 _SPARE_ROWS = 4  # beyond the parts, without which any fit is exact
 
 
-def find_row_counters(attributes: Attributes) -> list[Name]:
+def find_row_counters(attributes: Features) -> list[Name]:
     columns = attributes.columns
     head = columns.codes[:, :6].astype(int)
-    may_count = (np.diff(head) >= 0).all(axis=1) & (columns.levels > columns.rows / 2)
+    may_count = (np.diff(head) >= 0).all(axis=1) & (columns.n_levels > columns.n_rows / 2)
     names = [attributes.names[column] for column in np.flatnonzero(may_count)]
     positions = attributes.table.positions[attributes.rows]
-    return [name for name in names if counts_rows(attributes.values(name), positions)]
+    return [name for name in names if is_row_counter(attributes.get_values(name), positions)]
 
 
-def find_published_totals(attributes: Attributes, rank_columns: list[Name]) -> list[Name]:
+def find_published_totals(attributes: Features, rank_columns: list[Name]) -> list[Name]:
     """The columns that are named like a total and behave as one, with their copies."""
     names = attributes.names
     candidates = [column for column, name in enumerate(names) if has_total_name(name)]
     if not candidates or 3 * len(candidates) > max(len(names), 3):  # most are called scores
         return []
-    sample = sampled(attributes.columns)
+    sample = sample_rows(attributes.columns)
     totals = []
     for column in candidates[:_MOST_CHECKED]:
-        closeness = np.abs(fits_with(sample, percentiles(sample, column)))
+        closeness = np.abs(correlate_with(sample, compute_column_percentiles(sample, column)))
         closeness[column] = np.inf
         nearest = np.argsort(-closeness, kind="stable")[:_MOST_CHECKED]
-        ranks = all_percentiles(sample.take(nearest))  # the candidate's come first
+        ranks = compute_percentiles(sample.take(nearest))  # the candidate's come first
         parts = ranks[closeness[nearest] <= NEAR_DUPLICATE_SPEARMAN]
         is_answer = _leads(ranks, len(ranks) - len(parts)) and (
             _follows_any(attributes, column, rank_columns) or _is_given_by(ranks[0], parts)
@@ -55,14 +61,15 @@ def find_published_totals(attributes: Attributes, rank_columns: list[Name]) -> l
 
 def _leads(ranks: Array, copies: int) -> bool:
     """Whether the first line is among those that agree most with all, its `copies` aside."""
-    agreement = np.nan_to_num(np.abs(correlations(ranks, 3))).sum(axis=1)
+    agreement = np.nan_to_num(np.abs(compute_correlation_matrix(ranks, 3))).sum(axis=1)
     return bool(np.count_nonzero(agreement[copies:] > agreement[0]) < _LEADERS)
 
 
-def _follows_any(attributes: Attributes, column: int, others: list[Name]) -> bool:
-    values = attributes.values(attributes.names[column])
+def _follows_any(attributes: Features, column: int, others: list[Name]) -> bool:
+    values = attributes.get_values(attributes.names[column])
     return any(
-        abs(spearman(values, attributes.values(name))) > NEAR_DUPLICATE_SPEARMAN for name in others
+        abs(spearman(values, attributes.get_values(name))) > NEAR_DUPLICATE_SPEARMAN
+        for name in others
     )
 
 
@@ -80,12 +87,12 @@ def _is_given_by(total: Array, parts: Array) -> bool:
     )
 
 
-def _is_weighted_sum(attributes: Attributes, column: int) -> bool:
+def _is_weighted_sum(attributes: Features, column: int) -> bool:
     """Whether several other columns give this one almost exactly, though no single one does."""
     if not 2 < len(attributes.names) <= _MOST_SUMMED:
         return False
-    rows = sample_of(len(attributes.rows))
-    values = np.array([attributes.values(name)[rows] for name in attributes.names]).T
+    rows = sample_row_indices(len(attributes.rows))
+    values = np.array([attributes.get_values(name)[rows] for name in attributes.names]).T
     values = values[(np.abs(values) < 1e100).all(axis=1)]
     if len(values) < values.shape[1] + _SPARE_ROWS or not values[:, column].std():
         return False

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from rankmi.names import Name, words_of
-from rankmi.spelling import in_shell, option
+from rankmi.names import Name, separate_words
+from rankmi.spelling import format_option, is_command_line
 
 _YEAR_COLUMN = re.compile(r"(19|20)\d\d\b.*")
 _YEAR_GLOB = "[12][09][0-9][0-9]*"
@@ -18,31 +18,33 @@ _SAMPLE = 20_000
 
 
 @dataclass(frozen=True)
-class LongForm:
+class LongFormat:
     options: dict[str, Name]  # that would read it
-    is_named_so: bool  # else it may merely be a table with one measure
+    is_confirmed_by_names: bool  # else it may merely be a table with one measure
 
     @property
     def has_years_as_columns(self) -> bool:
         return self.options["values"] == _YEAR_GLOB
 
     @property
-    def sentence(self) -> str:
-        spelt = [option(keyword, value) for keyword, value in self.options.items()]
-        options = (" " if in_shell() else ", ").join(spelt)
+    def hint(self) -> str:
+        spelt = [format_option(keyword, value) for keyword, value in self.options.items()]
+        options = (" " if is_command_line() else ", ").join(spelt)
         return f"This is a long table, with a line for each indicator. {options} reads it as one."
 
 
-def long_form_of(frame: pd.DataFrame, time: list[Name]) -> LongForm | None:
+def detect_long_format(frame: pd.DataFrame, time: list[Name]) -> LongFormat | None:
     dtypes = dict(zip(frame.columns.tolist(), frame.dtypes, strict=True))
-    times = time + [name for name in frame.columns[:40] if _TIME_NAME.fullmatch(words_of(name))]
+    times = time + [
+        name for name in frame.columns[:40] if _TIME_NAME.fullmatch(separate_words(name))
+    ]
     texts = [n for n, d in dtypes.items() if d.kind == "O" and not getattr(d, "ordered", False)]
     sample = frame.iloc[:: len(frame) // _SAMPLE + 1]
     counts = {n: sample[n].dropna().map(str).nunique() for n in texts[:30] if n not in times}
     repeating = [name for name, count in counts.items() if 2 <= count <= len(sample) / 2]
     if len(repeating) < 2:
         return None
-    named = [name for name in repeating if _INDICATOR_NAME.fullmatch(words_of(name))]
+    named = [name for name in repeating if _INDICATOR_NAME.fullmatch(separate_words(name))]
     pivot = max(named, key=counts.__getitem__) if named else min(repeating, key=counts.__getitem__)
     labels = [name for name in repeating if name != pivot and name not in named]
     if not labels:
@@ -55,7 +57,7 @@ def long_form_of(frame: pd.DataFrame, time: list[Name]) -> LongForm | None:
     options = {"pivot": pivot, "values": values, "id": label}
     if times and frame[times[0]].nunique() > 1:
         options["time"] = times[0]
-    return LongForm(options, bool(named or _VALUE_NAME.fullmatch(words_of(values))))
+    return LongFormat(options, bool(named or _VALUE_NAME.fullmatch(separate_words(values))))
 
 
 def _values(
@@ -71,4 +73,6 @@ def _values(
     measures = [n for n in numbers if all(one[n].nunique().max() > 1 for one in by_key)]
     if len(measures) == 1:
         return measures[0]
-    return next((n for n in measures if is_named and _VALUE_NAME.fullmatch(words_of(n))), None)
+    return next(
+        (n for n in measures if is_named and _VALUE_NAME.fullmatch(separate_words(n))), None
+    )

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.io.doubts import doubt
-from rankmi.names import Name, listed
-from rankmi.spelling import option
+from rankmi.io.doubts import ambiguous_input_error
+from rankmi.names import Name, quote_list
+from rankmi.spelling import format_option
 
 _USUAL_CODES = (9, 88, 98, 99, 888, 998, 999, 9998, 9999, 99999, 999999)
 
 
-def without_gap_codes(
+def convert_missing_codes(
     columns: dict[Name, Any], unused: set[Name]
 ) -> tuple[dict[Name, Any], list[str]]:
     """A negative code becomes a gap. Any other may be a real value, and stops the run."""
@@ -29,7 +29,7 @@ def without_gap_codes(
         names = [name for name in suspects if lowest[name] == code]
         for name in names:
             numeric[name] = np.where(numeric[name] == code, np.nan, numeric[name])
-        notes.append(f"Read {code:.15g} as a gap, in {listed(names)}.")
+        notes.append(f"Read {code:.15g} as a gap, in {quote_list(names)}.")
     _refuse_far_off({name: values for name, values in numeric.items() if name not in unused})
     return columns | numeric, notes
 
@@ -52,9 +52,9 @@ def _refuse_far_off(numeric: dict[Name, Array]) -> None:
     if not codes:
         return
     distinct = sorted(set(codes.values()))
-    raise doubt(
-        f"In {listed(codes)}, {' or '.join(map(str, distinct))} lies far from the other values. "
-        f"If it marks a gap, use {option('na_values', distinct)}. If it is a real value,"
+    raise ambiguous_input_error(
+        f"In {quote_list(codes)}, {' or '.join(map(str, distinct))} lies far from the other values. "
+        f"If it marks a gap, use {format_option('na_values', distinct)}. If it is a real value,"
     )
 
 

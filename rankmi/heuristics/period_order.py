@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.encoding import sortable
+from rankmi.core.encoding import to_sortable
 from rankmi.errors import InputError
 from rankmi.heuristics.dates import is_date_text
-from rankmi.names import Name, folded, listed, quoted
-from rankmi.spelling import option
+from rankmi.names import Name, normalise_name, quote_list, quote_text
+from rankmi.spelling import format_option
 
 Order = tuple[int, ...]  # the places of the periods, earliest first
 
@@ -20,18 +20,18 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH_AND_NUMBER = re.compile(r"([a-z]{3,9})\.?[-/ ']*(\d\d)")
 
 
-def in_time_order(name: Name, periods: pd.Series) -> Array:
-    if values := sortable(periods):
+def argsort_periods(name: Name, periods: pd.Series) -> Array:
+    if values := to_sortable(periods):
         return np.argsort(values[0])
     if all(isinstance(period, datetime.date | pd.Period) for period in periods):
         return np.argsort(periods.to_numpy(object))
-    texts = [folded(period) for period in periods]
+    texts = [normalise_name(period) for period in periods]
     orders = {(0,)} if len(texts) == 1 else _by_month(texts) or _by_date(texts) or _by_number(texts)
     if len(orders) == 1:
         return np.array(orders.pop())
-    way_on = option("order", {name: ["FIRST", "...", "LAST"]})
+    way_on = format_option("order", {name: ["FIRST", "...", "LAST"]})
     raise InputError(
-        f"The order of the periods in {quoted(name)} is not plain: {listed(periods, 12)}. List "
+        f"The order of the periods in {quote_text(name)} is not plain: {quote_list(periods, 12)}. List "
         f"them with {way_on}, or write them as years or as 2024-01-31."
     )
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError
-from rankmi.io.doubts import doubt
-from rankmi.io.numbers import END, rough_numbers
+from rankmi.io.doubts import ambiguous_input_error
+from rankmi.io.numbers import CELL_SEPARATOR, parse_numbers_leniently
 from rankmi.io.parse import RawTable
-from rankmi.names import Name, quoted
-from rankmi.spelling import option
+from rankmi.names import Name, quote_text
+from rankmi.spelling import format_option
 
 _WORD = (
     r"((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|average|avg|mean|median"
@@ -29,14 +29,14 @@ _SURE_DIGITS = 3  # that match beyond one column's, and beyond those of the numb
 
 
 @dataclass(frozen=True)
-class Summaries:
+class TotalRows:
     """By line in the file, so that filters may come between finding them and acting."""
 
     label: Name | None
     dropped: dict[int, str]  # with each one's label
     doubtful: dict[int, str]
 
-    def applied(self, raw: RawTable) -> RawTable:
+    def drop_from(self, raw: RawTable) -> RawTable:
         if doubtful := raw.lines[np.isin(raw.lines, list(self.doubtful))].tolist():
             raise self._doubt(doubtful)
         is_dropped = np.isin(raw.lines, list(self.dropped))
@@ -44,7 +44,8 @@ class Summaries:
             return raw
         lines = raw.lines[is_dropped].tolist()
         each = [
-            f"line {line} ({quoted(self.dropped[line])})".removesuffix(" ('')") for line in lines
+            f"line {line} ({quote_text(self.dropped[line])})".removesuffix(" ('')")
+            for line in lines
         ]
         more = f" and {len(each) - 4:,} more" if len(each) > 4 else ""
         note = f"Dropped what sums up other rows: {', '.join(each[:4])}{more}."
@@ -55,17 +56,19 @@ class Summaries:
 
     def _doubt(self, lines: list[int]) -> InputError:
         if self.label is None:
-            return doubt(f"Line {lines[0]} seems to sum up other rows. If so, delete it. If not,")
+            return ambiguous_input_error(
+                f"Line {lines[0]} seems to sum up other rows. If so, delete it. If not,"
+            )
         labels = list(dict.fromkeys(self.doubtful[line] for line in lines))
-        return doubt(
-            f"Line {lines[0]} ({quoted(labels[0])}) seems to sum up other rows. If so, use "
-            f"{option('where_not', {self.label: labels[:10]})}. If not,"
+        return ambiguous_input_error(
+            f"Line {lines[0]} ({quote_text(labels[0])}) seems to sum up other rows. If so, use "
+            f"{format_option('where_not', {self.label: labels[:10]})}. If not,"
         )
 
 
-def summaries_in(raw: RawTable) -> Summaries:
+def locate_total_rows(raw: RawTable) -> TotalRows:
     if len(raw.lines) > _MOST_SEARCHED and not _may_have_total(raw):
-        return Summaries(None, {}, {})
+        return TotalRows(None, {}, {})
     label, cells = _labels(raw)
     distinct = {cell: cell.casefold() for cell in set(cells)}
     labels = [distinct[cell] for cell in cells]
@@ -84,13 +87,17 @@ def summaries_in(raw: RawTable) -> Summaries:
     def by_line(rows: set[int]) -> dict[int, str]:
         return {int(raw.lines[row]): cells[row] for row in sorted(rows)}
 
-    return Summaries(label, by_line(dropped), by_line(doubtful - dropped))
+    return TotalRows(label, by_line(dropped), by_line(doubtful - dropped))
 
 
 def _may_have_total(raw: RawTable) -> bool:
     """A quick look, at a long table's plain numbers and at the labels of its first and last row."""
     texts = [column for column in raw.columns[:3] if isinstance(column, str)]
-    ends = [cell for text in texts for cell in (text[:99].split(END)[0], text[-99:].split(END)[-1])]
+    ends = [
+        cell
+        for text in texts
+        for cell in (text[:99].split(CELL_SEPARATOR)[0], text[-99:].split(CELL_SEPARATOR)[-1])
+    ]
     if any(_STATISTIC.fullmatch(cell.strip().casefold()) for cell in ends):
         return True
     plain = [column for column in raw.columns if not isinstance(column, str)][:_MOST_COLUMNS]
@@ -100,7 +107,7 @@ def _may_have_total(raw: RawTable) -> bool:
 def _labels(raw: RawTable) -> tuple[Name | None, list[str]]:
     """The likeliest label among the first columns. A total may be named in another of them."""
     texts = {
-        name: list(map(str.strip, column.split(END)))
+        name: list(map(str.strip, column.split(CELL_SEPARATOR)))
         for name, column in zip(raw.names[:3], raw.columns[:3], strict=True)
         if isinstance(column, str) and re.search(r"[^\W\d_]", column)
     }
@@ -115,7 +122,7 @@ def _labels(raw: RawTable) -> tuple[Name | None, list[str]]:
 
 def _numbers(raw: RawTable) -> Array:
     """The first columns of numbers, as an array (columns, rows)."""
-    rough = (rough_numbers(column) for column in raw.columns[: _MOST_COLUMNS + 3])
+    rough = (parse_numbers_leniently(column) for column in raw.columns[: _MOST_COLUMNS + 3])
     columns = [values for values in rough if values is not None and np.sum(np.abs(values) > 0) > 3]
     values = np.array(columns[:_MOST_COLUMNS]).reshape(-1, len(raw.lines))
     return np.where(np.abs(values) < 1e100, values, np.nan)

@@ -10,21 +10,21 @@ _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 def frame_from_arrow(table: Any) -> pd.DataFrame:
     """From a Table or a RecordBatch. pandas' notes on the types are not read, as some fail."""
-    frame = frame_of([values_from_arrow(column) for column in table.columns], table.schema.names)
+    frame = build_frame([values_from_arrow(column) for column in table.columns], table.schema.names)
     saved = (table.schema.pandas_metadata or {}).get("index_columns", [])
     for counted in (index for index in saved if isinstance(index, dict)):
         numbers = range(counted["start"], counted["stop"], counted["step"])
         if len(numbers) == len(frame):
             frame.index = pd.Index(numbers, name=counted["name"])
-    return with_saved_index(frame, saved)
+    return restore_saved_index(frame, saved)
 
 
-def frame_of(columns: list[Any], names: list[Any]) -> pd.DataFrame:
+def build_frame(columns: list[Any], names: list[Any]) -> pd.DataFrame:
     """Names may repeat."""
     return pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(names, axis=1)
 
 
-def with_saved_index(frame: pd.DataFrame, saved: list[Any]) -> pd.DataFrame:
+def restore_saved_index(frame: pd.DataFrame, saved: list[Any]) -> pd.DataFrame:
     """With the columns that pandas made of an index as the index again."""
     levels = [name for name in frame.columns if name in saved or _UNNAMED_INDEX.fullmatch(name)]
     if not levels or not frame.columns.is_unique:
@@ -40,7 +40,7 @@ def values_from_arrow(column: Any) -> Any:
     kind = column.type
     if types.is_dictionary(kind):
         values = pyarrow.large_string() if _is_view(kind.value_type) else kind.value_type
-        column = column.cast(pyarrow.dictionary(pyarrow.int32(), values, kind.ordered))
+        column = column.cast(pyarrow.dictionary(pyarrow.int32(), values, kind.candidates))
     elif _is_view(kind):
         column = column.cast(pyarrow.large_string())
     elif types.is_integer(kind) and column.null_count:  # floats would round the large ones

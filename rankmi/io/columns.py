@@ -13,38 +13,47 @@ from numpy.typing import NDArray
 
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
-from rankmi.heuristics.answer_scales import usual_scale, without_labels
+from rankmi.heuristics.answer_scales import find_standard_scale, strip_scale_labels
 from rankmi.heuristics.dates import is_date_text
-from rankmi.heuristics.rank_columns import as_one_number, has_rank_name
-from rankmi.io.numbers import END, TypedColumn, factorized, joined
-from rankmi.io.odd_cells import OddCells, all_of
+from rankmi.heuristics.rank_columns import has_rank_name, normalise_printed_rank
+from rankmi.io.numbers import CELL_SEPARATOR, ParsedColumn, factorize_cells, join_cells
+from rankmi.io.odd_cells import UnreadableCellsError, combine_cell_errors
 from rankmi.io.options import Source
 from rankmi.io.parse import RawTable
-from rankmi.names import Name, as_list, find, folded, listed, matching, named_exactly, quoted
-from rankmi.spelling import option
+from rankmi.names import (
+    Name,
+    as_list,
+    find_column,
+    find_exact_matches,
+    match_columns,
+    normalise_name,
+    quote_list,
+    quote_text,
+)
+from rankmi.spelling import format_option
 
 _DURATION = re.compile(r"(?:(\d+):)?(\d\d?):([0-5]\d(?:\.\d+)?)")
 _MOST_GAP_SPELLINGS = 3
 
 
-def as_cells(column: Any) -> list[str]:
+def to_cell_texts(column: Any) -> list[str]:
     if isinstance(column, str):
-        return column.split(END)
+        return column.split(CELL_SEPARATOR)
     return ["" if gap else str(value) for value, gap in zip(column, pd.isna(column), strict=True)]
 
 
-def distinct_cells(column: Any) -> tuple[NDArray[np.intp], list[str]]:
+def factorize_trimmed_cells(column: Any) -> tuple[NDArray[np.intp], list[str]]:
     """Each row's place among the column's distinct cells, and those, trimmed."""
     if isinstance(column, str):
-        which, entries = factorized(column)
+        which, entries = factorize_cells(column)
     else:
         which, values = pd.factorize(column, use_na_sentinel=False)
-        entries = [cells.spelt(value) for value in values.tolist()]
+        entries = [cells.to_text(value) for value in values.tolist()]
     merged, trimmed = pd.factorize(np.array([entry.strip() for entry in entries], object))
     return merged[which], trimmed.tolist()
 
 
-def typed_columns(
+def convert_columns(
     raw: RawTable, source: Source, verbatim: Collection[Name], unused: Collection[Name]
 ) -> tuple[dict[Name, Any], list[str]]:
     """The columns, and notes. `verbatim` ones stay text, as does an `unused` one with a fault."""
@@ -60,42 +69,49 @@ def typed_columns(
             result[name] = _text(column)
         elif typed := _typed(name, column, na_values):
             numeric[name] = typed
-        elif levels := usual_scale(column, na_values):
+        elif levels := find_standard_scale(column, na_values):
             scales[name] = levels
         else:
             result[name] = _text(column)
     faults = []
     for name, order in (orders | scales).items():
         try:
-            result[name] = ordered(name, result[name], order, na_values, raw.lines_of(name))
-        except OddCells as fault:
+            result[name] = to_ordered_categorical(
+                name, result[name], order, na_values, raw.get_line_numbers(name)
+            )
+        except UnreadableCellsError as fault:
             faults.append(fault)
-    marks = ({*raw.marks} | {typed.marks for typed in numeric.values()}) & {".", ","}
+    marks = ({*raw.decimal_marks} | {typed.decimal_marks for typed in numeric.values()}) & {
+        ".",
+        ",",
+    }
     for name, typed in numeric.items():
-        is_undecided = len(typed.marks) == 2 and typed.punctuation
+        is_undecided = len(typed.decimal_marks) == 2 and typed.punctuation
         mark = source.decimal or (_borrowed_mark(typed, marks, raw.sep) if is_undecided else None)
         try:
             result[name] = _numbers(raw, name, typed, mark)
-        except OddCells as fault:
+        except UnreadableCellsError as fault:
             result[name] = _text(result[name])
-            if name not in unused and not (source.no_tidy and typed.is_stray.any()):
+            if name not in unused and not (source.no_tidy and typed.is_text.any()):
                 faults.append(fault)
     if faults:
-        raise all_of(faults, raw.lines[0])
+        raise combine_cell_errors(faults, raw.lines[0])
     used_scales = {name: levels for name, levels in scales.items() if name not in unused}
     return result, _on_flags(numeric.values()) + _on_scales(used_scales)
 
 
-def _on_flags(columns: Iterable[TypedColumn]) -> list[str]:
+def _on_flags(columns: Iterable[ParsedColumn]) -> list[str]:
     flags = sorted({flag for typed in columns for flag in typed.flags})
-    return [f"Dropped the flags {listed(flags)} after values."] if flags else []
+    return [f"Dropped the flags {quote_list(flags)} after values."] if flags else []
 
 
 def _on_scales(scales: dict[Name, list[str]]) -> list[str]:
     by_ends = defaultdict(list)
     for name, levels in scales.items():
-        by_ends[folded(levels[0]), folded(levels[-1])].append(name)
-    read = [f"{listed(names, 3)} from {low} to {high}" for (low, high), names in by_ends.items()]
+        by_ends[normalise_name(levels[0]), normalise_name(levels[-1])].append(name)
+    read = [
+        f"{quote_list(names, 3)} from {low} to {high}" for (low, high), names in by_ends.items()
+    ]
     return [f"Read as scales: {'; '.join(read)}."] if read else []
 
 
@@ -104,27 +120,31 @@ def _orders(raw: RawTable, source: Source) -> dict[Name, Sequence[Any]]:
     by_glob: dict[Name, Sequence[Any]] = {}
     by_name = {}
     for pattern, levels in (source.order or {}).items():
-        names = matching(pattern, raw.names)
-        if not names or named_exactly([pattern], names):
-            by_name[find(pattern, raw.names)] = levels
+        names = match_columns(pattern, raw.names)
+        if not names or find_exact_matches([pattern], names):
+            by_name[find_column(pattern, raw.names)] = levels
             continue
-        keys = {cells.key(level) for level in as_list(levels)}
-        held = [n for n in names if keys & set(map(cells.key, distinct_cells(raw.column(n))[1]))]
+        keys = {cells.to_key(level) for level in as_list(levels)}
+        held = [
+            n
+            for n in names
+            if keys & set(map(cells.to_key, factorize_trimmed_cells(raw.column(n))[1]))
+        ]
         by_glob |= dict.fromkeys(held or names, levels)
     return by_glob | by_name
 
 
-def _typed(name: Name, column: str, na_values: list[str]) -> TypedColumn | None:
+def _typed(name: Name, column: str, na_values: list[str]) -> ParsedColumn | None:
     """None for a column of text: one in which at most half of the filled cells are numbers."""
-    typed = TypedColumn(column, na_values)
-    if not typed.is_stray.any():
+    typed = ParsedColumn(column, na_values)
+    if not typed.is_text.any():
         return None if _is_dates(typed, column) else typed
-    if (plainer := _in_seconds(without_labels(column))) is not column:
-        typed = TypedColumn(plainer, na_values)
+    if (plainer := _in_seconds(strip_scale_labels(column))) is not column:
+        typed = ParsedColumn(plainer, na_values)
     if typed.share_of_numbers <= 0.5 or _is_dates(typed, column):
         return None
-    strays = set(itertools.compress(column.split(END), typed.is_stray))
-    has_bands = has_rank_name(name) and any(as_one_number(cell) != cell for cell in strays)
+    strays = set(itertools.compress(column.split(CELL_SEPARATOR), typed.is_text))
+    has_bands = has_rank_name(name) and any(normalise_printed_rank(cell) != cell for cell in strays)
     return None if has_bands or (strays and typed.unit == cells.YES_OR_NO) else typed
 
 
@@ -132,88 +152,100 @@ def _in_seconds(column: str) -> str:
     """Durations as h:mm:ss. A writer who leaves out the hours does so for all that have none."""
     if not re.search(r"\d:\d\d:\d\d", column[:20_000]):
         return column
-    entries = column.split(END)
+    entries = column.split(CELL_SEPARATOR)
     found = [_DURATION.fullmatch(entry.strip()) for entry in entries]
     hours = {parts[1] and int(parts[1]) for parts in found if parts}
     if not hours or {None, 0} <= hours:
         return column
-    return joined(
-        cells.spelt(3600 * int(parts[1] or 0) + 60 * int(parts[2]) + float(parts[3]))
+    return join_cells(
+        cells.to_text(3600 * int(parts[1] or 0) + 60 * int(parts[2]) + float(parts[3]))
         if parts
         else entry
         for entry, parts in zip(entries, found, strict=True)
     )
 
 
-def _borrowed_mark(typed: TypedColumn, marks: set[str], sep: str) -> str | None:
+def _borrowed_mark(typed: ParsedColumn, marks: set[str], sep: str) -> str | None:
     """The decimal mark of a column that reads both ways, as far as the rest of the file tells."""
     if marks == {","}:
         # Elsewhere 2,3 may be two answers: too little to turn 1,144 beside 915 into a fraction.
-        has_hundreds = (pd.Series(typed.values(",")).abs() >= 100).any()
+        has_hundreds = (pd.Series(typed.to_numbers(",")).abs() >= 100).any()
         return None if "," in typed.punctuation and has_hundreds else ","
     if marks == {"."} or (sep == "," and (not marks or typed.punctuation == {"."})):
         return "."
     return None
 
 
-def _is_dates(typed: TypedColumn, column: str) -> bool:
-    return bool(typed.unit) and is_date_text(column.split(END, 200)[:200])  # 3 May, 4 May
+def _is_dates(typed: ParsedColumn, column: str) -> bool:
+    return bool(typed.unit) and is_date_text(
+        column.split(CELL_SEPARATOR, 200)[:200]
+    )  # 3 May, 4 May
 
 
 def _text(column: str) -> Any:
-    return np.array([cell.strip() or None for cell in column.split(END)], object)
+    return np.array([cell.strip() or None for cell in column.split(CELL_SEPARATOR)], object)
 
 
-def _numbers(raw: RawTable, name: Name, typed: TypedColumn, mark: str | None) -> Any:
-    def fault(rows: NDArray[np.bool_], problem: str, ways_on: str) -> OddCells:
-        return OddCells(
-            name, as_cells(raw.column(name)), rows, raw.lines_of(name), problem, ways_on
+def _numbers(raw: RawTable, name: Name, typed: ParsedColumn, mark: str | None) -> Any:
+    def fault(rows: NDArray[np.bool_], problem: str, ways_on: str) -> UnreadableCellsError:
+        return UnreadableCellsError(
+            name,
+            to_cell_texts(raw.column(name)),
+            rows,
+            raw.get_line_numbers(name),
+            problem,
+            ways_on,
         )
 
-    if typed.is_stray.any():
-        strays = itertools.compress(as_cells(raw.column(name)), typed.is_stray)
+    if typed.is_text.any():
+        strays = itertools.compress(to_cell_texts(raw.column(name)), typed.is_text)
         ways_on = (
             f"Mend the cell, count it as missing with {_as_gaps(strays)}, "
-            f"or drop the column with {option('exclude')}."
+            f"or drop the column with {format_option('exclude')}."
         )
-        if raw.positions is None and typed.is_stray.argmax() in raw.after_gap:
-            ways_on += f" If another table starts there, read one with {option('cells')}."
-        raise fault(typed.is_stray, "is not a number like the rest", ways_on)
-    if mark is None and len(typed.marks) == 2 and typed.punctuation:
-        point, comma = (pd.Series(typed.values(mark), dtype=float) for mark in ".,")
+        if raw.positions is None and typed.is_text.argmax() in raw.rows_after_blank:
+            ways_on += f" If another table starts there, read one with {format_option('cells')}."
+        raise fault(typed.is_text, "is not a number like the rest", ways_on)
+    if mark is None and len(typed.decimal_marks) == 2 and typed.punctuation:
+        point, comma = (pd.Series(typed.to_numbers(mark), dtype=float) for mark in ".,")
         if not point.rank().equals(comma.rank()):
             raise fault(
                 (point != comma).to_numpy() & typed.is_number,
                 "may hold a decimal mark or a thousands separator, and the order depends on which",
-                f"Say which with {option('decimal', '.')} or {option('decimal', ',')}",
+                f"Say which with {format_option('decimal', '.')} or {format_option('decimal', ',')}",
             )
-    mark = mark or min(".,", key=lambda mark: (typed.misfits(mark).sum(), mark not in typed.marks))
-    if typed.misfits(mark).any():
+    mark = mark or min(
+        ".,",
+        key=lambda mark: (typed.conflicts_with_mark(mark).sum(), mark not in typed.decimal_marks),
+    )
+    if typed.conflicts_with_mark(mark).any():
         raise fault(
-            typed.misfits(mark),
-            f"is not a number with {quoted(mark)} as its decimal mark",
-            f"Mend the cell, check {option('decimal')}, "
-            f"or drop the column with {option('exclude')}.",
+            typed.conflicts_with_mark(mark),
+            f"is not a number with {quote_text(mark)} as its decimal mark",
+            f"Mend the cell, check {format_option('decimal')}, "
+            f"or drop the column with {format_option('exclude')}.",
         )
-    return typed.values(mark)
+    return typed.to_numbers(mark)
 
 
-def ordered(
+def to_ordered_categorical(
     name: Name, column: Any, levels: Sequence[Any], na_values: list[str], lines: Any = None
 ) -> Any:
     """The cells as an ordered categorical, whatever their letter case."""
     levels = as_list(levels)
-    codes = {cells.key(level): code for code, level in enumerate(levels)}
+    codes = {cells.to_key(level): code for code, level in enumerate(levels)}
     if len(codes) < max(len(levels), 2):
-        raise InputError(f"The order of {quoted(name)} needs two or more levels, each named once.")
-    which, entries = distinct_cells(column)
-    gaps = cells.GAPS | {cells.key(value) for value in na_values}
-    keys = [cells.key(entry) for entry in entries]
+        raise InputError(
+            f"The order of {quote_text(name)} needs two or more levels, each named once."
+        )
+    which, entries = factorize_trimmed_cells(column)
+    gaps = cells.MISSING_MARKERS | {cells.to_key(value) for value in na_values}
+    keys = [cells.to_key(entry) for entry in entries]
     is_unknown = np.array([key not in codes and key not in gaps for key in keys])[which]
     if is_unknown.any():
-        problem = f"is not among the levels {listed(levels, 12)}"
-        ways_on = f"Add it to {option('order')} or to {option('na_values')}."
-        raise OddCells(name, as_cells(column), is_unknown, lines, problem, ways_on)
+        problem = f"is not among the levels {quote_list(levels, 12)}"
+        ways_on = f"Add it to {format_option('order')} or to {format_option('na_values')}."
+        raise UnreadableCellsError(name, to_cell_texts(column), is_unknown, lines, problem, ways_on)
     mapped = np.array([codes.get(key, -1) for key in keys], np.int64)[which]
     return pd.Categorical.from_codes(mapped, pd.Index(levels), ordered=True)
 
@@ -222,20 +254,20 @@ def _as_gaps(strays: Iterable[str]) -> str:
     """The option that counts these cells as missing, with their spellings if they are few."""
     spellings = list(dict.fromkeys(cell.strip() for cell in strays))
     is_short = len(spellings) <= _MOST_GAP_SPELLINGS and max(map(len, spellings)) <= 40
-    return option("na_values", spellings if is_short else None)
+    return format_option("na_values", spellings if is_short else None)
 
 
-def on_numbers_in_text(name: Name, series: pd.Series) -> list[str]:
+def describe_numbers_in_text(name: Name, series: pd.Series) -> list[str]:
     """Why a column that holds a fair share of numbers is text."""
     filled = series.dropna()
     if filled.empty or not isinstance(filled.iloc[0], str | Number) or has_rank_name(name):
         return []
-    entries = as_cells(filled)
-    typed = TypedColumn(joined(cell.replace(END, "") for cell in entries))
-    strays = list(itertools.compress(entries, typed.is_stray))
+    entries = to_cell_texts(filled)
+    typed = ParsedColumn(join_cells(cell.replace(CELL_SEPARATOR, "") for cell in entries))
+    strays = list(itertools.compress(entries, typed.is_text))
     if typed.share_of_numbers < 0.2 or typed.unit == cells.YES_OR_NO or not strays:
         return []
     return [
-        f"{quoted(name)} is skipped as text: among its numbers stands {quoted(strays[0])}. "
+        f"{quote_text(name)} is skipped as text: among its numbers stands {quote_text(strays[0])}. "
         f"{_as_gaps(strays)} would count that as a gap."
     ]

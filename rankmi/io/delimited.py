@@ -11,7 +11,7 @@ from typing import NamedTuple, TextIO
 from rankmi.errors import InputError
 from rankmi.io import limits
 from rankmi.io.options import Source
-from rankmi.spelling import option
+from rankmi.spelling import format_option
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
@@ -24,13 +24,13 @@ _SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
 
 def _encoding_hint() -> str:
     return (
-        f"Name its encoding with {option('encoding')}, by its language: cp1252 (Western "
+        f"Name its encoding with {format_option('encoding')}, by its language: cp1252 (Western "
         "European), cp1250 (Central European), cp1251 (Cyrillic), cp932 (Japanese), gbk (Chinese) "
         "or cp949 (Korean). Excel's Unicode Text is utf-16."
     )
 
 
-class NotText(InputError):
+class NotTextError(InputError):
     """The bytes are not text in the encoding that was named."""
 
 
@@ -41,7 +41,7 @@ class Record(NamedTuple):
 
 
 @contextlib.contextmanager
-def opened(path: Path, encoding: str) -> Iterator[Iterator[str]]:
+def open_text_blocks(path: Path, encoding: str) -> Iterator[Iterator[str]]:
     """The file as blocks of whole lines, decoded strictly, with \\n for every line end."""
     try:
         file = path.open(encoding=encoding, newline="")
@@ -54,9 +54,9 @@ def opened(path: Path, encoding: str) -> Iterator[Iterator[str]]:
             if "BOM" in str(error):
                 raise InputError(
                     f"The file has no byte-order mark, so {encoding} cannot tell its byte order. "
-                    f"Use {option('encoding', f'{encoding}-le')}."
+                    f"Use {format_option('encoding', f'{encoding}-le')}."
                 ) from None
-            raise NotText(
+            raise NotTextError(
                 f"The file is not {encoding} text; it may be binary. {_encoding_hint()}"
             ) from None
 
@@ -64,12 +64,14 @@ def opened(path: Path, encoding: str) -> Iterator[Iterator[str]]:
 def _blocks(file: TextIO) -> Iterator[str]:
     block = file.read(_BLOCK // 4).lstrip("\ufeff")  # the first is small: it may be all we need
     while block:
-        if len(rest := file.readline(limits.LONGEST_LINE)) == limits.LONGEST_LINE:
+        if len(rest := file.readline(limits.MAX_LINE_LENGTH)) == limits.MAX_LINE_LENGTH:
             raise InputError("A line is past the limit of 64 MB for a line, or 1 MB for a cell.")
         _check_line(rest)
         block += rest
         if "\0" in block:
-            raise NotText(f"The file is binary, or text in another encoding. {_encoding_hint()}")
+            raise NotTextError(
+                f"The file is binary, or text in another encoding. {_encoding_hint()}"
+            )
         if "\r" in block:  # CR CR LF comes of converting line ends twice
             block = block.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
         yield block
@@ -78,17 +80,17 @@ def _blocks(file: TextIO) -> Iterator[str]:
 
 def _check_line(line: str) -> None:
     """Splitting a line of millions of cells takes gigabytes, so its start is judged first."""
-    if len(line) <= limits.MOST_COLUMNS:
+    if len(line) <= limits.MAX_COLUMNS:
         return
-    start = line[: 8 * limits.LONGEST_CELL]
+    start = line[: 8 * limits.MAX_CELL_LENGTH]
     unquoted = _QUOTED.sub("", start)
     cells = max(map(unquoted.count, _SEPARATORS))
     limits.check_size(cells, 0)
     if len(start) < len(line) and max(cells, unquoted.count(" ")) < 4:
-        raise limits.cell_too_long("The file")
+        raise limits.make_long_cell_error("The file")
 
 
-def lines_of(blocks: Iterator[str]) -> Iterator[str]:
+def iter_lines(blocks: Iterator[str]) -> Iterator[str]:
     for block in blocks:
         start = 0
         while start < len(block):
@@ -97,10 +99,10 @@ def lines_of(blocks: Iterator[str]) -> Iterator[str]:
             start = end
 
 
-def separator_of(path: Path, source: Source) -> tuple[str, int]:
+def find_separator(path: Path, source: Source) -> tuple[str, int]:
     """The separator, and how many lines at the top only declare it."""
-    with opened(path, source.encoding) as blocks:
-        sep, declaring = _detect_separator(lines_of(blocks))
+    with open_text_blocks(path, source.encoding) as blocks:
+        sep, declaring = _detect_separator(iter_lines(blocks))
     return source.separator or sep, declaring
 
 
@@ -122,14 +124,14 @@ def _detect_separator(lines: Iterator[str]) -> tuple[str, int]:
     return (dialect.delimiter if dialect else None) or ",", 0
 
 
-class Splitter:
+class RecordSplitter:
     """Splits the record that starts with a given line, taking further lines as quotes demand."""
 
     def __init__(self, lines: Iterator[str], sep: str) -> None:
         self.line = 0  # the last line taken; the caller counts those that it takes itself
         self._lines = lines
         self._sep = sep
-        csv.field_size_limit(max(csv.field_size_limit(), limits.LONGEST_CELL))
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_LENGTH))
 
     def split(self, first: str) -> Record:
         start = self.line
@@ -149,7 +151,7 @@ class Splitter:
                 self._cells(filter(None, taken), strict=True)
         except csv.Error as error:
             if "field limit" in str(error):
-                raise limits.cell_too_long(f"Line {start}") from None
+                raise limits.make_long_cell_error(f"Line {start}") from None
             raise InputError(
                 f"Line {start} opens a quote that is not closed. The file may be cut off."
             ) from None
@@ -160,17 +162,17 @@ class Splitter:
         return next(reader, [])
 
 
-def with_tabs_for_blanks(path: Path, source: Source, out: Path) -> Source:
+def convert_spaces_to_tabs(path: Path, source: Source, out: Path) -> Source:
     """Write columns that runs of blanks part to `out`, and say how to read that."""
-    with opened(path, source.encoding) as blocks, out.open("w", encoding="utf-8") as text:
-        for line in lines_of(blocks):
+    with open_text_blocks(path, source.encoding) as blocks, out.open("w", encoding="utf-8") as text:
+        for line in iter_lines(blocks):
             is_comment = line.startswith("# ")
             text.write(line if is_comment else "\t".join(_WORD.findall(line)) + "\n")
     return replace(source, sep="\t", encoding="utf-8")
 
 
-def records(lines: Iterator[str], sep: str) -> Iterator[Record]:
-    splitter = Splitter(lines, sep)
+def iter_records(lines: Iterator[str], sep: str) -> Iterator[Record]:
+    splitter = RecordSplitter(lines, sep)
     for line in lines:
         splitter.line += 1
         yield splitter.split(line)

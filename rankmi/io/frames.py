@@ -8,23 +8,23 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.engine.tiles import spans
+from rankmi.core.engine.tiles import split_into_slices
 from rankmi.errors import InputError
 from rankmi.files import FilePath
-from rankmi.io.arrow import frame_from_arrow, frame_of, values_from_arrow, with_saved_index
+from rankmi.io.arrow import build_frame, frame_from_arrow, restore_saved_index, values_from_arrow
 from rankmi.io.limits import check_size
-from rankmi.io.loading import typed_frame
+from rankmi.io.loading import convert_text_columns
 from rankmi.io.options import TableOptions
-from rankmi.io.read import are_files, load
+from rankmi.io.read import is_file_input, load_table
 from rankmi.io.table import NumberFormats, Table
-from rankmi.names import Name, quoted, told_apart
+from rankmi.names import Name, deduplicate_names, quote_text
 from rankmi.options import find_changed_fields
-from rankmi.spelling import option
+from rankmi.spelling import format_option
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
 
 
-class OtherFrame(Protocol):
+class ArrowCompatibleFrame(Protocol):
     """A polars DataFrame, an Arrow table, or another frame that narwhals reads."""
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
@@ -38,7 +38,7 @@ class SparseMatrix(Protocol):
 
 TableLike = (
     pd.DataFrame
-    | OtherFrame
+    | ArrowCompatibleFrame
     | SparseMatrix
     | np.ndarray
     | FilePath
@@ -52,17 +52,17 @@ TableLike = (
 def as_table(data: TableLike | Table, wanted: TableOptions) -> Table:
     if isinstance(data, Table):
         return data
-    if are_files(data):
-        return load(data, wanted)
+    if is_file_input(data):
+        return load_table(data, wanted)
     if given := sorted(set(find_changed_fields(wanted.file)) - {"order", "no_tidy"}):
         raise InputError(
-            f"{option(given[0])} says how to read a file, but data is a table already."
+            f"{format_option(given[0])} says how to read a file, but data is a table already."
         )
     frame = _as_frame(data).copy(deep=False)
-    names, notes = told_apart(frame.columns.tolist())
-    frame.columns = name_index(names)
+    names, notes = deduplicate_names(frame.columns.tolist())
+    frame.columns = make_name_index(names)
     unused = wanted.request.find_unused(names)
-    frame, on_text = typed_frame(frame, wanted)
+    frame, on_text = convert_text_columns(frame, wanted)
     return Table(
         frame,
         np.arange(len(frame)),
@@ -72,7 +72,7 @@ def as_table(data: TableLike | Table, wanted: TableOptions) -> Table:
     )
 
 
-def from_other_library(data: Any) -> Any:
+def convert_to_pandas(data: Any) -> Any:
     """Any library's frame or series as pandas' plain one, with its levels; all else as it is."""
     data = _unmasked(data)
     if isinstance(data, pd.DataFrame):
@@ -98,7 +98,9 @@ def _unmasked(values: Any) -> Any:
 def _without_arrow_types(frame: pd.DataFrame) -> pd.DataFrame:
     if not any(isinstance(dtype, pd.ArrowDtype) for dtype in frame.dtypes.tolist()):
         return frame
-    plain = frame_of([_own_values(series) for _, series in frame.items()], headers_of(frame))
+    plain = build_frame(
+        [_own_values(series) for _, series in frame.items()], get_column_names(frame)
+    )
     plain.attrs = frame.attrs
     return plain.set_axis(frame.index)
 
@@ -120,7 +122,7 @@ def _through_narwhals(data: Any) -> Any:
     if not isinstance(wrapped, narwhals.DataFrame):
         return data
     columns = [_values_of(series) for series in wrapped.iter_columns()]
-    return with_saved_index(frame_of(columns, wrapped.columns), [])
+    return restore_saved_index(build_frame(columns, wrapped.columns), [])
 
 
 def _values_of(series: Any) -> Any:
@@ -142,11 +144,11 @@ def _values_of(series: Any) -> Any:
 
 
 def _as_frame(data: Any) -> pd.DataFrame:
-    data = from_other_library(data)
+    data = convert_to_pandas(data)
     if isinstance(data, pd.DataFrame):
         return data
     if is_sparse(data):
-        data = dense(data)
+        data = to_dense(data)
     if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
         fields = {name: data[name] for name in data.dtype.names}
         data = {
@@ -166,7 +168,7 @@ def is_sparse(data: Any) -> bool:
     return type(data).__module__.startswith("scipy.sparse") and data.ndim == 2
 
 
-def dense(matrix: Any) -> Array:
+def to_dense(matrix: Any) -> Array:
     """A missing entry is 0."""
     rows, columns = matrix.shape
     check_size(columns, rows * columns)
@@ -178,21 +180,21 @@ def _by_columns(data: Any) -> Any:
     if type(data) is not np.ndarray or data.flags.f_contiguous:
         return data
     turned = np.empty_like(data, order="F")
-    for rows in spans(len(data), 128):
+    for rows in split_into_slices(len(data), 128):
         turned[rows] = data[rows]
     return turned
 
 
-def headers_of(frame: pd.DataFrame) -> list[Name]:
+def get_column_names(frame: pd.DataFrame) -> list[Name]:
     return list(frame.columns.tolist())  # iterating over the index itself is far slower
 
 
-def name_index(names: Sequence[Name]) -> pd.Index:
+def make_name_index(names: Sequence[Name]) -> pd.Index:
     """Names that are tuples stay single names."""
     return pd.Index(names, tupleize_cols=False)
 
 
-def row_labels(table: Table, label: Name | None) -> pd.Series | None:
+def get_row_labels(table: Table, label: Name | None) -> pd.Series | None:
     """A copy of what names the rows: the label column, or else an index that is no mere count."""
     frame = table.frame
     if label is not None:
@@ -205,20 +207,20 @@ def row_labels(table: Table, label: Name | None) -> pd.Series | None:
     return pd.Series(frame.index.to_flat_index())
 
 
-def row_name(table: Table, label: Name | None, row: int) -> str:
+def describe_row(table: Table, label: Name | None, row: int) -> str:
     """For a message: the row's label, or a text that it alone has, or else its place."""
     frame = table.frame
-    labels = row_labels(replace(table, frame=frame.iloc[[row]]), label)
+    labels = get_row_labels(replace(table, frame=frame.iloc[[row]]), label)
     if labels is not None and labels.notna().all():
-        return quoted(labels.iloc[0])
+        return quote_text(labels.iloc[0])
     for _, column in frame.iloc[:, :5].items():
         cell = column.iloc[row]
         if isinstance(cell, str) and (column.map(str) == cell).sum() == 1:
-            return quoted(cell)
+            return quote_text(cell)
     return f"row {table.positions[row]}"
 
 
-def as_ids(labels: pd.Series | None, rows: int) -> Array:
+def labels_to_ids(labels: pd.Series | None, rows: int) -> Array:
     """The labels as text, and None for a row that has none."""
     if labels is None:
         return np.full(rows, None, object)

@@ -9,84 +9,86 @@ import numpy as np
 import pandas as pd
 
 from rankmi.errors import InputError
-from rankmi.files import FilePath, scratch_folder
-from rankmi.heuristics.long_format import long_form_of
-from rankmi.heuristics.missing_codes import without_gap_codes
-from rankmi.heuristics.total_rows import summaries_in
+from rankmi.files import FilePath, temporary_folder
+from rankmi.heuristics.long_format import detect_long_format
+from rankmi.heuristics.missing_codes import convert_missing_codes
+from rankmi.heuristics.total_rows import locate_total_rows
 from rankmi.io import delimited, tidy
-from rankmi.io.columns import as_cells, typed_columns
-from rankmi.io.crop import crop
+from rankmi.io.columns import convert_columns, to_cell_texts
+from rankmi.io.crop import extract_cell_range
 from rankmi.io.delimited import Record
-from rankmi.io.doubts import doubt
-from rankmi.io.filters import conditions_of, filtered, without_listed
-from rankmi.io.numbers import END, SHORT, joined, padded_width
+from rankmi.io.doubts import ambiguous_input_error
+from rankmi.io.filters import collect_conditions, drop_listed_rows, filter_rows
+from rankmi.io.numbers import CELL_SEPARATOR, SHORT_TABLE_ROWS, find_zero_padded_length, join_cells
 from rankmi.io.options import ColumnRequest, Source, TableOptions
-from rankmi.io.parse import RawTable, parse
-from rankmi.io.reshape import pivoted, transposed
-from rankmi.io.sources import Fetched, fetch
-from rankmi.io.table import File, NumberFormats, Table
+from rankmi.io.parse import RawTable, parse_delimited
+from rankmi.io.reshape import pivot_to_wide, transpose_table
+from rankmi.io.sources import LocalFile, fetch_file
+from rankmi.io.table import InputFile, NumberFormats, Table
 from rankmi.io.typed_files import read_json, read_parquet
-from rankmi.io.workbooks import Likeness, likeness_to_table, sheet_as_csv
-from rankmi.names import Name, as_list, find, named_exactly, told_apart
-from rankmi.spelling import option
+from rankmi.io.workbooks import SheetScorer, score_sheet_as_table, write_sheet_as_csv
+from rankmi.names import Name, as_list, deduplicate_names, find_column, find_exact_matches
+from rankmi.spelling import format_option
 
 
-def load_one(source: Source, request: ColumnRequest, fingerprint: bool = True) -> Table:
+def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) -> Table:
     """Every column of the file. Faults are passed over in those that will not be used."""
-    raw, sha256 = parsed(source, request, fingerprint)
-    raw = in_shape(raw, source, request.find_label(raw.names), request.time)
+    raw, sha256 = read_raw_table(source, request, fingerprint)
+    raw = filter_and_reshape(raw, source, request.find_label(raw.names), request.time)
     label = request.find_label(raw.names)
     unused = request.find_unneeded(raw.names)
-    frame, notes = typed(raw, source, [label], unused, [request.time])
+    frame, notes = build_typed_frame(raw, source, [label], unused, [request.time])
     long_form = None
     if source.pivot is None and not source.no_tidy:
-        long_form = long_form_of(frame, [find(name, raw.names) for name in as_list(request.time)])
+        long_form = detect_long_format(
+            frame, [find_column(name, raw.names) for name in as_list(request.time)]
+        )
     if long_form and long_form.has_years_as_columns:
-        notes.append(long_form.sentence)
-    elif long_form and long_form.is_named_so:
-        raise doubt(long_form.sentence)
+        notes.append(long_form.hint)
+    elif long_form and long_form.is_confirmed_by_names:
+        raise ambiguous_input_error(long_form.hint)
     return Table(
         frame=frame,
         positions=frame.index.to_numpy(),
         notes=raw.notes + notes,
         unused=unused,
-        files=[File(source, sha256)],
+        files=[InputFile(source, sha256)],
         rows_left_out=raw.rows_left_out,
-        long_form=long_form,
+        long_format=long_form,
         formats=find_number_formats(raw, frame),
     )
 
 
-def parsed(
+def read_raw_table(
     source: Source, request: ColumnRequest, fingerprint: bool
 ) -> tuple[RawTable, str | None]:
     """The file's own rows and columns, and its SHA-256."""
     verbatim = [*request.ids, *as_list(source.pivot), *(source.order or {})]
-    with scratch_folder() as folder:
-        file = fetch(source, folder)
-        sha256 = file.sha256() if fingerprint else None
+    with temporary_folder() as folder:
+        file = fetch_file(source, folder)
+        sha256 = file.compute_sha256() if fingerprint else None
         raw = _raw_table(file, folder, source, verbatim)
-    names, repeated = told_apart(raw.names)
+    names, repeated = deduplicate_names(raw.names)
     raw = replace(raw, names=names, positions=None, missing_markers=source.missing_markers)
-    is_sheet = file.form in ("text", "workbook")
-    return replace(raw, notes=raw.notes + repeated, is_sheet=is_sheet), sha256
+    is_sheet = file.format in ("text", "workbook")
+    return replace(raw, notes=raw.notes + repeated, is_spreadsheet=is_sheet), sha256
 
 
-def typed(
+def build_typed_frame(
     raw: RawTable, source: Source, verbatim: list[Name], unused: set[Name], periods: list[Name]
 ) -> tuple[pd.DataFrame, list[str]]:
-    columns, notes = typed_columns(raw, source, verbatim, unused)
+    columns, notes = convert_columns(raw, source, verbatim, unused)
     if not source.no_tidy:
-        columns, on_codes = without_gap_codes(columns, unused | {*verbatim, *periods})
+        columns, on_codes = convert_missing_codes(columns, unused | {*verbatim, *periods})
         notes += on_codes
     # A copy joins the columns of a type, which speeds a short, wide table and costs a long one.
-    frame = pd.DataFrame(columns, index=raw.positions, copy=len(raw.lines) < SHORT)
+    frame = pd.DataFrame(columns, index=raw.positions, copy=len(raw.lines) < SHORT_TABLE_ROWS)
     return frame, notes
 
 
 def find_number_formats(raw: RawTable, frame: pd.DataFrame) -> NumberFormats:
     """Return which columns of the typed frame had leading zeros or % signs in the file."""
-    widths = dict(zip(raw.names, map(padded_width, raw.columns), strict=True))
+    widths = dict(zip(raw.names, map(find_zero_padded_length, raw.columns), strict=True))
     texts = zip(raw.names, raw.columns, strict=True)
     return NumberFormats(
         {name: width for name, width in widths.items() if width and frame[name].dtype.kind != "O"},
@@ -94,36 +96,38 @@ def find_number_formats(raw: RawTable, frame: pd.DataFrame) -> NumberFormats:
     )
 
 
-def in_shape(raw: RawTable, source: Source, label: Name | None, time: Name | None) -> RawTable:
+def filter_and_reshape(
+    raw: RawTable, source: Source, label: Name | None, time: Name | None
+) -> RawTable:
     """Conditions apply to the file's own columns if they can, and else to the reshaped ones."""
-    summaries = summaries_in(raw) if raw.is_sheet and not source.no_tidy else None
-    early = conditions_of(source)
+    summaries = locate_total_rows(raw) if raw.is_spreadsheet and not source.no_tidy else None
+    early = collect_conditions(source)
     late = []
     if source.transpose or source.pivot is not None:
-        late = [condition for condition in early if not condition.is_on_any(raw.names)]
-        early = [condition for condition in early if condition.is_on_any(raw.names)]
+        late = [condition for condition in early if not condition.applies_to(raw.names)]
+        early = [condition for condition in early if condition.applies_to(raw.names)]
     if source.drop_rows is not None and not source.transpose:
-        raw = without_listed(raw, source, label)
-    raw = filtered(raw, early, source)
+        raw = drop_listed_rows(raw, source, label)
+    raw = filter_rows(raw, early, source)
     if summaries:
-        raw = summaries.applied(raw)
+        raw = summaries.drop_from(raw)
     if source.transpose:
-        raw = transposed(raw, label)
+        raw = transpose_table(raw, label)
         if source.drop_rows is not None:
-            raw = without_listed(raw, source, label)
+            raw = drop_listed_rows(raw, source, label)
     if source.pivot is not None:
-        raw = pivoted(raw, source.pivot, source.values, label, time)
-    return filtered(raw, late, source)
+        raw = pivot_to_wide(raw, source.pivot, source.values, label, time)
+    return filter_rows(raw, late, source)
 
 
-def records_of(path: FilePath, likeness: Likeness) -> tuple[list[Record], str, str | None]:
+def read_records(path: FilePath, likeness: SheetScorer) -> tuple[list[Record], str, str | None]:
     """A small file's lines as plain cells, with nothing guessed; its separator; and its sheet."""
     source = Source(path)
-    with scratch_folder() as folder:
-        text = _as_text(fetch(source, folder), folder, source, likeness)
-        sep, declaring = delimited.separator_of(text.path, text.source)
-        with delimited.opened(text.path, text.source.encoding) as blocks:
-            records = list(delimited.records(delimited.lines_of(blocks), sep))
+    with temporary_folder() as folder:
+        text = _as_text(fetch_file(source, folder), folder, source, likeness)
+        sep, declaring = delimited.find_separator(text.path, text.source)
+        with delimited.open_text_blocks(text.path, text.source.encoding) as blocks:
+            records = list(delimited.iter_records(delimited.iter_lines(blocks), sep))
     return records[declaring:], sep, text.sheet
 
 
@@ -134,42 +138,48 @@ class _Text(NamedTuple):
     notes: list[str]
 
 
-def _as_text(file: Fetched, folder: Path, source: Source, likeness: Likeness) -> _Text:
+def _as_text(file: LocalFile, folder: Path, source: Source, likeness: SheetScorer) -> _Text:
     text = _Text(file.path, source, None, [])
-    if file.form == "workbook":
-        sheet, notes = sheet_as_csv(file.path, source, folder / "sheet", likeness)
+    if file.format == "workbook":
+        sheet, notes = write_sheet_as_csv(file.path, source, folder / "sheet", likeness)
         as_csv = replace(source, sep=",", encoding="utf-8", decimal=None)
         text = _Text(folder / "sheet", as_csv, sheet, notes)
     elif source.separator == " ":
-        tabbed = delimited.with_tabs_for_blanks(file.path, source, folder / "tabbed")
+        tabbed = delimited.convert_spaces_to_tabs(file.path, source, folder / "tabbed")
         text = _Text(folder / "tabbed", tabbed, None, [])
     if source.cells is not None:
-        cropped = crop(text.path, text.source, folder / "range")
+        cropped = extract_cell_range(text.path, text.source, folder / "range")
         text = text._replace(path=folder / "range", source=cropped)
     return text
 
 
-def _raw_table(file: Fetched, folder: Path, source: Source, verbatim: list[Name]) -> RawTable:
+def _raw_table(file: LocalFile, folder: Path, source: Source, verbatim: list[Name]) -> RawTable:
     if isinstance(source.path, io.TextIOBase):  # already decoded, and copied as UTF-8
         source = replace(source, encoding="utf-8")
-    if source.sheet is not None and file.form != "workbook":
+    if source.sheet is not None and file.format != "workbook":
         raise InputError(f"{source.title} is not a workbook, so it has no sheets.")
-    if file.form in ("parquet", "json"):
+    if file.format in ("parquet", "json"):
         if source.cells is not None:
-            raise InputError(f"{source.title} has no ranges of cells; use {option('columns')}.")
-        return (read_parquet if file.form == "parquet" else read_json)(file.path, source)
-    path, source, _, notes = _as_text(file, folder, source, likeness_to_table)
-    raw = parse(path, source, verbatim)
+            raise InputError(
+                f"{source.title} has no ranges of cells; use {format_option('columns')}."
+            )
+        return (read_parquet if file.format == "parquet" else read_json)(file.path, source)
+    path, source, _, notes = _as_text(file, folder, source, score_sheet_as_table)
+    raw = parse_delimited(path, source, verbatim)
     raw = replace(raw, notes=notes + raw.notes)
     if source.no_tidy:
-        return tidy.without_spare_columns(raw)
-    return tidy.without_block_below(tidy.without_spare_columns(tidy.without_block_beside(raw)))
+        return tidy.tidy_unnamed_columns(raw)
+    return tidy.drop_block_below(tidy.tidy_unnamed_columns(tidy.drop_block_beside(raw)))
 
 
-def typed_frame(frame: pd.DataFrame, options: TableOptions) -> tuple[pd.DataFrame, list[str]]:
+def convert_text_columns(
+    frame: pd.DataFrame, options: TableOptions
+) -> tuple[pd.DataFrame, list[str]]:
     """Text that holds numbers, or a usual scale, is read as a file's would be."""
     names: list[Name] = list(frame.columns.tolist())
-    verbatim = set(named_exactly([*options.request.ids, *as_list(options.request.time)], names))
+    verbatim = set(
+        find_exact_matches([*options.request.ids, *as_list(options.request.time)], names)
+    )
     verbatim -= set(options.file.order or ())
     texts: dict[Name, str] = {}
     for name, dtype in zip(names, frame.dtypes, strict=True):
@@ -179,12 +189,14 @@ def typed_frame(frame: pd.DataFrame, options: TableOptions) -> tuple[pd.DataFram
             "mixed-integer",
             "mixed",
         ):
-            texts[name] = joined(cell.replace(END, "") for cell in as_cells(frame[name]))
-    texts = {name: text for name, text in texts.items() if not padded_width(text)}
+            texts[name] = join_cells(
+                cell.replace(CELL_SEPARATOR, "") for cell in to_cell_texts(frame[name])
+            )
+    texts = {name: text for name, text in texts.items() if not find_zero_padded_length(text)}
     if frame.empty or not (texts or options.file.order):
         return frame, []
     raw = RawTable(list(texts), list(texts.values()), np.arange(1, len(frame) + 1))
-    typed, notes = typed_columns(raw, Source("", no_tidy=True, order=options.file.order), (), ())
+    typed, notes = convert_columns(raw, Source("", no_tidy=True, order=options.file.order), (), ())
     for name, values in typed.items():
         if values.dtype != object and pd.notna(values).any():
             frame.isetitem(names.index(name), values)

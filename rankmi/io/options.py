@@ -5,11 +5,18 @@ from dataclasses import dataclass, field
 from typing import IO, Any, Literal, get_args
 
 from rankmi.core.engine.runners import Client
-from rankmi.errors import InputError, must_be, require_choice, require_count
+from rankmi.errors import InputError, build_option_error, require_choice, require_integer
 from rankmi.files import FilePath
-from rankmi.names import ColumnNames, Name, as_list, expand, find, named_exactly
+from rankmi.names import (
+    ColumnNames,
+    Name,
+    as_list,
+    expand_patterns,
+    find_column,
+    find_exact_matches,
+)
 from rankmi.options import Arguments, take_fields
-from rankmi.spelling import option
+from rankmi.spelling import format_option
 
 Files = FilePath | IO[Any] | Sequence[FilePath]
 Cell = str | float
@@ -44,15 +51,19 @@ class FileOptions:
     def __post_init__(self) -> None:
         sep = self.separator
         if sep is not None and (len(sep.encode()) != 1 or sep in '"\r\n\0'):
-            raise must_be("sep", "one character, tab or space", self.sep)
+            raise build_option_error("sep", "one character, tab or space", self.sep)
         if self.decimal not in (None, ".", ","):
-            raise must_be("decimal", "a point or a comma", self.decimal)
+            raise build_option_error("decimal", "a point or a comma", self.decimal)
         if (self.pivot is None) != (not as_list(self.values)):
-            raise InputError(f"{option('pivot')} and {option('values')} go together: give both.")
+            raise InputError(
+                f"{format_option('pivot')} and {format_option('values')} go together: give both."
+            )
         if self.header_row is not None:
-            require_count("header_row", self.header_row, 1)
+            require_integer("header_row", self.header_row, 1)
             if self.no_header:
-                raise InputError(f"Use {option('header_row')} or {option('no_header')}, not both.")
+                raise InputError(
+                    f"Use {format_option('header_row')} or {format_option('no_header')}, not both."
+                )
 
     @property
     def separator(self) -> str | None:
@@ -112,24 +123,26 @@ class ColumnRequest:
 
     def find_label(self, headers: Sequence[Name]) -> Name | None:
         """Return the first of the `id` columns that the table has, or None if none was given."""
-        present = [name for name in self.ids if named_exactly([name], headers)]
-        return find((present or self.ids)[0], headers) if self.ids else None
+        present = [name for name in self.ids if find_exact_matches([name], headers)]
+        return find_column((present or self.ids)[0], headers) if self.ids else None
 
     def find_excluded(self, headers: Sequence[Name]) -> set[Name]:
         """Return the columns that `columns` and `exclude` leave out."""
-        included = expand(self.columns, headers) if as_list(self.columns) else set(headers)
-        return (set(headers) - included) | expand(self.exclude, headers)
+        included = expand_patterns(self.columns, headers) if as_list(self.columns) else set(headers)
+        return (set(headers) - included) | expand_patterns(self.exclude, headers)
 
     def find_unused(self, headers: Sequence[Name]) -> set[Name]:
         """Return the columns that cannot be features."""
-        unused = self.find_excluded(headers) | {find(name, headers) for name in self.auxiliary}
+        unused = self.find_excluded(headers) | {
+            find_column(name, headers) for name in self.auxiliary
+        }
         if self.only is not None:
-            unused |= set(headers).difference(named_exactly(self.only, headers))
+            unused |= set(headers).difference(find_exact_matches(self.only, headers))
         return unused
 
     def find_unneeded(self, headers: Sequence[Name]) -> set[Name]:
         """Return the unused columns, apart from the label, the periods and the required ones."""
-        required = [find(name, headers) for name in [*self.required, *as_list(self.time)]]
+        required = [find_column(name, headers) for name in [*self.required, *as_list(self.time)]]
         return self.find_unused(headers) - {self.find_label(headers), *required}
 
 
@@ -149,7 +162,7 @@ class TableOptions:
     def __post_init__(self) -> None:
         require_choice("missing", self.missing, get_args(MissingRule))
         if self.min_overlap is not None:
-            require_count("min_overlap", self.min_overlap, 2)
+            require_integer("min_overlap", self.min_overlap, 2)
 
     @classmethod
     def from_arguments(cls, arguments: Arguments, **needs: Any) -> "TableOptions":

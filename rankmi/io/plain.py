@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.io.numbers import SHORT
+from rankmi.io.numbers import SHORT_TABLE_ROWS
 from rankmi.names import Name
 
 
-def plain_columns(frame: pd.DataFrame) -> dict[Name, Array]:
+def extract_numeric_arrays(frame: pd.DataFrame) -> dict[Name, Array]:
     """The columns of numpy's own numbers. A short table gives them without a Series for each."""
     by_type = defaultdict(list)
     for position, dtype in enumerate(frame.dtypes.tolist()):
@@ -21,7 +21,7 @@ def plain_columns(frame: pd.DataFrame) -> dict[Name, Array]:
     columns: dict[Name, Array] = {}
     for positions in by_type.values():
         arrays: Iterable[Array]
-        if len(frame) < SHORT:
+        if len(frame) < SHORT_TABLE_ROWS:
             of_type = frame if len(positions) == len(names) else frame.iloc[:, positions]
             arrays = np.ascontiguousarray(of_type.to_numpy().T)
         else:

@@ -6,32 +6,32 @@ import itertools
 from rankmi.heuristics import cells
 from rankmi.heuristics.layout import Layout
 from rankmi.io.delimited import Record
-from rankmi.io.doubts import doubt
+from rankmi.io.doubts import ambiguous_input_error
 
 
-class Quotes:
+class QuoteChecker:
     def __init__(self, sep: str, layout: Layout) -> None:
         self._sep = sep
         self._layout = layout
 
-    def unwrapped(self, record: Record) -> Record | None:
+    def unwrap_row(self, record: Record) -> Record | None:
         """The row, if the record is one that a spreadsheet held in a single cell."""
         first, *others = record.cells
         if self._sep not in first or "\n" in first or any(others):
             return None
         row = next(csv.reader([first], delimiter=self._sep, skipinitialspace=True))
-        if not any(self._layout.numeric) or not self._is_row(row):
+        if not any(self._layout.is_numeric) or not self._is_row(row):
             return None
         return Record(record.line, first + "\n", row)
 
-    def check(self, record: Record) -> None:
+    def check_stray_quote(self, record: Record) -> None:
         """In a true cell of several lines, at most one of them looks like a row."""
         lines = record.text.rstrip("\n").split("\n")
         if len(lines) == 1:
             return
         if sum(self._is_row(line.replace('"', "").split(self._sep)) for line in lines) < 2:
             return
-        raise doubt(
+        raise ambiguous_input_error(
             f"A quote on line {record.line} joins lines {record.line} to "
             f"{record.line + len(lines) - 1} into one cell, though they look like rows. If it is "
             "stray, or a ditto mark, remove it. If they are one cell,"
@@ -41,5 +41,7 @@ class Quotes:
         width = len(self._layout.names)
         if len(row) != width or width == 1:
             return False
-        shapes = [cells.shape_of(cell) for cell in itertools.compress(row, self._layout.numeric)]
-        return all(cells.number(shape) or cells.is_gap(shape) for shape in shapes)
+        shapes = [cells.to_shape(cell) for cell in itertools.compress(row, self._layout.is_numeric)]
+        return all(
+            cells.parse_number_format(shape) or cells.is_missing_marker(shape) for shape in shapes
+        )

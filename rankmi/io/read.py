@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from rankmi.errors import InputError, warn
+from rankmi.errors import InputError, emit_warnings
 from rankmi.files import FilePath
-from rankmi.io.loading import load_one
+from rankmi.io.loading import load_file
 from rankmi.io.options import (
     Cell,
     Cells,
@@ -17,7 +17,7 @@ from rankmi.io.options import (
     Source,
     TableOptions,
 )
-from rankmi.io.several import load_several
+from rankmi.io.several import load_multiple_files
 from rankmi.io.table import Table
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
@@ -122,23 +122,23 @@ def read_table(
     ['supplier', 'audit', 'age']
     """
     wanted = TableOptions.from_arguments(collect_arguments(locals()))
-    table = load(path, wanted, fingerprint=False)
-    warn(table.notes)
+    table = load_table(path, wanted, fingerprint=False)
+    emit_warnings(table.notes)
     table.frame.attrs.update(table.formats.to_attrs())
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
 
 
-def are_files(data: object) -> bool:
+def is_file_input(data: object) -> bool:
     if isinstance(data, list | tuple):
         return bool(data) and all(isinstance(one, str | os.PathLike) for one in data)
     return isinstance(data, str | os.PathLike) or callable(getattr(data, "read", None))
 
 
-def load(files: Any, wanted: TableOptions, fingerprint: bool = True) -> Table:
+def load_table(files: Any, wanted: TableOptions, fingerprint: bool = True) -> Table:
     paths = files if isinstance(files, list | tuple) else [files]
     sources = [Source.from_options(path, wanted) for path in paths]
     if not sources:
         raise InputError("Give at least one file.")
     if len(sources) == 1:
-        return load_one(sources[0], wanted.request, fingerprint)
-    return load_several(sources, wanted.request, fingerprint)
+        return load_file(sources[0], wanted.request, fingerprint)
+    return load_multiple_files(sources, wanted.request, fingerprint)

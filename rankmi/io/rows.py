@@ -14,12 +14,12 @@ from rankmi.errors import InputError
 from rankmi.heuristics import cells
 from rankmi.heuristics.layout import Layout
 from rankmi.io import limits
-from rankmi.io.delimited import Record, Splitter
-from rankmi.io.doubts import doubt
-from rankmi.io.quotes import Quotes
-from rankmi.io.scanner import Scanner
-from rankmi.names import counted, quoted, shortened
-from rankmi.spelling import option
+from rankmi.io.delimited import Record, RecordSplitter
+from rankmi.io.doubts import ambiguous_input_error
+from rankmi.io.quotes import QuoteChecker
+from rankmi.io.scanner import LineScanner
+from rankmi.names import format_count, quote_text, truncate_text
+from rankmi.spelling import format_option
 
 _NOTE = re.compile(
     r"#(?!\d)|[*†©]|.*:$|注[:：]|资料来源|数据来源"
@@ -36,14 +36,14 @@ _REPORTS = {
 }
 
 
-class Body:
+class BodyReader:
     """The data records alone, as UTF-8, each with as many cells as the header."""
 
     def __init__(self, sep: str, layout: Layout, tidy: bool) -> None:
         self.lines = array("q")  # the line on which each row of data starts
-        self.after_gap: list[int] = []  # the rows that follow an empty line
-        self.after_heading: list[int] = []
-        self._quotes = Quotes(sep, layout)
+        self.rows_after_blank: list[int] = []  # the rows that follow an empty line
+        self.rows_after_heading: list[int] = []
+        self._quotes = QuoteChecker(sep, layout)
         self._sep = sep
         self._layout = layout
         self._width = len(layout.names)
@@ -52,7 +52,7 @@ class Body:
         self._tidy = tidy
         self._gap = False
 
-    def chunks(self, blocks: Iterator[str], rows: int) -> Iterator[bytes]:
+    def iter_chunks(self, blocks: Iterator[str], rows: int) -> Iterator[bytes]:
         """About `rows` records at a time."""
         taken = []
         first = 0
@@ -66,30 +66,30 @@ class Body:
         if taken:
             yield b"".join(taken)
 
-    def notes(self) -> list[str]:
+    def build_notes(self) -> list[str]:
         notes = []
         for reason, records in self._odd.items():
             numbers = ", ".join(str(record.line) for record in records[:4])
             lines = f"lines {numbers}" if len(records) > 1 else f"line {numbers}"
-            sample = quoted(shortened("".join(_filled(records[0].cells)[:1]), 40))
+            sample = quote_text(truncate_text("".join(_filled(records[0].cells)[:1]), 40))
             if len(records) > 4:
                 lines += " and more"
-            count = counted(len(records), "row")
+            count = format_count(len(records), "row")
             notes.append(_REPORTS[reason].format(count=count, lines=lines, sample=sample))
         return notes
 
     def _data(self, blocks: Iterator[str]) -> Iterator[bytes]:
-        scanner = Scanner(blocks, self._sep, self._width, [r.text for r in self._layout.header])
-        splitter = Splitter(scanner, self._sep)
+        scanner = LineScanner(blocks, self._sep, self._width, [r.text for r in self._layout.header])
+        splitter = RecordSplitter(scanner, self._sep)
         waiting: list[Record] = []  # odd records, until it is known whether the table goes on
         for text in scanner:
             splitter.line += 1
             record = splitter.split(text)
-            if record.line < self._layout.first_line:
+            if record.line < self._layout.first_data_line:
                 continue
             if self._tidy:
-                self._quotes.check(record)
-            if unwrapped := self._quotes.unwrapped(record):
+                self._quotes.check_stray_quote(record)
+            if unwrapped := self._quotes.unwrap_row(record):
                 record = unwrapped
                 self._odd["wrapped"].append(record)
             waiting.append(record)
@@ -97,7 +97,7 @@ class Body:
                 yield from self._settle(waiting[:-1], at_foot=False)
                 yield self._keep(record)
                 waiting = []
-                run, count = scanner.regular_run()
+                run, count = scanner.take_regular_lines()
                 first = splitter.line + 1
                 self.lines.frombytes(np.arange(first, first + count, dtype=np.int64).tobytes())
                 splitter.line += count
@@ -115,10 +115,14 @@ class Body:
         return bool(row[0].strip() or _filled(row))
 
     def _has_values(self, row: list[str]) -> bool:
-        if not any(self._layout.numeric):
+        if not any(self._layout.is_numeric):
             return len(_filled(row)) > 1
-        shapes = map(cells.shape_of, itertools.compress(row, self._layout.numeric))
-        return any(cells.number(shape) or cells.is_gap(shape) for shape in shapes if shape.strip())
+        shapes = map(cells.to_shape, itertools.compress(row, self._layout.is_numeric))
+        return any(
+            cells.parse_number_format(shape) or cells.is_missing_marker(shape)
+            for shape in shapes
+            if shape.strip()
+        )
 
     def _settle(self, waiting: list[Record], at_foot: bool) -> Iterator[bytes]:
         for record in waiting:
@@ -131,7 +135,7 @@ class Body:
                 self._odd["header"].append(record)
             elif self._tidy and self._is_note(record, filled, at_foot):
                 self._odd["note"].append(record)
-                self.after_heading.append(len(self.lines))
+                self.rows_after_heading.append(len(self.lines))
             else:
                 yield self._keep(record)
 
@@ -152,29 +156,29 @@ class Body:
             return True
         if not self._gap:
             return False
-        is_under_heading = self.after_heading[-1:] == [len(self.lines)]
+        is_under_heading = self.rows_after_heading[-1:] == [len(self.lines)]
         is_prose = _PROSE.match(filled[0]) or not any(map(_is_number, filled))
         if not is_under_heading and not is_prose:
-            raise rows_below(record.line, self.lines[-1])
+            raise make_rows_below_error(record.line, self.lines[-1])
         return True
 
     def _is_heading(self, record: Record, text: str) -> bool:
         """A lone label is a row without data, unless it stands out."""
         column = [cell.strip() for cell in record.cells].index(text)
         shouts = text.isupper() and len(text) > 5 and " " in text
-        return self._width > 2 and (self._gap or shouts or self._layout.numeric[column])
+        return self._width > 2 and (self._gap or shouts or self._layout.is_numeric[column])
 
     def _keep(self, record: Record) -> bytes:
         row = record.cells
         width = self._width
         if len(row) > width and _filled(row[width:]):
-            raise long_row(record.line, len(row), width)
+            raise make_long_row_error(record.line, len(row), width)
         if len(row) < width and (any(self._layout.names[len(row) :]) or not self._headers):
             if self._tidy:
                 raise _short_row(record, width)
             self._odd["short"].append(record)
         if self._gap:
-            self.after_gap.append(len(self.lines))
+            self.rows_after_blank.append(len(self.lines))
         self._gap = False
         self.lines.append(record.line)
         if len(row) == width and record.text.endswith("\n"):
@@ -184,9 +188,9 @@ class Body:
         return text.getvalue().encode()
 
 
-def rows_below(line: int, last_of_table: int) -> InputError:
-    above = option("cells", f"1:{last_of_table}")
-    return doubt(
+def make_rows_below_error(line: int, last_of_table: int) -> InputError:
+    above = format_option("cells", f"1:{last_of_table}")
+    return ambiguous_input_error(
         f"From line {line} on, numbers stand apart below the table. {above} reads it alone;"
     )
 
@@ -197,20 +201,20 @@ def _short_row(record: Record, expected: int) -> InputError:
         if record.text[-1] == "\n"
         else "The file seems cut off"
     )
-    return doubt(
-        f"Line {record.line} has {counted(len(record.cells), 'cell')}, but the header has "
+    return ambiguous_input_error(
+        f"Line {record.line} has {format_count(len(record.cells), 'cell')}, but the header has "
         f"{expected}. {cause}: mend it. If only gaps are missing, from its end,"
     )
 
 
 def _is_number(cell: str) -> bool:
-    return cells.number(cells.shape_of(cell)) is not None
+    return cells.parse_number_format(cells.to_shape(cell)) is not None
 
 
-def long_row(line: int, count: int, expected: int) -> InputError:
+def make_long_row_error(line: int, count: int, expected: int) -> InputError:
     return InputError(
         f"Line {line} has {count} cells, but the header has {expected}. Put quotes round any cell "
-        f"that holds the separator; or use {option('sep')} or {option('header_row')} "
+        f"that holds the separator; or use {format_option('sep')} or {format_option('header_row')} "
         "if either was misjudged."
     )
 

@@ -11,7 +11,7 @@ _NEWLINE, _QUOTE, _SPACE = b'\n" '
 Mask = NDArray[np.bool_]
 
 
-class Scanner:
+class LineScanner:
     """Gives lines one by one, or at a stroke the run of plainly regular ones that comes next."""
 
     def __init__(
@@ -26,7 +26,7 @@ class Scanner:
         self._starts = np.zeros(1, np.int64)
         self._odd = np.zeros(1, np.int64)
 
-    def __iter__(self) -> "Scanner":
+    def __iter__(self) -> "LineScanner":
         return self
 
     def __next__(self) -> str:
@@ -34,7 +34,7 @@ class Scanner:
             self._load(next(self._blocks).encode())
         return self._take(self._next + 1).decode()
 
-    def regular_run(self) -> tuple[bytes, int]:
+    def take_regular_lines(self) -> tuple[bytes, int]:
         """The lines, which may be none, and how many they are."""
         first = self._next
         return self._take(self._odd[np.searchsorted(self._odd, first)]), self._next - first
@@ -54,7 +54,7 @@ class Scanner:
         is_blank = ends_cell.copy()  # marks the end of each cell that may be blank
         is_blank[1:] &= ends_cell[:-1] | (text[:-1] == _SPACE)
         # A last line may lack its end.
-        regular = (lengths <= limits.LONGEST_CELL) & is_newline[starts[1:] - 1]
+        regular = (lengths <= limits.MAX_CELL_LENGTH) & is_newline[starts[1:] - 1]
         if b'"' in data:
             is_quote = text == _QUOTE
             is_blank[2:] |= ends_cell[2:] & is_quote[1:-1] & is_quote[:-2]

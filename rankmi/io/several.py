@@ -12,20 +12,38 @@ import numpy as np
 import pandas as pd
 
 from rankmi.errors import InputError
-from rankmi.files import file_name
+from rankmi.files import get_file_name
 from rankmi.heuristics import cells
-from rankmi.heuristics.dates import is_date
-from rankmi.heuristics.labels import key_of, label_among
-from rankmi.io.columns import as_cells, typed_columns
-from rankmi.io.filters import Condition, conditions_of, filtered, labels_listed, require_all
-from rankmi.io.joining import Part, joined_frame
-from rankmi.io.loading import find_number_formats, in_shape, parsed, typed
-from rankmi.io.numbers import joined, rough_numbers
+from rankmi.heuristics.dates import is_date_column
+from rankmi.heuristics.labels import find_label_column, to_label_key
+from rankmi.io.columns import convert_columns, to_cell_texts
+from rankmi.io.filters import (
+    Condition,
+    collect_conditions,
+    filter_rows,
+    read_labels_to_drop,
+    require_all_present,
+)
+from rankmi.io.joining import JoinInput, join_on_labels
+from rankmi.io.loading import (
+    build_typed_frame,
+    filter_and_reshape,
+    find_number_formats,
+    read_raw_table,
+)
+from rankmi.io.numbers import join_cells, parse_numbers_leniently
 from rankmi.io.options import ColumnRequest, Source
 from rankmi.io.parse import RawTable
-from rankmi.io.table import File, NumberFormats, Table
-from rankmi.names import Name, as_list, folded, matching, named_exactly, told_apart
-from rankmi.spelling import option
+from rankmi.io.table import InputFile, NumberFormats, Table
+from rankmi.names import (
+    Name,
+    as_list,
+    deduplicate_names,
+    find_exact_matches,
+    match_columns,
+    normalise_name,
+)
+from rankmi.spelling import format_option
 
 _FILE = "file"
 
@@ -44,27 +62,27 @@ class _Sheet:
 
     @property
     def title(self) -> str:
-        return file_name(self.source)
+        return get_file_name(self.source)
 
     @property
     def labels_left_out(self) -> set[str]:
         """So that they do not come back through another file."""
         if self.label not in self.whole.names or len(self.raw.lines) == len(self.whole.lines):
             return set()
-        before, after = (as_cells(raw.column(self.label)) for raw in (self.whole, self.raw))
-        return set(map(key_of, set(before))) - set(map(key_of, set(after)))
+        before, after = (to_cell_texts(raw.column(self.label)) for raw in (self.whole, self.raw))
+        return set(map(to_label_key, set(before))) - set(map(to_label_key, set(after)))
 
 
-def load_several(sources: list[Source], request: ColumnRequest, fingerprint: bool) -> Table:
-    stems = told_apart(_stem(source) for source in sources)[0]
+def load_multiple_files(sources: list[Source], request: ColumnRequest, fingerprint: bool) -> Table:
+    stems = deduplicate_names(_stem(source) for source in sources)[0]
     sheets = []
     files = []
     for source, stem in zip(sources, stems, strict=True):
         with _naming(source):
-            whole, sha256 = parsed(source, request, fingerprint)
+            whole, sha256 = read_raw_table(source, request, fingerprint)
             sheets.append(_sheet(source, str(stem), whole, request))
-        files.append(File(source, sha256))
-    is_stack = len({frozenset(map(folded, sheet.raw.names)) for sheet in sheets}) == 1
+        files.append(InputFile(source, sha256))
+    is_stack = len({frozenset(map(normalise_name, sheet.raw.names)) for sheet in sheets}) == 1
     renames = _as_the_first(sheets) if is_stack else _told_apart(sheets)
     names = list(
         dict.fromkeys([*(n for one in renames for n in one.values()), *[_FILE] * is_stack])
@@ -94,7 +112,7 @@ def load_several(sources: list[Source], request: ColumnRequest, fingerprint: boo
 
 
 def _stem(source: Source) -> str:
-    return Path(re.sub(r"\.(gz|bz2|xz)$", "", file_name(source))).stem
+    return Path(re.sub(r"\.(gz|bz2|xz)$", "", get_file_name(source))).stem
 
 
 @contextlib.contextmanager
@@ -111,14 +129,14 @@ def _sheet(source: Source, stem: str, whole: RawTable, request: ColumnRequest) -
     """Rows are left out here. They are picked here only where that makes one row of each label."""
     named = _first_of(request.ids, whole.names)
     time = _first_of(as_list(request.time), whole.names)
-    is_long = source.pivot is not None and bool(named_exactly([source.pivot], whole.names))
+    is_long = source.pivot is not None and bool(find_exact_matches([source.pivot], whole.names))
     label = named if named is not None else _label_of(whole, time)
-    repeats = label is not None and not pd.Index(as_cells(whole.column(label))).is_unique
+    repeats = label is not None and not pd.Index(to_cell_texts(whole.column(label))).is_unique
     is_picked_here = is_long or (repeats and time is None) or label is None
     applied = [
         condition
-        for condition in conditions_of(source)
-        if condition.is_on_any(whole.names) and (condition.keyword != "where" or is_picked_here)
+        for condition in collect_conditions(source)
+        if condition.applies_to(whole.names) and (condition.keyword != "where" or is_picked_here)
     ]
     own = replace(
         source,
@@ -128,7 +146,7 @@ def _sheet(source: Source, stem: str, whole: RawTable, request: ColumnRequest) -
         values=source.values if is_long else (),
         is_one_of_several=True,
     )
-    raw = in_shape(whole, own, named, time)
+    raw = filter_and_reshape(whole, own, named, time)
     if is_long or source.transpose:
         label = raw.names[0]
     elif named is None:
@@ -137,7 +155,7 @@ def _sheet(source: Source, stem: str, whole: RawTable, request: ColumnRequest) -
 
 
 def _first_of(wanted: list[Name], names: list[Name]) -> Name | None:
-    return next((name for one in wanted for name in named_exactly([one], names)), None)
+    return next((name for one in wanted for name in find_exact_matches([one], names)), None)
 
 
 def _label_of(raw: RawTable, time: Name | None) -> Name | None:
@@ -145,18 +163,22 @@ def _label_of(raw: RawTable, time: Name | None) -> Name | None:
     first = {name: raw.column(name) for name in raw.names[:20] if isinstance(raw.column(name), str)}
     if time is not None:
         first[time] = raw.column(time)
-    frame = pd.DataFrame({name: as_cells(column) for name, column in first.items()}, dtype=object)
-    words = [name for name in first if name != time and rough_numbers(first[name]) is None]
-    return label_among(
-        frame, [name for name in words if not is_date(name, frame[name])], as_list(time)
+    frame = pd.DataFrame(
+        {name: to_cell_texts(column) for name, column in first.items()}, dtype=object
+    )
+    words = [
+        name for name in first if name != time and parse_numbers_leniently(first[name]) is None
+    ]
+    return find_label_column(
+        frame, [name for name in words if not is_date_column(name, frame[name])], as_list(time)
     )
 
 
 def _as_the_first(sheets: list[_Sheet]) -> list[dict[Name, Name]]:
-    spellings = {folded(name): name for name in sheets[0].raw.names}
+    spellings = {normalise_name(name): name for name in sheets[0].raw.names}
     if _FILE in spellings:
         raise InputError(f"Stacking adds a column '{_FILE}', which the files have already.")
-    return [{name: spellings[folded(name)] for name in sheet.raw.names} for sheet in sheets]
+    return [{name: spellings[normalise_name(name)] for name in sheet.raw.names} for sheet in sheets]
 
 
 def _told_apart(sheets: list[_Sheet]) -> list[dict[Name, Name]]:
@@ -165,17 +187,22 @@ def _told_apart(sheets: list[_Sheet]) -> list[dict[Name, Name]]:
         if sheet.label is None:
             raise InputError(
                 f"No column of {sheet.title} tells its rows apart, to join them by. Name it with "
-                f"{option('id')}, and any periods with {option('time')}."
+                f"{format_option('id')}, and any periods with {format_option('time')}."
             )
     time = next((sheet.time for sheet in sheets if sheet.time is not None), None)
     keys = [{sheet.time: time, sheet.label: sheets[0].label} for sheet in sheets]
     own = [
         [name for name in s.raw.names if name not in k] for s, k in zip(sheets, keys, strict=True)
     ]
-    times = Counter(map(folded, [sheets[0].label, *(name for names in own for name in names)]))
+    times = Counter(
+        map(normalise_name, [sheets[0].label, *(name for names in own for name in names)])
+    )
     return [
         {name: key[name] for name in sheet.raw.names if name in key}
-        | {name: f"{sheet.stem} {name}" if times[folded(name)] > 1 else name for name in names}
+        | {
+            name: f"{sheet.stem} {name}" if times[normalise_name(name)] > 1 else name
+            for name in names
+        }
         for sheet, key, names in zip(sheets, keys, own, strict=True)
     ]
 
@@ -185,10 +212,14 @@ def _typed(
 ) -> tuple[pd.DataFrame, list[str], NumberFormats]:
     """Numbers are read as each file writes them. Levels wait for the whole."""
     raw = replace(sheet.raw, names=[rename[name] for name in sheet.raw.names])
-    ordered = [name for wanted in sheet.source.order or {} for name in matching(wanted, raw.names)]
+    ordered = [
+        name for wanted in sheet.source.order or {} for name in match_columns(wanted, raw.names)
+    ]
     verbatim = [rename.get(sheet.label), *ordered]
     with _naming(sheet.source):
-        frame, notes = typed(raw, replace(sheet.source, order=None), verbatim, unused, [sheet.time])
+        frame, notes = build_typed_frame(
+            raw, replace(sheet.source, order=None), verbatim, unused, [sheet.time]
+        )
     return frame, notes, find_number_formats(raw, frame)
 
 
@@ -196,7 +227,7 @@ def _stacked(sheets: list[_Sheet], frames: list[pd.DataFrame]) -> tuple[pd.DataF
     each = [frame.assign(file=sheet.stem) for sheet, frame in zip(sheets, frames, strict=True)]
     whole = pd.concat(each, ignore_index=True)
     if (label := sheets[0].label) is not None:
-        keys = whole[label].map(lambda cell: key_of(str(cell)), na_action="ignore")
+        keys = whole[label].map(lambda cell: to_label_key(str(cell)), na_action="ignore")
         whole[label] = whole[label].groupby(keys).transform("first")
     return whole, []
 
@@ -209,9 +240,9 @@ def _joined(
     for sheet, frame, rename in zip(sheets, frames, renames, strict=True):
         label = rename[sheet.label]
         if left_out:
-            frame = frame[[key_of(str(cell)) not in left_out for cell in frame[label]]]
-        parts.append(Part(sheet.title, frame, label, rename.get(sheet.time)))
-    return joined_frame(parts, stops_at_doubts=not sheets[0].source.no_tidy)
+            frame = frame[[to_label_key(str(cell)) not in left_out for cell in frame[label]]]
+        parts.append(JoinInput(sheet.title, frame, label, rename.get(sheet.time)))
+    return join_on_labels(parts, stops_at_doubts=not sheets[0].source.no_tidy)
 
 
 def _finished(
@@ -223,37 +254,41 @@ def _finished(
         _check_all_were_found(sheets)
     columns = [_as_raw(column) for _, column in frame.items()]
     raw = RawTable(list(frame.columns), columns, np.arange(1, len(frame) + 1))
-    met = [one for one in conditions_of(source) if any(one in sheet.applied for sheet in sheets)]
-    raw = filtered(raw, [one for one in conditions_of(source) if one not in met], source)
+    met = [
+        one for one in collect_conditions(source) if any(one in sheet.applied for sheet in sheets)
+    ]
+    raw = filter_rows(raw, [one for one in collect_conditions(source) if one not in met], source)
     verbatim = [sheets[0].label, _FILE]
-    typed_whole, _ = typed_columns(raw, replace(source, decimal="."), verbatim, unused)
+    typed_whole, _ = convert_columns(raw, replace(source, decimal="."), verbatim, unused)
     return pd.DataFrame(typed_whole, raw.positions), raw.rows_left_out
 
 
 def _as_raw(column: pd.Series) -> Any:
     if column.dtype.kind in "fiubmM":
         return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
-    return joined(map(cells.spelt, column.tolist()))
+    return join_cells(map(cells.to_text, column.tolist()))
 
 
 def _check_all_were_found(sheets: list[_Sheet]) -> None:
     """What is to be left out may be missing from some of the files, but not from all."""
     source = sheets[0].source
-    for condition in conditions_of(source):
+    for condition in collect_conditions(source):
         columns = [
             sheet.whole.column(name)
             for sheet in sheets
             if condition in sheet.applied
-            for name in named_exactly([condition.key], sheet.whole.names)
+            for name in find_exact_matches([condition.key], sheet.whole.names)
         ]
         if columns:
-            require_all(as_list(condition.values), _cells_of(columns), "in any of the files")
+            require_all_present(
+                as_list(condition.values), _cells_of(columns), "in any of the files"
+            )
     if source.drop_rows is not None:
         texts = [
             one for sheet in sheets for one in sheet.whole.columns[:20] if isinstance(one, str)
         ]
-        require_all(labels_listed(source), _cells_of(texts), "as its label")
+        require_all_present(read_labels_to_drop(source), _cells_of(texts), "as its label")
 
 
 def _cells_of(columns: list[Any]) -> list[str]:
-    return list({cell.strip() for column in columns for cell in as_cells(column)})
+    return list({cell.strip() for column in columns for cell in to_cell_texts(column)})

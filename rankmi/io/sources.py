@@ -17,7 +17,7 @@ from typing import IO, Any
 from rankmi.errors import InputError
 from rankmi.io import limits
 from rankmi.io.options import Source
-from rankmi.names import listed
+from rankmi.names import quote_list
 
 _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -49,19 +49,19 @@ _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzi
 
 
 @dataclass(frozen=True)
-class Fetched:
+class LocalFile:
     path: Path  # a plain file that can be read twice, or a folder of Parquet parts
-    form: str  # text, json, workbook or parquet
-    as_given: Path  # before it was unpacked
+    format: str  # text, json, workbook or parquet
+    original_path: Path  # before it was unpacked
 
-    def sha256(self) -> str | None:
-        if self.as_given.is_dir():
+    def compute_sha256(self) -> str | None:
+        if self.original_path.is_dir():
             return None
-        with self.as_given.open("rb") as file:
+        with self.original_path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def fetch(source: Source, scratch: Path) -> Fetched:
+def fetch_file(source: Source, scratch: Path) -> LocalFile:
     path = Path(source)
     try:
         if source.path == "-" or source.is_open:
@@ -72,11 +72,11 @@ def fetch(source: Source, scratch: Path) -> Fetched:
                 "Save the table as Parquet, with a library that reads Delta."
             )
         elif path.is_dir() and any(path.rglob("*.parquet")):
-            return Fetched(path, "parquet", path)
+            return LocalFile(path, "parquet", path)
         elif not path.is_file():
             with path.open("rb") as pipe:
                 path = _copy(pipe, scratch / "piped")
-        elif path.stat().st_size > limits.MOST_CELLS and _form(path) == "text":
+        elif path.stat().st_size > limits.MAX_CELLS and _form(path) == "text":
             with path.open("rb") as large:
                 sum(1 for _ in _checked_blocks(large))
         as_given = path
@@ -84,7 +84,7 @@ def fetch(source: Source, scratch: Path) -> Fetched:
             with packed:
                 path = _copy(packed, scratch / "unpacked")
         _refuse_other_formats(path, source)
-        return Fetched(path, _form(path), as_given)
+        return LocalFile(path, _form(path), as_given)
     except (*_DAMAGE, RuntimeError) as error:  # zipfile raises the last for a password
         raise InputError(f"{source.title} is damaged or cut off: {error}.") from None
     except UnicodeError as error:
@@ -133,26 +133,28 @@ def _packed_stream(path: Path) -> IO[bytes] | None:
         if _WORKBOOK_MEMBERS & set(members):
             return None
         if len(members) != 1:
-            raise InputError(f"The archive holds {listed(members)}. Unpack it and name one file.")
+            raise InputError(
+                f"The archive holds {quote_list(members)}. Unpack it and name one file."
+            )
         return archive.open(members[0])
 
 
 def _checked_blocks(stream: Any) -> Iterator[bytes]:
     """The stream's bytes, refused as soon as they pass a limit rather than after parsing them."""
     size = cells = unbroken = 0
-    read = getattr(stream, "read1", stream.read)  # on a pipe, `read` waits on, deaf to a signal
-    while block := read(limits.LONGEST_CELL):
+    read = getattr(stream, "read1", stream.parse)  # on a pipe, `read` waits on, deaf to a signal
+    while block := read(limits.MAX_CELL_LENGTH):
         block = block.encode() if isinstance(block, str) else block
         size += len(block)
         ends = max(block.count(b"\n"), block.count(b"\r"))
         breaks = ends + max(map(block.count, b",;\t|"))
         cells += breaks
         limits.check_size(0, cells)
-        if size > limits.MOST_BYTES:
-            raise InputError(f"The file is past the limit of {limits.MOST_BYTES // 10**9} GB.")
+        if size > limits.MAX_BYTES:
+            raise InputError(f"The file is past the limit of {limits.MAX_BYTES // 10**9} GB.")
         unbroken = 0 if breaks else unbroken + len(block)
-        if unbroken > 4 * limits.LONGEST_CELL:
-            raise limits.cell_too_long("The file")
+        if unbroken > 4 * limits.MAX_CELL_LENGTH:
+            raise limits.make_long_cell_error("The file")
         yield block
 
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.files import paths_among
-from rankmi.heuristics.long_format import LongForm
+from rankmi.files import collect_paths
+from rankmi.heuristics.long_format import LongFormat
 from rankmi.io.options import Source
 from rankmi.names import Name
 
@@ -34,7 +34,7 @@ class NumberFormats:
         return {key: value for key, value in attrs.items() if value}
 
 
-class File(NamedTuple):
+class InputFile(NamedTuple):
     source: Source
     sha256: str | None
 
@@ -45,10 +45,12 @@ class Table:
     positions: Array  # of each row among the file's rows of data, before `where`
     notes: list[str]  # on what was dropped or renamed
     unused: set[Name]
-    files: list[File] = field(default_factory=list)  # none for a table that was given in Python
+    files: list[InputFile] = field(
+        default_factory=list
+    )  # none for a table that was given in Python
     stacked_by: Name | None = None  # the column that says which file a row is from
     rows_left_out: int = 0  # by `where_not` and `drop_rows`
-    long_form: LongForm | None = None  # if it looks like one, and was read as it stands
+    long_format: LongFormat | None = None  # if it looks like one, and was read as it stands
     formats: NumberFormats = field(default_factory=NumberFormats)
 
     @property
@@ -57,16 +59,16 @@ class Table:
         return self.files[0].source if self.files else None
 
     @property
-    def is_slice(self) -> bool:
+    def is_filtered(self) -> bool:
         """Whether a filter left out some of the file's rows."""
         source = self.source
         return bool(source and (source.where or source.where_not or source.drop_rows is not None))
 
     @property
-    def stops_at_doubts(self) -> bool:
+    def rejects_ambiguous_input(self) -> bool:
         return self.source is not None and not self.source.no_tidy
 
     @property
     def paths(self) -> list[Path]:
         """The files that it was read from."""
-        return paths_among(*([source.path, source.drop_rows] for source, _ in self.files))
+        return collect_paths(*([source.path, source.drop_rows] for source, _ in self.files))

@@ -8,20 +8,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rankmi.io.doubts import doubt
-from rankmi.io.numbers import END, rough_numbers
+from rankmi.io.doubts import ambiguous_input_error
+from rankmi.io.numbers import CELL_SEPARATOR, parse_numbers_leniently
 from rankmi.io.parse import RawTable
-from rankmi.io.rows import long_row, rows_below
-from rankmi.io.workbooks import column_letters
-from rankmi.names import counted
-from rankmi.spelling import option
+from rankmi.io.rows import make_long_row_error, make_rows_below_error
+from rankmi.io.workbooks import column_number_to_letters
+from rankmi.names import format_count
+from rankmi.spelling import format_option
 
 _SAVED_INDEX = re.compile(r"|Unnamed: 0(\.\d)?")
 
 
 def _filled(column: Any) -> NDArray[np.bool_]:
     if isinstance(column, str):
-        return np.array([bool(cell.strip()) for cell in column.split(END)])
+        return np.array([bool(cell.strip()) for cell in column.split(CELL_SEPARATOR)])
     return pd.notna(column)
 
 
@@ -30,7 +30,7 @@ def _height(column: Any) -> int:
     return int(np.flatnonzero(_filled(column)).max(initial=-1)) + 1
 
 
-def without_spare_columns(raw: RawTable) -> RawTable:
+def tidy_unnamed_columns(raw: RawTable) -> RawTable:
     """Drop unnamed empty columns and a saved index, and name the other unnamed ones."""
     named_width = max((place + 1 for place, name in enumerate(raw.names) if name), default=0)
     names = []
@@ -42,18 +42,18 @@ def without_spare_columns(raw: RawTable) -> RawTable:
             empty += 1
             continue
         is_nameless = named_width and _SAVED_INDEX.fullmatch(str(name))
-        values = rough_numbers(column) if is_nameless else None
+        values = parse_numbers_leniently(column) if is_nameless else None
         if values is not None:
             is_filled = ~np.isnan(values)
             if place >= named_width and 0 < is_filled.mean() < 0.5:  # some rows spill over
-                raise long_row(raw.lines[is_filled.argmax()], place + 1, named_width)
+                raise make_long_row_error(raw.lines[is_filled.argmax()], place + 1, named_width)
             if not columns and _is_row_index(values[is_filled]):
                 notes.append(f"Dropped column {place + 1}, which is a saved row index.")
                 continue
         names.append(name or f"column {place + 1 - empty}")
         columns.append(column)
     if empty:
-        notes.append(f"Dropped {counted(empty, 'empty column')} with no name.")
+        notes.append(f"Dropped {format_count(empty, 'empty column')} with no name.")
     return replace(raw, names=names, columns=columns, notes=raw.notes + notes)
 
 
@@ -63,7 +63,7 @@ def _is_row_index(values: NDArray[np.float64]) -> bool:
     return bool(are_counts and (0 in values or len(np.unique(values)) == len(values)))
 
 
-def without_block_beside(raw: RawTable) -> RawTable:
+def drop_block_beside(raw: RawTable) -> RawTable:
     """Past an empty column: remarks with no names are dropped, and numbers are a doubt."""
     names = raw.names
     columns = raw.columns
@@ -74,13 +74,13 @@ def without_block_beside(raw: RawTable) -> RawTable:
         if not right:
             break
         left_height = max(map(_height, columns[:gap]))
-        is_numeric = [rough_numbers(columns[place]) is not None for place in right]
+        is_numeric = [parse_numbers_leniently(columns[place]) is not None for place in right]
         is_table = bool(names[right[0]]) and not is_numeric[0] and any(is_numeric)
         is_scribble = not any(names[gap:]) and 2 * _filled(columns[right[-1]]).sum() < left_height
         if is_table or (is_scribble and any(is_numeric)):
-            left = option("cells", f"A:{column_letters(gap)}")
-            raise doubt(
-                f"From column {column_letters(right[0] + 1)} on, numbers stand beside the table. "
+            left = format_option("cells", f"A:{column_number_to_letters(gap)}")
+            raise ambiguous_input_error(
+                f"From column {column_number_to_letters(right[0] + 1)} on, numbers stand beside the table. "
                 f"{left} reads the table alone;"
             )
         if is_scribble:
@@ -90,16 +90,16 @@ def without_block_beside(raw: RawTable) -> RawTable:
     return raw
 
 
-def without_block_below(raw: RawTable) -> RawTable:
+def drop_block_below(raw: RawTable) -> RawTable:
     """What follows an empty row and leaves blank the first column, or half of them all."""
-    if not raw.after_gap:
+    if not raw.rows_after_blank:
         return raw
     filled = [_filled(column) for column in raw.columns[:50]]
-    for start in filter(None, raw.after_gap[-50:]):
+    for start in filter(None, raw.rows_after_blank[-50:]):
         has_ended = [cells[:start].mean() > 0.9 and not cells[start:].any() for cells in filled]
         if has_ended[0] or 2 * sum(has_ended) >= len(filled):
-            if start not in raw.after_heading:
-                raise rows_below(raw.lines[start], raw.lines[start - 1])
+            if start not in raw.rows_after_heading:
+                raise make_rows_below_error(raw.lines[start], raw.lines[start - 1])
             note = f"Dropped a separate block of rows from line {raw.lines[start]} on."
             return replace(raw.take(np.arange(start)), notes=[*raw.notes, note])
     return raw

@@ -14,14 +14,14 @@ import pandas as pd
 
 from rankmi.errors import InputError, require_extra
 from rankmi.heuristics import cells
-from rankmi.heuristics.layout import NO_ROWS
+from rankmi.heuristics.layout import NO_ROWS_MESSAGE
 from rankmi.io import delimited, limits
 from rankmi.io.arrow import frame_from_arrow
-from rankmi.io.columns import as_cells
-from rankmi.io.numbers import END, joined
+from rankmi.io.columns import to_cell_texts
+from rankmi.io.numbers import CELL_SEPARATOR, join_cells
 from rankmi.io.options import Source
 from rankmi.io.parse import RawTable
-from rankmi.names import quoted
+from rankmi.names import quote_text
 
 _JSON_FORMS = "Save it as an array of objects, or with an object on each line (JSON Lines)."
 
@@ -86,7 +86,7 @@ def _with_levels_in_order(table: Any) -> Any:
         if not getattr(column.type, "ordered", False) or column.num_chunks < 2:
             continue
         name = table.schema.names[place]
-        levels = _one_order([chunk.dictionary.to_pylist() for chunk in column.chunks], name)
+        levels = _one_order([chunk.dictionary.to_pylist() for chunk in column.iter_chunks], name)
         cells = column.cast(column.type.value_type).to_pandas()
         table = table.set_column(place, name, pyarrow.array(pd.Categorical(cells, levels, True)))
     return table
@@ -104,24 +104,27 @@ def _one_order(orders: list[list[Any]], name: str) -> list[Any]:
         if steps.issuperset(itertools.pairwise(levels)):
             return levels
     raise InputError(
-        f"The Parquet parts do not give the levels of {quoted(name)} one order. Save them with "
+        f"The Parquet parts do not give the levels of {quote_text(name)} one order. Save them with "
         "the same levels, or as plain text."
     )
 
 
 def read_json(path: Path, source: Source) -> RawTable:
     """An array of objects, or an object on each line."""
-    with delimited.opened(path, source.encoding) as blocks:
+    with delimited.open_text_blocks(path, source.encoding) as blocks:
         first = next(blocks)
         every = itertools.chain([first], blocks)
         records = _from_array(every) if first.lstrip().startswith("[") else _from_lines(every)
     width = len({key for record in records for key in record})
     limits.check_size(width, width * len(records))
     if not width:
-        raise InputError(NO_ROWS)
+        raise InputError(NO_ROWS_MESSAGE)
     keys = list(dict.fromkeys(key for record in records for key in record))
-    spelt = ((cells.spelt(record.get(key)).replace(END, "") for record in records) for key in keys)
-    columns = [_encodable(joined(column)) for column in spelt]
+    spelt = (
+        (cells.to_text(record.get(key)).replace(CELL_SEPARATOR, "") for record in records)
+        for key in keys
+    )
+    columns = [_encodable(join_cells(column)) for column in spelt]
     return RawTable(list(map(_encodable, keys)), columns, np.arange(1, len(records) + 1))
 
 
@@ -137,7 +140,7 @@ def _from_array(blocks: Iterator[str]) -> list[dict[str, Any]]:
 
 def _from_lines(blocks: Iterator[str]) -> list[dict[str, Any]]:
     records = []
-    for number, line in enumerate(delimited.lines_of(blocks), 1):
+    for number, line in enumerate(delimited.iter_lines(blocks), 1):
         try:
             records += [dict(json.loads(line))] if line.strip() else []
         except (ValueError, TypeError, RecursionError):
@@ -153,20 +156,20 @@ def _encodable(text: str) -> str:
 def _raw_table(frame: pd.DataFrame, na_values: list[str]) -> RawTable:
     """Typed columns stay as they are, and text is read as a CSV's would be."""
     if frame.empty:
-        raise InputError(NO_ROWS)
+        raise InputError(NO_ROWS_MESSAGE)
     is_row_number = frame.index.name is None and frame.index.dtype.kind in "iu"
     frame = frame.reset_index(drop=is_row_number, allow_duplicates=True)
-    gaps = [cells.key(value) for value in na_values]
+    gaps = [cells.to_key(value) for value in na_values]
     columns = [_raw_column(series, gaps) for _, series in frame.items()]
     return RawTable(list(frame.columns), columns, np.arange(1, len(frame) + 1))
 
 
 def _raw_column(series: pd.Series, gaps: list[object]) -> Any:
     if series.dtype.kind == "O" and pd.api.types.infer_dtype(series) == "string":
-        return joined(cell.replace(END, "") for cell in as_cells(series))
+        return join_cells(cell.replace(CELL_SEPARATOR, "") for cell in to_cell_texts(series))
     if gaps and isinstance(series.dtype, pd.CategoricalDtype):
         levels = series.cat.categories
-        series = series.cat.remove_categories([c for c in levels if cells.key(c) in gaps])
+        series = series.cat.remove_categories([c for c in levels if cells.to_key(c) in gaps])
     elif gaps and series.dtype.kind in "fiu":
         series = series.mask(series.isin([gap for gap in gaps if not isinstance(gap, str)]))
     is_plain = series.dtype.kind in "fiub" and not series.hasnans

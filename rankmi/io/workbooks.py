@@ -15,12 +15,12 @@ from typing import Any, NamedTuple
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
 from rankmi.io import limits
-from rankmi.io.doubts import doubt
+from rankmi.io.doubts import ambiguous_input_error
 from rankmi.io.options import Source
-from rankmi.names import folded, listed, quoted
-from rankmi.spelling import in_shell, option
+from rankmi.names import normalise_name, quote_list, quote_text
+from rankmi.spelling import format_option, is_command_line
 
-Likeness = Callable[[list[list[str]]], int]  # of a sheet's first filled cells, from 0 to 2
+SheetScorer = Callable[[list[list[str]]], int]  # of a sheet's first filled cells, from 0 to 2
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vi]')
 _NO_VALUE = re.compile(
@@ -32,8 +32,8 @@ _BUILT_IN_MINUTES = re.compile(rb'(<(?:\w+:)?xf [^>]*numFmtId=)"4[57]"')
 _MOST_EMPTY_ROWS = 1_000  # a longer run is cut short: a stray cell may lie a million rows down
 
 
-def sheet_as_csv(
-    path: Path, source: Source, out: Path, likeness: Likeness
+def write_sheet_as_csv(
+    path: Path, source: Source, out: Path, likeness: SheetScorer
 ) -> tuple[str, list[str]]:
     """Write the likeliest sheet to `out`, a line for each row. Returns its name, and notes."""
     import python_calamine
@@ -55,9 +55,9 @@ def sheet_as_csv(
         csv.writer(text).writerows([_as_typed(cell) for cell in row] for row in sheet.rows)
     notes = _on_uncalculated(uncalculated, sheet.rows, source)
     if len(names) > 1:
-        other = option("sheet")
+        other = format_option("sheet")
         notes.append(
-            f"Read the sheet {quoted(sheet.name)}, of {listed(names)}; {other} picks another."
+            f"Read the sheet {quote_text(sheet.name)}, of {quote_list(names)}; {other} picks another."
         )
     return sheet.name, notes
 
@@ -69,7 +69,7 @@ class _Sheet(NamedTuple):
     size: int  # its filled cells
 
 
-def _likeliest(book: Any, names: list[str], likeness: Likeness) -> _Sheet:
+def _likeliest(book: Any, names: list[str], likeness: SheetScorer) -> _Sheet:
     """The first that holds a table. If a later table is larger, either may be meant."""
     best = largest = _Sheet("", [], -1, 0)
     for name in names:
@@ -79,10 +79,10 @@ def _likeliest(book: Any, names: list[str], likeness: Likeness) -> _Sheet:
         sheet = _Sheet(name, rows, likeness(top), sum(len(row) - row.count("") for row in rows))
         best = max(best, sheet, key=lambda one: one.likeness)
         largest = max(largest, sheet, key=lambda one: (one.likeness, one.size))
-    if largest is not best and likeness is likeness_to_table:
+    if largest is not best and likeness is score_sheet_as_table:
         raise InputError(
-            f"The first table, on the sheet {quoted(best.name)}, is not the workbook's largest. "
-            f"Use {option('sheet', largest.name)} or {option('sheet', best.name)}."
+            f"The first table, on the sheet {quote_text(best.name)}, is not the workbook's largest. "
+            f"Use {format_option('sheet', largest.name)} or {format_option('sheet', best.name)}."
         )
     return best
 
@@ -101,15 +101,15 @@ def _on_uncalculated(columns: set[str], rows: list[list[Any]], source: Source) -
     if not columns:
         return []
     cause = (
-        f"The workbook was never calculated, so the formulas in column {listed(sorted(columns))} "
+        f"The workbook was never calculated, so the formulas in column {quote_list(sorted(columns))} "
         "have no values. Open it in a spreadsheet and save it, to have them."
     )
-    for place in (column_number(letters) - 1 for letters in columns):
+    for place in (letters_to_column_number(letters) - 1 for letters in columns):
         has_numbers = any(
             isinstance(cell, int | float) for row in rows for cell in row[place : place + 1]
         )
         if has_numbers and not source.no_tidy:
-            raise doubt(cause)
+            raise ambiguous_input_error(cause)
     return [cause]
 
 
@@ -132,7 +132,7 @@ def _with_elapsed_formats(path: Path, copy: Path) -> Path:
 def _panics_as_errors(sheet: str) -> Iterator[None]:
     """calamine panics on a date far before any calendar, and Rust then writes to standard error."""
     with contextlib.ExitStack() as restore:
-        if in_shell():  # a library must not take its caller's standard error
+        if is_command_line():  # a library must not take its caller's standard error
             original = restore.enter_context(open(os.dup(2), "wb"))
             os.dup2(restore.enter_context(open(os.devnull, "wb")).fileno(), 2)
             restore.callback(os.dup2, original.fileno(), 2)
@@ -142,7 +142,7 @@ def _panics_as_errors(sheet: str) -> Iterator[None]:
             if type(error).__name__ != "PanicException":
                 raise
             raise InputError(
-                f"The sheet {quoted(sheet)} has a cell that cannot be read, most likely a huge "
+                f"The sheet {quote_text(sheet)} has a cell that cannot be read, most likely a huge "
                 "number formatted as a date. Format it as a number, or save the sheet as CSV."
             ) from None
 
@@ -173,17 +173,19 @@ def _rows(sheet: Any) -> Iterator[list[Any]]:
 
 
 def _named(sheet: str | int, names: list[str]) -> str:
-    alike = [name for name in names if folded(name) == folded(sheet)]
+    alike = [name for name in names if normalise_name(name) == normalise_name(sheet)]
     if not alike and str(sheet).isdecimal() and 1 <= int(sheet) <= len(names):
         return names[int(sheet) - 1]
     if not alike:
-        raise InputError(f"There is no sheet {quoted(sheet)}. Sheets: {listed(names, 20)}.")
+        raise InputError(f"There is no sheet {quote_text(sheet)}. Sheets: {quote_list(names, 20)}.")
     return alike[0]
 
 
-def likeness_to_table(top: list[list[str]]) -> int:
+def score_sheet_as_table(top: list[list[str]]) -> int:
     """2 for rows of numbers, 1 for rows of text, 0 for a cover page."""
-    numbers = [sum(bool(cells.number(cells.shape_of(cell))) for cell in row) for row in top]
+    numbers = [
+        sum(bool(cells.parse_number_format(cells.to_shape(cell))) for cell in row) for row in top
+    ]
     if sum(count >= 2 for count in numbers) >= 2:
         return 2
     return int(sum(len(row) >= 2 for row in top) >= 2)
@@ -192,7 +194,7 @@ def likeness_to_table(top: list[list[str]]) -> int:
 def _as_typed(cell: Any) -> str:
     if isinstance(cell, datetime.timedelta):
         cell = cell.total_seconds()
-    return " ".join(cells.spelt(cell).splitlines())
+    return " ".join(cells.to_text(cell).splitlines())
 
 
 def _check_extent(path: Path) -> None:
@@ -205,7 +207,7 @@ def _check_extent(path: Path) -> None:
                 with archive.open(member) as sheet:
                     start = sheet.read(4096)
                     # The stated extent counts cells that are formatted but empty.
-                    if _cells_within(_EXTENT.findall(start)) > limits.MOST_CELLS:
+                    if _cells_within(_EXTENT.findall(start)) > limits.MAX_CELLS:
                         blocks = itertools.chain([start], iter(lambda: sheet.read(1 << 24), b""))
                         filled = (c for block in blocks for c in _FILLED_CELL.findall(block))
                         limits.check_size(0, _cells_within(filled))
@@ -215,16 +217,16 @@ def _cells_within(corners: Iterable[tuple[bytes, bytes]]) -> int:
     """The size of the rectangle from A1 that holds all these cells."""
     width = height = 0
     for letters, row in corners:
-        width = max(width, column_number(letters.decode()))
+        width = max(width, letters_to_column_number(letters.decode()))
         height = max(height, int(row))
     return width * height
 
 
-def column_number(letters: str) -> int:
+def letters_to_column_number(letters: str) -> int:
     """A is 1, and AA 27."""
     return sum((ord(c) - 64) * 26**place for place, c in enumerate(reversed(letters.upper())))
 
 
-def column_letters(number: int) -> str:
+def column_number_to_letters(number: int) -> str:
     rest, last = divmod(number - 1, 26)
-    return (column_letters(rest) if rest else "") + chr(65 + last)
+    return (column_number_to_letters(rest) if rest else "") + chr(65 + last)

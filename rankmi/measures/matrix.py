@@ -8,43 +8,43 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.engine.pairs import KINDS, rmi_tile
-from rankmi.core.engine.runners import Client, Runner, runner_for
-from rankmi.core.engine.tiles import check_matrix_fits, over_all_pairs
-from rankmi.core.kernels.columns import Columns
-from rankmi.errors import require_choice, warn
-from rankmi.features.prepare import UNUSABLE, prepare
-from rankmi.features.provenance import provenance_of
+from rankmi.core.engine.pairs import RMI_KINDS, compute_rmi_tile
+from rankmi.core.engine.runners import Client, Runner, make_runner
+from rankmi.core.engine.tiles import check_matrix_fits, map_all_pairs
+from rankmi.core.kernels.columns import RankedColumns
+from rankmi.errors import emit_warnings, require_choice
+from rankmi.features.prepare import UNUSABLE_REASONS, encode_features
+from rankmi.features.provenance import build_provenance
 from rankmi.files import FilePath
-from rankmi.io.frames import TableLike, name_index
+from rankmi.io.frames import TableLike, make_name_index
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule, TableOptions
 from rankmi.measures.rmi import Kind
-from rankmi.names import ColumnNames, Name, listed
+from rankmi.names import ColumnNames, Name, quote_list
 from rankmi.options import Arguments, collect_arguments
-from rankmi.results import Plottable, plain_values
+from rankmi.results import PlottableResult, to_json_values
 
 if TYPE_CHECKING:
-    from rankmi.output.plots.canvas import Axes, Sheet
+    from rankmi.output.plots.canvas import Axes, Canvas
 
 _MOST_CLUSTERED = 1_000  # clustering takes cubic time
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Matrix(Plottable):
+class RMIMatrix(PlottableResult):
     kind: str
     values: pd.DataFrame
 
     def to_frame(self) -> pd.DataFrame:
         return self.values.reset_index(names="name", allow_duplicates=True)
 
-    def draw(self, sheet: "Sheet") -> "Axes":
+    def _draw(self, sheet: "Canvas") -> "Axes":
         from rankmi.output.plots import figures
 
-        return figures.matrix_figure(clustered(self.values), sheet)
+        return figures.plot_matrix(reorder_by_clustering(self.values), sheet)
 
     def _fields(self) -> dict[str, Any]:
         # Rows are made as they are written: as lists they take four times the matrix's memory.
-        rows = (plain_values(row.tolist()) for row in self.values.to_numpy())
+        rows = (to_json_values(row.tolist()) for row in self.values.to_numpy())
         return {"kind": self.kind, "names": [str(name) for name in self.values], "matrix": rows}
 
 
@@ -163,42 +163,44 @@ def rmi_matrix(
     a  0.592  0.347
     b  0.347  0.592
     """
-    matrix = matrix_of(data, collect_arguments(locals()))
-    warn(matrix.warnings)
-    if lost := [n for n, why in matrix.skipped.items() if why in UNUSABLE]:
-        warn([f"Left out as constant, empty or sparse: {listed(lost)}."])
+    matrix = build_rmi_matrix(data, collect_arguments(locals()))
+    emit_warnings(matrix.warnings)
+    if lost := [n for n, why in matrix.skipped.items() if why in UNUSABLE_REASONS]:
+        emit_warnings([f"Left out as constant, empty or sparse: {quote_list(lost)}."])
     return matrix.values
 
 
-def matrix_of(data: TableLike, arguments: Arguments) -> Matrix:
+def build_rmi_matrix(data: TableLike, arguments: Arguments) -> RMIMatrix:
     options = TableOptions.from_arguments(arguments)
     kind = arguments["kind"]
-    require_choice("kind", kind, KINDS)
-    runner = runner_for(options.n_jobs, options.client)
-    attributes = prepare(data, options)
-    values = all_pairs(attributes.columns, attributes.min_overlap, kind, runner)
-    names = name_index(attributes.names)
+    require_choice("kind", kind, RMI_KINDS)
+    runner = make_runner(options.n_jobs, options.client)
+    attributes = encode_features(data, options)
+    values = compute_pairwise_rmi(attributes.columns, attributes.min_overlap, kind, runner)
+    names = make_name_index(attributes.names)
     frame = pd.DataFrame(values, names, names, copy=False)
-    return Matrix(
+    return RMIMatrix(
         rows=len(attributes.rows),
         skipped=attributes.skipped,
         warnings=attributes.notes,
-        provenance=provenance_of(attributes.table, options),
+        provenance=build_provenance(attributes.table, options),
         kind=kind,
         values=frame,
     )
 
 
-def all_pairs(columns: Columns, min_overlap: int, kind: str, runner: Runner) -> Array:
-    check_matrix_fits(columns.width)
-    values = np.empty((columns.width, columns.width))
-    for left, right, tile in over_all_pairs(columns, rmi_tile, runner, min_overlap, kind):
+def compute_pairwise_rmi(
+    columns: RankedColumns, min_overlap: int, kind: str, runner: Runner
+) -> Array:
+    check_matrix_fits(columns.n_features)
+    values = np.empty((columns.n_features, columns.n_features))
+    for left, right, tile in map_all_pairs(columns, compute_rmi_tile, runner, min_overlap, kind):
         values[left, right] = tile
         values[right, left] = tile.T
     return values
 
 
-def clustered(values: pd.DataFrame) -> pd.DataFrame:
+def reorder_by_clustering(values: pd.DataFrame) -> pd.DataFrame:
     """The matrix reordered by average linkage, so that related attributes sit together."""
     if len(values) > _MOST_CLUSTERED:
         return values

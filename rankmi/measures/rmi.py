@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.encoding import Sortable, rank_columns, sortable, take_rows
-from rankmi.core.engine.pairs import KINDS, rmi_tile
-from rankmi.core.engine.progress import tracked
-from rankmi.core.kernels.columns import Columns
-from rankmi.core.kernels.sets import BLOCK_ROWS, count_block
-from rankmi.errors import InputError, require_choice, require_count
-from rankmi.io.frames import TableLike, Values, as_table, from_other_library
+from rankmi.core.encoding import Sortable, encode_ranks, take_rows, to_sortable
+from rankmi.core.engine.pairs import RMI_KINDS, compute_rmi_tile
+from rankmi.core.engine.progress import track_progress
+from rankmi.core.kernels.columns import RankedColumns
+from rankmi.core.kernels.sets import BLOCK_ROWS, count_class_members
+from rankmi.errors import InputError, require_choice, require_integer
+from rankmi.io.frames import TableLike, Values, as_table, convert_to_pandas
 from rankmi.io.options import TableOptions
-from rankmi.names import quoted
+from rankmi.names import quote_text
 
 Tail = Literal["dominance", "inferiority"]
 Kind = Literal["unsupervised", Tail]
@@ -56,21 +56,21 @@ def rmi(
     >>> round(rmi([1, 2, 3, 4], [8, 6, 4, 2]), 4)
     0.5918
     """
-    require_choice("kind", kind, KINDS)
+    require_choice("kind", kind, RMI_KINDS)
     if min_overlap is not None:
-        require_count("min_overlap", min_overlap, 2)
+        require_integer("min_overlap", min_overlap, 2)
     left = _columns_of(u)
     right = _columns_of(v)
     rows = len(left[0][0])
     other_rows = len(right[0][0])
     if rows != other_rows or rows < 2:
         raise InputError(f"u and v need the same two or more rows, not {rows} and {other_rows}.")
-    both = rank_columns(left + right, rows)
+    both = encode_ranks(left + right, rows)
     least = min_overlap or min(10, rows)
-    if both.width == 2:
-        return float(rmi_tile(both.take([0]), both.take([1]), False, least, kind)[0, 0])
+    if both.n_features == 2:
+        return float(compute_rmi_tile(both.take([0]), both.take([1]), False, least, kind)[0, 0])
     both = _complete_rows(both)
-    if both.rows < least:
+    if both.n_rows < least:
         return float("nan")
     tails = list(_TAILS.values()) if kind == "unsupervised" else [_TAILS[kind]]
     of_u = {tail: _entropy(both.take(slice(len(left))), [tail] * len(left)) for tail in tails}
@@ -111,8 +111,8 @@ def rank_entropy(u: Values | TableLike, kind: Tail = "dominance") -> float:
     """
     require_choice("kind", kind, _TAILS)
     columns = _columns_of(u)
-    ranked = _complete_rows(rank_columns(columns, len(columns[0][0])))
-    return _entropy(ranked, [_TAILS[kind]] * ranked.width) if ranked.rows else float("nan")
+    ranked = _complete_rows(encode_ranks(columns, len(columns[0][0])))
+    return _entropy(ranked, [_TAILS[kind]] * ranked.n_features) if ranked.n_rows else float("nan")
 
 
 def dominance_classes(data: Values | TableLike) -> list[Array]:
@@ -169,7 +169,7 @@ def inferiority_classes(data: Values | TableLike) -> list[Array]:
 
 def _classes(data: Any, compare: np.ufunc) -> list[Array]:
     columns = _columns_of(data)
-    ranked = rank_columns(columns, len(columns[0][0]))
+    ranked = encode_ranks(columns, len(columns[0][0]))
     complete = _is_complete(ranked)
     return [
         np.flatnonzero(compare(ranked.codes, ranked.codes[:, [row]]).all(axis=0) & complete & whole)
@@ -178,7 +178,7 @@ def _classes(data: Any, compare: np.ufunc) -> list[Array]:
 
 
 def _columns_of(data: Any) -> list[Sortable]:
-    data = from_other_library(data)
+    data = convert_to_pandas(data)
     if isinstance(data, list | tuple | range) and not any(map(np.ndim, data[:1])):
         frame = pd.DataFrame({0: _exact_series(list(data))})
     elif getattr(data, "ndim", 2) == 1 and not getattr(data.dtype, "names", None):
@@ -187,9 +187,9 @@ def _columns_of(data: Any) -> list[Sortable]:
         frame = as_table(data, TableOptions()).frame
     columns = []
     for name, series in frame.items():
-        if (values := sortable(series)) is None:
+        if (values := to_sortable(series)) is None:
             raise InputError(
-                f"Column {quoted(name)} has no order. Use numbers or an ordered categorical."
+                f"Column {quote_text(name)} has no order. Use numbers or an ordered categorical."
             )
         columns.append(values)
     if not columns:
@@ -203,23 +203,23 @@ def _exact_series(values: list[Any]) -> pd.Series:
     return pd.Series(values, dtype=object if large else None)
 
 
-def _is_complete(ranked: Columns) -> Array:
-    return np.logical_and.reduce(ranked.codes < ranked.levels[:, None])
+def _is_complete(ranked: RankedColumns) -> Array:
+    return np.logical_and.reduce(ranked.codes < ranked.n_levels[:, None])
 
 
-def _complete_rows(ranked: Columns) -> Columns:
+def _complete_rows(ranked: RankedColumns) -> RankedColumns:
     complete = _is_complete(ranked)
     return ranked if complete.all() else take_rows(ranked, np.flatnonzero(complete))
 
 
-def _entropy(ranked: Columns, tails: list[int]) -> float:
+def _entropy(ranked: RankedColumns, tails: list[int]) -> float:
     turned = np.array(tails)[:, None] < 0
-    codes = np.where(turned, ranked.levels[:, None] - 1 - ranked.codes, ranked.codes)
-    if ranked.width == 1:
+    codes = np.where(turned, ranked.n_levels[:, None] - 1 - ranked.codes, ranked.codes)
+    if ranked.n_features == 1:
         sizes = np.bincount(codes[0]).cumsum()[codes[0]]
     else:
-        sizes = np.zeros(ranked.rows, np.int64)
-        starts = range(0, ranked.rows, BLOCK_ROWS)
-        for start in tracked(starts, "Counting classes", len(starts)):
-            count_block(codes, ranked.levels, start, sizes)
-    return float(np.log(ranked.rows / sizes).mean())
+        sizes = np.zeros(ranked.n_rows, np.int64)
+        starts = range(0, ranked.n_rows, BLOCK_ROWS)
+        for start in track_progress(starts, "Counting classes", len(starts)):
+            count_class_members(codes, ranked.n_levels, start, sizes)
+    return float(np.log(ranked.n_rows / sizes).mean())

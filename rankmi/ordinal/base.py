@@ -13,10 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from rankmi.arrays import Array
-from rankmi.errors import DataWarning, InputError, must_be
-from rankmi.io.frames import from_other_library
-from rankmi.names import listed
-from rankmi.ordinal.features import LARGEST
+from rankmi.errors import DataWarning, InputError, build_option_error
+from rankmi.io.frames import convert_to_pandas
+from rankmi.names import quote_list
+from rankmi.ordinal.features import MAX_MAGNITUDE
 
 
 class FitWarning(DataWarning, ConvergenceWarning):
@@ -25,36 +25,36 @@ class FitWarning(DataWarning, ConvergenceWarning):
 
 def require_positive(keyword: str, value: object, or_zero: bool = False) -> None:
     if not isinstance(value, Real) or not (0 <= float(value) < math.inf) or not (value or or_zero):
-        raise must_be(keyword, "0 or more" if or_zero else "above 0", value)
-    if value and not 1 / LARGEST <= float(value) <= LARGEST:
-        raise must_be(keyword, f"between {1 / LARGEST} and {LARGEST}", value)
+        raise build_option_error(keyword, "0 or more" if or_zero else "above 0", value)
+    if value and not 1 / MAX_MAGNITUDE <= float(value) <= MAX_MAGNITUDE:
+        raise build_option_error(keyword, f"between {1 / MAX_MAGNITUDE} and {MAX_MAGNITUDE}", value)
 
 
-def per_row(option: str, values: Any, rows: int) -> Array:
+def broadcast_to_rows(option: str, values: Any, rows: int) -> Array:
     """One number, or one for each row; finite and not negative."""
-    array = np.asarray(from_other_library(values), float)
+    array = np.asarray(convert_to_pandas(values), float)
     if array.shape not in ((), (rows,)):
         raise InputError(
             f"{option} needs one value for each of {rows} rows, not shape {array.shape}."
         )
-    if not ((array >= 0) & (array <= LARGEST)).all():
-        raise InputError(f"{option} must not be negative, missing or above {LARGEST}.")
+    if not ((array >= 0) & (array <= MAX_MAGNITUDE)).all():
+        raise InputError(f"{option} must not be negative, missing or above {MAX_MAGNITUDE}.")
     return np.broadcast_to(array, rows)
 
 
-def as_one_column(y: Any) -> Any:
+def unwrap_ordered_target(y: Any) -> Any:
     """An ordered column out of its frame, where scikit-learn would make it plain text."""
-    y = from_other_library(y)
-    return y.iloc[:, 0] if levels_of(y) and y.shape[1] == 1 else y
+    y = convert_to_pandas(y)
+    return y.iloc[:, 0] if find_ordered_levels(y) and y.shape[1] == 1 else y
 
 
-def levels_of(X: Any) -> dict[int, pd.Index]:
+def find_ordered_levels(X: Any) -> dict[int, pd.Index]:
     """The levels of each ordered categorical column, by position."""
     dtypes = X.dtypes if isinstance(X, pd.DataFrame) else ()
     return {i: d.categories for i, d in enumerate(dtypes) if getattr(d, "ordered", False)}
 
 
-def with_codes(X: Any, levels: dict[int, pd.Index]) -> Any:
+def encode_ordered_columns(X: Any, levels: dict[int, pd.Index]) -> Any:
     """scikit-learn's validation would turn ordered levels into plain strings."""
     if not levels or not isinstance(X, pd.DataFrame) or max(levels) >= X.shape[1]:
         return X
@@ -64,7 +64,7 @@ def with_codes(X: Any, levels: dict[int, pd.Index]) -> Any:
         codes = known.get_indexer(pd.Index(column.astype(object)))
         if (unknown := (codes < 0) & column.notna()).any():
             raise InputError(
-                f"Column {column.name!r} has unknown levels: {listed(set(column[unknown]))}."
+                f"Column {column.name!r} has unknown levels: {quote_list(set(column[unknown]))}."
             )
         X.isetitem(position, np.where(codes < 0, np.nan, codes) if (codes < 0).any() else codes)
     return X
@@ -100,18 +100,20 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
     def _training(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array, Array]:
         """The rows of positive weight: attributes, classes from 0, weights, and positions."""
         grades = None
-        X = from_other_library(X)
-        y = as_one_column(y)
+        X = convert_to_pandas(X)
+        y = unwrap_ordered_target(y)
         if getattr(getattr(y, "dtype", None), "ordered", False):
             grades = np.asarray(y.dtype.categories)
             y = pd.Categorical(y).codes
             if (y < 0).any():
                 raise InputError("y has missing grades; leave those rows out.")
-        self._levels = levels_of(X)
-        X, y = validate_data(self, with_codes(X, self._levels), y, dtype=np.float64)
+        self._levels = find_ordered_levels(X)
+        X, y = validate_data(self, encode_ordered_columns(X, self._levels), y, dtype=np.float64)
         if y.dtype.kind != "f" or (y * 2 % 1).any():  # half stars are grades, not a regression
             check_classification_targets(y)
-        weights = per_row("sample_weight", 1 if sample_weight is None else sample_weight, len(y))
+        weights = broadcast_to_rows(
+            "sample_weight", 1 if sample_weight is None else sample_weight, len(y)
+        )
         rows = np.flatnonzero(weights)
         if len(rows) == 0:
             raise InputError("Every sample_weight is zero.")
@@ -122,12 +124,14 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
             raise InputError("y has only one class; at least two grades are needed.")
         if len(present) > 2 and isinstance(present[0], str):
             raise InputError(
-                f"The grades {listed(present)} are text, with no order. Give it with "
+                f"The grades {quote_list(present)} are text, with no order. Give it with "
                 "pandas.Categorical(y, [lowest, ..., highest], ordered=True), or use whole numbers."
             )
         return X if len(rows) == len(X) else X[rows], classes, weights[rows], rows
 
     def _new_rows(self, X: Any) -> Array:
         check_is_fitted(self)
-        X = from_other_library(X)
-        return validate_data(self, with_codes(X, self._levels), dtype=np.float64, reset=False)
+        X = convert_to_pandas(X)
+        return validate_data(
+            self, encode_ordered_columns(X, self._levels), dtype=np.float64, reset=False
+        )

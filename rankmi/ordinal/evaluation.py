@@ -12,32 +12,32 @@ import pandas as pd
 from scipy import stats
 
 from rankmi.arrays import Array
-from rankmi.core.engine.progress import reporting_to, tracked
-from rankmi.core.engine.runners import threads
-from rankmi.errors import InputError, warn
-from rankmi.features.provenance import provenance_of
+from rankmi.core.engine.progress import report_progress_to, track_progress
+from rankmi.core.engine.runners import make_thread_runner
+from rankmi.errors import InputError, emit_warnings
+from rankmi.features.provenance import build_provenance
 from rankmi.features.roles import Target
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, Values
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
-from rankmi.names import ColumnNames, Name, counted, listed
+from rankmi.names import ColumnNames, Name, format_count, quote_list
 from rankmi.options import collect_arguments
-from rankmi.ordinal.features import Scaling
-from rankmi.ordinal.link import check_link_fits
+from rankmi.ordinal.features import Standardiser
+from rankmi.ordinal.link import check_link_size
 from rankmi.ordinal.options import MODELS, Model, ModelOptions
 from rankmi.ordinal.training import (
-    Graded,
-    graded_rows,
+    GradedRows,
     keeps_all,
+    read_graded_rows,
     select_for_model,
-    train,
+    train_model,
 )
-from rankmi.results import Plottable, records
+from rankmi.results import PlottableResult, to_json_records
 from rankmi.selection.options import K, MethodName, Seed
-from rankmi.spelling import option
+from rankmi.spelling import format_option
 
 if TYPE_CHECKING:
-    from rankmi.output.plots.canvas import Axes, Sheet
+    from rankmi.output.plots.canvas import Axes, Canvas
 
 SUBSETS = ("selected", "all", "random")
 _METRICS = ("mze", "mae")
@@ -46,7 +46,7 @@ _NOISE_SD = 0.5  # of a noisy row's displacement, in each standardised attribute
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Evaluation(Plottable):
+class Evaluation(PlottableResult):
     """What `evaluate` returns.
 
     Attributes
@@ -77,16 +77,19 @@ class Evaluation(Plottable):
     def to_frame(self) -> pd.DataFrame:
         return self.results
 
-    def attributes_frame(self) -> pd.DataFrame:
+    def _used_columns_frame(self) -> pd.DataFrame:
         return pd.DataFrame({"name": list(map(str, self.selected))})
 
-    def draw(self, sheet: "Sheet") -> "Axes":
+    def _draw(self, sheet: "Canvas") -> "Axes":
         from rankmi.output.plots import figures
 
-        return figures.evaluation_figure(self.results, sheet)
+        return figures.plot_evaluation(self.results, sheet)
 
     def _fields(self) -> dict[str, Any]:
-        tables = {"results": records(self.results), "comparisons": records(self.comparisons)}
+        tables = {
+            "results": to_json_records(self.results),
+            "comparisons": to_json_records(self.comparisons),
+        }
         selected = [str(name) for name in self.selected]
         return {"folds": self.folds, "repeats": self.repeats, "selected": selected, **tables}
 
@@ -248,16 +251,16 @@ def evaluate(
     True
     """
     evaluation = _cross_validated(data, ModelOptions.from_arguments(collect_arguments(locals())))
-    warn(evaluation.warnings)
+    emit_warnings(evaluation.warnings)
     return evaluation
 
 
 def _cross_validated(data: TableLike, options: ModelOptions) -> Evaluation:
-    graded = graded_rows(data, options)
+    graded = read_graded_rows(data, options)
     if "link" in options.models:
-        check_link_fits(len(graded.X) - len(graded.X) // options.folds, graded.X.shape[1])
-    warnings = graded.attributes.notes + _cautions(graded, options.k, options.folds)
-    splits = stratified(graded.classes, options.folds, options.repeats, options.seed)
+        check_link_size(len(graded.X) - len(graded.X) // options.folds, graded.X.shape[1])
+    warnings = graded.features.notes + _cautions(graded, options.k, options.folds)
+    splits = generate_stratified_folds(graded.classes, options.folds, options.repeats, options.seed)
     # Each thread runs in the caller's context, which says how messages spell options.
     calls = (
         (
@@ -270,8 +273,10 @@ def _cross_validated(data: TableLike, options: ModelOptions) -> Evaluation:
         )
         for split, is_test in enumerate(splits)
     )
-    running = threads(options.table.n_jobs).map(contextvars.Context.run, calls)
-    folds: list[_Fold] = list(tracked(running, "Cross-validating", options.folds * options.repeats))
+    running = make_thread_runner(options.table.n_jobs).map(contextvars.Context.run, calls)
+    folds: list[_Fold] = list(
+        track_progress(running, "Cross-validating", options.folds * options.repeats)
+    )
     errors = np.array([fold.errors for fold in folds])
     troubles = sorted({trouble for fold in folds for trouble in fold.troubles})
     picks = Counter(column for fold in folds for column in fold.chosen)
@@ -281,14 +286,14 @@ def _cross_validated(data: TableLike, options: ModelOptions) -> Evaluation:
     if has_a_cut and not options.supervised and selected_mae > _NO_BETTER * random_mae:
         warnings.append(
             "The selected attributes do no better than random ones: what they share is not what "
-            f"the grades follow. Try {option('supervised', True)}."
+            f"the grades follow. Try {format_option('supervised', True)}."
         )
     return Evaluation(
-        selected=[graded.attributes.names[column] for column, _ in usual],
+        selected=[graded.features.names[column] for column, _ in usual],
         rows=len(graded.X),
-        skipped=graded.attributes.skipped,
+        skipped=graded.features.skipped,
         warnings=warnings + [f"In some folds: {trouble}" for trouble in troubles],
-        provenance=provenance_of(graded.attributes.table, options.table, model=options.models),
+        provenance=build_provenance(graded.features.table, options.table, model=options.models),
         results=_summary(errors, options.noise_shares, options.models),
         comparisons=_comparisons(errors, options.noise_shares, options.models, options.folds),
         folds=options.folds,
@@ -296,23 +301,27 @@ def _cross_validated(data: TableLike, options: ModelOptions) -> Evaluation:
     )
 
 
-def _cautions(graded: Graded, k: K, folds: int) -> list[str]:
+def _cautions(graded: GradedRows, k: K, folds: int) -> list[str]:
     sizes = np.bincount(graded.classes)
     width = graded.X.shape[1]
     cautions = []
     if len(graded.X) < 2 * folds or np.sum(sizes >= 2) < 2:
         raise InputError(f"There are too few rows of each grade for {folds} folds.")
     if rare := [graded.grades[grade] for grade in np.flatnonzero((sizes > 0) & (sizes < folds))]:
-        cautions.append(f"Rarer than the {folds} folds, so absent from some: grade {listed(rare)}.")
+        cautions.append(
+            f"Rarer than the {folds} folds, so absent from some: grade {quote_list(rare)}."
+        )
     if keeps_all(k, width):
         cautions.append(
-            f"k covers all {counted(width, 'attribute')}, so the selected, all and random subsets "
-            f"coincide. Lower {option('k')} to test a selection."
+            f"k covers all {format_count(width, 'attribute')}, so the selected, all and random subsets "
+            f"coincide. Lower {format_option('k')} to test a selection."
         )
     return cautions
 
 
-def stratified(classes: Array, folds: int, repeats: int, seed: int) -> Iterator[Array]:
+def generate_stratified_folds(
+    classes: Array, folds: int, repeats: int, seed: int
+) -> Iterator[Array]:
     """Masks of test rows, dealt like cards: scikit-learn's splitter refuses rare grades."""
     random = np.random.default_rng(seed)
     for _ in range(repeats):
@@ -330,13 +339,13 @@ class _Fold:
     troubles: list[str]
 
 
-def _run_fold(graded: Graded, options: ModelOptions, split: int, is_test: Array) -> _Fold:
+def _run_fold(graded: GradedRows, options: ModelOptions, split: int, is_test: Array) -> _Fold:
     rows = np.flatnonzero(~is_test)
     width = graded.X.shape[1]
     seed = options.seed
-    X = Scaling.learn(graded.X[rows]).apply(graded.X)
-    with reporting_to(None):
-        attributes = graded.attributes.among(rows)
+    X = Standardiser.from_training_data(graded.X[rows]).transform(graded.X)
+    with report_progress_to(None):
+        attributes = graded.features.take_rows(rows)
         chosen, troubles = select_for_model(attributes, options)
         if not chosen:
             troubles.append("With nothing selected, the best attribute was used.")
@@ -346,10 +355,12 @@ def _run_fold(graded: Graded, options: ModelOptions, split: int, is_test: Array)
 
     errors = np.empty((len(options.noise_shares), len(options.models), len(SUBSETS), len(_METRICS)))
     for columns, (level, share) in itertools.product(set(subsets), enumerate(options.noise_shares)):
-        noisy = with_noise(X[rows][:, columns], share, np.random.default_rng([seed, split, 1]))
+        noisy = add_noise(X[rows][:, columns], share, np.random.default_rng([seed, split, 1]))
         is_subset = [subset == columns for subset in subsets]
         for place, model in enumerate(options.models):
-            fitted, own = train(model, options, noisy, graded.classes[rows], graded.delta[rows])
+            fitted, own = train_model(
+                model, options, noisy, graded.classes[rows], graded.delta[rows]
+            )
             predict = getattr(fitted, "predict_median", fitted.predict)
             misses = np.abs(predict(X[is_test][:, columns]) - graded.classes[is_test])
             errors[level, place, is_subset] = (misses > 0).mean(), misses.mean()
@@ -357,7 +368,7 @@ def _run_fold(graded: Graded, options: ModelOptions, split: int, is_test: Array)
     return _Fold(errors, chosen, troubles)
 
 
-def with_noise(X: Array, share: float, random: np.random.Generator) -> Array:
+def add_noise(X: Array, share: float, random: np.random.Generator) -> Array:
     """A share of the rows moved uniformly within a ball."""
     rows, width = X.shape
     moves = random.normal(size=X.shape)
@@ -386,12 +397,18 @@ def _comparisons(errors: Array, shares: list[float], models: list[str], folds: i
         a, b = (errors[:, level, model, subset, metric] for model, subset in pair)
         names = [f"{models[model]}/{SUBSETS[subset]}" for model, subset in pair]
         rows.append(
-            [*names, share, _METRICS[metric], (a - b).mean(), corrected_p_value(a - b, folds)]
+            [
+                *names,
+                share,
+                _METRICS[metric],
+                (a - b).mean(),
+                compute_corrected_p_value(a - b, folds),
+            ]
         )
     return pd.DataFrame(rows, columns=["a", "b", "noise", "metric", "difference", "p_value"])
 
 
-def corrected_p_value(differences: Array, folds: int) -> float:
+def compute_corrected_p_value(differences: Array, folds: int) -> float:
     """Nadeau and Bengio's two-sided paired t-test, for splits that overlap. NaN if none differs."""
     if not differences.any():
         return float("nan")

@@ -6,28 +6,28 @@ from typing import Literal
 
 import numpy as np
 
-from rankmi.errors import InputError, require_choice, warn
-from rankmi.features.known import levels_in
-from rankmi.features.provenance import provenance_of
+from rankmi.errors import InputError, emit_warnings, require_choice
+from rankmi.features.known import get_ordered_levels
+from rankmi.features.provenance import build_provenance
 from rankmi.features.roles import Target
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, Values
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
-from rankmi.names import ColumnNames, Name, counted
+from rankmi.names import ColumnNames, Name, format_count
 from rankmi.options import collect_arguments
-from rankmi.ordinal.features import Scaling
+from rankmi.ordinal.features import Standardiser
 from rankmi.ordinal.grader import Grader
-from rankmi.ordinal.inference import infer
+from rankmi.ordinal.inference import compute_inference
 from rankmi.ordinal.model_file import StoredModel
 from rankmi.ordinal.options import MODELS, Model, ModelOptions
-from rankmi.ordinal.summary import summary_of
+from rankmi.ordinal.summary import summarise_model
 from rankmi.ordinal.training import (
-    graded_rows,
+    read_graded_rows,
     select_for_model,
-    train,
+    train_model,
 )
 from rankmi.selection.options import K, MethodName, Seed
-from rankmi.spelling import option
+from rankmi.spelling import format_option
 
 
 def fit(
@@ -179,24 +179,24 @@ def fit(
     require_choice("model", model, MODELS)
     if model == "link" and wanted.kernel != "linear":
         raise InputError(
-            f"The cumulative link is linear. For {option('kernel', 'rbf')} use "
-            f"{option('model', 'svor')} or {option('model', 'usvor')}."
+            f"The cumulative link is linear. For {format_option('kernel', 'rbf')} use "
+            f"{format_option('model', 'svor')} or {format_option('model', 'usvor')}."
         )
-    graded = graded_rows(data, wanted)
-    attributes = graded.attributes
+    graded = read_graded_rows(data, wanted)
+    attributes = graded.features
     chosen, cautions = select_for_model(attributes, wanted)
     if not chosen:
         raise InputError(
-            f"{option('k', 'auto')} selects nothing, so there is nothing to fit. Give a number."
+            f"{format_option('k', 'auto')} selects nothing, so there is nothing to fit. Give a number."
         )
     warnings = attributes.notes + cautions
     X = graded.X[:, chosen]
     if gaps := int(np.isnan(X).sum()):
-        warnings.append(f"Filled {counted(gaps, 'missing cell')} with the column's median.")
-    scaling = Scaling.learn(X)
-    standardised = scaling.apply(X)
+        warnings.append(f"Filled {format_count(gaps, 'missing cell')} with the column's median.")
+    scaling = Standardiser.from_training_data(X)
+    standardised = scaling.transform(X)
     is_link = model == "link"
-    estimator, troubles = train(model, wanted, standardised, graded.classes, graded.delta)
+    estimator, troubles = train_model(model, wanted, standardised, graded.classes, graded.delta)
     names = [attributes.names[column] for column in chosen]
     is_rbf = wanted.kernel == "rbf"
     stored = StoredModel(
@@ -205,7 +205,7 @@ def fit(
         label=None if attributes.label is None else str(attributes.label),
         grades=[graded.grades[grade] for grade in estimator.grades_],
         names=[str(name) for name in names],
-        levels=levels_in(attributes.table.frame, names),
+        levels=get_ordered_levels(attributes.table.frame, names),
         scaling=scaling,
         thresholds=estimator.cutpoints_ if is_link else estimator.thresholds_,
         weights=estimator.dual_coef_ if is_rbf else estimator.coef_,
@@ -213,11 +213,13 @@ def fit(
         gamma=estimator.gamma_ if is_rbf else None,
         link=wanted.link,
         rows=len(X),
-        inference=infer(estimator, standardised, graded.classes, not troubles) if is_link else None,
+        inference=compute_inference(estimator, standardised, graded.classes, not troubles)
+        if is_link
+        else None,
     )
-    summary = summary_of(stored)
+    summary = summarise_model(stored)
     warnings += troubles + summary.warnings
-    provenance = provenance_of(attributes.table, wanted.table)
+    provenance = build_provenance(attributes.table, wanted.table)
     summary = replace(summary, skipped=attributes.skipped, warnings=warnings, provenance=provenance)
-    warn(summary.warnings)
+    emit_warnings(summary.warnings)
     return Grader(stored, summary, tuple(attributes.table.paths))

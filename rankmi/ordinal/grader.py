@@ -8,22 +8,22 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.errors import InputError, warn
-from rankmi.features.known import known_columns
-from rankmi.features.provenance import provenance_of
+from rankmi.errors import InputError, emit_warnings
+from rankmi.features.known import read_saved_columns
+from rankmi.features.provenance import build_provenance
 from rankmi.files import FilePath, check_destination
-from rankmi.io.frames import TableLike, as_ids, row_labels
+from rankmi.io.frames import TableLike, get_row_labels, labels_to_ids
 from rankmi.io.options import TableOptions
 from rankmi.io.read import read_table
-from rankmi.names import counted, listed, named_exactly
+from rankmi.names import find_exact_matches, format_count, quote_list
 from rankmi.options import Arguments, fill_defaults
 from rankmi.ordinal import model_file
-from rankmi.ordinal.features import as_numbers
-from rankmi.ordinal.loss import likelihoods
+from rankmi.ordinal.features import to_model_input
+from rankmi.ordinal.loss import compute_class_probabilities
 from rankmi.ordinal.model_file import StoredModel
-from rankmi.ordinal.rbf import kernel_sums
-from rankmi.ordinal.summary import ModelSummary, summary_of
-from rankmi.results import Result, records
+from rankmi.ordinal.rbf import compute_kernel_sums
+from rankmi.ordinal.summary import ModelSummary, summarise_model
+from rankmi.results import Result, to_json_records
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,9 +36,11 @@ class Predictions(Result):
         return pd.concat([self.table, *extra], axis=1)
 
     def _fields(self) -> dict[str, Any]:
-        predictions = records(self.table)
+        predictions = to_json_records(self.table)
         if self.probabilities is not None:
-            for prediction, chances in zip(predictions, records(self.probabilities), strict=True):
+            for prediction, chances in zip(
+                predictions, to_json_records(self.probabilities), strict=True
+            ):
                 prediction["probabilities"] = chances
         return {"predictions": predictions}
 
@@ -95,8 +97,8 @@ class Grader:
         InputError
             If a column is absent, or holds text or an unknown level.
         """
-        result = predictions(self, data, options)
-        warn(result.warnings)
+        result = predict_grades(self, data, options)
+        emit_warnings(result.warnings)
         return result.table["grade"]
 
     def predict_proba(self, data: TableLike, **options: Any) -> pd.DataFrame:
@@ -104,16 +106,16 @@ class Grader:
 
         Raises `InputError` for a support vector model, which has no probabilities.
         """
-        result = predictions(self, data, options)
+        result = predict_grades(self, data, options)
         if result.probabilities is None:
             raise InputError(f"Only the link model gives probabilities, not {self._stored.model}.")
-        warn(result.warnings)
+        emit_warnings(result.warnings)
         return result.probabilities
 
     def summary(self) -> ModelSummary:
         """For the cumulative link: coefficients, their errors, thresholds, likelihood and AIC."""
         if self._stored.rows is None:
-            warn(self._summary.warnings)
+            emit_warnings(self._summary.warnings)
         return self._summary
 
     def save(self, path: FilePath) -> None:
@@ -123,7 +125,7 @@ class Grader:
 
     def __repr__(self) -> str:
         stored = self._stored
-        return f"Grader({stored.model}: {listed(stored.grades, 30)} from {listed(stored.names)})"
+        return f"Grader({stored.model}: {quote_list(stored.grades, 30)} from {quote_list(stored.names)})"
 
 
 def load_model(path: FilePath) -> Grader:
@@ -152,31 +154,31 @@ def load_model(path: FilePath) -> Grader:
     [1, 2, 3, 4, 5]
     """
     stored = model_file.load(path)
-    return Grader(stored, summary_of(stored))
+    return Grader(stored, summarise_model(stored))
 
 
-def predictions(grader: Grader, data: TableLike, keywords: Arguments) -> Predictions:
+def predict_grades(grader: Grader, data: TableLike, keywords: Arguments) -> Predictions:
     options = TableOptions.from_arguments(fill_defaults(read_table, keywords))
     stored = grader._stored
-    known = known_columns(data, options, stored.names, stored.levels, stored.label, "model")
+    known = read_saved_columns(data, options, stored.names, stored.levels, stored.label, "model")
     table = known.table
     frame = known.table.frame
-    X = np.column_stack([as_numbers(series) for series in known.columns.values()])
+    X = np.column_stack([to_model_input(series) for series in known.columns.values()])
     warnings = list(table.notes)
     is_blank = np.isnan(X).all(axis=1)
     if (gaps := np.isnan(X[~is_blank])).any():
         warnings.append(
-            f"Filled {counted(int(gaps.sum()), 'missing cell')} with the training median, in "
-            f"{listed(np.array(stored.names)[gaps.any(axis=0)])}."
+            f"Filled {format_count(int(gaps.sum()), 'missing cell')} with the training median, in "
+            f"{quote_list(np.array(stored.names)[gaps.any(axis=0)])}."
         )
     if is_blank.any():
-        warnings.append(f"No grade for {counted(int(is_blank.sum()), 'row')} with no values.")
+        warnings.append(f"No grade for {format_count(int(is_blank.sum()), 'row')} with no values.")
 
-    X = stored.scaling.apply(X)
+    X = stored.scaling.transform(X)
     if stored.support_vectors is None:
         scores = X @ stored.weights
     else:
-        scores = kernel_sums(X, stored.support_vectors, stored.weights, stored.gamma or 0.0)
+        scores = compute_kernel_sums(X, stored.support_vectors, stored.weights, stored.gamma or 0.0)
     scores[is_blank] = np.nan
     grades = _graded(
         stored.grades, np.where(is_blank, -1, np.searchsorted(stored.thresholds, scores))
@@ -184,16 +186,18 @@ def predictions(grader: Grader, data: TableLike, keywords: Arguments) -> Predict
     chances = None
     if stored.model == "link":
         chances = pd.DataFrame(
-            likelihoods(scores, stored.thresholds, stored.link), frame.index, stored.grades
+            compute_class_probabilities(scores, stored.thresholds, stored.link),
+            frame.index,
+            stored.grades,
         )
 
-    targets = named_exactly([stored.target], list(known.skipped)) if stored.target else []
-    ids = as_ids(row_labels(table, known.label), len(frame))
+    targets = find_exact_matches([stored.target], list(known.skipped)) if stored.target else []
+    ids = labels_to_ids(get_row_labels(table, known.label), len(frame))
     return Predictions(
         rows=len(frame),
         skipped=known.skipped | dict.fromkeys(targets, "target"),
         warnings=warnings,
-        provenance=provenance_of(table, options),
+        provenance=build_provenance(table, options),
         table=pd.DataFrame({"row": table.positions, "id": ids, "grade": grades}, frame.index),
         probabilities=chances,
     )

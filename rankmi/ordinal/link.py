@@ -7,10 +7,16 @@ import numpy as np
 from scipy.special import logit, ndtri
 
 from rankmi.arrays import Array
-from rankmi.errors import InputError, require_choice, require_count
+from rankmi.errors import InputError, require_choice, require_integer
 from rankmi.ordinal.base import ThresholdModel, require_positive
-from rankmi.ordinal.loss import LINKS, Terms, by_cutpoint, likelihoods, terms
-from rankmi.spelling import option
+from rankmi.ordinal.loss import (
+    LINKS,
+    LikelihoodTerms,
+    compute_class_probabilities,
+    compute_likelihood_terms,
+    sum_by_cutpoint,
+)
+from rankmi.spelling import format_option
 
 _MOST_UNKNOWNS = 2_000  # a step takes cubic time in the lesser of rows and attributes
 _MOST_BY_LEAST_SQUARES = 100  # which is twenty times slower than elimination
@@ -72,10 +78,10 @@ class CumulativeLink(ThresholdModel):
         require_choice("link", self.link, LINKS)
         require_positive("scale", self.scale)
         require_positive("alpha", self.alpha, or_zero=True)
-        require_count("max_iter", self.max_iter, 1)
+        require_integer("max_iter", self.max_iter, 1)
         X, classes, weights, _ = self._training(X, y, sample_weight)
         count = len(self.classes_) - 1
-        check_link_fits(*X.shape)
+        check_link_size(*X.shape)
 
         # Standardised inside, so that units cannot spoil the Hessian's condition.
         centre = weights @ X / weights.sum()
@@ -109,7 +115,7 @@ class CumulativeLink(ThresholdModel):
 
     def predict_proba(self, X: Any) -> Array:
         """A column for each of `classes_`."""
-        low_to_high = likelihoods(self.latent_score(X), self.cutpoints_, self.link)
+        low_to_high = compute_class_probabilities(self.latent_score(X), self.cutpoints_, self.link)
         return low_to_high[:, np.argsort(self.grades_)]
 
     def predict(self, X: Any) -> Array:
@@ -123,11 +129,11 @@ class CumulativeLink(ThresholdModel):
         return self.grades_[np.searchsorted(self.cutpoints_, scores)]
 
 
-def check_link_fits(rows: int, attributes: int) -> None:
+def check_link_size(rows: int, attributes: int) -> None:
     if min(rows, attributes) > _MOST_UNKNOWNS:
         raise InputError(
             f"On {rows:,} rows the cumulative link takes at most {_MOST_UNKNOWNS:,} attributes, "
-            f"not {attributes:,}. Keep fewer, as with {option('k')} or {option('columns')}."
+            f"not {attributes:,}. Keep fewer, as with {format_option('k')} or {format_option('columns')}."
         )
 
 
@@ -160,17 +166,17 @@ class _Likelihood:
     link: str
     freedom: Array  # maps the free parameters to moves of the cutpoints
 
-    def at(self, coef: Array, cutpoints: Array) -> tuple[float, Terms]:
-        parts = terms(self.X @ coef, cutpoints, self.classes, self.link)
+    def at(self, coef: Array, cutpoints: Array) -> tuple[float, LikelihoodTerms]:
+        parts = compute_likelihood_terms(self.X @ coef, cutpoints, self.classes, self.link)
         return float(self.penalty @ coef**2 / 2 - self.weights @ parts.log_likelihood), parts
 
-    def step(self, coef: Array, parts: Terms) -> tuple[Array, Array, float]:
+    def step(self, coef: Array, parts: LikelihoodTerms) -> tuple[Array, Array, float]:
         """Newton's move for the coefficients and the cutpoints, and the fall that it promises."""
         gradient, hessian = self.derivatives(coef, parts)
         move = -_solve(hessian, gradient)
         return move[: len(coef)], self.freedom @ move[len(coef) :], float(-gradient @ move)
 
-    def derivatives(self, coef: Array, parts: Terms) -> tuple[Array, Array]:
+    def derivatives(self, coef: Array, parts: LikelihoodTerms) -> tuple[Array, Array]:
         X = self.X
         classes = self.classes
         weights = self.weights
@@ -187,19 +193,19 @@ class _Likelihood:
         cross = X.T @ touches[:, 1:-1] @ self.freedom
         rooted = X * np.sqrt(np.maximum(by_upper + by_lower + 2 * mixed, 0))[:, None]
         beside = np.bincount(classes, mixed, count + 1)[1:-1]
-        cuts = np.diag(by_cutpoint(classes, by_upper, by_lower, count))
+        cuts = np.diag(sum_by_cutpoint(classes, by_upper, by_lower, count))
         cuts = self.freedom.T @ (cuts + np.diag(beside, 1) + np.diag(beside, -1)) @ self.freedom
         hessian = np.block([[rooted.T @ rooted + np.diag(self.penalty), cross], [cross.T, cuts]])
         gradient = np.concatenate(
             [
                 (upper - lower) @ X + self.penalty * coef,
-                by_cutpoint(classes, -upper, lower, count) @ self.freedom,
+                sum_by_cutpoint(classes, -upper, lower, count) @ self.freedom,
             ]
         )
         return gradient, hessian
 
 
-def information(model: CumulativeLink, X: Array, classes: Array) -> Array:
+def compute_observed_information(model: CumulativeLink, X: Array, classes: Array) -> Array:
     """The observed information of a fitted model's coefficients and then its cutpoints."""
     weights = np.ones(len(X))
     penalty = np.zeros(X.shape[1])
@@ -210,7 +216,7 @@ def information(model: CumulativeLink, X: Array, classes: Array) -> Array:
 
 def _newton(
     problem: _Likelihood, cutpoints: Array, most: int
-) -> tuple[Array, Array, Terms, int, list[str]]:
+) -> tuple[Array, Array, LikelihoodTerms, int, list[str]]:
     coef = np.zeros(problem.X.shape[1])
     loss, parts = problem.at(coef, cutpoints)
     for iteration in range(1, most + 1):

@@ -23,7 +23,7 @@ class LinkLoss(NamedTuple):
     likelihoods: Array
 
 
-class Terms(NamedTuple):
+class LikelihoodTerms(NamedTuple):
     """For each row, ln P(its class) and the derivatives by its upper and its lower cutpoint."""
 
     log_likelihood: Array
@@ -37,7 +37,9 @@ def _softplus(x: Array) -> Array:
     return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
 
-def terms(scores: Array, cutpoints: Array, classes: Array, link: str) -> Terms:
+def compute_likelihood_terms(
+    scores: Array, cutpoints: Array, classes: Array, link: str
+) -> LikelihoodTerms:
     ends = np.concatenate([[-np.inf], cutpoints, [np.inf]])
     a = ends[classes + 1] - scores
     c = ends[classes] - scores
@@ -50,7 +52,7 @@ def terms(scores: Array, cutpoints: Array, classes: Array, link: str) -> Terms:
             below_c = -np.expm1(log_above_c)
             shared = 1 / np.expm1(np.diff(ends))[classes]
             log_p = log_below_a + log_above_c + log_width
-            return Terms(
+            return LikelihoodTerms(
                 log_p, above_a + shared, below_c + shared, 2 * above_a - 1, 1 - 2 * below_c
             )
         mirrored = c > 0  # the normal's left tail is the precise one
@@ -58,15 +60,20 @@ def terms(scores: Array, cutpoints: Array, classes: Array, link: str) -> Terms:
         low = log_ndtr(np.where(mirrored, -a, c))
         log_p = high + np.log(-np.expm1(low - high))
         upper, lower = (np.exp(-(x**2) / 2 - log_p) / np.sqrt(2 * np.pi) for x in (a, c))
-    return Terms(log_p, upper, lower, *(np.where(np.isinf(x), 0, -x) for x in (a, c)))
+    return LikelihoodTerms(log_p, upper, lower, *(np.where(np.isinf(x), 0, -x) for x in (a, c)))
 
 
-def likelihoods(scores: Array, cutpoints: Array, link: str) -> Array:
+def compute_class_probabilities(scores: Array, cutpoints: Array, link: str) -> Array:
     every = (np.full(len(scores), grade) for grade in range(len(cutpoints) + 1))
-    return np.exp([terms(scores, cutpoints, classes, link).log_likelihood for classes in every]).T
+    return np.exp(
+        [
+            compute_likelihood_terms(scores, cutpoints, classes, link).log_likelihood
+            for classes in every
+        ]
+    ).T
 
 
-def by_cutpoint(classes: Array, upper: Array, lower: Array, count: int) -> Array:
+def sum_by_cutpoint(classes: Array, upper: Array, lower: Array, count: int) -> Array:
     """Sum each row's two values into the cutpoints above and below its class."""
     return np.bincount(classes, upper, count + 1)[:-1] + np.bincount(classes, lower, count + 1)[1:]
 
@@ -115,15 +122,15 @@ def cumulative_link_loss(
     scores = scores.ravel()
     if cutpoints.ndim != 1 or not np.isfinite(cutpoints).all() or (np.diff(cutpoints) <= 0).any():
         raise InputError("cutpoints must be finite and rising.")
-    table = likelihoods(scores, cutpoints, link)
+    table = compute_class_probabilities(scores, cutpoints, link)
     if y is None:
         return LinkLoss(None, None, table)
     classes = np.ravel(y)
     if len(classes) != len(scores) or not np.isin(classes, range(len(cutpoints) + 1)).all():
         raise InputError(f"y must hold a class from 0 to {len(cutpoints)} for each score.")
     classes = classes.astype(np.int64)
-    parts = terms(scores, cutpoints, classes, link)
+    parts = compute_likelihood_terms(scores, cutpoints, classes, link)
     n = len(scores)
-    by_cut = by_cutpoint(classes, -parts.upper, parts.lower, len(cutpoints))
+    by_cut = sum_by_cutpoint(classes, -parts.upper, parts.lower, len(cutpoints))
     gradients = Gradients((parts.upper - parts.lower) / n, by_cut / n)
     return LinkLoss(float(-parts.log_likelihood.mean()), gradients, table)

@@ -7,12 +7,12 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.files import FilePath
-from rankmi.ordinal.features import Scaling
+from rankmi.ordinal.features import Standardiser
 from rankmi.ordinal.inference import Inference
 from rankmi.ordinal.loss import LINKS
-from rankmi.stored import Format, numbers, require
+from rankmi.stored import FileFormat, parse_finite_array, require_valid
 
-_FORMAT = Format("model", version=2)
+_FORMAT = FileFormat("model", version=2)
 _SCALING = ("fill", "centre", "spread")
 
 
@@ -26,7 +26,7 @@ class StoredModel:
     grades: list[Any]
     names: list[str]
     levels: dict[str, list[Any]]
-    scaling: Scaling
+    scaling: Standardiser
     thresholds: Array
     weights: Array
     support_vectors: Array | None
@@ -73,28 +73,34 @@ def _from_document(document: dict[str, Any]) -> StoredModel:
     attributes = document["attributes"]
     score = document["score"]
     grades = document["grades"]
-    require(document["link"] in LINKS, "link")
-    require(isinstance(document["rows"], int | None), "rows")
-    require(document["model"] in ("link", "svor", "usvor"), "model")
-    require(score["kernel"] in ("linear", "rbf"), "kernel")
-    require(isinstance(grades, list) and len(set(grades)) == len(grades) > 1, "grades")
+    require_valid(document["link"] in LINKS, "link")
+    require_valid(isinstance(document["rows"], int | None), "rows")
+    require_valid(document["model"] in ("link", "svor", "usvor"), "model")
+    require_valid(score["kernel"] in ("linear", "rbf"), "kernel")
+    require_valid(isinstance(grades, list) and len(set(grades)) == len(grades) > 1, "grades")
     names = [attribute["name"] for attribute in attributes]
-    require(len({name for name in names if isinstance(name, str)}) == len(names) > 0, "attributes")
+    require_valid(
+        len({name for name in names if isinstance(name, str)}) == len(names) > 0, "attributes"
+    )
     levels = {a["name"]: a["levels"] for a in attributes if a["levels"] is not None}
-    require(all(isinstance(known, list) for known in levels.values()), "levels")
-    scaling = Scaling(*(numbers([a[key] for a in attributes], key, len(names)) for key in _SCALING))
-    require((scaling.spread > 0).all(), "spread")
-    thresholds = numbers(document["thresholds"], "thresholds", len(grades) - 1)
-    require((np.diff(thresholds) >= 0).all(), "thresholds")
+    require_valid(all(isinstance(known, list) for known in levels.values()), "levels")
+    scaling = Standardiser(
+        *(parse_finite_array([a[key] for a in attributes], key, len(names)) for key in _SCALING)
+    )
+    require_valid((scaling.spread > 0).all(), "spread")
+    thresholds = parse_finite_array(document["thresholds"], "thresholds", len(grades) - 1)
+    require_valid((np.diff(thresholds) >= 0).all(), "thresholds")
     support = None
     gamma = None
     if score["kernel"] == "rbf":
-        support = numbers(
+        support = parse_finite_array(
             score["support_vectors"], "support_vectors", len(score["weights"]), len(names)
         )
-        gamma = float(numbers(score["gamma"], "gamma"))
-        require(gamma > 0, "gamma")
-    weights = numbers(score["weights"], "weights", len(names if support is None else support))
+        gamma = float(parse_finite_array(score["gamma"], "gamma"))
+        require_valid(gamma > 0, "gamma")
+    weights = parse_finite_array(
+        score["weights"], "weights", len(names if support is None else support)
+    )
     return StoredModel(
         **{key: document[key] for key in ("model", "target", "label", "grades", "link", "rows")},
         names=names,
@@ -114,7 +120,7 @@ def _inference(stored: dict[str, Any] | None, width: int) -> Inference | None:
     aic = stored["aic"]
     errors = stored["std_errors"]
     return Inference(
-        float(numbers(stored["log_likelihood"], "log_likelihood")),
-        None if aic is None else float(numbers(aic, "aic")),
-        None if errors is None else numbers(errors, "std_errors", width),
+        float(parse_finite_array(stored["log_likelihood"], "log_likelihood")),
+        None if aic is None else float(parse_finite_array(aic, "aic")),
+        None if errors is None else parse_finite_array(errors, "std_errors", width),
     )

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Literal, get_args
 
-from rankmi.errors import InputError, require_choice, require_count
+from rankmi.errors import InputError, require_choice, require_integer
 from rankmi.features.roles import Target
 from rankmi.io.frames import Values
 from rankmi.io.options import TableOptions
-from rankmi.names import as_list, listed
+from rankmi.names import as_list, quote_list
 from rankmi.options import Arguments, take_fields
 from rankmi.ordinal.base import require_positive
 from rankmi.ordinal.loss import LINKS
@@ -58,13 +58,13 @@ class ModelOptions:
         require_choice("kernel", self.kernel, KERNELS)
         if self.C is not None:
             require_positive("C", self.C)
-        require_count("folds", self.folds, 2)
-        require_count("repeats", self.repeats, 1)
+        require_integer("folds", self.folds, 2)
+        require_integer("repeats", self.repeats, 1)
         for model in self.models:
             require_choice("model", model, MODELS)
         shares = as_list(self.noise)
         if not all(isinstance(share, Real) and 0 <= float(share) <= 1 for share in shares):
-            raise InputError(f"A noise share must lie between 0 and 1, not {listed(shares)}.")
+            raise InputError(f"A noise share must lie between 0 and 1, not {quote_list(shares)}.")
 
     @property
     def seed(self) -> int:

@@ -10,12 +10,12 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rankmi.arrays import Array
-from rankmi.errors import InputError, warn
-from rankmi.io.frames import dense, from_other_library, is_sparse, name_index
+from rankmi.errors import InputError, emit_warnings
+from rankmi.io.frames import convert_to_pandas, is_sparse, make_name_index, to_dense
 from rankmi.io.table import Table
-from rankmi.names import listed, told_apart
+from rankmi.names import deduplicate_names, quote_list
 from rankmi.options import fill_defaults
-from rankmi.ordinal.base import as_one_column, levels_of, with_codes
+from rankmi.ordinal.base import encode_ordered_columns, find_ordered_levels, unwrap_ordered_target
 from rankmi.selection.options import K, MethodName, Seed, SelectOptions
 from rankmi.selection.select import select, select_features
 
@@ -74,8 +74,8 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             raise InputError(
                 "A supervised selector requires y to be passed, but the target y is None."
             )
-        X = dense(X) if is_sparse(X) else from_other_library(X)
-        y = as_one_column(y)
+        X = to_dense(X) if is_sparse(X) else convert_to_pandas(X)
+        y = unwrap_ordered_target(y)
         checked = validate_data(
             self,
             X,
@@ -85,8 +85,8 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             ensure_min_features=1 if self.supervised else 2,
         )
         frame = pd.DataFrame(checked)
-        self._levels = levels_of(X)
-        names = name_index(told_apart(frame.columns)[0])
+        self._levels = find_ordered_levels(X)
+        names = make_name_index(deduplicate_names(frame.columns)[0])
         # By position, as scikit-learn matches X and y, whatever their indexes say.
         target = pd.Series(
             y if isinstance(y, pd.Series | pd.Categorical) else np.asarray(y).ravel()
@@ -99,7 +99,11 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         self.selection_ = select_features(table, options)
         skipped = self.selection_.skipped
         if texts := [name for name in skipped if skipped[name] in ("text", "label")]:
-            warn([f"Text cannot be selected, so {listed(texts)} will be dropped. Encode it first."])
+            emit_warnings(
+                [
+                    f"Text cannot be selected, so {quote_list(texts)} will be dropped. Encode it first."
+                ]
+            )
         self.notes_ = self.selection_.warnings
         self.scores_ = self.selection_.scores.reindex(names).to_numpy()
         self.directions_ = self.selection_.directions.reindex(names, fill_value=0).to_numpy()
@@ -109,7 +113,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """The selected columns of X."""
         given = X
-        X = from_other_library(X)
+        X = convert_to_pandas(X)
         if not isinstance(X, pd.DataFrame):
             return super().transform(X)
         check_is_fitted(self)
@@ -119,7 +123,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             return given.lazy().collect()[:, np.flatnonzero(self._support)]
         if self._output() != "default":
             return (given if isinstance(given, pd.DataFrame) else X).iloc[:, self._support]
-        coded = with_codes(X, self._levels).iloc[:, self._support]
+        coded = encode_ordered_columns(X, self._levels).iloc[:, self._support]
         is_plain = all(isinstance(t, np.dtype) and t.kind in "fiu" for t in coded.dtypes)
         return coded.to_numpy() if is_plain else coded.to_numpy(float, na_value=np.nan)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from rankmi.ordinal.model_file import StoredModel
-from rankmi.results import Result, records
+from rankmi.results import Result, to_json_records
 
 SELECTION_CAVEAT = "Errors and p-values take no account of how the attributes were selected."
 
@@ -49,11 +49,11 @@ class ModelSummary(Result):
             "grades": self.grades,
         }
         if self.coefficients is not None:
-            fields |= {"link": self.link, "coefficients": records(self.coefficients)}
+            fields |= {"link": self.link, "coefficients": to_json_records(self.coefficients)}
             fields |= {key: getattr(self, key) for key in ("thresholds", "log_likelihood", "aic")}
         return fields
 
-    def footnotes(self) -> list[str]:
+    def _footnotes(self) -> list[str]:
         if self.thresholds is None:
             return []
         lines = [f"Thresholds: {', '.join(f'{value:.4g}' for value in self.thresholds)}"]
@@ -63,7 +63,7 @@ class ModelSummary(Result):
         return [*lines, SELECTION_CAVEAT]
 
 
-def summary_of(stored: StoredModel) -> ModelSummary:
+def summarise_model(stored: StoredModel) -> ModelSummary:
     described: dict[str, Any] = {
         "model": stored.model,
         "selected": stored.names,

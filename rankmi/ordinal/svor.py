@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.kernels.smo import Dual
-from rankmi.errors import require_choice, require_count
+from rankmi.core.kernels.smo import DualSolution
+from rankmi.errors import require_choice, require_integer
 from rankmi.ordinal.base import ThresholdModel, require_positive
 from rankmi.ordinal.linear_solver import solve_linear
-from rankmi.ordinal.rbf import kernel_sums, solve_rbf
+from rankmi.ordinal.rbf import compute_kernel_sums, solve_rbf
 
 KERNELS = ("linear", "rbf")
 
@@ -70,7 +70,7 @@ class SVOR(ThresholdModel):
         require_choice("kernel", self.kernel, KERNELS)
         require_positive("C", self.C)
         require_positive("tol", self.tol)
-        require_count("max_iter", self.max_iter, 1)
+        require_integer("max_iter", self.max_iter, 1)
         if self.gamma != "scale":
             require_positive("gamma, unless 'scale',", self.gamma)
         X, classes, weights, rows = self._training(X, y, sample_weight)
@@ -82,8 +82,8 @@ class SVOR(ThresholdModel):
         return X[order], classes[order], self.C * weights[order], rows[order]
 
     def _solve(
-        self, X: Array, classes: Array, cost: Array, start: Dual | None
-    ) -> tuple[Dual | None, list[str]]:
+        self, X: Array, classes: Array, cost: Array, start: DualSolution | None
+    ) -> tuple[DualSolution | None, list[str]]:
         dual = None
         if self.kernel == "linear":
             solution = solve_linear(X, classes, cost, min(self.max_iter, 500))
@@ -94,7 +94,7 @@ class SVOR(ThresholdModel):
             dual, self.n_iter_, converged = solve_rbf(
                 X, classes, cost, self.gamma_, self.tol, self.max_iter, start
             )
-            beta = dual.u.sum(axis=0)
+            beta = dual.coefficients.sum(axis=0)
             self.support_vectors_ = X[beta != 0]
             self.dual_coef_ = beta[beta != 0]
             self.thresholds_ = dual.thresholds.copy()
@@ -115,7 +115,7 @@ class SVOR(ThresholdModel):
     def _scores(self, X: Array) -> Array:
         if self.kernel == "linear":
             return X @ self.coef_
-        return kernel_sums(X, self.support_vectors_, self.dual_coef_, self.gamma_)
+        return compute_kernel_sums(X, self.support_vectors_, self.dual_coef_, self.gamma_)
 
     def latent_score(self, X: Any) -> Array:
         return self._scores(self._new_rows(X))

@@ -9,15 +9,15 @@ import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
-from rankmi.core.encoding import sortable
-from rankmi.core.engine.runners import threads
+from rankmi.core.encoding import to_sortable
+from rankmi.core.engine.runners import make_thread_runner
 from rankmi.errors import InputError
-from rankmi.features.prepare import Attributes, prepare
-from rankmi.features.roles import target_column
+from rankmi.features.prepare import Features, encode_features
+from rankmi.features.roles import resolve_target
 from rankmi.io.frames import TableLike, as_table
-from rankmi.names import counted, find, quoted
-from rankmi.ordinal.base import per_row
-from rankmi.ordinal.features import as_numbers
+from rankmi.names import find_column, format_count, quote_text
+from rankmi.ordinal.base import broadcast_to_rows
+from rankmi.ordinal.features import to_model_input
 from rankmi.ordinal.link import CumulativeLink
 from rankmi.ordinal.options import ModelOptions
 from rankmi.ordinal.svor import SVOR
@@ -30,10 +30,10 @@ _MOST_GRADES = 30
 
 
 @dataclass(frozen=True)
-class Graded:
+class GradedRows:
     """The rows that have a grade."""
 
-    attributes: Attributes
+    features: Features
     X: Array  # (rows, attributes), with NaN for gaps
     classes: Array  # positions in `grades`
     grades: list[Any]  # the whole scale, low to high, in the user's own labels
@@ -44,45 +44,45 @@ def keeps_all(k: K, width: int) -> bool:
     return k != "auto" and (k is None or k == "all" or k >= width)
 
 
-def select_for_model(attributes: Attributes, options: ModelOptions) -> tuple[list[int], list[str]]:
+def select_for_model(attributes: Features, options: ModelOptions) -> tuple[list[int], list[str]]:
     """The attributes to fit on, and the selection's warnings."""
     width = len(attributes.names)
     if keeps_all(options.k, width):  # so no pair need be compared
         return list(range(width)), []
     if not options.supervised:
         attributes = replace(attributes, target=None)
-    problem = attributes.to_ranked_data(threads(options.table.n_jobs))
+    problem = attributes.to_ranked_data(make_thread_runner(options.table.n_jobs))
     picker = method_for(options.method, problem)(Agreements(problem))
     chosen = Rule(options.k).applied(picker).chosen
     return chosen, on_scores(picker, chosen)
 
 
-def graded_rows(data: TableLike, options: ModelOptions) -> Graded:
+def read_graded_rows(data: TableLike, options: ModelOptions) -> GradedRows:
     table = as_table(data, options.table)
     frame = table.frame
-    name, grades = target_column(frame, options.target)
+    name, grades = resolve_target(frame, options.target)
     delta: Any = options.delta
     if isinstance(delta, str):
-        column = find(delta, list(frame.columns))
+        column = find_column(delta, list(frame.columns))
         table = replace(table, unused=table.unused | {column})
-        delta = as_numbers(frame[column])
+        delta = to_model_input(frame[column])
     elif not isinstance(delta, Real):
-        delta = per_row("delta", delta, len(frame))
+        delta = broadcast_to_rows("delta", delta, len(frame))
 
     has_grade = grades.notna().to_numpy()
     if not has_grade.all():
-        note = f"Left out {counted(int((~has_grade).sum()), 'row')} with no grade."
+        note = f"Left out {format_count(int((~has_grade).sum()), 'row')} with no grade."
         table = replace(table, frame=frame[has_grade], positions=table.positions[has_grade])
         table = replace(table, notes=[*table.notes, note])
     grades = grades[has_grade]
-    _check_grades(grades, quoted(name or "given"))
+    _check_grades(grades, quote_text(name or "given"))
     guide: Any = grades.array if name is None else name
-    attributes = prepare(table, options.table, guide)
+    attributes = encode_features(table, options.table, guide)
     rows = attributes.rows
-    X = np.column_stack([as_numbers(table.frame[column]) for column in attributes.names])[rows]
+    X = np.column_stack([to_model_input(table.frame[column]) for column in attributes.names])[rows]
     classes, scale = _on_scale(grades.iloc[rows])
     bounds = delta if isinstance(delta, Real) else delta[has_grade][rows]
-    return Graded(attributes, X, classes, scale, per_row("delta", bounds, len(X)))
+    return GradedRows(attributes, X, classes, scale, broadcast_to_rows("delta", bounds, len(X)))
 
 
 def _check_grades(grades: pd.Series, title: str) -> None:
@@ -90,9 +90,9 @@ def _check_grades(grades: pd.Series, title: str) -> None:
         raise InputError(
             f"The target {title} has one class or none; at least two grades are needed."
         )
-    if sortable(grades) is None:
+    if to_sortable(grades) is None:
         return  # text, which `prepare` refuses with the way on
-    as_numbers(grades)  # refuses an infinite grade
+    to_model_input(grades)  # refuses an infinite grade
     if grades.nunique() > min(_MOST_GRADES, max(len(grades) * 0.6, 5)):
         raise InputError(
             f"The target {title} has {grades.nunique():,} values in {len(grades):,} rows, so "
@@ -109,7 +109,7 @@ def _on_scale(grades: pd.Series) -> tuple[Array, list[Any]]:
     return classes, [int(label) for label in labels] if whole else labels  # gaps made them floats
 
 
-def train(
+def train_model(
     model: str, options: ModelOptions, X: Array, classes: Array, delta: Array
 ) -> tuple[Any, list[str]]:
     """The fitted estimator, and its troubles: warnings cannot be caught safely on threads."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError
-from rankmi.ordinal.base import per_row
-from rankmi.ordinal.rbf import kernel_sums
+from rankmi.ordinal.base import broadcast_to_rows
+from rankmi.ordinal.rbf import compute_kernel_sums
 from rankmi.ordinal.svor import SVOR
 
 _MOST_ROUNDS = 30
@@ -61,7 +61,9 @@ class USVOR(SVOR):
             raise InputError("Give one delta for each row to fit(), so that folds can slice it.")
         X, classes, cost, rows = self._by_class(X, y, sample_weight)
         given_rows = len(np.asarray(y))
-        bounds = per_row("delta", self.delta if delta is None else delta, given_rows)[rows]
+        bounds = broadcast_to_rows("delta", self.delta if delta is None else delta, given_rows)[
+            rows
+        ]
         shifts = np.zeros_like(X)
         dual = None
         objectives: list[float] = []
@@ -85,7 +87,7 @@ class USVOR(SVOR):
         moved = X + shifts
         beta = self.dual_coef_[:, None]
         weights = np.hstack([beta, beta * self.support_vectors_])
-        sums = kernel_sums(moved, self.support_vectors_, weights, self.gamma_)
+        sums = compute_kernel_sums(moved, self.support_vectors_, weights, self.gamma_)
         scores = sums[:, 0]
         slopes = 2 * self.gamma_ * (sums[:, 1:] - sums[:, :1] * moved)
         aim = self._towards_middle(scores - (slopes * shifts).sum(axis=1), slopes, classes, bounds)

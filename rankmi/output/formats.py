@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from rankmi.core.engine.tiles import spans
-from rankmi.spelling import UNSAFE_IN_JSON, printable
-from rankmi.text import inert
+from rankmi.core.engine.tiles import split_into_slices
+from rankmi.spelling import UNSAFE_IN_JSON, make_printable
+from rankmi.text import escape_formula
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
 
@@ -17,7 +17,7 @@ def _json(value: Any) -> str:
     return UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", _encode(value))
 
 
-def as_json(document: dict[str, Any]) -> Iterator[str]:
+def format_json(document: dict[str, Any]) -> Iterator[str]:
     """A line for each field, and for each item of a list of records."""
     for place, (key, value) in enumerate(document.items()):
         yield f"{',' if place else '{'}\n  {_json(key)}: "
@@ -31,10 +31,10 @@ def as_json(document: dict[str, Any]) -> Iterator[str]:
     yield "\n}\n"
 
 
-def as_csv(frame: pd.DataFrame) -> Iterator[str]:
-    header = [inert(str(name)) for name in frame.columns]
+def format_csv(frame: pd.DataFrame) -> Iterator[str]:
+    header = [escape_formula(str(name)) for name in frame.columns]
     texts = [place for place, dtype in enumerate(frame.dtypes) if dtype.kind == "O"]
-    for rows in spans(max(len(frame), 1), max(500_000 // max(frame.shape[1], 1), 1)):
+    for rows in split_into_slices(max(len(frame), 1), max(500_000 // max(frame.shape[1], 1), 1)):
         part = frame.iloc[rows].copy()
         for place in texts:
             part.isetitem(place, pd.array([_cell(cell) for cell in part.iloc[:, place]], object))
@@ -44,8 +44,8 @@ def as_csv(frame: pd.DataFrame) -> Iterator[str]:
 
 
 def _cell(value: object) -> object:
-    return inert("; ".join(value) if isinstance(value, list) else value)
+    return escape_formula("; ".join(value) if isinstance(value, list) else value)
 
 
-def as_names(names: Iterable[object]) -> Iterator[str]:
-    return (printable(name) + "\n" for name in names)
+def format_names(names: Iterable[object]) -> Iterator[str]:
+    return (make_printable(name) + "\n" for name in names)

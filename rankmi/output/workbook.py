@@ -20,11 +20,11 @@ _MEASURED_ROWS = 5_000
 _SHARES = ("coverage", "weight", "stability", "noise")
 
 
-def as_workbook(result: Result, command: str) -> bytes:
-    notes = [*result.footnotes(), *result.warnings, command]
+def build_workbook(result: Result, command: str) -> bytes:
+    notes = [*result._footnotes(), *result.warnings, command]
     sheets = {
         "Result": result.to_frame(),
-        "Attributes": result.columns_frame(),
+        "Attributes": result._all_columns_frame(),
         "Notes": pd.DataFrame({"note": notes}),
     }
     for frame in sheets.values():

@@ -6,17 +6,17 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from rankmi.errors import InputError, require_choice, require_count
+from rankmi.errors import InputError, require_choice, require_integer
 from rankmi.features.roles import Target
 from rankmi.files import FilePath
 from rankmi.io.options import TableOptions
-from rankmi.names import Name, as_list, named_exactly
+from rankmi.names import Name, as_list, find_exact_matches
 from rankmi.options import Arguments, find_changed_fields, take_fields
 from rankmi.ranking.scoring.draws import Variation
-from rankmi.ranking.scoring.rules import Aggregate, Fill, Rules, ScaleKind
-from rankmi.ranking.scoring.shares import Weight, weight_of
+from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind, ScoringRules
+from rankmi.ranking.scoring.shares import Weight, parse_weight
 from rankmi.selection.options import K, MethodName, check_selection_options, list_target_column
-from rankmi.spelling import option
+from rankmi.spelling import format_option
 
 FrameworkLike = FilePath | pd.DataFrame
 
@@ -64,7 +64,7 @@ class RankOptions:
 
     def __post_init__(self) -> None:
         check_selection_options(self.k, self.method, self.seed)
-        Rules(**self.given_rules)  # building the rules checks them
+        ScoringRules(**self.given_rules)  # building the rules checks them
         self._check_intervals()
         if self.basis is not None:
             self._refuse(_FIXED_BY_FRAMEWORK + _FIXED_BY_BASIS, "basis")
@@ -79,13 +79,13 @@ class RankOptions:
     @property
     def given_rules(self) -> dict[str, Any]:
         """The scoring rules that the user set, by keyword."""
-        rules = take_fields(Rules, vars(self))
+        rules = take_fields(ScoringRules, vars(self))
         return {keyword: value for keyword, value in rules.items() if value is not None}
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> ScoringRules:
         """The scoring rules, with the default for each that the user did not set."""
-        return Rules(**self.given_rules)
+        return ScoringRules(**self.given_rules)
 
     @property
     def given_weights(self) -> dict[Name, Weight]:
@@ -107,22 +107,22 @@ class RankOptions:
         return int(any(map(self._is_compared, as_list(request.higher_is_better))))
 
     def _is_compared(self, name: Name) -> bool:
-        return bool(named_exactly(as_list(self.compare), [name]))
+        return bool(find_exact_matches(as_list(self.compare), [name]))
 
     def _check_intervals(self) -> None:
-        require_count("intervals", self.intervals or 0, 0)
+        require_integer("intervals", self.intervals or 0, 0)
         for variation in as_list(self.vary):
             require_choice("vary", variation, get_args(Variation))
         if as_list(self.vary) and self.intervals == 0:
             raise InputError(
-                f"{option('vary')} needs intervals. Add, for example, {option('intervals', 200)}."
+                f"{format_option('vary')} needs intervals. Add, for example, {format_option('intervals', 200)}."
             )
         if "scale" not in self.variations:
             return
-        vary_scale = option("vary", "scale")
+        vary_scale = format_option("vary", "scale")
         if self.aggregate == "geometric":
             raise InputError(
-                f"{vary_scale} cannot go with {option('aggregate', 'geometric')}: it tries "
+                f"{vary_scale} cannot go with {format_option('aggregate', 'geometric')}: it tries "
                 "z-scores, and a geometric mean cannot take negative values."
             )
         if self.basis is not None:
@@ -140,11 +140,11 @@ class RankOptions:
         for keyword in keywords:
             if keyword in given:
                 raise InputError(
-                    f"{option(keyword)} cannot go with a {source}, which already decides that. "
+                    f"{format_option(keyword)} cannot go with a {source}, which already decides that. "
                     "Remove one of the two."
                 )
 
 
 def _parse_weights(weights: Mapping[Name, float | str] | None) -> dict[Name, Weight]:
     items = [] if weights is None else weights.items()
-    return {name: weight_of(name, value) for name, value in items}
+    return {name: parse_weight(name, value) for name, value in items}

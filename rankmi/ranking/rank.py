@@ -9,23 +9,23 @@ import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.core.engine.runners import Client
-from rankmi.errors import warn
-from rankmi.features.provenance import provenance_of
+from rankmi.errors import emit_warnings
+from rankmi.features.provenance import build_provenance
 from rankmi.features.roles import Target
-from rankmi.files import FilePath, paths_among
+from rankmi.files import FilePath, collect_paths
 from rankmi.io.frames import TableLike
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
-from rankmi.ranking.comparison import compare
-from rankmi.ranking.frameworks.basis import index_by_basis
-from rankmi.ranking.frameworks.building import index_by_framework
+from rankmi.ranking.comparison import compare_with_published
+from rankmi.ranking.frameworks.basis import build_index_from_basis
+from rankmi.ranking.frameworks.building import build_index_from_framework
 from rankmi.ranking.options import FrameworkLike, RankOptions
-from rankmi.ranking.plan import Plan, plan_for
+from rankmi.ranking.plan import RankingPlan, plan_for
 from rankmi.ranking.result import Ranking
-from rankmi.ranking.scoring.draws import Variation, redrawn_scores, what_can_vary
-from rankmi.ranking.scoring.index import Index
-from rankmi.ranking.scoring.intervals import interval_ends
+from rankmi.ranking.scoring.draws import Variation, find_applicable_variations, simulate_scores
+from rankmi.ranking.scoring.index import ScoredIndex
+from rankmi.ranking.scoring.intervals import compute_interval_bounds
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
 from rankmi.ranking.weights import Weigher, index_by_plan
 from rankmi.selection.choice import on_halves
@@ -202,73 +202,81 @@ def rank(
     """
     wanted = RankOptions.from_arguments(collect_arguments(locals()))
     ranking = ranking_of(*index_of(data, wanted), wanted, wanted.intervals or 0)
-    warn(ranking.warnings)
+    emit_warnings(ranking.warnings)
     return ranking
 
 
-def index_of(data: TableLike, options: RankOptions) -> tuple[Index, Plan | None]:
+def index_of(data: TableLike, options: RankOptions) -> tuple[ScoredIndex, RankingPlan | None]:
     """A basis and a framework say themselves what to use, so they need no plan."""
     if options.basis is not None:
-        return index_by_basis(data, options.basis, options), None
+        return build_index_from_basis(data, options.basis, options), None
     if options.framework is not None:
-        return index_by_framework(data, options), None
+        return build_index_from_framework(data, options), None
     plan = plan_for(data, options)
     return index_by_plan(plan, options.rules, options.table.request.time), plan
 
 
-def ranking_of(index: Index, plan: Plan | None, options: RankOptions, draws: int) -> Ranking:
-    formula = index.composite.formula
+def ranking_of(
+    index: ScoredIndex, plan: RankingPlan | None, options: RankOptions, draws: int
+) -> Ranking:
+    formula = index.data.formula
     table = index.table
     periods = index.periods
     notes = list(index.notes)
     columns = {"rank": index.ranks, "score": index.scores.score, "coverage": index.scores.coverage}
     varied: list[Variation] = []
     if draws:
-        varied = what_can_vary(options.variations, index.composite, bool(plan and plan.is_learnt))
+        varied = find_applicable_variations(
+            options.variations, index.data, bool(plan and plan.has_learnt_weights)
+        )
         redrawn = _redrawn_ranks(index, plan, varied, draws, options.seed)
-        columns["rank_low"], columns["rank_high"] = interval_ends(redrawn, draws, index.ranks)
+        columns["rank_low"], columns["rank_high"] = compute_interval_bounds(
+            redrawn, draws, index.ranks
+        )
         notes += _on_empty_intervals(index, varied)
     if periods.names and index.labels is not None:
         columns["period"] = np.array(periods.names, object)[periods.codes]
-        columns["change"], columns["comparable_change"] = periods.changes(index.ranks, index.labels)
+        columns["change"], columns["comparable_change"] = periods.compute_rank_changes(
+            index.ranks, index.labels
+        )
     if basis := index.basis:
-        columns["basis_rank"] = basis.ranks_of(index.scores.score, formula.is_unscaled)
+        columns["basis_rank"] = basis.compute_ranks(index.scores.score, formula.is_unscaled)
     comparison = None
     if options.compare is not None:
-        comparison = compare(table, options, index.ranks, periods, index.labels)
+        comparison = compare_with_published(table, options, index.ranks, periods, index.labels)
 
     resolved = asdict(formula.rules) | {"intervals": draws, "vary": options.variations}
     group_names = [group.name for group in formula.groups]
     return Ranking(
-        rows=index.rows,
+        rows=index.n_rows,
         skipped=index.skipped,
         warnings=notes,
-        provenance=provenance_of(table, options.table, **resolved),
+        provenance=build_provenance(table, options.table, **resolved),
         table=_as_frame(columns, table.frame.index),
         group_scores=pd.DataFrame(index.scores.groups.T, table.frame.index, group_names),
         varied=varied,
         comparison=comparison,
-        _composite=index.composite,
+        _composite=index.data,
         _periods=periods,
-        has_left_out=bool(plan and plan.left_out),
-        _inputs=table.paths + paths_among(options.framework, options.basis),
+        _has_left_out_columns=bool(plan and plan.left_out),
+        _inputs=table.paths + collect_paths(options.framework, options.basis),
         _positions=table.positions,
         _labels=index.labels,
     )
 
 
 def _redrawn_ranks(
-    index: Index, plan: Plan | None, varied: list[Variation], draws: int, seed: int
+    index: ScoredIndex, plan: RankingPlan | None, varied: list[Variation], draws: int, seed: int
 ) -> Iterator[Array]:
     relearnt = []
     if plan and "rows" in varied:
-        position = {name: column for column, name in enumerate(plan.attributes.names)}
-        weigher = Weigher.of(plan, [position[name] for name in index.composite.formula.names])
+        position = {name: column for column, name in enumerate(plan.features.names)}
+        weigher = Weigher.of(plan, [position[name] for name in index.data.formula.names])
         relearnt = on_halves(plan.picker.problem, weigher.on_half, draws, seed)
-    return map(index.ranks_by, redrawn_scores(index.composite, relearnt, varied, draws, seed))
+    return map(index.rank_scores, simulate_scores(index.data, relearnt, varied, draws, seed))
 
 
-def _on_empty_intervals(index: Index, varied: list[Variation]) -> list[str]:
+def _on_empty_intervals(index: ScoredIndex, varied: list[Variation]) -> list[str]:
     if varied or np.isnan(index.ranks).all():
         return []
     return ["What the intervals were to vary is fixed here, so their width says nothing."]

@@ -8,27 +8,27 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.ties import best_first
-from rankmi.directions.orientation import WORDS, Orientation
+from rankmi.core.ties import argsort_descending
+from rankmi.directions.orientation import DIRECTION_WORDS, Orientation
 from rankmi.files import FilePath, check_destination
-from rankmi.io.frames import as_ids, name_index
-from rankmi.names import told_apart
+from rankmi.io.frames import labels_to_ids, make_name_index
+from rankmi.names import deduplicate_names
 from rankmi.ranking.comparison import Comparison
 from rankmi.ranking.explanations.explainer import Explainer
 from rankmi.ranking.explanations.explanation import Explanation
 from rankmi.ranking.frameworks.basis import save_basis
-from rankmi.ranking.scoring.composite import Composite
-from rankmi.ranking.scoring.draws import COVERED, Variation
+from rankmi.ranking.scoring.composite import IndicatorData
+from rankmi.ranking.scoring.draws import VARIATION_DESCRIPTIONS, Variation
 from rankmi.ranking.scoring.indicator import Indicator
 from rankmi.ranking.scoring.periods import Periods
-from rankmi.results import Plottable, records
+from rankmi.results import PlottableResult, to_json_records
 
 if TYPE_CHECKING:
-    from rankmi.output.plots.canvas import Axes, Sheet
+    from rankmi.output.plots.canvas import Axes, Canvas
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Ranking(Plottable):
+class Ranking(PlottableResult):
     """What `rank` and `report` return. Its tables are in the input's index and row order.
 
     Attributes
@@ -67,10 +67,10 @@ class Ranking(Plottable):
     group_scores: pd.DataFrame
     varied: list[Variation]
     comparison: Comparison | None
-    _composite: Composite
+    _composite: IndicatorData
     _periods: Periods
     _inputs: list[Path]
-    has_left_out: bool  # whether a direction would bring in more attributes
+    _has_left_out_columns: bool  # whether a direction would bring in more attributes
     _positions: Array
     _labels: pd.Series | None  # made text only when shown: a million cost more than the ranking
 
@@ -96,18 +96,20 @@ class Ranking(Plottable):
 
     @property
     def direction_sure(self) -> pd.Series:
-        return self._by_attribute([one.is_sure for one in self._indicators], "direction_sure")
+        return self._by_attribute(
+            [one.is_direction_sure for one in self._indicators], "direction_sure"
+        )
 
     @property
     def contributions(self) -> pd.DataFrame:
         formula = self._composite.formula
-        parts = formula.scorer.contributions(self._composite.standings)
-        frame = pd.DataFrame(parts.T, self.table.index, name_index(formula.names))
+        parts = formula.scorer.compute_contributions(self._composite.normalised)
+        frame = pd.DataFrame(parts.T, self.table.index, make_name_index(formula.names))
         return frame[self.weights.index]
 
     @property
-    def what_intervals_cover(self) -> str:
-        covered = "; ".join(COVERED[kind] for kind in self.varied)
+    def _interval_description(self) -> str:
+        covered = "; ".join(VARIATION_DESCRIPTIONS[kind] for kind in self.varied)
         return f"The intervals cover: {covered or 'nothing, as all that was to vary is fixed'}."
 
     @property
@@ -116,9 +118,11 @@ class Ranking(Plottable):
 
     def _by_attribute(self, values: list[Any], title: str) -> pd.Series:
         formula = self._composite.formula
-        order = best_first(formula.shares)
+        order = argsort_descending(formula.shares)
         return pd.Series(
-            [values[c] for c in order], name_index([formula.names[c] for c in order]), name=title
+            [values[c] for c in order],
+            make_name_index([formula.names[c] for c in order]),
+            name=title,
         )
 
     def explain(self, row: object, versus: object = None, *, since: object = None) -> Explanation:
@@ -146,7 +150,7 @@ class Ranking(Plottable):
             ranking=self,
             table=self.table,
             group_scores=self.group_scores,
-            composite=self._composite,
+            data=self._composite,
             periods=self._periods,
             positions=self._positions,
             labels=self._labels,
@@ -163,32 +167,32 @@ class Ranking(Plottable):
 
     def to_frame(self) -> pd.DataFrame:
         frame = pd.concat(self._best_first(), axis=1)
-        return frame.set_axis(told_apart(frame.columns)[0], axis=1)
+        return frame.set_axis(deduplicate_names(frame.columns)[0], axis=1)
 
     def _best_first(self) -> list[pd.DataFrame]:
         """The rows' own columns and their group scores, period by period."""
         frame = self.table.reset_index(drop=True)
-        frame.insert(0, "id", pd.Series(as_ids(self._labels, len(frame)), dtype=object))
+        frame.insert(0, "id", pd.Series(labels_to_ids(self._labels, len(frame)), dtype=object))
         frame.insert(0, "row", self._positions)
         order = np.lexsort([frame["rank"].to_numpy(float, na_value=np.inf), self._periods.codes])
         return [part.iloc[order].reset_index(drop=True) for part in (frame, self.group_scores)]
 
-    def footnotes(self) -> list[str]:
+    def _footnotes(self) -> list[str]:
         shown = zip(self.weights.head(40).items(), self.directions, strict=False)
         weights = (
-            f"{name} {weight:.1%} ({WORDS[direction]} comes first)"
+            f"{name} {weight:.1%} ({DIRECTION_WORDS[direction]} comes first)"
             for (name, weight), direction in shown
         )
-        intervals = [self.what_intervals_cover] if "rank_low" in self.table else []
-        return [f"Weights: {'; '.join(weights)}", self.orientation.sentence, *intervals]
+        intervals = [self._interval_description] if "rank_low" in self.table else []
+        return [f"Weights: {'; '.join(weights)}", self.orientation.description, *intervals]
 
-    def draw(self, sheet: "Sheet") -> "Axes":
+    def _draw(self, sheet: "Canvas") -> "Axes":
         from rankmi.output.plots import figures
 
-        claim = "" if self.method == "framework" else self.orientation.claim
-        return figures.ranking_figure(self.to_frame(), self.periods, claim, sheet)
+        claim = "" if self.method == "framework" else self.orientation.statement
+        return figures.plot_ranking(self.to_frame(), self.periods, claim, sheet)
 
-    def attributes_frame(self) -> pd.DataFrame:
+    def _used_columns_frame(self) -> pd.DataFrame:
         titles = self._by_attribute([one.title for one in self._indicators], "title")
         units = self._by_attribute([one.unit for one in self._indicators], "unit")
         parts = [self.directions, self.weights, self.direction_sure, titles, units]
@@ -198,13 +202,16 @@ class Ranking(Plottable):
 
     def _fields(self) -> dict[str, Any]:
         rows, group_scores = self._best_first()
-        ranking = records(rows)
+        ranking = to_json_records(rows)
         if group_scores.shape[1]:
-            for row, scores in zip(ranking, records(group_scores), strict=True):
+            for row, scores in zip(ranking, to_json_records(group_scores), strict=True):
                 row["groups"] = scores
         fields: dict[str, Any] = {"method": self.method, "orientation": self.orientation.to_dict()}
         if "rank_low" in rows:
             fields["varied"] = self.varied
         if self.comparison:
             fields["comparison"] = self.comparison.to_dict()
-        return fields | {"attributes": records(self.attributes_frame()), "ranking": ranking}
+        return fields | {
+            "attributes": to_json_records(self._used_columns_frame()),
+            "ranking": ranking,
+        }

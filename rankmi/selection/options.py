@@ -6,12 +6,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from rankmi.errors import InputError, must_be, require_choice, require_count
+from rankmi.errors import InputError, build_option_error, require_choice, require_integer
 from rankmi.features.roles import Target
 from rankmi.io.options import TableOptions
 from rankmi.names import Name
 from rankmi.options import Arguments, take_fields
-from rankmi.spelling import option
+from rankmi.spelling import format_option
 
 K = int | Literal["auto", "all"] | None
 MethodName = Literal["robust", "mean", "mrmr", "cover"]
@@ -47,22 +47,22 @@ class SelectOptions:
 
     def __post_init__(self) -> None:
         check_selection_options(self.k, self.method, self.seed)
-        require_count("stability", self.stability or 0, 0)
+        require_integer("stability", self.stability or 0, 0)
         limit = self.max_correlation
         if limit is not None and not (isinstance(limit, Real) and 0 < limit <= 1):
-            raise must_be("max_correlation", "above 0 and at most 1", limit)
+            raise build_option_error("max_correlation", "above 0 and at most 1", limit)
         if self.quick and (conflict := self._find_conflict_with_quick()):
             raise InputError(
-                f"{option('quick', True)} computes exact scores only for the top k features, but "
+                f"{format_option('quick', True)} computes exact scores only for the top k features, but "
                 f"{conflict} needs all of them. Remove one of the two options."
             )
 
     def _find_conflict_with_quick(self) -> str | None:
         if self.method == "mrmr":
-            return option("method", "mrmr")
+            return format_option("method", "mrmr")
         if self.k == "auto":
-            return option("k", "auto")
-        return None if self.max_correlation is None else option("max_correlation")
+            return format_option("k", "auto")
+        return None if self.max_correlation is None else format_option("max_correlation")
 
     @property
     def seed(self) -> int:
@@ -73,11 +73,11 @@ class SelectOptions:
 def check_selection_options(k: K, method: MethodName, seed: int) -> None:
     """Raise `InputError` unless k, the method and the seed are valid."""
     if isinstance(k, str) and k not in ("auto", "all"):
-        raise must_be("k", "a whole number, 'auto' or 'all'", k)
+        raise build_option_error("k", "a whole number, 'auto' or 'all'", k)
     if k not in (None, "auto", "all"):
-        require_count("k", k, 1)
+        require_integer("k", k, 1)
     require_choice("method", method, get_args(MethodName))
-    require_count("random_state", seed, 0)
+    require_integer("random_state", seed, 0)
 
 
 def list_target_column(target: Target) -> list[Name]:

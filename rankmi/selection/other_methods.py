@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.engine.pairs import signed_tile
-from rankmi.core.ranked_data import Scoring
-from rankmi.core.ties import TIE, best_first
-from rankmi.once import once
+from rankmi.core.engine.pairs import compute_signed_rmi_tile
+from rankmi.core.ranked_data import FeatureScores
+from rankmi.core.ties import TIE_TOLERANCE, argsort_descending
+from rankmi.once import cached_property
 from rankmi.selection.methods.cover import Pick, Ranks, Remainder, described
 from rankmi.selection.methods.mean import mean_scores, mean_terms
 from rankmi.selection.methods.quick import raced
@@ -28,21 +28,23 @@ class MeanPicker(Picker):
     def in_order(self, candidates: Array, is_barred: Array) -> Iterator[int]:
         return (column for column in candidates.tolist() if not is_barred[column])
 
-    def _score(self) -> Scoring:
+    def _score(self) -> FeatureScores:
         if self.problem.target:
-            return Scoring(self.problem.against(None, signed_tile)[0])
+            return FeatureScores(self.problem.compare_with(None, compute_signed_rmi_tile)[0])
         if self.quick and (result := raced(self.problem, mean_terms, self._last_pick, *self.quick)):
-            return Scoring(*result)
-        return Scoring(mean_scores(self.problem))
+            return FeatureScores(*result)
+        return FeatureScores(mean_scores(self.problem))
 
     def _last_pick(self, distinct_scores: Array) -> tuple[int, float]:
         assert self.quick is not None
-        return int(best_first(distinct_scores)[self.quick.k - 1]), 1.0
+        return int(argsort_descending(distinct_scores)[self.quick.k - 1]), 1.0
 
     def _with_leader(self) -> tuple[Array, Array]:
         leader = None if self.problem.target else int(self.ranked[0])
-        rmi, signs = self.problem.against(leader, signed_tile)
-        return signs.astype(np.int64), np.nan_to_num(rmi / np.nanmax(rmi, initial=TIE)).clip(0)
+        rmi, signs = self.problem.compare_with(leader, compute_signed_rmi_tile)
+        return signs.astype(np.int64), np.nan_to_num(
+            rmi / np.nanmax(rmi, initial=TIE_TOLERANCE)
+        ).clip(0)
 
 
 class MrmrPicker(Picker):
@@ -53,11 +55,11 @@ class MrmrPicker(Picker):
         redundancy = np.zeros(len(is_barred))
         while len(candidates := candidates[~is_barred[candidates]]):
             merit = self.scoring.scores[candidates] * (1 - redundancy[candidates])
-            best = np.flatnonzero(merit >= merit.max() - 2 * TIE)
+            best = np.flatnonzero(merit >= merit.max() - 2 * TIE_TOLERANCE)
             place = best[np.argmin(redundancy[candidates[best]])]
             pick = int(candidates[place])
             yield pick
-            redundancy = np.maximum(redundancy, np.abs(self.agreements.of(pick)[0]))
+            redundancy = np.maximum(redundancy, np.abs(self.agreements.compute_row(pick)[0]))
             candidates = np.delete(candidates, place)
 
     def of_pool(self, pool: list[int]) -> list[int]:
@@ -66,14 +68,14 @@ class MrmrPicker(Picker):
         chosen = []
         for column in self.in_order(self.ranked, is_barred):
             chosen.append(column)
-            is_barred |= self.agreements.copies_of(column)
+            is_barred |= self.agreements.find_near_duplicates(column)
         return chosen
 
-    def _score(self) -> Scoring:
+    def _score(self) -> FeatureScores:
         if self.problem.target:
             return self.robust
-        self.agreements.matrix()  # both passes read it
-        if self.robust.copies_vote:
+        self.agreements.compute_matrix()  # both passes read it
+        if self.robust.only_duplicates_agree:
             return self.robust
         return replace(self.robust, scores=second_pass(self.agreements, self.robust.scores))
 
@@ -96,7 +98,7 @@ class CoverPicker(Picker):
             remainder.project_out(pick)
             if remainder.is_spent:
                 remainder = Remainder(self._ranks)
-            is_copy |= self.agreements.copies_of(pick)
+            is_copy |= self.agreements.find_near_duplicates(pick)
             candidates = np.delete(candidates, place)
 
     def auto(self, named: Sequence[int] = ()) -> list[int]:
@@ -114,13 +116,13 @@ class CoverPicker(Picker):
     def described(self, chosen: list[int]) -> list[Pick] | None:
         return described(self._ranks, self.agreements, chosen)
 
-    @once
+    @cached_property
     def _ranks(self) -> Ranks:
         return Ranks(self.problem.columns)
 
-    def _score(self) -> Scoring:
+    def _score(self) -> FeatureScores:
         """The share of the table that each explains alone."""
-        return Scoring(self._ranks.explains / self.problem.columns.width)
+        return FeatureScores(self._ranks.explains / self.problem.columns.n_features)
 
 
 METHODS: dict[str, type[Picker]] = {

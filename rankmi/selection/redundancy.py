@@ -3,28 +3,28 @@
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.correlation import spearmans
-from rankmi.core.percentiles import centred_percentiles
-from rankmi.core.ranked_data import Problem
+from rankmi.core.correlation import spearman_by_row
+from rankmi.core.percentiles import compute_centred_percentiles
+from rankmi.core.ranked_data import RankedData
 
 _ROUNDING = 1e-12
 
 
 class Redundancy:
-    def __init__(self, problem: Problem, limit: float) -> None:
+    def __init__(self, problem: RankedData, limit: float) -> None:
         columns = problem.columns
         self._limit = limit
         self._min_overlap = problem.min_overlap
-        self._filled = columns.filled
-        self._is_present = (columns.codes < columns.levels[:, None]).astype(np.float32)
-        self._centred = centred_percentiles(columns)
+        self._filled = columns.n_valid
+        self._is_present = (columns.codes < columns.n_levels[:, None]).astype(np.float32)
+        self._centred = compute_centred_percentiles(columns)
         self._lengths = np.linalg.norm(self._centred, axis=1).clip(_ROUNDING)
-        self.stand_ins = np.full(columns.width, -1)  # the first pick that each is too close to
+        self.stand_ins = np.full(columns.n_features, -1)  # the first pick that each is too close to
 
     def add(self, pick: int) -> None:
         """Let this pick stand in for those that are too close to it."""
         suspects = self._suspects(pick)
-        correlations = spearmans(self._with_gaps(suspects), self._with_gaps([pick])[0])
+        correlations = spearman_by_row(self._with_gaps(suspects), self._with_gaps([pick])[0])
         self.stand_ins[suspects[np.abs(correlations) > self._limit + _ROUNDING]] = pick
 
     def _suspects(self, pick: int) -> Array:

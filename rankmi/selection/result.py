@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from rankmi.directions.orientation import Orientation, direction_words
-from rankmi.io.frames import name_index
+from rankmi.directions.orientation import Orientation, format_directions
+from rankmi.io.frames import make_name_index
 from rankmi.names import Name
-from rankmi.results import Plottable, records
+from rankmi.results import PlottableResult, to_json_records
 
 if TYPE_CHECKING:
-    from rankmi.output.plots.canvas import Axes, Sheet
+    from rankmi.output.plots.canvas import Axes, Canvas
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Selection(Plottable):
+class Selection(PlottableResult):
     """What `select` returns. Each Series is indexed by attribute, best first.
 
     Attributes
@@ -68,8 +68,8 @@ class Selection(Plottable):
     picks: pd.DataFrame | None
     redundant_with: pd.Series | None
     orientation: Orientation
-    is_settled: pd.Series  # whether the direction is named or follows a guide
-    top_sign: int  # that of the attributes that run with the top one
+    _has_known_direction: pd.Series  # whether the direction is named or follows a guide
+    _top_sign: int  # that of the attributes that run with the top one
 
     @property
     def k(self) -> int:
@@ -120,20 +120,22 @@ class Selection(Plottable):
             frame["redundant_with"] = pd.Series(picks, dtype=object)
         return frame
 
-    def in_order_of_choice(self) -> pd.DataFrame:
+    def _frame_in_pick_order(self) -> pd.DataFrame:
         """As `to_frame`, with the selected first, and each direction also `in_words`."""
         frame = self.to_frame()
-        frame["in_words"] = direction_words(self.directions, self.is_settled, self.top_sign)
-        chosen = self.scores.index.get_indexer(name_index(self.selected))
+        frame["in_words"] = format_directions(
+            self.directions, self._has_known_direction, self._top_sign
+        )
+        chosen = self.scores.index.get_indexer(make_name_index(self.selected))
         return pd.concat([frame.iloc[chosen], frame[~frame["selected"]]])
 
-    def footnotes(self) -> list[str]:
-        return [self.orientation.sentence]
+    def _footnotes(self) -> list[str]:
+        return [self.orientation.description]
 
-    def draw(self, sheet: "Sheet") -> "Axes":
+    def _draw(self, sheet: "Canvas") -> "Axes":
         from rankmi.output.plots import figures
 
-        return figures.scores_figure(self.in_order_of_choice(), self.method, sheet)
+        return figures.plot_scores(self._frame_in_pick_order(), self.method, sheet)
 
     def _fields(self) -> dict[str, Any]:
         fields = {
@@ -141,7 +143,7 @@ class Selection(Plottable):
             "k": self.k,
             "selected": [str(name) for name in self.selected],
             "orientation": self.orientation.to_dict(),
-            "attributes": records(self.to_frame()),
+            "attributes": to_json_records(self.to_frame()),
         }
         if self.picks is not None:
             fields["picks"] = [

@@ -9,25 +9,25 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.core.engine.runners import Client
 from rankmi.directions.anchors import Kin, by_target, directions_of, outsiders_of
-from rankmi.directions.named import Named, named_directions
+from rankmi.directions.named import NamedDirections, resolve_named_directions
 from rankmi.directions.orientation import Orientation
-from rankmi.errors import warn
-from rankmi.features.prepare import Attributes
-from rankmi.features.provenance import provenance_of
+from rankmi.errors import emit_warnings
+from rankmi.features.prepare import Features
+from rankmi.features.provenance import build_provenance
 from rankmi.features.roles import Target
 from rankmi.files import FilePath
-from rankmi.io.frames import TableLike, name_index
+from rankmi.io.frames import TableLike, make_name_index
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
 from rankmi.io.table import Table
-from rankmi.names import ColumnNames, Name, listed
+from rankmi.names import ColumnNames, Name, quote_list
 from rankmi.options import collect_arguments
 from rankmi.selection.choice import Rule, stability_of
-from rankmi.selection.methods.robust import MOST_HELD
+from rankmi.selection.methods.robust import MAX_FEATURES_WITH_MATRIX
 from rankmi.selection.options import K, MethodName, Seed, SelectOptions
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import attributes_of, leader_of, on_scores, picker_for
 from rankmi.selection.result import Selection
-from rankmi.spelling import option
+from rankmi.spelling import format_option
 
 _COPIES_SOUGHT = 100  # without all pairs at hand, for this many of the selected
 
@@ -178,7 +178,7 @@ def select(
     ['on_time', 'defects', 'audit']
     """
     selection = select_features(data, SelectOptions.from_arguments(collect_arguments(locals())))
-    warn(selection.warnings)
+    emit_warnings(selection.warnings)
     return selection
 
 
@@ -187,13 +187,13 @@ def select_features(data: TableLike | Table, options: SelectOptions) -> Selectio
     attributes, picker = picker_for(
         attributes_of(data, options.table, options.target), options, options.quick
     )
-    named = named_directions(attributes, options.table.request)
+    named = resolve_named_directions(attributes, options.table.request)
     rule = _rule(attributes, options)
     choice = rule.applied(picker)
     chosen = choice.chosen
     signs, is_settled, turn, orientation = _directions(attributes, picker, named)
     names = attributes.names
-    index = name_index([names[column] for column in picker.ranked])
+    index = make_name_index([names[column] for column in picker.ranked])
 
     def series(values: Array, name: str) -> pd.Series:
         return pd.Series(values[picker.ranked], index, values.dtype, name)
@@ -215,13 +215,13 @@ def select_features(data: TableLike | Table, options: SelectOptions) -> Selectio
         rows=len(attributes.rows),
         skipped=attributes.skipped,
         warnings=notes,
-        provenance=provenance_of(attributes.table, options.table),
+        provenance=build_provenance(attributes.table, options.table),
         method=picker.name,
         selected=[names[column] for column in chosen],
         scores=series(picker.scoring.scores, "score"),
         directions=series(signs, "direction"),
         direction_sure=series(picker.signs.is_sure, "direction_sure"),
-        missing=series(attributes.columns.rows - attributes.columns.filled, "missing"),
+        missing=series(attributes.columns.n_rows - attributes.columns.n_valid, "missing"),
         p_values=series(picker.p_values, "p_value") if is_tested else None,
         stability=stability,
         estimated=series(is_estimated, "estimated") if options.quick else None,
@@ -229,12 +229,12 @@ def select_features(data: TableLike | Table, options: SelectOptions) -> Selectio
         picks=_picks(names, picker, chosen),
         redundant_with=redundant_with,
         orientation=orientation,
-        is_settled=series(is_settled, "is_settled"),
-        top_sign=turn,
+        _has_known_direction=series(is_settled, "is_settled"),
+        _top_sign=turn,
     )
 
 
-def _rule(attributes: Attributes, options: SelectOptions) -> Rule:
+def _rule(attributes: Features, options: SelectOptions) -> Rule:
     if options.max_correlation is None:
         return Rule(options.k)
     by_name = np.argsort(np.argsort([str(name) for name in attributes.names]))
@@ -242,7 +242,7 @@ def _rule(attributes: Attributes, options: SelectOptions) -> Rule:
 
 
 def _directions(
-    attributes: Attributes, picker: Picker, named: Named
+    attributes: Features, picker: Picker, named: NamedDirections
 ) -> tuple[Array, Array, int, Orientation]:
     """Each attribute's sign, whether that is settled, the turn that they got, and its cause."""
     signs = picker.signs.signs
@@ -259,12 +259,12 @@ def _directions(
             orientation = found.guide.orientation
             turn = int(np.sign(found.guide.says @ signs))
         else:
-            turn = named.directions.get(top, 1)
+            turn = named.features.get(top, 1)
             orientation = Orientation(attributes.names[top], turn, "none")
         is_settled = (found.directions != 0) & _in_top_group(picker)
     signs = signs * turn
-    signs[list(named.directions)] = list(named.directions.values())
-    is_settled[list(named.directions)] = True
+    signs[list(named.features)] = list(named.features.values())
+    is_settled[list(named.features)] = True
     return signs, is_settled, turn, orientation
 
 
@@ -276,10 +276,10 @@ def _in_top_group(picker: Picker) -> Array:
 
 
 def _has_one_group(picker: Picker) -> bool:
-    return picker.problem.columns.width <= MOST_HELD and len(picker.groups) == 1
+    return picker.problem.columns.n_features <= MAX_FEATURES_WITH_MATRIX and len(picker.groups) == 1
 
 
-def _on_groups(attributes: Attributes, picker: Picker, chosen: list[int]) -> list[str]:
+def _on_groups(attributes: Features, picker: Picker, chosen: list[int]) -> list[str]:
     """Only where a selection of some of the attributes itself spans several."""
     seeks_one_thing = picker.is_robust and picker.seeks_one_thing and not attributes.target
     if not seeks_one_thing or not picker.problem.is_small or len(chosen) == len(attributes.names):
@@ -290,7 +290,7 @@ def _on_groups(attributes: Attributes, picker: Picker, chosen: list[int]) -> lis
     leaders = [leader_of(members, attributes, picker) for members in spanned]
     return [
         f"The selected attributes measure {len(spanned)} different things, in the groups of "
-        f"{listed(leaders)}. {option('group', leaders[0])} keeps to one."
+        f"{quote_list(leaders)}. {format_option('group', leaders[0])} keeps to one."
     ]
 
 
@@ -306,13 +306,13 @@ def _picks(names: list[Name], picker: Picker, chosen: list[int]) -> pd.DataFrame
 
 
 def _copies(names: list[Name], picker: Picker, chosen: list[int]) -> dict[Name, list[Name]]:
-    has_all_pairs = picker.agreements.is_held and len(names) <= MOST_HELD
+    has_all_pairs = picker.agreements.has_matrix and len(names) <= MAX_FEATURES_WITH_MATRIX
     sought = range(len(names)) if has_all_pairs else chosen[:_COPIES_SOUGHT]
-    may_have_copy = picker.scoring.may_have_copy
+    may_have_copy = picker.scoring.may_have_near_duplicate
     partners: list[set[int]] = [set() for _ in names]
     for column in sought:
         if may_have_copy is None or may_have_copy[column]:
-            for other in np.flatnonzero(picker.agreements.copies_of(column)).tolist():
+            for other in np.flatnonzero(picker.agreements.find_near_duplicates(column)).tolist():
                 partners[column].add(other)
                 partners[other].add(column)
     return {

@@ -8,7 +8,7 @@ from click.shell_completion import ShellComplete
 
 import rankmi
 from rankmi.cli.main import cli
-from rankmi.files import write_whole
+from rankmi.files import write_atomically
 
 ODD_NAMES = ["rate [/day]", "=1+1", "<b>$_$", "bell\x07\x1b[31m", "价格", "@home"]
 
@@ -24,7 +24,7 @@ def odd(write, related):
     return write(table.to_csv(index=False, quoting=csv.QUOTE_ALL))
 
 
-def test_json_is_the_python_result(document, path):
+def test_json_output_equals_the_python_result(document, path):
     assert document("select", path, "-k", 2) == rankmi.select(path, 2).to_dict()
     ranking = rankmi.rank(path, weight={"a": 2}, lower_is_better="b")
     assert document("rank", path, "--weight", "a=2", "--lower-is-better", "b") == ranking.to_dict()
@@ -37,18 +37,18 @@ def test_messages_name_flags_in_a_shell_and_keywords_in_python(run, path):
         rankmi.select(path, "auto", quick=True)
 
 
-def test_an_undefined_pair_is_null(document, write, related):
+def test_a_pair_with_no_shared_rows_is_null_in_json(document, write, related):
     related.loc[:59, "a"] = related.loc[60:, "b"] = None
     assert document("matrix", write(related.to_csv(index=False)))["matrix"][0][1] is None
 
 
-def test_standard_input(document, path):
+def test_standard_input_gives_the_same_result_as_a_file(document, path):
     piped, named = document("select", "-", input=path.read_bytes()), document("select", path)
     del piped["provenance"]["files"][0]["name"], named["provenance"]["files"][0]["name"]
     assert piped == named
 
 
-def test_rows_keep_their_place_before_where(document, write, related):
+def test_where_keeps_the_original_row_indices(document, write, related):
     stacked = write(related.assign(year=[2014, 2015] * 60).to_csv(index=False))
     ranking = document("rank", stacked, "--where", "year=2015", "--higher-is-better", "a")[
         "ranking"
@@ -56,7 +56,7 @@ def test_rows_keep_their_place_before_where(document, write, related):
     assert sorted(row["row"] for row in ranking) == list(range(1, 120, 2))
 
 
-def test_the_order_of_directions_does_not_matter(document, path):
+def test_the_order_of_direction_flags_does_not_matter(document, path):
     flags = ["--higher-is-better", "a"], ["--lower-is-better", "c"]
     assert document("rank", path, *flags[0], *flags[1]) == document(
         "rank", path, *flags[1], *flags[0]
@@ -70,7 +70,7 @@ def test_a_dash_is_never_a_file_name(run, path, tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_the_format_follows_the_suffix(run, path, tmp_path):
+def test_the_output_format_follows_the_file_suffix(run, path, tmp_path):
     for name in ("out.csv", "out.JSON", "out.txt"):
         assert run("select", path, "-o", tmp_path / name).stdout == ""
     assert pd.read_csv(tmp_path / "out.csv").shape == (6, 8)
@@ -78,7 +78,7 @@ def test_the_format_follows_the_suffix(run, path, tmp_path):
     assert "cut at k = 5" in (tmp_path / "out.txt").read_text()
 
 
-def test_write_keeps_the_label_and_the_selected(run, path, tmp_path, related):
+def test_write_saves_the_label_column_and_the_selected_features(run, path, tmp_path, related):
     names = run(
         "select", path, "-k", 2, "--format", "names", "--write", tmp_path / "w.csv"
     ).stdout.split()
@@ -88,13 +88,13 @@ def test_write_keeps_the_label_and_the_selected(run, path, tmp_path, related):
 
 
 @pytest.mark.parametrize("command", ["select", "matrix", "rank --higher-is-better=*"])
-def test_odd_names_print_as_text(run, odd, command):
+def test_markup_and_control_characters_in_names_print_as_text(run, odd, command):
     shown = run(*command.split(), odd, "--format", "table").stdout
     assert "rate [/day]" in shown and "bell\\x07\\x1b[31m" in shown and "\x1b" not in shown
 
 
 @pytest.mark.parametrize("command", ["select", "matrix", "rank --higher-is-better=*"])
-def test_csv_is_inert(run, odd, command):
+def test_csv_output_escapes_spreadsheet_formulas(run, odd, command):
     text = run(*command.split(), odd, "--format", "csv").stdout_bytes.decode()
     rows = list(csv.reader(io.StringIO(text, newline="")))
     cells = [cell for row in rows for cell in row]
@@ -125,12 +125,12 @@ def test_notes_go_to_stderr_unless_quiet(run, related, write):
         (["-o", "no/such/folder.csv"], 1, "no folder"),
     ],
 )
-def test_bad_calls(run, path, arguments, status, words):
+def test_bad_options_give_an_error_and_no_output(run, path, arguments, status, words):
     result = run("select", path, *arguments, status=status)
     assert words in result.stderr and result.stdout == ""
 
 
-def test_unusable_files(run, write, tmp_path):
+def test_unusable_files_give_an_error_that_says_why(run, write, tmp_path):
     assert "no file" in run("select", tmp_path / "absent.csv", status=1).stderr
     assert "directory" in run("select", tmp_path, status=1).stderr
     assert "1 row" in run("select", write("a,b\n1,2\n"), status=1).stderr
@@ -152,7 +152,7 @@ def test_an_interrupted_write_leaves_the_older_file(write):
 
     older = write("whole")
     with pytest.raises(KeyboardInterrupt):
-        write_whole(older, pieces())
+        write_atomically(older, pieces())
     assert list(older.parent.iterdir()) == [older] and older.read_text() == "whole"
 
 
@@ -169,7 +169,7 @@ def test_the_shell_completes_file_names():
         assert [item.type for item in completion.get_completions(words, "sam")] == ["file"]
 
 
-def test_help_goes_by_task_and_starts_with_what_matters(run):
+def test_help_groups_commands_by_task_and_lists_main_options_first(run):
     assert "Rank the rows, and publish:\n  rank " in run("--help").stdout
     for name in cli.commands:
         main = run(name, "--help").stdout.split("Main options:")[1].split("\n\n")[0]

@@ -76,7 +76,9 @@ def fields(document):
 
 
 @pytest.mark.parametrize("command", DOCUMENTS)
-def test_every_document_has_exactly_its_fields(document, samples, tmp_path, monkeypatch, command):
+def test_each_command_writes_exactly_its_documented_json_fields(
+    document, samples, tmp_path, monkeypatch, command
+):
     monkeypatch.chdir(samples)
     plain, lists = DOCUMENTS[command]
     expected = {*ENVELOPE.split(), *plain.split(), *lists}

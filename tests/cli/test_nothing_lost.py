@@ -14,7 +14,7 @@ def path(related, write):
     return write(related.rename(columns={"a": "income"}).to_csv(index=False))
 
 
-def test_data_that_were_read_apart_are_not_overwritten(path, samples):
+def test_a_data_file_is_not_overwritten_even_if_it_was_read_separately(path, samples):
     before = path.read_bytes()
     table = rankmi.read_table(path)
     grader = rankmi.fit(samples / "graded.csv", "stars")
@@ -24,7 +24,7 @@ def test_data_that_were_read_apart_are_not_overwritten(path, samples):
     assert path.read_bytes() == before
 
 
-def test_each_kind_replaces_only_its_own(path, run, write, tmp_path):
+def test_an_output_replaces_only_a_file_of_its_own_kind(path, run, write, tmp_path):
     records = write('[{"a": 1}]', "data.json")
     for _ in range(2):
         run("rank", path, "--save", tmp_path / "basis.json", "-o", tmp_path / "out.json")
@@ -35,14 +35,14 @@ def test_each_kind_replaces_only_its_own(path, run, write, tmp_path):
     assert json.loads((tmp_path / "basis.json").read_text())["format"] == "rankmi-basis"
 
 
-def test_provenance_holds_no_folder(samples, write, document):
+def test_provenance_records_file_names_without_folders(samples, write, document):
     listing = write("Chile", "drop.txt")
     flags = ["--framework", samples / "framework.csv", "--drop-rows", listing]
     options = document("rank", samples / "countries.csv", *flags)["provenance"]["options"]
     assert (options["framework"], options["drop_rows"]) == ("framework.csv", "drop.txt")
 
 
-def test_a_control_character_is_spelt_out_in_a_command(related, write, run):
+def test_a_suggested_flag_escapes_control_characters_for_the_shell(related, write, run):
     name = "c\x1b[31m'\\"
     path = write(related.rename(columns={"c": name}).to_csv(index=False))
     said = run("rank", path, status=1).stderr
@@ -53,7 +53,7 @@ def test_a_control_character_is_spelt_out_in_a_command(related, write, run):
     assert "\x1b" not in said and echoed.stdout == f"--higher-is-better {name} "
 
 
-def test_no_writer_changes_an_input(write, tmp_path, run, samples, monkeypatch):
+def test_no_output_may_overwrite_an_input(write, tmp_path, run, samples, monkeypatch):
     path = write(FIRMS_CSV)
     framework = write("name,direction\na,1\nb,1\n", "framework.csv")
     graded = write((samples / "graded.csv").read_bytes(), "graded.csv")

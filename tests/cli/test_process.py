@@ -22,7 +22,7 @@ def python(code, **environment):
     return subprocess.check_output(command, env=os.environ | environment, text=True, timeout=200)
 
 
-def test_only_what_is_needed_is_imported(samples):
+def test_commands_import_only_the_libraries_that_they_need(samples):
     code = (
         "import sys, rankmi.cli.main as m\nm.cli({!r}, standalone_mode=False)\nprint(*sys.modules)"
     )
@@ -42,7 +42,7 @@ def test_import_star_and_help_work_without_the_models_extra():
     assert "select" in names and "SVOR" not in names
 
 
-def test_a_generic_processor_and_no_writable_cache(tmp_path):
+def test_results_are_the_same_on_a_generic_processor_with_no_writable_cache(tmp_path):
     code = (
         "import numpy as np, rankmi\n"
         "x = np.random.default_rng(0).normal(size=(20_000, 3)); x[:, 2] = x[:, 2].round(3)\n"
@@ -57,13 +57,13 @@ def test_a_generic_processor_and_no_writable_cache(tmp_path):
     assert generic == python(code) and not list(tmp_path.rglob("*.nbi"))
 
 
-def test_calls_from_several_threads(related):
+def test_calls_from_several_threads_give_the_same_result(related):
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda _: answering.rank(related, intervals=4).to_dict(), range(8)))
     assert all(result == results[0] for result in results)
 
 
-def test_a_fork_after_use():
+def test_a_child_forked_after_a_computation_gives_the_same_result():
     code = (
         "import multiprocessing as mp, numpy as np, rankmi\n"
         "x = np.random.default_rng(0).normal(size=(3000, 60))\n"
@@ -91,10 +91,10 @@ def test_a_terminal_shows_progress_and_ctrl_c_exits_130(samples):
         os.close(terminal)
         shown = b""
         while b"Resampling" not in shown:
-            shown += os.read(reader, 4096)
+            shown += os.parse(reader, 4096)
         process.send_signal(signal.SIGINT)
         with contextlib.suppress(OSError):  # the terminal closes with the process
-            while more := os.read(reader, 4096):
+            while more := os.parse(reader, 4096):
                 shown += more
         assert process.wait(60) == 130
     os.close(reader)
@@ -111,7 +111,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_exits_130(samples):
         ("2>&1 | true", 0, ""),
     ],
 )
-def test_closed_and_full_streams(samples, redirection, status, words):
+def test_closed_or_full_streams_cause_no_traceback(samples, redirection, status, words):
     command = f"set -o pipefail; {shlex.join(RANKMI)} rank countries.csv {redirection}"
     environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
     done = subprocess.run(
@@ -120,7 +120,7 @@ def test_closed_and_full_streams(samples, redirection, status, words):
     assert done.returncode == status and words in done.stderr and "Traceback" not in done.stderr
 
 
-def test_sigterm_leaves_no_copy_of_piped_data(tmp_path):
+def test_sigterm_removes_the_temporary_file_of_piped_data(tmp_path):
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     with subprocess.Popen(
         [*RANKMI, "select", "-"], stdin=subprocess.PIPE, env=environment
@@ -131,7 +131,7 @@ def test_sigterm_leaves_no_copy_of_piped_data(tmp_path):
         assert process.wait(60) == 143 and not list(tmp_path.iterdir())
 
 
-def test_a_damaged_cache_is_compiled_anew(tmp_path):
+def test_a_damaged_kernel_cache_is_recompiled(tmp_path):
     code = "import rankmi; print(rankmi.rank_entropy([[1, 2], [2, 1], [3, 3]]))"
     first = python(code, NUMBA_CACHE_DIR=str(tmp_path))
     for path in tmp_path.rglob("*.nb?"):
@@ -140,7 +140,7 @@ def test_a_damaged_cache_is_compiled_anew(tmp_path):
     assert all(path.stat().st_size > 40 for path in tmp_path.rglob("*.nb?"))
 
 
-def test_a_terminal_that_is_not_utf_8(samples):
+def test_an_ascii_terminal_gets_ascii_tables(samples):
     command = [*RANKMI, "select", samples / "countries.csv", "--format", "table"]
     shown = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert shown.isascii() and b"####" in shown and b"?" not in shown

@@ -8,7 +8,7 @@ from distributed import Client, LocalCluster
 from quick import made_up
 
 import rankmi
-from rankmi.core.engine.progress import reporting_to
+from rankmi.core.engine.progress import report_progress_to
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def table():
     return values
 
 
-def test_the_matrix_is_identical(client, table):
+def test_rmi_matrix_is_identical_on_a_cluster(client, table):
     assert rankmi.rmi_matrix(table, client=client).equals(rankmi.rmi_matrix(table))
     assert client.status == "running"
 
@@ -35,7 +35,7 @@ def test_the_matrix_is_identical(client, table):
     ("method", "target"),
     [("mean", None), ("robust", None), ("mrmr", None), ("cover", None), ("mrmr", 7)],
 )
-def test_selections_are_identical(client, table, method, target):
+def test_selection_is_identical_on_a_cluster(client, table, method, target):
     local, remote = (
         rankmi.select(table, "auto", method, target, stability=3, client=c) for c in (None, client)
     )
@@ -43,18 +43,18 @@ def test_selections_are_identical(client, table, method, target):
 
 
 @pytest.mark.parametrize("method", ["mean", "robust"])
-def test_quick_selections_are_identical(client, method):
+def test_quick_selection_is_identical_on_a_cluster(client, method):
     wide = made_up("eight factors", 0, 60, 1_500)
     local, remote = (rankmi.select(wide, 3, method, quick=True, client=c) for c in (None, client))
     assert remote.to_dict() == local.to_dict() and local.estimated.any()
 
 
-def test_the_scheduler_option(client, document, samples):
+def test_scheduler_option_does_not_change_the_ranking(client, document, samples):
     command = ("rank", samples / "countries.csv", "--intervals", 3)
     assert document(*command, "--scheduler", client.scheduler.address) == document(*command)
 
 
-def test_a_worker_killed_mid_run(client):
+def test_result_survives_a_worker_killed_mid_run(client):
     wide, killed = np.random.default_rng(1).normal(size=(1000, 500)), []
 
     def kill_one(_, done, total):
@@ -62,13 +62,13 @@ def test_a_worker_killed_mid_run(client):
             killed.append(total)
             next(iter(client.cluster.workers.values())).process.process.kill()
 
-    with reporting_to(kill_one):
+    with report_progress_to(kill_one):
         remote = rankmi.rmi_matrix(wide, client=client)
     assert killed[0] > 24 and remote.equals(rankmi.rmi_matrix(wide))
     client.wait_for_workers(2, timeout=60)
 
 
-def test_an_interrupt_cancels_the_remote_work(client):
+def test_interrupt_cancels_the_remote_tasks(client):
     def interrupt(_, done, __):
         if done:
             raise KeyboardInterrupt
@@ -76,14 +76,14 @@ def test_an_interrupt_cancels_the_remote_work(client):
     def tiles_left():
         return [key for key in client.cluster.scheduler.tasks.copy() if "rankmi-" in str(key)]
 
-    with pytest.raises(KeyboardInterrupt) as held, reporting_to(interrupt):
+    with pytest.raises(KeyboardInterrupt) as held, report_progress_to(interrupt):
         rankmi.rmi_matrix(np.random.default_rng(0).normal(size=(1000, 900)), client=client)
     for _ in range(200):
         time.sleep(0.1 * bool(tiles_left()))
     assert held.value and tiles_left() == []  # though the traceback still holds the frames
 
 
-def test_workers_with_another_version(client, table, monkeypatch):
+def test_workers_with_another_rankmi_version_are_rejected(client, table, monkeypatch):
     monkeypatch.setattr("rankmi.core.engine.cluster.__version__", "0.0.0")
     with pytest.raises(
         rankmi.InputError, match=f"has rankmi {importlib.metadata.version('rankmi')}"
@@ -91,7 +91,7 @@ def test_workers_with_another_version(client, table, monkeypatch):
         rankmi.select(table, client=client)
 
 
-def test_an_unreachable_scheduler(run, samples):
+def test_unreachable_scheduler_gives_a_clear_error(run, samples):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
@@ -99,7 +99,7 @@ def test_an_unreachable_scheduler(run, samples):
     assert "Cannot reach" in result.stderr
 
 
-def test_an_adaptive_cluster_that_starts_empty(related):
+def test_adaptive_cluster_may_start_without_workers(related):
     with LocalCluster(
         host="127.0.0.1",
         n_workers=0,
@@ -114,18 +114,18 @@ def test_an_adaptive_cluster_that_starts_empty(related):
             assert rankmi.select(related, client=own).to_dict() == rankmi.select(related).to_dict()
 
 
-def test_the_loss_of_all_workers(monkeypatch):
+def test_losing_all_workers_gives_an_error_instead_of_hanging(monkeypatch):
     monkeypatch.setattr("rankmi.core.engine.cluster._WORKER_SECONDS", 2)
     options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(host="127.0.0.1", processes=False, protocol="tcp://", **options) as cluster,
         Client(cluster, set_as_default=False) as own,
         pytest.raises(rankmi.InputError, match="lost all"),
-        reporting_to(lambda *_: cluster.scale(0)),
+        report_progress_to(lambda *_: cluster.scale(0)),
     ):
         rankmi.rmi_matrix(np.random.default_rng(0).normal(size=(1000, 1500)), client=own)
 
 
-def test_tls_without_certificates(run, samples):
+def test_tls_address_without_certificates_gives_a_clear_error(run, samples):
     result = run("select", samples / "countries.csv", "--scheduler", "tls://127.0.0.1:1", status=1)
     assert "certificates" in result.stderr

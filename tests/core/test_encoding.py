@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy.stats import rankdata
 
-from rankmi.core.encoding import rank_columns, sortable, take_rows
-from rankmi.core.percentiles import all_percentiles
-from rankmi.core.ties import best_first, places
+from rankmi.core.encoding import encode_ranks, take_rows, to_sortable
+from rankmi.core.percentiles import compute_percentiles
+from rankmi.core.ties import argsort_descending, rank_scores
 
 
 def columns_of_every_kind(rows):
@@ -34,7 +34,7 @@ def columns_of_every_kind(rows):
 
 
 def ranked(table):
-    return rank_columns([sortable(table[name]) for name in table], len(table))
+    return encode_ranks([to_sortable(table[name]) for name in table], len(table))
 
 
 def percentiles_by_pandas(table):
@@ -43,30 +43,30 @@ def percentiles_by_pandas(table):
 
 
 @pytest.mark.parametrize("rows", [40, 700])
-def test_percentiles_are_pandas_ranks(rows):
+def test_percentiles_match_pandas_ranks_for_every_dtype(rows):
     table = columns_of_every_kind(rows)
     columns = ranked(table)
-    np.testing.assert_allclose(all_percentiles(columns).T, percentiles_by_pandas(table))
+    np.testing.assert_allclose(compute_percentiles(columns).T, percentiles_by_pandas(table))
     assert columns.levels.tolist() == table.nunique().tolist()
     assert columns.filled.tolist() == table.count().tolist()
     for codes, order in zip(columns.codes.astype(int), columns.order, strict=True):
         assert sorted(order) == list(range(rows)) and (np.diff(codes[order]) >= 0).all()
 
 
-def test_some_rows_are_ranked_among_themselves():
+def test_a_subset_of_rows_is_ranked_again():
     table = columns_of_every_kind(90)
     rows = np.arange(1, 90, 3)
-    found = all_percentiles(take_rows(ranked(table), rows))
+    found = compute_percentiles(take_rows(ranked(table), rows))
     np.testing.assert_allclose(found.T, percentiles_by_pandas(table.iloc[rows]))
 
 
 @pytest.mark.parametrize("dtype", [object, "string", "category"])
-def test_text_has_no_order(dtype):
-    assert sortable(pd.Series(["b", "a"], dtype=dtype)) is None
+def test_text_is_not_sortable(dtype):
+    assert to_sortable(pd.Series(["b", "a"], dtype=dtype)) is None
 
 
-def test_rounding_parts_no_equal_scores():
+def test_scores_that_differ_only_by_rounding_error_are_tied():
     scores = np.array([0.3, np.nan, 0.1 + 0.2, -0.5, 0.9, 0.3 + 1e-9])
-    assert best_first(scores).tolist() == [4, 5, 0, 2, 3, 1]
+    assert argsort_descending(scores).tolist() == [4, 5, 0, 2, 3, 1]
     expected = rankdata(-scores.round(11), "min", nan_policy="omit")
-    np.testing.assert_array_equal(places(scores), expected)
+    np.testing.assert_array_equal(rank_scores(scores), expected)

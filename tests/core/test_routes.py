@@ -8,9 +8,9 @@ import naive
 import numpy as np
 import pytest
 
-from rankmi.core.encoding import rank_columns, with_gaps
+from rankmi.core.encoding import array_to_sortable, encode_ranks
 from rankmi.core.engine import routes
-from rankmi.core.engine.tiles import pairs_of
+from rankmi.core.engine.tiles import list_tile_pairs
 
 
 @pytest.fixture
@@ -48,10 +48,12 @@ def columns_of(rows, levels, gaps, seed=0):
 
 
 def check(table, left=1):
-    ranked = rank_columns([with_gaps(column) for column in table], table.shape[1])
+    ranked = encode_ranks([array_to_sortable(column) for column in table], table.shape[1])
     blocks = ranked.take(slice(left)), ranked.take(slice(left, None))
-    pairs = pairs_of(*blocks)
-    for found, (a, b) in zip(routes.rmi_by_tails(*blocks, pairs).T, pairs.T, strict=True):
+    pairs = list_tile_pairs(*blocks)
+    for found, (a, b) in zip(
+        routes.compute_rmi_orientations(*blocks, pairs).T, pairs.T, strict=True
+    ):
         u, v = table[a], table[left + b]
         assert found[4] == np.count_nonzero(~np.isnan(u + v))
         if found[4]:
@@ -89,13 +91,15 @@ def check(table, left=1):
         (70000, (0, -3), "untied"),
     ],
 )
-def test_each_side_of_each_boundary(taken, rows, levels, route, gaps):
+def test_expected_route_matches_the_definition_on_each_side_of_its_limits(
+    taken, rows, levels, route, gaps
+):
     check(columns_of(rows, levels, gaps))
     assert set(taken) == {f"{route}_pairs"}
 
 
 @pytest.mark.parametrize("rows", [2, 3, 5, 63, 64, 65, 129, 254, 255])
-def test_short_columns_in_every_lane(taken, rows):
+def test_short_route_matches_the_definition_in_every_lane(taken, rows):
     levels = np.random.default_rng(rows).integers(1, rows // 2 + 1, 34).tolist()
     parts = [columns_of(rows, [0, *levels], gaps, gaps) for gaps in (0, rows // 2)]
     check(np.vstack([parts[1][:2], parts[0], parts[1][2:]]), left=3)
@@ -103,7 +107,7 @@ def test_short_columns_in_every_lane(taken, rows):
 
 
 @pytest.mark.parametrize("rows", [255, 600])
-def test_equal_reversed_and_disjoint_columns(taken, rows):
+def test_equal_reversed_and_disjoint_columns_match_the_definition(taken, rows):
     u, half = np.arange(rows, dtype=float), np.arange(rows) < rows // 2
     tied = np.where(u < 6, 0, np.where(u > rows - 4, rows, u))
     table = np.array(
@@ -112,26 +116,26 @@ def test_equal_reversed_and_disjoint_columns(taken, rows):
     check(np.vstack([table, table]), left=len(table))
 
 
-def test_one_tile_takes_every_route(taken):
+def test_one_tile_can_use_all_five_routes_for_long_columns(taken):
     table = columns_of(4000, [3, 5, 40, 500, 3000, -2, 0], gaps=7)
     check(np.vstack([table, table]), left=len(table))
     assert len(set(taken)) == 5
 
 
-def test_small_jobs_compile_one_route(taken, monkeypatch):
+def test_small_job_compiles_only_one_route(taken, monkeypatch):
     monkeypatch.setattr(routes, "_WORTH_A_ROUTE", 100_000)
     check(columns_of(300, [3, 5, 40, 0], gaps=0), left=2)
     assert set(taken) == {"level_pairs"}
 
 
 @pytest.mark.parametrize("gaps", [0, 1, 150])
-def test_a_small_table_compiles_no_route(taken, monkeypatch, gaps):
+def test_tiny_table_compiles_no_route(taken, monkeypatch, gaps):
     monkeypatch.setattr(routes.plain, "_MOST_CELLS", 10**6)
     check(columns_of(200, [3, 0, 1, 5, 40, 0], gaps), left=2)
     assert taken == ["plain_pairs"]
 
 
-def test_a_generic_processor():
+def test_routes_match_the_definition_on_a_generic_processor():
     chosen = "test_one_tile or test_equal_reversed or (65535 and level-40)"
     command = [
         sys.executable,

@@ -16,7 +16,7 @@ def filled_on(column, start, stop):
 
 @pytest.mark.parametrize(("shared", "skipped"), [(10, {}), (9, {"x": "sparse"})])
 @pytest.mark.parametrize("target", [None, "a"])
-def test_a_column_needs_ten_rows_in_common_with_a_partner(related, shared, skipped, target):
+def test_a_feature_needs_ten_rows_in_common_with_another_column(related, shared, skipped, target):
     table = related[["a", "b"]].apply(filled_on, args=(0, 70))
     table["x"] = filled_on(related["x"], 70 - shared, 120)
     found = rankmi.select(table, target=target).skipped
@@ -24,13 +24,13 @@ def test_a_column_needs_ten_rows_in_common_with_a_partner(related, shared, skipp
     assert "x" in rankmi.select(table, target=target, min_overlap=9).scores
 
 
-def test_only_the_target_is_a_partner_under_a_target(related):
+def test_with_a_target_only_the_overlap_with_the_target_counts(related):
     table = related.assign(a=filled_on(related["a"], 0, 60), x=filled_on(related["x"], 55, 120))
     assert rankmi.select(table).skipped == {}
     assert rankmi.select(table, target="a").skipped == {"a": "target", "x": "sparse"}
 
 
-def test_dropping_rows_with_gaps_passes_over_an_empty_column(related):
+def test_dropping_incomplete_rows_ignores_an_empty_column(related):
     table = related.assign(a=filled_on(related["a"], 3, 120), void=np.nan)
     dropped = rankmi.select(table, missing="drop")
     assert dropped.scores.equals(rankmi.select(related[3:]).scores)
@@ -53,7 +53,7 @@ FOUR = [1, 2, 3, 4]
         ({"b": list("uuvv")}, " Skipped as text: 'b'. Text with an order becomes usable with"),
     ],
 )
-def test_too_few_columns_say_what_became_of_the_rest(columns, rest):
+def test_error_for_too_few_columns_says_why_the_others_were_skipped(columns, rest):
     with pytest.raises(rankmi.InputError) as caught:
         rankmi.select(pd.DataFrame({"a": FOUR} | columns))
     message = str(caught.value)
@@ -61,7 +61,7 @@ def test_too_few_columns_say_what_became_of_the_rest(columns, rest):
     assert "shared rows" not in message
 
 
-def test_too_few_rows_or_shared_rows():
+def test_too_few_rows_or_an_unusable_target_is_an_error():
     with pytest.raises(rankmi.InputError, match="has 1 row; at least two"):
         rankmi.select(pd.DataFrame({"a": [1], "b": [2]}))
     with pytest.raises(rankmi.InputError, match=r"found none.*A pair needs 4 shared rows"):
@@ -72,7 +72,7 @@ def test_too_few_rows_or_shared_rows():
         rankmi.select(pd.DataFrame({"a": FOUR, "b": list("uuvv")}), target="b")
 
 
-def test_an_exact_name_beats_a_glob_of_weights(related):
+def test_a_weight_given_by_exact_name_overrides_a_glob(related):
     table = related.set_axis(["q1", "q2", "q3", "q4", "x", "y"], axis=1).assign(q5="text")
     weights = answering.rank(table, columns="q*", weight={"q1": 5, "q*": 1}).weights
     assert weights.to_dict() == pytest.approx({"q1": 5 / 8, "q2": 1 / 8, "q3": 1 / 8, "q4": 1 / 8})
@@ -80,25 +80,25 @@ def test_an_exact_name_beats_a_glob_of_weights(related):
         answering.rank(table, weight={"q5": 1})
 
 
-def test_a_column_with_a_role_draws_no_note(related):
+def test_listing_the_label_or_target_in_columns_gives_no_warning(related):
     table = related.assign(name=[f"n{i}" for i in range(120)])
     selection = rankmi.select(table, id="name", target="a", columns=["name", "a", "b", "c"])
     assert selection.warnings == []
 
 
-def test_a_group_leaves_the_rest_excluded(related):
+def test_features_outside_the_chosen_group_are_reported_as_excluded(related):
     skipped = rankmi.select(related.assign(same=1), group="a").skipped
     assert skipped == {"x": "excluded", "y": "excluded", "same": "constant"}
 
 
-def test_rows_are_named_by_an_index_that_is_no_mere_count(related):
+def test_a_named_or_text_index_labels_the_rows(related):
     assert answering.rank(related).to_dict()["ranking"][0]["id"] is None
     for index in (pd.Index(related.index, name="code"), related.index.astype(str)):
         first = answering.rank(related.set_axis(index)).to_dict()["ranking"][0]
         assert first["id"] == str(first["row"])
 
 
-def test_provenance_is_plain_and_the_same_from_flags(related, write, document):
+def test_provenance_is_the_same_json_from_keywords_and_from_flags(related, write, document):
     path = write(related.to_csv(index=False))
     named = {"exclude": "y", "weight": {"a": 2}, "n_jobs": 1}
     found = answering.rank(path, random_state=np.int64(3), min_coverage=0.75, **named).to_dict()[
@@ -135,7 +135,7 @@ def basis(related, tmp_path):
     return table, tmp_path / "basis.json"
 
 
-def test_a_basis_takes_its_columns_by_name(basis, write):
+def test_a_basis_finds_its_columns_by_name(basis, write):
     table, path = basis
     expected = rankmi.rank(table, basis=path).to_frame()[["id", "score"]]
     others = table.assign(code=table["name"] + "x", day="2020-01-01")
@@ -150,7 +150,7 @@ def test_a_basis_takes_its_columns_by_name(basis, write):
     assert rankmi.rank(others.drop(columns="name"), basis=path).skipped["code"] == "label"
 
 
-def test_a_basis_says_what_it_lacks(basis):
+def test_a_basis_rejects_an_excluded_or_non_numeric_column(basis):
     table, path = basis
     with pytest.raises(rankmi.InputError, match="The basis needs 'a', which the options leave out"):
         rankmi.rank(table, basis=path, exclude="a")

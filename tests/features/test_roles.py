@@ -42,11 +42,11 @@ def test_identifiers_are_skipped_unless_named(related, name, values):
         ("id", SERIAL / 7),
     ],
 )
-def test_ordinary_indicators_are_never_lost(related, name, values):
+def test_features_that_resemble_identifiers_are_kept(related, name, values):
     assert name in rankmi.select(related.assign(**{name: values})).scores
 
 
-def test_codes_with_leading_zeros_name_the_rows(related, write):
+def test_codes_with_leading_zeros_label_the_rows(related, write):
     path = write(related.assign(area=[f"{i * 97:05}" for i in SERIAL]).to_csv(index=False))
     for data in (path, rankmi.read_table(path)):
         ranking = answering.rank(data)
@@ -54,7 +54,7 @@ def test_codes_with_leading_zeros_name_the_rows(related, write):
     assert "area" in rankmi.rmi_matrix(path)
 
 
-def test_stacked_years_keep_their_names(related):
+def test_a_table_of_several_years_keeps_its_label_and_skips_the_year(related):
     table = related.assign(
         school=[f"s{i % 30}" for i in range(120)], year=np.arange(120) // 30 + 2020
     )
@@ -67,7 +67,7 @@ def test_stacked_years_keep_their_names(related):
     "options",
     [{"columns": ["a", "b", "same"]}, {"weight": {"same": 1}}, {"lower_is_better": "same"}],
 )
-def test_a_named_column_is_never_skipped_in_silence(related, options):
+def test_skipping_a_named_column_gives_a_warning(related, options):
     with pytest.warns(rankmi.DataWarning, match="'same' is named, but it is skipped as constant"):
         assert answering.rank(related.assign(same=0), **options).table["rank"].notna().all()
 
@@ -84,7 +84,9 @@ def test_a_named_column_is_never_skipped_in_silence(related, options):
         ("bid", np.arange(120) * 7, False),
     ],
 )
-def test_counters_and_row_names(related, name, values, is_skipped):
+def test_row_numbers_and_exported_row_names_are_skipped_as_identifiers(
+    related, name, values, is_skipped
+):
     skipped = rankmi.select(related.assign(**{name: values})).skipped
     assert skipped == ({name: "identifier"} if is_skipped else {})
 
@@ -109,7 +111,7 @@ def test_repeated_headers_are_all_kept(related):
     assert set(selection.scores.index) == {"a", "a (2)", "a (3)", "a (4)", "x", "y"}
 
 
-def test_an_exact_name_beats_a_glob(related):
+def test_an_exact_column_name_is_not_read_as_a_glob(related):
     table = related.set_axis(["a*", "ab", "ac", "d", "x", "y"], axis=1)
     assert rankmi.select(table, exclude="a*").skipped == {"a*": "excluded"}
     assert set(rankmi.select(table, columns="a?").selected) == {"a*", "ab", "ac"}
@@ -129,7 +131,7 @@ def test_an_exact_name_beats_a_glob(related):
     ],
 )
 @pytest.mark.parametrize("is_set_aside", [False, True])
-def test_only_places_under_a_ranks_name_turn_the_whole(
+def test_a_rank_column_sets_the_orientation_only_if_its_name_and_values_fit(
     related, name, values, is_rank, is_set_aside
 ):
     table = related.assign(**{name: values(related["a"].rank())})
@@ -137,7 +139,7 @@ def test_only_places_under_a_ranks_name_turn_the_whole(
     assert selection.directions["a"] == (-1 if is_rank else 1)
 
 
-def test_printed_places_turn_the_whole_only_if_all_can_be_read(related):
+def test_ranks_written_as_text_set_the_orientation_only_if_all_can_be_parsed(related):
     places = [f"{n:.0f}+" for n in related["a"].rank()]
     table = related.assign(name=[f"n{i}" for i in range(120)], rank=places)
     assert rankmi.select(table, exclude="rank").directions["a"] == -1
@@ -151,17 +153,17 @@ def test_printed_places_turn_the_whole_only_if_all_can_be_read(related):
     ("name", "direction"),
     [("crimeRate", -1), ("DEATHS", -1), ("crime score", -1), ("GDPPerCapita", 1), ("wins", 1)],
 )
-def test_a_word_gives_its_direction(related, name, direction):
+def test_a_word_in_a_feature_name_sets_its_direction(related, name, direction):
     assert rankmi.select(related.rename(columns={"b": name})).directions[name] == direction
 
 
-def test_time_is_a_period_only_in_coinrs_tables(related):
+def test_a_time_column_is_a_period_only_in_coinr_tables(related):
     table = related.assign(Time=2020 + SERIAL % 3)
     assert "Time" not in rankmi.select(table).skipped
     assert rankmi.select(table.assign(uName="n")).skipped["Time"] == "identifier"
 
 
-def test_the_label_is_the_first_text_that_tells_rows_apart(related):
+def test_the_label_is_the_first_text_column_that_identifies_the_rows(related):
     table = related.assign(
         nothing=None,
         kind=["u", "v", "w"] * 40,
@@ -175,7 +177,7 @@ def test_the_label_is_the_first_text_that_tells_rows_apart(related):
     assert rankmi.select(table, id="kind").skipped["name"] == "text"
 
 
-def test_stacked_years_label_no_row_by_a_name_that_repeats_within_them(related):
+def test_text_that_repeats_within_a_year_is_not_the_label(related):
     table = related.assign(kind=["u", "v"] * 60, year=np.arange(120) // 30 + 2020)
     assert rankmi.select(table).skipped == {"kind": "text", "year": "identifier"}
 

@@ -18,28 +18,28 @@ def noise():
     return np.random.default_rng(1).normal(size=120)
 
 
-def test_a_published_total_and_rank(doubts):
+def test_a_published_total_and_rank_are_skipped(doubts):
     selection = rankmi.select(doubts / "selection/published.csv", 2)
     assert selection.skipped == {"school": "label", "Total": "published", "Rank": "published"}
     assert selection.orientation.reason == "rank" and selection.warnings == []
 
 
 @pytest.mark.parametrize("name", ["Rank", "world_rank", "leaguePosition", "全国排名"])
-def test_a_rank_column_still_tells_the_first_end(related, total, name):
+def test_a_skipped_rank_column_still_sets_the_orientation(related, total, name):
     selection = rankmi.select(related.assign(**{name: total.rank()}))
     turn = {"name": name, "direction": -1, "assumed": True, "reason": "rank"}
     assert selection.orientation.to_dict() == turn
     assert (selection.directions["a"], selection.skipped) == (-1, {name: "published"})
 
 
-def test_stars_points_and_changes_are_not_places(related, total):
+def test_stars_points_and_rank_changes_are_not_rank_columns(related, total):
     places = total.rank(ascending=False)
     others = {"rank": 8 - places // 16, "Rank points": 121 - places, "place": 60 - places}
     for name, values in others.items():
         assert name in rankmi.select(related.assign(**{name: values})).scores
 
 
-def test_ranks_stay_where_most_attributes_are_such(related):
+def test_rank_columns_are_kept_if_most_features_are_ranks(related):
     selection = rankmi.select(
         related[["a", "c", "d"]].rank().add_suffix(" rank").join(related["b"])
     )
@@ -47,30 +47,30 @@ def test_ranks_stay_where_most_attributes_are_such(related):
 
 
 @pytest.mark.parametrize(("spread", "is_total"), [(0.8, True), (3, False)])
-def test_a_total_is_one_if_the_others_give_nine_tenths_of_it(
+def test_a_total_is_leakage_if_the_other_features_explain_90_percent_of_it(
     related, total, noise, spread, is_total
 ):
     table = related.assign(total=total + spread * noise, a=related["a"][20:])
     assert ("total" in rankmi.select(table).skipped) == is_total
 
 
-def test_a_total_is_one_if_the_rank_follows_it(related, total, noise):
+def test_a_total_is_leakage_if_a_rank_column_follows_it(related, total, noise):
     loose = total + 4 * noise
     table = related.assign(Total=loose, Rank=loose.rank(ascending=False))
     assert rankmi.select(table.drop(columns="Rank")).skipped == {}
     assert rankmi.select(table, exclude="Rank").skipped["Total"] == "published"
 
 
-def test_a_total_of_few_rows_is_known_by_its_sum(related, total):
+def test_a_total_in_a_short_table_is_detected_as_a_weighted_sum(related, total):
     assert "Total" in rankmi.select(related.assign(Total=total)[:11]).skipped
 
 
-def test_the_copies_of_a_total_go_with_it(related, total, noise):
+def test_near_duplicates_of_a_total_are_skipped_with_it(related, total, noise):
     table = related.assign(score=total, whisker=total + 0.1 * noise)
     assert rankmi.select(table).skipped == {"score": "published", "whisker": "published"}
 
 
-def test_real_attributes_stay(doubts, edges, related):
+def test_ordinary_features_are_not_taken_for_leakage(doubts, edges, related):
     assert rankmi.select(load_wine(as_frame=True).data).skipped == {}
     summed = rankmi.select(doubts / "selection/a-sum.csv", 2)
     assert "surface" in summed.selected and summed.warnings == []
@@ -83,23 +83,23 @@ def test_real_attributes_stay(doubts, edges, related):
 
 
 @pytest.mark.parametrize("counter", [range(120), range(1, 121), [1, 2, 2, *range(4, 121)]])
-def test_a_counter_under_any_name(related, counter):
+def test_row_numbers_are_skipped_under_any_name(related, counter):
     table = related.sort_values("a").assign(Sr=counter)
     assert rankmi.select(table).skipped == {"Sr": "identifier"}
 
 
-def test_what_is_no_counter(related):
+def test_a_count_from_two_or_of_five_rows_is_not_taken_for_row_numbers(related):
     assert rankmi.select(related.assign(n=range(2, 122))).skipped == {}
     assert rankmi.select(related.assign(n=range(120))[:5]).skipped == {}
 
 
-def test_a_counter_in_a_slice(related, write, document):
+def test_row_numbers_are_detected_after_filtering(related, write, document):
     path = write(related.assign(n=range(1, 121), odd=[0, 1] * 60).to_csv(index=False))
     skipped = document("select", path, "--where", "odd=1")["skipped"]
     assert {"name": "n", "reason": "identifier"} in skipped
 
 
-def test_when_they_stay(related, total):
+def test_leakage_columns_are_kept_if_named_or_needed_or_given_a_target(related, total):
     table = related.assign(Total=total, n=range(120))
     assert "Total" in rankmi.select(table, columns=["Total", "?"]).scores
     assert "Total" not in rankmi.select(table, columns="*").scores
@@ -108,7 +108,7 @@ def test_when_they_stay(related, total):
     assert "Total" in rankmi.rank(table, higher_is_better="a", weight={"Total": 1}).weights
 
 
-def test_a_total_guides_only_when_it_is_named(related, total):
+def test_a_total_sets_the_orientation_only_if_its_direction_is_given(related, total):
     table = related.assign(Total=total)
     assert rankmi.select(table).orientation.reason == "none"
     named = rankmi.select(table, lower_is_better="Total")

@@ -29,7 +29,7 @@ def advice(text, flag):
         ([0, 7, 15, 9, 3, -9], None),
     ],
 )
-def test_a_code_for_a_gap_stands_apart(noted, values, code):
+def test_a_missing_value_code_stops_the_run_only_if_far_from_the_other_values(noted, values, code):
     if code is None:
         assert noted(with_columns(x=values))[0]["x"].tolist() == values
     else:
@@ -52,29 +52,29 @@ def test_a_code_for_a_gap_stands_apart(noted, values, code):
         (["5 e", "7", "9 p", "2"], [5, 7, 9, 2]),
     ],
 )
-def test_words_and_signs_beside_numbers(noted, cells, expected):
+def test_numbers_with_units_suffixes_or_labels_are_read_only_if_consistent(noted, cells, expected):
     column = noted(with_columns(x=cells, y=[3, 1, 4, 1]))[0]["x"]
     assert column.tolist() == (expected or cells)
 
 
-def test_a_letter_after_every_number_is_a_unit_and_no_flag(noted):
+def test_a_letter_after_every_number_is_a_unit_and_not_a_flag(noted):
     assert noted(with_columns(x=["5 b", "7 b", "9 b"]))[1] == ""
 
 
-def test_a_decimal_comma_is_borrowed_only_by_small_numbers(noted):
+def test_the_files_decimal_comma_settles_an_ambiguous_column_of_small_numbers_only(noted):
     assert noted("n;x;y\na;1,5;1,144\nb;2,5;3\nc;0,5;2\n")[0]["y"].tolist() == [1.144, 3, 2]
     with pytest.raises(rankmi.InputError, match="'1,144' may hold a decimal mark"):
         noted("n;x;y\na;1,5;1,144\nb;2,5;915\nc;0,5;200\n")
 
 
-def test_a_far_number_is_no_date(write):
+def test_large_numbers_are_dates_only_if_they_read_as_yyyymmdd(write):
     path = write(
         with_columns(x=[10101, 20202, 30101], y=[20200101, 20210315, 20191231], z=[1, 3, 2])
     )
     assert rankmi.select(path).skipped == {"name": "label", "y": "date"}
 
 
-def test_every_odd_cell_is_counted(noted):
+def test_the_error_counts_every_unreadable_cell_and_stays_short(noted):
     cells = [*map(str, range(60)), "x", "y", "x"]
     with pytest.raises(rankmi.InputError) as caught:
         noted(with_columns(a=cells))
@@ -85,7 +85,7 @@ def test_every_odd_cell_is_counted(noted):
         noted(with_columns(**{f"c{n}": cells for n in range(27)}))
 
 
-def test_an_order_needs_a_column_and_two_levels(noted):
+def test_an_order_needs_an_existing_column_and_two_distinct_levels(noted):
     text = with_columns(q=["lo", "hi", "lo"], x=[1, 5, 3])
     with pytest.raises(rankmi.InputError, match="no column 'z\\*'"):
         noted(text, order={"z*": ["lo", "hi"]})
@@ -96,49 +96,51 @@ def test_an_order_needs_a_column_and_two_levels(noted):
 
 
 @pytest.mark.parametrize("cell", ["Over15", "Above 9", "9 or more", "see note 3", "Type18"])
-def test_text_is_a_number_only_if_all_of_it_is_understood(write, cell):
+def test_text_that_only_contains_a_number_is_not_read_as_one(write, cell):
     lines = [f"r{row},{row % 8 + 1},{row}" for row in range(19)] + [f"last,{cell},3"]
     with pytest.raises(rankmi.InputError, match=f"line 21, column 'visits', '{cell}' is not"):
         rankmi.read_table(write("\n".join(["name,visits,spend", *lines])))
 
 
-def test_names_that_end_in_numbers_are_no_scale(write):
+def test_names_that_end_in_numbers_are_not_an_answer_scale(write):
     table = rankmi.read_table(write("phone,a,b\nPixel 8,1,2\nNord 3,4,5\nXperia 10,6,1\n"))
     assert table["phone"].tolist() == ["Pixel 8", "Nord 3", "Xperia 10"]
 
 
-def test_a_level_may_hold_a_comma(write, document):
+def test_an_ordered_level_may_contain_a_comma(write, document):
     path = write(FIRMS.assign(c=["No", "Yes, often"] * 3 + ["No"]).to_csv(index=False))
     result = document("select", path, "--order", 'c=No, "Yes, often"')
     assert result["provenance"]["options"]["order"] == {"c": ["No", "Yes, often"]}
-    assert spelling.shell_words("order", {"c": ["No", "Yes, often"]})[1] == 'c=No,"Yes, often"'
+    assert (
+        spelling.to_shell_arguments("order", {"c": ["No", "Yes, often"]})[1] == 'c=No,"Yes, often"'
+    )
 
 
 @pytest.mark.parametrize(("name", "word"), [("suppressed", "s"), ("glued-number", "Over15")])
-def test_advice_on_gaps_works_when_pasted(reading, run, document, name, word):
+def test_the_na_values_hint_works_when_pasted(reading, run, document, name, word):
     said = run("select", reading / f"{name}.csv", status=1).stderr
     assert advice(said, "--na-values") == ["--na-values", word] and "--order" not in said
     assert len(document("select", reading / f"{name}.csv", "--na-values", word)["attributes"]) == 3
 
 
-def test_quoted_thousands(read):
+def test_quoted_numbers_may_have_thousands_separators(read):
     assert read('n,x\na,"900"\nb,"1,037"\n')["x"].tolist() == [900, 1037]
 
 
 @pytest.mark.parametrize("sep", ",;")
-def test_several_answers_in_a_cell_do_not_make_a_decimal_comma(read, sep):
+def test_comma_separated_answers_do_not_establish_a_decimal_comma(read, sep):
     with pytest.raises(rankmi.InputError, match="'1,144'.*decimal="):
         read('n|rent|tools\na|915|"2,3"\nb|"1,144"|1\nc|233|"1,2"\n'.replace("|", sep))
 
 
-def test_an_accounting_dash_is_zero(read):
+def test_an_accounting_dash_is_read_as_zero(read):
     assert read('n,x,y\na," $ -   ",1\nb," $ 3.00 ",2\nc,- €,3\n'.replace("- €", "$-"))[
         "x"
     ].tolist() == [0, 3, 0]
 
 
 @pytest.mark.parametrize("code", [-99, 999, -9999])
-def test_a_likely_code_for_a_gap(read, code):
+def test_a_likely_missing_value_code_stops_the_run_unless_no_tidy(read, code):
     with pytest.raises(rankmi.InputError, match=f"'a', {code} lies.*na_values=.{code}"):
         read(CLEAN + f"X,{code},50,110\n")
     assert read(CLEAN + f"X,{code},50,110\n", no_tidy=True)["a"].iloc[-1] == code

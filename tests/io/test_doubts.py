@@ -40,13 +40,15 @@ def towns():
         ("r-table.txt", "--sep space", 14),
     ],
 )
-def test_it_stops_briefly_with_an_option_that_works(cases, run, document, name, way_on, rows):
+def test_ambiguous_input_gets_a_short_error_whose_hint_works(
+    cases, run, document, name, way_on, rows
+):
     refused = run("select", cases / name, status=1)
     assert refused.stdout == "" and way_on in refused.stderr and len(refused.stderr) < 300
     assert document("select", cases / name, *shlex.split(way_on))["rows"] == rows
 
 
-def test_columns_parted_by_blanks(cases, write):
+def test_sep_space_splits_columns_at_runs_of_whitespace(cases, write):
     expected = rankmi.read_table(cases / "codes-above.csv", header_row=3).to_numpy().tolist()
     for name in ("spaces.txt", "r-table.txt"):
         assert rankmi.read_table(cases / name, sep="space").to_numpy().tolist() == expected
@@ -54,7 +56,7 @@ def test_columns_parted_by_blanks(cases, write):
     assert mixed.to_numpy().tolist() == [["New York", 1.5], ["Oslo", 2]]
 
 
-def test_formats_and_encodings_are_named(cases, run, tmp_path):
+def test_errors_name_unsupported_formats_and_likely_encodings(cases, run, tmp_path):
     assert "an ARFF file" in run("select", cases / "weka.arff", status=1).stderr
     for name, encoding in (("cyrillic", "cp1251"), ("japanese", "cp932")):
         said = run("select", cases / f"{name}.csv", status=1).stderr
@@ -76,20 +78,20 @@ def test_formats_and_encodings_are_named(cases, run, tmp_path):
         ([1, 5, 9, -1, -200, -200], False),
     ],
 )
-def test_a_negative_gap_code(write, values, is_code):
+def test_a_repeated_negative_value_far_from_the_rest_is_read_as_missing(write, values, is_code):
     path = write(pd.DataFrame({"x": values, "y": 1.5}).to_csv(index=False))
     assert rankmi.read_table(path)["x"].isna().sum() == 2 * is_code
     assert rankmi.read_table(path, no_tidy=True)["x"].tolist() == values
 
 
-def test_a_gap_code_holds_in_every_column_where_it_is_the_only_negative(write):
+def test_a_missing_value_code_applies_wherever_it_is_the_only_negative_value(write):
     table = pd.DataFrame({"x": [1, 5, 9, -200, -200], "y": [1, 900, 5, 7, -200]})
     path = write(table.assign(z=[-3, 4, 5, 6, -200]).to_csv(index=False))
     with pytest.warns(rankmi.DataWarning, match="Read -200 as a gap, in 'x', 'y'."):
         assert rankmi.read_table(path).isna().sum().tolist() == [2, 1, 0]
 
 
-def test_the_usual_scales(cases):
+def test_standard_answer_scales_score_like_their_numeric_codes(cases):
     expected = rankmi.select(cases / "scales-coded.csv").scores
     with pytest.warns(rankmi.DataWarning, match="Read as scales"):
         assert rankmi.select(cases / "scales.csv").scores.equals(expected)
@@ -104,7 +106,7 @@ def test_the_usual_scales(cases):
         ["poor", "fair", "good", "Very Good", "excellent"],
     ],
 )
-def test_a_scale_in_any_letter_case(write, levels):
+def test_an_answer_scale_is_recognised_in_any_letter_case(write, levels):
     table = pd.DataFrame({"q": [*levels[::-1], "N/A"], "x": 1})
     assert rankmi.read_table(write(table.to_csv(index=False)))["q"].cat.codes.tolist() == [
         4,
@@ -118,14 +120,14 @@ def test_a_scale_in_any_letter_case(write, levels):
     assert rankmi.read_table(write(other.to_csv(index=False)))["q"][4] == "blue"
 
 
-def test_numbers_held_as_text_in_a_frame(related):
+def test_numbers_held_as_text_in_a_dataframe_are_parsed(related):
     texts = related.round(3).astype(str).assign(a=related["a"].map("{:.3f}%".format), code="007")
     selection = rankmi.select(texts)
     assert selection.scores.equals(rankmi.select(related.round(3)).scores)
     assert selection.skipped == {"code": "text"} and texts["a"][0].endswith("%")
 
 
-def test_a_rank_with_bands_never_stops(write, towns):
+def test_bands_are_accepted_only_in_a_rank_column(write, towns):
     places = [*map(str, range(1, 11)), "11-20", "21+"]
     assert rankmi.read_table(write(towns.assign(rank=places).to_csv()))["rank"].tolist() == places
     with pytest.raises(rankmi.InputError, match="'11-20' is not a number"):
@@ -134,7 +136,7 @@ def test_a_rank_with_bands_never_stops(write, towns):
 
 @pytest.mark.parametrize("comes_first", [False, True])
 @pytest.mark.parametrize("names", [["North total", "South total"], ["", ""], ["North", "South"]])
-def test_subtotals(write, towns, names, comes_first):
+def test_subtotal_rows_are_dropped_only_if_their_labels_allow_it(write, towns, names, comes_first):
     parts = []
     for name, block in zip(names, (towns[:5], towns[5:]), strict=True):
         parts += [block, block.sum().round(1).to_frame(name).T][:: -1 if comes_first else 1]
@@ -150,14 +152,14 @@ def test_subtotals(write, towns, names, comes_first):
 
 
 @pytest.mark.parametrize("rows", [12, 50_001])
-def test_a_sum_in_the_middle(write, rows):
+def test_a_sum_row_with_an_ordinary_label_stops_the_run(write, rows):
     table = pd.DataFrame(np.random.default_rng(0).integers(100, 900, (rows, 3))).add_prefix("x")
     table.iloc[4] = table.drop(4).sum()
     with pytest.raises(rankmi.InputError, match=r"Line 6 \('r4'\) seems to sum up"):
         rankmi.read_table(write(table.rename("r{}".format).to_csv(index_label="name")))
 
 
-def test_numbers_below_or_beside_the_table(write, towns):
+def test_numbers_below_or_beside_the_table_stop_the_run_unless_marked_as_notes(write, towns):
     text = towns.to_csv()
     for below in ("\nSurveyed,2020\n", "\n,1,2,3\n,4,5,6\n"):
         with pytest.raises(rankmi.InputError, match="line 15 on.*cells='1:13'"):
@@ -169,7 +171,7 @@ def test_numbers_below_or_beside_the_table(write, towns):
         rankmi.read_table(write(beside.to_csv()))
 
 
-def test_years_as_columns_stop_only_a_ranking(write, run):
+def test_a_long_table_with_year_columns_stops_rank_but_not_select(write, run):
     keys = pd.MultiIndex.from_product(
         [list("ABCDEF"), ["jobs", "pay"]], names=["land", "Indicator"]
     )
@@ -178,7 +180,7 @@ def test_years_as_columns_stop_only_a_ranking(write, run):
     assert "--pivot Indicator" in run("rank", path, "--higher-is-better=*", status=1).stderr
 
 
-def test_a_workbook_that_was_never_calculated(cases, tmp_path):
+def test_formulas_that_were_never_calculated_are_reported(cases, tmp_path):
     assert "never calculated" in rankmi.select(cases / "unsaved-formulas.xlsx").warnings[0]
     book = openpyxl.load_workbook(cases / "unsaved-formulas.xlsx")
     book.active["B3"] = "=1+1"
@@ -187,7 +189,7 @@ def test_a_workbook_that_was_never_calculated(cases, tmp_path):
         rankmi.read_table(tmp_path / "part.xlsx")
 
 
-def test_parquet_as_polars_and_dask_write_it(towns, tmp_path):
+def test_parquet_written_by_polars_or_dask_is_read(towns, tmp_path):
     import polars
 
     table = towns.reset_index().assign(year=[2020] * 6 + [2021] * 6, part=["u"] * 6 + ["v"] * 6)
@@ -199,7 +201,7 @@ def test_parquet_as_polars_and_dask_write_it(towns, tmp_path):
     assert list(rankmi.read_table(tmp_path / "d.parquet")) == list(table)
 
 
-def test_parquet_parts_whose_levels_differ(tmp_path):
+def test_the_levels_of_parquet_parts_are_merged_only_if_they_fix_one_order(tmp_path):
     def read(*parts):
         for number, levels in enumerate(parts):
             cells = pd.Categorical(levels, levels, ordered=True)

@@ -38,7 +38,7 @@ def long(wide):
 
 
 @pytest.mark.parametrize("form", [{}, {"sep": ";", "decimal": ","}])
-def test_a_pivot_equals_pandas(read, long, form):
+def test_pivot_gives_the_same_table_as_pandas(read, long, form):
     long = long.sample(frac=0.9, random_state=0)
     expected = long.pivot(index="land", columns="indicator", values="value").rename_axis(
         columns=None
@@ -47,7 +47,7 @@ def test_a_pivot_equals_pandas(read, long, form):
     pd.testing.assert_frame_equal(found, expected, check_like=True)
 
 
-def test_each_pivoted_column_has_its_own_unit_and_its_own_lines(read):
+def test_each_pivoted_column_has_its_own_unit_and_line_numbers(read):
     lines = "".join(f'c{i},pay,"${i},000.50"\nc{i},tax,{i}%\n' for i in range(1, 12))
     table = read("c,indicator,value\n" + lines, **PIVOT)
     assert (table["pay"][1], table["tax"][1]) == (2000.5, 2)
@@ -55,13 +55,13 @@ def test_each_pivoted_column_has_its_own_unit_and_its_own_lines(read):
         read("c,indicator,value\n" + lines.replace(",3%", ",low"), **PIVOT)
 
 
-def test_the_last_filled_value_counts(read):
+def test_pivot_takes_the_last_non_missing_of_several_value_columns(read):
     text = "c,indicator,2019,2020\nx,a,1.125,..\nx,b,2,3\ny,a,,\ny,b,$5,\n"
     table = read(text, pivot="indicator", values="20*").set_index("c")
     assert table.fillna(-1).to_numpy().tolist() == [[1.125, 3], [-1, 5]]
 
 
-def test_two_lines_for_one_cell(read, long):
+def test_two_lines_for_one_pivoted_cell_need_a_filter_or_a_period(read, long):
     text = pd.concat([long.assign(sex="all"), long.assign(sex="men")]).to_csv(index=False)
     with pytest.raises(rankmi.InputError, match="Lines 2 and 182 .*where={'sex': 'all'}"):
         read(text, **PIVOT)
@@ -69,19 +69,19 @@ def test_two_lines_for_one_cell(read, long):
     assert read(text, **PIVOT, time="sex").shape == (60, 8)
 
 
-def test_a_pivot_past_the_limit_is_refused(read, monkeypatch):
+def test_a_pivot_past_the_cell_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "MOST_CELLS", 5_000)
     with pytest.raises(rankmi.InputError, match="5,000 cells"):
         read("c,indicator,value\n" + "".join(f"c{i},i{i},1\n" for i in range(100)), **PIVOT)
 
 
-def test_a_long_table_is_shown_its_options(write, long, run, document):
+def test_the_error_for_a_long_table_gives_pivot_options_that_work(write, long, run, document):
     path = write(long.to_csv(index=False))
     options = run("rank", path, status=1).stderr.split(". ")[1].split(" reads")[0].split()
     assert len(document("select", path, *options)["attributes"]) == 6
 
 
-def test_transpose(read, wide):
+def test_transpose_reads_the_files_rows_as_columns(read, wide):
     genes = wide.set_index("land").T.rename_axis("land").assign(note="a gene")
     pd.testing.assert_frame_equal(read(genes.to_csv(), transpose=True), wide, check_like=True)
     assert (
@@ -90,14 +90,14 @@ def test_transpose(read, wide):
 
 
 @pytest.mark.parametrize("cells", ["B3:C5", "b3:c", "$B$3:$C$5"])
-def test_cells(read, cells):
+def test_the_cells_option_reads_a_spreadsheet_range(read, cells):
     assert read("w,1,2,3\n\n,p,q,z\n,1,2,x\n,3,4,y\n", cells=cells).to_dict("list") == {
         "p": [1, 3],
         "q": [2, 4],
     }
 
 
-def test_a_table_above_is_shown_cells_and_a_bad_range_is_refused(read):
+def test_numbers_above_the_header_suggest_a_range_and_a_bad_range_is_refused(read):
     with pytest.raises(rankmi.InputError, match="cells='A3:'"):
         read("Weight,0.5,0.3\n\nn,a,b\nx,1,2\ny,2,1\n")
     for cells in ("C3:A5", "A9:B2", "first", ""):
@@ -105,7 +105,7 @@ def test_a_table_above_is_shown_cells_and_a_bad_range_is_refused(read):
             read("a,b\n1,2\n", cells=cells)
 
 
-def test_leaving_rows_out(read, write, wide):
+def test_where_not_and_drop_rows_leave_rows_out_and_report_unmatched_values(read, write, wide):
     text = wide.to_csv(index=False)
     assert list(read(text, where_not={"land": ["l00", "L02"]}).index[:2]) == [1, 3]
     listing = write("L01\r\n\r\nWrold\r\n", "drop.txt")
@@ -134,11 +134,11 @@ def test_leaving_rows_out(read, write, wide):
         (["Y", "N", "P", "Y"], ["Y", "N", "P", "Y"]),
     ],
 )
-def test_cells_as_exports_write_them(column, cells, expected):
+def test_suffixes_flags_scale_labels_and_durations_are_parsed(column, cells, expected):
     assert column(cells) == expected
 
 
-def test_all_odd_cells_are_reported_in_one_run(read):
+def test_all_unreadable_cells_are_reported_in_one_error(read):
     rows = "".join(f"r{i},{i * 13},{i * 17}\n" for i in range(40))
     with pytest.raises(
         rankmi.InputError, match="'a', 'x'.*'y' in line 43.*line 44, column 'b', 'z'"
@@ -146,7 +146,7 @@ def test_all_odd_cells_are_reported_in_one_run(read):
         read("n,a,b\n" + rows + "p,x,1\nq,y,2\nr,3,z\n")
 
 
-def test_a_survey_needs_one_order(write, related, run, document):
+def test_one_order_with_a_glob_covers_all_questions_of_a_survey(write, related, run, document):
     levels = ["Not at all", "A little", "Much", "Wholly"]
     survey = related.apply(pd.qcut, q=4, labels=levels).add_prefix("q_")
     path = write(survey.assign(q_name=[f"p{i}" for i in range(120)]).to_csv(index=False))
@@ -156,7 +156,7 @@ def test_a_survey_needs_one_order(write, related, run, document):
     assert scores == list(rankmi.select(survey).scores)
 
 
-def test_globs_in_weights_and_directions(related):
+def test_weights_and_directions_accept_globs(related):
     table = related.set_axis(["in_a", "in_b", "in_c", "out_d", "x", "y"], axis=1)
     ranking = answering.rank(
         table, weight={"in_a": 2, "*": 1}, higher_is_better="in_*", lower_is_better="in_b"
@@ -165,7 +165,7 @@ def test_globs_in_weights_and_directions(related):
     assert list(ranking.directions[["in_a", "in_b", "in_c"]]) == [1, -1, 1]
 
 
-def test_json_lines_and_parquet_parts(read, wide, tmp_path):
+def test_json_lines_and_partitioned_parquet_are_read(read, wide, tmp_path):
     wide.loc[3, "a"] = np.nan
     pd.testing.assert_frame_equal(read(wide.to_json(orient="records", lines=True)), wide)
     with pytest.raises(rankmi.InputError, match="Line 2 is not"):
@@ -177,7 +177,7 @@ def test_json_lines_and_parquet_parts(read, wide, tmp_path):
     )
 
 
-def test_open_files(wide):
+def test_open_text_and_binary_files_are_read(wide):
     text = wide.assign(land="é" + wide["land"]).to_csv(index=False)
     for file in (io.StringIO(text), io.BytesIO(text.encode())):
         assert (

@@ -12,20 +12,20 @@ BY_COUNTRY = "country,indicator,value\n" + "".join(
 )
 
 
-def test_a_column_whose_name_ends_in_a_sign(noted, write, document):
+def test_a_column_named_with_a_comparison_sign_is_matched_only_in_a_shell(noted, write, document):
     text = "n,age<,age,y\na,1,9,4\nb,2,1,5\nc,2,7,9\nd,3,2,1\n"
     assert noted(text, where={"age<=": 2})[0]["n"].tolist() == ["b", "d"]
     ranking = document("rank", write(text), "--where", "age<=2", "--higher-is-better=*")["ranking"]
     assert {row["id"] for row in ranking} == {"b", "c"}
 
 
-def test_a_slice_need_not_hold_the_first_place(write, related, document):
+def test_a_rank_column_is_recognised_when_a_filter_removes_rank_one(write, related, document):
     path = write(related.assign(rank=related["a"].rank()).to_csv(index=False))
     assert document("select", path, "--where", "rank>9")["orientation"]["reason"] == "rank"
 
 
 @pytest.mark.parametrize("header", ["country,indicator,value", "country,topic,amount"])
-def test_what_looks_like_a_long_table(write, header):
+def test_a_long_format_table_gets_an_error_that_suggests_the_pivot(write, header):
     with pytest.raises(rankmi.InputError) as caught:
         rankmi.select(write(BY_COUNTRY.replace("country,indicator,value", header)))
     pivot, values = header.split(",")[1:]
@@ -42,7 +42,7 @@ def test_what_looks_like_a_long_table(write, header):
         (900, 3, 10_000, 200_000, True),
     ],
 )
-def test_a_hollow_pivot_is_refused_only_if_large(
+def test_an_almost_empty_pivot_is_refused_only_if_large(
     noted, monkeypatch, lines, repeats, few, many, is_refused
 ):
     monkeypatch.setattr(reshape, "_FEW_CELLS", few)
@@ -55,7 +55,7 @@ def test_a_hollow_pivot_is_refused_only_if_large(
         assert noted(text, pivot="key", values="value")[0].shape == (lines, lines // repeats + 1)
 
 
-def test_reshaping_keeps_numbers_exact(noted):
+def test_transposing_keeps_numbers_exact(noted):
     large = 2**60 + 1
     table = noted(f"k,u,v\na,{large},2\nb,3,4\n", transpose=True)[0]
     assert table["a"].tolist() == [large, 2]
@@ -65,7 +65,7 @@ def test_reshaping_keeps_numbers_exact(noted):
     assert table["a"][0] == 1.234
 
 
-def test_two_lines_for_a_cell_are_named_with_what_parts_them(noted):
+def test_duplicate_pivot_entries_are_reported_with_the_column_that_differs(noted):
     lines = "a,x,all,1\nb,x,all,2\nb,y,all,3\nb,y,men,4\n"
     with pytest.raises(rankmi.InputError) as caught:
         noted("row,key,who,value\n" + lines, pivot="key", values="value")
@@ -84,20 +84,20 @@ def test_two_lines_for_a_cell_are_named_with_what_parts_them(noted):
         (["--where", "x>=1"], "BDF"),
     ],
 )
-def test_comparisons(write, document, flags, kept):
+def test_comparison_filters_keep_the_matching_rows(write, document, flags, kept):
     cost = ["$900", "$9,999.50", "$10,000", "$12,000", "n/a", "$20,000", "$30,000"]
     path = write(FIRMS.assign(**{"cost": cost, "x>": [0, 1] * 3 + [2]}).to_csv(index=False))
     result = document("rank", path, "--columns=[ab]", "--higher-is-better=*", *flags)
     assert "".join(sorted(row["id"] for row in result["ranking"])) == kept
 
 
-def test_comparisons_in_python_and_in_messages(write, document):
+def test_comparison_filters_work_in_python_and_report_bad_input(write, document):
     path = write(FIRMS_CSV)
     assert rankmi.read_table(path, where={"a <=": 4})["firm"].tolist() == list("ACF")
     assert document("select", path, "--where", "a<=4")["provenance"]["options"]["where"] == {
         "a <=": ["4"]
     }
-    assert spelling.shell_words("where", {"a <": [4]}) == ["--where", "a<4"]
+    assert spelling.to_shell_arguments("where", {"a <": [4]}) == ["--where", "a<4"]
     for where, words in (
         ({"firm <": 3}, "no column of numbers"),
         ({"a <": "few"}, "needs a number"),
@@ -107,7 +107,7 @@ def test_comparisons_in_python_and_in_messages(write, document):
             rankmi.read_table(path, where=where)
 
 
-def test_a_pivot_on_values_that_never_repeat(write):
+def test_a_pivot_on_a_column_of_unique_values_is_refused(write):
     lines = "".join(f"p{n},k{n},{n}\n" for n in range(10_000))
     with pytest.raises(rankmi.InputError, match="pivot on 'key' would make 10,000 columns"):
         rankmi.read_table(write("place,key,value\n" + lines), pivot="key", values="value")

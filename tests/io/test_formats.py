@@ -36,7 +36,7 @@ def workbook(change):
     return packed.getvalue()
 
 
-def test_parquet_obeys_spellings_of_gaps_in_every_type(tmp_path):
+def test_na_values_applies_to_every_parquet_column_type(tmp_path):
     grades = pd.Categorical(["lo", "?!", "hi"], ["lo", "?!", "hi"], ordered=True)
     saved = pd.DataFrame(
         {"g": grades, "n": [1, -9, 3], "t": ["4", "?!", "6"], "b": [True, False, True]}
@@ -47,7 +47,7 @@ def test_parquet_obeys_spellings_of_gaps_in_every_type(tmp_path):
     assert table["code"].tolist() == [10, 11, 12] and table["t"].sum() == 10
 
 
-def test_the_first_sheet_of_numbers_is_read_whole(tmp_path, recwarn):
+def test_a_cover_sheet_is_skipped_and_the_data_sheet_is_read_in_full(tmp_path, recwarn):
     book = openpyxl.Workbook()
     book.active.append(["About", "these trees"])
     book.active.append(["Edition", 2])
@@ -60,7 +60,7 @@ def test_the_first_sheet_of_numbers_is_read_whole(tmp_path, recwarn):
     assert rankmi.read_table(tmp_path / "t.xlsx").shape == (1_100, 3)
 
 
-def test_other_formats_are_named(reading, write):
+def test_an_unsupported_format_is_named_in_the_error(reading, write):
     with pytest.raises(rankmi.InputError, match="is a Stata file.*CSV, with export delimited"):
         rankmi.read_table(reading / "survey.dta")
     with pytest.raises(rankmi.InputError, match="no list of records"):
@@ -68,14 +68,14 @@ def test_other_formats_are_named(reading, write):
     assert list(rankmi.read_table(write(FIRMS_CSV.replace("firm", "[firm]"))))[0] == "[firm]"
 
 
-def test_json_records(reading, write):
+def test_json_arrays_and_json_lines_are_read_as_records(reading, write):
     expected = pd.DataFrame(json.loads((reading / "records.json").read_text()))
     assert rankmi.read_table(reading / "records.json").to_dict() == expected.to_dict()
     table = rankmi.read_table(write('{"n\\ud83d": "a\\ud83d", "x": 1}\n{"x": 2}\n'))
     assert table.iloc[0].to_dict() == {"n\\ud83d": "a\\ud83d", "x": 1}
 
 
-def test_parquet_parts_that_differ(tmp_path):
+def test_parquet_parts_with_different_schemas_are_unified(tmp_path):
     FIRMS[:4].to_parquet(tmp_path / "1.parquet", index=False)
     FIRMS[4:].assign(a=[0.5, 1.5, 2.5], c=[7, 8, 9]).to_parquet(tmp_path / "2.parquet", index=False)
     (tmp_path / "README.md").write_text("# Parts")
@@ -87,7 +87,7 @@ def test_parquet_parts_that_differ(tmp_path):
         rankmi.read_table(tmp_path)
 
 
-def test_parquet_from_arrow_types(tmp_path):
+def test_nested_and_dictionary_parquet_columns_are_skipped_as_text(tmp_path):
     nested = {"tags": [[1]] * 7, "kind": pyarrow.array(list("xyxyxyx")).dictionary_encode()}
     table = pyarrow.table(FIRMS.to_dict("list") | nested).to_pandas(types_mapper=pd.ArrowDtype)
     table.to_parquet(tmp_path / "t.parquet")
@@ -109,7 +109,7 @@ def test_an_impossible_date_is_a_clear_error(tmp_path):
     assert done.returncode == 1 and done.stderr.startswith("Error: The sheet 'Sheet' has a cell")
 
 
-def test_files_that_only_look_like_something_else(read):
+def test_csv_files_that_resemble_other_formats_are_read_as_csv(read):
     assert list(read("PAR1,PAR2\n1,2\n3,1\n")) == ["PAR1", "PAR2"]
     assert read("n\ttext\ta\n" + f'x\t"{"one, two " * 400}"\t1\n' * 9).shape == (9, 3)
     packed = io.BytesIO()
@@ -137,7 +137,7 @@ def test_only_the_first_table_of_a_sheet_is_read(read, cells):
         pd.testing.assert_frame_equal(read(workbook(add)), read(CLEAN), check_dtype=False)
 
 
-def test_merged_cells_and_durations(read):
+def test_merged_cells_fill_downwards_and_durations_become_seconds(read):
     def add(sheet):
         sheet["E1"], sheet["E2"], sheet["E8"], sheet["F1"] = "year", 2015, 2016, "lap"
         sheet.merge_cells("E2:E7")
@@ -157,7 +157,7 @@ def test_only_filled_cells_count_towards_a_sheets_size(read):
         read(workbook(lambda sheet: sheet.cell(1_048_576, 16_384, 1)))
 
 
-def test_a_damaged_workbook(read):
+def test_a_damaged_workbook_is_a_clear_error(read):
     content = bytearray(workbook(lambda _: None))
     start = content.index(b"sheet1.xml") + 30
     content[start : start + 40] = bytes(40)
@@ -165,7 +165,7 @@ def test_a_damaged_workbook(read):
         read(bytes(content))
 
 
-def test_parquet_obeys_the_options_and_skips_odd_columns(tmp_path):
+def test_reading_options_apply_to_parquet_and_list_or_binary_columns_are_skipped(tmp_path):
     table = pd.DataFrame(ROWS, columns=list("nabc")).assign(list=[[1, 2]] * 12, raw=b"\xff")
     table.loc[0, "a"] = -999
     table.to_parquet(tmp_path / "t.parquet")

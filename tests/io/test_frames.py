@@ -68,7 +68,7 @@ POLARS = [
 
 
 @pytest.mark.parametrize("convert", WITH_AN_INDEX + POLARS)
-def test_every_kind_of_frame_and_column_gives_the_same_result(table, convert):
+def test_every_dataframe_library_and_dtype_gives_the_same_result(table, convert):
     expected = answering.rank(table, None)
     assert len(expected.weights) == 13
     assert answering.rank(convert(table), None).to_dict() == expected.to_dict()
@@ -77,32 +77,32 @@ def test_every_kind_of_frame_and_column_gives_the_same_result(table, convert):
 
 
 @pytest.mark.parametrize("convert", WITH_AN_INDEX)
-def test_an_index_stays_an_index(table, related, convert):
+def test_the_index_survives_conversion_from_other_libraries(table, related, convert):
     for indexed in (table.set_index("name"), related.sample(frac=1, random_state=0)):
         assert answering.rank(convert(indexed)).to_dict() == answering.rank(indexed).to_dict()
     framework = pd.DataFrame({"name": ["a", "b"], "direction": [1, -1]}).set_index("name")
     assert list(answering.rank(related, framework=convert(framework)).directions) == [1, -1]
 
 
-def test_repeated_names_are_told_apart(related):
+def test_duplicate_column_names_are_numbered(related):
     table = pyarrow.table([related[name].to_numpy() for name in "abc"], names=["a", "b", "a"])
     assert set(rankmi.select(table).selected) == {"a", "b", "a (2)"}
 
 
 @pytest.mark.parametrize("output", ["pandas", "polars"])
-def test_the_selector_keeps_the_types_of_a_frame_with_text(related, output):
+def test_the_selector_keeps_numeric_dtypes_when_the_input_has_text(related, output):
     table = polars.from_pandas(related.assign(name="n"))
     kept = rankmi.RankMISelector(2).set_output(transform=output).fit_transform(table)
     assert [str(dtype).lower() for dtype in kept.dtypes] == ["float64", "float64"]
 
 
-def test_a_structured_array(related):
+def test_a_structured_array_ranks_like_its_dataframe(related):
     table = related.assign(name=[f"n{i}" for i in range(120)])
     records = table.to_records(index=False, column_dtypes={"name": "S8"})
     assert answering.rank(records).to_dict() == answering.rank(table).to_dict()
 
 
-def test_polars_in_measures_targets_and_estimators(table):
+def test_polars_input_works_in_measures_targets_and_estimators(table):
     other = as_polars(table)
     assert rankmi.rmi(other["size"], other["b"]) == rankmi.rmi(table["size"], table["b"])
     assert rankmi.select(other.drop("size"), 1, target=other["size"]).selected == ["a"]
@@ -112,7 +112,7 @@ def test_polars_in_measures_targets_and_estimators(table):
 
 
 @pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
-def test_a_sparse_matrix_is_its_dense_one(form):
+def test_a_sparse_matrix_gives_the_same_selection_as_the_dense_array(form):
     random = np.random.default_rng(0)
     counts = random.poisson(random.gamma(0.5, size=(300, 1)) * np.linspace(0.2, 2, 8))
     found, expected = (rankmi.select(data, 3) for data in (form(counts), counts))
@@ -123,7 +123,7 @@ def test_a_sparse_matrix_is_its_dense_one(form):
     assert kept.toarray().tolist() == counts[:, sorted(expected.selected)].tolist()
 
 
-def test_a_sparse_matrix_past_the_limit_is_refused():
+def test_a_sparse_matrix_over_the_cell_limit_is_refused():
     huge = sparse.csc_array((1_000_000, 50_000))
     for job in (rankmi.select, rankmi.RankMISelector().fit):
         with pytest.raises(rankmi.InputError, match="limit of 1,000,000,000 cells"):

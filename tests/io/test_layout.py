@@ -38,12 +38,12 @@ def notes(path, **options):
         ("Notes,on,trees,here\n\ntree,age,girth\n" + BODY, ["tree", "age", "girth"]),
     ],
 )  # fmt: skip
-def test_names(noted, text, names):
+def test_column_names_are_found_in_numeric_and_multi_line_headers(noted, text, names):
     assert list(noted(text)[0]) == names
 
 
 @pytest.mark.parametrize("first", ["0,1,3", "2,3,4", "2021,2019,2020"])
-def test_other_numbers_are_no_names(noted, first):
+def test_arbitrary_numbers_in_the_first_line_are_not_a_header(noted, first):
     with pytest.raises(rankmi.InputError, match="Line 1 holds numbers where names"):
         noted(f"{first}\n2003,2001,2002\n2005,2004,2009\n")
 
@@ -64,7 +64,9 @@ def test_without_a_header_the_table_starts_below_its_title(noted):
         (",bush,kind", [",Box,u", ",Ivy,v", *[",,"] * 3], ["bush", "kind"], "1 empty column"),
     ],
 )
-def test_cells_beside_the_table(noted, header, cells, names, words):
+def test_cells_beside_the_table_are_dropped_only_if_sparse_and_unnamed(
+    noted, header, cells, names, words
+):
     table, said = noted(beside(header, cells))
     assert list(table)[3:] == names and table["tree"].tolist() == TREES and words in said
 
@@ -73,7 +75,9 @@ def test_cells_beside_the_table(noted, header, cells, names, words):
     ("index", "is_dropped"),
     [([7, 3, 9, 4], True), ([0, 1, 0, 1], True), ([7, 3, 7, 4], False), ([0, -1, 2, 3], False)],
 )
-def test_an_unnamed_first_column_is_an_index_only_if_it_could_be(noted, index, is_dropped):
+def test_an_unnamed_first_column_is_dropped_only_if_it_looks_like_a_saved_index(
+    noted, index, is_dropped
+):
     text = pd.DataFrame({"a": [1, 5, 2, 8], "b": [3, 1, 4, 4]}, index).to_csv()
     assert ("column 1" not in noted(text)[0]) == is_dropped
 
@@ -82,12 +86,12 @@ def test_an_unnamed_first_column_is_an_index_only_if_it_could_be(noted, index, i
     ("line", "is_kept"),
     [("Box,,", True), ("Box,dead,dead", True), ("LOW BUSHES,,", False), (",unknown,", False)],
 )
-def test_a_line_without_numbers_between_rows(noted, line, is_kept):
+def test_a_line_without_numbers_is_dropped_only_if_it_looks_like_a_heading(noted, line, is_kept):
     table, said = noted(HEADER + BODY + line + "\n" + BODY.lower(), na_values="dead")
     assert len(table) == 10 + is_kept and ("headings or notes (line 7)" in said) != is_kept
 
 
-def test_a_repeated_header_goes_but_a_row_that_starts_like_it_stays(noted):
+def test_a_repeated_header_is_dropped_but_a_row_that_starts_like_it_is_kept(noted):
     table, said = noted(HEADER + BODY + HEADER + "tree,2,8\n\n,,\n" + "Box,5,9\n\n")
     assert table["tree"].tolist() == [*TREES, "tree", "Box"]
     assert said.startswith(
@@ -95,7 +99,7 @@ def test_a_repeated_header_goes_but_a_row_that_starts_like_it_stays(noted):
     )
 
 
-def test_many_dropped_lines_are_summed_up(noted):
+def test_a_note_lists_only_the_first_dropped_lines(noted):
     said = noted(HEADER + BODY.replace("\n", "\n,,\n") + "Box,5,9\n")[1]
     assert said == "Dropped 5 rows left empty (lines 3, 5, 7, 9 and more)."
 
@@ -105,7 +109,7 @@ def test_an_empty_line_named_as_the_header_is_refused(noted):
         noted("Title\n,,\n" + HEADER + BODY, header_row=2)
 
 
-def test_a_stray_quote_is_blamed(reading, write):
+def test_a_stray_quote_is_reported_with_the_lines_that_it_joins(reading, write):
     with pytest.raises(rankmi.InputError, match="quote on line 4 joins lines 4 to 7"):
         rankmi.read_table(reading / "stray-quote.csv")
     assert "\n" in "".join(rankmi.read_table(reading / "stray-quote.csv", no_tidy=True).iloc[:, 0])
@@ -116,13 +120,13 @@ def test_a_stray_quote_is_blamed(reading, write):
 
 @pytest.mark.parametrize("text", ["1, High St,\nTown, County, 12", "a\nb,c,d\ne"])
 @pytest.mark.parametrize("order", [["firm", "a", "b"], ["a", "b", "firm"]])
-def test_a_true_cell_of_several_lines_reads_in_peace(write, text, order):
+def test_a_real_multi_line_cell_is_read_without_a_warning(write, text, order):
     table = FIRMS.replace("C", text)[order]
     selection = rankmi.select(write(table.to_csv(index=False)), method="mean")
     assert (selection.rows, selection.warnings) == (7, [])
 
 
-def test_lines_that_are_quoted_whole_are_rows(reading):
+def test_a_line_quoted_as_a_whole_is_split_into_cells(reading):
     table, said = notes(reading / "wrapped-rows.csv")
     assert len(table) == 20 and table.iloc[11].tolist() == ["Isles, The", 41.3, 49.6, 38.6]
     assert "lines 2, 13" in said
@@ -130,7 +134,9 @@ def test_lines_that_are_quoted_whole_are_rows(reading):
 
 @pytest.mark.parametrize("name", ["Total (France)", "Mean/Green", "North total"])
 @pytest.mark.parametrize("is_first", [False, True])
-def test_a_name_like_a_total_needs_the_numbers_too(write, name, is_first):
+def test_a_label_that_resembles_a_total_is_dropped_only_if_its_numbers_are_sums(
+    write, name, is_first
+):
     def with_row(numbers):
         header, body = FIRMS_CSV.split("\n", 1)
         line = f'"{name}",{numbers}\n'
@@ -141,7 +147,7 @@ def test_a_name_like_a_total_needs_the_numbers_too(write, name, is_first):
     assert notes(with_row("42,273"))[0]["firm"].tolist() == list("ABCDEFG")
 
 
-def test_min_and_max_may_be_people(write):
+def test_rows_called_min_and_max_are_kept_unless_they_hold_the_extremes(write):
     assert len(rankmi.read_table(write(FIRMS_CSV + "Min,5,30\nMax,8,60\n"))) == 9
     assert len(rankmi.read_table(write(FIRMS_CSV + "Max,8,60\nTotal,50,333\n"))) == 8
     assert len(rankmi.read_table(write(FIRMS_CSV + "Min,1,11\nMax,12,70\nMean,6,39\n"))) == 7
@@ -157,7 +163,7 @@ def test_a_first_row_of_data_never_joins_the_header(read, options):
         assert len(read(NAMES + units + LINES, **options)) == 12
 
 
-def test_a_last_row_is_dropped_only_beyond_doubt(read):
+def test_a_last_row_is_dropped_only_if_it_is_clearly_a_summary(read):
     assert len(read(CLEAN + "Total Allergy Care,20,50,110\n")) == 13
     medals = "n,g,s,p\na,1,0,3\nb,0,1,1\nc,1,1,4\nd,1,0,3\ne,0,1,1\nf,1,1,5\ng,4,4,12\n"
     with pytest.raises(rankmi.InputError, match="Line 8 .* sum up"):
@@ -166,11 +172,11 @@ def test_a_last_row_is_dropped_only_beyond_doubt(read):
     assert len(read(f"{CLEAN},{means}\n")) == 12
 
 
-def test_no_tidy_keeps_every_filled_row(read):
+def test_no_tidy_keeps_every_non_empty_row(read):
     content = CLEAN + "NORTH SIDE,,,\n\nTotal,1,2,3\n"
     assert (len(read(content)), len(read(content, no_tidy=True))) == (12, 14)
 
 
-def test_ditto_marks(read):
+def test_ditto_marks_are_reported_as_a_possible_cause_of_joined_lines(read):
     with pytest.raises(rankmi.InputError, match="line 3 .*ditto"):
         read('n,region,a\nx,North,1\ny,",2\nz,",3\n')

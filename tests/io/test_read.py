@@ -60,7 +60,7 @@ def column(read):
         "".join(f"{i - 1 if i else ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),
     ],
 )
-def test_what_is_dropped_is_noted(read, content):
+def test_titles_units_totals_and_footnotes_are_dropped_with_a_warning(read, content):
     with pytest.warns(rankmi.DataWarning, match="[Dd]ropped"):
         pd.testing.assert_frame_equal(read(content), read(CLEAN), check_dtype=False)
 
@@ -84,7 +84,7 @@ def zipped(content):
     ],
     ids=range(9),
 )
-def test_forms_that_lose_nothing_draw_no_note(read, content):
+def test_compression_and_separator_variants_are_read_without_a_warning(read, content):
     with warnings.catch_warnings(action="error"):
         pd.testing.assert_frame_equal(read(content), read(CLEAN))
 
@@ -102,39 +102,39 @@ def test_forms_that_lose_nothing_draw_no_note(read, content):
         (",age,age", ["column 1", "age", "age (2)"]),
     ],
 )
-def test_names(read, header, names):
+def test_column_names_are_built_from_the_header_rows(read, header, names):
     table = read(f"{header}\n{BODY}")
     assert (list(table.columns), len(table)) == (names, 5)
 
 
-def test_a_file_without_names_needs_an_option(read):
+def test_a_file_without_a_header_needs_no_header_or_header_row(read):
     with pytest.raises(rankmi.InputError, match="no_header=True.*header_row=1"):
         read(BODY)
     assert read(BODY, no_header=True).shape == (5, 3)
     assert list(read("title\n" + BODY, header_row=2).columns) == ["Ash", "4", "2.5"]
 
 
-def test_rows_that_only_look_odd_are_kept(read):
+def test_data_rows_that_resemble_totals_or_notes_are_kept(read):
     table = read(
         CLEAN.replace("Fir,9,1.5", "Total SA,9,1.5\nAlder,,\nNote: x,1,") + "Max,2,2\nZelkova,,\n"
     )
     assert len(table) == 9
 
 
-def test_letters_are_not_yes_and_no_among_other_text(read):
+def test_y_and_n_stay_text_in_a_column_of_other_letters(read):
     assert read("n,y\nx,1\ny,\nz,3\n")["n"].tolist() == ["x", "y", "z"]
 
 
-def test_a_dirty_first_row_is_no_header(read):
+def test_a_first_row_with_stray_text_is_not_taken_for_the_header(read):
     with pytest.raises(rankmi.InputError, match="line 2.*unknown"):
         read("tree,age,girth,crown\nBox,unknown,unknown,3\n" + BODY.replace("\n", ",1\n") * 4)
 
 
-def test_columns_aligned_with_spaces(read):
+def test_space_aligned_columns_are_read_with_a_space_separator(read):
     assert read(CLEAN.replace(",", "   ").replace("\n", " \n "), sep=" ").equals(read(CLEAN))
 
 
-def test_row_names_as_r_writes_them(read):
+def test_a_header_that_is_one_name_short_means_row_names_as_in_r(read):
     table = read("age\tgirth\n" + BODY.replace(",", "\t"))
     assert table["age"].tolist() == [4, 1, 9, 3, 6]
 
@@ -158,18 +158,18 @@ def test_row_names_as_r_writes_them(read):
         (["NA", "ZA", "NO"], ["NA", "ZA", "NO"]),
     ],
 )
-def test_numbers_as_typed(column, cells, expected):
+def test_formatted_numbers_are_parsed_and_other_text_is_kept(column, cells, expected):
     assert column(cells) == expected
 
 
-def test_floats_parse_exactly(column):
+def test_floats_are_parsed_exactly(column):
     values = np.random.default_rng(0).normal(size=2000).tolist()
     assert column(map(repr, values)) == values
     assert column(f"{value!r}%" for value in values) == values
 
 
 @pytest.mark.parametrize("mark", ".,")
-def test_two_readings_that_order_differently_need_the_decimal_option(column, mark):
+def test_an_ambiguous_decimal_mark_that_changes_the_order_needs_the_decimal_option(column, mark):
     cells = [f"1{mark}234", "987", f"12{mark}500"]
     with pytest.raises(rankmi.InputError, match="decimal="):
         column(cells)
@@ -177,12 +177,12 @@ def test_two_readings_that_order_differently_need_the_decimal_option(column, mar
     assert column(cells, decimal=".,".replace(mark, "")) == [1234, 987, 12500]
 
 
-def test_another_column_settles_the_decimal_mark(read):
+def test_the_decimal_mark_is_inferred_from_another_column(read):
     assert read("a;b\n1.234;0,5\n987;1,5\n")["a"].tolist() == [1234, 987]
 
 
 @pytest.mark.parametrize("late", ["1.234", "n/a", "5%", "about 6", "1,5"])
-def test_a_surprise_far_below_the_sample(column, late):
+def test_an_unexpected_cell_below_the_sample_is_parsed_or_reported(column, late):
     cells = ["7", "12"] * 1000 + [late]
     if late in ("n/a", "1,5"):
         assert column(cells)[-2:] == [12, {"n/a": None, "1,5": 1.5}[late]]
@@ -191,19 +191,19 @@ def test_a_surprise_far_below_the_sample(column, late):
             column(cells)
 
 
-def test_a_long_cell_far_below_the_sample_is_not_cut(column):
+def test_a_long_cell_below_the_sample_is_not_truncated(column):
     assert column(["$7"] * 1000 + ["$123,456,789,012.5"])[-1] == 123_456_789_012.5
 
 
 @pytest.mark.parametrize("cell", ["about 6", "12.5¹", "<0.1", "3*", "5 lb", "1,5"])
-def test_a_stray_cell_is_never_guessed(column, cell):
+def test_text_in_a_numeric_column_is_an_error_unless_listed_in_na_values(column, cell):
     cells = ["1.5", "2.25"] * 10 + [cell]
     with pytest.raises(rankmi.InputError, match="line 22.*exclude="):
         column(cells)
     assert column(cells, na_values=cell)[-2:] == [2.25, None]
 
 
-def test_a_numeric_code_for_missing(column):
+def test_na_values_matches_every_spelling_of_a_numeric_code(column):
     assert column(["1.5", "-999", "-999.0", "3"], na_values="-999") == [1.5, None, None, 3]
     assert column(["$1.5", "-999", "-999.0", "$3"], na_values=[-999]) == [1.5, None, None, 3]
 
@@ -226,20 +226,20 @@ def test_dates_are_skipped_as_dates(write, related, spelling):
     assert rankmi.select(write(related.to_csv(index=False))).skipped == {"seen": "date"}
 
 
-def test_a_spreadsheets_day_numbers(write, related):
+def test_spreadsheet_day_numbers_are_dates_only_under_a_date_name(write, related):
     days = np.random.default_rng(0).integers(44_000, 45_000, 120)
     selection = rankmi.select(write(related.assign(date=days, seen=days).to_csv(index=False)))
     assert selection.skipped == {"date": "date"}
 
 
-def test_where_comes_before_the_columns_are_judged(read):
+def test_where_is_applied_before_column_types_are_inferred(read):
     table = read("year,x\n2014,2-3\n2015,7\n2014,4-5\n2015.0,8\n", where={"YEAR": 2015})
     assert table["x"].to_dict() == {1: 7, 3: 8}
     with pytest.raises(rankmi.InputError, match="No row.*'Ash'"):
         read(CLEAN, where={"tree": "Pine"})
 
 
-def test_order(column):
+def test_order_matches_levels_in_any_case_and_rejects_unknown_ones(column):
     assert column(["LOW", "none", " high", "n/a"], order={"x": ["none", "low", "high"]}) == [
         "low",
         "none",
@@ -250,12 +250,12 @@ def test_order(column):
         column(["low", "hgh"], order={"x": ["low", "high"]})
 
 
-def test_an_id_stays_as_typed(read):
+def test_the_id_column_keeps_its_leading_zeros(read):
     assert read("zip,a,b\n007,1,2\n010,2,1\n", id="zip")["zip"].tolist() == ["007", "010"]
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "gbk", "utf-16"])
-def test_encodings_are_named_not_guessed(read, encoding):
+def test_an_encoding_other_than_utf8_must_be_given(read, encoding):
     content = CLEAN.replace("Ash", "Café é").encode(encoding)
     with pytest.raises(rankmi.InputError, match="encoding=.*cp1252.*gbk.*utf-16"):
         read(content)
@@ -284,18 +284,18 @@ def test_encodings_are_named_not_guessed(read, encoding):
     ],
     ids=range(16),
 )
-def test_refusals(read, content, words):
+def test_empty_malformed_damaged_and_oversized_files_raise_input_errors(read, content, words):
     with pytest.raises(rankmi.InputError, match=words):
         read(content)
 
 
-def test_a_packed_file_counts_unpacked(read, monkeypatch):
+def test_the_cell_limit_applies_to_the_decompressed_file(read, monkeypatch):
     monkeypatch.setattr(limits, "MOST_CELLS", 5_000)
     with pytest.raises(rankmi.InputError, match="5,000 cells"):
         read(gzip.compress((CLEAN + BODY * 400).encode()))
 
 
-def test_a_workbook(tmp_path):
+def test_a_workbook_is_read_from_the_sheet_that_holds_a_table(tmp_path):
     book, day = openpyxl.Workbook(), datetime.date(2020, 1, 2)
     book.active.append(["Read me first"])
     sheet = book.create_sheet("Trees")
@@ -316,7 +316,7 @@ def test_a_workbook(tmp_path):
         rankmi.read_table(tmp_path / "trees.xlsx", sheet="Bushes")
 
 
-def test_parquet(tmp_path, related):
+def test_a_parquet_file_gives_the_same_selection_as_its_dataframe(tmp_path, related):
     table = related.assign(
         big=pd.array([2**60 + i * 7 % 120 if i else None for i in range(120)], "Int64"),
         size=pd.cut(related["a"], 3, labels=["small", "mid", "large"]),

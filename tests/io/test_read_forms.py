@@ -68,7 +68,7 @@ def random_file(seed):
 
 
 @pytest.mark.parametrize("seed", range(300))
-def test_round_trip(write, seed):
+def test_a_random_table_in_a_random_format_reads_back_unchanged(write, seed):
     content, expected = random_file(seed)
     found = rankmi.read_table(write(content))
     pd.testing.assert_frame_equal(

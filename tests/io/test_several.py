@@ -25,7 +25,7 @@ def whole(files):
     return pd.read_csv(files / "whole.csv")
 
 
-def test_a_join_ranks_as_the_whole(files, document, write):
+def test_joined_files_rank_like_the_complete_table(files, document, write):
     framework = write("name,direction\nincome,1\nlife_exp,1\n", "f.csv")
     for flags in ([], ["--framework", framework], ["--id", "town", "--id", "Name"]):
         found = document("rank", files / "income.csv", files / "health.csv", *flags)
@@ -35,7 +35,7 @@ def test_a_join_ranks_as_the_whole(files, document, write):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_panel_cut_by_indicator_or_by_year_comes_back_whole(saved, seed):
+def test_a_panel_split_by_indicator_or_by_year_is_reassembled(saved, seed):
     random = np.random.default_rng(seed)
     keys = pd.MultiIndex.from_product([[2020, 2021], [f"Town {n}" for n in range(9)]])
     panel = pd.DataFrame(
@@ -61,7 +61,7 @@ def test_a_panel_cut_by_indicator_or_by_year_comes_back_whole(saved, seed):
     assert one_year["c"].tolist() == panel["c"][9:].tolist()
 
 
-def test_stacked_files_are_not_ranked_against_themselves(files, run):
+def test_ranking_stacked_files_needs_a_period_or_a_filter(files, run):
     said = run("rank", files / "2023.csv", files / "2024.csv", status=1).stderr
     assert "--time file" in said and "--where file=2024" in said
     assert (
@@ -69,7 +69,7 @@ def test_stacked_files_are_not_ranked_against_themselves(files, run):
     )
 
 
-def test_a_file_without_periods_holds_in_each(saved, whole):
+def test_a_file_without_periods_is_joined_to_every_period(saved, whole):
     panel = pd.concat([whole[["town", "income"]].assign(year=year) for year in (2020, 2021)])
     table = rankmi.read_table(saved(sizes=whole[["town", "life_exp"]], panel=panel), time="year")
     assert table["life_exp"].tolist() == whole["life_exp"].repeat(2).tolist()
@@ -88,7 +88,7 @@ def test_a_file_without_periods_holds_in_each(saved, whole):
         ("Willow", "Poplar", False),
     ],
 )
-def test_labels_that_are_nearly_alike_stop(saved, whole, one, other, are_near):
+def test_similar_labels_stop_a_join_unless_no_tidy_is_set(saved, whole, one, other, are_near):
     table = whole.replace("Willow", "Town 1").replace("Ash", one)
     paths = saved(
         left=table[["town", "income"]], right=table.replace(one, other).drop(columns="income")
@@ -105,7 +105,7 @@ def test_labels_that_are_nearly_alike_stop(saved, whole, one, other, are_near):
     assert len(joined) == 17 and joined.isna().sum().tolist() == [0, 1, 1, 1]
 
 
-def test_a_repeated_label_and_few_matches_stop(saved, whole):
+def test_a_join_is_refused_for_duplicate_labels_or_few_matches(saved, whole):
     left = whole[["town", "income"]]
     with pytest.raises(rankmi.InputError, match="In right.csv, 'ASH' comes twice"):
         rankmi.read_table(saved(left=left, right=whole.replace("Fir", "ASH")), no_tidy=True)
@@ -114,7 +114,7 @@ def test_a_repeated_label_and_few_matches_stop(saved, whole):
     assert len(rankmi.read_table(saved(left=left, right=whole[:8]))) == 16
 
 
-def test_a_shared_name_gets_each_files_name(saved, whole):
+def test_a_column_name_in_two_files_is_prefixed_with_the_file_name(saved, whole):
     paths = saved(un=whole[["town", "income"]], bank=whole)
     assert list(rankmi.read_table(paths, exclude="bank income")) == [
         "town",
@@ -124,7 +124,7 @@ def test_a_shared_name_gets_each_files_name(saved, whole):
     ]
 
 
-def test_filters_hold_for_the_whole(saved, whole):
+def test_filters_apply_to_the_joined_table(saved, whole):
     left = whole[["town", "income"]].assign(side=["north"] * 3 + ["south"] * 13)
     paths = saved(left=left, right=whole.drop(columns="income").rename(columns={"town": "name"}))
     for given in (
@@ -146,12 +146,12 @@ def test_an_error_names_its_file_and_no_input_is_overwritten(saved, whole, run):
     assert "is the input" in run("select", *paths, "-o", paths[1], status=1).stderr
 
 
-def test_the_page_names_each_file(files, page):
+def test_the_report_names_each_input_file(files, page):
     markup = page([files / "income.csv", files / "health.csv"])
     assert "rankmi rank income.csv health.csv" in markup and markup.count("SHA-256") == 2
 
 
-def test_a_row_with_no_period_in_any_file_is_dropped_by_name(saved):
+def test_a_row_with_no_period_in_any_file_is_dropped_with_a_warning(saved):
     panel = pd.DataFrame({"town": list("AABB"), "year": [2020, 2021] * 2, "x": [1, 2, 3, 4]})
     sizes = pd.DataFrame({"town": list("ABC"), "size": [10, 20, 30]})
     with pytest.warns(rankmi.DataWarning, match="Dropped 'C', with no period"):

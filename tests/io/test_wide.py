@@ -30,7 +30,7 @@ def file_of(copies, sep, mark):
 
 
 @pytest.mark.parametrize(("sep", "mark"), [(",", "."), (";", ","), ("\t", ".")])
-def test_each_column_reads_as_in_a_narrow_file(write, sep, mark):
+def test_each_column_of_a_wide_file_reads_as_in_a_narrow_file(write, sep, mark):
     narrow = rankmi.read_table(write(file_of(1, sep, mark)))
     wide = rankmi.read_table(write(file_of(100, sep, mark)))
     assert narrow.iloc[36, :4].tolist() == [252, 4.5, 9, pytest.approx(float("nan"), nan_ok=True)]

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 import rankmi
-from rankmi.core.encoding import rank_columns, sortable, with_gaps
-from rankmi.core.engine.pairs import above_chance
-from rankmi.core.engine.routes import rmi_by_tails
-from rankmi.core.engine.tiles import pairs_of
+from rankmi.core.encoding import array_to_sortable, encode_ranks, to_sortable
+from rankmi.core.engine.pairs import compute_rmi_above_chance
+from rankmi.core.engine.routes import compute_rmi_orientations
+from rankmi.core.engine.tiles import list_tile_pairs
 
 KINDS = ("unsupervised", "dominance", "inferiority")
 PAIR = np.array([[0], [1]])
@@ -31,7 +31,7 @@ def pair(rows, form, seed=0):
 
 
 def ranked(values):
-    return rank_columns([with_gaps(column) for column in values], values.shape[1])
+    return encode_ranks([array_to_sortable(column) for column in values], values.shape[1])
 
 
 FORMS = ["free", "ties", "levels", "mixed", "gaps", "ties gaps", "levels gaps"]
@@ -39,9 +39,9 @@ FORMS = ["free", "ties", "levels", "mixed", "gaps", "ties gaps", "levels gaps"]
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("rows", [2, 3, 15, 16, 17, 63, 64, 65, 511, 512, 513, 1023, 1024, 1025])
-def test_one_pair_agrees_with_the_definition(rows, form):
+def test_rmi_of_one_pair_matches_the_definition(rows, form):
     values = pair(rows, form)
-    found = rmi_by_tails(ranked(values), ranked(values), PAIR)[:4, 0]
+    found = compute_rmi_orientations(ranked(values), ranked(values), PAIR)[:4, 0]
     assert found == pytest.approx(list(naive.orientations(*values).values()), abs=1e-10)
 
 
@@ -49,14 +49,14 @@ def test_one_pair_agrees_with_the_definition(rows, form):
 @pytest.mark.parametrize(
     "rows", [4097, 8192, 8193, 16384, 16385, 65535, 65536, 131071, 262144, 262145]
 )
-def test_upper_counter_levels_agree_with_a_merge_count(rows, form):
+def test_rmi_of_long_columns_matches_a_merge_count(rows, form):
     values = pair(rows, form)
-    found = rmi_by_tails(ranked(values), ranked(values), PAIR)[:4, 0]
+    found = compute_rmi_orientations(ranked(values), ranked(values), PAIR)[:4, 0]
     assert found == pytest.approx(naive.long_orientations(*values), abs=1e-10)
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_the_merge_count_is_the_definition(form):
+def test_the_merge_count_matches_the_definition(form):
     values = pair(300, form)
     assert naive.long_orientations(*values) == pytest.approx(
         list(naive.orientations(*values).values())
@@ -72,13 +72,13 @@ def test_millions_of_rows_do_not_overflow(tie):
 
 
 @pytest.mark.parametrize("signs", [(1, 1), (-1, 1), (1, -1)])
-def test_published_figures_with_either_side_reversed(samples, signs):
+def test_published_rmi_values_hold_with_either_column_reversed(samples, signs):
     table = pd.read_csv(samples / "reference.csv")
     found = [rankmi.rmi(signs[0] * table[name], signs[1] * table["D"]) for name in ("a1", "a2")]
     assert np.round(found, 4).tolist() == [0.4281, 0.5039]
 
 
-def test_a_falling_relation_is_negative_and_never_clipped(samples):
+def test_directed_rmi_is_negative_for_a_decreasing_relation(samples):
     table = pd.read_csv(samples / "reference_reversed.csv")
     assert round(rankmi.rmi(table["a1"], table["D"], "dominance"), 4) == -0.2388
     assert round(rankmi.rmi(table["a1"], table["D"], "inferiority"), 4) == -0.2100
@@ -86,14 +86,14 @@ def test_a_falling_relation_is_negative_and_never_clipped(samples):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("rows", [20, 511, 513, 1100])
-def test_sets_of_attributes(rows, kind):
+def test_rmi_of_feature_sets_matches_the_definition(rows, kind):
     u, v = pair(rows, "ties gaps").T, np.vstack([pair(rows, "levels", 1), pair(rows, "free")]).T
     assert rankmi.rmi(u, v, kind) == pytest.approx(naive.rmi(u, v, kind), abs=1e-10)
 
 
 @pytest.mark.parametrize(("kind", "tail"), [("dominance", "G"), ("inferiority", "L")])
 @pytest.mark.parametrize("width", [1, 2])
-def test_classes_and_entropy(kind, tail, width):
+def test_classes_and_rank_entropy_match_the_definition(kind, tail, width):
     table = pair(70, "ties")[:width].T
     classes = getattr(rankmi, f"{kind}_classes")(table)
     assert [list(c) for c in classes] == [
@@ -103,13 +103,13 @@ def test_classes_and_entropy(kind, tail, width):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_matrix_mixes_routes(kind):
+def test_rmi_matrix_matches_the_definition_for_mixed_kinds_of_column(kind):
     table = np.vstack([pair(90, form, seed) for seed, form in enumerate(FORMS)]).T
     expected = [[naive.rmi(u, v, kind) for v in table.T] for u in table.T]
     np.testing.assert_allclose(rankmi.rmi_matrix(table, kind), expected, atol=1e-10)
 
 
-def test_too_few_shared_rows_is_undefined(related):
+def test_rmi_is_nan_for_a_pair_with_too_few_shared_rows(related):
     related.loc[:59, "a"] = related.loc[68:, "b"] = np.nan
     assert np.isnan(rankmi.rmi_matrix(related).loc["a", "b"])
     assert rankmi.rmi_matrix(related, min_overlap=8).loc["a", "b"] == pytest.approx(
@@ -130,7 +130,7 @@ def test_too_few_shared_rows_is_undefined(related):
         pd.to_timedelta([2, 1, 3, None, 1], "s"),
     ],
 )
-def test_every_ordered_type_is_exact(column):
+def test_every_ordered_dtype_is_ranked_exactly(column):
     other = [3, 1, 4, 5, 2]
     expected = naive.rmi([2, 1, 3, np.nan, 1], other, "dominance")
     assert rankmi.rmi(column, other, "dominance", min_overlap=2) == pytest.approx(expected)
@@ -145,7 +145,7 @@ def test_every_ordered_type_is_exact(column):
         np.r_[-np.inf, np.arange(-449, 449) * 5e-324, np.inf],
     ],
 )
-def test_values_that_differ_only_in_their_last_bits(levels):
+def test_values_that_differ_only_in_their_last_bits_are_not_tied(levels):
     ranks = np.random.default_rng(0).permutation(900)
     assert rankmi.rmi(levels[ranks], ranks) == rankmi.rmi(ranks, ranks)
 
@@ -154,27 +154,29 @@ def test_values_that_differ_only_in_their_last_bits(levels):
     "dtype", ["int8", "uint8", "int64", "float32", "float64", "Int64", "Float64"]
 )
 @pytest.mark.parametrize("step", [1, 0.5, 9, 11])
-def test_small_whole_numbers_are_ranked_by_counting(dtype, step):
+def test_numbers_in_a_narrow_range_get_the_same_dense_ranks_as_in_pandas(dtype, step):
     random = np.random.default_rng(0)
     column = pd.Series(random.integers(0, 12, 600) * step - (0 if dtype == "uint8" else 60))
     column = (column if "loat" in dtype else column.round()).astype(dtype)
     if dtype[0] in "fFI":
         column[::7] = None
-    ranked = rank_columns([sortable(column)], 600)
+    ranked = encode_ranks([to_sortable(column)], 600)
     expected = column.astype(float).rank(method="dense").fillna(column.nunique() + 1) - 1
-    assert ranked.codes[0].tolist() == expected.tolist() and ranked.filled[0] == column.count()
+    assert ranked.codes[0].tolist() == expected.tolist() and ranked.n_valid[0] == column.count()
     assert (np.diff(ranked.codes[0, ranked.order[0]].astype(int)) >= 0).all()
 
 
-def test_a_tiles_pairs_get_the_chance_that_each_gets_alone():
+def test_chance_correction_is_the_same_for_a_pair_alone_and_in_a_tile():
     columns = ranked(np.vstack([pair(60, form, seed) for seed, form in enumerate(FORMS)]))
-    pairs = pairs_of(columns, columns)
-    alone = [above_chance(columns.take([a]), columns.take([b]), PAIR * 0) for a, b in pairs.T]
-    for part, together in enumerate(above_chance(columns, columns, pairs)):
+    pairs = list_tile_pairs(columns, columns)
+    alone = [
+        compute_rmi_above_chance(columns.take([a]), columns.take([b]), PAIR * 0) for a, b in pairs.T
+    ]
+    for part, together in enumerate(compute_rmi_above_chance(columns, columns, pairs)):
         np.testing.assert_allclose(together, np.hstack([one[part] for one in alone]), atol=1e-12)
 
 
-def test_booleans():
+def test_nullable_booleans_are_ranked_as_zero_and_one():
     column = pd.Series([True, False, None, True], dtype="boolean")
     assert rankmi.rmi(column, [3, 1, 4, 5], min_overlap=2) == pytest.approx(
         naive.rmi([1, 0, 1], [3, 1, 5])
@@ -183,10 +185,13 @@ def test_booleans():
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("rows", [10, 23, 60, 130])
-def test_chance_is_near_the_exact_hypergeometric_value(rows, form):
+def test_expected_rmi_is_close_to_the_exact_hypergeometric_value(rows, form):
     values = pair(rows, form)
     columns = ranked(values)
-    chance = rmi_by_tails(columns, columns, PAIR) - above_chance(columns, columns, PAIR)[0]
+    chance = (
+        compute_rmi_orientations(columns, columns, PAIR)
+        - compute_rmi_above_chance(columns, columns, PAIR)[0]
+    )
     exact = [naive.expected(*naive.shared_rows(*values), side) for side in naive.SIDES]
     assert chance[:4, 0] == pytest.approx(exact, abs=0.001)
 
@@ -199,6 +204,6 @@ def test_chance_is_near_the_exact_hypergeometric_value(rows, form):
         (([1, 2], [1, 2], "up"), "kind"),
     ],
 )
-def test_bad_arguments(arguments, words):
+def test_rmi_rejects_unequal_lengths_text_and_an_unknown_kind(arguments, words):
     with pytest.raises(rankmi.InputError, match=words):
         rankmi.rmi(*arguments)

@@ -29,7 +29,7 @@ def graded(seed, rows=40, grades=4, noise=1.0):
     + [RankMISelector(), RankMISelector(2, "mrmr", supervised=True)],
     expected_failed_checks=lambda _: {"check_classifiers_classes": "text grades have no order"},
 )
-def test_scikit_learn_checks(estimator, check):
+def test_estimators_pass_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
@@ -40,7 +40,7 @@ def test_scikit_learn_checks(estimator, check):
         ("probit", [1.499375, 0.867744, -0.773263, 0.736021, 2.044680, 2.941345, -85.761148]),
     ],
 )
-def test_wine_ratings_match_r_clm(link, figures):
+def test_cumulative_link_matches_r_clm_on_the_wine_ratings(link, figures):
     counts = [4, 9, 5, 0, 0, 1, 7, 8, 2, 0, 0, 5, 8, 3, 2, 0, 1, 5, 7, 5]
     warm, contact, rating = np.indices((2, 2, 5)).reshape(3, -1)
     model = CumulativeLink(link).fit(np.array([warm, contact]).T, rating, sample_weight=counts)
@@ -64,7 +64,7 @@ def test_fixed_cutpoints_and_penalty_match_a_general_optimiser(link):
 
 
 @pytest.mark.parametrize(("link", "law"), [("logit", special.expit), ("probit", stats.norm.cdf)])
-def test_loss_and_gradients(link, law):
+def test_loss_matches_its_formula_and_gradients_match_finite_differences(link, law):
     scores, cuts, y = np.array([-2.0, 0.3, 1.0, 4.0]), np.array([-1.0, 0.5, 2.0]), [0, 2, 1, 3]
     loss, gradients, likelihoods = rankmi.cumulative_link_loss(scores, cuts, y, link=link)
     expected = np.diff(law(cuts - scores[:, None]), prepend=0, append=1)
@@ -76,7 +76,7 @@ def test_loss_and_gradients(link, law):
     assert np.concatenate(gradients) == pytest.approx(numeric, abs=1e-5)
 
 
-def test_the_far_tail_keeps_its_gradient():
+def test_gradient_does_not_underflow_in_the_far_tail():
     loss, gradients, _ = rankmi.cumulative_link_loss([1000.0], [-1.0, 1.0], [1])
     assert (loss, gradients.scores[0]) == pytest.approx((999 - np.log1p(-np.exp(-2)), 1))
     probit = rankmi.cumulative_link_loss([-100.0], [-1.0, 1.0], [1], link="probit")
@@ -108,7 +108,7 @@ def dual_optimum(G, y, cost):
 @pytest.mark.filterwarnings("ignore:Values in x were outside bounds")  # old SciPy, on its own step
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("seed", range(8))
-def test_svor_reaches_the_optimum(kernel, seed):
+def test_svor_objective_equals_the_dual_optimum(kernel, seed):
     X, y = graded(seed, noise=(0.3, 5)[seed % 2])
     weights = np.random.default_rng(seed).uniform(0.5, 2, len(y)) * np.where(
         y == 1, 0.1 ** (seed % 3), 1
@@ -121,7 +121,7 @@ def test_svor_reaches_the_optimum(kernel, seed):
 
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("C", [0.01, 1, 20])
-def test_two_classes_equal_svc(kernel, C):
+def test_svor_with_two_classes_equals_svc(kernel, C):
     X, y = graded(1, rows=80, grades=2)
     ours, theirs = SVOR(C, kernel, tol=1e-8).fit(X, y), SVC(C=C, kernel=kernel, tol=1e-8).fit(X, y)
     np.testing.assert_allclose(
@@ -129,7 +129,7 @@ def test_two_classes_equal_svc(kernel, C):
     )
 
 
-def test_a_small_kernel_cache_changes_nothing(monkeypatch):
+def test_kernel_cache_size_does_not_change_the_solution(monkeypatch):
     X, y = graded(0, rows=150)
     roomy = SVOR(kernel="rbf").fit(X, y)
     monkeypatch.setattr(rbf, "_CACHE_BYTES", 1)
@@ -137,7 +137,7 @@ def test_a_small_kernel_cache_changes_nothing(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_the_linear_solver_converges_on_awkward_tables(seed):
+def test_linear_solver_converges_on_tied_and_badly_scaled_data(seed):
     random = np.random.default_rng(seed)
     rows, width = random.choice([6, 60, 400]), random.choice([1, 4, 30])
     X = random.integers(0, 4, (rows, width)) * 10.0 ** random.integers(-2, 4, width)
@@ -146,7 +146,7 @@ def test_the_linear_solver_converges_on_awkward_tables(seed):
 
 
 @pytest.mark.parametrize(("delta", "w", "objective"), [(0, 1, 0.5), (0.5, 0.8, 0.32)])
-def test_usvor_worked_case(delta, w, objective):
+def test_usvor_matches_the_closed_form_solution_for_three_rows(delta, w, objective):
     model = USVOR(C=100, delta=delta).fit([[-2], [0], [2]], [0, 1, 2])
     assert [*model.coef_, *model.thresholds_, model.objective_] == pytest.approx(
         [w, -1, 1, objective]
@@ -156,7 +156,7 @@ def test_usvor_worked_case(delta, w, objective):
 
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("seed", range(4))
-def test_usvor_descends_within_its_bounds(kernel, seed):
+def test_usvor_lowers_its_objective_and_keeps_shifts_within_delta(kernel, seed):
     X, y = graded(seed, rows=80)
     delta = np.random.default_rng(seed).uniform(0, 1, len(y))
     model = USVOR(kernel=kernel, tol=1e-7).fit(X, y, delta=delta)
@@ -169,12 +169,12 @@ def test_usvor_descends_within_its_bounds(kernel, seed):
     assert np.array_equal(still.latent_score(X), SVOR(kernel=kernel).fit(X, y).latent_score(X))
 
 
-def test_usvor_invents_nothing_from_a_flat_model():
+def test_usvor_shifts_no_row_when_the_score_is_constant():
     model = USVOR(delta=1).fit(np.tile([[0.0], [1], [2]], (4, 1)), [0] * 9 + [1] * 3)
     assert not model.shifts_.any()
 
 
-def test_usvor_wins_with_known_bounds():
+def test_usvor_beats_svor_when_noise_bounds_are_known():
     errors = np.zeros(2)
     for X, y, delta, test, truth in map(known_bounds, range(5)):
         errors += [
@@ -203,7 +203,7 @@ def test_ordered_text_grades_keep_their_order(model):
         (SVOR(kernel="rbf", max_iter=20), 1, "did not converge"),
     ],
 )
-def test_troubles_are_warned_of(model, noise, words):
+def test_separation_and_non_convergence_raise_a_warning(model, noise, words):
     with pytest.warns(rankmi.DataWarning, match=words):
         model.fit(*graded(0, noise=noise))
 
@@ -211,12 +211,12 @@ def test_troubles_are_warned_of(model, noise, words):
 @pytest.mark.parametrize(
     "model", [USVOR(delta=-1), SVOR(C=0), SVOR(C=1e308), SVOR(gamma="auto"), CumulativeLink("log")]
 )
-def test_bad_settings(model):
+def test_invalid_parameters_raise_input_error(model):
     with pytest.raises(rankmi.InputError):
         model.fit(*graded(0))
 
 
-def test_the_selector_in_a_search(related):
+def test_selector_works_in_a_grid_search_with_an_ordered_categorical(related):
     y = pd.qcut(related.pop("d"), 3, labels=False)
     related["c"] = pd.qcut(related["c"], 4, labels=["low", "mid", "high", "top"])
     for output in ("default", "pandas"):
@@ -229,7 +229,7 @@ def test_the_selector_in_a_search(related):
         assert list(search.best_estimator_[0].get_feature_names_out()) == ["a", "b", "c"]
 
 
-def test_the_selector_uses_y_only_when_asked(related):
+def test_selector_uses_y_only_when_supervised(related):
     related.loc[::7, "a"] = np.nan
     y = related["x"].to_numpy()
     assert "x" not in RankMISelector(3).fit(related, y).get_feature_names_out()
@@ -237,7 +237,7 @@ def test_the_selector_uses_y_only_when_asked(related):
     assert supervised.fit_transform(related, y).equals(related[["x"]])
 
 
-def test_scikit_learns_metrics_are_right_for_ordered_text():
+def test_log_loss_is_correct_for_ordered_text_grades():
     X, codes = graded(0, rows=100, grades=3)
     words = pd.Series(pd.Categorical.from_codes(codes, ["low", "mid", "high"], ordered=True))
     expected = log_loss(codes, CumulativeLink().fit(X, codes).predict_proba(X))
@@ -250,12 +250,12 @@ def test_scikit_learns_metrics_are_right_for_ordered_text():
         assert log_loss(words.astype(str), model.predict_proba(X)) == pytest.approx(expected)
 
 
-def test_half_stars_can_be_scored():
+def test_score_accepts_half_integer_grades():
     X, y = graded(0)
     assert SVOR().fit(X, y / 2).score(X, y / 2) == np.mean(SVOR().fit(X, y).predict(X) == y)
 
 
-def test_the_selector_heeds_a_mask_and_passes_over_dates(related):
+def test_selector_treats_masked_cells_as_missing_and_skips_dates(related):
     masked = np.ma.masked_greater(related.to_numpy(), 1)
     scores = [RankMISelector().fit(X).scores_ for X in (masked, related.mask(related > 1))]
     assert list(scores[0]) == list(scores[1])
@@ -264,7 +264,7 @@ def test_the_selector_heeds_a_mask_and_passes_over_dates(related):
 
 
 @pytest.mark.parametrize("shape", [(30, 60), (400, 120)])
-def test_a_wide_link_reaches_the_penalised_optimum(shape):
+def test_cumulative_link_with_many_features_reaches_the_penalised_optimum(shape):
     random = np.random.default_rng(0)
     X = random.normal(size=shape) * random.uniform(0.5, 2, shape[1])
     y = pd.qcut(X[:, 0] + random.normal(size=len(X)), 3, labels=False)
@@ -273,7 +273,7 @@ def test_a_wide_link_reaches_the_penalised_optimum(shape):
     assert np.abs(len(X) * gradients.scores @ X + 2 * model.coef_).max() < 1e-4
 
 
-def test_a_wide_link_warns_or_refuses():
+def test_cumulative_link_with_too_many_features_warns_or_raises():
     X = np.random.default_rng(0).normal(size=(2001, 2001))
     with pytest.raises(rankmi.InputError, match="at most 2,000 attributes"):
         CumulativeLink().fit(X, np.arange(2001) % 3)
@@ -292,14 +292,14 @@ def test_text_grades_need_an_order_unless_there_are_two(related):
     assert SVOR().fit(related[["c", "d"]], two).score(related[["c", "d"]], two) > 0.7
 
 
-def test_a_masked_cell_is_a_gap(related):
+def test_masked_cell_is_a_missing_value(related):
     X = np.ma.masked_greater(related.to_numpy(), 3)
     with pytest.raises(ValueError, match="NaN"):
         SVOR().fit(X, related["a"] > 0)
     assert rankmi.select(X).missing.sum() == X.mask.sum() > 0
 
 
-def test_the_selector_takes_a_random_state_and_says_when_it_drops_text(related):
+def test_selector_accepts_a_random_state_and_warns_when_it_drops_text(related):
     selector = RankMISelector(2, random_state=np.random.RandomState(0))
     with pytest.warns(rankmi.DataWarning, match="'kind' will be dropped"):
         assert selector.fit(related.assign(kind=["u", "v"] * 60)).get_support().sum() == 2

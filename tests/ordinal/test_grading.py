@@ -9,7 +9,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import rankmi
-from rankmi.ordinal.evaluation import corrected_p_value, stratified, with_noise
+from rankmi.ordinal.evaluation import (
+    add_noise,
+    compute_corrected_p_value,
+    generate_stratified_folds,
+)
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 MODELS = [
@@ -27,7 +31,9 @@ def suppliers(samples):
 
 
 @pytest.mark.parametrize(("model", "kernel"), MODELS)
-def test_a_saved_grader_is_the_estimator_on_standardised_data(suppliers, tmp_path, model, kernel):
+def test_saved_grader_predicts_like_the_estimator_on_standardised_data(
+    suppliers, tmp_path, model, kernel
+):
     rankmi.fit(suppliers, "stars", model=model, kernel=kernel).save(tmp_path / "m.json")
     X = suppliers.drop(columns=["supplier", "stars"])
     estimator = {
@@ -43,13 +49,15 @@ def test_a_saved_grader_is_the_estimator_on_standardised_data(suppliers, tmp_pat
 
 
 @pytest.mark.parametrize(("model", "kernel"), MODELS)
-def test_version_1_files_still_grade_as_they_did(model, kernel):
+def test_version_1_model_files_give_their_recorded_predictions(model, kernel):
     rows = pd.read_csv(FIXTURES / "rows.csv")
     grader = rankmi.load_model(FIXTURES / f"v1-{model}-{kernel}.json")
     assert grader.predict(FIXTURES / "rows.csv").tolist() == rows[f"{model}-{kernel}"].tolist()
 
 
-def test_text_grades_levels_gaps_and_a_delta_column(suppliers, write, run, document, tmp_path):
+def test_commands_handle_text_grades_ordered_levels_missing_values_and_a_delta_column(
+    suppliers, write, run, document, tmp_path
+):
     suppliers["stars"] = suppliers["stars"].map(
         {1: "poor", 2: "poor", 3: "fair", 4: "good", 5: "good"}
     )
@@ -86,7 +94,7 @@ def test_text_grades_levels_gaps_and_a_delta_column(suppliers, write, run, docum
     assert document("predict", model, one_row)["predictions"][0]["grade"] == predictions[7]["grade"]
 
 
-def test_a_column_missing_at_prediction(suppliers):
+def test_predict_names_a_column_that_the_data_lacks(suppliers):
     with pytest.raises(rankmi.InputError, match="no column 'audit'"):
         rankmi.fit(suppliers, "stars").predict(suppliers.drop(columns="audit"))
 
@@ -102,13 +110,13 @@ def test_a_column_missing_at_prediction(suppliers):
         ({"score": {}}, "damaged"),
     ],
 )
-def test_bad_model_files(write, change, words):
+def test_damaged_and_newer_model_files_are_rejected(write, change, words):
     document = json.loads((FIXTURES / "v1-link-linear.json").read_text()) | change
     with pytest.raises(rankmi.InputError, match=words):
         rankmi.load_model(write(json.dumps(document)))
 
 
-def test_evaluation_finds_the_selection_as_good_as_all(suppliers):
+def test_selected_features_predict_as_well_as_all_features(suppliers):
     evaluation = rankmi.evaluate(suppliers, "stars", k=3, model="link", noise=1)
     mae = evaluation.results.set_index(["noise", "subset"])["mae"]
     assert mae[0, "selected"] <= mae[0, "all"] + 0.02 < mae[0, "random"]
@@ -126,14 +134,14 @@ def test_selection_sees_the_target_only_if_supervised(suppliers):
     assert guided < 0.1 < 0.8 < blind
 
 
-def test_selection_inside_the_folds_leaks_nothing():
+def test_supervised_selection_does_not_leak_the_test_fold():
     random = np.random.default_rng(0)
     table, grades = random.normal(size=(60, 400)), random.permutation(60) % 2
     evaluation = rankmi.evaluate(table, grades, k=10, model="svor", supervised=True)
     assert evaluation.results["mze"][0] > 0.35
 
 
-def test_coinciding_subsets_and_rare_grades(suppliers):
+def test_evaluate_warns_of_identical_subsets_and_rare_grades(suppliers):
     suppliers.loc[0, "stars"] = 6
     found = rankmi.evaluate(suppliers, "stars", k=6, model="link").to_dict()
     assert {comparison["p_value"] for comparison in found["comparisons"]} == {None}
@@ -151,43 +159,47 @@ def test_coinciding_subsets_and_rare_grades(suppliers):
         ("stars", {"model": "tree"}, "link, svor, usvor"),
     ],
 )
-def test_unusable_targets_and_options(suppliers, function, target, options, words):
+def test_unusable_targets_and_options_raise_input_error(
+    suppliers, function, target, options, words
+):
     with pytest.raises(rankmi.InputError, match=words):
         function(suppliers, target, **options)
 
 
-def test_the_t_test_is_the_plain_one_with_a_wider_variance():
+def test_corrected_t_test_is_the_paired_t_test_with_an_inflated_variance():
     differences = np.random.default_rng(0).normal(0.5, 1, 15)
     t = stats.ttest_1samp(differences, 0).statistic / np.sqrt(1 + 15 / 4)
-    assert corrected_p_value(differences, 5) == pytest.approx(2 * stats.t.sf(abs(t), 14))
+    assert compute_corrected_p_value(differences, 5) == pytest.approx(2 * stats.t.sf(abs(t), 14))
 
 
 def test_folds_are_stratified():
     classes = np.repeat([0, 1, 2], [50, 10, 5])
-    folds = list(stratified(classes, 5, 1, 0))
+    folds = list(generate_stratified_folds(classes, 5, 1, 0))
     assert all(np.bincount(classes[fold]).tolist() == [10, 2, 1] for fold in folds)
     assert (np.sum(folds, axis=0) == 1).all()
 
 
-def test_noise_has_the_stated_share_and_spread():
-    noise = with_noise(np.zeros((20_000, 4)), 0.4, np.random.default_rng(0))
+def test_noise_has_the_documented_share_and_standard_deviation():
+    noise = add_noise(np.zeros((20_000, 4)), 0.4, np.random.default_rng(0))
     moved = noise[noise.any(axis=1)]
     assert len(moved) == 8_000 and moved.std() == pytest.approx(0.5, abs=0.01)
 
 
 @pytest.mark.parametrize("function", [rankmi.fit, rankmi.evaluate])
-def test_the_selections_warnings_are_passed_on(suppliers, function):
+def test_fit_and_evaluate_pass_on_warnings_from_feature_selection(suppliers, function):
     with pytest.warns(rankmi.DataWarning, match="Only copies"):
         function(suppliers[["audit", "age", "stars"]].assign(twin=suppliers["audit"]), "stars", k=2)
 
 
-def test_a_huge_code_for_no_data_is_named(suppliers):
+def test_huge_missing_value_code_is_reported_with_its_row_and_column(suppliers):
     suppliers.loc[3, "distance"] = -1.7976931348623157e308
     with pytest.raises(rankmi.InputError, match="row 4 .*'distance'.*na_values"):
         rankmi.fit(suppliers, "stars")
 
 
-def test_grades_keep_their_order_and_a_blank_row_has_none(suppliers, write, document, tmp_path):
+def test_predicted_grades_keep_their_order_and_an_empty_row_gets_none(
+    suppliers, write, document, tmp_path
+):
     words = pd.cut(suppliers["stars"], 3, labels=["low", "mid", "high"])
     rows = pd.DataFrame({"audit": [99, None, 20], "name": list("uvw")})
     for target, expected in ((words, ["high", None, "low"]), (suppliers["stars"], [5, None, 1])):

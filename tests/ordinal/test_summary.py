@@ -15,7 +15,7 @@ def suppliers(samples):
 
 
 @pytest.mark.parametrize("link", ["logit", "probit"])
-def test_the_link_equals_statsmodels(suppliers, tmp_path, link):
+def test_cumulative_link_summary_matches_statsmodels(suppliers, tmp_path, link):
     rankmi.fit(suppliers, "stars", link=link).save(tmp_path / "m.json")
     grader, X = rankmi.load_model(tmp_path / "m.json"), suppliers.drop(columns="stars")
     model = OrderedModel(suppliers["stars"], X, distr=link)
@@ -36,7 +36,7 @@ def test_the_link_equals_statsmodels(suppliers, tmp_path, link):
     assert "no account of" in repr(ours)
 
 
-def test_no_errors_are_claimed_where_there_are_none(suppliers):
+def test_standard_errors_and_probabilities_are_withheld_where_undefined(suppliers):
     for table, options in ((suppliers, {"C": 1}), (suppliers.assign(twin=suppliers["age"]), {})):
         with pytest.warns(rankmi.DataWarning, match="no standard errors"):
             assert (
@@ -46,13 +46,13 @@ def test_no_errors_are_claimed_where_there_are_none(suppliers):
         rankmi.fit(suppliers, "stars", model="svor").predict_proba(suppliers)
 
 
-def test_a_version_1_file_says_what_it_lacks():
+def test_summary_of_a_version_1_file_warns_of_missing_statistics():
     with pytest.warns(rankmi.DataWarning, match="format 1, which lacks"):
         summary = rankmi.load_model(FIXTURES / "v1-link-linear.json").summary()
     assert summary.aic is None and summary.coefficients["estimate"].notna().all()
 
 
-def test_a_version_2_file_still_says_what_it_did():
+def test_version_2_model_file_gives_its_recorded_summary_and_probabilities():
     grader = rankmi.load_model(FIXTURES / "v2-link-probit.json")
     assert (grader.summary().link, round(grader.summary().aic, 2)) == ("probit", 379.76)
     assert grader.predict_proba({"on_time": [88], "defects": [3], "audit": [70]})[3][
@@ -60,7 +60,7 @@ def test_a_version_2_file_still_says_what_it_did():
     ] == pytest.approx(0.565442, abs=1e-6)
 
 
-def test_evaluate_names_its_selection_and_doubts_a_blind_one(suppliers):
+def test_evaluate_lists_its_selection_and_warns_when_it_is_no_better_than_random(suppliers):
     evaluation = rankmi.evaluate(suppliers, "stars", k=3, model="link")
     assert set(evaluation.selected) == {"on_time", "defects", "audit"} and evaluation.warnings == []
     suppliers["stars"] = pd.qcut(suppliers["distance"], 4, labels=False)

@@ -16,7 +16,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 import rankmi
-from rankmi.measures.matrix import clustered
+from rankmi.measures.matrix import reorder_by_clustering
 from rankmi.output.plots import canvas, figures
 
 NAMES = [
@@ -36,15 +36,15 @@ def odd(related):
     )
 
 
-def test_grouping_puts_related_attributes_together():
+def test_clustering_puts_related_features_next_to_each_other():
     random = np.random.default_rng(0)
     table = np.tile(random.normal(size=(200, 3)), 4) + 0.5 * random.normal(size=(200, 12))
-    groups = clustered(rankmi.rmi_matrix(table)).columns % 3
+    groups = reorder_by_clustering(rankmi.rmi_matrix(table)).columns % 3
     assert np.count_nonzero(np.diff(groups)) == 2
 
 
 @pytest.mark.parametrize("command", ["select", "matrix", "rank --higher-is-better=*"])
-def test_plots(run, write, odd, tmp_path, command):
+def test_plot_writes_png_and_svg_with_names_as_text(run, write, odd, tmp_path, command):
     path = write(odd.assign(id=[f"$_${i}" for i in range(120)]).to_csv(index=False))
     for name in ("p.svg", "p.PNG"):
         run(*command.split(), path, "--plot", tmp_path / name)
@@ -52,7 +52,7 @@ def test_plots(run, write, odd, tmp_path, command):
     assert (tmp_path / "p.PNG").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_scores_plot_claims_no_direction_without_a_guide(run, samples, tmp_path):
+def test_a_scores_plot_claims_no_direction_without_an_anchor(run, samples, tmp_path):
     def plotted(*options):
         run("select", samples / "countries.csv", *options, "--plot", tmp_path / "p.svg")
         return (tmp_path / "p.svg").read_text("utf-8")
@@ -62,29 +62,29 @@ def test_a_scores_plot_claims_no_direction_without_a_guide(run, samples, tmp_pat
     assert "against the top one" in unguided and "comes first" not in unguided
 
 
-def test_the_noise_plot(run, samples, tmp_path):
+def test_evaluate_with_noise_plots_the_models_and_prints_the_noise_level(run, samples, tmp_path):
     arguments = ["--target", "stars", "--noise", 0.5, "--repeats", 1, "--format", "table"]
     shown = run("evaluate", samples / "graded.csv", *arguments, "--plot", tmp_path / "n.svg").stdout
     assert "usvor" in (tmp_path / "n.svg").read_text() and "50%" in shown
 
 
-@pytest.mark.parametrize("width", [canvas.WIDE, 3.7])
+@pytest.mark.parametrize("width", [canvas.DEFAULT_WIDTH, 3.7])
 def test_no_label_is_clipped_or_overlaps(odd, width):
     odd = odd.rename(columns={NAMES[3]: "plain"})  # its width depends on the fonts installed
     wide = pd.concat(
         [odd[NAMES[4]].sample(frac=1, random_state=i, ignore_index=True) for i in range(24)], axis=1
     )
     for draw in [
-        rankmi.select(odd, 3).draw,
-        rankmi.select(wide, 3).draw,
-        partial(figures.matrix_figure, rankmi.rmi_matrix(odd)),
-        partial(figures.matrix_figure, rankmi.rmi_matrix(wide)),
-        answering.rank(odd, intervals=5).draw,
-        answering.rank(odd).draw,
+        rankmi.select(odd, 3)._draw,
+        rankmi.select(wide, 3)._draw,
+        partial(figures.plot_matrix, rankmi.rmi_matrix(odd)),
+        partial(figures.plot_matrix, rankmi.rmi_matrix(wide)),
+        answering.rank(odd, intervals=5)._draw,
+        answering.rank(odd)._draw,
     ]:
-        with canvas.styled():
-            figure = draw(canvas.Sheet(width)).figure
-            FigureCanvasAgg(figure).draw()
+        with canvas.plot_style():
+            figure = draw(canvas.Canvas(width)).figure
+            FigureCanvasAgg(figure)._draw()
             axes = figure.axes[0]
             texts = [*figure.texts, *axes.texts, *axes.get_yticklabels(), axes.xaxis.label]
             boxes = [text.get_window_extent() for text in texts if text.get_text()]
@@ -92,11 +92,11 @@ def test_no_label_is_clipped_or_overlaps(odd, width):
         assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
 
 
-def test_plots_neither_heed_nor_change_the_users_settings(related):
+def test_plots_neither_use_nor_change_the_users_matplotlib_settings(related):
     selection = rankmi.select(related)
 
     def picture(_=None):
-        return canvas.rendered(selection.draw, "svg")[0]
+        return canvas.render_image(selection._draw, "svg")[0]
 
     plain = picture()
     with matplotlib.rc_context(
@@ -107,7 +107,7 @@ def test_plots_neither_heed_nor_change_the_users_settings(related):
         assert matplotlib.rcParams["font.size"] == 30
 
 
-def test_each_result_plots_itself(related):
+def test_each_result_plots_on_given_axes_or_on_a_new_pyplot_figure(related):
     from matplotlib import pyplot
 
     grades = pd.qcut(related["a"], 3, labels=False)
@@ -124,8 +124,8 @@ def test_each_result_plots_itself(related):
     pyplot.close("all")
 
 
-def test_labels_that_are_cut_alike_are_numbered():
-    labels = canvas.labels_apart(
+def test_labels_that_shorten_to_the_same_text_stay_distinct():
+    labels = canvas.fit_distinct_labels(
         [f"{'University of ' * 3}{name}{' at large' * 4}" for name in "AB"], 1.5
     )
     assert len(set(labels)) == 2
@@ -147,13 +147,13 @@ def test_a_notebooks_backend_does_not_break_the_command(samples, tmp_path):
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_sixty_groups_each_get_a_name_of_their_own():
+def test_sixty_groups_get_labels_that_do_not_overlap():
     random = np.random.default_rng(0)
     sizes = [20] + [3] * 59
     values = random.normal(size=(1500, 60)).repeat(sizes, axis=1)
     found = rankmi.groups(values + 0.6 * random.normal(size=values.shape))
     axes = found.plot()
-    axes.figure.canvas.draw()
+    axes.figure.canvas._draw()
     names = axes.get_yticklabels()
     assert len(names) == 60 and names[0].get_text().startswith("20 in ")
     boxes = [name.get_window_extent() for name in names]

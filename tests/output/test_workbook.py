@@ -21,7 +21,7 @@ from rankmi.output import workbook
         "evaluate graded.csv --target stars -k 2 --model link --repeats 1",
     ],
 )
-def test_it_holds_what_the_csv_holds(run, samples, tmp_path, monkeypatch, call):
+def test_the_result_sheet_equals_the_csv_output(run, samples, tmp_path, monkeypatch, call):
     monkeypatch.chdir(samples)
     run(*call.split(), "-o", tmp_path / "r.xlsx")
     sheets = pd.read_excel(tmp_path / "r.xlsx", None, engine="openpyxl")
@@ -31,7 +31,7 @@ def test_it_holds_what_the_csv_holds(run, samples, tmp_path, monkeypatch, call):
     assert set(call.split()) < set(sheets["Notes"]["note"].iloc[-1].split())
 
 
-def test_text_stays_text_and_the_sheet_is_ready_to_read(run, related, write, tmp_path):
+def test_text_stays_text_and_the_sheet_is_formatted(run, related, write, tmp_path):
     names = ["=1+1", "007", "Côte d'Ivoire and more", *(f"n{row}" for row in range(117))]
     path = write(related.assign(name=names).to_csv(index=False))
     run("rank", path, "--higher-is-better=a", "-o", tmp_path / "r.xlsx")
@@ -46,7 +46,7 @@ def test_text_stays_text_and_the_sheet_is_ready_to_read(run, related, write, tmp
     )
 
 
-def test_past_excels_limits_nothing_is_written(run, samples, tmp_path, monkeypatch):
+def test_a_result_beyond_excels_limits_writes_no_file(run, samples, tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "_MOST_ROWS", 258)
     refused = run("rank", samples / "countries.csv", "-o", tmp_path / "r.xlsx", status=1)
     assert "259 rows" in refused.stderr and not list(tmp_path.iterdir())
@@ -63,5 +63,5 @@ def test_past_excels_limits_nothing_is_written(run, samples, tmp_path, monkeypat
         ("fit --target area -o x.csv", "Use .json"),
     ],
 )
-def test_a_name_that_promises_another_format_is_a_wrong_call(run, samples, call, words):
+def test_a_file_suffix_of_another_format_is_a_usage_error(run, samples, call, words):
     assert words in run(*call.split(), samples / "countries.csv", status=2).stderr

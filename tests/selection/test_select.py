@@ -11,7 +11,7 @@ from scipy import stats
 import rankmi
 from rankmi.core import ranked_data
 from rankmi.core.engine import tiles
-from rankmi.core.significance import passing
+from rankmi.core.significance import benjamini_hochberg
 from rankmi.selection.methods import robust
 
 METHODS = ("mean", "robust", "mrmr")
@@ -193,7 +193,7 @@ def test_benjamini_hochberg_agrees_with_scipy():
     from scipy.stats import false_discovery_control
 
     p = np.random.default_rng(0).random(200) ** 4
-    assert list(passing(p)) == list(false_discovery_control(p) <= 0.05)
+    assert list(benjamini_hochberg(p)) == list(false_discovery_control(p) <= 0.05)
 
 
 def test_stability_shows_the_shaky_cut(related):

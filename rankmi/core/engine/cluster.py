@@ -21,7 +21,7 @@ _WORKER_SECONDS_IF_ADAPTIVE = 600
 
 
 @contextlib.contextmanager
-def connected(address: str) -> Iterator[Any]:
+def connect_to_scheduler(address: str) -> Iterator[Any]:
     """A client of our own, closed at the end."""
     require_extra("dask")
     import distributed
@@ -43,7 +43,7 @@ def _identity(value: Any) -> Any:
     return value
 
 
-class Cluster:
+class ClusterRunner:
     """Runs on the caller's client, and never closes it."""
 
     def __init__(self, client: Any) -> None:

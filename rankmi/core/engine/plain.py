@@ -5,20 +5,20 @@ import functools
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.kernels.columns import Columns
-from rankmi.core.kernels.sums import GG, GL, LG, LL, SHARED
+from rankmi.core.kernels.columns import RankedColumns
+from rankmi.core.kernels.sums import GG, GL, LG, LL, N_SHARED
 
 _MOST_CELLS = 2_000_000  # in the classes: ten milliseconds
 _MOST_COLUMNS = 40
 _G, _L, _PRESENT = range(3)
 
 
-def is_small(left: Columns, right: Columns) -> bool:
-    cells = left.rows**2 * (left.width + right.width)
-    return cells <= _MOST_CELLS and max(left.width, right.width) <= _MOST_COLUMNS
+def is_small(left: RankedColumns, right: RankedColumns) -> bool:
+    cells = left.n_rows**2 * (left.n_features + right.n_features)
+    return cells <= _MOST_CELLS and max(left.n_features, right.n_features) <= _MOST_COLUMNS
 
 
-def plain_pairs(left: Columns, right: Columns, pairs: Array, out: Array) -> None:
+def compute_rmi_direct(left: RankedColumns, right: RankedColumns, pairs: Array, out: Array) -> None:
     sets_u = _sets(left)
     sets_v = _sets(right)
 
@@ -34,12 +34,12 @@ def plain_pairs(left: Columns, right: Columns, pairs: Array, out: Array) -> None
         each = overlap(of_u, _PRESENT) * overlap(_PRESENT, of_v)
         ratios = np.divide(shared * both, each, out=np.ones(both.shape), where=both > 0)
         out[side] = np.log(ratios).sum(axis=0) / shared[0].clip(1)
-    out[SHARED] = shared[0]
+    out[N_SHARED] = shared[0]
 
 
-def _sets(columns: Columns) -> list[Array]:
+def _sets(columns: RankedColumns) -> list[Array]:
     """Arrays (rows, columns, rows): the rows at least as high, at most as high, and present."""
-    is_present = columns.codes < columns.levels[:, None]
+    is_present = columns.codes < columns.n_levels[:, None]
     values = np.where(is_present, columns.codes, np.nan).astype(np.float32)
     own = values.T[:, :, None]
     return [marks.astype(np.float32) for marks in (values >= own, values <= own, is_present[None])]

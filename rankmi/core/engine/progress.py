@@ -6,13 +6,13 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
-Listener = Callable[[str, int, int], None]  # title, steps done, steps in all
+ProgressListener = Callable[[str, int, int], None]  # title, steps done, steps in all
 
-_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_listener: ContextVar[ProgressListener | None] = ContextVar("listener", default=None)
 
 
 @contextlib.contextmanager
-def reporting_to(listener: Listener | None) -> Iterator[None]:
+def report_progress_to(listener: ProgressListener | None) -> Iterator[None]:
     token = _listener.set(listener)
     try:
         yield
@@ -20,14 +20,14 @@ def reporting_to(listener: Listener | None) -> Iterator[None]:
         _listener.reset(token)
 
 
-def tracked(items: Iterable[Item], title: str, total: int) -> Iterator[Item]:
+def track_progress(items: Iterable[Item], title: str, total: int) -> Iterator[Item]:
     """Yield `items`, reporting each as a step. Work done to make an item reports nothing itself."""
     report = _listener.get() or (lambda *_: None)
     report(title, 0, total)
     remaining = iter(items)
     try:
         for done in range(1, total + 1):
-            with reporting_to(None):
+            with report_progress_to(None):
                 item = next(remaining)
             yield item
             report(title, done, total)

@@ -5,10 +5,10 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.core.engine import plain
 from rankmi.core.kernels import contingency, levels, short
-from rankmi.core.kernels.columns import Columns, logarithms
+from rankmi.core.kernels.columns import RankedColumns, build_log_table
 from rankmi.core.kernels.sums import GL, LG
-from rankmi.core.kernels.tied import tied_pairs
-from rankmi.core.kernels.untied import untied_pairs, with_ties_broken
+from rankmi.core.kernels.tied import compute_rmi_tied
+from rankmi.core.kernels.untied import break_ties, compute_rmi_untied
 
 # Rows times pairs. Less takes a more general route a millisecond, and a special one seconds to
 # compile.
@@ -17,18 +17,18 @@ _MOST_TIED_SHARE = 1 / 16  # of a column's rows
 _MOST_MENDING = 3  # for each row of a pair
 
 
-def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
+def compute_rmi_orientations(left: RankedColumns, right: RankedColumns, pairs: Array) -> Array:
     """GG, LL, GL, LG and the number of shared rows, as an array (5, pairs)."""
-    left = left.writable()
-    right = right.writable()
-    rows = left.rows
+    left = left.as_writable()
+    right = right.as_writable()
+    rows = left.n_rows
     out = np.empty((5, pairs.shape[1]))
-    logs = logarithms(rows)
+    logs = build_log_table(rows)
     if plain.is_small(left, right):
-        plain.plain_pairs(left, right, pairs, out)
+        plain.compute_rmi_direct(left, right, pairs, out)
         return out
-    if rows <= short.MOST_ROWS:
-        short.short_pairs(left, right, pairs, logs, out)
+    if rows <= short.MAX_SHORT_ROWS:
+        short.compute_rmi_short(left, right, pairs, logs, out)
         return out
     waiting = np.ones(pairs.shape[1], bool)
 
@@ -39,41 +39,45 @@ def rmi_by_tails(left: Columns, right: Columns, pairs: Array) -> Array:
         waiting[claimed] = False
         return claimed
 
-    levels_u = left.levels[pairs[0]]
-    levels_v = right.levels[pairs[1]]
-    if len(claimed := claim(np.maximum(levels_u, levels_v) <= contingency.MOST_BITSET_LEVELS)):
-        contingency.bitset_pairs(left, right, pairs, claimed, logs, out)
-    if len(claimed := claim((levels_u + 1) * (levels_v + 1) <= contingency.CELLS_A_ROW * rows)):
-        contingency.tabulated_pairs(left, right, pairs, claimed, logs, out)
+    levels_u = left.n_levels[pairs[0]]
+    levels_v = right.n_levels[pairs[1]]
+    if len(claimed := claim(np.maximum(levels_u, levels_v) <= contingency.MAX_BITSET_LEVELS)):
+        contingency.compute_rmi_bitset(left, right, pairs, claimed, logs, out)
+    if len(
+        claimed := claim((levels_u + 1) * (levels_v + 1) <= contingency.MAX_CELLS_PER_ROW * rows)
+    ):
+        contingency.compute_rmi_tabulated(left, right, pairs, claimed, logs, out)
 
-    few_u, few_v = (c.filled - c.levels <= _MOST_TIED_SHARE * rows for c in (left, right))
+    few_u, few_v = (c.n_valid - c.n_levels <= _MOST_TIED_SHARE * rows for c in (left, right))
     have_few_ties = waiting & few_u[pairs[0]] & few_v[pairs[1]]
-    least = _WORTH_A_ROUTE if rows <= levels.MOST_LEVELS else 1  # else no route is more general
+    least = _WORTH_A_ROUTE if rows <= levels.MAX_LEVELS else 1  # else no route is more general
     if rows * have_few_ties.sum() >= least:
-        broken = with_ties_broken(left, few_u), with_ties_broken(right, few_v)
-        mending = broken[0].costs[pairs[0]] + broken[1].costs[pairs[1]]
+        broken = break_ties(left, few_u), break_ties(right, few_v)
+        mending = broken[0].correction_costs[pairs[0]] + broken[1].correction_costs[pairs[1]]
         if len(claimed := claim(have_few_ties & (mending <= _MOST_MENDING * rows), least)):
-            untied_pairs(left, right, pairs, claimed, logs, broken, out)
+            compute_rmi_untied(left, right, pairs, claimed, logs, broken, out)
 
-    if len(claimed := claim(np.minimum(levels_u, levels_v) <= levels.MOST_LEVELS, 1)):
+    if len(claimed := claim(np.minimum(levels_u, levels_v) <= levels.MAX_LEVELS, 1)):
         _by_levels(left, right, pairs, claimed, out)
     if waiting.any():
-        tied_pairs(left, right, pairs, np.flatnonzero(waiting), logs, out)
+        compute_rmi_tied(left, right, pairs, np.flatnonzero(waiting), logs, out)
     return out
 
 
-def _by_levels(left: Columns, right: Columns, pairs: Array, own: Array, out: Array) -> None:
+def _by_levels(
+    left: RankedColumns, right: RankedColumns, pairs: Array, own: Array, out: Array
+) -> None:
     """The kernel stumbles at the end of each level, so it walks the column of fewer if it can."""
-    logs = logarithms(left.rows)
-    steps = levels.steps_for(left.rows)
-    levels_u = left.levels[pairs[0, own]]
-    levels_v = right.levels[pairs[1, own]]
-    either_fits = np.maximum(levels_u, levels_v) <= levels.MOST_LEVELS
+    logs = build_log_table(left.n_rows)
+    steps = levels.build_increments(left.n_rows)
+    levels_u = left.n_levels[pairs[0, own]]
+    levels_v = right.n_levels[pairs[1, own]]
+    either_fits = np.maximum(levels_u, levels_v) <= levels.MAX_LEVELS
     walks_u = either_fits == (levels_u <= levels_v)
     if walks_u.any():
-        levels.level_pairs(left, right, pairs, own[walks_u], logs, steps, out)
+        levels.compute_rmi_levels(left, right, pairs, own[walks_u], logs, steps, out)
     turned = own[~walks_u]
     turned = turned[np.argsort(pairs[1, turned], kind="stable")]
     if len(turned):
-        levels.level_pairs(right, left, pairs[::-1].copy(), turned, logs, steps, out)
+        levels.compute_rmi_levels(right, left, pairs[::-1].copy(), turned, logs, steps, out)
         out[GL, turned], out[LG, turned] = out[LG, turned], out[GL, turned]

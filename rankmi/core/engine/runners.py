@@ -29,8 +29,8 @@ class Runner(Protocol):
 
 
 @dataclass(frozen=True)
-class Threads:
-    count: int
+class ThreadRunner:
+    n_threads: int
 
     def share(self, value: Any) -> Any:
         return value
@@ -39,16 +39,16 @@ class Threads:
         remaining = iter(calls)
         first = list(itertools.islice(remaining, 2))
         every = itertools.chain(first, remaining)
-        if self.count == 1 or len(first) < 2:
+        if self.n_threads == 1 or len(first) < 2:
             yield from itertools.starmap(function, every)
             return
         # A pool per run leaves no thread behind for a fork to inherit.
-        pool = ThreadPoolExecutor(self.count, "rankmi")
+        pool = ThreadPoolExecutor(self.n_threads, "rankmi")
         pending: deque[Any] = deque()
         try:
             for arguments in every:
                 pending.append(pool.submit(function, *arguments))
-                if len(pending) > 4 * self.count:
+                if len(pending) > 4 * self.n_threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
@@ -56,23 +56,23 @@ class Threads:
             pool.shutdown(wait=not pending, cancel_futures=True)
 
 
-INLINE = Threads(1)
+SERIAL_RUNNER = ThreadRunner(1)
 
 
-def threads(n_jobs: int | None) -> Threads:
+def make_thread_runner(n_jobs: int | None) -> ThreadRunner:
     """`None` and -1 are every core that this process may use, -2 all but one, and so on."""
     affinity = getattr(os, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else os.cpu_count() or 1
     if n_jobs is None:
-        return Threads(cores)
+        return ThreadRunner(cores)
     if not hasattr(n_jobs, "__index__") or n_jobs == 0:
         raise InputError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}.")
-    return Threads(min(n_jobs, 4 * cores) if n_jobs > 0 else max(cores + 1 + n_jobs, 1))
+    return ThreadRunner(min(n_jobs, 4 * cores) if n_jobs > 0 else max(cores + 1 + n_jobs, 1))
 
 
-def runner_for(n_jobs: int | None, client: Client | None) -> Runner:
+def make_runner(n_jobs: int | None, client: Client | None) -> Runner:
     if client is None:
-        return threads(n_jobs)
-    from rankmi.core.engine.cluster import Cluster
+        return make_thread_runner(n_jobs)
+    from rankmi.core.engine.cluster import ClusterRunner
 
-    return Cluster(client)
+    return ClusterRunner(client)

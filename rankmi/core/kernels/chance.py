@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.kernels.columns import Columns
-from rankmi.core.kernels.jit import helper, index, kernel, signed
-from rankmi.core.kernels.lanes import load, repeated, store
-from rankmi.core.kernels.sums import GG, GL, LG, LL, SHARED
+from rankmi.core.kernels.columns import RankedColumns
+from rankmi.core.kernels.jit import helper, kernel, signed, unsigned
+from rankmi.core.kernels.lanes import broadcast, load, store
+from rankmi.core.kernels.sums import GG, GL, LG, LL, N_SHARED
 
 _KNOTS = 24
 # For each tail, a profile holds the shares, the table times the shares, and the ceiling's root.
@@ -24,7 +24,7 @@ _TAIL = _CEILING + 1
 _RUN = 64  # rows
 
 
-class Block(NamedTuple):
+class ProfiledColumns(NamedTuple):
     """Columns, with room for their profiles. The last profile serves all that have no ties."""
 
     codes: Array
@@ -36,7 +36,7 @@ class Block(NamedTuple):
     made_for: Array  # the number of shared rows for which each profile holds
 
 
-class Table(NamedTuple):
+class ChanceTable(NamedTuple):
     """For one number of shared rows."""
 
     knots: Array
@@ -45,16 +45,18 @@ class Table(NamedTuple):
     ends: Array  # room for where the levels of one column end
 
 
-def block_of(columns: Columns) -> Block:
-    most_levels = columns.levels[columns.levels < columns.filled].max(initial=0)
-    sizes = np.zeros((columns.width, most_levels + 1), np.int32)
-    profiles = np.empty((columns.width + 1, 2 * _TAIL))
-    return Block(*columns.writable(), sizes, profiles, np.full(columns.width + 1, -1))
+def allocate_profiles(columns: RankedColumns) -> ProfiledColumns:
+    most_levels = columns.n_levels[columns.n_levels < columns.n_valid].max(initial=0)
+    sizes = np.zeros((columns.n_features, most_levels + 1), np.int32)
+    profiles = np.empty((columns.n_features + 1, 2 * _TAIL))
+    return ProfiledColumns(
+        *columns.as_writable(), sizes, profiles, np.full(columns.n_features + 1, -1)
+    )
 
 
-def table_for(logs: Array) -> Table:
+def allocate_chance_table(logs: Array) -> ChanceTable:
     ends = np.empty(len(logs) + 1, np.int32)
-    return Table(np.empty(_KNOTS, np.int64), np.empty(_KNOTS * _KNOTS), logs, ends)
+    return ChanceTable(np.empty(_KNOTS, np.int64), np.empty(_KNOTS * _KNOTS), logs, ends)
 
 
 @helper
@@ -102,29 +104,31 @@ def _count_levels(codes: Array, order: Array, sizes: Array) -> None:
 
 
 @helper
-def _fill_profile(table: Table, levels: int, tail: int, profile: Array, start: int) -> None:
+def _fill_profile(table: ChanceTable, levels: int, tail: int, profile: Array, start: int) -> None:
     """Of the dominance classes, or for `tail` 1 of the inferiority classes."""
     knots, expected, logs, ends = table
     n, step, log_sizes, carried = ends[levels], 0, 0.0, 0.0
-    weighted = repeated(0.0, _KNOTS)
+    weighted = broadcast(0.0, _KNOTS)
     for k in range(_KNOTS):  # class sizes rise, so each knot takes the next run of levels
         rows, log_sum, upper = 0, 0.0, 0.0
         while step < levels:
-            level = index(step if tail else levels - 1 - step)
-            low, high = ends[level], ends[level + index(1)]
+            level = unsigned(step if tail else levels - 1 - step)
+            low, high = ends[level], ends[level + unsigned(1)]
             size = high if tail else n - low
             if size > knots[k + 1]:
                 break
             rows += high - low
-            log_sum += (high - low) * logs[index(size)]
+            log_sum += (high - low) * logs[unsigned(size)]
             step += 1
         if rows:
             upper = (log_sum - rows * logs[knots[k]]) / (logs[knots[k + 1]] - logs[knots[k]])
         share = profile[start + k] = (carried + rows - upper) / n
-        weighted = weighted + load(expected, index(k * _KNOTS), _KNOTS) * repeated(share, _KNOTS)
+        weighted = weighted + load(expected, unsigned(k * _KNOTS), _KNOTS) * broadcast(
+            share, _KNOTS
+        )
         carried = upper
         log_sizes += log_sum
-    store(profile, index(start + _KNOTS), weighted)
+    store(profile, unsigned(start + _KNOTS), weighted)
     ceiling = logs[n] - log_sizes / n
     for k in range(start, start + _KNOTS):
         ceiling -= profile[k] * profile[_KNOTS + k]
@@ -132,7 +136,9 @@ def _fill_profile(table: Table, levels: int, tail: int, profile: Array, start: i
 
 
 @helper
-def _make_profile(block: Block, slot: int, lost_rows: Array, n: int, table: Table) -> None:
+def _make_profile(
+    block: ProfiledColumns, slot: int, lost_rows: Array, n: int, table: ChanceTable
+) -> None:
     ends = table.ends
     levels = n
     ends[0] = 0
@@ -140,12 +146,12 @@ def _make_profile(block: Block, slot: int, lost_rows: Array, n: int, table: Tabl
         levels, codes, sizes = block.levels[slot], block.codes[slot], block.sizes[slot]
         if block.made_for[slot] < 0:
             _count_levels(codes, block.order[slot], sizes)
-        for level in range(index(levels + 1)):
-            ends[level + index(1)] = sizes[level]
+        for level in range(unsigned(levels + 1)):
+            ends[level + unsigned(1)] = sizes[level]
         for row in lost_rows:
-            ends[index(codes[index(row)]) + index(1)] -= 1
-        for level in range(index(levels)):
-            ends[level + index(1)] += ends[level]
+            ends[unsigned(codes[unsigned(row)]) + unsigned(1)] -= 1
+        for level in range(unsigned(levels)):
+            ends[level + unsigned(1)] += ends[level]
         # A profile of all its rows serves the column's remaining pairs.
         block.made_for[slot] = n if n == block.filled[slot] else 0
     else:
@@ -169,7 +175,13 @@ def _chances(u: Array, v: Array) -> tuple[float, float, float, float]:
 
 @kernel
 def correct_for_chance(
-    left: Block, right: Block, pairs: Array, own: Array, table: Table, rmi: Array, scale: Array
+    left: ProfiledColumns,
+    right: ProfiledColumns,
+    pairs: Array,
+    own: Array,
+    table: ChanceTable,
+    rmi: Array,
+    scale: Array,
 ) -> None:
     """Subtract chance from `rmi`, and put each orientation's ceiling in `scale`.
 
@@ -178,7 +190,7 @@ def correct_for_chance(
     tabulated, latest = 0, (-1, -1)
     gg = ll = gl = lg = 0.0
     for pair in own:
-        n, a, b = signed(rmi[SHARED, pair]), pairs[0, pair], pairs[1, pair]
+        n, a, b = signed(rmi[N_SHARED, pair]), pairs[0, pair], pairs[1, pair]
         if n != tabulated:
             _tabulate(n, table.knots, table.expected, table.logs)
             tabulated = n

@@ -21,7 +21,7 @@ _DIGEST = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 # Signed indices cost a wrap-around test on every access, so hot loops index with this type.
-index: Callable[[Any], Any] = numba.uint64
+unsigned: Callable[[Any], Any] = numba.uint64
 signed: Callable[[Any], int] = numba.int64  # numba makes a float of unsigned plus signed
 
 
@@ -72,7 +72,7 @@ def allocator(function: Function) -> Function:
 
 
 @contextlib.contextmanager
-def on_compiling(callback: Callable[[], None]) -> Iterator[None]:
+def notify_when_compiling(callback: Callable[[], None]) -> Iterator[None]:
     """Call back whenever a kernel is not in the cache."""
 
     class Listener(event.Listener):

@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-Typed = tuple[Any, Callable[..., Any]]
+TypedIntrinsic = tuple[Any, Callable[..., Any]]
 
 
 class Lanes(types.Type):
@@ -41,7 +41,7 @@ def _sum(builder: Any, words: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def load(_: Any, array: Any, start: Any, count: Any) -> Typed:
+def load(_: Any, array: Any, start: Any, count: Any) -> TypedIntrinsic:
     """`array[start : start + count]`, unchecked; `count` is a constant."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -52,7 +52,7 @@ def load(_: Any, array: Any, start: Any, count: Any) -> Typed:
 
 
 @intrinsic
-def store(_: Any, array: Any, start: Any, lanes: Any) -> Typed:
+def store(_: Any, array: Any, start: Any, lanes: Any) -> TypedIntrinsic:
     """`array[start : start + len(lanes)] = lanes`, unchecked."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -62,7 +62,7 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Typed:
 
 
 @intrinsic(prefer_literal=True)
-def repeated(_: Any, value: Any, count: Any) -> Typed:
+def broadcast(_: Any, value: Any, count: Any) -> TypedIntrinsic:
     """`value` in each of `count` lanes of its own type."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -76,7 +76,7 @@ def repeated(_: Any, value: Any, count: Any) -> Typed:
 
 
 @intrinsic
-def widened(_: Any, lanes: Any) -> Typed:
+def widen(_: Any, lanes: Any) -> TypedIntrinsic:
     """Lanes of 8 or 16 bits, read as unsigned, in twice as many bits."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -87,7 +87,7 @@ def widened(_: Any, lanes: Any) -> Typed:
 
 
 @intrinsic
-def to_float(_: Any, lanes: Any) -> Typed:
+def to_float(_: Any, lanes: Any) -> TypedIntrinsic:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         convert = builder.sitofp if lanes.dtype.signed else builder.uitofp
         return convert(args[0], context.get_value_type(signature.return_type))
@@ -96,7 +96,7 @@ def to_float(_: Any, lanes: Any) -> Typed:
 
 
 @intrinsic
-def below(_: Any, left: Any, right: Any) -> Typed:
+def less_than(_: Any, left: Any, right: Any) -> TypedIntrinsic:
     """1 in each lane where `left` is below `right`, else 0. Lanes are compared as signed."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -106,7 +106,7 @@ def below(_: Any, left: Any, right: Any) -> Typed:
 
 
 @intrinsic
-def count_if_below(_: Any, counts: Any, ones: Any, left: Any, right: Any) -> Typed:
+def increment_if_less(_: Any, counts: Any, ones: Any, left: Any, right: Any) -> TypedIntrinsic:
     """`counts + below(left, right)`, in one instruction after the comparison.
 
     With AVX-512 that is a masked addition, if the compiler cannot see that `ones` is a constant.
@@ -123,7 +123,7 @@ def count_if_below(_: Any, counts: Any, ones: Any, left: Any, right: Any) -> Typ
 
 
 @intrinsic
-def bits_below(_: Any, left: Any, right: Any) -> Typed:
+def less_than_bits(_: Any, left: Any, right: Any) -> TypedIntrinsic:
     """As `below`, for 64 lanes, as the bits of one word."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -133,7 +133,7 @@ def bits_below(_: Any, left: Any, right: Any) -> Typed:
 
 
 @intrinsic
-def shed_exponents(_: Any, lanes: Any, earlier: Any) -> Typed:
+def extract_exponents(_: Any, lanes: Any, earlier: Any) -> TypedIntrinsic:
     """Positive floats as (fractions in [1, 2), `earlier` plus all their binary exponents)."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -150,7 +150,7 @@ def shed_exponents(_: Any, lanes: Any, earlier: Any) -> Typed:
 
 
 @intrinsic
-def product(_: Any, lanes: Any) -> Typed:
+def multiply_lanes(_: Any, lanes: Any) -> TypedIntrinsic:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         running = ir.DoubleType()(1.0)
         for lane in range(lanes.count):
@@ -161,7 +161,7 @@ def product(_: Any, lanes: Any) -> Typed:
 
 
 @intrinsic
-def popcount(_: Any, word: Any) -> Typed:
+def popcount(_: Any, word: Any) -> TypedIntrinsic:
     """The set bits of a 64-bit word, or of each lane of them."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -175,7 +175,7 @@ def popcount(_: Any, word: Any) -> Typed:
 
 
 @intrinsic
-def total(_: Any, lanes: Any) -> Typed:
+def sum_lanes(_: Any, lanes: Any) -> TypedIntrinsic:
     """The sum of lanes of 64-bit words."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:

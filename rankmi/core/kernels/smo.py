@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.kernels.jit import allocator, helper, index, kernel, signed
+from rankmi.core.kernels.jit import allocator, helper, kernel, signed, unsigned
 
 
-class Dual(NamedTuple):
-    u: Array  # (2, n)
-    mu: Array  # for each threshold, the multiplier that keeps it below the next
+class DualSolution(NamedTuple):
+    coefficients: Array  # (2, n)
+    order_multipliers: Array  # for each threshold, the multiplier that keeps it below the next
     scores: Array  # f at each row
     thresholds: Array
 
@@ -24,42 +24,42 @@ class KernelCache(NamedTuple):
     points: Array  # (d, n)
     gamma: float
     values: Array  # (slots, n)
-    slot_of: Array  # for each row, or -1
-    row_in: Array  # for each slot, or -1
-    recent: Array  # for each slot, whether it was used since the clock hand last passed
-    hand: Array
+    row_to_slot: Array  # for each row, or -1
+    slot_to_row: Array  # for each slot, or -1
+    is_recent: Array  # for each slot, whether it was used since the clock hand last passed
+    clock_hand: Array
 
 
 @allocator
 def _kernel_row(cache: KernelCache, row: int, pinned: int) -> Array:
-    slot = cache.slot_of[row]
+    slot = cache.row_to_slot[row]
     if slot < 0:
-        slot = cache.hand[0]
-        while cache.recent[slot] or cache.row_in[slot] == pinned:
-            cache.recent[slot] = False
-            slot = (slot + 1) % len(cache.recent)
-        cache.hand[0] = (slot + 1) % len(cache.recent)
-        if cache.row_in[slot] >= 0:
-            cache.slot_of[cache.row_in[slot]] = -1
-        cache.slot_of[row], cache.row_in[slot] = slot, row
+        slot = cache.clock_hand[0]
+        while cache.is_recent[slot] or cache.slot_to_row[slot] == pinned:
+            cache.is_recent[slot] = False
+            slot = (slot + 1) % len(cache.is_recent)
+        cache.clock_hand[0] = (slot + 1) % len(cache.is_recent)
+        if cache.slot_to_row[slot] >= 0:
+            cache.row_to_slot[cache.slot_to_row[slot]] = -1
+        cache.row_to_slot[row], cache.slot_to_row[slot] = slot, row
         out = cache.values[slot]
         out[:] = 0.0
         for axis in range(len(cache.points)):
             values, own = cache.points[axis], cache.points[axis, row]
-            for i in range(index(len(out))):
+            for i in range(unsigned(len(out))):
                 out[i] += (values[i] - own) ** 2
-        for i in range(index(len(out))):
+        for i in range(unsigned(len(out))):
             out[i] = math.exp(-cache.gamma * out[i])
-    cache.recent[slot] = True
+    cache.is_recent[slot] = True
     return cache.values[slot]
 
 
 @kernel
-def improve(
-    dual: Dual, cache: KernelCache, cost: Array, bounds: Array, tolerance: float, steps: int
+def run_smo_steps(
+    dual: DualSolution, cache: KernelCache, cost: Array, bounds: Array, tolerance: float, steps: int
 ) -> int:
     """Take up to `steps` steps. Returns how many were taken; fewer than asked means converged."""
-    u, mu, scores = dual.u, dual.mu, dual.scores
+    u, mu, scores = dual.coefficients, dual.order_multipliers, dual.scores
     count, slack = len(mu), 1e-12 * cost.max()  # without slack, rounding can stall a solve
     upper, lower = np.empty(count), np.empty(count)
     giver = np.zeros((count, 3), np.int64)  # the threshold, side and row that set `upper`
@@ -68,7 +68,7 @@ def improve(
             least, most = math.inf, -math.inf
             for side in range(2):
                 sign, own = 2.0 * side - 1, u[side]
-                for i in range(index(bounds[t + side]), index(bounds[t + side + 1])):
+                for i in range(unsigned(bounds[t + side]), unsigned(bounds[t + side + 1])):
                     value, ceiling = scores[i] - sign, side * cost[i]
                     if (value < least) & (own[i] < ceiling - slack):
                         least = value
@@ -92,7 +92,7 @@ def improve(
         for t in range(top + 1):
             for side in range(2):
                 sign, own = 2.0 * side - 1, u[side]
-                for i in range(index(bounds[t + side]), index(bounds[t + side + 1])):
+                for i in range(unsigned(bounds[t + side]), unsigned(bounds[t + side + 1])):
                     gap, curvature = scores[i] - sign - value_p, max(2 - 2 * near_p[i], 1e-12)
                     can_fall = own[i] > (side - 1) * cost[i] + slack
                     if (gap * gap > best * curvature) & (gap > 0) & can_fall:
@@ -108,7 +108,7 @@ def improve(
         for t in range(min(t_p, t_q), max(t_p, t_q)):
             mu[t] += amount if t_q < t_p else -amount
         near_q = _kernel_row(cache, q, p)
-        for i in range(index(len(scores))):
+        for i in range(unsigned(len(scores))):
             scores[i] += amount * (near_p[i] - near_q[i])
     return steps
 

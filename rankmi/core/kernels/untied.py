@@ -10,77 +10,86 @@ from typing import NamedTuple
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.kernels.columns import Columns
-from rankmi.core.kernels.counter import PADDING, aligned, count_smaller, new_counter
-from rankmi.core.kernels.jit import helper, index, kernel, signed
-from rankmi.core.kernels.lanes import load, product, repeated, shed_exponents, to_float
-from rankmi.core.kernels.sums import FACTORS, GG, GL, LG, LL, LOG_2, finish
+from rankmi.core.kernels.columns import RankedColumns
+from rankmi.core.kernels.counter import PADDING, allocate_aligned, allocate_counter, count_smaller
+from rankmi.core.kernels.jit import helper, kernel, signed, unsigned
+from rankmi.core.kernels.lanes import broadcast, extract_exponents, load, multiply_lanes, to_float
+from rankmi.core.kernels.sums import GG, GL, LG, LL, LOG_2, MAX_FACTORS, convert_sums_to_rmi
 
 _LANE_NUMBERS = np.arange(8, dtype=np.int32)
 _ROW_COST = 16  # of mending a row, in visits to the rows that it is tied with
 
 
-class Broken(NamedTuple):
+class TieBrokenColumns(NamedTuple):
     """Columns with their ties broken."""
 
-    places: Array  # (m, n) uint32: each row's place in `order`; past `filled` for a gap
-    tied: Array  # (m, n) uint32: each column's tied rows, in its first `counts` cells
-    counts: Array
-    costs: Array  # of mending them
+    positions: Array  # (m, n) uint32: each row's place in `order`; past `filled` for a gap
+    tied_rows: Array  # (m, n) uint32: each column's tied rows, in its first `counts` cells
+    n_tied: Array
+    correction_costs: Array  # of mending them
 
 
-def with_ties_broken(columns: Columns, wanted: Array) -> Broken:
+def break_ties(columns: RankedColumns, wanted: Array) -> TieBrokenColumns:
     """Only the `wanted` columns are looked at. Where one has no tie, its codes are its places."""
-    has_ties = np.flatnonzero(wanted & (columns.levels < columns.filled))
-    counts, costs = np.zeros((2, columns.width), np.int64)
+    has_ties = np.flatnonzero(wanted & (columns.n_levels < columns.n_valid))
+    counts, costs = np.zeros((2, columns.n_features), np.int64)
     if len(has_ties) == 0:
-        return Broken(columns.codes, columns.codes, counts, costs)
-    broken = Broken(columns.codes.copy(), np.empty_like(columns.codes), counts, costs)
+        return TieBrokenColumns(columns.codes, columns.codes, counts, costs)
+    broken = TieBrokenColumns(columns.codes.copy(), np.empty_like(columns.codes), counts, costs)
     _break_ties(columns, has_ties, broken)
     return broken
 
 
 @kernel
-def _break_ties(columns: Columns, which: Array, out: Broken) -> None:
+def _break_ties(columns: RankedColumns, which: Array, out: TieBrokenColumns) -> None:
     for column in which:
-        order, places, tied = columns.order[column], out.places[column], out.tied[column]
-        start, previous, filled = 0, -1, columns.filled[column]
+        order, places, tied = columns.order[column], out.positions[column], out.tied_rows[column]
+        start, previous, filled = 0, -1, columns.n_valid[column]
         for place in range(len(order) + 1):
             code = -1
             if place < len(order):  # gaps too, which all share a code
-                row = index(order[place])
+                row = unsigned(order[place])
                 code, places[row] = signed(places[row]), place
             if code != previous:
                 if place - start > 1 and start < filled:
                     for member in range(start, place):
-                        tied[out.counts[column]] = order[member]
-                        out.counts[column] += 1
-                        out.costs[column] += place - start + _ROW_COST
+                        tied[out.n_tied[column]] = order[member]
+                        out.n_tied[column] += 1
+                        out.correction_costs[column] += place - start + _ROW_COST
                 start, previous = place, code
 
 
 @helper
 def _sum_logs(places: Array, smaller: Array, n: int, out: Array, pair: int) -> None:
     """The class sizes never leave the registers, which takes a quarter off the pair's time."""
-    one, eight, every = repeated(np.int32(1), 8), repeated(np.int32(8), 8), repeated(np.int32(n), 8)
+    one, eight, every = (
+        broadcast(np.int32(1), 8),
+        broadcast(np.int32(8), 8),
+        broadcast(np.int32(n), 8),
+    )
     gg = ll = gl = lg = to_float(one)
-    steps, whole = load(_LANE_NUMBERS, index(0), 8), n - n % 8
+    steps, whole = load(_LANE_NUMBERS, unsigned(0), 8), n - n % 8
     shed_gg = shed_ll = shed_gl = shed_lg = 0
-    for block in range(0, whole, 8 * FACTORS):
-        for i in range(block, min(block + 8 * FACTORS, whole), 8):
-            place, count = load(places, index(i), 8), load(smaller, index(i), 8)
+    for block in range(0, whole, 8 * MAX_FACTORS):
+        for i in range(block, min(block + 8 * MAX_FACTORS, whole), 8):
+            place, count = load(places, unsigned(i), 8), load(smaller, unsigned(i), 8)
             gg = gg * to_float(every - steps - place + count)
             ll = ll * to_float(count + one)
             gl = gl * to_float(place - count + one)
             lg = lg * to_float(steps - count + one)
             steps = steps + eight
-        gg, shed_gg = shed_exponents(gg, shed_gg)
-        ll, shed_ll = shed_exponents(ll, shed_ll)
-        gl, shed_gl = shed_exponents(gl, shed_gl)
-        lg, shed_lg = shed_exponents(lg, shed_lg)
-    last_gg, last_ll, last_gl, last_lg = product(gg), product(ll), product(gl), product(lg)
+        gg, shed_gg = extract_exponents(gg, shed_gg)
+        ll, shed_ll = extract_exponents(ll, shed_ll)
+        gl, shed_gl = extract_exponents(gl, shed_gl)
+        lg, shed_lg = extract_exponents(lg, shed_lg)
+    last_gg, last_ll, last_gl, last_lg = (
+        multiply_lanes(gg),
+        multiply_lanes(ll),
+        multiply_lanes(gl),
+        multiply_lanes(lg),
+    )
     for step in range(whole, n):
-        place, count = places[index(step)], smaller[index(step)]
+        place, count = places[unsigned(step)], smaller[unsigned(step)]
         last_gg *= n - step - place + count
         last_ll *= count + 1
         last_gl *= place - count + 1
@@ -94,12 +103,12 @@ def _sum_logs(places: Array, smaller: Array, n: int, out: Array, pair: int) -> N
 @helper
 def _close_up(own_places: Array, lost_rows: Array, closed: Array) -> None:
     """`closed[place]`: how many earlier places are left without the lost rows."""
-    for place in range(index(len(closed))):
+    for place in range(unsigned(len(closed))):
         closed[place] = 1
     for row in lost_rows:
-        closed[index(own_places[index(row)])] = 0
+        closed[unsigned(own_places[unsigned(row)])] = 0
     total = 0
-    for place in range(index(len(closed))):
+    for place in range(unsigned(len(closed))):
         closed[place], total = total, total + closed[place]
 
 
@@ -115,36 +124,39 @@ def _run_around(codes: Array, order: Array, place: int) -> tuple[int, int]:
 
 
 @kernel
-def untied_pairs(
-    left: Columns,
-    right: Columns,
+def compute_rmi_untied(
+    left: RankedColumns,
+    right: RankedColumns,
     pairs: Array,
     own: Array,
     logs: Array,
-    broken: tuple[Broken, Broken],
+    broken: tuple[TieBrokenColumns, TieBrokenColumns],
     out: Array,
 ) -> None:
     rows = left.codes.shape[1]
-    counter = new_counter(rows)
-    places, smaller = aligned(rows + PADDING, np.int32), aligned(rows + PADDING, np.int32)
+    counter = allocate_counter(rows)
+    places, smaller = (
+        allocate_aligned(rows + PADDING, np.int32),
+        allocate_aligned(rows + PADDING, np.int32),
+    )
     closed = np.empty((3, rows + 1), np.int32)
     for place in range(rows + 1):
         closed[2, place] = place
     for pair in own:
         a, b = pairs[0, pair], pairs[1, pair]
-        order, place_u, place_v = left.order[a], broken[0].places[a], broken[1].places[b]
-        filled_u, filled_v = left.filled[a], right.filled[b]
+        order, place_u, place_v = left.order[a], broken[0].positions[a], broken[1].positions[b]
+        filled_u, filled_v = left.n_valid[a], right.n_valid[b]
         n, closed_u, closed_v = rows, closed[2], closed[2]
         if filled_u == filled_v == rows:
-            for step in range(index(rows)):
-                places[step] = place_v[index(order[step])]
+            for step in range(unsigned(rows)):
+                places[step] = place_v[unsigned(order[step])]
         else:
-            kept, closed_u, closed_v = index(0), closed[0], closed[1]
+            kept, closed_u, closed_v = unsigned(0), closed[0], closed[1]
             _close_up(place_v, order[filled_u:], closed_v)
-            for step in range(index(filled_u)):
-                place = place_v[index(order[step])]
-                places[kept], closed_u[step] = closed_v[index(place)], kept
-                kept += index(place < filled_v)
+            for step in range(unsigned(filled_u)):
+                place = place_v[unsigned(order[step])]
+                places[kept], closed_u[step] = closed_v[unsigned(place)], kept
+                kept += unsigned(place < filled_v)
             n = closed_u[filled_u] = signed(kept)
         count_smaller(places, n, counter, smaller)
         _sum_logs(places, smaller, n, out, pair)
@@ -152,7 +164,7 @@ def untied_pairs(
         above_u = below_u = above_v = below_v = math.lgamma(n + 1.0)
         for side in range(2):
             ties, column = broken[side], pairs[side, pair]
-            for row in ties.tied[column, : ties.counts[column]]:
+            for row in ties.tied_rows[column, : ties.n_tied[column]]:
                 at_u, at_v = signed(place_u[row]), signed(place_v[row])
                 if at_u >= filled_u or at_v >= filled_v:
                     continue
@@ -188,4 +200,4 @@ def untied_pairs(
                 below_u += logs[last] - logs[step + 1]
                 above_v += logs[n - low] - logs[n - place]
                 below_v += logs[high] - logs[place + 1]
-        finish(out, pair, n, (above_u, below_u), (above_v, below_v))
+        convert_sums_to_rmi(out, pair, n, (above_u, below_u), (above_v, below_v))

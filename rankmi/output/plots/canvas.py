@@ -14,14 +14,14 @@ from matplotlib.axes import Axes as Axes
 from matplotlib.figure import Figure
 from rich.cells import cell_len, chop_cells
 
-from rankmi.spelling import printable
-from rankmi.text import fitted
+from rankmi.spelling import make_printable
+from rankmi.text import truncate_middle
 
 # apart in hue and lightness for any reader
 BLUE = "#0072b2"
 ORANGE = "#b85400"
 GREY = "#a9b0b8"
-WIDE = 7.6
+DEFAULT_WIDTH = 7.6
 _POINTS = 9
 _SETTINGS = threading.RLock()
 _STYLE: Any = {
@@ -37,7 +37,7 @@ _STYLE: Any = {
 }
 
 
-def inches(text: str) -> float:
+def estimate_inches(text: str) -> float:
     """A generous width: capitals and M, W are wider than a terminal's cell."""
     widths = (
         0.58 * cell_len(line)
@@ -48,19 +48,19 @@ def inches(text: str) -> float:
     return max(widths) * _POINTS / 72
 
 
-def label(text: object, room: float, lines: int = 2) -> str:
+def fit_label(text: object, room: float, lines: int = 2) -> str:
     """Wrapped, and shortened if need be, to fit `room` inches."""
-    whole = printable(text)
-    for cells in range(int(room / inches("x")), 5, -1):
-        wrapped = fitted(whole, cells)
+    whole = make_printable(text)
+    for cells in range(int(room / estimate_inches("x")), 5, -1):
+        wrapped = truncate_middle(whole, cells)
         if lines > 1 and cell_len(whole) > cells:
             first = chop_cells(whole[: cells + 1], cells)[0]
             gap = max(map(first.rfind, " _-")) + 1
             end = gap if gap > len(first) / 3 else len(first)
-            wrapped = f"{whole[:end].rstrip()}\n{fitted(whole[end:].lstrip(), cells)}"
-        if inches(wrapped) <= room:
+            wrapped = f"{whole[:end].rstrip()}\n{truncate_middle(whole[end:].lstrip(), cells)}"
+        if estimate_inches(wrapped) <= room:
             return _as_text(wrapped)
-    return _as_text(fitted(whole, 6))
+    return _as_text(truncate_middle(whole, 6))
 
 
 def _as_text(text: str) -> str:
@@ -68,36 +68,38 @@ def _as_text(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Canvas:
     """Where a figure goes: on new axes that are laid out here, or on the user's own."""
 
-    width: float = WIDE
-    given: Axes | None = None
+    width: float = DEFAULT_WIDTH
+    user_axes: Axes | None = None
     new_figure: Callable[..., Figure] = Figure
 
-    def framed(self, height: float, left: float, right: float, bottom: float, top: float) -> Axes:
+    def make_axes(
+        self, height: float, left: float, right: float, bottom: float, top: float
+    ) -> Axes:
         """Axes of the given height, with margins in inches."""
-        if self.given is not None:
-            return self.given
+        if self.user_axes is not None:
+            return self.user_axes
         width = self.width
         whole = height + bottom + top
         place = (left / width, bottom / whole, 1 - (left + right) / width, height / whole)
         return self.new_figure(figsize=(width, whole)).add_axes(place)
 
-    def listing(self, names: Iterable[object], right: float) -> Axes:
+    def make_list_axes(self, names: Iterable[object], right: float) -> Axes:
         """Axes with one labelled line for each name, the first on top."""
-        labels = labels_apart(names, 0.42 * self.width)
+        labels = fit_distinct_labels(names, 0.42 * self.width)
         pitch = 0.37 if any("\n" in text for text in labels) else 0.24
-        left = max(map(inches, labels), default=0) + 0.15
-        axes = self.framed(pitch * max(len(labels), 1), left, right, 0.55, 0.55)
+        left = max(map(estimate_inches, labels), default=0) + 0.15
+        axes = self.make_axes(pitch * max(len(labels), 1), left, right, 0.55, 0.55)
         axes.set_yticks(range(len(labels)), labels)
         axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
         axes.tick_params(axis="y", length=0)
         axes.locator_params(axis="x", nbins=6 if self.width > 5 else 2)
         return axes
 
-    def titled(self, axes: Axes, title: str, subtitle: str = "") -> Axes:
-        if self.given is not None:
+    def add_title(self, axes: Axes, title: str, subtitle: str = "") -> Axes:
+        if self.user_axes is not None:
             axes.set_title(f"{title}\n{subtitle}".strip(), loc="left")
             return axes
         figure = cast(Figure, axes.figure)
@@ -107,37 +109,37 @@ class Sheet:
         return axes
 
 
-def labels_apart(names: Iterable[object], room: float, lines: int = 2) -> list[str]:
+def fit_distinct_labels(names: Iterable[object], room: float, lines: int = 2) -> list[str]:
     """Labels, numbered where shortening would make different names look the same."""
-    whole = [printable(name) for name in names]
-    labels = [label(name, room, lines) for name in whole]
+    whole = [make_printable(name) for name in names]
+    labels = [fit_label(name, room, lines) for name in whole]
     meanings = Counter(text for text, _ in set(zip(labels, whole, strict=True)))
     return [
-        text if meanings[text] == 1 else label(f"{name} [{place}]", room, lines)
+        text if meanings[text] == 1 else fit_label(f"{name} [{place}]", room, lines)
         for place, (name, text) in enumerate(zip(whole, labels, strict=True), 1)
     ]
 
 
 @contextlib.contextmanager
-def styled() -> Iterator[None]:
+def plot_style() -> Iterator[None]:
     """Our own look, whatever the user's settings. Those are global, so threads take turns."""
     with _SETTINGS, style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
 
 
-def for_a_notebook(draw: Callable[[Sheet], Axes], axes: Axes | None) -> Axes:
+def plot_with_pyplot(draw: Callable[[Canvas], Axes], axes: Axes | None) -> Axes:
     """A new figure is pyplot's, so that a notebook or `show` displays it."""
     from matplotlib import pyplot
 
-    with styled():
-        return draw(Sheet(given=axes, new_figure=pyplot.figure))
+    with plot_style():
+        return draw(Canvas(user_axes=axes, new_figure=pyplot.figure))
 
 
-def rendered(draw: Callable[[Sheet], Axes], form: str) -> tuple[bytes, list[str]]:
+def render_image(draw: Callable[[Canvas], Axes], form: str) -> tuple[bytes, list[str]]:
     """The figure as `png` or `svg`, and a warning if no installed font has some of its letters."""
-    with styled():
-        figure = cast(Figure, draw(Sheet()).figure)
+    with plot_style():
+        figure = cast(Figure, draw(Canvas()).figure)
         # An SVG keeps its text as text, for the viewer's own fonts to draw.
         missing = _add_fallback_fonts(figure) if form == "png" else ""
         out = io.BytesIO()

@@ -9,12 +9,21 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
-from rankmi.names import counted
-from rankmi.output.plots.canvas import BLUE, GREY, ORANGE, WIDE, Sheet, inches, label, labels_apart
-from rankmi.text import shown_labels
+from rankmi.names import format_count
+from rankmi.output.plots.canvas import (
+    BLUE,
+    DEFAULT_WIDTH,
+    GREY,
+    ORANGE,
+    Canvas,
+    estimate_inches,
+    fit_distinct_labels,
+    fit_label,
+)
+from rankmi.text import format_row_labels
 
-MOST_BARS = 30
-MOST_ROWS = 25
+MAX_BARS = 30
+MAX_ROWS = 25
 _MOST_LEADERS = 10
 _MOST_PERIODS = 9
 _LINE_COLOURS = (BLUE, ORANGE, "#007a5a", "#a8487f", "#444444")
@@ -25,11 +34,11 @@ _MOST_OUTLINED = 8  # groups, whose names then still fit beside them
 _MOST_PIXELS = 1_000
 
 
-def scores_figure(frame: pd.DataFrame, method: str, sheet: Sheet) -> Axes:
+def plot_scores(frame: pd.DataFrame, method: str, sheet: Canvas) -> Axes:
     """`frame` is a selection's, in order of choice, with each direction also `in_words`."""
-    shown = frame.head(MOST_BARS)
+    shown = frame.head(MAX_BARS)
     k = int(frame["selected"].sum())
-    axes = sheet.listing(shown["name"], right=0.62)
+    axes = sheet.make_list_axes(shown["name"], right=0.62)
     for place, line in enumerate(shown.fillna({"score": 0}).to_dict("records")):
         colour = GREY if place >= k else ORANGE if line["direction"] < 0 else BLUE
         axes.barh(place, line["score"], 0.66, color=colour)
@@ -38,7 +47,7 @@ def scores_figure(frame: pd.DataFrame, method: str, sheet: Sheet) -> Axes:
         axes.text(max(line["score"], 0), place, text, va="center")
     marks = {words[0] for words in shown["in_words"]}
     key = ["↑ higher, ↓ lower comes first"] if marks & set("↑↓") else []
-    if marks & set("+-") and (sheet.width >= WIDE or not key):
+    if marks & set("+-") and (sheet.width >= DEFAULT_WIDTH or not key):
         key.append("+ with, - against the top one")
     if k < len(shown):
         axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
@@ -47,17 +56,17 @@ def scores_figure(frame: pd.DataFrame, method: str, sheet: Sheet) -> Axes:
     axes.set_xlabel(_SCORE_TITLES.get(method, "Robust score"))
     cut = f"; best {len(shown)} shown" if len(shown) < len(frame) else ""
     title = f"{k:,} of {len(frame):,} attributes selected{cut}"
-    return sheet.titled(axes, title, (2 * _SPACE).join(key))
+    return sheet.add_title(axes, title, (2 * _SPACE).join(key))
 
 
-def matrix_figure(values: pd.DataFrame, sheet: Sheet) -> Axes:
+def plot_matrix(values: pd.DataFrame, sheet: Canvas) -> Axes:
     axes = _heat_map(values, sheet, "RMI")
-    return sheet.titled(
+    return sheet.add_title(
         axes, f"How closely {len(values):,} attributes move together{_sampled(values)}"
     )
 
 
-def groups_figure(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Sheet) -> Axes:
+def plot_groups(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Canvas) -> Axes:
     if len(groups) > _MOST_OUTLINED:
         return _group_by_group(agreement, groups, sheet)
     axes = _heat_map(agreement, sheet, "Agreement")
@@ -71,7 +80,7 @@ def groups_figure(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: 
         axes.add_patch(outline).set(edgecolor=ORANGE, linewidth=2)
         is_on_left = start + size / 2 < count / step / 2  # the name goes where there is room
         axes.annotate(
-            label(name, 0.28 * sheet.width),
+            fit_label(name, 0.28 * sheet.width),
             (corner + size if is_on_left else corner, corner + size / 2),
             (5 if is_on_left else -5, 0),
             textcoords="offset points",
@@ -82,11 +91,11 @@ def groups_figure(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: 
             bbox={"facecolor": "white", "edgecolor": ORANGE, "pad": 2},
         )
         start += size
-    title = f"{counted(len(groups), 'group')} among {count:,} attributes"
-    return sheet.titled(axes, title + _sampled(agreement))
+    title = f"{format_count(len(groups), 'group')} among {count:,} attributes"
+    return sheet.add_title(axes, title + _sampled(agreement))
 
 
-def _group_by_group(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Sheet) -> Axes:
+def _group_by_group(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Canvas) -> Axes:
     """A line for each group, however small, so that no name covers another."""
     sizes = np.array([len(members) for members in groups.values()][:_MOST_LABELLED])
     starts = sizes.cumsum() - sizes
@@ -97,7 +106,7 @@ def _group_by_group(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet
     names = [f"{size:,} in {name}" for name, size in zip(groups, sizes, strict=False)]
     axes = _heat_map(pd.DataFrame(means, names), sheet, "Mean agreement", has_diagonal=True)
     cut = f"; first {len(names)} shown" if len(names) < len(groups) else ""
-    return sheet.titled(axes, f"{len(groups):,} groups among {len(agreement):,} attributes{cut}")
+    return sheet.add_title(axes, f"{len(groups):,} groups among {len(agreement):,} attributes{cut}")
 
 
 def _sampled(values: pd.DataFrame) -> str:
@@ -105,7 +114,9 @@ def _sampled(values: pd.DataFrame) -> str:
     return f", one in {step} shown" if step > 1 else ""
 
 
-def _heat_map(values: pd.DataFrame, sheet: Sheet, measure: str, has_diagonal: bool = False) -> Axes:
+def _heat_map(
+    values: pd.DataFrame, sheet: Canvas, measure: str, has_diagonal: bool = False
+) -> Axes:
     """Columns carry the rows' numbers: slanted names would be clipped or overlap."""
     count = len(values)
     step = -(-len(values) // _MOST_PIXELS)
@@ -115,14 +126,14 @@ def _heat_map(values: pd.DataFrame, sheet: Sheet, measure: str, has_diagonal: bo
     named = range(0, len(grid), -(-len(grid) // _MOST_LABELLED))
     lines = 2 if count <= 30 else 1
     labels = [
-        f"{label(values.index[n * step], 0.36 * sheet.width, lines)} ({n + 1})" for n in named
+        f"{fit_label(values.index[n * step], 0.36 * sheet.width, lines)} ({n + 1})" for n in named
     ]
-    left = max(map(inches, labels), default=0) + 0.15
+    left = max(map(estimate_inches, labels), default=0) + 0.15
     right = max(sheet.width - left - 0.7 * count, 0.15)
     across = sheet.width - left - right
     pitch = 0.36 if any("\n" in text for text in labels) else 0.17
     height = max(across, pitch * len(labels))
-    axes = sheet.framed(height, left, right, 1.0, 0.35)
+    axes = sheet.make_axes(height, left, right, 1.0, 0.35)
 
     low = np.nanmin(grid, initial=0)
     high = np.nanmax(np.abs(grid), initial=1e-9)
@@ -146,16 +157,16 @@ def _heat_map(values: pd.DataFrame, sheet: Sheet, measure: str, has_diagonal: bo
     return axes
 
 
-def ranking_figure(frame: pd.DataFrame, periods: list[Any], claim: str, sheet: Sheet) -> Axes:
+def plot_ranking(frame: pd.DataFrame, periods: list[Any], claim: str, sheet: Canvas) -> Axes:
     """`claim` says which end comes first."""
     ranked = frame.dropna(subset="rank")
-    claim = label(claim, sheet.width - 0.2, 1)
+    claim = fit_label(claim, sheet.width - 0.2, 1)
     if len(periods) > 1 and len(ranked):
         return _leaders_over_time(ranked, periods, claim, sheet)
-    top = ranked.head(MOST_ROWS)
+    top = ranked.head(MAX_ROWS)
     places = np.arange(len(top))
     if "rank_low" in top:
-        axes = sheet.listing(shown_labels(top), right=0.3)
+        axes = sheet.make_list_axes(format_row_labels(top), right=0.3)
         low, middle, high = (top[key].to_numpy(float) for key in ("rank_low", "rank", "rank_high"))
         axes.hlines(places, low, high, color=GREY, linewidth=4)
         axes.plot(middle, places, "o", color=BLUE, markersize=5)
@@ -165,21 +176,21 @@ def ranking_figure(frame: pd.DataFrame, periods: list[Any], claim: str, sheet: S
         axes.grid(axis="y", color="#eeeeee")
         axes.set_axisbelow(True)
     else:
-        axes = sheet.listing(
-            [f"{n}. {name}" for n, name in zip(top["rank"], shown_labels(top), strict=True)],
+        axes = sheet.make_list_axes(
+            [f"{n}. {name}" for n, name in zip(top["rank"], format_row_labels(top), strict=True)],
             0.55,
         )
         axes.bar_label(axes.barh(places, top["score"], 0.66, color=BLUE), fmt="%.3f", padding=3)
         axes.set(xlabel="Score")
         if top["score"].between(0, 1).all():
             axes.set_xlim(0, 1)
-    return sheet.titled(axes, f"The top {len(top)} of {len(ranked):,} ranked rows", claim)
+    return sheet.add_title(axes, f"The top {len(top)} of {len(ranked):,} ranked rows", claim)
 
 
-def _leaders_over_time(ranked: pd.DataFrame, periods: list[Any], claim: str, sheet: Sheet) -> Axes:
+def _leaders_over_time(ranked: pd.DataFrame, periods: list[Any], claim: str, sheet: Canvas) -> Axes:
     latest = ranked[ranked["period"] == ranked["period"].iloc[-1]].head(_MOST_LEADERS)
-    labels = labels_apart(shown_labels(latest), 0.3 * sheet.width, lines=1)
-    axes = sheet.framed(3.8, 0.6, max(map(inches, labels)) + 0.45, 0.55, 0.6)
+    labels = fit_distinct_labels(format_row_labels(latest), 0.3 * sheet.width, lines=1)
+    axes = sheet.make_axes(3.8, 0.6, max(map(estimate_inches, labels)) + 0.45, 0.55, 0.6)
     leaders = ranked[ranked["id"].isin(latest["id"])]
     floor = min(leaders["rank"].max(), 2 * _MOST_LEADERS)
     for place, (name, text) in enumerate(zip(latest["id"], labels, strict=True)):
@@ -201,24 +212,24 @@ def _leaders_over_time(ranked: pd.DataFrame, periods: list[Any], claim: str, she
             annotation_clip=False,
         )
     ticks = range(len(periods) - 1, -1, -math.ceil(len(periods) / _MOST_PERIODS))
-    axes.set_xticks(ticks, [label(periods[tick], 0.9) for tick in ticks])
+    axes.set_xticks(ticks, [fit_label(periods[tick], 0.9) for tick in ticks])
     axes.set_yticks([1, *range(5, floor + 1, 5)] if floor > 6 else range(1, floor + 1))
     axes.set(
         ylim=(max(floor, len(latest)) + 0.6, 0.4), xlim=(-0.2, len(periods) - 0.9), ylabel="Rank"
     )
-    title = f"The top {len(latest)} of {label(latest['period'].iloc[0], 2, 1)}, over time"
-    return sheet.titled(axes, title, claim)
+    title = f"The top {len(latest)} of {fit_label(latest['period'].iloc[0], 2, 1)}, over time"
+    return sheet.add_title(axes, title, claim)
 
 
-def evaluation_figure(results: pd.DataFrame, sheet: Sheet) -> Axes:
+def plot_evaluation(results: pd.DataFrame, sheet: Canvas) -> Axes:
     measure = "Mean distance in grades (MAE)"
     if not results["noise"].any():
-        axes = sheet.listing(results["model"] + ", " + results["subset"], right=0.3)
+        axes = sheet.make_list_axes(results["model"] + ", " + results["subset"], right=0.3)
         colours = [BLUE if subset == "selected" else GREY for subset in results["subset"]]
         axes.barh(range(len(results)), results["mae"], 0.66, color=colours, xerr=results["mae_sd"])
         axes.set(xlabel=measure, xlim=(0, None))
-        return sheet.titled(axes, "Error by model and attributes", "± one SD over the folds")
-    axes = sheet.framed(3.0, 0.8, 0.3, 0.55, 0.55)
+        return sheet.add_title(axes, "Error by model and attributes", "± one SD over the folds")
+    axes = sheet.make_axes(3.0, 0.8, 0.3, 0.55, 0.55)
     looks: dict[Any, Any] = {
         "link": ("#555555", "^:"),
         "svor": (ORANGE, "s--"),
@@ -230,4 +241,4 @@ def evaluation_figure(results: pd.DataFrame, sheet: Sheet) -> Axes:
     axes.set(xlabel="Noisy training rows", ylabel=measure, xlim=(-0.05, 1.05))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(frameon=False)
-    return sheet.titled(axes, "Error on the selected attributes, as training rows are displaced")
+    return sheet.add_title(axes, "Error on the selected attributes, as training rows are displaced")

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from rankmi.names import Name, named_exactly
-from rankmi.output.report.subject import Subject
-from rankmi.text import SHAKY
+from rankmi.names import Name, find_exact_matches
+from rankmi.output.report.subject import ReportContext
+from rankmi.text import UNSTABLE_SELECTION_RANGE
 
 _MOST_SHOWN = 200
 _REASONS = {
@@ -28,10 +28,14 @@ _NOT_CHOSEN = {
 }
 
 
-def attributes(subject: Subject) -> dict[str, Any]:
-    stability = {name: share for name, share in subject.stability.items() if share < SHAKY[1]}
+def build_indicators_section(subject: ReportContext) -> dict[str, Any]:
+    stability = {
+        name: share
+        for name, share in subject.stability.items()
+        if share < UNSTABLE_SELECTION_RANGE[1]
+    }
     indicators = subject.formula.indicators
-    gaps = np.isnan(subject.index.composite.standings[:, subject.rows]).sum(axis=1)
+    gaps = np.isnan(subject.index.data.normalised[:, subject.latest_rows]).sum(axis=1)
     shown = {
         column: {
             "gaps": gaps[column],
@@ -39,11 +43,11 @@ def attributes(subject: Subject) -> dict[str, Any]:
             "goalposts": indicators[column].goalposts,
             "is_logarithmic": indicators[column].transform is not None,
         }
-        for column in subject.columns[:_MOST_SHOWN]
+        for column in subject.indicator_indices[:_MOST_SHOWN]
     }
     left_out = defaultdict(list)
     for name in subject.index.table.frame.columns:
-        if name not in subject.weights and name not in subject.withheld:
+        if name not in subject.weights and name not in subject.withheld_columns:
             left_out[_reason(subject, name)].append(name)
     return {
         "outline": subject.outline,
@@ -52,28 +56,28 @@ def attributes(subject: Subject) -> dict[str, Any]:
         "cut": len(subject.weights) - len(shown),
         "is_geometric": subject.formula.scorer.is_geometric,
         "left_out": left_out,
-        "withheld": len(subject.withheld),
+        "withheld": len(subject.withheld_columns),
         "source": _source_of_weights(subject),
     }
 
 
-def _source_of_weights(subject: Subject) -> str:
+def _source_of_weights(subject: ReportContext) -> str:
     plan = subject.plan
     if subject.options.basis is not None:
         return "basis"
-    if plan is None or not plan.is_learnt:
+    if plan is None or not plan.has_learnt_weights:
         return "author"
-    if plan.given:
+    if plan.user_weights:
         return "mixed"
-    if plan.attributes.target:
+    if plan.features.target:
         return "target"
-    return "named" if set(plan.weigh_one).intersection(plan.in_use) else "agreement"
+    return "named" if set(plan.named).intersection(plan.in_use) else "agreement"
 
 
-def _reason(subject: Subject, name: Name) -> str:
+def _reason(subject: ReportContext, name: Name) -> str:
     skipped = subject.ranking.skipped.get(name)
     plan = subject.plan
-    if name in subject.formula.divided_by:
+    if name in subject.formula.indicators_by_denominator:
         return "Used only to divide others by"
     if skipped == "excluded":
         return _why_excluded(subject, name)
@@ -87,9 +91,9 @@ def _reason(subject: Subject, name: Name) -> str:
     return _NOT_CHOSEN.get(plan.method, f"Less in agreement with {partner}, or a copy")
 
 
-def _why_excluded(subject: Subject, name: Name) -> str:
+def _why_excluded(subject: ReportContext, name: Name) -> str:
     options = subject.options
-    if named_exactly(options.table.request.auxiliary, [name]):
+    if find_exact_matches(options.table.request.auxiliary, [name]):
         return "Kept aside, to compare the result with"
     if subject.plan is None:
         return "No part of this index"

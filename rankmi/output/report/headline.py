@@ -6,27 +6,27 @@ from typing import Any
 import numpy as np
 
 from rankmi.names import as_list
-from rankmi.output.report.outline import Part
-from rankmi.output.report.subject import Subject
+from rankmi.output.report.outline import OutlineItem
+from rankmi.output.report.subject import ReportContext
 from rankmi.ranking.frameworks.audit import Audit
-from rankmi.ranking.scoring.indicator import title_of
-from rankmi.results import records
-from rankmi.spelling import COMPARISON
+from rankmi.ranking.scoring.indicator import get_title
+from rankmi.results import to_json_records
+from rankmi.spelling import COMPARISON_KEY
 
 _MOST_NAMED = 3
 _MOST_JOINED = 6
 _SIGNS = {"<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
 
 
-def headline(subject: Subject, audit: Audit | None) -> dict[str, Any]:
-    ranks = subject.index.ranks[subject.rows]
-    attributes = list(subject.attributes.values())
+def build_headline(subject: ReportContext, audit: Audit | None) -> dict[str, Any]:
+    ranks = subject.index.ranks[subject.latest_rows]
+    attributes = list(subject.indicators.values())
     source = subject.index.table.source
     joins_groups = subject.groups and len(subject.outline) <= _MOST_JOINED
     return {
         "ranked": int(np.count_nonzero(ranks > 0)),
         "leaders": int(np.count_nonzero(ranks == 1)),
-        "first": subject.labels(subject.rows[ranks > 0][:_MOST_NAMED]),
+        "first": subject.format_labels(subject.latest_rows[ranks > 0][:_MOST_NAMED]),
         "period": subject.ranking.periods[-1] if subject.ranking.periods else None,
         "count": len(attributes),
         "joined": subject.outline if joins_groups else [],
@@ -43,7 +43,7 @@ def headline(subject: Subject, audit: Audit | None) -> dict[str, Any]:
     }
 
 
-def _heaviest(attributes: list[Part]) -> list[Part]:
+def _heaviest(attributes: list[OutlineItem]) -> list[OutlineItem]:
     """A few, and none that is only as heavy as one that goes unnamed."""
     if len(attributes) <= _MOST_NAMED:
         return attributes
@@ -51,7 +51,7 @@ def _heaviest(attributes: list[Part]) -> list[Part]:
     return [one for one in attributes[:_MOST_NAMED] if not math.isclose(one.share, unnamed)]
 
 
-def _movers(subject: Subject) -> dict[str, Any] | None:
+def _movers(subject: ReportContext) -> dict[str, Any] | None:
     """From the first period to the last, among the rows that are ranked in both."""
     periods = subject.ranking.periods
     if len(periods) < 2:
@@ -62,7 +62,7 @@ def _movers(subject: Subject) -> dict[str, Any] | None:
     def furthest(sign: int) -> list[dict[str, Any]]:
         places = sign * moves["gained"]
         rows = places[places > 0].nlargest(_MOST_NAMED).index
-        return records(moves.loc[rows].assign(name=subject.labels(rows.to_numpy())))
+        return to_json_records(moves.loc[rows].assign(name=subject.format_labels(rows.to_numpy())))
 
     return {
         "periods": periods,
@@ -73,28 +73,28 @@ def _movers(subject: Subject) -> dict[str, Any] | None:
     }
 
 
-def _turn(subject: Subject) -> dict[str, Any] | None:
+def _turn(subject: ReportContext) -> dict[str, Any] | None:
     turn = subject.ranking.orientation
     if subject.ranking.method == "framework":
         return None
-    titles = {indicator.name: title_of(indicator) for indicator in subject.formula.indicators}
-    name = None if turn.name in subject.withheld else titles.get(turn.name, turn.name)
+    titles = {indicator.name: get_title(indicator) for indicator in subject.formula.indicators}
+    name = None if turn.name in subject.withheld_columns else titles.get(turn.name, turn.name)
     return vars(turn) | {"name": name}
 
 
-def _opposed(subject: Subject, audit: Audit | None) -> list[Any]:
+def _opposed(subject: ReportContext, audit: Audit | None) -> list[Any]:
     """The attributes whose direction in a framework runs against the rest of their group."""
     if audit is None:
         return []
     flags = audit.attributes["flags"]
-    return [part.title for node, part in subject.attributes.items() if "conflicts" in flags[node]]
+    return [part.title for node, part in subject.indicators.items() if "conflicts" in flags[node]]
 
 
 def _conditions(given: Any) -> list[tuple[Any, str, list[Any]]]:
     """Each one's column, the words for its sign, and its values."""
     conditions = []
     for key, values in (given or {}).items():
-        if comparison := COMPARISON.fullmatch(str(key)):
+        if comparison := COMPARISON_KEY.fullmatch(str(key)):
             conditions += [(comparison[1], _SIGNS[comparison[2]], [v]) for v in as_list(values)]
         else:
             conditions.append((key, "", as_list(values)))

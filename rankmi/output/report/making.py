@@ -3,16 +3,16 @@
 from typing import Any
 
 from rankmi.features.provenance import GIVEN_IN_PYTHON
-from rankmi.files import file_name
+from rankmi.files import get_file_name
 from rankmi.options import find_changed_arguments
-from rankmi.output.report.subject import Subject
+from rankmi.output.report.subject import ReportContext
 from rankmi.ranking.rank import rank
-from rankmi.spelling import command_line
+from rankmi.spelling import format_command
 
 _WITHHOLDING = ("exclude", "where_not", "drop_rows")
 
 
-def making(subject: Subject, command: str | None) -> dict[str, Any]:
+def build_provenance_section(subject: ReportContext, command: str | None) -> dict[str, Any]:
     provenance = subject.ranking.provenance
     keywords = _keywords(subject)
     shown = _for_readers(keywords, subject)
@@ -26,7 +26,7 @@ def making(subject: Subject, command: str | None) -> dict[str, Any]:
     }
 
 
-def on_withheld(subject: Subject) -> list[str]:
+def describe_withheld_options(subject: ReportContext) -> list[str]:
     """For the author."""
     keywords = _keywords(subject)
     if _for_readers(keywords, subject) == keywords:
@@ -36,7 +36,7 @@ def on_withheld(subject: Subject) -> list[str]:
     ]
 
 
-def _for_readers(keywords: dict[str, Any], subject: Subject) -> dict[str, Any]:
+def _for_readers(keywords: dict[str, Any], subject: ReportContext) -> dict[str, Any]:
     """Without what names the columns and rows that the author left out."""
     shown = {key: value for key, value in keywords.items() if key not in _WITHHOLDING}
     for key in ("higher_is_better", "lower_is_better", "order", "weight"):
@@ -45,18 +45,18 @@ def _for_readers(keywords: dict[str, Any], subject: Subject) -> dict[str, Any]:
     return shown
 
 
-def _rank_command(subject: Subject, keywords: dict[str, Any]) -> str:
+def _rank_command(subject: ReportContext, keywords: dict[str, Any]) -> str:
     """For the shell if files gave everything, and else for Python."""
     files = subject.index.table.files
     if files and not files[0].source.is_open and GIVEN_IN_PYTHON not in keywords.values():
-        return command_line("rank", [file_name(one) for one, _ in files], keywords)
+        return format_command("rank", [get_file_name(one) for one, _ in files], keywords)
     arguments = ["data"]
     for keyword, value in keywords.items():
         arguments.append(f"{keyword}={keyword if value == GIVEN_IN_PYTHON else repr(value)}")
     return f"rankmi.rank({', '.join(arguments)})"
 
 
-def _keywords(subject: Subject) -> dict[str, Any]:
+def _keywords(subject: ReportContext) -> dict[str, Any]:
     """Those that `rank` needs, as the provenance spells them."""
     used = subject.ranking.provenance["options"]
     needed = find_changed_arguments(rank, subject.options.table.arguments)

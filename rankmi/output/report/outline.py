@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rankmi.core.ties import best_first
-from rankmi.directions.orientation import WORDS
+from rankmi.core.ties import argsort_descending
+from rankmi.directions.orientation import DIRECTION_WORDS
 from rankmi.ranking.scoring.formula import Formula
-from rankmi.ranking.scoring.indicator import Indicator, title_of
+from rankmi.ranking.scoring.indicator import Indicator, get_title
 
 
 @dataclass(frozen=True)
-class Part:
+class OutlineItem:
     """An attribute or a group that counts."""
 
     node: int
@@ -20,44 +20,49 @@ class Part:
     direction: int  # 0 for a group
     share: float  # of the whole weight
     depth: int
-    members: list["Part"]
+    members: list["OutlineItem"]
 
     @property
     def good_end(self) -> str:
-        return f"{WORDS[self.direction]} comes first"
+        return f"{DIRECTION_WORDS[self.direction]} comes first"
 
     @property
     def note(self) -> str:
-        return "; ".join(filter(None, [self.unit, f"{WORDS[self.direction]} first"]))
+        return "; ".join(filter(None, [self.unit, f"{DIRECTION_WORDS[self.direction]} first"]))
 
 
-def parts_of(formula: Formula) -> list[Part]:
+def build_outline(formula: Formula) -> list[OutlineItem]:
     scorer = formula.scorer
     nodes = formula.nodes
 
-    def within(group: int, depth: int) -> list[Part]:
+    def within(group: int, depth: int) -> list[OutlineItem]:
         members = scorer.members[group]
         members = members[scorer.shares[members] > 0]
-        return [part(node, depth) for node in members[best_first(scorer.shares[members])].tolist()]
+        return [
+            part(node, depth)
+            for node in members[argsort_descending(scorer.shares[members])].tolist()
+        ]
 
-    def part(node: int, depth: int) -> Part:
+    def part(node: int, depth: int) -> OutlineItem:
         one = nodes[node]
         share = float(scorer.shares[node])
         if not isinstance(one, Indicator):
-            return Part(
-                node, str(one.name), title_of(one), None, 0, share, depth, within(node, depth + 1)
+            return OutlineItem(
+                node, str(one.name), get_title(one), None, 0, share, depth, within(node, depth + 1)
             )
         per = "" if one.per is None else f" per {one.per}"
-        unit = one.unit + per if one.unit and not one.has_unit_of_ratio else one.unit
-        return Part(node, str(one.name), title_of(one) + per, unit, one.direction, share, depth, [])
+        unit = one.unit + per if one.unit and not one.unit_names_denominator else one.unit
+        return OutlineItem(
+            node, str(one.name), get_title(one) + per, unit, one.direction, share, depth, []
+        )
 
-    return within(scorer.whole, 0)
+    return within(scorer.root, 0)
 
 
-def flattened(parts: list[Part]) -> Iterator[Part]:
+def flatten_outline(parts: list[OutlineItem]) -> Iterator[OutlineItem]:
     """In reading order: a group, its own attributes, and then the groups within it."""
     yield from (part for part in parts if not part.members)
     for part in parts:
         if part.members:
             yield part
-            yield from flattened(part.members)
+            yield from flatten_outline(part.members)

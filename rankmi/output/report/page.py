@@ -7,20 +7,26 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
-from rankmi.names import counted
-from rankmi.output.report.attributes import attributes
-from rankmi.output.report.evidence import audit, audit_for, certainty, comparison, groups
-from rankmi.output.report.headline import headline
-from rankmi.output.report.making import making
-from rankmi.output.report.rows import rows
-from rankmi.output.report.subject import Subject
-from rankmi.spelling import printable
-from rankmi.text import as_written
+from rankmi.names import format_count
+from rankmi.output.report.attributes import build_indicators_section
+from rankmi.output.report.evidence import (
+    build_audit_section,
+    build_certainty_section,
+    build_comparison_section,
+    build_groups_section,
+    run_audit,
+)
+from rankmi.output.report.headline import build_headline
+from rankmi.output.report.making import build_provenance_section
+from rankmi.output.report.rows import build_ranking_section
+from rankmi.output.report.subject import ReportContext
+from rankmi.spelling import make_printable
+from rankmi.text import format_value
 
 _LONG_WORD = re.compile(r"\S{26,}")  # may not fit a phone's line
 
 
-def page(subject: Subject, command: str | None) -> str:
+def render_page(subject: ReportContext, command: str | None) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rankmi.output.report"),
         autoescape=True,
@@ -29,31 +35,31 @@ def page(subject: Subject, command: str | None) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "text": printable,
+        "text": make_printable,
         "name": _name,
-        "counted": counted,
+        "counted": format_count,
         "shown": _shown,
         "css": _css,
-        "written": as_written,
+        "written": format_value,
     }
-    audited = audit_for(subject)
+    audited = run_audit(subject)
     return environment.get_template("page.html").render(
         title=subject.title,
         file_name=subject.file_name,
-        headline=headline(subject, audited),
-        rows=rows(subject),
-        groups=groups(subject),
-        audit=audit(subject, audited),
-        attributes=attributes(subject),
-        certainty=certainty(subject),
-        comparison=comparison(subject),
-        making=making(subject, command),
+        headline=build_headline(subject, audited),
+        rows=build_ranking_section(subject),
+        groups=build_groups_section(subject),
+        audit=build_audit_section(subject, audited),
+        attributes=build_indicators_section(subject),
+        certainty=build_certainty_section(subject),
+        comparison=build_comparison_section(subject),
+        making=build_provenance_section(subject, command),
     )
 
 
 def _name(name: object) -> Markup:
     """A user's text, in which a long word may break after an underscore, a slash or a comma."""
-    text = printable(name)
+    text = make_printable(name)
     if not _LONG_WORD.search(text):
         return escape(text)
     return Markup("<wbr>").join(re.split(r"(?<=[_/,])(?=\w)", text))
@@ -65,4 +71,4 @@ def _shown(value: Any, form: str) -> str:
 
 def _css(name: object) -> Markup:
     """As the inside of a CSS string."""
-    return Markup(re.sub(r"[^\w ]", lambda match: f"\\{ord(match[0]):06x} ", printable(name)))
+    return Markup(re.sub(r"[^\w ]", lambda match: f"\\{ord(match[0]):06x} ", make_printable(name)))

@@ -9,14 +9,14 @@ from typing import Any, Literal
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.output.report.outline import Part, flattened
-from rankmi.output.report.subject import Subject
-from rankmi.ranking.explanations.explainer import strong_and_weak
+from rankmi.output.report.outline import OutlineItem, flatten_outline
+from rankmi.output.report.subject import ReportContext
+from rankmi.ranking.explanations.explainer import find_strengths_and_weaknesses
 from rankmi.ranking.scoring.indicator import Indicator
-from rankmi.text import as_written
+from rankmi.text import format_value
 
 # `values` beside the standings; `names` without them; or `bare`, with names from the style.
-Detail = Literal["values", "names", "bare"]
+DetailLevel = Literal["values", "names", "bare"]
 _MOST_STANDINGS = 400_000
 _ROOM = 5_400_000  # the bytes that the page may take
 _ROW_BYTES = 470  # before its standings
@@ -25,29 +25,29 @@ _LINE_HEIGHT = 24
 
 
 @dataclass(frozen=True)
-class Block:
-    group: Part | None
-    attributes: list[Part]  # its own, not those of the groups within it
+class PanelBlock:
+    group: OutlineItem | None
+    attributes: list[OutlineItem]  # its own, not those of the groups within it
 
 
 @dataclass(frozen=True)
-class Opened:
-    detail: Detail
-    blocks: list[Block]
+class RowPanels:
+    detail: DetailLevel
+    blocks: list[PanelBlock]
     count: int  # of attributes shown
     is_cut: bool
     panels: list[dict[str, Any]]
 
 
-def panels(subject: Subject, shown: Array, taken: int) -> Opened:
+def build_row_panels(subject: ReportContext, shown: Array, taken: int) -> RowPanels:
     """`taken` is the bytes that the rest of the page has taken."""
-    kept = subject.columns[: _MOST_STANDINGS // len(shown)]
-    attributes = [subject.attributes[column] for column in kept]
+    kept = subject.indicator_indices[: _MOST_STANDINGS // len(shown)]
+    attributes = [subject.indicators[column] for column in kept]
     detail = _detail_that_fits(subject, attributes, (_ROOM - taken) // len(shown))
-    blocks = [Block(None, attributes)] if detail == "bare" else _blocks(subject, set(kept))
+    blocks = [PanelBlock(None, attributes)] if detail == "bare" else _blocks(subject, set(kept))
     cells = {column: _cells(subject, column, shown, detail == "values") for column in kept}
-    titles = {column: part.title for column, part in subject.attributes.items()}
-    points = strong_and_weak(subject.index.composite, shown)
+    titles = {column: part.title for column, part in subject.indicators.items()}
+    points = find_strengths_and_weaknesses(subject.index.data, shown)
     histories = _histories(subject, shown)
     each = [
         {
@@ -58,20 +58,22 @@ def panels(subject: Subject, shown: Array, taken: int) -> Opened:
         }
         for row, (strong, weak) in enumerate(points)
     ]
-    return Opened(detail, blocks, len(kept), len(kept) < len(subject.columns), each)
+    return RowPanels(detail, blocks, len(kept), len(kept) < len(subject.indicator_indices), each)
 
 
-def _blocks(subject: Subject, kept: set[int]) -> list[Block]:
-    blocks = [Block(None, [])]
-    for part in flattened(subject.outline):
+def _blocks(subject: ReportContext, kept: set[int]) -> list[PanelBlock]:
+    blocks = [PanelBlock(None, [])]
+    for part in flatten_outline(subject.outline):
         if part.members:
-            blocks.append(Block(part, []))
+            blocks.append(PanelBlock(part, []))
         elif part.node in kept:
             blocks[-1].attributes.append(part)
     return blocks
 
 
-def _detail_that_fits(subject: Subject, attributes: list[Part], room: int) -> Detail:
+def _detail_that_fits(
+    subject: ReportContext, attributes: list[OutlineItem], room: int
+) -> DetailLevel:
     """`room` is the bytes that each row may take."""
     titles = sum(_bytes(part.title) for part in attributes)
     points = 6 * titles // len(attributes)
@@ -88,19 +90,25 @@ def _bytes(text: str) -> int:
     return len(text.encode()) + 5 * len(re.findall(r"[_/,<>&'\"]", text))
 
 
-def _cells(subject: Subject, column: int, shown: Array, with_values: bool) -> list[tuple[str, str]]:
+def _cells(
+    subject: ReportContext, column: int, shown: Array, with_values: bool
+) -> list[tuple[str, str]]:
     """Each row's standing, and the value that was scored. A gap has neither."""
-    composite = subject.index.composite
+    composite = subject.index.data
     indicator = subject.formula.indicators[column]
     is_percentage = indicator.name in subject.index.table.formats.percent_columns
     sign = "%" if is_percentage and indicator.per is None and not indicator.levels else ""
     cells = []
-    standings = composite.standings[column, shown].tolist()
-    for standing, ratio in zip(standings, composite.ratios(column)[shown].tolist(), strict=True):
+    standings = composite.normalised[column, shown].tolist()
+    for standing, ratio in zip(
+        standings, composite.compute_ratios(column)[shown].tolist(), strict=True
+    ):
         if math.isnan(standing):
             cells.append(("", ""))
         else:
-            value = as_written(indicator.as_in_table(ratio), digits=5) + sign if with_values else ""
+            value = (
+                format_value(indicator.decode_value(ratio), digits=5) + sign if with_values else ""
+            )
             cells.append((_as_standing(standing, indicator), value))
     return cells
 
@@ -108,10 +116,12 @@ def _cells(subject: Subject, column: int, shown: Array, with_values: bool) -> li
 def _as_standing(standing: float, indicator: Indicator) -> str:
     if indicator.is_from_0_to_1:
         return str(round(100 * standing))
-    return f"{standing:+.2f}" if indicator.kind == "zscore" else as_written(standing, digits=4)
+    return (
+        f"{standing:+.2f}" if indicator.scale_kind == "zscore" else format_value(standing, digits=4)
+    )
 
 
-def _histories(subject: Subject, shown: Array) -> list[dict[str, Any] | None]:
+def _histories(subject: ReportContext, shown: Array) -> list[dict[str, Any] | None]:
     index = subject.index
     periods = index.periods
     if len(periods.names) < 2:
@@ -119,10 +129,14 @@ def _histories(subject: Subject, shown: Array) -> list[dict[str, Any] | None]:
     by_label: dict[str, dict[int, int]] = defaultdict(dict)
     for period, members in enumerate(periods.members):
         ranked = members[index.ranks[members] > 0]
-        for label, rank in zip(subject.labels(ranked), index.ranks[ranked].tolist(), strict=True):
+        for label, rank in zip(
+            subject.format_labels(ranked), index.ranks[ranked].tolist(), strict=True
+        ):
             by_label[label][period] = int(rank)
     across = _across(periods.names)
-    return [_history(by_label[label], periods.names, across) for label in subject.labels(shown)]
+    return [
+        _history(by_label[label], periods.names, across) for label in subject.format_labels(shown)
+    ]
 
 
 def _across(periods: list[Any]) -> list[int]:

@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import Literal
 
 from rankmi.core.engine.runners import Client
-from rankmi.core.engine.tiles import work_of
-from rankmi.errors import require_count, require_extra, warn
+from rankmi.core.engine.tiles import estimate_work
+from rankmi.errors import emit_warnings, require_extra, require_integer
 from rankmi.features.roles import Target
-from rankmi.files import FilePath, check_destination, check_suffix, write_whole
+from rankmi.files import FilePath, check_destination, check_suffix, write_atomically
 from rankmi.io.frames import TableLike
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
 from rankmi.ranking.options import FrameworkLike, RankOptions
-from rankmi.ranking.plan import Plan
+from rankmi.ranking.plan import RankingPlan
 from rankmi.ranking.rank import index_of, ranking_of
 from rankmi.ranking.result import Ranking
 from rankmi.ranking.scoring.draws import Variation
-from rankmi.ranking.scoring.index import Index
+from rankmi.ranking.scoring.index import ScoredIndex
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
 from rankmi.selection.choice import stability_of
 from rankmi.selection.options import K, MethodName, Seed
@@ -218,9 +218,9 @@ def report(
     """
     wanted = RankOptions.from_arguments(collect_arguments(locals()))
     require_extra("plot")
-    from rankmi.output.report.making import on_withheld
-    from rankmi.output.report.page import page
-    from rankmi.output.report.subject import Subject
+    from rankmi.output.report.making import describe_withheld_options
+    from rankmi.output.report.page import render_page
+    from rankmi.output.report.subject import ReportContext
 
     check_destination(path, "html", data, wanted.framework, wanted.basis, drop_rows)
     check_suffix(path, ".html .htm")
@@ -230,21 +230,21 @@ def report(
         index, plan, wanted, usual if wanted.intervals is None else wanted.intervals
     )
     shares = _stability(plan, usual if stability is None else stability, wanted.seed)
-    subject = Subject(index, plan, ranking, shares, wanted, title, Path(path).stem)
-    write_whole(path, [page(subject, command).encode()])
-    ranking = replace(ranking, warnings=ranking.warnings + on_withheld(subject))
-    warn(ranking.warnings)
+    subject = ReportContext(index, plan, ranking, shares, wanted, title, Path(path).stem)
+    write_atomically(path, [render_page(subject, command).encode()])
+    ranking = replace(ranking, warnings=ranking.warnings + describe_withheld_options(subject))
+    emit_warnings(ranking.warnings)
     return ranking
 
 
-def _stability(plan: Plan | None, draws: int, seed: int) -> dict[Name, float]:
-    require_count("stability", draws, 0)
+def _stability(plan: RankingPlan | None, draws: int, seed: int) -> dict[Name, float]:
+    require_integer("stability", draws, 0)
     if plan is None or not draws:
         return {}
     shares = stability_of(plan.picker, plan.rule, plan.chosen, draws, seed)
-    return {plan.attributes.names[column]: shares[column] for column in plan.chosen}
+    return {plan.features.names[column]: shares[column] for column in plan.chosen}
 
 
-def _usual_draws(index: Index, plan: Plan | None) -> int:
-    width = len(plan.attributes.names if plan else index.composite.standings)
-    return _DRAWS_IF_LARGE if work_of(index.rows, width**2 // 2) > _LARGE_WORK else _DRAWS
+def _usual_draws(index: ScoredIndex, plan: RankingPlan | None) -> int:
+    width = len(plan.features.names if plan else index.data.normalised)
+    return _DRAWS_IF_LARGE if estimate_work(index.n_rows, width**2 // 2) > _LARGE_WORK else _DRAWS

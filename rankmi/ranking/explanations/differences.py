@@ -6,15 +6,15 @@ from rankmi.arrays import Array
 from rankmi.ranking.scoring.scorer import Scorer
 
 
-def differences(scorer: Scorer, standings: Array) -> Array:
+def split_score_difference(scorer: Scorer, standings: Array) -> Array:
     """`standings` holds the two rows. The parts sum to the first one's score less the second's."""
-    nodes = scorer.nodes(standings)
-    attributes = slice(scorer.width)
+    nodes = scorer.compute_node_values(standings)
+    attributes = slice(scorer.n_indicators)
     if len(scorer.aggregates) == 1:  # then the tree is one mean of the attributes
-        shares = scorer.row_shares(standings)[attributes]
+        shares = scorer.compute_row_shares(standings)[attributes]
         return _split(nodes[attributes], shares, nodes[-1], "geometric" in scorer.aggregates)[0]
 
-    shares = scorer.shares_within(standings)
+    shares = scorer.compute_shares_within_groups(standings)
     parts = np.zeros(len(nodes))
     rates = np.ones(len(nodes))  # what a difference within the node counts in the whole
     for node, members in reversed(scorer.members.items()):

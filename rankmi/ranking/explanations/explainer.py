@@ -7,18 +7,22 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.ties import TIE, best_first, places
+from rankmi.core.ties import TIE_TOLERANCE, argsort_descending, rank_scores
 from rankmi.errors import InputError
-from rankmi.io.frames import as_ids
-from rankmi.once import once
-from rankmi.ranking.explanations.differences import differences
-from rankmi.ranking.explanations.explanation import Explanation, Place
-from rankmi.ranking.explanations.gaining import Goal, goals_of
-from rankmi.ranking.explanations.lookup import earlier_row, one_row, rows_named
-from rankmi.ranking.scoring.composite import Composite
-from rankmi.ranking.scoring.periods import Periods, in_both
+from rankmi.io.frames import labels_to_ids
+from rankmi.once import cached_property
+from rankmi.ranking.explanations.differences import split_score_difference
+from rankmi.ranking.explanations.explanation import Explanation, RankedRow
+from rankmi.ranking.explanations.gaining import RankGain, find_rank_gains
+from rankmi.ranking.explanations.lookup import (
+    choose_single_row,
+    find_earlier_row,
+    find_rows_by_label,
+)
+from rankmi.ranking.scoring.composite import IndicatorData
+from rankmi.ranking.scoring.periods import Periods, match_ranked_rows
 from rankmi.results import Result
-from rankmi.spelling import option
+from rankmi.spelling import format_option
 
 _MOST_POINTS = 3
 
@@ -28,37 +32,42 @@ class Explainer:
     ranking: Result
     table: pd.DataFrame
     group_scores: pd.DataFrame
-    composite: Composite
+    data: IndicatorData
     periods: Periods
     positions: Array
     labels: pd.Series | None
 
     def explain(self, wanted: object, versus: object, since: object) -> Explanation:
         if versus is not None and since is not None:
-            raise InputError(f"Use {option('versus')} or {option('since')}, not both.")
-        row = one_row(wanted, rows_named(wanted, self._names), self.periods)
+            raise InputError(
+                f"Use {format_option('versus')} or {format_option('since')}, not both."
+            )
+        row = choose_single_row(wanted, find_rows_by_label(wanted, self._names), self.periods)
         other = None
         if versus is not None:
             period = int(self.periods.codes[row])
-            other = one_row(versus, rows_named(versus, self._names), self.periods, period)
+            other = choose_single_row(
+                versus, find_rows_by_label(versus, self._names), self.periods, period
+            )
         elif since is not None:
-            other = earlier_row(since, row, self._names, self.periods)
+            other = find_earlier_row(since, row, self._names, self.periods)
 
-        formula = self.composite.formula
-        ((strong, weak),) = strong_and_weak(self.composite, np.array([row]))
-        gaps = np.flatnonzero(np.isnan(self.composite.standings[:, row]))
+        formula = self.data.formula
+        ((strong, weak),) = find_strengths_and_weaknesses(self.data, np.array([row]))
+        gaps = np.flatnonzero(np.isnan(self.data.normalised[:, row]))
         beaten_by, beats = self._dominance(row)
-        goals = goals_of(self.composite, row, self._peers(row), self._ranks)
+        goals = find_rank_gains(self.data, row, self._peers(row), self._ranks)
         compared = [row] if other is None else [row, other]
         return Explanation(
             rows=self.ranking.rows,
             skipped=self.ranking.skipped,
             warnings=self.ranking.warnings,
             provenance=self.ranking.provenance,
-            place=self._place(row),
+            _ranked_row=self._place(row),
             attributes=self._attributes(row, other, goals),
-            rounded_goals={
-                str(name): goal.rounded for name, goal in zip(formula.names, goals, strict=True)
+            _rounded_gain_values={
+                str(name): goal.display_value
+                for name, goal in zip(formula.names, goals, strict=True)
             },
             strong=[str(formula.names[place]) for place in strong],
             weak=[str(formula.names[place]) for place in weak],
@@ -71,32 +80,32 @@ class Explainer:
             basis_rank=self._whole_number("basis_rank", row),
             versus=None if other is None else self._place(other),
             places=None if since is None else self._places_gained(*compared),
-            has_intervals="rank_low" in self.table,
-            indicators={str(indicator.name): indicator for indicator in formula.indicators},
-            group_nodes={group.name: group for group in formula.groups},
-            denominators={
-                str(indicator.name): self.composite.denominators[indicator.per][compared].tolist()
+            _has_intervals="rank_low" in self.table,
+            _indicators={str(indicator.name): indicator for indicator in formula.indicators},
+            _group_nodes={group.name: group for group in formula.groups},
+            _denominators={
+                str(indicator.name): self.data.denominators[indicator.per][compared].tolist()
                 for indicator in formula.indicators
                 if indicator.per is not None
             },
         )
 
-    @once
+    @cached_property
     def _ids(self) -> Array:
-        return as_ids(self.labels, len(self.table))
+        return labels_to_ids(self.labels, len(self.table))
 
-    @once
+    @cached_property
     def _names(self) -> Array:
         names = self._ids.copy()
         unlabelled = pd.isna(names)
         names[unlabelled] = [f"row {row}" for row in self.positions[unlabelled].tolist()]
         return names
 
-    @once
+    @cached_property
     def _ranks(self) -> Array:
         return self.table["rank"].to_numpy(float, na_value=np.nan)
 
-    @once
+    @cached_property
     def _scores(self) -> Array:
         return self.table["score"].to_numpy()
 
@@ -105,9 +114,9 @@ class Explainer:
             return None
         return int(self.table[column].iloc[row])
 
-    def _place(self, row: int) -> Place:
+    def _place(self, row: int) -> RankedRow:
         rank = self._whole_number("rank", row)
-        return Place(
+        return RankedRow(
             row=int(self.positions[row]),
             id=self._ids[row],
             period=self.periods.names[self.periods.codes[row]] if self.periods.names else None,
@@ -118,37 +127,39 @@ class Explainer:
     def _peers(self, row: int) -> Array:
         return self.periods.members[self.periods.codes[row]]
 
-    def _attributes(self, row: int, other: int | None, goals: list[Goal]) -> pd.DataFrame:
-        composite = self.composite
+    def _attributes(self, row: int, other: int | None, goals: list[RankGain]) -> pd.DataFrame:
+        composite = self.data
         formula = composite.formula
         scorer = formula.scorer
-        standings = composite.standings[:, [row]]
+        standings = composite.normalised[:, [row]]
         pers = [None if one.per is None else str(one.per) for one in formula.indicators]
         columns: dict[str, Any] = {
             "name": [str(name) for name in formula.names],
             "value": self._as_in_table(composite.values[:, row]),
-            "standing": scorer.filled(standings)[:, 0],
-            "weight": scorer.row_shares(standings)[: scorer.width, 0],
-            "contribution": scorer.contributions(standings)[:, 0],
+            "standing": scorer.fill_missing(standings)[:, 0],
+            "weight": scorer.compute_row_shares(standings)[: scorer.n_indicators, 0],
+            "contribution": scorer.compute_contributions(standings)[:, 0],
             "to_gain_a_place": self._as_in_table(np.array([goal.value for goal in goals])),
         }
         if other is not None:
             columns["versus_value"] = self._as_in_table(composite.values[:, other])
             columns["difference"] = np.nan
             if not np.isnan(self._ranks[[row, other]]).any():
-                columns["difference"] = differences(scorer, composite.standings[:, [row, other]])
+                columns["difference"] = split_score_difference(
+                    scorer, composite.normalised[:, [row, other]]
+                )
         columns["out_of_reach"] = [goal.is_out_of_reach for goal in goals]
         columns["per"] = pd.Series(pers, dtype=object)
         columns["ratio"] = [
-            np.nan if per is None else composite.ratios(place)[row]
+            np.nan if per is None else composite.compute_ratios(place)[row]
             for place, per in enumerate(pers)
         ]
-        return pd.DataFrame(columns).iloc[best_first(formula.shares)].reset_index(drop=True)
+        return pd.DataFrame(columns).iloc[argsort_descending(formula.shares)].reset_index(drop=True)
 
     def _as_in_table(self, values: Array) -> pd.Series:
         """One value for each attribute, with ordered text in its own words."""
-        indicators = self.composite.formula.indicators
-        cells = [one.as_in_table(v) for one, v in zip(indicators, values.tolist(), strict=True)]
+        indicators = self.data.formula.indicators
+        cells = [one.decode_value(v) for one, v in zip(indicators, values.tolist(), strict=True)]
         return pd.Series(cells, dtype=object if any(one.levels for one in indicators) else float)
 
     def _dominance(self, row: int) -> tuple[list[str], list[str]]:
@@ -157,9 +168,9 @@ class Explainer:
         has_same_gaps = np.ones(len(peers), bool)
         is_ever_higher = np.zeros(len(peers), bool)
         is_ever_lower = np.zeros(len(peers), bool)
-        for place in np.flatnonzero(self.composite.formula.shares):
-            theirs = self.composite.standings[place, peers]
-            standing = self.composite.standings[place, row]
+        for place in np.flatnonzero(self.data.formula.shares):
+            theirs = self.data.normalised[place, peers]
+            standing = self.data.normalised[place, row]
             has_same_gaps &= np.isnan(theirs) == np.isnan(standing)
             is_ever_higher |= theirs > standing
             is_ever_lower |= theirs < standing
@@ -175,34 +186,38 @@ class Explainer:
         if np.isnan(ranks[[row, earlier]]).any():
             return dict.fromkeys(["own", "others", "entries"])
         labels = pd.factorize(self._ids)[0]
-        before, after = in_both(self._peers(earlier), self._peers(row), labels, ranks)
+        before, after = match_ranked_rows(self._peers(earlier), self._peers(row), labels, ranks)
         at = np.flatnonzero(after == row)[0]
         with_new_score = self._scores[before]
         with_new_score[at] = self._scores[row]
-        is_unscaled = self.composite.formula.is_unscaled
-        then = places(-ranks[before])[at]
-        own = then - Periods.one(len(before)).ranks(with_new_score, is_unscaled)[at]
-        comparable = then - places(-ranks[after])[at]
+        is_unscaled = self.data.formula.is_unscaled
+        then = rank_scores(-ranks[before])[at]
+        own = then - Periods.single(len(before)).compute_ranks(with_new_score, is_unscaled)[at]
+        comparable = then - rank_scores(-ranks[after])[at]
         entries = ranks[earlier] - ranks[row] - comparable
         return {"own": int(own), "others": int(comparable - own), "entries": int(entries)}
 
 
-def strong_and_weak(composite: Composite, rows: Array) -> list[tuple[list[int], list[int]]]:
+def find_strengths_and_weaknesses(
+    composite: IndicatorData, rows: Array
+) -> list[tuple[list[int], list[int]]]:
     """For each row, the attributes that most lift it above average, and that most hold it back.
 
     One average serves all attributes, so that what lifts a row stands above what holds it back.
     """
     shares = composite.formula.shares
-    average = np.nansum(shares * pd.DataFrame(composite.standings.T, copy=False).mean().to_numpy())
+    average = np.nansum(shares * pd.DataFrame(composite.normalised.T, copy=False).mean().to_numpy())
     points = []
-    for standings in np.where(shares > 0, composite.standings[:, rows].T, np.nan):
+    for standings in np.where(shares > 0, composite.normalised[:, rows].T, np.nan):
         lifts = np.nan_to_num(shares * (standings - average))
         lowest = np.fmin.reduce(standings)
         highest = np.fmax.reduce(standings)
-        if highest - lowest > TIE:  # its lowest never lifts it, nor does its highest hold it back
+        if (
+            highest - lowest > TIE_TOLERANCE
+        ):  # its lowest never lifts it, nor does its highest hold it back
             lifts[(standings == lowest) & (lifts > 0) | (standings == highest) & (lifts < 0)] = 0
         order = np.argsort(-lifts, kind="stable").tolist()
-        strong = [place for place in order[:_MOST_POINTS] if lifts[place] > TIE]
-        weak = [place for place in order[::-1][:_MOST_POINTS] if lifts[place] < -TIE]
+        strong = [place for place in order[:_MOST_POINTS] if lifts[place] > TIE_TOLERANCE]
+        weak = [place for place in order[::-1][:_MOST_POINTS] if lifts[place] < -TIE_TOLERANCE]
         points.append((strong, weak))
     return points

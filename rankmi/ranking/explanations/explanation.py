@@ -5,15 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from rankmi.names import counted
-from rankmi.ranking.scoring.indicator import Group, Indicator, title_of
-from rankmi.results import Result, plain_values, records
+from rankmi.names import format_count
+from rankmi.ranking.scoring.indicator import Group, Indicator, get_title
+from rankmi.results import Result, to_json_records, to_json_values
 
 _MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
-class Place:
+class RankedRow:
     """Where a row stands."""
 
     row: int
@@ -59,7 +59,7 @@ class Explanation(Result):
     ['maternal_mortality_rate']
     """
 
-    place: Place
+    _ranked_row: RankedRow
     attributes: pd.DataFrame
     strong: list[str]
     weak: list[str]
@@ -70,33 +70,33 @@ class Explanation(Result):
     rank_low: int | None
     rank_high: int | None
     basis_rank: int | None
-    versus: Place | None
+    versus: RankedRow | None
     places: dict[str, int | None] | None
-    has_intervals: bool
-    rounded_goals: dict[str, float]  # by attribute: `to_gain_a_place`, for display
-    indicators: dict[str, Indicator]
-    group_nodes: dict[str, Group]
-    denominators: dict[str, list[float]]  # by attribute: the row's own, and the other row's
+    _has_intervals: bool
+    _rounded_gain_values: dict[str, float]  # by attribute: `to_gain_a_place`, for display
+    _indicators: dict[str, Indicator]
+    _group_nodes: dict[str, Group]
+    _denominators: dict[str, list[float]]  # by attribute: the row's own, and the other row's
 
     @property
     def id(self) -> str | None:
-        return self.place.id
+        return self._ranked_row.id
 
     @property
     def rank(self) -> int | None:
-        return self.place.rank
+        return self._ranked_row.rank
 
     @property
     def score(self) -> float | None:
-        return self.place.score
+        return self._ranked_row.score
 
     def to_frame(self) -> pd.DataFrame:
         return self.attributes
 
-    def footnotes(self) -> list[str]:
+    def _footnotes(self) -> list[str]:
         points = {"Lifted by": self.strong, "Held back by": self.weak, "No value for": self.gaps}
         notes = [
-            f"{heading}: {'; '.join(title_of(self.indicators[name]) for name in names)}"
+            f"{heading}: {'; '.join(get_title(self._indicators[name]) for name in names)}"
             for heading, names in points.items()
             if names
         ]
@@ -107,7 +107,7 @@ class Explanation(Result):
             return []
         own, others, entries = (count or 0 for count in self.places.values())
         whole = own + others + entries
-        moved = f"{'gained' if whole > 0 else 'lost'} {counted(abs(whole), 'place')}"
+        moved = f"{'gained' if whole > 0 else 'lost'} {format_count(abs(whole), 'place')}"
         return [
             f"Since {self.versus.period} it has {moved if whole else 'kept its rank'}: {own:+,} by "
             f"its own change, {others:+,} by that of the others, and {entries:+,} by rows that "
@@ -138,18 +138,20 @@ class Explanation(Result):
 
     def _fields(self) -> dict[str, Any]:
         fields = {
-            **vars(self.place),
-            "attributes": records(self.attributes),
+            **vars(self._ranked_row),
+            "attributes": to_json_records(self.attributes),
             "strong": self.strong,
             "weak": self.weak,
             "gaps": self.gaps,
-            "groups": dict(zip(self.groups, plain_values(list(self.groups.values())), strict=True)),
+            "groups": dict(
+                zip(self.groups, to_json_values(list(self.groups.values())), strict=True)
+            ),
             "versus": None if self.versus is None else vars(self.versus),
             "beaten_by": self.beaten_by,
             "beats": self.beats,
             "basis_rank": self.basis_rank,
         }
-        if self.has_intervals:
+        if self._has_intervals:
             fields |= {"rank_low": self.rank_low, "rank_high": self.rank_high}
         if self.places is not None:
             fields["places"] = self.places
@@ -158,5 +160,7 @@ class Explanation(Result):
 
 def _a_few(names: list[str]) -> str:
     if len(names) > _MOST_NAMED:
-        return f"{', '.join(names[:_MOST_NAMED])} or {counted(len(names) - _MOST_NAMED, 'other')}"
+        return (
+            f"{', '.join(names[:_MOST_NAMED])} or {format_count(len(names) - _MOST_NAMED, 'other')}"
+        )
     return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.ties import TIE
-from rankmi.names import rounded_towards
-from rankmi.once import once
+from rankmi.core.ties import TIE_TOLERANCE
+from rankmi.names import round_towards
+from rankmi.once import cached_property
 from rankmi.ranking.explanations.relearning import EditedColumn
-from rankmi.ranking.scoring.composite import Composite
-from rankmi.ranking.scoring.indicator import ratio
+from rankmi.ranking.scoring.composite import IndicatorData
+from rankmi.ranking.scoring.indicator import compute_ratios
 from rankmi.ranking.scoring.rescorer import Rescorer
 
 _STEPS = 2.0 ** np.r_[-30:-8, -8:3:0.125, 3:40]  # from the cell's value, in spans of its column
@@ -28,10 +28,10 @@ _EXACT_DIGITS = 15  # that any float keeps
 
 
 @dataclass(frozen=True)
-class Goal:
+class RankGain:
     value: float = math.nan  # NaN if no value of this cell alone would do
     is_out_of_reach: bool = False
-    rounded: float = math.nan  # for display; it gains the place too
+    display_value: float = math.nan  # for display; it gains the place too
 
 
 @dataclass(frozen=True)
@@ -45,20 +45,24 @@ class _Field:
     def is_gain(self, scores: Array, is_unscaled: bool) -> Array:
         """A tie gains the place too."""
         unit = np.abs(scores).max(axis=1, keepdims=True) if is_unscaled else 1.0
-        ahead = np.count_nonzero(scores > scores[:, :1] + TIE * unit / 2, axis=1)
+        ahead = np.count_nonzero(scores > scores[:, :1] + TIE_TOLERANCE * unit / 2, axis=1)
         return np.asarray((ahead < self.ahead) & ~np.isnan(scores).any(axis=1))
 
 
-def goals_of(composite: Composite, row: int, peers: Array, ranks: Array) -> list[Goal]:
+def find_rank_gains(
+    composite: IndicatorData, row: int, peers: Array, ranks: Array
+) -> list[RankGain]:
     """For each attribute. `peers` are the rows of the same period."""
     if not ranks[row] > 1:
-        return [Goal()] * len(composite.values)
+        return [RankGain()] * len(composite.values)
     rivals = peers[(ranks[peers] > 0) & (peers != row)]
     by_rank = rivals[np.argsort(ranks[rivals], kind="stable")]
     ahead = int(ranks[row]) - 1
 
     def field_of(some: Array) -> _Field:
-        rescorer = Rescorer.of(composite.formula.scorer, composite.standings[:, np.r_[row, some]])
+        rescorer = Rescorer.build(
+            composite.formula.scorer, composite.normalised[:, np.r_[row, some]]
+        )
         return _Field(some, rescorer, int((ranks[some] < ranks[row]).sum()))
 
     near = [field_of(by_rank[max(ahead - count, 0) : ahead + count]) for count in _NEIGHBOURS]
@@ -71,40 +75,42 @@ def goals_of(composite: Composite, row: int, peers: Array, ranks: Array) -> list
 
 @dataclass(frozen=True)
 class _Search:
-    composite: Composite
+    composite: IndicatorData
     row: int
     place: int
     near: list[_Field]  # values are sought among these
     whole: _Field  # and borne out here
 
-    def goal(self) -> Goal:
-        if np.isnan(self.composite.standings[self.place, self.row]) or math.isinf(self._now):
-            return Goal()
+    def goal(self) -> RankGain:
+        if np.isnan(self.composite.normalised[self.place, self.row]) or math.isinf(self._now):
+            return RankGain()
         direction = self.composite.formula.indicators[self.place].direction
         sides = (1, -1) if len(self._edited) > 1 else (direction,)
         goals = [goal for side in sides if (goal := self._goal_towards(side))]
         return min(
-            goals, key=lambda g: (g.is_out_of_reach, abs(g.value - self._now)), default=Goal()
+            goals, key=lambda g: (g.is_out_of_reach, abs(g.value - self._now)), default=RankGain()
         )
 
     @property
     def _now(self) -> float:
         return float(self.composite.values[self.place, self.row])
 
-    @once
+    @cached_property
     def _column(self) -> Array:
         values = self.composite.values[self.place]
         return values[np.isfinite(values)]
 
-    @once
+    @cached_property
     def _edited(self) -> list[EditedColumn]:
         """This attribute, and those that the row has and that are divided by it."""
         formula = self.composite.formula
-        places = dict.fromkeys([self.place, *formula.divided_by.get(formula.names[self.place], [])])
-        has_value = ~np.isnan(self.composite.standings[:, self.row])
+        places = dict.fromkeys(
+            [self.place, *formula.indicators_by_denominator.get(formula.names[self.place], [])]
+        )
+        has_value = ~np.isnan(self.composite.normalised[:, self.row])
         return [EditedColumn(self.composite, at, self.row) for at in places if has_value[at]]
 
-    def _goal_towards(self, side: int) -> Goal | None:
+    def _goal_towards(self, side: int) -> RankGain | None:
         tries = self._tries(side)
         for field in self.near:
             gains = self._gains(tries, field)
@@ -116,7 +122,7 @@ class _Search:
             if value is not None:
                 rounded = self._first_to_gain(self._for_display(value, side), field)
                 is_beyond = self._is_beyond_all_rows(exact)
-                return Goal(value, is_beyond, value if rounded is None else rounded)
+                return RankGain(value, is_beyond, value if rounded is None else rounded)
         return None
 
     def _tries(self, side: int) -> Array:
@@ -139,9 +145,9 @@ class _Search:
     def _as_cells(self, exact: float, side: int) -> list[float]:
         """Whole where the column holds whole numbers or levels, and else with few digits."""
         if abs(exact) >= 10**_EXACT_DIGITS:  # a float may tie where the whole numbers do not
-            return [rounded_towards(exact + side * 2 * math.ulp(exact), side, _EXACT_DIGITS)]
+            return [round_towards(exact + side * 2 * math.ulp(exact), side, _EXACT_DIGITS)]
         if (self._column != np.floor(self._column)).any():
-            finer = [rounded_towards(exact, side, digits) for digits in (12, _EXACT_DIGITS)]
+            finer = [round_towards(exact, side, digits) for digits in (12, _EXACT_DIGITS)]
             return [float(f"{exact:.10g}"), *finer, exact]
         levels = self.composite.formula.indicators[self.place].levels
         nearest = round(exact)
@@ -153,7 +159,7 @@ class _Search:
             return
         needed = math.ceil(math.log10(abs(goal / (goal - self._now))) + 3)
         for digits in range(max(needed, _LEAST_DIGITS), _EXACT_DIGITS + 1):
-            yield rounded_towards(goal, side, digits)
+            yield round_towards(goal, side, digits)
 
     def _first_to_gain(self, values: Iterator[float] | list[float], field: _Field) -> float | None:
         tries = np.fromiter(values, float)
@@ -162,7 +168,7 @@ class _Search:
 
     def _is_beyond_all_rows(self, value: float) -> bool:
         """An attribute that is divided is judged by its ratio."""
-        ratios = self.composite.ratios(self.place)
+        ratios = self.composite.compute_ratios(self.place)
         ratios = ratios[np.isfinite(ratios)]
         own = self._ratios(self.place, np.array([value]))[0]
         slack = _ROUNDING * np.ptp(ratios) + 1e-14 * abs(own)
@@ -175,12 +181,12 @@ class _Search:
             is_valid &= np.sign(tries) == np.sign(self._now)
         changes = {}
         for column in self._edited:
-            ratios = self._ratios(column.place, tries)
-            standings = changes[column.place] = column.standings(ratios[:, None], field.rivals)
-            is_valid &= column.can_take(ratios) & ~np.isnan(standings[:, 0])
-            if formula.scorer.is_geometric[formula.scorer.parents[column.place]]:
+            ratios = self._ratios(column.column, tries)
+            standings = changes[column.column] = column.normalise(ratios[:, None], field.rivals)
+            is_valid &= column.is_valid(ratios) & ~np.isnan(standings[:, 0])
+            if formula.scorer.is_geometric[formula.scorer.parents[column.column]]:
                 is_valid &= standings[:, 0] >= 0
-        return is_valid & field.is_gain(field.rescorer.scores(changes), formula.is_unscaled)
+        return is_valid & field.is_gain(field.rescorer.compute_scores(changes), formula.is_unscaled)
 
     def _ratios(self, place: int, tries: Array) -> Array:
         """Of an attribute, with these values in the cell."""
@@ -189,5 +195,5 @@ class _Search:
         if per is None:
             return values
         if per == self.composite.formula.names[self.place]:
-            return ratio(values, tries)
-        return ratio(values, self.composite.denominators[per][self.row])
+            return compute_ratios(values, tries)
+        return compute_ratios(values, self.composite.denominators[per][self.row])

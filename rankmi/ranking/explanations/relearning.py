@@ -11,50 +11,50 @@ from typing import Any
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.once import once
-from rankmi.ranking.scoring.composite import Composite
+from rankmi.once import cached_property
+from rankmi.ranking.scoring.composite import IndicatorData
 from rankmi.ranking.scoring.indicator import Indicator
-from rankmi.ranking.scoring.scales import LARGEST
+from rankmi.ranking.scoring.scales import MAX_LINEAR_MAGNITUDE
 
 
 @dataclass(frozen=True)
 class EditedColumn:
-    composite: Composite
-    place: int
+    data: IndicatorData
+    column: int
     row: int
 
     @property
     def indicator(self) -> Indicator:
-        return self.composite.formula.indicators[self.place]
+        return self.data.formula.indicators[self.column]
 
-    def can_take(self, tries: Array) -> Array:
-        treated = self.indicator.treated(tries)
-        is_linear = self.indicator.kind != "percentile"
-        return np.abs(treated) <= LARGEST if is_linear else np.isfinite(treated)
+    def is_valid(self, tries: Array) -> Array:
+        treated = self.indicator.clip_and_transform(tries)
+        is_linear = self.indicator.scale_kind != "percentile"
+        return np.abs(treated) <= MAX_LINEAR_MAGNITUDE if is_linear else np.isfinite(treated)
 
-    def standings(self, tries: Array, others: Array) -> Array:
+    def normalise(self, tries: Array, others: Array) -> Array:
         """The row's own, and then those of the other rows, with their gaps filled."""
         own = self._scaled(tries, tries)
         theirs = np.broadcast_to(self._of_others(others, tries), (len(tries), len(others)))
         if self.indicator.fill is not None:
             theirs = np.where(np.isnan(self._ratios[others]), self._fill(tries), theirs)
-        return np.asarray(self.indicator.turned(np.hstack([own, theirs])))
+        return np.asarray(self.indicator.apply_direction(np.hstack([own, theirs])))
 
-    @once
+    @cached_property
     def _ratios(self) -> Array:
-        return self.composite.ratios(self.place)
+        return self.data.compute_ratios(self.column)
 
-    @once
+    @cached_property
     def _rest(self) -> Array:
         """The other rows' ratios, rising."""
         others = np.delete(self._ratios, self.row)
         return np.sort(others[~np.isnan(others)])
 
-    @once
+    @cached_property
     def _treated_rest(self) -> Array:
-        return self.indicator.treated(self._rest)
+        return self.indicator.clip_and_transform(self._rest)
 
-    @once
+    @cached_property
     def _moments(self) -> tuple[float, float]:
         """Of the rest: the mean, and the sum of squares about it."""
         rest = self._treated_rest
@@ -62,25 +62,25 @@ class EditedColumn:
 
     def _of_others(self, others: Array, tries: Array) -> Array:
         indicator = self.indicator
-        if indicator.kind != "percentile" or self.composite.is_frozen:
+        if indicator.scale_kind != "percentile" or self.data.is_frozen:
             return self._scaled(self._ratios[others], tries)
         # A percentile moves only if the cell passes its row, which spares a search for each.
-        theirs = indicator.treated(self._ratios[others])
-        before = np.sign(theirs - indicator.treated(self._ratios[self.row]))
-        after = np.sign(theirs - indicator.treated(tries))
-        now = indicator.turned(self.composite.standings[self.place, others])
+        theirs = indicator.clip_and_transform(self._ratios[others])
+        before = np.sign(theirs - indicator.clip_and_transform(self._ratios[self.row]))
+        after = np.sign(theirs - indicator.clip_and_transform(tries))
+        now = indicator.apply_direction(self.data.normalised[self.column, others])
         return np.asarray(now + (after - before) / (2 * len(self._rest) + 2))
 
     def _scaled(self, ratios: Array, tries: Array) -> Array:
         indicator = self.indicator
-        if self.composite.is_frozen or indicator.kind == "none":
-            return indicator.scaled(ratios)
-        if indicator.kind == "minmax":
+        if self.data.is_frozen or indicator.scale_kind == "none":
+            return indicator.apply_scale(ratios)
+        if indicator.scale_kind == "minmax":
             return self._between_ends(ratios, tries)
-        values = indicator.treated(ratios)
-        cells = indicator.treated(tries)
+        values = indicator.clip_and_transform(ratios)
+        cells = indicator.clip_and_transform(tries)
         count = len(self._rest) + 1
-        if indicator.kind == "zscore":
+        if indicator.scale_kind == "zscore":
             mean, squares = self._moments
             variance = (squares + (cells - mean) ** 2 * (count - 1) / count) / (count - 1)
             return np.asarray((values - mean - (cells - mean) / count) / np.sqrt(variance))
@@ -95,15 +95,15 @@ class EditedColumn:
             fixed if percentile is None else self._quantile(percentile / 100, tries)
             for fixed, percentile in zip(indicator.goalposts or (0, 0), percentiles, strict=True)
         )
-        values = indicator.transformed(np.clip(ratios, low, high))
-        low, high = indicator.transformed(low), indicator.transformed(high)
+        values = indicator.apply_transform(np.clip(ratios, low, high))
+        low, high = indicator.apply_transform(low), indicator.apply_transform(high)
         return np.asarray((values - low) / (high - low))
 
     def _fill(self, tries: Array) -> Any:
-        if self.composite.is_frozen:
+        if self.data.is_frozen:
             return self.indicator.fill
         last = len(self._rest)
-        if self.composite.formula.rules.fill == "worst":
+        if self.data.formula.rules.fill == "worst":
             return self._scaled(
                 self._nth(0 if self.indicator.direction > 0 else last, tries), tries
             )

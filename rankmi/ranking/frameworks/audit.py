@@ -9,24 +9,28 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.correlation import as_percentiles
+from rankmi.core.correlation import to_percentiles
 from rankmi.core.engine.runners import Client
-from rankmi.errors import warn
-from rankmi.features.provenance import provenance_of
+from rankmi.errors import emit_warnings
+from rankmi.features.provenance import build_provenance
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
-from rankmi.ranking.frameworks.building import index_by_framework
-from rankmi.ranking.frameworks.findings import Figures, Finding, Wording
-from rankmi.ranking.frameworks.fits import attribute_fits, copies_among, group_fits
-from rankmi.ranking.frameworks.outliers import outliers_of
+from rankmi.ranking.frameworks.building import build_index_from_framework
+from rankmi.ranking.frameworks.findings import AuditFinding, FindingWriter, IndicatorDiagnostics
+from rankmi.ranking.frameworks.fits import (
+    compute_group_coherence,
+    compute_indicator_coherence,
+    find_near_duplicate_indicators,
+)
+from rankmi.ranking.frameworks.outliers import find_outlier_rows
 from rankmi.ranking.options import FrameworkLike, RankOptions
-from rankmi.ranking.scoring.index import Index
-from rankmi.ranking.scoring.indicator import title_of
+from rankmi.ranking.scoring.index import ScoredIndex
+from rankmi.ranking.scoring.indicator import get_title
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
-from rankmi.results import Result, records
+from rankmi.results import Result, to_json_records
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -56,16 +60,19 @@ class Audit(Result):
     findings: list[str]
     groups: pd.DataFrame
     attributes: pd.DataFrame
-    kinds: list[Finding]  # the findings, as lists to show
+    _structured_findings: list[AuditFinding]  # the findings, as lists to show
 
     def to_frame(self) -> pd.DataFrame:
         return self.attributes
 
-    def footnotes(self) -> list[str]:
+    def _footnotes(self) -> list[str]:
         return self.findings
 
     def _fields(self) -> dict[str, Any]:
-        tables = {"groups": records(self.groups), "attributes": records(self.attributes)}
+        tables = {
+            "groups": to_json_records(self.groups),
+            "attributes": to_json_records(self.attributes),
+        }
         return {"findings": self.findings, **tables}
 
 
@@ -204,58 +211,62 @@ def audit(
     ['conflicts']
     """
     wanted = RankOptions.from_arguments(collect_arguments(locals()))
-    result = audit_of(index_by_framework(data, wanted), wanted)
-    warn(result.warnings)
+    result = audit_index(build_index_from_framework(data, wanted), wanted)
+    emit_warnings(result.warnings)
     return result
 
 
-def audit_of(index: Index, options: RankOptions, for_readers: bool = False) -> Audit:
+def audit_index(index: ScoredIndex, options: RankOptions, for_readers: bool = False) -> Audit:
     """Findings `for_readers` use titles, and give no advice."""
-    composite = index.composite
+    composite = index.data
     formula = composite.formula
     scorer = formula.scorer
-    width = scorer.width
-    percentiles = as_percentiles(np.vstack([composite.standings, index.scores.groups]))
-    influences = index.moves_without(list(range(scorer.whole)))["mean"].to_numpy()
+    width = scorer.n_indicators
+    percentiles = to_percentiles(np.vstack([composite.normalised, index.scores.groups]))
+    influences = index.compute_leave_one_out_shifts(list(range(scorer.root)))["mean"].to_numpy()
 
-    attributes = attribute_fits(formula, percentiles[:width])
+    attributes = compute_indicator_coherence(formula, percentiles[:width])
     figures = _figures(index, attributes, percentiles[:width])
     attributes["weight"] = scorer.shares[:width]
     attributes["influence"] = influences[:width]
     attributes["flags"] = [one.flags for one in figures]
 
-    groups = group_fits(scorer, percentiles)
+    groups = compute_group_coherence(scorer, percentiles)
     groups.insert(0, "name", [group.name for group in formula.groups])
     groups.insert(2, "weight", scorer.shares[width:])
     groups.insert(4, "influence", influences[width:])
 
-    called = title_of if for_readers else operator.attrgetter("name")
-    kinds = Wording(index, called, advises=not for_readers).findings(figures, records(groups))
+    called = get_title if for_readers else operator.attrgetter("name")
+    kinds = FindingWriter(index, called, advises=not for_readers).write_findings(
+        figures, to_json_records(groups)
+    )
     return Audit(
-        rows=index.rows,
+        rows=index.n_rows,
         skipped=index.skipped,
         warnings=index.notes,
-        provenance=provenance_of(index.table, options.table, **asdict(formula.rules)),
+        provenance=build_provenance(index.table, options.table, **asdict(formula.rules)),
         findings=[kind.sentence for kind in kinds],
         groups=groups,
         attributes=attributes,
-        kinds=kinds,
+        _structured_findings=kinds,
     )
 
 
-def _figures(index: Index, fits: pd.DataFrame, percentiles: Array) -> list[Figures]:
-    indicators = index.composite.formula.indicators
-    copies = copies_among(percentiles)
-    missing = 1 - (~np.isnan(percentiles)).sum(axis=1) / index.rows
+def _figures(
+    index: ScoredIndex, fits: pd.DataFrame, percentiles: Array
+) -> list[IndicatorDiagnostics]:
+    indicators = index.data.formula.indicators
+    copies = find_near_duplicate_indicators(percentiles)
+    missing = 1 - (~np.isnan(percentiles)).sum(axis=1) / index.n_rows
     return [
-        Figures(
+        IndicatorDiagnostics(
             indicator=indicators[place],
             fit=line["fit"],
             best_group=line["best_group"],
             best_fit=line["best_fit"],
-            copy=None if copy is None else indicators[copy],
-            missing=missing[place],
-            outliers=outliers_of(indicators[place], index.composite.ratios(place)),
+            near_duplicate=None if copy is None else indicators[copy],
+            missing_share=missing[place],
+            outlier_rows=find_outlier_rows(indicators[place], index.data.compute_ratios(place)),
         )
         for place, (line, copy) in enumerate(zip(fits.to_dict("records"), copies, strict=True))
     ]

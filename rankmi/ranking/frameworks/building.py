@@ -6,52 +6,58 @@ from dataclasses import replace
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.engine.runners import runner_for
-from rankmi.directions.named import named_directions
+from rankmi.core.engine.runners import make_runner
+from rankmi.directions.named import resolve_named_directions
 from rankmi.directions.orientation import Orientation
 from rankmi.errors import InputError
-from rankmi.features.known import levels_in, numbers_in
-from rankmi.features.prepare import Attributes, prepare
-from rankmi.io.frames import TableLike, headers_of
+from rankmi.features.known import get_ordered_levels, require_numbers
+from rankmi.features.prepare import Features, encode_features
+from rankmi.io.frames import TableLike, get_column_names
 from rankmi.io.table import Table
-from rankmi.names import Name, listed, named_exactly, quoted
-from rankmi.ranking.frameworks.blanks import Settled, settle
-from rankmi.ranking.frameworks.columns import by_column, denominator_in, table_for
-from rankmi.ranking.frameworks.entries import Entry, entries_of
-from rankmi.ranking.frameworks.goalposts import goalposts_of, percentiles_of
-from rankmi.ranking.frameworks.sheet import FrameworkFault, Sheet, read_sheet
-from rankmi.ranking.frameworks.tree import Tree, tree_of
+from rankmi.names import Name, find_exact_matches, quote_list, quote_text
+from rankmi.ranking.frameworks.blanks import ResolvedDirections, resolve_blank_directions
+from rankmi.ranking.frameworks.columns import (
+    load_framework_columns,
+    match_entries_to_columns,
+    read_denominator,
+)
+from rankmi.ranking.frameworks.entries import FrameworkEntry, parse_entries
+from rankmi.ranking.frameworks.goalposts import find_goalpost_percentiles, resolve_goalposts
+from rankmi.ranking.frameworks.sheet import FrameworkError, FrameworkSheet, read_framework_sheet
+from rankmi.ranking.frameworks.tree import FrameworkTree, build_framework_tree
 from rankmi.ranking.options import RankOptions
-from rankmi.ranking.scoring.composite import Composite, values_of
-from rankmi.ranking.scoring.formula import Formula, scorer_of
-from rankmi.ranking.scoring.index import Index, index_over
-from rankmi.ranking.scoring.indicator import Group, Indicator, ratio
-from rankmi.ranking.scoring.rules import Rules
-from rankmi.ranking.scoring.shares import with_given
-from rankmi.spelling import option
+from rankmi.ranking.scoring.composite import IndicatorData, collect_values
+from rankmi.ranking.scoring.formula import Formula, build_scorer
+from rankmi.ranking.scoring.index import ScoredIndex, build_scored_index
+from rankmi.ranking.scoring.indicator import Group, Indicator, compute_ratios
+from rankmi.ranking.scoring.rules import ScoringRules
+from rankmi.ranking.scoring.shares import apply_user_weights
+from rankmi.spelling import format_option
 
 _WHY_UNUSABLE = {"empty": "has no values", "identifier": "holds the periods"}
 
 
-def index_by_framework(data: TableLike, options: RankOptions) -> Index:
-    sheet = read_sheet(options.framework)
+def build_index_from_framework(data: TableLike, options: RankOptions) -> ScoredIndex:
+    sheet = read_framework_sheet(options.framework)
     try:
         return _index(data, sheet, options)
-    except FrameworkFault as fault:
-        raise InputError(f"{fault} {sheet.on_unused_columns}".rstrip()) from None
+    except FrameworkError as fault:
+        raise InputError(f"{fault} {sheet.unused_columns_note}".rstrip()) from None
 
 
-def _index(data: TableLike, sheet: Sheet, options: RankOptions) -> Index:
-    lines = entries_of(sheet)
-    table = table_for(data, lines, sheet.name, options)
-    headers = headers_of(table.frame)
-    tree = tree_of(lines, headers, sheet.is_coinrs)
+def _index(data: TableLike, sheet: FrameworkSheet, options: RankOptions) -> ScoredIndex:
+    lines = parse_entries(sheet)
+    table = load_framework_columns(data, lines, sheet.name, options)
+    headers = get_column_names(table.frame)
+    tree = build_framework_tree(lines, headers, sheet.is_coinr_format)
     left_out = options.table.request.find_excluded(headers)
-    entries = {n: e for n, e in by_column(tree, headers).items() if n not in left_out}
+    entries = {
+        n: e for n, e in match_entries_to_columns(tree, headers).items() if n not in left_out
+    }
     pers = {entry.per for entry in entries.values() if entry.per is not None}
-    denominators = {name: denominator_in(table, name) for name in pers}
+    denominators = {name: read_denominator(table, name) for name in pers}
     attributes = _prepared(table, entries, denominators, options)
-    values = values_of(replace(attributes, table=table), attributes.names)
+    values = collect_values(replace(attributes, table=table), attributes.names)
 
     indicators, settled = _indicators(attributes, entries, tree, options)
     first = Orientation(indicators[0].name, indicators[0].direction, "named")
@@ -65,75 +71,86 @@ def _index(data: TableLike, sheet: Sheet, options: RankOptions) -> Index:
         method="framework",
         label=attributes.label,
     )
-    if not scorer_of(indicators, groups, Rules()).shares[: len(indicators)].any():
+    if not build_scorer(indicators, groups, ScoringRules()).shares[: len(indicators)].any():
         raise InputError("Every weight in the framework is 0, so nothing is left to rank by.")
-    composite = Composite.learnt(formula, attributes, values, denominators)
+    composite = IndicatorData.fit(formula, attributes, values, denominators)
 
     notes = [
         *tree.notes,
-        *filter(None, [sheet.on_unused_columns]),
+        *filter(None, [sheet.unused_columns_note]),
         *settled.notes,
         *attributes.notes,
         *sheet.notes,
         *_on_treatments([entries[name] for name in attributes.names], composite),
     ]
-    return index_over(attributes, composite, notes, options.table.request.time)
+    return build_scored_index(attributes, composite, notes, options.table.request.time)
 
 
 def _prepared(
     table: Table,
-    entries: dict[Name, Entry],
+    entries: dict[Name, FrameworkEntry],
     denominators: dict[Name, Array],
     options: RankOptions,
-) -> Attributes:
+) -> Features:
     """The ratios, as attributes."""
     if not entries:
         raise InputError("The options leave out every attribute of the framework.")
     divided = table.frame.copy(deep=False)
     for name, entry in entries.items():
         if entry.per is not None:
-            divided[name] = ratio(numbers_in(table.frame[name]), denominators[entry.per])
-    table = replace(table, frame=divided, unused=set(headers_of(divided)) - set(entries))
+            divided[name] = compute_ratios(
+                require_numbers(table.frame[name]), denominators[entry.per]
+            )
+    table = replace(table, frame=divided, unused=set(get_column_names(divided)) - set(entries))
     request = replace(options.table.request, columns=list(entries))
-    attributes = prepare(table, replace(options.table, request=request), insisted=set(entries))
+    attributes = encode_features(
+        table, replace(options.table, request=request), insisted=set(entries)
+    )
     if unusable := [name for name in entries if name in attributes.skipped]:
         name = unusable[0]
         why = _WHY_UNUSABLE.get(attributes.skipped[name], "is a column with no order: not numbers")
-        raise entries[name].line.fault(
-            f"{quoted(name)} {why}. To do without it, use {option('exclude', name)}."
+        raise entries[name].line.make_error(
+            f"{quote_text(name)} {why}. To do without it, use {format_option('exclude', name)}."
         )
     return attributes
 
 
 def _indicators(
-    attributes: Attributes, by_name: dict[Name, Entry], tree: Tree, options: RankOptions
-) -> tuple[list[Indicator], Settled]:
+    attributes: Features,
+    by_name: dict[Name, FrameworkEntry],
+    tree: FrameworkTree,
+    options: RankOptions,
+) -> tuple[list[Indicator], ResolvedDirections]:
     entries = [by_name[name] for name in attributes.names]
-    named = named_directions(attributes, options.table.request)
-    for name in named.outside:
-        if not named_exactly(options.table.request.auxiliary, [name]):
-            raise InputError(f"{quoted(name)} is given a direction, but is no part of the index.")
+    named = resolve_named_directions(attributes, options.table.request)
+    for name in named.auxiliary:
+        if not find_exact_matches(options.table.request.auxiliary, [name]):
+            raise InputError(
+                f"{quote_text(name)} is given a direction, but is no part of the index."
+            )
     # A group of which less is better turns all within it, but an option has the last word.
-    turns = np.array([math.prod(g.direction or 1 for g in tree.above(e)) for e in entries])
+    turns = np.array([math.prod(g.direction or 1 for g in tree.find_ancestors(e)) for e in entries])
     given = np.array([entry.direction for entry in entries])
-    for column, direction in named.directions.items():
+    for column, direction in named.features.items():
         given[column] = direction * turns[column]
     goalposts = {}
     for column, entry in enumerate(entries):
         if entry.worst or entry.best:
-            by_option = named.directions.get(column, 0) * turns[column]
-            ratios = attributes.values(attributes.names[column])
-            goalposts[column], given[column] = goalposts_of(entry, ratios, by_option)
-    runner = runner_for(options.table.n_jobs, options.table.client)
-    settled = settle(attributes, given, [entry.group for entry in entries], runner)
+            by_option = named.features.get(column, 0) * turns[column]
+            ratios = attributes.get_values(attributes.names[column])
+            goalposts[column], given[column] = resolve_goalposts(entry, ratios, by_option)
+    runner = make_runner(options.table.n_jobs, options.table.client)
+    settled = resolve_blank_directions(
+        attributes, given, [entry.group for entry in entries], runner
+    )
 
-    levels = levels_in(attributes.table.frame, attributes.names)
+    levels = get_ordered_levels(attributes.table.frame, attributes.names)
     kind = options.rules.scale
     if kind in ("zscore", "none") and 0 < len(goalposts) < len(entries):
         free = [name for column, name in enumerate(attributes.names) if column not in goalposts]
         raise InputError(
-            f"Goalposts give standings from 0 to 1, which {option('scale', kind)} would not give "
-            f"{listed(free)}. Give them goalposts too, or use {option('scale', 'minmax')}."
+            f"Goalposts give standings from 0 to 1, which {format_option('scale', kind)} would not give "
+            f"{quote_list(free)}. Give them goalposts too, or use {format_option('scale', 'minmax')}."
         )
     indicators = [
         Indicator(
@@ -141,15 +158,15 @@ def _indicators(
             group=entry.group,
             weight=entry.weight,
             direction=int(settled.directions[column] * turns[column]),
-            is_sure=bool(settled.is_sure[column]),
+            is_direction_sure=bool(settled.is_sure[column]),
             per=entry.per,
             levels=levels.get(str(name)),
             title=entry.title,
             unit=entry.unit,
             goalposts=goalposts.get(column),
-            goalpost_percentiles=percentiles_of(entry, int(given[column]) or 1),
+            goalpost_percentiles=find_goalpost_percentiles(entry, int(given[column]) or 1),
             transform=entry.transform,
-            kind="minmax" if column in goalposts else kind,
+            scale_kind="minmax" if column in goalposts else kind,
         )
         for column, (name, entry) in enumerate(zip(attributes.names, entries, strict=True))
     ]
@@ -159,7 +176,7 @@ def _indicators(
 def _reweighed(
     indicators: list[Indicator],
     groups: list[Group],
-    attributes: Attributes,
+    attributes: Features,
     options: RankOptions,
 ) -> tuple[list[Indicator], list[Group]]:
     """With the weights that an option gives, to an attribute or to a group."""
@@ -169,24 +186,24 @@ def _reweighed(
     of_attributes = []
     for name, weight in options.given_weights.items():
         is_attribute = name in attributes.names and name not in node_of
-        if not is_attribute and (matches := named_exactly([name], list(node_of))):
+        if not is_attribute and (matches := find_exact_matches([name], list(node_of))):
             given[node_of[str(matches[0])]] = weight
         else:
             of_attributes.append((name, weight))
-    given |= attributes.by_position(of_attributes)
+    given |= attributes.resolve_patterns(of_attributes)
     weights = np.array([node.weight for node in nodes])
     for group in {nodes[node].group for node in given}:
         siblings = [node for node, one in enumerate(nodes) if one.group == group]
         own = {place: given[node] for place, node in enumerate(siblings) if node in given}
-        weights[siblings] = with_given(weights[siblings], own)
+        weights[siblings] = apply_user_weights(weights[siblings], own)
     return (
         [replace(one, weight=float(weights[node])) for node, one in enumerate(indicators)],
         [replace(one, weight=float(weights[node_of[one.name]])) for one in groups],
     )
 
 
-def _groups_above(entries: list[Entry], tree: Tree) -> list[Group]:
-    in_use = {group.name for entry in entries for group in tree.above(entry)}
+def _groups_above(entries: list[FrameworkEntry], tree: FrameworkTree) -> list[Group]:
+    in_use = {group.name for entry in entries for group in tree.find_ancestors(entry)}
     return [
         Group(
             name=name,
@@ -202,11 +219,13 @@ def _groups_above(entries: list[Entry], tree: Tree) -> list[Group]:
     ]
 
 
-def _on_treatments(entries: list[Entry], composite: Composite) -> list[str]:
+def _on_treatments(entries: list[FrameworkEntry], composite: IndicatorData) -> list[str]:
     fields = ["worst", "best", "transform"]
     used = [field for field in fields if any(getattr(entry, field) for entry in entries)]
     if any(group.aggregate for group in composite.formula.groups):
         used.append("aggregate")
     if not used:
         return []
-    return [" ".join([f"Scored by the framework's {listed(used)}.", *composite.on_clipping()])]
+    return [
+        " ".join([f"Scored by the framework's {quote_list(used)}.", *composite.describe_clipping()])
+    ]

@@ -4,13 +4,13 @@ import math
 from dataclasses import dataclass
 
 from rankmi.heuristics import cells
-from rankmi.io.numbers import TypedColumn
-from rankmi.names import quoted
-from rankmi.ranking.frameworks.sheet import Line
+from rankmi.io.numbers import ParsedColumn
+from rankmi.names import quote_text
+from rankmi.ranking.frameworks.sheet import FrameworkLine
 
 
 @dataclass(frozen=True)
-class Figures:
+class NumberParser:
     """What the cells of a column say on how to read those that have two readings, as 1,000 has."""
 
     sep: str
@@ -18,13 +18,13 @@ class Figures:
     has_hundreds: bool
 
     @classmethod
-    def of(cls, column: list[str], sep: str) -> "Figures":
+    def from_cells(cls, column: list[str], sep: str) -> "NumberParser":
         readings = [_readings(cell) for cell in set(column)]
         marks = {mark for each in readings if len(each) == 1 for mark in each}
         plain = [max(each.values()) for each in readings if len(set(each.values())) == 1]
         return cls(sep, marks.pop() if len(marks) == 1 else None, max(plain, default=0) >= 100)
 
-    def read(self, line: Line, field: str, may_be_large: bool) -> float:
+    def parse(self, line: FrameworkLine, field: str, may_be_large: bool) -> float:
         """NaN for a cell that is no number."""
         cell = line.get(field)
         readings = _readings(cell)
@@ -38,15 +38,15 @@ class Figures:
             is_doubtful = not (self.proven_mark or self.has_hundreds or may_be_large)
         if is_doubtful:
             fraction, thousands = sorted(readings.values())
-            raise line.fault(
-                f"{quoted(cell)} may be {fraction:g} or {thousands:.0f}. Write it with no "
+            raise line.make_error(
+                f"{quote_text(cell)} may be {fraction:g} or {thousands:.0f}. Write it with no "
                 "thousands separator, or with a fourth decimal."
             )
         return readings[mark]
 
 
-def unit_of(cell: str) -> str:
-    number = cells.number(cells.shape_of(cell))
+def find_unit(cell: str) -> str:
+    number = cells.parse_number_format(cells.to_shape(cell))
     return number.unit if number else ""
 
 
@@ -54,7 +54,7 @@ def _readings(cell: str) -> dict[str, float]:
     """By the decimal marks under which the cell is a number."""
     if cell.isascii() and cell.isdigit() and len(cell) < 16:
         return dict.fromkeys(".,", float(cell))
-    typed = TypedColumn(cell)
+    typed = ParsedColumn(cell)
     if not typed.is_number[0]:
         return {}
-    return {mark: float(typed.values(mark)[0]) for mark in typed.marks}
+    return {mark: float(typed.to_numbers(mark)[0]) for mark in typed.decimal_marks}

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from rankmi.core.signs import SURE
-from rankmi.io.frames import row_name
-from rankmi.names import quoted
-from rankmi.ranking.scoring.index import Index
+from rankmi.core.signs import MIN_SURE_CORRELATION
+from rankmi.io.frames import describe_row
+from rankmi.names import quote_text
+from rankmi.ranking.scoring.index import ScoredIndex
 from rankmi.ranking.scoring.indicator import Group, Indicator
 
 _CLEARLY_BETTER = 0.25
@@ -29,7 +29,7 @@ _LEADS = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class AuditFinding:
     lead: str
     cases: list[str]
 
@@ -39,52 +39,57 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Figures:
+class IndicatorDiagnostics:
     """An attribute's. A fit is NaN where there is nothing to fit."""
 
     indicator: Indicator
     fit: float
     best_group: str | None
     best_fit: float
-    copy: Indicator | None
-    missing: float
-    outliers: list[int]  # their rows
+    near_duplicate: Indicator | None
+    missing_share: float
+    outlier_rows: list[int]  # their rows
 
     @property
     def flags(self) -> list[str]:
         holds = {
-            "conflicts": self.fit <= -SURE,
-            "outliers": bool(self.outliers),
+            "conflicts": self.fit <= -MIN_SURE_CORRELATION,
+            "outliers": bool(self.outlier_rows),
             "misplaced": self.best_fit >= _GOOD_FIT and self.best_fit >= self.fit + _CLEARLY_BETTER,
-            "weak": abs(self.fit) < SURE,
-            "redundant": self.copy is not None,
-            "sparse": self.missing > _MOST_MISSING,
+            "weak": abs(self.fit) < MIN_SURE_CORRELATION,
+            "redundant": self.near_duplicate is not None,
+            "sparse": self.missing_share > _MOST_MISSING,
         }
         return [flag for flag in holds if holds[flag]]
 
 
-class Wording:
+class FindingWriter:
     """`called` gives a name, or a title. Advice on editing the framework is for its author."""
 
     def __init__(
-        self, index: Index, called: Callable[[Indicator | Group], object], advises: bool
+        self, index: ScoredIndex, called: Callable[[Indicator | Group], object], advises: bool
     ) -> None:
         self._index = index
         self._called = called
         self._advises = advises
-        self._groups = {group.name: group for group in index.composite.formula.groups}
+        self._groups = {group.name: group for group in index.data.formula.groups}
 
-    def findings(self, attributes: list[Figures], groups: list[dict[str, Any]]) -> list[Finding]:
+    def write_findings(
+        self, attributes: list[IndicatorDiagnostics], groups: list[dict[str, Any]]
+    ) -> list[AuditFinding]:
         cases: dict[str, list[str]] = {kind: [] for kind in _LEADS}
         pairs_named = set()
         for figures in attributes:
             flags = figures.flags
             if "misplaced" in flags and "weak" in flags:  # that case gives its weak fit too
                 flags.remove("weak")
-            if figures.copy and (figures.copy.name, figures.indicator.name) in pairs_named:
+            if (
+                figures.near_duplicate
+                and (figures.near_duplicate.name, figures.indicator.name) in pairs_named
+            ):
                 flags.remove("redundant")
-            if figures.copy:
-                pairs_named.add((figures.indicator.name, figures.copy.name))
+            if figures.near_duplicate:
+                pairs_named.add((figures.indicator.name, figures.near_duplicate.name))
             for flag in flags:
                 cases[flag].append(self._case(figures, flag))
         for group in groups:
@@ -93,28 +98,28 @@ class Wording:
             if alpha < _RELIABLE:
                 case = f"{self._group(group['name'])} (reliability {alpha:.2f})"
                 cases["opposed" if alpha < 0 else "loose"].append(case)
-        return [Finding(_LEADS[kind], _few(found)) for kind, found in cases.items() if found]
+        return [AuditFinding(_LEADS[kind], _few(found)) for kind, found in cases.items() if found]
 
-    def _case(self, figures: Figures, flag: str) -> str:
-        name = quoted(self._called(figures.indicator))
+    def _case(self, figures: IndicatorDiagnostics, flag: str) -> str:
+        name = quote_text(self._called(figures.indicator))
         home = self._group(figures.indicator.group)
         if flag == "outliers":
-            return f"{name}, {self._on_outliers(figures.outliers)}"
+            return f"{name}, {self._on_outliers(figures.outlier_rows)}"
         if flag == "misplaced":
             better = f"{self._group(figures.best_group)} ({figures.best_fit:.2f})"
             return f"{name} fits {better} better than {home} ({figures.fit:.2f})"
-        if flag == "redundant" and figures.copy:
-            return f"{name} and {quoted(self._called(figures.copy))}"
+        if flag == "redundant" and figures.near_duplicate:
+            return f"{name} and {quote_text(self._called(figures.near_duplicate))}"
         if flag == "sparse":
-            return f"{name} ({figures.missing:.0%})"
+            return f"{name} ({figures.missing_share:.0%})"
         return f"{name} in {home} (fit {figures.fit:.2f})"
 
     def _group(self, name: str | None) -> str:
-        return "the top level" if name is None else quoted(self._called(self._groups[name]))
+        return "the top level" if name is None else quote_text(self._called(self._groups[name]))
 
     def _on_outliers(self, rows: list[int]) -> str:
         index = self._index
-        named = ", ".join(row_name(index.table, index.label, row) for row in rows[:_MOST_ROWS])
+        named = ", ".join(describe_row(index.table, index.label, row) for row in rows[:_MOST_ROWS])
         more = f" and {len(rows) - _MOST_ROWS:,} more" if len(rows) > _MOST_ROWS else ""
         advice = " (give it goalposts, such as p5 and p95)" if self._advises else ""
         return f"in {named}{more}{advice}"

@@ -11,11 +11,11 @@ _MOST_KURTOSIS = 3.5
 _FAR = 3  # standard deviations
 
 
-def outliers_of(indicator: Indicator, ratios: Array) -> list[int]:
+def find_outlier_rows(indicator: Indicator, ratios: Array) -> list[int]:
     """Their rows, the farthest first. Percentiles and goalposts leave none."""
-    if indicator.kind == "percentile" or indicator.goalposts:
+    if indicator.scale_kind == "percentile" or indicator.goalposts:
         return []
-    treated = indicator.treated(ratios)
+    treated = indicator.clip_and_transform(ratios)
     values = pd.Series(treated / (np.nanmax(np.abs(treated), initial=0) or 1.0))  # lest it overflow
     skew, kurtosis = np.array([values.skew(), values.kurt()], float)
     if not (abs(skew) > _MOST_SKEW and kurtosis > _MOST_KURTOSIS):

@@ -11,11 +11,11 @@ import pandas as pd
 
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
-from rankmi.io.delimited import NotText
-from rankmi.io.frames import from_other_library
-from rankmi.io.loading import records_of
-from rankmi.io.numbers import joined, rough_numbers
-from rankmi.names import folded, listed, quoted, words_of
+from rankmi.io.delimited import NotTextError
+from rankmi.io.frames import convert_to_pandas
+from rankmi.io.loading import read_records
+from rankmi.io.numbers import join_cells, parse_numbers_leniently
+from rankmi.names import normalise_name, quote_list, quote_text, separate_words
 
 _FIELDS = "name group direction weight per title unit worst best transform aggregate"
 # Words by which an unknown header may mean a field that the ranking depends on.
@@ -41,8 +41,8 @@ _Rows = list[tuple[str, Sequence[str]]]  # each one's place, and its cells
 
 
 @dataclass(frozen=True)
-class Line:
-    place: str
+class FrameworkLine:
+    location: str
     cells: dict[str, str]  # by field
 
     def get(self, field: str) -> str:
@@ -50,25 +50,25 @@ class Line:
         cell = self.cells.get(field, "")
         return "" if cell == "NA" else cell
 
-    def fault(self, problem: str) -> "FrameworkFault":
-        return FrameworkFault(f"In {self.place} of the framework, {problem}")
+    def make_error(self, problem: str) -> "FrameworkError":
+        return FrameworkError(f"In {self.location} of the framework, {problem}")
 
 
-class FrameworkFault(InputError):
+class FrameworkError(InputError):
     """One that a column which was not used may explain."""
 
 
 @dataclass(frozen=True)
-class Sheet:
-    lines: list[Line]
+class FrameworkSheet:
+    lines: list[FrameworkLine]
     sep: str
     name: str | None  # within a workbook
-    is_coinrs: bool
-    on_unused_columns: str
+    is_coinr_format: bool
+    unused_columns_note: str
     notes: list[str]
 
 
-def read_sheet(given: Any) -> Sheet:
+def read_framework_sheet(given: Any) -> FrameworkSheet:
     rows, sep, sheet_name = _rows(given)
     rows = [(place, row) for place, row in rows if any(map(str.strip, row))]
     start = next((n for n, (_, row) in enumerate(rows) if "name" in _fields_in(row)), None)
@@ -76,13 +76,13 @@ def read_sheet(given: Any) -> Sheet:
         raise _no_names([row for _, row in rows])
     (_, header), *body = rows[start:]
     columns = _fields_in(header)
-    spellings = [folded(cell) for cell in header]
+    spellings = [normalise_name(cell) for cell in header]
     if "type" in spellings:
         columns["type"] = spellings.index("type")
     lines = [_line(place, row, len(header), columns) for place, row in body]
 
     is_coinrs = {"icode", "level", "type"} <= set(spellings)
-    types = {folded(line.get("type")) for line in lines} - {""}
+    types = {normalise_name(line.get("type")) for line in lines} - {""}
     has_types = bool(types & _USED_TYPES) or types <= _OTHER_TYPES
     ignored = _OTHERS_OF_COINR if has_types else _OTHERS_OF_COINR - {"type"}
     used = {column for field, column in columns.items() if field != "type"}
@@ -96,23 +96,23 @@ def read_sheet(given: Any) -> Sheet:
     if start:
         notes.append(f"Passed over the framework's text above its header, to {rows[start - 1][0]}.")
     on_unused = (
-        f"Columns of the framework that are not used: {listed(unused, 20)}." if unused else ""
+        f"Columns of the framework that are not used: {quote_list(unused, 20)}." if unused else ""
     )
-    return Sheet(lines, sep, sheet_name, is_coinrs, on_unused, notes)
+    return FrameworkSheet(lines, sep, sheet_name, is_coinrs, on_unused, notes)
 
 
 def _rows(given: Any) -> tuple[_Rows, str, str | None]:
-    given = from_other_library(given)
+    given = convert_to_pandas(given)
     if isinstance(given, pd.DataFrame):
         frame = given.reset_index() if any(given.index.names) else given
         rows = [list(frame.columns), *frame.astype(object).to_numpy().tolist()]
-        spelt: _Rows = [(f"row {n}", list(map(cells.spelt, row))) for n, row in enumerate(rows)]
+        spelt: _Rows = [(f"row {n}", list(map(cells.to_text, row))) for n, row in enumerate(rows)]
         return spelt, ",", None
     if not isinstance(given, str | os.PathLike):
         raise InputError("A framework must be a DataFrame or the path of a file.")
     try:
-        records, sep, sheet = records_of(given, _likeness_to_framework)
-    except NotText:
+        records, sep, sheet = read_records(given, _likeness_to_framework)
+    except NotTextError:
         raise InputError(f"The framework {given} must be UTF-8 text, or a workbook.") from None
     return [(f"line {record.line}", record.cells) for record in records], sep, sheet
 
@@ -127,7 +127,7 @@ def _likeness_to_framework(rows: list[list[str]]) -> int:
 
 def _fields_in(header: Sequence[str]) -> dict[str, int]:
     """The column of each field. Of two that could be it, the singular wins, and else the first."""
-    spellings = [folded(cell) for cell in header]
+    spellings = [normalise_name(cell) for cell in header]
     singulars = [spelling.removesuffix("s") for spelling in spellings]
     columns: dict[str, int] = {}
     for column, spelling in [*enumerate(spellings), *enumerate(singulars)]:
@@ -136,11 +136,13 @@ def _fields_in(header: Sequence[str]) -> dict[str, int]:
     return columns
 
 
-def _line(place: str, row: Sequence[str], width: int, columns: dict[str, int]) -> Line:
+def _line(place: str, row: Sequence[str], width: int, columns: dict[str, int]) -> FrameworkLine:
     padded = [*row, *[""] * width]
-    line = Line(place, {field: _plain(padded[column]) for field, column in columns.items()})
+    line = FrameworkLine(
+        place, {field: _plain(padded[column]) for field, column in columns.items()}
+    )
     if any(map(str.strip, row[width:])):
-        raise line.fault("there are more cells than in the header.")
+        raise line.make_error("there are more cells than in the header.")
     return line
 
 
@@ -154,19 +156,21 @@ def _filled(body: _Rows, column: int) -> list[str]:
     return [cell for _, row in body for cell in row[column : column + 1] if cell.strip()]
 
 
-def _lines_in_use(lines: list[Line], has_types: bool) -> tuple[list[Line], list[str]]:
+def _lines_in_use(
+    lines: list[FrameworkLine], has_types: bool
+) -> tuple[list[FrameworkLine], list[str]]:
     kept = []
     nameless = []
     for line in lines:
-        kind = folded(line.get("type")) if has_types else ""
+        kind = normalise_name(line.get("type")) if has_types else ""
         if not any(map(line.cells.get, ("name", "group", "direction", "weight"))):
-            nameless.append(line.place)
+            nameless.append(line.location)
         elif not kind or kind in _USED_TYPES:
             kept.append(line)
         elif kind not in _OTHER_TYPES:
-            raise line.fault(
-                f"the Type of {quoted(line.cells['name'])} must be Indicator, Aggregate, Group, "
-                f"Denominator or Other, not {quoted(line.get('type'))}."
+            raise line.make_error(
+                f"the Type of {quote_text(line.cells['name'])} must be Indicator, Aggregate, Group, "
+                f"Denominator or Other, not {quote_text(line.get('type'))}."
             )
     notes = [f"Passed over in the framework, with no name: {', '.join(nameless[:8])}."]
     return kept, notes if nameless else []
@@ -175,7 +179,7 @@ def _lines_in_use(lines: list[Line], has_types: bool) -> tuple[list[Line], list[
 def _check_none_is_meant(unused: dict[str, list[str]], present: dict[str, int]) -> None:
     """`unused` holds each such column's filled cells."""
     for header, filled in unused.items():
-        words = {word.removesuffix("s") for word in words_of(header).split()}
+        words = {word.removesuffix("s") for word in separate_words(header).split()}
         meant = [field for field, like in _LIKE.items() if words & set(like.split())]
         meant += [field for field in _LIKE if difflib.get_close_matches(field, words, 1, 0.75)]
         if _may_be_weights(filled):
@@ -183,14 +187,14 @@ def _check_none_is_meant(unused: dict[str, list[str]], present: dict[str, int]) 
         if absent := [field for field in meant if field not in present]:
             field = absent[0]
             raise InputError(
-                f"The framework's column {quoted(header)} may be meant as {quoted(field)}, which "
+                f"The framework's column {quote_text(header)} may be meant as {quote_text(field)}, which "
                 f"it lacks. If so, rename it {field}. If not, delete it, or add a column {field}."
             )
 
 
 def _may_be_weights(filled: list[str]) -> bool:
     """Numbers that differ, and are neither years nor the lines' own."""
-    values = rough_numbers(joined(filled))
+    values = parse_numbers_leniently(join_cells(filled))
     if values is None or not (values >= 0).all() or (values >= 1900).all() or not np.ptp(values):
         return False
     return not np.array_equal(values - values[0], np.arange(len(values))) or values[0] > 1
@@ -198,5 +202,5 @@ def _may_be_weights(filled: list[str]) -> bool:
 
 def _no_names(rows: list[Sequence[str]]) -> InputError:
     header = max(rows[:10], key=lambda row: len(_fields_in(row)), default=[])
-    found = f" Its columns are {listed(header, 20)}." if header else ""
+    found = f" Its columns are {quote_list(header, 20)}." if header else ""
     return InputError(f"The framework needs a column called name (or iCode).{found}")

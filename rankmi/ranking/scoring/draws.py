@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.correlation import Blend
-from rankmi.ranking.scoring.composite import Composite, fill_of
+from rankmi.core.correlation import WeightedMean
+from rankmi.ranking.scoring.composite import IndicatorData, compute_fill_value
 from rankmi.ranking.scoring.rules import ScaleKind
 
 Variation = Literal["rows", "weights", "gaps", "scale"]
@@ -16,7 +16,7 @@ Variation = Literal["rows", "weights", "gaps", "scale"]
 _WEIGHT_SPREAD = 0.25
 _DONOR_SHARE = 1 / 5
 _SCALES: tuple[ScaleKind, ...] = ("percentile", "minmax", "zscore")
-COVERED = {
+VARIATION_DESCRIPTIONS = {
     "rows": "weights found from other halves of the rows",
     "weights": "each weight up to a quarter higher or lower",
     "gaps": "what the missing values might be",
@@ -24,12 +24,12 @@ COVERED = {
 }
 
 
-def what_can_vary(
-    wanted: list[Variation], composite: Composite, is_learnt: bool
+def find_applicable_variations(
+    wanted: list[Variation], composite: IndicatorData, is_learnt: bool
 ) -> list[Variation]:
     """Weights that were given do not depend on the rows, a full table has no gaps, and
     goalposts fix a scale."""
-    in_use = composite.standings[composite.formula.shares > 0]
+    in_use = composite.normalised[composite.formula.shares > 0]
     is_free = not all(indicator.goalposts for indicator in composite.formula.indicators)
     varies = {"rows": is_learnt, "gaps": np.isnan(in_use).any(), "scale": is_free}
     return [kind for kind in wanted if varies.get(kind, True)]
@@ -48,7 +48,7 @@ class _Donors:
     def of(cls, standings: Array, shares: Array) -> "_Donors":
         has_value = ~np.isnan(standings)
         is_lendable = ~has_value & has_value.any(axis=1, keepdims=True)
-        blend = Blend.of(standings, shares)
+        blend = WeightedMean.from_values(standings, shares)
         pools = [np.empty(0, np.int64)]
         starts = [np.empty(0, np.int64)]
         sizes = [np.empty(0, np.int64)]
@@ -71,8 +71,8 @@ class _Donors:
         return whole
 
 
-def redrawn_scores(
-    composite: Composite,
+def simulate_scores(
+    composite: IndicatorData,
     relearnt: list[Array],
     varied: list[Variation],
     draws: int,
@@ -86,13 +86,15 @@ def redrawn_scores(
         takes_negatives = not is_bounded and not formula.scorer.is_geometric.any()
         kinds = [kind for kind in _SCALES if kind != "zscore" or takes_negatives]
         versions = [_rescaled(composite, kind) for kind in kinds]
-    donors = _Donors.of(composite.standings, composite.formula.shares) if "gaps" in varied else None
+    donors = (
+        _Donors.of(composite.normalised, composite.formula.shares) if "gaps" in varied else None
+    )
 
     for draw in range(draws):
         random = np.random.default_rng([seed, draw, 1])
         version = versions[random.integers(len(versions))]
         scorer = version.formula.scorer
-        standings = version.standings
+        standings = version.normalised
         if relearnt:
             scorer = replace(scorer, weights=relearnt[draw] / (relearnt[draw].max() or 1.0))
         if "weights" in varied:
@@ -100,18 +102,20 @@ def redrawn_scores(
             scorer = replace(scorer, weights=scorer.weights * (factors / 2))  # lest they overflow
         if donors:
             standings = donors.filled(standings, random)
-        yield scorer.scores(standings).score
+        yield scorer.compute_scores(standings).score
 
 
-def _rescaled(composite: Composite, kind: ScaleKind) -> Composite:
+def _rescaled(composite: IndicatorData, kind: ScaleKind) -> IndicatorData:
     indicators = []
     for place, indicator in enumerate(composite.formula.indicators):
         if indicator.goalposts:
             indicators.append(indicator)
             continue
-        ratios = composite.ratios(place)
-        other = replace(indicator, kind=kind, scale=None).learnt_from(ratios)
-        fill = fill_of(other.scaled(ratios), other.direction, composite.formula.rules.fill)
+        ratios = composite.compute_ratios(place)
+        other = replace(indicator, scale_kind=kind, scale=None).with_fitted_scale(ratios)
+        fill = compute_fill_value(
+            other.apply_scale(ratios), other.direction, composite.formula.rules.fill
+        )
         indicators.append(replace(other, fill=fill))
     formula = replace(composite.formula, indicators=indicators)
-    return Composite.applied(formula, composite.values, composite.denominators)
+    return IndicatorData.from_fitted_formula(formula, composite.values, composite.denominators)

@@ -7,9 +7,9 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.directions.orientation import Orientation
 from rankmi.names import Name
-from rankmi.once import once
+from rankmi.once import cached_property
 from rankmi.ranking.scoring.indicator import Group, Indicator
-from rankmi.ranking.scoring.rules import Rules
+from rankmi.ranking.scoring.rules import ScoringRules
 from rankmi.ranking.scoring.scorer import Scorer
 
 
@@ -17,17 +17,17 @@ from rankmi.ranking.scoring.scorer import Scorer
 class Formula:
     indicators: list[Indicator]
     groups: list[Group]  # each after the groups within it
-    rules: Rules
+    rules: ScoringRules
     orientation: Orientation
     method: str
     label: Name | None
 
-    @once
+    @cached_property
     def names(self) -> list[Name]:
         return [indicator.name for indicator in self.indicators]
 
-    @once
-    def divided_by(self) -> dict[Name, list[int]]:
+    @cached_property
+    def indicators_by_denominator(self) -> dict[Name, list[int]]:
         """For each denominator, the places of its indicators."""
         places: dict[Name, list[int]] = {}
         for place, indicator in enumerate(self.indicators):
@@ -47,26 +47,26 @@ class Formula:
     @property
     def is_unscaled(self) -> bool:
         """Then scores may be of any size, and ties are judged to 12 digits, not decimals."""
-        return any(indicator.kind == "none" for indicator in self.indicators)
+        return any(indicator.scale_kind == "none" for indicator in self.indicators)
 
-    @once
+    @cached_property
     def scorer(self) -> Scorer:
-        return scorer_of(self.indicators, self.groups, self.rules)
+        return build_scorer(self.indicators, self.groups, self.rules)
 
 
-def scorer_of(indicators: list[Indicator], groups: list[Group], rules: Rules) -> Scorer:
+def build_scorer(indicators: list[Indicator], groups: list[Group], rules: ScoringRules) -> Scorer:
     nodes: list[Indicator | Group] = [*indicators, *groups]
     names = [*(group.name for group in groups), None]
     node_of = {name: node for node, name in enumerate(names, len(indicators))}
     aggregates = [group.aggregate or rules.aggregate for group in groups] + [rules.aggregate]
     fills = None
     if rules.fill != "none":
-        fills = np.array([one.turned(np.float64(one.fill)) for one in indicators])
+        fills = np.array([one.apply_direction(np.float64(one.fill)) for one in indicators])
     return Scorer(
         weights=np.array([node.weight for node in nodes], float),
         parents=np.array([node_of[node.group] for node in nodes], int),
         is_geometric=np.array([None] * len(indicators) + aggregates) == "geometric",
-        width=len(indicators),
+        n_indicators=len(indicators),
         min_coverage=rules.min_coverage,
         fills=fills,
     )

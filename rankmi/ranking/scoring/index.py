@@ -8,80 +8,82 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.engine.progress import tracked
+from rankmi.core.engine.progress import track_progress
 from rankmi.errors import InputError
-from rankmi.features.known import Known
-from rankmi.features.prepare import Attributes
-from rankmi.io.frames import row_labels, row_name
+from rankmi.features.known import SavedColumns
+from rankmi.features.prepare import Features
+from rankmi.io.frames import describe_row, get_row_labels
 from rankmi.io.table import Table
-from rankmi.names import Name, counted, listed, quoted
-from rankmi.ranking.scoring.composite import Composite, Saved
+from rankmi.names import Name, format_count, quote_list, quote_text
+from rankmi.ranking.scoring.composite import BasisScores, IndicatorData
 from rankmi.ranking.scoring.formula import Formula
-from rankmi.ranking.scoring.periods import Periods, check_one_period, periods_of
-from rankmi.ranking.scoring.rescorer import scores_without
-from rankmi.ranking.scoring.rules import Rules
-from rankmi.ranking.scoring.scales import LARGEST
-from rankmi.ranking.scoring.scorer import Scores
-from rankmi.spelling import option
+from rankmi.ranking.scoring.periods import Periods, build_periods, check_single_period
+from rankmi.ranking.scoring.rescorer import compute_leave_one_out_scores
+from rankmi.ranking.scoring.rules import ScoringRules
+from rankmi.ranking.scoring.scales import MAX_LINEAR_MAGNITUDE
+from rankmi.ranking.scoring.scorer import RowScores
+from rankmi.spelling import format_option
 
 
 @dataclass(frozen=True)
-class Index:
-    composite: Composite
+class ScoredIndex:
+    data: IndicatorData
     table: Table
-    rows: int  # that take part
+    n_rows: int  # that take part
     label: Name | None
     skipped: dict[Name, str]
-    basis: Saved | None
+    basis: BasisScores | None
     labels: pd.Series | None
     periods: Periods
-    scores: Scores
+    scores: RowScores
     ranks: Array
     notes: list[str]
 
-    def ranks_by(self, scores: Array) -> Array:
+    def rank_scores(self, scores: Array) -> Array:
         """Of the rows that have a rank of their own, so that the others displace none."""
-        is_unscaled = self.composite.formula.is_unscaled
-        return self.periods.ranks(np.where(np.isnan(self.ranks), np.nan, scores), is_unscaled)
+        is_unscaled = self.data.formula.is_unscaled
+        return self.periods.compute_ranks(
+            np.where(np.isnan(self.ranks), np.nan, scores), is_unscaled
+        )
 
-    def moves_without(self, nodes: list[int]) -> pd.DataFrame:
+    def compute_leave_one_out_shifts(self, nodes: list[int]) -> pd.DataFrame:
         """The `mean` and the `most` places that rows move when each node is left out."""
-        scores = scores_without(self.composite.formula.scorer, self.composite.standings, nodes)
+        scores = compute_leave_one_out_scores(self.data.formula.scorer, self.data.normalised, nodes)
         moves = []
-        for score in tracked(scores, "Leaving each attribute out", len(nodes)):
-            distances = np.abs(self.ranks_by(score) - self.ranks)
+        for score in track_progress(scores, "Leaving each attribute out", len(nodes)):
+            distances = np.abs(self.rank_scores(score) - self.ranks)
             distances = distances[~np.isnan(distances)]
             moves.append([distances.mean(), distances.max()] if len(distances) else [np.nan] * 2)
         return pd.DataFrame(moves, nodes, ["mean", "most"], dtype=float)
 
 
-def index_over(
-    taken: Attributes | Known,
-    composite: Composite,
+def build_scored_index(
+    taken: Features | SavedColumns,
+    composite: IndicatorData,
     notes: list[str],
     time: Name | None,
-    basis: Saved | None = None,
-) -> Index:
+    basis: BasisScores | None = None,
+) -> ScoredIndex:
     """`taken` says which rows and columns of the table take part."""
     formula = composite.formula
     table = taken.table
-    name_of = partial(row_name, table, taken.label)
+    name_of = partial(describe_row, table, taken.label)
     _check_values(composite, name_of)
-    labels = row_labels(table, taken.label)
+    labels = get_row_labels(table, taken.label)
     if time is None:
-        check_one_period(table, taken.label, formula.names)
-        periods = Periods.one(len(table.frame))
+        check_single_period(table, taken.label, formula.names)
+        periods = Periods.single(len(table.frame))
     else:
-        periods = periods_of(table, taken.label, time)
-    scores = formula.scorer.scores(composite.standings)
+        periods = build_periods(table, taken.label, time)
+    scores = formula.scorer.compute_scores(composite.normalised)
     factors = _under_geometric_means(composite, scores)
     _check_not_negative(factors, name_of)
-    ranks = periods.ranks(scores.score, formula.is_unscaled)
+    ranks = periods.compute_ranks(scores.score, formula.is_unscaled)
     rows = len(taken.rows)
-    return Index(
-        composite=composite,
+    return ScoredIndex(
+        data=composite,
         table=table,
-        rows=rows,
+        n_rows=rows,
         label=taken.label,
         skipped=taken.skipped,
         basis=basis,
@@ -93,22 +95,24 @@ def index_over(
     )
 
 
-def _check_values(composite: Composite, name_of: Callable[[int], str]) -> None:
+def _check_values(composite: IndicatorData, name_of: Callable[[int], str]) -> None:
     for place, indicator in enumerate(composite.formula.indicators):
         if not indicator.weight:
             continue
-        ratios = composite.ratios(place)
-        treated = indicator.treated(ratios)
+        ratios = composite.compute_ratios(place)
+        treated = indicator.clip_and_transform(ratios)
         if indicator.transform:
             is_unusable = ~np.isnan(ratios) & ~(treated > -np.inf)
             way_on = f"{indicator.transform} cannot take. Mend it, or give goalposts that clip it."
             _refuse_any(is_unusable, indicator.name, ratios, name_of, way_on)
-        if indicator.kind != "percentile":
+        if indicator.scale_kind != "percentile":
             way_on = (
-                f"{option('scale', indicator.kind)} cannot take. Use "
-                f"{option('scale', 'percentile')}, or {option('na_values')}."
+                f"{format_option('scale', indicator.scale_kind)} cannot take. Use "
+                f"{format_option('scale', 'percentile')}, or {format_option('na_values')}."
             )
-            _refuse_any(np.abs(treated) > LARGEST, indicator.name, ratios, name_of, way_on)
+            _refuse_any(
+                np.abs(treated) > MAX_LINEAR_MAGNITUDE, indicator.name, ratios, name_of, way_on
+            )
 
 
 def _refuse_any(
@@ -117,16 +121,16 @@ def _refuse_any(
     if is_unusable.any():
         row = int(is_unusable.argmax())
         label = name_of(row)
-        raise InputError(f"Column {quoted(name)} is {values[row]:g} for {label}, which {why}")
+        raise InputError(f"Column {quote_text(name)} is {values[row]:g} for {label}, which {why}")
 
 
-def _under_geometric_means(composite: Composite, scores: Scores) -> dict[Name, Array]:
+def _under_geometric_means(composite: IndicatorData, scores: RowScores) -> dict[Name, Array]:
     """The standings of the attributes, and the scores of the groups, that enter one."""
     formula = composite.formula
     scorer = formula.scorer
     if not scorer.is_geometric.any():
         return {}
-    every = [*scorer.filled(composite.standings), *scores.groups]
+    every = [*scorer.fill_missing(composite.normalised), *scores.groups]
     enters = scorer.is_geometric[scorer.parents] & (scorer.weights > 0)
     return {formula.nodes[node].name: every[node] for node in np.flatnonzero(enters)}
 
@@ -136,8 +140,8 @@ def _check_not_negative(factors: dict[Name, Array], name_of: Callable[[int], str
         if (standings < 0).any():
             label = name_of(int(np.argmax(standings < 0)))
             raise InputError(
-                f"{quoted(name)} gives {label} a negative standing, which a geometric mean "
-                f"cannot take. Use {option('scale', 'percentile')}."
+                f"{quote_text(name)} gives {label} a negative standing, which a geometric mean "
+                f"cannot take. Use {format_option('scale', 'percentile')}."
             )
 
 
@@ -145,16 +149,18 @@ def _on_zeros(factors: dict[Name, Array], formula: Formula) -> list[str]:
     zeros = {name: standings == 0 for name, standings in factors.items() if (standings == 0).any()}
     if not zeros:
         return []
-    sunk = counted(int(np.any(list(zeros.values()), axis=0).sum()), "row")
-    note = f"Standings of zero, in {listed(zeros)}, sink {sunk} to a geometric mean of 0."
+    sunk = format_count(int(np.any(list(zeros.values()), axis=0).sum()), "row")
+    note = f"Standings of zero, in {quote_list(zeros)}, sink {sunk} to a geometric mean of 0."
     if any(indicator.goalposts for indicator in formula.indicators):
         return [note]
-    return [f"{note} {option('scale', 'percentile')} has no zero."]
+    return [f"{note} {format_option('scale', 'percentile')} has no zero."]
 
 
-def _on_unranked(rules: Rules, rows: int, ranks: Array) -> list[str]:
+def _on_unranked(rules: ScoringRules, rows: int, ranks: Array) -> list[str]:
     unranked = rows - int(np.count_nonzero(ranks > 0))
     if not unranked:
         return []
     least = "half" if rules.min_coverage == 0.5 else f"{rules.min_coverage:.0%}"
-    return [f"No rank for {counted(unranked, 'row')} with under {least} of the weight present."]
+    return [
+        f"No rank for {format_count(unranked, 'row')} with under {least} of the weight present."
+    ]

@@ -9,7 +9,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.names import Name
 from rankmi.ranking.scoring.rules import Aggregate, ScaleKind
-from rankmi.ranking.scoring.scales import Scale, learn_scale
+from rankmi.ranking.scoring.scales import Scale, fit_scale
 
 TRANSFORMS = {"log": np.log, "log1p": np.log1p}
 
@@ -35,34 +35,34 @@ class Indicator:
     direction: int = 1
     title: str | None = None
     unit: str | None = None
-    is_sure: bool = False
+    is_direction_sure: bool = False
     per: Name | None = None
     levels: list[Any] | None = None  # of ordered text
     goalposts: tuple[float, float] | None = None  # the lower and the higher
     goalpost_percentiles: tuple[float | None, float | None] = (None, None)  # if the data gave them
     transform: str | None = None
-    kind: ScaleKind = "percentile"  # with goalposts, minmax between those
+    scale_kind: ScaleKind = "percentile"  # with goalposts, minmax between those
     scale: Scale | None = None  # percentiles are learnt only when needed, as that takes a sort
     fill: float | None = None  # the scaled value that a gap counts as
 
-    def standings(self, ratios: Array) -> Array:
-        return self.turned(self.scaled(ratios))
+    def normalise(self, ratios: Array) -> Array:
+        return self.apply_direction(self.apply_scale(ratios))
 
-    def scaled(self, ratios: Array) -> Array:
+    def apply_scale(self, ratios: Array) -> Array:
         assert self.scale is not None
-        return self.scale.apply(self.treated(ratios))
+        return self.scale.apply(self.clip_and_transform(ratios))
 
-    def treated(self, ratios: Array) -> Array:
+    def clip_and_transform(self, ratios: Array) -> Array:
         """Clipped and transformed; not finite where the transform cannot take a value."""
-        return self.transformed(ratios.clip(*self.goalposts) if self.goalposts else ratios)
+        return self.apply_transform(ratios.clip(*self.goalposts) if self.goalposts else ratios)
 
-    def transformed(self, ratios: Any) -> Any:
+    def apply_transform(self, ratios: Any) -> Any:
         if self.transform is None:
             return ratios
         with np.errstate(divide="ignore", invalid="ignore"):
             return TRANSFORMS[self.transform](ratios)
 
-    def turned(self, scaled: Any) -> Any:
+    def apply_direction(self, scaled: Any) -> Any:
         """So that higher comes first. A scale from 0 to 1 is mirrored, and any other negated."""
         if self.direction >= 0:
             return scaled
@@ -70,24 +70,24 @@ class Indicator:
 
     @property
     def is_from_0_to_1(self) -> bool:
-        return self.kind in ("percentile", "minmax")
+        return self.scale_kind in ("percentile", "minmax")
 
     @property
-    def has_unit_of_ratio(self) -> bool:
+    def unit_names_denominator(self) -> bool:
         """As "doctors per 1,000 people" is, which then needs no second "per"."""
         return "per" in (self.unit or "").casefold().split()
 
-    def as_in_table(self, value: float) -> Any:
+    def decode_value(self, value: float) -> Any:
         return self.levels[int(value)] if self.levels and not math.isnan(value) else value
 
-    def learnt_from(self, ratios: Array) -> "Indicator":
+    def with_fitted_scale(self, ratios: Array) -> "Indicator":
         if self.scale:
             return self
         spanned = np.array(self.goalposts) if self.goalposts else ratios
-        return replace(self, scale=learn_scale(self.kind, self.treated(spanned)))
+        return replace(self, scale=fit_scale(self.scale_kind, self.clip_and_transform(spanned)))
 
 
-def ratio(values: Array, denominators: Array) -> Array:
+def compute_ratios(values: Array, denominators: Array) -> Array:
     """To 13 digits, so that 0.3 of 3 ties with 0.1 of 1."""
     exact = values / denominators
     with np.errstate(all="ignore"):
@@ -96,6 +96,6 @@ def ratio(values: Array, denominators: Array) -> Array:
     return np.where(np.isfinite(rounded), rounded, exact)
 
 
-def title_of(node: Indicator | Group) -> str:
+def get_title(node: Indicator | Group) -> str:
     """What people read. Options and JSON keep the name."""
     return node.title or str(node.name)

@@ -5,17 +5,19 @@ from collections.abc import Iterable
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.engine.progress import tracked
+from rankmi.core.engine.progress import track_progress
 
 _TAIL = 0.05  # left outside each end of an interval
 
 
-def interval_ends(redrawn: Iterable[Array], draws: int, published: Array) -> tuple[Array, Array]:
+def compute_interval_bounds(
+    redrawn: Iterable[Array], draws: int, published: Array
+) -> tuple[Array, Array]:
     """The 90% interval of each row's redrawn ranks, widened if need be to hold its own rank."""
     # Only the ranks in each tail are kept: a tenth of the memory that all the draws would take.
     kept = int(_TAIL * draws) + 1
     lowest, negated_highest = np.full((2, kept, len(published)), np.inf, np.float32)
-    for ranks in tracked(redrawn, "Ranking again", draws):
+    for ranks in track_progress(redrawn, "Ranking again", draws):
         ranks = np.where(np.isnan(ranks), published, ranks)
         _keep_smallest(lowest, ranks)
         _keep_smallest(negated_highest, -ranks)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Literal, get_args
 
-from rankmi.errors import must_be, require_choice
+from rankmi.errors import build_option_error, require_choice
 
 ScaleKind = Literal["percentile", "minmax", "zscore", "none"]
 Aggregate = Literal["mean", "geometric"]
@@ -12,7 +12,7 @@ Fill = Literal["none", "median", "worst"]
 
 
 @dataclass(frozen=True)
-class Rules:
+class ScoringRules:
     """How values become a score."""
 
     scale: ScaleKind = "percentile"
@@ -25,4 +25,4 @@ class Rules:
         require_choice("aggregate", self.aggregate, get_args(Aggregate))
         require_choice("fill", self.fill, get_args(Fill))
         if not isinstance(self.min_coverage, Real) or not 0 <= self.min_coverage <= 1:
-            raise must_be("min_coverage", "between 0 and 1", self.min_coverage)
+            raise build_option_error("min_coverage", "between 0 and 1", self.min_coverage)

@@ -7,13 +7,13 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.ranking.scoring.rules import ScaleKind
 
-MOST_EXACT = 10_000  # distinct values; past this, percentiles are kept to 1 / MOST_EXACT
-LARGEST = 1e150  # the square of anything larger overflows
+MAX_EXACT_PERCENTILES = 10_000  # distinct values; past this, percentiles are kept to 1 / MOST_EXACT
+MAX_LINEAR_MAGNITUDE = 1e150  # the square of anything larger overflows
 _FAR = 1e307  # stands for an infinity, which can be neither interpolated nor saved
 
 
 @dataclass(frozen=True)
-class Percentiles:
+class PercentileScale:
     """Rising values and the percentile of each. Others are interpolated, or clipped."""
 
     values: Array
@@ -25,37 +25,39 @@ class Percentiles:
 
 
 @dataclass(frozen=True)
-class Linear:
+class LinearScale:
     origin: float
     unit: float
 
     def apply(self, values: Array) -> Array:
-        return (np.where(np.abs(values) <= LARGEST, values, np.nan) - self.origin) / self.unit
+        return (
+            np.where(np.abs(values) <= MAX_LINEAR_MAGNITUDE, values, np.nan) - self.origin
+        ) / self.unit
 
 
-Scale = Percentiles | Linear
+Scale = PercentileScale | LinearScale
 
 
-def learn_scale(kind: ScaleKind, values: Array) -> Scale:
+def fit_scale(kind: ScaleKind, values: Array) -> Scale:
     if kind == "percentile":
         return _percentiles_of(values[~np.isnan(values)])
-    values = values[np.abs(values) <= LARGEST]
+    values = values[np.abs(values) <= MAX_LINEAR_MAGNITUDE]
     if kind == "none" or len(values) == 0:
-        return Linear(0.0, 1.0)
+        return LinearScale(0.0, 1.0)
     if np.ptp(values) == 0:  # a constant stands in the middle
         unit = max(abs(float(values[0])), 1.0)
-        return Linear(float(values[0]) - unit / 2 * (kind == "minmax"), unit)
+        return LinearScale(float(values[0]) - unit / 2 * (kind == "minmax"), unit)
     if kind == "minmax":
-        return Linear(float(values.min()), float(np.ptp(values)))
-    return Linear(float(values.mean()), float(values.std(ddof=1)) or 1.0)
+        return LinearScale(float(values.min()), float(np.ptp(values)))
+    return LinearScale(float(values.mean()), float(values.std(ddof=1)) or 1.0)
 
 
-def _percentiles_of(values: Array) -> Percentiles:
+def _percentiles_of(values: Array) -> PercentileScale:
     distinct, sizes = np.unique(values.clip(-_FAR, _FAR), return_counts=True)
     percentiles = (sizes.cumsum() - sizes / 2) / len(values)
-    if len(distinct) <= MOST_EXACT:
-        return Percentiles(distinct, percentiles)
+    if len(distinct) <= MAX_EXACT_PERCENTILES:
+        return PercentileScale(distinct, percentiles)
     # The first and the last of each narrow band stay, so the others lie between two of their band.
-    starts_band = np.diff(np.floor(percentiles * MOST_EXACT), prepend=-1, append=-1) != 0
+    starts_band = np.diff(np.floor(percentiles * MAX_EXACT_PERCENTILES), prepend=-1, append=-1) != 0
     kept = starts_band[:-1] | starts_band[1:]
-    return Percentiles(distinct[kept], percentiles[kept])
+    return PercentileScale(distinct[kept], percentiles[kept])

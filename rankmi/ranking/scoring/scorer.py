@@ -6,12 +6,12 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.ties import TIE_DECIMALS
-from rankmi.once import once
+from rankmi.once import cached_property
 from rankmi.ranking.scoring.rules import Aggregate
 
 
 @dataclass(frozen=True)
-class Scores:
+class RowScores:
     score: Array  # NaN for a row with too little coverage
     coverage: Array  # the share of the weight that a row has values for
     groups: Array  # (groups, rows)
@@ -27,103 +27,111 @@ class Scorer:
     weights: Array  # by node, the whole aside; relative to the others of the same parent
     parents: Array  # by node, the whole aside; each comes after its members
     is_geometric: Array  # by node
-    width: int  # the number of attributes
+    n_indicators: int  # the number of attributes
     min_coverage: float
     fills: Array | None = None  # by attribute: the standing that a gap counts as
 
     @property
-    def whole(self) -> int:
+    def root(self) -> int:
         return len(self.weights)
 
-    @once
+    @cached_property
     def members(self) -> dict[int, Array]:
         """Of each group and of the whole, from the bottom up: the nodes that have a weight."""
-        members: dict[int, list[int]] = {node: [] for node in range(self.width, self.whole + 1)}
+        members: dict[int, list[int]] = {
+            node: [] for node in range(self.n_indicators, self.root + 1)
+        }
         for node in np.flatnonzero(self.weights > 0).tolist():
             members[self.parents[node]].append(node)
         return {node: np.array(nodes, int) for node, nodes in members.items()}
 
-    @once
+    @cached_property
     def shares(self) -> Array:
         """Each node's share of the whole weight, for a row that has every value."""
-        return self.row_shares(np.zeros((self.width, 1)))[:-1, 0]
+        return self.compute_row_shares(np.zeros((self.n_indicators, 1)))[:-1, 0]
 
-    def filled(self, standings: Array) -> Array:
+    def fill_missing(self, standings: Array) -> Array:
         if self.fills is None:
             return standings
         return np.where(np.isnan(standings), self.fills[:, None], standings)
 
-    def scores(self, standings: Array) -> Scores:
-        nodes = self.nodes(standings)
-        coverage = (self.shares[: self.width] @ ~np.isnan(standings)).round(TIE_DECIMALS)
-        return Scores(self.if_covered(nodes[-1], coverage), coverage, nodes[self.width : -1].copy())
+    def compute_scores(self, standings: Array) -> RowScores:
+        nodes = self.compute_node_values(standings)
+        coverage = (self.shares[: self.n_indicators] @ ~np.isnan(standings)).round(TIE_DECIMALS)
+        return RowScores(
+            self.mask_low_coverage(nodes[-1], coverage),
+            coverage,
+            nodes[self.n_indicators : -1].copy(),
+        )
 
-    def nodes(self, standings: Array) -> Array:
+    def compute_node_values(self, standings: Array) -> Array:
         """An array (nodes, rows): the standings, filled if need be, and every mean of them."""
-        nodes = np.empty((self.whole + 1, standings.shape[1]))
-        nodes[: self.width] = self.filled(standings)
+        nodes = np.empty((self.root + 1, standings.shape[1]))
+        nodes[: self.n_indicators] = self.fill_missing(standings)
         for node, members in self.members.items():
-            nodes[node] = _mean(nodes[members], self.usable[members], self.is_geometric[node])
+            nodes[node] = _mean(
+                nodes[members], self.scaled_weights[members], self.is_geometric[node]
+            )
         return nodes
 
-    def shares_within(self, standings: Array) -> Array:
+    def compute_shares_within_groups(self, standings: Array) -> Array:
         """Each node's share in its own group, row by row. A gap's goes to the rest of the group."""
-        shares = np.zeros((self.whole + 1, standings.shape[1]))
+        shares = np.zeros((self.root + 1, standings.shape[1]))
         has_value = np.zeros(shares.shape, bool)
-        has_value[: self.width] = ~np.isnan(self.filled(standings))
+        has_value[: self.n_indicators] = ~np.isnan(self.fill_missing(standings))
         for node, members in self.members.items():
-            present = has_value[members] * self.usable[members, None]
+            present = has_value[members] * self.scaled_weights[members, None]
             total = present.sum(axis=0)
             has_value[node] = total > 0
             shares[members] = present / np.where(total > 0, total, 1)
         shares[-1] = has_value[-1]
         return shares
 
-    def row_shares(self, standings: Array) -> Array:
+    def compute_row_shares(self, standings: Array) -> Array:
         """Each node's share in the whole, row by row."""
-        shares = self.shares_within(standings)
+        shares = self.compute_shares_within_groups(standings)
         for node, members in reversed(self.members.items()):
             shares[members] *= shares[node]
         return shares
 
-    @once
+    @cached_property
     def aggregates(self) -> set[Aggregate]:
         """The means that are taken. A whole of one member is just that member."""
         nodes = list(self.members)
-        if len(self.members[self.whole]) == 1 and len(nodes) > 1:
-            nodes.remove(self.whole)
+        if len(self.members[self.root]) == 1 and len(nodes) > 1:
+            nodes.remove(self.root)
         return {"geometric" if self.is_geometric[node] else "mean" for node in nodes}
 
-    def contributions(self, standings: Array) -> Array:
+    def compute_contributions(self, standings: Array) -> Array:
         """Parts that sum to each row's score; if every mean is geometric, that multiply to it."""
-        filled = np.nan_to_num(self.filled(standings))
+        filled = np.nan_to_num(self.fill_missing(standings))
         if self.aggregates == {"geometric"}:
-            parts = filled ** self.row_shares(standings)[: self.width]
+            parts = filled ** self.compute_row_shares(standings)[: self.n_indicators]
         elif self.aggregates == {"mean"}:
-            parts = filled * self.row_shares(standings)[: self.width]
+            parts = filled * self.compute_row_shares(standings)[: self.n_indicators]
         else:
             parts = self._shared_downwards(standings)
-        return np.where(np.isnan(self.scores(standings).score), np.nan, parts)
+        return np.where(np.isnan(self.compute_scores(standings).score), np.nan, parts)
 
     def _shared_downwards(self, standings: Array) -> Array:
         """A mean is shared by weight times score, and a geometric one by weight."""
-        nodes = np.nan_to_num(self.nodes(standings))
-        parts = self.shares_within(standings)
+        nodes = np.nan_to_num(self.compute_node_values(standings))
+        parts = self.compute_shares_within_groups(standings)
         parts[-1] = nodes[-1]
         for node, members in reversed(self.members.items()):
             if not self.is_geometric[node]:
                 parts[members] *= nodes[members] / np.where(nodes[node] == 0, 1, nodes[node])
             parts[members] *= parts[node]
-        return parts[: self.width]
+        return parts[: self.n_indicators]
 
-    @once
-    def usable(self) -> Array:
+    @cached_property
+    def scaled_weights(self) -> Array:
         """The weights, at most 1 within each group, so that no sum overflows."""
-        largest = np.zeros(self.whole + 1)
+        largest = np.zeros(self.root + 1)
         np.maximum.at(largest, self.parents, self.weights)
         return self.weights / np.where(largest > 0, largest, 1)[self.parents]
 
-    def if_covered(self, score: Array, coverage: Array) -> Array:
+    def mask_low_coverage(self, score: Array, coverage: Array) -> Array:
         return np.where((coverage >= self.min_coverage) & (coverage > 0), score, np.nan)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError
-from rankmi.names import Name, quoted
+from rankmi.names import Name, quote_text
 
 _PERCENT = re.compile(r"(\d+(?:[.,]\d*)?) ?%")
 _ROUNDING = 1e-9
@@ -20,13 +20,13 @@ _ROUNDING = 1e-9
 class Share:
     """Of its group, or of the whole."""
 
-    part: float
+    fraction: float
 
 
 Weight = float | Share
 
 
-def weight_of(name: Name, value: object) -> Weight:
+def parse_weight(name: Name, value: object) -> Weight:
     if isinstance(value, Real) and 0 <= float(value) < math.inf:
         return float(value)
     if isinstance(value, str) and (percent := _PERCENT.fullmatch(value.strip())):
@@ -34,17 +34,17 @@ def weight_of(name: Name, value: object) -> Weight:
         if part <= 1:
             return Share(part) if part else 0.0
     raise InputError(
-        f"The weight of {quoted(name)} must be 0 or more, or a share up to 100%, not {value!r}."
+        f"The weight of {quote_text(name)} must be 0 or more, or a share up to 100%, not {value!r}."
     )
 
 
-def with_given(weights: Array, given: Mapping[int, Weight]) -> Array:
+def apply_user_weights(weights: Array, given: Mapping[int, Weight]) -> Array:
     """The weights of one group. Those with no share divide the rest as before."""
     weights = np.array(weights, float)
     shares = np.zeros(len(weights))
     for place, weight in given.items():
         weights[place] = 0 if isinstance(weight, Share) else weight
-        shares[place] = weight.part if isinstance(weight, Share) else 0
+        shares[place] = weight.fraction if isinstance(weight, Share) else 0
     if not shares.any():
         return weights
     rest = 1 - shares.sum()

@@ -8,32 +8,32 @@ import numpy as np
 import pandas as pd
 
 from rankmi.core.agreement import Agreements
-from rankmi.core.correlation import fits_with_rest, reliability
-from rankmi.core.engine.runners import Client, runner_for
-from rankmi.core.percentiles import percentiles
-from rankmi.core.ranked_data import Problem
+from rankmi.core.correlation import compute_cronbach_alpha, compute_item_rest_correlations
+from rankmi.core.engine.runners import Client, make_runner
+from rankmi.core.percentiles import compute_column_percentiles
+from rankmi.core.ranked_data import RankedData
 from rankmi.directions.anchors import Directions, Kin, directions_of, outsiders_of
-from rankmi.directions.named import Named, named_directions
-from rankmi.directions.orientation import WORDS
-from rankmi.errors import require_count, warn
-from rankmi.features.prepare import Attributes
-from rankmi.features.provenance import provenance_of
+from rankmi.directions.named import NamedDirections, resolve_named_directions
+from rankmi.directions.orientation import DIRECTION_WORDS
+from rankmi.errors import emit_warnings, require_integer
+from rankmi.features.prepare import Features
+from rankmi.features.provenance import build_provenance
 from rankmi.files import FilePath
-from rankmi.io.frames import TableLike, name_index
+from rankmi.io.frames import TableLike, make_name_index
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule, TableOptions
-from rankmi.names import ColumnNames, Name, counted, listed
+from rankmi.names import ColumnNames, Name, format_count, quote_list
 from rankmi.options import collect_arguments
-from rankmi.results import Plottable, plain_values, records
+from rankmi.results import PlottableResult, to_json_records, to_json_values
 from rankmi.selection.grouping.partition import partition
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import GROUP_SUFFIX, attributes_of, by_centrality
 
 if TYPE_CHECKING:
-    from rankmi.output.plots.canvas import Axes, Sheet
+    from rankmi.output.plots.canvas import Axes, Canvas
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Grouping(Plottable):
+class Grouping(PlottableResult):
     """What `groups` returns.
 
     Attributes
@@ -60,8 +60,8 @@ class Grouping(Plottable):
     reliability: pd.Series
     attributes: pd.DataFrame
     agreement: pd.DataFrame
-    is_settled: pd.Series  # whether the direction is named or follows a guide
-    to_fill: list[Name]  # the fewest whose direction would settle all
+    _has_known_direction: pd.Series  # whether the direction is named or follows a guide
+    _directions_to_fill: list[Name]  # the fewest whose direction would settle all
 
     def to_frame(self) -> pd.DataFrame:
         frame = self.attributes.reset_index(drop=True)
@@ -74,33 +74,35 @@ class Grouping(Plottable):
         A direction is blank where nothing says which end comes first.
         """
         members = self.to_frame().drop(columns="fit")
-        members["direction"] = members["direction"].map(WORDS).where(self.is_settled.to_numpy())
+        members["direction"] = (
+            members["direction"].map(DIRECTION_WORDS).where(self._has_known_direction.to_numpy())
+        )
         members = members.dropna(subset="group")
         whole = pd.concat([members, pd.DataFrame({"name": list(self.groups)})], ignore_index=True)
         return whole.assign(weight=1)
 
     @property
-    def on_blanks(self) -> list[str]:
-        if not self.to_fill:
+    def _framework_notes(self) -> list[str]:
+        if not self._directions_to_fill:
             return []
         return [
-            f"In the framework, fill in the direction of {listed(self.to_fill, 20)}: higher or "
+            f"In the framework, fill in the direction of {quote_list(self._directions_to_fill, 20)}: higher or "
             "lower. The other blanks then follow."
         ]
 
-    def draw(self, sheet: "Sheet") -> "Axes":
+    def _draw(self, sheet: "Canvas") -> "Axes":
         from rankmi.output.plots import figures
 
-        return figures.groups_figure(self.agreement, self.groups, sheet)
+        return figures.plot_groups(self.agreement, self.groups, sheet)
 
     def _fields(self) -> dict[str, Any]:
-        alphas = plain_values(self.reliability.tolist())
+        alphas = to_json_values(self.reliability.tolist())
         return {
             "groups": [
                 {"name": name, "members": list(map(str, members)), "reliability": alpha}
                 for (name, members), alpha in zip(self.groups.items(), alphas, strict=True)
             ],
-            "attributes": records(self.to_frame()),
+            "attributes": to_json_records(self.to_frame()),
         }
 
 
@@ -222,14 +224,14 @@ def groups(
     """
     wanted = TableOptions.from_arguments(collect_arguments(locals()), skip_identifiers=True)
     if count is not None:
-        require_count("count", count, 1)
-    runner = runner_for(wanted.n_jobs, wanted.client)
+        require_integer("count", count, 1)
+    runner = make_runner(wanted.n_jobs, wanted.client)
     attributes = attributes_of(data, wanted)
     agreements = Agreements(attributes.to_ranked_data(runner))
     grouping = grouping_of(
-        attributes, agreements, named_directions(attributes, wanted.request), count, wanted
+        attributes, agreements, resolve_named_directions(attributes, wanted.request), count, wanted
     )
-    warn(grouping.warnings)
+    emit_warnings(grouping.warnings)
     return grouping
 
 
@@ -245,9 +247,9 @@ class _Group:
 
 
 def grouping_of(
-    attributes: Attributes,
+    attributes: Features,
     agreements: Agreements,
-    named: Named,
+    named: NamedDirections,
     count: int | None,
     options: TableOptions,
 ) -> Grouping:
@@ -255,13 +257,13 @@ def grouping_of(
     outsiders = outsiders_of(attributes, named)
     described = []
     for members in parts:
-        kin = Kin(attributes, members, Picker(agreements.among(members)))
+        kin = Kin(attributes, members, Picker(agreements.take_features(members)))
         described.append(_describe(directions_of(kin, named, outsiders, lambda: len(parts) == 1)))
     described.sort(key=lambda group: (-len(group.members), group.name))
     grouped = [column for group in described for column in group.members]
     outside = sorted(set(range(len(attributes.names))) - set(grouped))
     order = grouped + outside
-    index = name_index([attributes.names[column] for column in order])
+    index = make_name_index([attributes.names[column] for column in order])
     lines: list[tuple[str | None, int, float]] = [
         (group.name, direction, fit)
         for group in described
@@ -273,16 +275,16 @@ def grouping_of(
     return Grouping(
         rows=len(attributes.rows),
         skipped=attributes.skipped,
-        warnings=attributes.notes + _on_groups(described, agreements.problem, count),
-        provenance=provenance_of(attributes.table, options),
+        warnings=attributes.notes + _on_groups(described, agreements.data, count),
+        provenance=build_provenance(attributes.table, options),
         groups={g.name: [attributes.names[column] for column in g.members] for g in described},
         reliability=pd.Series({g.name: g.reliability for g in described}, dtype=float),
         attributes=table.astype({"direction": int, "fit": float}),
         agreement=pd.DataFrame(
-            np.abs(agreements.matrix()[0][order][:, order]), index, index, copy=False
+            np.abs(agreements.compute_matrix()[0][order][:, order]), index, index, copy=False
         ),
-        is_settled=pd.Series(is_settled, index),
-        to_fill=[name for group in described for name in group.to_fill],
+        _has_known_direction=pd.Series(is_settled, index),
+        _directions_to_fill=[name for group in described for name in group.to_fill],
     )
 
 
@@ -297,7 +299,7 @@ def _describe(found: Directions) -> _Group:
         signs = signs * (np.sign(signs.sum()) or signs[order[0]])
     is_settled = found.directions != 0
     signs = np.where(is_settled, found.directions, signs)
-    fits = signs * fits_with_rest(columns, signs)
+    fits = signs * compute_item_rest_correlations(columns, signs)
     can_follow = kin.is_sure & ~kin.never_follows
     blanks = [place for place in order if not is_settled[place]]
     followers = [] if found.has_guides else [place for place in blanks if can_follow[place]][1:]
@@ -306,20 +308,22 @@ def _describe(found: Directions) -> _Group:
         members=[kin.members[place] for place in order],
         directions=signs[order].tolist(),
         fits=fits[order].tolist(),
-        reliability=reliability(np.array([signs[p] * percentiles(columns, p) for p in order])),
+        reliability=compute_cronbach_alpha(
+            np.array([signs[p] * compute_column_percentiles(columns, p) for p in order])
+        ),
         is_settled=is_settled[order].tolist(),
         to_fill=[kin.names[place] for place in blanks if place not in followers],
     )
 
 
-def _on_groups(described: list[_Group], problem: Problem, count: int | None) -> list[str]:
+def _on_groups(described: list[_Group], problem: RankedData, count: int | None) -> list[str]:
     notes = []
     if not described:
         notes.append("No attributes agree beyond chance, so there is no group.")
     elif count and len(described) < count:
         notes.append(
-            f"The table holds only {counted(len(described), 'group')} beyond chance, not {count}."
+            f"The table holds only {format_count(len(described), 'group')} beyond chance, not {count}."
         )
-    if problem.is_original.sum() == 1:
+    if problem.is_distinct.sum() == 1:
         notes.append("All the attributes are copies of one another.")
     return notes

@@ -6,8 +6,8 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
-from rankmi.core.percentiles import percentiles
-from rankmi.core.significance import CHANCE_LEVEL
+from rankmi.core.percentiles import compute_column_percentiles
+from rankmi.core.significance import SIGNIFICANCE_LEVEL
 from rankmi.selection.grouping.factors import loadings
 
 _SAME_THING = 0.7  # agreement between two groups, as a share of that within them
@@ -16,30 +16,31 @@ Group = dict[int, float]  # its members, and the sign of each
 
 def partition(agreements: Agreements, count: int | None = None) -> list[list[int]]:
     """The members of each group, largest group first. Exact copies go where their original goes."""
-    problem = agreements.problem
-    originals = np.flatnonzero(problem.is_original)
+    problem = agreements.data
+    originals = np.flatnonzero(problem.is_distinct)
     if len(originals) == 1:
-        return [list(range(problem.columns.width))] if problem.columns.width > 1 else []
-    agreements.matrix()
-    distinct = agreements.among(originals.tolist())
+        return [list(range(problem.columns.n_features))] if problem.columns.n_features > 1 else []
+    agreements.compute_matrix()
+    distinct = agreements.take_features(originals.tolist())
     groups = [originals[list(group)] for group in _Search(distinct).groups(count)]
-    members = [np.flatnonzero(np.isin(problem.twins, group)).tolist() for group in groups]
+    members = [np.flatnonzero(np.isin(problem.first_duplicate, group)).tolist() for group in groups]
     return sorted(members, key=len, reverse=True)
 
 
 class _Search:
     def __init__(self, agreements: Agreements) -> None:
-        self._signed, self._coverage = agreements.matrix()
-        columns = agreements.problem.columns
+        self._signed, self._coverage = agreements.compute_matrix()
+        columns = agreements.data.columns
         self._strength = np.abs(self._signed)
         np.fill_diagonal(self._strength, 0)
         centred = np.array(
-            [percentiles(columns, c) - 0.5 for c in range(columns.width)], np.float32
+            [compute_column_percentiles(columns, c) - 0.5 for c in range(columns.n_features)],
+            np.float32,
         )
         self._present = ~np.isnan(centred)
         self._scores = np.nan_to_num(centred / np.nanstd(centred, axis=1, keepdims=True).clip(1e-9))
-        self._member_bar = _bar(columns.width)
-        self._group_bar = _bar(columns.width * (columns.width - 1) // 2)
+        self._member_bar = _bar(columns.n_features)
+        self._group_bar = _bar(columns.n_features * (columns.n_features - 1) // 2)
 
     def groups(self, count: int | None) -> list[Group]:
         groups = [self._pruned(group) for group in self._by_loading(count)]
@@ -140,4 +141,4 @@ class _Search:
 
 
 def _bar(tests: int) -> float:
-    return -NormalDist().inv_cdf(CHANCE_LEVEL / tests / 2)
+    return -NormalDist().inv_cdf(SIGNIFICANCE_LEVEL / tests / 2)

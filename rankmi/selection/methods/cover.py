@@ -6,10 +6,10 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
-from rankmi.core.correlation import chances_with
-from rankmi.core.kernels.columns import Columns
-from rankmi.core.percentiles import centred_percentiles, percentiles
-from rankmi.core.significance import CHANCE_LEVEL, passing
+from rankmi.core.correlation import compute_p_values
+from rankmi.core.kernels.columns import RankedColumns
+from rankmi.core.percentiles import compute_centred_percentiles, compute_column_percentiles
+from rankmi.core.significance import SIGNIFICANCE_LEVEL, benjamini_hochberg
 
 _DAMPING = 0.1  # of a column that is nearly used up
 _USED_UP = 1e-9
@@ -26,11 +26,11 @@ class Pick:
 class Ranks:
     """R: each column's ranks, centred and of length 1, with 0 for a gap. Its lines are columns."""
 
-    def __init__(self, columns: Columns) -> None:
-        lines = self.lines = centred_percentiles(columns)
+    def __init__(self, columns: RankedColumns) -> None:
+        lines = self.lines = compute_centred_percentiles(columns)
         lines /= np.linalg.norm(lines, axis=1, keepdims=True).clip(_USED_UP)
         # |Rᵀ r|² for each column r, through whichever product of R with itself is smaller.
-        if columns.rows < columns.width:
+        if columns.n_rows < columns.n_features:
             self.explains = np.einsum("ij,ij->i", lines @ (lines.T @ lines), lines)
         else:
             self.explains = ((lines @ lines.T) ** 2).sum(axis=1)
@@ -87,18 +87,22 @@ def described(ranks: Ranks, agreements: Agreements, picks: list[int]) -> list[Pi
 
 def _stood_for(agreements: Agreements, picks: list[int]) -> list[list[int]]:
     """For each pick, the others that agree with it most, and beyond chance; the closest first."""
-    columns = agreements.problem.columns
-    nearest = np.full(columns.width, -1)
-    closeness = np.zeros(columns.width)
-    for pick in picks if len(picks) < columns.width else []:
-        agreement = np.abs(agreements.of(pick)[0])
+    columns = agreements.data.columns
+    nearest = np.full(columns.n_features, -1)
+    closeness = np.zeros(columns.n_features)
+    for pick in picks if len(picks) < columns.n_features else []:
+        agreement = np.abs(agreements.compute_row(pick)[0])
         nearest[agreement > closeness] = pick
         closeness = np.maximum(closeness, agreement)
     nearest[picks] = -1
-    chances = np.ones(columns.width)
+    chances = np.ones(columns.n_features)
     for pick in np.unique(nearest[nearest >= 0]).tolist():
         members = np.flatnonzero(nearest == pick)
-        chances[members] = chances_with(columns.take(members), percentiles(columns, pick))
+        chances[members] = compute_p_values(
+            columns.take(members), compute_column_percentiles(columns, pick)
+        )
     closest_first = np.argsort(-closeness, kind="stable")
-    closest_first = closest_first[passing(chances * len(picks), CHANCE_LEVEL)[closest_first]]
+    closest_first = closest_first[
+        benjamini_hochberg(chances * len(picks), SIGNIFICANCE_LEVEL)[closest_first]
+    ]
     return [closest_first[nearest[closest_first] == pick].tolist() for pick in picks]

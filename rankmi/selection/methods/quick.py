@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.engine.tiles import across
-from rankmi.core.ranked_data import Problem
+from rankmi.core.engine.tiles import map_cross_pairs
+from rankmi.core.ranked_data import RankedData
 
 LEAST_RACED = 512  # columns; of fewer, the first round alone is a quarter of all pairs
 _FIRST_REFERENCES = 64
@@ -24,13 +24,13 @@ LastPick = Callable[[Array], tuple[int, float]]  # from scores: the k-th, and wh
 
 
 def raced(
-    problem: Problem, terms: Terms, last_pick: LastPick, k: int, seed: int
+    problem: RankedData, terms: Terms, last_pick: LastPick, k: int, seed: int
 ) -> tuple[Array, Array] | None:
     """Each column's score, and whether that is only estimated. Those of the picks are exact.
 
     None where all pairs would cost less than the rest of the race.
     """
-    if problem.columns.width < max(LEAST_RACED, 4 * k):
+    if problem.columns.n_features < max(LEAST_RACED, 4 * k):
         return None
     race = _Race(problem, terms, last_pick, k, seed)
     while race.can_go_on:
@@ -40,13 +40,13 @@ def raced(
 
 class _Race:
     def __init__(
-        self, problem: Problem, terms: Terms, last_pick: LastPick, k: int, seed: int
+        self, problem: RankedData, terms: Terms, last_pick: LastPick, k: int, seed: int
     ) -> None:
         self._problem = problem
         self._terms = terms
         self._last_pick = last_pick
         self._k = k
-        self._width = problem.columns.width
+        self._width = problem.columns.n_features
         self._references = np.random.default_rng(seed).permutation(self._width)
         self._met = 0
         self._spent = 0
@@ -101,7 +101,9 @@ class _Race:
         """Add the survivors' terms with these references to their sums, tile by tile."""
         problem = self._problem
         sides = problem.columns.take(self._survivors), problem.columns.take(references)
-        for left, right, tile in across(*sides, self._terms, problem.runner, problem.min_overlap):
+        for left, right, tile in map_cross_pairs(
+            *sides, self._terms, problem.runner, problem.min_overlap
+        ):
             columns = self._survivors[left]
             terms = tile[:2] * (columns[:, None] != references[right])
             self._sums[:, columns] += terms.sum(axis=2)

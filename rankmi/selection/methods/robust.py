@@ -15,33 +15,35 @@ from rankmi.core.duplicates import (
     SCORE_DISCOUNT_RANGE,
     WEIGHT_SHARING_RANGE,
 )
-from rankmi.core.engine.pairs import agreement_tile
-from rankmi.core.engine.tiles import spans, sums_over_others
-from rankmi.core.kernels.columns import Columns
-from rankmi.core.percentiles import percentiles
-from rankmi.core.ranked_data import Scoring
-from rankmi.core.significance import CHANCE_LEVEL, chance_of
-from rankmi.core.ties import best_first
+from rankmi.core.engine.pairs import compute_agreement_tile
+from rankmi.core.engine.tiles import split_into_slices, sum_pair_terms
+from rankmi.core.kernels.columns import RankedColumns
+from rankmi.core.percentiles import compute_column_percentiles
+from rankmi.core.ranked_data import FeatureScores
+from rankmi.core.significance import SIGNIFICANCE_LEVEL, spearman_p_value
+from rankmi.core.ties import argsort_descending
 
-MOST_HELD = 1_000  # attributes whose matrix is kept for what comes after the scores: 8 MB
+MAX_FEATURES_WITH_MATRIX = (
+    1_000  # attributes whose matrix is kept for what comes after the scores: 8 MB
+)
 # The agreements between which two attributes turn into copies.
 _NEGLIGIBLE = 1e-9
 _MOST_TRIED = 20
 _BLOCK_PAIRS = 100_000
 
 
-def robust_scoring(agreements: Agreements) -> Scoring:
-    problem = agreements.problem
-    if problem.columns.width <= MOST_HELD:
-        agreements.matrix()
+def robust_scoring(agreements: Agreements) -> FeatureScores:
+    problem = agreements.data
+    if problem.columns.n_features <= MAX_FEATURES_WITH_MATRIX:
+        agreements.compute_matrix()
     votes, voters, all_votes, copies = _sums(agreements)
     scores = _averages(votes, voters)
-    twins = problem.twin_counts - 1
+    twins = problem.duplicate_counts - 1
     has_copy = copies + twins > 0
     if has_copy.any() and not _others_agree(agreements, scores):
-        scores = (all_votes + twins) / (problem.columns.width - 1)
-        return Scoring(scores, may_have_copy=has_copy, copies_vote=True)
-    return Scoring(scores, may_have_copy=has_copy)
+        scores = (all_votes + twins) / (problem.columns.n_features - 1)
+        return FeatureScores(scores, may_have_near_duplicate=has_copy, only_duplicates_agree=True)
+    return FeatureScores(scores, may_have_near_duplicate=has_copy)
 
 
 def second_pass(agreements: Agreements, scores: Array) -> Array:
@@ -50,8 +52,10 @@ def second_pass(agreements: Agreements, scores: Array) -> Array:
     return _averages(votes, voters)
 
 
-def robust_terms(left: Columns, right: Columns, diagonal: bool, min_overlap: int) -> Array:
-    return _terms(*agreement_tile(left, right, diagonal, min_overlap))
+def robust_terms(
+    left: RankedColumns, right: RankedColumns, diagonal: bool, min_overlap: int
+) -> Array:
+    return _terms(*compute_agreement_tile(left, right, diagonal, min_overlap))
 
 
 def _terms(signed: Array, coverage: Array) -> Array:
@@ -75,50 +79,54 @@ def _averages(votes: Array, voters: Array) -> Array:
 
 def _sums(agreements: Agreements) -> Array:
     """Of the terms, for each attribute, with exact copies taken once."""
-    problem = agreements.problem
-    if agreements.is_held:
-        return _sums_of_matrix(agreements, np.ones(problem.columns.width))
-    distinct = problem.distinct
-    sums = sums_over_others(distinct.columns, robust_terms, problem.runner, problem.min_overlap)
-    return sums[:, problem.place_among_distinct]
+    problem = agreements.data
+    if agreements.has_matrix:
+        return _sums_of_matrix(agreements, np.ones(problem.columns.n_features))
+    distinct = problem.deduplicated
+    sums = sum_pair_terms(distinct.columns, robust_terms, problem.runner, problem.min_overlap)
+    return sums[:, problem.deduplicated_index]
 
 
 def _sums_of_matrix(agreements: Agreements, weights: Array) -> Array:
-    problem = agreements.problem
-    width = problem.columns.width
+    problem = agreements.data
+    width = problem.columns.n_features
     sums = np.empty((4, width))
-    for part in spans(width, max(_BLOCK_PAIRS // width, 1)):
-        counts = problem.is_original & (problem.twins != problem.twins[part, None])
-        sums[:, part] = (_terms(*agreements.matrix()[:, part]) * (counts * weights)).sum(axis=2)
-    return sums[:, problem.twins]
+    for part in split_into_slices(width, max(_BLOCK_PAIRS // width, 1)):
+        counts = problem.is_distinct & (
+            problem.first_duplicate != problem.first_duplicate[part, None]
+        )
+        sums[:, part] = (_terms(*agreements.compute_matrix()[:, part]) * (counts * weights)).sum(
+            axis=2
+        )
+    return sums[:, problem.first_duplicate]
 
 
 def _others_agree(agreements: Agreements, scores: Array) -> bool:
     """Whether two that are no copies pass Spearman's test, corrected for all the pairs."""
-    problem = agreements.problem
-    distinct = int(problem.is_original.sum())
+    problem = agreements.data
+    distinct = int(problem.is_distinct.sum())
     pairs = distinct * (distinct - 1) // 2
-    best = best_first(scores)
-    for column in best[problem.is_original[best]][:_MOST_TRIED].tolist():
-        signed, coverage = agreements.of(column)
-        votes = np.abs(signed) * coverage * ~agreements.copies_of(column)
+    best = argsort_descending(scores)
+    for column in best[problem.is_distinct[best]][:_MOST_TRIED].tolist():
+        signed, coverage = agreements.compute_row(column)
+        votes = np.abs(signed) * coverage * ~agreements.find_near_duplicates(column)
         if not votes.any():
             continue
-        own = percentiles(problem.columns, column)
-        partners = percentiles(problem.columns, int(votes.argmax()))
+        own = compute_column_percentiles(problem.columns, column)
+        partners = compute_column_percentiles(problem.columns, int(votes.argmax()))
         shared = np.count_nonzero(~np.isnan(own + partners))
-        if chance_of(spearman(own, partners), int(shared)) * pairs < CHANCE_LEVEL:
+        if spearman_p_value(spearman(own, partners), int(shared)) * pairs < SIGNIFICANCE_LEVEL:
             return True
     return False
 
 
 def sharers_among(agreements: Agreements, members: list[int]) -> Array:
     """For each member, how many of them share its weight: itself, and its near-duplicates."""
-    twins = agreements.problem.twins[members]
+    twins = agreements.data.first_duplicate[members]
     twin_counts = np.bincount(twins)[twins]
     sharers = np.ones(len(members))
     for place, column in enumerate(members):
-        agreement = np.abs(agreements.of(column)[0][members], dtype=float)
+        agreement = np.abs(agreements.compute_row(column)[0][members], dtype=float)
         likeness = _likeness(agreement, WEIGHT_SHARING_RANGE) * (twins != twins[place])
         sharers[place] += (likeness / twin_counts).sum()  # a set of twins is one sharer
     return sharers * twin_counts

@@ -83,7 +83,7 @@ def opened(browser, path, tmp_path):
     assert set(requests) <= {(tmp_path / "r.html").as_uri()}
 
 
-def test_find_a_middle_row_and_open_it_by_keyboard(opened, path):
+def test_a_row_can_be_found_and_expanded_by_keyboard(opened, path):
     page, ranking = opened(), answered(rankmi.rank, path, k=None)
     middle = ranking.explain(ranking.to_frame()["id"][60])
     page.get_by_label("Find by name").fill("zurich")
@@ -98,7 +98,7 @@ def test_find_a_middle_row_and_open_it_by_keyboard(opened, path):
     assert f"Lifted by: {middle.strong[0]}".replace("\x01", "\\x01") in row.inner_text()
 
 
-def test_the_saved_csv_opens_right_in_excel(opened, path):
+def test_the_downloaded_csv_has_a_byte_order_mark_and_escapes_formulas(opened, path):
     page = opened()
     with page.expect_download() as download:
         page.get_by_role("button", name="Save as CSV").click()
@@ -108,7 +108,7 @@ def test_the_saved_csv_opens_right_in_excel(opened, path):
     assert b",'=SUM(A1)," in saved and ",Zürich Tele".encode() in saved
 
 
-def test_sorting_and_a_header_that_stays(opened):
+def test_the_table_can_be_sorted_and_its_header_is_sticky(opened):
     page = opened()
     page.get_by_role("button", name="Rank", exact=True).press("Enter")
     assert page.locator("#rows tbody td").first.inner_text() == "120"
@@ -119,7 +119,7 @@ def test_sorting_and_a_header_that_stays(opened):
 
 
 @chromium_only
-def test_without_javascript_it_is_whole_and_markup_is_text(opened):
+def test_without_javascript_every_row_is_shown_and_markup_is_escaped(opened):
     page = opened(java_script_enabled=False)
     labels = page.locator("#rows summary").all_inner_texts()
     assert len(labels) == 120 and MARKUP in labels and not page.locator("img").count()
@@ -127,7 +127,7 @@ def test_without_javascript_it_is_whole_and_markup_is_text(opened):
     assert NAMES[0] in page.locator("details[open]").inner_text()
 
 
-def test_on_a_large_page_the_style_gives_the_names(opened, monkeypatch):
+def test_on_a_large_page_the_stylesheet_supplies_the_indicator_names(opened, monkeypatch):
     monkeypatch.setattr(panels, "_ROOM", 0)
     page = opened()
     page.locator("#rows summary").first.click()
@@ -136,7 +136,7 @@ def test_on_a_large_page_the_style_gives_the_names(opened, monkeypatch):
 
 
 @chromium_only
-def test_a_phone_in_the_dark(opened):
+def test_the_page_fits_a_phone_and_supports_dark_mode(opened):
     page = opened(viewport={"width": 320, "height": 640}, color_scheme="dark")
     page.locator("#rows summary").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") == 320
@@ -163,7 +163,7 @@ def move_slider(page, title, value):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_readers_weights_give_pythons_ranks(opened, seed):
+def test_custom_weights_give_the_same_ranks_as_python(opened, seed):
     table, lines, options = random_index(seed)
     table.loc[[1, 2], "a":] = table.loc[0, "a":].to_numpy(float)  # ties
     options |= {"min_coverage": 0.7, "intervals": 2}
@@ -189,7 +189,7 @@ def test_the_readers_weights_give_pythons_ranks(opened, seed):
             assert int(move) == int(published[name]) - int(ranks[name])
 
 
-def test_own_weights_are_said_and_one_button_undoes_them(opened):
+def test_custom_weights_are_announced_and_one_button_resets_them(opened):
     page = opened()
     before = page.locator("#rows").inner_text()
     page.get_by_text("Would you weigh it differently?").press("Enter")
@@ -202,7 +202,7 @@ def test_own_weights_are_said_and_one_button_undoes_them(opened):
     assert not page.get_by_text("These weights are your own").is_visible()
 
 
-def test_the_address_holds_the_page_and_back_works(opened):
+def test_the_url_stores_the_state_of_the_page_and_back_restores_it(opened):
     page = opened()
     page.get_by_label("Find by name").press_sequentially("town 1")
     page.get_by_role("button", name="Name", exact=True).click()
@@ -221,7 +221,7 @@ def test_the_address_holds_the_page_and_back_works(opened):
     page.wait_for_function("() => !document.querySelector('#rows tr[hidden]')")
 
 
-def test_nothing_in_the_address_is_trusted(opened):
+def test_invalid_weights_and_markup_in_the_url_have_no_effect(opened):
     weights = {f"weight:{NAMES[0]}": "-3", f"weight:{NAMES[2]}": "NaN", f"weight:{MARKUP}": "5"}
     address = urlencode({"search": MARKUP, "row": "nobody", "sort": '"]', **weights})
     page = opened(address=f"#{address}&{urlencode({'beside': MARKUP})}&w99=1&%")
@@ -230,7 +230,7 @@ def test_nothing_in_the_address_is_trusted(opened):
     assert MARKUP in page.locator("#beside thead").inner_text()
 
 
-def test_rows_side_by_side(opened, path):
+def test_rows_can_be_compared_side_by_side(opened, path):
     page = opened()
     page.get_by_label("Set side by side").fill("town 7")
     page.get_by_label("Set side by side").press("Enter")
@@ -247,7 +247,7 @@ def test_rows_side_by_side(opened, path):
 
 
 @chromium_only
-def test_punctuation_does_not_matter_and_print_says_what_is_shown(opened, related):
+def test_search_ignores_punctuation_and_a_printout_states_the_search(opened, related):
     names = ["King’s College", "University of St Andrews", *(f"U{n}" for n in range(118))]
     page = opened(related.assign(name=names))
     for words, name in (("king's college", names[0]), ("St. Andrews", names[1])):
@@ -268,7 +268,7 @@ def pillars(related):
 
 
 @pytest.mark.parametrize("width", [390, 768, 1920])
-def test_every_group_is_within_reach_and_the_unranked_stay_last(opened, pillars, width):
+def test_any_group_can_be_sorted_by_and_unranked_rows_stay_last(opened, pillars, width):
     page = opened(*pillars, viewport={"width": width, "height": 800})
     page.get_by_label("Sort by").select_option(label="Sort by Pillar L")
     cells = page.locator("#rows tbody td:last-child")
@@ -283,7 +283,7 @@ def test_every_group_is_within_reach_and_the_unranked_stay_last(opened, pillars,
 
 
 @chromium_only
-def test_print_has_every_group_and_clean_bars(opened, pillars):
+def test_a_printout_has_every_group_and_no_gradients(opened, pillars):
     page = opened(*pillars)
     page.locator("#rows summary").first.click()
     page.emulate_media(media="print")
@@ -292,7 +292,7 @@ def test_print_has_every_group_and_clean_bars(opened, pillars):
     assert pdf.startswith(b"%PDF") and b"/Shading" not in pdf  # a gradient's edge prints black
 
 
-def test_a_phone_shows_the_change(opened, edges):
+def test_a_phone_shows_the_change_in_rank(opened, edges):
     options = {"time": "year", "k": None, "intervals": 2}
     page = opened(
         edges / "explaining/entrants.csv", options, viewport={"width": 390, "height": 800}
@@ -319,7 +319,7 @@ PARTS = pd.DataFrame(
 )
 
 
-def test_a_linked_row_clears_the_header_and_the_warning_stays_in_view(opened, pillars):
+def test_a_linked_row_is_not_hidden_by_the_header_and_the_warning_stays_in_view(opened, pillars):
     table, options = pillars
     options["framework"]["group"] += " with a heading of very many words indeed"
     address = {"row": "row 40", f"weight:{options['framework']['group'][0]}": 200}
@@ -335,7 +335,7 @@ def test_a_linked_row_clears_the_header_and_the_warning_stays_in_view(opened, pi
         assert page.locator(":focus").bounding_box()["y"] >= header["height"]
 
 
-def test_an_old_address_weighs_by_name_and_says_what_it_cannot(opened):
+def test_an_outdated_link_applies_weights_by_name_and_reports_unknown_names(opened):
     page = opened(TOWNS, {"framework": PARTS})
     move_slider(page, "pay", 0)
     move_slider(page, "parks", 200)
@@ -344,7 +344,7 @@ def test_an_old_address_weighs_by_name_and_says_what_it_cannot(opened):
     assert again.locator("#own-weights").text_content().endswith(": parks 66.7%.")
 
 
-def test_own_weights_put_the_first_rank_first_after_a_sort_by_change(opened):
+def test_custom_weights_replace_a_sort_by_change_with_a_sort_by_rank(opened):
     years = pd.concat([TOWNS.assign(year=2020, pay=-TOWNS["pay"]), TOWNS.assign(year=2021)])
     page = opened(years, {"time": "year", "framework": PARTS})
     page.get_by_role("button", name="Change, 2020 to 2021").click()
@@ -352,7 +352,7 @@ def test_own_weights_put_the_first_rank_first_after_a_sort_by_change(opened):
     assert next(iter(shown(page, 0).values())) == "1"
 
 
-def test_under_own_weights_groups_have_scores_and_a_lost_rank_is_said(opened):
+def test_custom_weights_update_group_scores_and_report_rows_that_lose_their_rank(opened):
     page = opened(TOWNS, {"framework": PARTS}, "#row=Hill&row=Gappy&beside=Hill&beside=Gappy")
     move_slider(page, "Nature", 200)
     move_slider(page, "jobs", 0)
@@ -363,7 +363,7 @@ def test_under_own_weights_groups_have_scores_and_a_lost_rank_is_said(opened):
     assert "too few values" in page.locator("#beside").inner_text()
 
 
-def test_a_slider_doubles_returns_and_stays_under_the_pointer(opened):
+def test_slider_marks_scale_the_weight_without_shifting_the_layout(opened):
     page = opened(TOWNS.drop(index=3).assign(pay=[9, 7, np.nan, 3, 1]), {"framework": PARTS})
     move_slider(page, "Work", 100)
     slider = page.get_by_role("slider").first
@@ -376,7 +376,7 @@ def test_a_slider_doubles_returns_and_stays_under_the_pointer(opened):
     assert not page.get_by_text("These weights are your own").is_visible()
 
 
-def test_back_returns_from_a_section_with_the_sorting_and_the_comparison(opened):
+def test_going_back_from_a_section_keeps_the_sorting_and_the_comparison(opened):
     page = opened(TOWNS, {"framework": PARTS}, "#beside=Hill&beside=Port")
     page.get_by_role("button", name="Name", exact=True).click()
     page.get_by_role("link", name="How it was made").click()
@@ -397,7 +397,7 @@ def test_a_link_to_a_row_names_no_folder_and_works_when_pasted(opened):
     expect(other.locator("#rows details[open] summary")).to_be_in_viewport()
 
 
-def test_side_by_side_takes_what_the_search_finds(opened):
+def test_side_by_side_accepts_a_partial_name_if_it_is_unique(opened):
     page = opened(TOWNS, {"framework": PARTS})
     field = page.get_by_label("Set side by side")
     for typed in ("russia", "vale"):

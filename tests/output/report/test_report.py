@@ -14,7 +14,7 @@ from report_text import section, summary, words
 from rankmi.output.report import sliders
 
 
-def test_the_headline_names_the_heaviest_and_what_turned_them(page, related):
+def test_the_headline_names_the_largest_weights_and_the_anchor(page, related):
     shown = words(page(related, weight={"b": 0, "x": 5}).split("<nav")[0])
     heaviest = answering.rank(related, "auto", weight={"b": 0, "x": 5}).weights
     assert (
@@ -25,7 +25,7 @@ def test_the_headline_names_the_heaviest_and_what_turned_them(page, related):
     assert "6 attributes of equal weight" in words(page(related, weight={"*": 1}))
 
 
-def test_each_column_left_out_has_its_reason(page, related):
+def test_each_unused_column_is_listed_with_its_reason(page, related):
     table = related.assign(
         kind="big", same=1, secret=related["y"], name=[f"n{i}" for i in range(120)]
     )
@@ -40,7 +40,7 @@ def test_each_column_left_out_has_its_reason(page, related):
         assert reason in shown
 
 
-def test_leaving_an_attribute_out_is_giving_it_no_weight(page, related):
+def test_leave_one_out_rank_shifts_equal_those_of_a_zero_weight(page, related):
     ranks = [answering.rank(related, "auto", weight=w).table["rank"] for w in ({}, {"b": 0})]
     moves = (ranks[0] - ranks[1]).abs()
     assert f"b at most {moves.max()}{moves.mean():.1f}" in section(page(related), "certainty")
@@ -56,7 +56,7 @@ def test_leaving_an_attribute_out_is_giving_it_no_weight(page, related):
         "-k 2 --method mrmr --target d --lower-is-better d --time year",
     ],
 )
-def test_the_pages_command_gives_exactly_its_ranking(
+def test_the_command_on_the_page_reproduces_its_ranking(
     run, write, related, tmp_path, monkeypatch, options
 ):
     monkeypatch.chdir(tmp_path)
@@ -82,7 +82,7 @@ def test_the_pages_command_gives_exactly_its_ranking(
     assert ("How it holds together" in body) == ("--framework" in options)
 
 
-def test_from_a_frame_the_page_gives_a_python_call(page, related):
+def test_a_report_from_a_frame_shows_a_python_call(page, related):
     call = html.unescape(
         re.search('id="command">(.*?)<', page(related, higher_is_better="a", command="mine()"))[1]
     )
@@ -92,7 +92,7 @@ def test_from_a_frame_the_page_gives_a_python_call(page, related):
 @pytest.mark.parametrize(
     ("rows", "columns", "most"), [(800, 12, 1.5e6), (5_000, 40, 6e6), (5_100, 10, 6e6)]
 )
-def test_the_ranking_is_whole_and_the_page_small(page, rows, columns, most):
+def test_up_to_five_thousand_rows_are_shown_within_the_size_budget(page, rows, columns, most):
     random = np.random.default_rng(0)
     table = pd.DataFrame(
         1e4 * (random.normal(size=(rows, columns)) + random.normal(size=(rows, 1)))
@@ -143,7 +143,7 @@ def framed(page, write):
     return made
 
 
-def test_a_frameworks_page_speaks_in_titles(framed):
+def test_a_report_from_a_framework_uses_its_titles(framed):
     markup = framed()
     assert "<title>Good Towns</title>" in markup and "<h1>Good Towns</h1>" in markup
     assert "<h1>&lt;Mine&gt;</h1>" in framed(title="<Mine>")
@@ -162,7 +162,7 @@ def test_a_frameworks_page_speaks_in_titles(framed):
     assert "rankmi rank table.csv --framework f.csv" in made and "Li, Zhang" not in made
 
 
-def test_the_headline_names_none_of_several_equals(page, related):
+def test_the_headline_does_not_single_out_one_of_several_equal_weights(page, related):
     def said(**weight):
         return summary(page(related, k=None, weight={"*": 1} | weight))
 
@@ -177,18 +177,18 @@ def test_the_headline_names_none_of_several_equals(page, related):
         ([3, 3, 3, 3, 0], "4 of 5 share first place, among them A, B and C."),
     ],
 )
-def test_shared_first_places(page, values, sentence):
+def test_the_headline_reports_a_tie_for_first_rank(page, values, sentence):
     table = pd.DataFrame({"x": values}, list("ABCDE"))
     shown = summary(page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1})))
     assert shown == f"{sentence} The ranking rests on x alone (higher comes first)."
 
 
-def test_the_page_says_when_a_frameworks_parts_pull_apart(framed):
+def test_the_headline_warns_of_indicators_that_conflict_with_their_group(framed):
     assert "Take care" not in framed()
     assert "Vacancies run against" in summary(framed(TOWNS.assign(jobs=-TOWNS["jobs"])))
 
 
-def test_the_span_of_periods_and_its_movers(page, edges):
+def test_the_report_shows_rank_changes_from_the_first_period_to_the_last(page, edges):
     markup = page(edges / "explaining/entrants.csv", time="year", k=None)
     assert "C (1 place; rank 3 to 5) rose most; B (1 place; rank 2 to 6) fell" in summary(markup)
     assert "Rank: 2 in 2020 2020: 2; 2021: 6 6 in 2021; highest 2, lowest 6." in words(markup)
@@ -208,11 +208,11 @@ def test_the_span_of_periods_and_its_movers(page, edges):
         ({"text": "name,worst,best\npay,0,500\n"}, "A standing runs from 0 at one fixed value"),
     ],
 )
-def test_what_a_standing_is(framed, options, sentence):
+def test_the_report_explains_how_values_are_normalised_and_aggregated(framed, options, sentence):
     assert sentence in section(framed(**options), "ranking")
 
 
-def test_the_sentence_on_ranges(page, related):
+def test_the_report_gives_the_median_and_largest_width_of_the_rank_intervals(page, related):
     table = answering.rank(related, "auto", intervals=5).table
     widths = table["rank_high"] - table["rank_low"] + 1
     said = (
@@ -231,26 +231,28 @@ def test_the_sentence_on_ranges(page, related):
         (["1", "6", "5", "4", "3", "2"], "different", "A61-5"),
     ],
 )
-def test_the_comparison(framed, ranks, word, first):
+def test_the_comparison_describes_the_correlation_and_the_largest_difference(
+    framed, ranks, word, first
+):
     shown = section(framed(TOWNS.assign(rank=ranks), compare="rank"), "comparison")
     assert f"this ranking and rank are {word}." in shown and f"Places apart {first}" in shown
 
 
-def test_a_group_whose_parts_pull_apart_is_not_said_to_agree(framed):
+def test_a_group_with_negative_reliability_is_not_said_to_agree(framed):
     shown = section(framed(TOWNS.assign(jobs=[6, 2, 5, 3, 4, 1])), "audit")
     assert (
         "pull against each other 'Economy' (reliability -" in shown and "agree little" not in shown
     )
 
 
-def test_a_loose_member_is_not_said_to_agree_closely(page):
+def test_a_weakly_correlated_member_is_not_said_to_agree_closely(page):
     random = np.random.default_rng(0)
     values = random.normal(size=(400, 1)) + random.normal(size=(400, 5)) * [0.6, 0.6, 0.6, 0.6, 3]
     shown = section(page(pd.DataFrame(values, columns=list("abcde")), k=None), "groups")
     assert "100% of the weight. They agree closely, apart from e." in shown
 
 
-def test_a_page_too_large_for_the_readers_weights_says_so(page, related, monkeypatch):
+def test_a_page_too_large_for_weight_sliders_says_so(page, related, monkeypatch):
     assert 'id="weights"' in page(related)
     monkeypatch.setattr(sliders, "_MOST_STANDINGS", 120 * 4 - 1)
     assert "your own weights is left out" in page(related)

@@ -39,17 +39,19 @@ def opened(markup, name):
         ({"compare": "y"}, "Kept aside, to compare the result with: y."),
     ],
 )
-def test_why_attributes_weigh_or_are_left_out(page, related, options, sentence):
+def test_the_report_explains_the_weights_and_why_columns_are_left_out(
+    page, related, options, sentence
+):
     assert sentence in section(page(related, **options), "attributes")
 
 
-def test_a_close_call_is_said_with_its_share(page, related):
+def test_an_unstable_selection_is_shown_with_its_selection_frequency(page, related):
     share = rankmi.select(related, 5, "robust", stability=20).stability["x"]
     shown = section(page(related, k=5, stability=20), "attributes")
     assert re.findall(r"it was kept (\d+)%", shown) == [f"{100 * share:.0f}"]
 
 
-def test_an_attribute_shows_its_scale_and_gaps(page):
+def test_an_indicator_is_shown_with_its_scale_and_missing_values(page):
     lines = BOTH.assign(worst=[1, None], best=[8, None], transform=["log", None])
     shown = section(page(PLAIN.assign(z=[4, 1, 2, 3]), framework=lines), "attributes")
     assert shown.endswith(
@@ -58,7 +60,7 @@ def test_an_attribute_shows_its_scale_and_gaps(page):
     )
 
 
-def test_a_basis_is_said_to_be_fixed_beforehand(page, tmp_path):
+def test_a_report_from_a_basis_says_that_the_weights_were_fixed_beforehand(page, tmp_path):
     rankmi.rank(PLAIN, framework=BOTH).save(tmp_path / "b.json")
     markup = page(PLAIN, basis=tmp_path / "b.json")
     assert "were fixed beforehand" in section(markup, "attributes")
@@ -73,13 +75,13 @@ def test_a_basis_is_said_to_be_fixed_beforehand(page, tmp_path):
         ("none", "x higher first33y higher first2020"),
     ],
 )
-def test_an_opened_row_has_its_values_and_standings(page, scale, shown):
+def test_an_expanded_row_shows_its_raw_and_normalised_values(page, scale, shown):
     markup = page(PLAIN, framework=BOTH, scale=scale)
     assert opened(markup, "C").endswith(shown)
     assert "missing for 25% of the weight" in opened(markup, "D")
 
 
-def test_a_page_short_of_room_drops_the_values_and_then_the_names(page, monkeypatch):
+def test_a_page_over_its_size_budget_drops_the_values_and_then_the_names(page, monkeypatch):
     seen = []
     for room in (9_000, 2_800, 2_000):
         monkeypatch.setattr(panels, "_ROOM", room)
@@ -87,7 +89,7 @@ def test_a_page_short_of_room_drops_the_values_and_then_the_names(page, monkeypa
     assert seen == ["x higher first112y higher first1017", "x ↑12y ↑17", "1217"]
 
 
-def test_a_large_page_says_what_it_cuts(page, related, monkeypatch):
+def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
     whole = page(related, k=None)
     for cut in ("not listed", "heaviest", "are cut", "these rows"):
         assert cut not in words(whole)
@@ -107,7 +109,7 @@ def test_a_large_page_says_what_it_cuts(page, related, monkeypatch):
     assert 'class="grid"' not in markup and 'id="weights"' not in markup
 
 
-def test_the_groups_that_a_ranking_mixes(page, samples, related):
+def test_the_report_says_when_a_ranking_mixes_several_groups(page, samples, related):
     shown = section(page(samples / "countries.csv", k=7), "groups")
     assert "3 such groups" in shown and "In no group: net_migration_rate." in shown
     assert "The ranking mixes" in shown
@@ -115,7 +117,7 @@ def test_the_groups_that_a_ranking_mixes(page, samples, related):
     assert 'id="groups"' not in page(related, target="a")
 
 
-def test_who_set_the_good_end(page, related):
+def test_the_headline_says_how_the_direction_was_chosen(page, related):
     said = summary(page(related, lower_is_better="b", missing="drop", group="a"))
     assert said.endswith(
         "A lower b comes first, as the author set. Rows with any missing value get no "
@@ -125,7 +127,7 @@ def test_who_set_the_good_end(page, related):
     assert "A higher income comes first, going by the attributes' names" in summary(named)
 
 
-def test_filters_from_flags_are_said_in_words(run, related, write, tmp_path):
+def test_row_filters_are_described_in_words(run, related, write, tmp_path):
     path = write(related.assign(name=[f"n{i}" for i in range(120)]).to_csv(index=False))
     flags = [
         "--higher-is-better=a",
@@ -140,7 +142,7 @@ def test_filters_from_flags_are_said_in_words(run, related, write, tmp_path):
     )
 
 
-def test_movers_and_history_over_three_periods(page):
+def test_movers_and_rank_histories_span_three_periods(page):
     ranks = {2020: "ABCDE", 2021: "BADCE", 2022: "EBCAD"}
     table = pd.DataFrame(
         [(name, year, -place) for year in ranks for place, name in enumerate(ranks[year])],
@@ -153,7 +155,7 @@ def test_movers_and_history_over_three_periods(page):
     assert saved(markup)["Name"].str.cat() == "ABCDEBADCEEBCAD"
 
 
-def test_each_groups_reliability_and_scores(page, related):
+def test_the_report_gives_each_groups_reliability_and_scores(page, related):
     lines = pd.DataFrame({"name": list("acxy"), "group": list("gghh"), "direction": 1})
     markup = page(related, framework=lines)
     pairs = related.corr("spearman")
@@ -172,7 +174,7 @@ def test_a_published_score_is_shown_as_its_rank(page):
     assert published.dropna().to_dict() == {"A": 3, "B": 2, "D": 1}
 
 
-def test_a_band_counts_as_its_middle_and_a_tie_is_saved_as_a_number(page):
+def test_a_rank_band_counts_as_its_midpoint_and_a_tie_is_saved_as_a_number(page):
     printed = ["=1", "=1", *["3-11"] * 9]
     table = pd.DataFrame({"name": list("ABCDEFGHIJK"), "x": range(11, 0, -1), "rank": printed})
     options = {"framework": pd.DataFrame({"name": ["x"], "direction": 1}), "compare": "rank"}
@@ -183,7 +185,7 @@ def test_a_band_counts_as_its_middle_and_a_tie_is_saved_as_a_number(page):
     assert "counts as its middle" in words(markup) and "=" not in saved
 
 
-def test_movers_give_both_figures_and_the_line_goes_by_time(page):
+def test_movers_show_both_rank_changes_and_the_sparkline_is_spaced_by_time(page):
     years = {2000: "ABC", 2001: "ABC", 2010: "NBCA"}
     lines = [(name, year, -n) for year, names in years.items() for n, name in enumerate(names)]
     table = pd.DataFrame(lines, columns=["name", "year", "x"])
@@ -194,7 +196,7 @@ def test_movers_give_both_figures_and_the_line_goes_by_time(page):
     assert re.search(r'points="0,\d+ 12,\d+ 120,\d+"', markup)
 
 
-def test_values_are_shown_as_people_write_them(page, write):
+def test_values_keep_their_percent_signs_and_units_without_exponents(page, write):
     path = write("name,share,tiny,ngos,pop\nA,25%,1.2354e-7,4,2\nB,40%,3e-7,9,3\nC,7%,5e-7,1,4\n")
     framework = pd.DataFrame(
         {"name": ["share", "tiny", "ngos"], "direction": 1, "per": [None, None, "pop"]}

@@ -34,7 +34,7 @@ def ranked(seed, **more):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_versus_sums_to_the_distance_with_no_wrong_sign(seed):
+def test_versus_terms_sum_to_the_score_difference_and_have_the_right_sign(seed):
     table, lines, options, ranking = ranked(seed)
     standings = naive.standings(lines, table, options["scale"], options["fill"])
     scores = naive.scores(lines, table, **options)
@@ -45,7 +45,7 @@ def test_versus_sums_to_the_distance_with_no_wrong_sign(seed):
             assert not parts[name] * (values[row] - values[row + 1]) < -1e-12
 
 
-def test_versus_by_hand(cases, document, run):
+def test_versus_with_a_missing_value_matches_a_worked_example(cases, document, run):
     given = ("explain", *call(cases, "versus-gap"), "--row", "A", "--versus", "B")
     result = document(*given)
     parts = by_name(result)
@@ -58,7 +58,7 @@ def test_versus_by_hand(cases, document, run):
     assert f"Gaps make {rest:+.4f} of" in run(*given, "--format", "table").stdout
 
 
-def test_versus_under_mixed_aggregates_by_hand():
+def test_versus_with_mixed_aggregates_matches_a_worked_example():
     table = pd.DataFrame({"a": [0.2, 0.4], "b": [0.6, 0.1], "c": [0.9, 1]}, ["P", "Q"])
     framework = pd.DataFrame({"name": [*"abc", "ab"], "group": ["ab", "ab", None, None]})
     framework = framework.assign(worst=[0, 0, 0, None], best=[1, 1, 1, None])
@@ -72,7 +72,7 @@ def test_versus_under_mixed_aggregates_by_hand():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_value_to_gain_a_place_does_and_one_short_of_it_does_not(seed):
+def test_the_value_to_gain_a_place_is_the_nearest_that_improves_the_rank(seed):
     table, lines, options, ranking = ranked(seed)
     scores = naive.scores(lines, table, **options)
     row = int(ranking.table["rank"].rank(method="first").sub(8).abs().argmin())
@@ -103,7 +103,7 @@ def test_the_value_to_gain_a_place_does_and_one_short_of_it_does_not(seed):
             assert line.out_of_reach != is_within
 
 
-def test_what_is_out_of_reach_is_said_in_words(cases, document, run):
+def test_values_beyond_the_observed_range_are_marked_out_of_reach(cases, document, run):
     given = ("explain", *call(cases, "to-gain"), "--row", "B", "--scale", "minmax")
     goals = by_name(document(*given))
     assert [one["out_of_reach"] for one in goals.values()] == [True] * 3
@@ -112,7 +112,7 @@ def test_what_is_out_of_reach_is_said_in_words(cases, document, run):
     assert all(line.endswith("out of reach") for line in lines[3:6])
 
 
-def test_a_denominator_and_a_ratio(cases, document, run):
+def test_a_divided_indicator_shows_its_ratio_and_denominator(cases, document, run):
     given = ("explain", *call(cases, "denominator"), "--row", "C", "--scale", "minmax")
     goals = by_name(document(*given))
     assert (goals["income"]["value"], goals["income"]["per"], goals["income"]["ratio"]) == (
@@ -126,12 +126,12 @@ def test_a_denominator_and_a_ratio(cases, document, run):
     assert "Divided by: pop 30" in shown
 
 
-def test_a_shown_value_gains(cases, run):
+def test_the_displayed_value_is_rounded_towards_the_better_rank(cases, run):
     given = ("explain", *call(cases, "rounding"), "--row", "B", "--scale", "minmax")
     assert run(*given, "--format", "table").stdout.splitlines()[3].split()[-1] == "12.346"
 
 
-def test_passing_a_neighbour_is_no_fall(cases, run):
+def test_new_entrants_do_not_count_in_the_comparable_change(cases, run):
     ranking = answering.rank(cases / "entrants.csv", time="year")
     latest = ranking.to_frame().query("period == 2021").set_index("id")
     assert latest.loc["C", ["change", "comparable_change"]].tolist() == [-2, 1]
@@ -141,12 +141,14 @@ def test_passing_a_neighbour_is_no_fall(cases, run):
     assert "Rose most: C +1\nFell most: B -1\n" in shown
     explanation = ranking.explain("C", since="2020")
     assert explanation.places == {"own": 1, "others": 0, "entries": -3}
-    assert "Since 2020 it has lost 2 places: +1 by its own change, +0" in explanation.footnotes()[0]
+    assert (
+        "Since 2020 it has lost 2 places: +1 by its own change, +0" in explanation._footnotes()[0]
+    )
     assert ranking.explain("B", since=2020).places == {"own": 0, "others": -1, "entries": -3}
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_places_gained_by_their_definitions(seed):
+def test_the_parts_of_a_rank_change_match_their_definitions(seed):
     table, lines, options = random_index(seed, rows=36)
     table = table.assign(name=[f"r{n % 12}" for n in range(36)], year=np.repeat([1, 2, 3], 12))
     table = table.sample(28, random_state=seed).reset_index(drop=True)
@@ -166,11 +168,11 @@ def test_places_gained_by_their_definitions(seed):
         assert explanation.places == {"own": own, "others": comparable - own, "entries": entries}
         assert explanation.attributes["difference"].sum() == pytest.approx(new - old)
         if 2 not in table.query("name == @name")["year"].values:
-            assert ranking.table["comparable_change"][explanation.place.row] == comparable
+            assert ranking.table["comparable_change"][explanation._ranked_row.row] == comparable
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_no_weights_undo_dominance(seed):
+def test_dominance_holds_under_any_weights(seed):
     table, lines, options, ranking = ranked(seed)
     standings = pd.DataFrame(naive.standings(lines, table, options["scale"]), table["name"])
     random = np.random.default_rng(seed)
@@ -186,11 +188,11 @@ def test_no_weights_undo_dominance(seed):
             assert (sign * scores[found].sub(scores[name], axis=0) >= -1e-12).all(axis=None)
 
 
-def test_the_sentences_on_weights_intervals_and_titles(related):
+def test_footnotes_use_titles_and_describe_dominance_and_the_interval(related):
     table = pd.DataFrame({"x": [9, 8, 7, 6, 5, 1], "y": [9, 8, 7, 6, 5, 2]}, list("ABCDEF"))
     framework = pd.DataFrame({"name": ["x", "y"], "direction": 1, "title": ["Ex", None]})
     explanation = rankmi.rank(table, framework=framework, intervals=5).explain("E")
-    assert explanation.footnotes() == [
+    assert explanation._footnotes() == [
         "Held back by: y; Ex",
         "No choice of weights puts it ahead of A, B, C or 1 other: each stands at least as high on "
         "everything, and higher on something.",
@@ -200,7 +202,7 @@ def test_the_sentences_on_weights_intervals_and_titles(related):
     assert explanation.to_dict()["rank_low"] == 5 and explanation.weak == ["y", "x"]
 
 
-def test_a_newcomer(cases, run, document, tmp_path):
+def test_a_new_row_gets_its_rank_among_the_rows_of_the_basis(cases, run, document, tmp_path):
     basis = tmp_path / "basis.json"
     run("rank", *call(cases, "entrants", "xy"), "--where", "year=2020", "--save", basis)
     given = (cases / "newcomer.csv", "--basis", basis)
@@ -212,7 +214,7 @@ def test_a_newcomer(cases, run, document, tmp_path):
     )
 
 
-def test_published_ranks_as_they_are_printed(cases, document):
+def test_comparison_reads_published_ranks_with_ties_and_bands(cases, document):
     result = document("rank", *call(cases, "bands", "xy"), "--compare", "world_rank")["comparison"]
     expected = pd.Series([1, 2, 2, 225.5, 225.5]).corr(pd.Series([1, 2, 3, 4, 5]), "spearman")
     assert (result["direction"], result["rows"]) == (-1, 5)
@@ -225,7 +227,7 @@ def test_published_ranks_as_they_are_printed(cases, document):
         rankmi.rank(table.replace("601", "Reporter"), compare="rank")
 
 
-def test_a_compared_score_in_which_lower_is_better(cases, tmp_path):
+def test_a_compared_score_can_be_lower_is_better(cases, tmp_path):
     path = cases / "lower-score.csv"
     named = {"compare": "deprivation", "lower_is_better": "deprivation"}
     ranking = rankmi.rank(path, higher_is_better="x", **named)
@@ -244,14 +246,14 @@ def test_a_compared_score_in_which_lower_is_better(cases, tmp_path):
         ({"row": "zzz"}, "Rows: 'A', 'B'"),
     ],
 )
-def test_a_row_or_period_that_does_not_exist(cases, asked, words):
+def test_an_unknown_row_or_period_is_refused_with_a_hint(cases, asked, words):
     with pytest.raises(rankmi.InputError, match=words):
         answering.rank(cases / "entrants.csv", time="year").explain(**asked)
 
 
 @pytest.mark.parametrize("scale", ["percentile", "minmax", "zscore"])
 @pytest.mark.parametrize("size", [1e-9, 1, 3e14, 1e17, 1e120])
-def test_the_shown_value_gains_when_the_command_is_run_again(related, write, run, scale, size):
+def test_the_displayed_value_improves_the_rank_at_any_magnitude(related, write, run, scale, size):
     table = (related.iloc[:30, :3] + 5).round(3) * size
     options = {"higher_is_better": ["a", "b"], "lower_is_better": "c", "scale": scale}
     explanation = rankmi.rank(table, **options).explain(4)
@@ -266,7 +268,7 @@ def test_the_shown_value_gains_when_the_command_is_run_again(related, write, run
             assert rankmi.rank(changed, **options).table["rank"][4] < explanation.rank
 
 
-def test_what_holds_a_row_back_stands_below_what_lifts_it():
+def test_weak_indicators_have_lower_normalised_values_than_strong_ones():
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.uniform([70, 10, 30], [100, 60, 90], (60, 3)), columns=list("xyz"))
     framework = pd.DataFrame({"name": list("xyz"), "worst": 0, "best": 100})

@@ -11,7 +11,7 @@ from rankmi.ranking.explanations.relearning import EditedColumn
 @pytest.mark.parametrize("rows", [12, 13])
 @pytest.mark.parametrize("fill", ["none", "median", "worst"])
 @pytest.mark.parametrize("scale", ["percentile", "minmax", "zscore", "none", "goalposts", "basis"])
-def test_standings_with_one_cell_changed(scale, fill, rows, tmp_path):
+def test_closed_forms_match_ranking_the_edited_table(scale, fill, rows, tmp_path):
     random = np.random.default_rng(rows)
     table = pd.DataFrame(random.uniform(1, 9, (rows, 2)).round(1), columns=["x", "y"])
     table.loc[3, "x"] = np.nan
@@ -25,9 +25,11 @@ def test_standings_with_one_cell_changed(scale, fill, rows, tmp_path):
     else:
         options["scale"] = scale
     tries = np.array([0.2, table["x"][5], 4.44, 30])
-    column = EditedColumn(rankmi.rank(table, **options)._composite, place=0, row=0)
+    column = EditedColumn(rankmi.rank(table, **options)._composite, column=0, row=0)
     for value, found in zip(
-        tries, column.standings(tries[:, None], np.arange(1, rows)), strict=True
+        tries, column.normalise(tries[:, None], np.arange(1, rows)), strict=True
     ):
         anew = rankmi.rank(table.assign(x=[value, *table["x"][1:]]), **options)._composite
-        np.testing.assert_allclose(found, anew.formula.scorer.filled(anew.standings)[0], atol=1e-12)
+        np.testing.assert_allclose(
+            found, anew.formula.scorer.fill_missing(anew.normalised)[0], atol=1e-12
+        )

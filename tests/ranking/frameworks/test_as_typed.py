@@ -24,14 +24,14 @@ def ranked(cases, write):
     return rank
 
 
-def test_a_shortlist_keeps_its_heaviest_attribute(ranked):
+def test_a_short_table_keeps_its_most_heavily_weighted_indicator(ranked):
     frame = ranked("shortlist-framework.csv", "shortlist.csv").to_frame().set_index("id")
     assert frame["score"][["Alder", "Birch"]].round(2).tolist() == [0.82, 0.66]
     assert frame.index[0] == "Alder" and pd.isna(frame["rank"]["Elm"])
 
 
 @pytest.mark.parametrize("name", ["weights-header.csv", "own-type.csv"])
-def test_these_mean_the_clean_framework(ranked, name):
+def test_a_plural_header_or_an_unrelated_type_column_changes_no_result(ranked, name):
     assert ranked(name).table.equals(ranked("clean.csv").table)
     assert ranked("clean.csv").weights.to_dict() == pytest.approx(
         {"crime": 0.5, "jobs": 0.45, "income": 0.05}
@@ -50,26 +50,26 @@ def test_these_mean_the_clean_framework(ranked, name):
         (HEADER + "income,pop,1,\njobs,b,1,\npop,,1,2\nb,,1,1\n", "'pop' (line 4 of the"),
     ],
 )
-def test_nothing_is_passed_over_without_a_word(ranked, framework, words):
+def test_every_ignored_part_of_a_framework_gets_a_note(ranked, framework, words):
     assert words in " ".join(ranked(framework).warnings)
 
 
 @pytest.mark.parametrize(
     "names", ["p1 p2 p12", "A B C", "goal.I goal.II goal.IV", "econ safe city"]
 )
-def test_groups_that_are_numbered_or_unlike_draw_no_warning(ranked, names):
+def test_numbered_or_dissimilar_group_names_are_not_taken_for_typos(ranked, names):
     lines = zip(["income", "jobs", "crime"], names.split(), strict=True)
     assert ranked(HEADER + "".join(f"{a},{g},1,\n" for a, g in lines)).warnings == []
 
 
-def test_a_group_named_like_a_column_swallows_nothing(ranked):
+def test_a_group_named_like_a_column_never_hides_an_indicator(ranked):
     assert set(ranked("group-like-column.csv").weights.index) == {"income", "jobs", "crime"}
     assert ranked(HEADER + "jobs,Jobs,1,\ncrime,Safety,-1,\n").weights.tolist() == [0.5, 0.5]
     with pytest.raises(rankmi.InputError, match="line 3 .*'jobs' is both a column"):
         ranked(HEADER + "income,econ,1,\njobs,econ,1,\ncrime,jobs,-1,\n")
 
 
-def test_na_with_a_line_of_its_own_is_a_group(ranked):
+def test_na_is_a_group_name_only_if_it_has_its_own_line(ranked):
     assert list(ranked("group-na.csv").group_scores) == ["EU"]
     assert list(ranked(HEADER + "income,NA,1,\njobs,NA,1,\nNA,,,2\n").group_scores) == ["NA"]
 
@@ -89,7 +89,7 @@ def test_na_with_a_line_of_its_own_is_a_group(ranked):
         (";", ["1.500", "750"], "line 2 .*'1.500' may be 1.5 or 1500"),
     ],
 )
-def test_weights_as_they_are_typed(ranked, sep, cells, expected):
+def test_formatted_weights_are_parsed_unless_they_are_ambiguous(ranked, sep, cells, expected):
     text = pd.DataFrame({"name": ["income", "jobs"], "direction": 1, "weight": cells})
     text = text.to_csv(index=False, sep=sep)
     if isinstance(expected, str):
@@ -100,7 +100,7 @@ def test_weights_as_they_are_typed(ranked, sep, cells, expected):
         assert weights["income"] / weights["jobs"] == pytest.approx(expected)
 
 
-def test_the_authors_choice_stands(ranked, tmp_path):
+def test_explicit_directions_and_indicators_are_respected(ranked, tmp_path):
     assert ranked("lower-group.csv").directions["crime"] == -1
     assert ranked("lower-group.csv", lower_is_better="crime").directions["crime"] == -1
     assert ranked("lower-group.csv", higher_is_better="crime").directions["crime"] == 1
@@ -112,7 +112,7 @@ def test_the_authors_choice_stands(ranked, tmp_path):
         ranked("clean.csv", higher_is_better="pop")
 
 
-def test_compare_takes_nothing_out_of_a_basis(ranked, cases, tmp_path):
+def test_compare_does_not_remove_an_indicator_from_a_basis(ranked, cases, tmp_path):
     ranked("clean.csv").save(tmp_path / "b.json")
     ranking = rankmi.rank(cases / "towns.csv", basis=tmp_path / "b.json", compare="jobs")
     assert "jobs" in ranking.weights
@@ -128,12 +128,12 @@ def test_compare_takes_nothing_out_of_a_basis(ranked, cases, tmp_path):
         ("type-typo", "line 4 .*not 'Indicater'"),
     ],
 )
-def test_a_doubt_stops(doubts, name, words):
+def test_an_ambiguous_framework_is_an_error(doubts, name, words):
     with pytest.raises(rankmi.InputError, match=words):
         rankmi.rank(doubts / "frameworks/towns.csv", framework=doubts / f"frameworks/{name}.csv")
 
 
-def test_unused_numbers_may_be_weights_unless_they_count_the_lines_or_are_years(ranked):
+def test_an_unused_numeric_column_may_be_weights_unless_it_holds_line_numbers_or_years(ranked):
     lines = "name,direction,other\nincome,1,{}\njobs,1,{}\n"
     with pytest.raises(rankmi.InputError, match="'other' may be meant as 'weight'"):
         ranked(lines.format(3, 1))
@@ -141,12 +141,12 @@ def test_unused_numbers_may_be_weights_unless_they_count_the_lines_or_are_years(
         assert ranked(lines.format(*harmless)).weights.tolist() == [0.5, 0.5]
 
 
-def test_a_dash_may_be_a_group_or_none(ranked):
+def test_a_dash_as_a_group_name_is_ambiguous(ranked):
     with pytest.raises(rankmi.InputError, match="'-' may be a group or none"):
         ranked(HEADER + "income,-,1,\njobs,-,1,\n")
 
 
-def test_an_error_names_the_unused_columns(ranked):
+def test_an_error_about_the_header_names_the_unrecognised_columns(ranked):
     with pytest.raises(rankmi.InputError, match="'Pillar' may be meant as 'group'"):
         ranked("name,Pillar\nincome,econ\necon,\n")
     with pytest.raises(rankmi.InputError, match="called name .*'indicator', 'weight'"):
@@ -154,7 +154,7 @@ def test_an_error_names_the_unused_columns(ranked):
 
 
 @pytest.mark.parametrize("order", [["iData", "iMeta"], ["iMeta", "iData"]])
-def test_data_and_framework_in_one_workbook(cases, tmp_path, order):
+def test_data_and_framework_may_share_a_workbook_in_either_order(cases, tmp_path, order):
     sheets = pd.read_excel(cases / "coinr-workbook.xlsx", None, engine="openpyxl")
     with pd.ExcelWriter(path := tmp_path / "coin.xlsx") as book:
         for name in order:
@@ -164,7 +164,7 @@ def test_data_and_framework_in_one_workbook(cases, tmp_path, order):
     assert ranking.skipped == {"uCode": "label", "Time": "identifier"}
 
 
-def test_time_is_a_period_only_in_coinrs_tables(cases, write):
+def test_a_time_column_is_a_period_only_in_coinr_tables(cases, write):
     table = rankmi.read_table(cases / "coinr-panel.csv")
     numbered = write(table.assign(Time=table["Time"] - 2018).to_csv(index=False))
     with pytest.raises(rankmi.InputError, match="time='Time'"):
@@ -172,7 +172,7 @@ def test_time_is_a_period_only_in_coinrs_tables(cases, write):
     assert "Time" in rankmi.select(table.rename(columns={"uCode": "runner"})).scores
 
 
-def test_the_limit_on_nesting(ranked):
+def test_groups_nest_to_at_most_fifty_levels(ranked):
     def nested(levels):
         return "name,group,direction\nincome,g1,1\n" + "".join(
             f"g{n},g{n + 1},\n" for n in range(1, levels)
@@ -212,7 +212,7 @@ def with_a_slip(random):
     return grid, grid[row][column].strip()
 
 
-def test_one_slip_gives_the_clean_result_or_is_named(ranked):
+def test_a_single_typo_either_changes_nothing_or_is_quoted_in_a_message(ranked):
     clean = ranked(CLEAN).table
     outcomes = set()
     for seed in range(250):
@@ -229,20 +229,20 @@ def test_one_slip_gives_the_clean_result_or_is_named(ranked):
 
 
 @pytest.mark.parametrize("slip", ["conomy", "xeconomy", "xconomy", "ceonomy", "ecnoomy", "economi"])
-def test_a_group_one_letter_off_stops_until_it_has_a_line(ranked, slip):
+def test_a_misspelt_group_is_an_error_unless_it_has_its_own_line(ranked, slip):
     lines = HEADER + f"income,economy,1,\njobs,{slip},1,\neconomy,,,2\n"
     with pytest.raises(rankmi.InputError, match=f"'{slip}' is one slip from 'economy'"):
         ranked(lines)
     assert ranked(f"{lines}{slip},,,2\n").weights.tolist() == [0.5, 0.5]
 
 
-def test_types_of_line_outside_coinrs_own_tables(ranked):
+def test_a_type_column_is_applied_without_the_other_coinr_columns(ranked):
     lines = "iCode,Direction,Type\nincome,1,Indicator\npop,1,Denominator\n"
     ranking = ranked(lines)
     assert list(ranking.weights.index) == ["income"]
 
 
-def test_a_column_whose_field_is_present_is_no_doubt(ranked):
+def test_a_lookalike_header_is_not_ambiguous_if_the_real_one_is_present(ranked):
     (note,) = ranked("name,direction,Polarity\nincome,1,1\n").warnings
     assert note.endswith("not used: 'Polarity'.")
 
@@ -250,14 +250,14 @@ def test_a_column_whose_field_is_present_is_no_doubt(ranked):
 @pytest.mark.parametrize(
     ("scale", "standing"), [("percentile", 0.5), ("minmax", 0.5), ("zscore", 0), ("none", -4)]
 )
-def test_a_constant_attribute_keeps_its_weight_at_a_middle_standing(cases, scale, standing):
+def test_a_constant_indicator_keeps_its_weight_with_a_neutral_value(cases, scale, standing):
     table = pd.read_csv(cases / "towns.csv").assign(jobs=4)
     lines = pd.DataFrame({"name": ["income", "jobs"], "direction": [1, -1], "weight": [1, 3]})
     ranking = rankmi.rank(table, framework=lines, scale=scale)
     assert ranking.contributions["jobs"].tolist() == pytest.approx([0.75 * standing] * 6)
 
 
-def test_a_year_that_never_changes_draws_no_note(cases):
+def test_a_constant_year_column_gets_no_note(cases):
     table = pd.read_csv(cases / "towns.csv").assign(year=2020)
     ranking = rankmi.rank(table, framework=cases / "clean.csv")
     assert (
@@ -266,7 +266,9 @@ def test_a_year_that_never_changes_draws_no_note(cases):
 
 
 @pytest.mark.parametrize("header", ["name,direction,note,source,checked", "name,group,weight"])
-def test_the_framework_is_found_behind_data_that_have_names_too(cases, tmp_path, header):
+def test_the_framework_sheet_is_found_after_a_data_sheet_with_a_name_column(
+    cases, tmp_path, header
+):
     table = pd.read_csv(cases / "towns.csv")
     lines = pd.DataFrame({"name": ["income", "jobs"]} | dict.fromkeys(header.split(",")[1:], 1))
     with pd.ExcelWriter(path := tmp_path / "both.xlsx") as book:

@@ -8,14 +8,14 @@ from planted import with_misplaced
 import rankmi
 
 
-def test_each_flag(related):
+def test_redundant_conflicting_sparse_and_weak_indicators_are_flagged(related):
     table = related.assign(twin=related["a"] * 2, c=related["c"][:70])
     framework = pd.DataFrame({"name": [*"abcdx", "twin"], "direction": 1})
     flags = rankmi.audit(table, framework).attributes["flags"].tolist()
     assert flags == [["redundant"], ["conflicts"], ["sparse"], [], ["weak"], ["redundant"]]
 
 
-def test_misplaced_attributes_are_flagged():
+def test_misplaced_indicators_are_flagged():
     for seed in range(5):
         table, framework, is_moved = with_misplaced(seed)
         flags = rankmi.audit(table, framework).attributes["flags"]
@@ -26,7 +26,7 @@ def spearman(table, name, others):
     return table[name].corr(table[list(others)].rank().mean(axis=1), "spearman")
 
 
-def test_each_case_is_said_once_with_its_figure(related):
+def test_each_finding_is_reported_once_with_its_statistic(related):
     table = related.assign(twin=related["a"] * 2, c=related["c"][:70])
     audit = rankmi.audit(table, pd.DataFrame({"name": [*"abcdx", "twin"], "direction": 1}))
     fits = audit.attributes.set_index("name")["fit"]
@@ -38,7 +38,7 @@ def test_each_case_is_said_once_with_its_figure(related):
     ]
 
 
-def test_a_misplaced_attribute_is_shown_its_better_group_among_many():
+def test_the_best_of_many_groups_is_suggested_for_a_misplaced_indicator():
     random = np.random.default_rng(0)
     values = np.repeat(random.normal(size=(200, 14)), 3, axis=1) + random.normal(size=(200, 42)) / 2
     table = pd.DataFrame(values).add_prefix("v")
@@ -55,7 +55,7 @@ def test_a_misplaced_attribute_is_shown_its_better_group_among_many():
     assert audit.attributes["best_group"].tolist() == [*groups[:41], "g13"]
 
 
-def test_an_attribute_alone_in_its_group_has_no_fit(related):
+def test_an_indicator_alone_in_its_group_has_no_item_rest_correlation(related):
     lines = pd.DataFrame({"name": list("acd"), "group": ["g", "g", None], "direction": 1})
     audit = rankmi.audit(related, lines)
     alone = audit.attributes.iloc[2]
@@ -64,14 +64,14 @@ def test_an_attribute_alone_in_its_group_has_no_fit(related):
     assert audit.groups["fit"][0] == pytest.approx(alone["best_fit"], abs=1e-3)
 
 
-def test_a_long_list_of_cases_is_cut():
+def test_a_long_list_of_cases_is_truncated():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 20))).add_prefix("v")
     (finding,) = rankmi.audit(table, pd.DataFrame({"name": table.columns, "direction": 1})).findings
     assert finding.count("(fit") == 15 and finding.endswith("; and 5 more.")
 
 
 @pytest.mark.parametrize("side", [1, -1])
-def test_outliers_are_named_and_goalposts_treat_them(related, side):
+def test_outliers_are_named_unless_percentiles_or_goalposts_limit_them(related, side):
     table = related.assign(name=[f"n{i}" for i in range(120)])
     table.loc[:4, "a"] = side * np.array([900, 800, 700, 600, 500])
     lines = pd.DataFrame({"name": ["a", "c"], "direction": 1})

@@ -51,7 +51,7 @@ def saved(request, table, tmp_path):
     return ranking, lambda data: answering.rank(data, basis=tmp_path / "basis.json")
 
 
-def test_a_basis_gives_its_own_table_the_same_ranking(table, saved):
+def test_a_basis_reproduces_the_ranking_of_its_own_table(table, saved):
     ranking, again = saved
     pd.testing.assert_frame_equal(again(table).table.drop(columns="basis_rank"), ranking.table)
     assert again(table).table["basis_rank"].equals(ranking.table["rank"])
@@ -60,14 +60,14 @@ def test_a_basis_gives_its_own_table_the_same_ranking(table, saved):
     assert (alone["id"][0], alone["score"][0]) == ("n7", pytest.approx(ranking.table["score"][7]))
 
 
-def test_improving_a_cell_never_lowers_the_score(table, saved):
+def test_improving_a_value_never_lowers_the_score(table, saved):
     ranking, again = saved
     for name in "abc":
         better = table.assign(**{name: table[name] + 0.35 * ranking.directions[name]})
         assert not (again(better).table["score"] < ranking.table["score"] - 1e-12).any()
 
 
-def test_the_value_to_gain_a_place_gains_it_and_a_nearer_one_does_not(table, saved):
+def test_to_gain_a_place_is_the_smallest_change_that_improves_the_rank(table, saved):
     _, again = saved
     ranking = again(table)
     tried = 0
@@ -87,7 +87,7 @@ def test_the_value_to_gain_a_place_gains_it_and_a_nearer_one_does_not(table, sav
     assert tried > 3
 
 
-def test_strong_and_weak_points_and_finding_a_row(related):
+def test_explain_finds_a_row_and_lists_its_strong_weak_and_missing_indicators(related):
     related.index = [f"Land {i}" for i in range(120)]
     related.loc["Land 0"] = [9, 9, np.nan, 0, 0, 0]
     ranking = answering.rank(related, higher_is_better="a")
@@ -99,7 +99,7 @@ def test_strong_and_weak_points_and_finding_a_row(related):
     assert answering.rank(related.to_numpy()).explain(5).place.row == 5
 
 
-def test_percentiles_past_ten_thousand_values_and_unseen_ones(tmp_path):
+def test_saved_percentiles_are_interpolated_for_large_tables_and_unseen_values(tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).lognormal(size=(40_000, 2)), columns=["a", "b"])
     table.loc[:5_000, "a"], table.loc[0, "b"] = 1.0, np.inf
     ranking = answering.rank(table, weight={"*": 1}, higher_is_better="*")
@@ -111,7 +111,7 @@ def test_percentiles_past_ten_thousand_values_and_unseen_ones(tmp_path):
     assert list(unseen.table["score"]) == pytest.approx([0.25, 0.35, 0.75])
 
 
-def test_a_version_1_basis_still_scores_as_it_did():
+def test_a_version_1_basis_gives_its_recorded_scores():
     rows = pd.read_csv(FIXTURES / "v1-basis-rows.csv")
     for scale in ("percentile", "minmax"):
         ranking = rankmi.rank(
@@ -134,20 +134,20 @@ def test_a_version_1_basis_still_scores_as_it_did():
         ({}, {"intervals": 5, "vary": "scale"}, "cannot go with a basis"),
     ],
 )
-def test_a_bad_basis_or_an_option_against_it(write, change, options, words):
+def test_a_damaged_basis_or_a_conflicting_option_is_an_error(write, change, options, words):
     document = json.loads((FIXTURES / "v1-basis-percentile.json").read_text()) | change
     with pytest.raises(rankmi.InputError, match=words):
         rankmi.rank(FIXTURES / "v1-basis-rows.csv", basis=write(json.dumps(document)), **options)
 
 
-def test_a_column_missing_at_scoring():
+def test_a_table_without_a_column_of_the_basis_is_an_error():
     rows = pd.read_csv(FIXTURES / "v1-basis-rows.csv").drop(columns="staff")
     with pytest.raises(rankmi.InputError, match="no column 'staff'.*The basis needs"):
         rankmi.rank(rows, basis=FIXTURES / "v1-basis-minmax.json")
 
 
 @pytest.mark.parametrize("scale", ["minmax", "zscore"])
-def test_values_past_a_minmax_basis_are_counted(related, tmp_path, scale):
+def test_values_outside_the_range_of_a_minmax_basis_are_counted(related, tmp_path, scale):
     rankmi.rank(related, scale=scale, higher_is_better="a").save(tmp_path / "b.json")
     assert rankmi.rank(related, basis=tmp_path / "b.json").warnings == []
     related.loc[:1, "a"] = [99, -99]
@@ -156,7 +156,7 @@ def test_values_past_a_minmax_basis_are_counted(related, tmp_path, scale):
 
 
 @pytest.mark.parametrize("field", ["values", "percentiles"])
-def test_a_basis_whose_scale_runs_backwards_is_refused(related, tmp_path, write, field):
+def test_a_basis_with_a_decreasing_scale_is_rejected(related, tmp_path, write, field):
     answering.rank(related).save(tmp_path / "b.json")
     saved = json.loads((tmp_path / "b.json").read_text())
     saved["attributes"][0]["scale"][field].reverse()
@@ -184,7 +184,7 @@ def test_rows_keep_their_ranks_under_their_own_basis(tmp_path, seed, scale):
     assert again["rank"].equals(ranking.table["rank"]) and again["basis_rank"].equals(again["rank"])
 
 
-def test_a_change_of_units_stops_and_a_newcomer_does_not(related, tmp_path):
+def test_a_change_of_units_is_an_error_but_a_few_extreme_rows_are_not(related, tmp_path):
     rankmi.rank(related, higher_is_better="a").save(tmp_path / "b.json")
     changed = related.assign(c=related["c"] + 100)
     with pytest.raises(rankmi.InputError, match="10 of the 10 values of 'c' lie outside"):

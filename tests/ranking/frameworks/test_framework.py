@@ -76,13 +76,15 @@ def test_scores_are_nested_weighted_means(table, framework, scale, aggregate, fi
     assert ranking.skipped == {"y": "excluded", "size": "excluded", "name": "label"}
 
 
-def test_min_coverage(table):
+def test_rows_below_min_coverage_are_not_ranked(table):
     for least in (0, 0.9, 1):
         ranks = answering.rank(table, min_coverage=least).table
         assert list(ranks["rank"].notna()) == list(ranks["coverage"] >= least)
 
 
-def test_a_framework_as_people_save_it(table, framework, tmp_path):
+def test_frames_coinr_tables_workbooks_and_untidy_csv_give_the_same_ranking(
+    table, framework, tmp_path
+):
     frame, expected = pd.read_csv(framework()), rankmi.rank(table, framework=framework()).table
     coinr = frame.set_axis(["iCode", "Parent", "Direction", "Weight", "Denominator"], axis=1)
     coinr = pd.concat(
@@ -94,7 +96,7 @@ def test_a_framework_as_people_save_it(table, framework, tmp_path):
         assert rankmi.rank(table, framework=given).table.equals(expected)
 
 
-def test_a_blank_direction_is_found_from_its_group(table, framework):
+def test_a_blank_direction_is_inferred_from_its_group(table, framework):
     with pytest.warns(rankmi.DataWarning, match="no direction for 'b'.*higher"):
         ranking = rankmi.rank(table, framework=framework("name,direction\na,lower\nb,\nc,\n"))
     assert (
@@ -106,7 +108,7 @@ def test_a_blank_direction_is_found_from_its_group(table, framework):
             rankmi.rank(table, framework=framework("name,direction\n" + lines))
 
 
-def test_options_adjust_a_framework(table, framework):
+def test_options_override_a_frameworks_indicators_weights_and_directions(table, framework):
     ranking = rankmi.rank(
         table, framework=framework(), exclude=["c", "d"], weight={"x": 1}, higher_is_better="x"
     )
@@ -116,7 +118,7 @@ def test_options_adjust_a_framework(table, framework):
         rankmi.rank(table, 3, framework=framework())
 
 
-def test_what_groups_writes_is_a_framework(table, write, run, document, tmp_path):
+def test_the_file_written_by_groups_is_a_valid_framework(table, write, run, document, tmp_path):
     path = write(table.drop(columns="size").rename(columns={"a": "=a"}).to_csv(index=False))
     run("groups", path, "--higher-is-better=c", "--write", tmp_path / "f.csv")
     ranking = document("rank", path, "--framework", tmp_path / "f.csv")
@@ -140,7 +142,7 @@ def test_what_groups_writes_is_a_framework(table, write, run, document, tmp_path
         ("name,,,,", "line 9 .*not numbers"),
     ],
 )
-def test_a_bad_framework_names_its_line(table, framework, line, words):
+def test_an_error_in_a_framework_names_its_line(table, framework, line, words):
     with pytest.raises(rankmi.InputError, match=words):
         rankmi.rank(table, framework=framework(FRAMEWORK + line))
 
@@ -153,19 +155,21 @@ def test_a_bad_framework_names_its_line(table, framework, line, words):
         ("c", 1, {"scale": "zscore", "aggregate": "geometric"}, "'a' gives 'n\\d' a negative"),
     ],
 )
-def test_a_value_that_cannot_be_scored(table, framework, column, value, options, words):
+def test_an_error_names_the_value_that_cannot_be_scored(
+    table, framework, column, value, options, words
+):
     table = table[["name", *table.columns[:-1]]]
     table.loc[5, column] = value
     with pytest.raises(rankmi.InputError, match=words):
         rankmi.rank(table, framework=framework(), **options)
 
 
-def test_zeros_under_the_geometric_mean(related):
+def test_zeros_under_the_geometric_mean_get_a_warning(related):
     with pytest.warns(rankmi.DataWarning, match="sink 2 rows"):
         answering.rank(related[["a", "x"]], scale="minmax", aggregate="geometric")
 
 
-def test_the_audit_is_its_definitions(table, framework):
+def test_audit_statistics_match_their_definitions(table, framework):
     audit = rankmi.audit(table, framework())
     found, standings = (
         audit.attributes.set_index("name"),
@@ -181,37 +185,37 @@ def test_the_audit_is_its_definitions(table, framework):
     assert audit.groups["reliability"][2] == pytest.approx(4 * mean / (1 + 3 * mean))
 
 
-def test_the_terminal_views(table, framework, write, run):
+def test_audit_rank_and_explain_show_a_framework_in_the_terminal(table, framework, write, run):
     given = [write(table.to_csv(index=False)), "--framework", framework(), "--format", "table"]
     assert run("audit", *given).stdout.startswith(("What to look at", "The data bear"))
     assert " both" in run("rank", *given).stdout
     assert "Group scores: first" in run("explain", *given, "--row", "N3", "--versus", "n4").stdout
 
 
-def test_a_dropped_row_keeps_its_place_without_a_rank(table, framework):
+def test_a_dropped_row_stays_in_the_table_without_a_score(table, framework):
     dropped = rankmi.rank(table, framework=framework(), missing="drop").table["score"]
     whole = rankmi.rank(table.dropna(subset=list("abcdx")), framework=framework()).table["score"]
     assert len(dropped) == 120 and dropped.dropna().tolist() == whole.tolist()
 
 
-def test_a_direction_is_sure_if_its_group_bears_it_out(related):
+def test_a_direction_is_sure_if_the_rest_of_its_group_confirms_it(related):
     ranking = rankmi.rank(related, framework=pd.DataFrame({"name": list("acx"), "direction": 1}))
     sure = {one["name"]: one["direction_sure"] for one in ranking.to_dict()["attributes"]}
     assert sure == {"a": True, "c": True, "x": False}
 
 
-def test_no_weight_reaches_the_top(table, framework):
+def test_a_framework_whose_effective_weights_are_all_zero_is_an_error(table, framework):
     with pytest.raises(rankmi.InputError, match="Every weight in the framework is 0"):
         rankmi.rank(table, framework=framework("name,group,direction,weight\na,g,1,1\ng,,,0\n"))
 
 
-def test_unscaled_values_tie_to_twelve_digits_not_decimals():
+def test_the_tie_tolerance_of_unscaled_values_is_relative():
     lines = pd.DataFrame({"name": ["x"], "direction": 1})
     tiny = pd.DataFrame({"x": [1e-15, 3e-15, 2e-15]})
     assert rankmi.rank(tiny, framework=lines, scale="none").table["rank"].tolist() == [3, 1, 2]
 
 
-def test_an_odd_cell_stops_only_a_column_that_the_framework_names(table, framework, write):
+def test_a_non_numeric_cell_is_an_error_only_in_a_column_of_the_framework(table, framework, write):
     def with_odd_cell(column):
         cells = table[column].astype(object).mask(table.index == 3, "oops")
         return write(table.assign(**{column: cells}).to_csv(index=False))

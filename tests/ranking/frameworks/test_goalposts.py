@@ -22,7 +22,7 @@ def ranked(write, text, table=TOWNS, **options):
     return rankmi.rank(table, framework=write(text, "framework.csv"), **options)
 
 
-def test_by_hand(write):
+def test_goalpost_scores_match_a_worked_example(write):
     ranking = ranked(write, 'name,worst,best,transform\npay,1,"10,000",log\ncrime,10,0,\n')
     pay = [0.25, 0.5, 0.75, np.log10(5000) / 4]
     assert ranking.table["score"].tolist() == pytest.approx(np.add(pay, [0.2, 0.8, 1, 0]) / 2)
@@ -36,7 +36,7 @@ def test_by_hand(write):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_against_the_definition_now_and_next_year(seed, tmp_path):
+def test_scores_match_the_naive_implementation_with_and_without_a_basis(seed, tmp_path):
     table, lines, options = random_index(seed)
     ranking = rankmi.rank(table, framework=pd.DataFrame(lines), min_coverage=0, **options)
     np.testing.assert_allclose(
@@ -62,14 +62,14 @@ def test_against_the_definition_now_and_next_year(seed, tmp_path):
     assert again["basis_rank"].tolist() == (1 + higher.sum(axis=1)).tolist()
 
 
-def test_contributions_under_mixed_aggregates(write):
+def test_contributions_under_mixed_aggregates_match_a_worked_example(write):
     table = pd.DataFrame({"a": [0.2, 1], "b": [0.6, 1], "c": [0.9, 1]})
     text = "name,group,worst,best,aggregate\na,ab,0,1,\nb,ab,0,1,\nc,all,0,1,\nab,all,,,\n"
     ranking = ranked(write, text + "all,,,,geometric\n", table)
     assert ranking.contributions.loc[0, list("abc")].tolist() == pytest.approx([0.075, 0.225, 0.3])
 
 
-def test_varying_the_scale_leaves_goalposts_alone(write):
+def test_varying_the_scale_does_not_affect_indicators_with_goalposts(write):
     text = "name,worst,best,direction\npay,0,5000,\ncrime,{},{},lower\n"
     fixed = ranked(write, text.format(20, 0), intervals=30, vary="scale")
     assert fixed.varied == [] and fixed.table["rank_low"].equals(fixed.table["rank_high"])
@@ -98,7 +98,7 @@ def test_varying_the_scale_leaves_goalposts_alone(write):
         ("crime,g,lower,,,\ng,,,0,1,", {}, "line 4 .*only an attribute"),
     ],
 )
-def test_bad_input(write, line, options, words):
+def test_invalid_goalposts_and_transforms_are_errors(write, line, options, words):
     with pytest.raises(rankmi.InputError, match=words):
         ranked(
             write,
@@ -111,13 +111,13 @@ def test_bad_input(write, line, options, words):
     ("field", "cells"),
     [("best", ["9000", "Oslo"]), ("transform", ["done", "raw"]), ("aggregate", ["mean", "sum"])],
 )
-def test_a_treatment_that_is_not_known_stops(field, cells):
+def test_an_unknown_goalpost_transform_or_aggregate_is_an_error(field, cells):
     clean = pd.DataFrame({"name": ["pay", "crime"], "direction": [1, -1]})
     with pytest.raises(rankmi.InputError, match=f"of the framework.*{field}"):
         rankmi.rank(TOWNS, framework=clean.assign(**{field: cells}))
 
 
-def test_a_version_2_basis_still_scores_as_it_did():
+def test_a_version_2_basis_gives_its_recorded_scores():
     rows = pd.read_csv(FIXTURES / "v2-basis-rows.csv")
     ranking = rankmi.rank(FIXTURES / "v2-basis-rows.csv", basis=FIXTURES / "v2-basis.json")
     assert ranking.table["score"].tolist() == pytest.approx(rows["expected"].tolist(), abs=1e-12)
@@ -126,7 +126,7 @@ def test_a_version_2_basis_still_scores_as_it_did():
     assert (described["a"]["title"], described["a"]["unit"]) == ("Title of a", "kg")
 
 
-def test_a_version_1_basis_has_no_rows_to_stand_among(tmp_path):
+def test_a_version_1_basis_gives_no_basis_rank_and_is_saved_as_version_2(tmp_path):
     ranking = rankmi.rank(FIXTURES / "v1-basis-rows.csv", basis=FIXTURES / "v1-basis-minmax.json")
     assert ranking.table["basis_rank"].isna().all() and ranking.orientation.reason == "named"
     ranking.save(tmp_path / "b.json")
@@ -135,7 +135,9 @@ def test_a_version_1_basis_has_no_rows_to_stand_among(tmp_path):
     assert again.table["score"].equals(ranking.table["score"])
 
 
-def test_a_basis_keeps_the_clue_and_the_latest_scores(samples, edges, tmp_path):
+def test_a_basis_stores_the_reason_for_its_direction_and_the_latest_scores(
+    samples, edges, tmp_path
+):
     answering.rank(samples / "countries.csv").save(tmp_path / "b.json")
     assert (
         answering.rank(samples / "countries.csv", basis=tmp_path / "b.json").orientation.reason
@@ -147,7 +149,7 @@ def test_a_basis_keeps_the_clue_and_the_latest_scores(samples, edges, tmp_path):
     assert json.loads((tmp_path / "b.json").read_text())["scores"] == pytest.approx(list(latest))
 
 
-def test_the_figures_of_groups(related):
+def test_group_statistics_of_an_audit_match_their_definitions(related):
     framework = pd.DataFrame(
         {
             "name": [*"acbdx", "one", "two"],
@@ -171,7 +173,7 @@ def test_the_figures_of_groups(related):
     assert audit.findings[0].startswith("Groups whose parts pull against each other: 'top'")
 
 
-def test_published_indices(published_data):
+def test_published_indices_are_reproduced(published_data):
     folder = published_data / "index"
     hdi = rankmi.rank(
         folder / "hdi-by-year.csv", framework=folder / "hdi-framework.csv", time="year"
@@ -188,7 +190,7 @@ def test_published_indices(published_data):
     assert round(audit.groups.set_index("name")["reliability_of_members"]["Sust"], 2) == -0.21
 
 
-def test_other_spellings_of_a_treatment(doubts):
+def test_synonyms_of_transforms_and_aggregates_are_accepted(doubts):
     data, path = doubts / "frameworks/towns.csv", doubts / "frameworks/spellings.csv"
     plain = pd.read_csv(path).replace({"ln": "log", "geomean": "geometric"})
     found, expected = (rankmi.rank(data, framework=f, scale="none").table for f in (path, plain))
@@ -199,7 +201,7 @@ def test_other_spellings_of_a_treatment(doubts):
     )
 
 
-def test_coinrs_goalposts_and_label():
+def test_coinr_goalposts_and_labels_are_used():
     table = pd.DataFrame({"uCode": ["A", "B"], "uName": ["Ash", "Box"], "x": [2, 12], "y": [2, 12]})
     lines = pd.DataFrame({"iCode": ["x", "y"], "Direction": [1, -1], "Weight": [3, 1]})
     ranking = rankmi.rank(table, framework=lines.assign(goalpost_lower=0, goalpost_upper=10))
@@ -208,7 +210,7 @@ def test_coinrs_goalposts_and_label():
     )
 
 
-def test_equal_ratios_tie(doubts):
+def test_rows_with_equal_ratios_are_tied(doubts):
     ranking = rankmi.rank(
         doubts / "ranking/ratios.csv", framework=doubts / "ranking/ratios-framework.csv"
     )

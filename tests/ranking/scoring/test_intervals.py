@@ -4,17 +4,17 @@ import pandas as pd
 import pytest
 
 import rankmi
-from rankmi.ranking.scoring.intervals import interval_ends
+from rankmi.ranking.scoring.intervals import compute_interval_bounds
 
 
 @pytest.mark.parametrize("draws", [1, 21, 101, 201])
-def test_the_ends_are_the_5th_and_95th_percentiles(draws):
+def test_interval_bounds_are_the_5th_and_95th_percentiles(draws):
     ranks = np.random.default_rng(draws).integers(1, 1000, (draws, 50)).astype(float)
-    low, high = interval_ends(ranks, draws, np.median(ranks, axis=0))
+    low, high = compute_interval_bounds(ranks, draws, np.median(ranks, axis=0))
     np.testing.assert_allclose([low, high], np.quantile(ranks, [0.05, 0.95], axis=0))
 
 
-def test_intervals_are_the_ranks_by_each_halfs_weights(related):
+def test_varying_the_rows_ranks_by_the_weights_of_each_subsample(related):
     related = related[list("abcd")]
     percentiles, ranks = (related.rank() - 0.5) / len(related), []
     for draw in range(21):
@@ -27,7 +27,7 @@ def test_intervals_are_the_ranks_by_each_halfs_weights(related):
     assert list(table["rank_high"]) == list(np.maximum(high, table["rank"]))
 
 
-def test_no_interval_ends_past_the_ranked_rows(related):
+def test_no_interval_exceeds_the_number_of_ranked_rows(related):
     related.loc[:39, ["a", "b"]] = np.nan
     related.loc[40:49, ["c", "d"]] = np.nan
     table = answering.rank(related[list("abcd")], intervals=40).table
@@ -39,7 +39,7 @@ def widths(table, **options):
     return ranks["rank_high"] - ranks["rank_low"]
 
 
-def test_given_weights_are_varied_by_a_quarter(related):
+def test_user_weights_vary_by_up_to_a_quarter(related):
     table, weight = related[["a", "c", "d"]], {"*": 1}
     with pytest.warns(rankmi.DataWarning, match="width says nothing"):
         assert widths(table, weight=weight, vary="rows").max() == 0
@@ -49,7 +49,7 @@ def test_given_weights_are_varied_by_a_quarter(related):
     assert widths(table, weight=weight).mean() == pytest.approx(expected, rel=0.15)
 
 
-def test_withholding_bad_values_widens_the_interval(related):
+def test_a_missing_value_widens_the_interval(related):
     table = related[["a", "c", "d"]].copy()
     row = (table["a"] + table["c"]).abs().idxmin()
     table.loc[row, "d"] = np.nan
@@ -58,13 +58,13 @@ def test_withholding_bad_values_widens_the_interval(related):
     assert answering.rank(related, intervals=5).to_dict()["varied"] == ["rows", "weights"]
 
 
-def test_varying_the_scale(related):
+def test_varying_the_scale_widens_intervals_and_is_refused_with_a_geometric_mean(related):
     assert widths(np.exp(related), vary="scale").mean() > 5
     with pytest.raises(rankmi.InputError, match="geometric"):
         widths(related, vary="scale", aggregate="geometric")
 
 
-def test_a_gap_borrows_from_rows_that_score_alike():
+def test_a_missing_value_is_imputed_from_rows_with_similar_scores():
     table = pd.DataFrame({"a": np.arange(100.0), "b": np.arange(100.0)})
     table.loc[50, "b"] = np.nan
     row = answering.rank(table, intervals=200, vary="gaps").table.loc[50]
@@ -72,7 +72,7 @@ def test_a_gap_borrows_from_rows_that_score_alike():
 
 
 @pytest.mark.parametrize("line", [{"worst": [-9, None], "best": [9, None]}, {}])
-def test_no_zscore_is_drawn_beside_goalposts(related, line):
+def test_simulations_use_zscores_only_without_goalposts(related, line):
     table = np.exp(related[["a", "c"]] / 2)
     lines = pd.DataFrame({"name": ["a", "c"], "direction": 1} | line)
     scales = ["percentile", "minmax"] + ([] if line else ["zscore"])
@@ -84,7 +84,7 @@ def test_no_zscore_is_drawn_beside_goalposts(related, line):
     assert found["rank_high"].tolist() == ranks.max(axis=1).tolist()
 
 
-def test_the_output_says_what_the_intervals_cover(related, write, run):
+def test_the_terminal_output_says_what_the_intervals_cover(related, write, run):
     call = ["rank", write(related.to_csv(index=False)), "--intervals=5", "--format=table"]
     call.append("--higher-is-better=a")
     said = run(*call, "--vary=weights")

@@ -14,7 +14,7 @@ def panel(related):
     return related.assign(name=[f"n{i % 40}" for i in range(120)], year=years).drop(index=[45, 86])
 
 
-def test_one_basis_and_ranks_within_each_period(panel):
+def test_scores_are_pooled_and_ranks_are_within_each_period(panel):
     table = answering.rank(panel, time="year").table
     pooled = answering.rank(panel.drop(columns="year")).table["score"]
     ranks = pooled.groupby(panel["year"]).rank(ascending=False, method="min")
@@ -39,7 +39,7 @@ def test_one_basis_and_ranks_within_each_period(panel):
         list(pd.date_range("2020", periods=3)),
     ],
 )
-def test_periods_come_in_their_order(panel, spellings):
+def test_common_period_formats_are_sorted_chronologically(panel, spellings):
     ranking = answering.rank(
         panel.assign(year=[spellings[y - 2019] for y in panel["year"]]), time="year"
     )
@@ -53,20 +53,22 @@ def test_periods_come_in_their_order(panel, spellings):
         ("year", 1, np.nan, "no period for 'n1'"),
     ],
 )
-def test_bad_periods(panel, column, row, value, words):
+def test_a_repeated_label_or_a_missing_period_is_refused(panel, column, row, value, words):
     with pytest.raises(rankmi.InputError, match=words):
         answering.rank(
             panel.assign(**{column: panel[column].mask(panel.index == row, value)}), time="year"
         )
 
 
-def test_dates_that_read_two_ways_are_refused(panel):
+def test_ambiguous_dates_are_refused(panel):
     dates = panel["year"].map({2019: "01/02/2020", 2020: "02/01/2020", 2021: "03/03/2020"})
     with pytest.raises(rankmi.InputError, match="is not plain"):
         answering.rank(panel.assign(year=dates), time="year")
 
 
-def test_the_commands_show_who_rose_and_explain_the_latest(panel, write, run, document, tmp_path):
+def test_rank_shows_the_largest_rises_and_explain_uses_the_latest_period(
+    panel, write, run, document, tmp_path
+):
     given = [write(panel.to_csv(index=False)), "--time", "year", "--higher-is-better", "a"]
     assert (
         "Rose most" in run("rank", *given, "--format", "table", "--plot", tmp_path / "p.svg").stdout
@@ -76,7 +78,7 @@ def test_the_commands_show_who_rose_and_explain_the_latest(panel, write, run, do
 
 
 @pytest.mark.parametrize("name", ["published", "Rank", "P"])
-def test_comparing_with_a_published_score_or_rank(related, name):
+def test_comparison_gives_spearman_and_the_largest_moves_for_a_score_or_a_rank(related, name):
     total = related["a"] + related["c"]
     theirs = total if name == "published" else total.rank(ascending=False)
     ranking = rankmi.rank(related.assign(**{name: theirs}), compare=name, higher_is_better="a")
@@ -88,7 +90,7 @@ def test_comparing_with_a_published_score_or_rank(related, name):
     assert list(ranking.comparison.moves["move"].abs()) == list(moves.abs().nlargest(10))
 
 
-def test_provenance(panel, write, document):
+def test_provenance_records_the_version_checksum_and_options(panel, write, document):
     path = write(panel.to_csv(index=False))
     found = document("rank", path, "--where", "year=2020", "--jobs", 1, "--higher-is-better", "a")[
         "provenance"
@@ -108,7 +110,7 @@ def test_provenance(panel, write, document):
         (["2020-01-31", "2020-06-30", "2021-03-31"], "2020-06", "'2020-06-30', '2020-01-31'"),
     ],
 )
-def test_the_nearest_periods_are_offered(periods, wanted, nearest):
+def test_an_unknown_period_suggests_the_nearest_periods(periods, wanted, nearest):
     table = pd.DataFrame({"name": ["A", "B"] * len(periods), "when": np.repeat(periods, 2)})
     lines = pd.DataFrame({"name": ["x"], "direction": 1})
     ranking = rankmi.rank(table.assign(x=table.index), framework=lines, time="when", id="name")
@@ -116,7 +118,7 @@ def test_the_nearest_periods_are_offered(periods, wanted, nearest):
         ranking.explain("A", since=wanted)
 
 
-def test_a_period_keeps_its_fraction_and_a_label_must_be_one_row():
+def test_fractional_periods_are_kept_and_a_repeated_label_cannot_be_explained():
     table = pd.DataFrame({"name": list("ABAB"), "when": [1.0, 1.0, 1.5, 1.5], "x": range(4)})
     lines = pd.DataFrame({"name": ["x"], "direction": 1})
     assert repr(rankmi.rank(table, framework=lines, time="when", id="name").periods) == "[1, 1.5]"
@@ -135,7 +137,7 @@ def test_a_period_keeps_its_fraction_and_a_label_must_be_one_row():
         ["Q4 19", "Q1 20", "Q2 20"],
     ],
 )
-def test_periods_whose_order_is_not_plain_need_it_given(panel, write, spellings):
+def test_periods_with_an_ambiguous_order_need_an_explicit_order(panel, write, spellings):
     named = panel.assign(year=[spellings[year - 2019] for year in panel["year"]])
     path = write(named.to_csv(index=False))
     with pytest.raises(rankmi.InputError, match="not plain.*order="):
