@@ -20,7 +20,7 @@ from wide_tables import classes
 
 import rankmi
 from rankmi.ordinal.evaluation import add_noise, generate_stratified_folds
-from rankmi.ordinal.features import Standardiser
+from rankmi.ordinal.preprocessing import Standardiser
 
 SEEDS = range(60)
 SHARES = (0.2, 0.4, 0.6, 0.8, 1.0)

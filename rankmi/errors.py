@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterable
 
-from rankmi.spelling import is_command_line, keyword_to_flag
+from rankmi.messages import is_command_line, keyword_to_flag
 
 _EXTRAS = {
     "models": ("sklearn", "scipy"),

@@ -7,7 +7,7 @@ from decimal import Decimal
 import pandas as pd
 from rich.cells import cell_len, chop_cells
 
-from rankmi.spelling import make_printable
+from rankmi.messages import make_printable
 
 UNSTABLE_SELECTION_RANGE = (
     0.2,

@@ -10,8 +10,8 @@ import click
 
 from rankmi.cli.help import SectionedOption
 from rankmi.files import get_file_name
+from rankmi.messages import format_command
 from rankmi.names import as_list
-from rankmi.spelling import format_command
 
 Decorator = Callable[[Any], Any]
 _COMPARISON = re.compile(r"([^=]+)([<>]=)(.+)|([^=]+)([<>])([^=]+)")

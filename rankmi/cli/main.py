@@ -10,17 +10,17 @@ from typing import Any
 import click
 
 from rankmi import __version__
-from rankmi.cli.audit import audit
-from rankmi.cli.evaluate import evaluate
-from rankmi.cli.explain import explain
-from rankmi.cli.fit import fit
-from rankmi.cli.groups import groups
+from rankmi.cli.commands.audit import audit
+from rankmi.cli.commands.evaluate import evaluate
+from rankmi.cli.commands.explain import explain
+from rankmi.cli.commands.fit import fit
+from rankmi.cli.commands.groups import groups
+from rankmi.cli.commands.matrix import matrix
+from rankmi.cli.commands.predict import predict
+from rankmi.cli.commands.rank import rank
+from rankmi.cli.commands.report import report
+from rankmi.cli.commands.select import select
 from rankmi.cli.help import TaskGroup
-from rankmi.cli.matrix import matrix
-from rankmi.cli.predict import predict
-from rankmi.cli.rank import rank
-from rankmi.cli.report import report
-from rankmi.cli.select import select
 from rankmi.files import remove_temporaries
 
 

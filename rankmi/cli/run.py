@@ -12,24 +12,24 @@ import click
 import pandas as pd
 from rich.text import Text
 
-from rankmi.cli.asking import ask_questions, can_ask
 from rankmi.cli.flags import describe_current_command
 from rankmi.cli.progress import show_progress
+from rankmi.cli.prompts import ask_questions, can_ask
 from rankmi.cli.streams import NoteConsole, make_table_console, render_text, write_stdout
 from rankmi.core.engine.cluster import connect_to_scheduler
 from rankmi.errors import DataWarning, InputError, MissingExtraError, require_extra
 from rankmi.files import check_destination, check_suffix, write_atomically
-from rankmi.names import as_list
-from rankmi.output.formats import format_csv, format_json, format_names
-from rankmi.ranking.questions import MissingDirectionError
-from rankmi.results import PlottableResult, Result
-from rankmi.selection.result import Selection
-from rankmi.spelling import (
+from rankmi.messages import (
     command_line_mode,
     join_shell_arguments,
     make_printable,
     to_shell_arguments,
 )
+from rankmi.names import as_list
+from rankmi.output.formats import format_csv, format_json, format_names
+from rankmi.ranking.questions import MissingDirectionError
+from rankmi.results import PlottableResult, Result
+from rankmi.selection.result import Selection
 
 _BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table", ".xlsx": "xlsx"}
 _SUFFIXES = {"html": ".html .htm", "basis": ".json", "model": ".json", "text": ".csv .txt"}

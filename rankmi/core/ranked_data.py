@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.core.encoding import take_rows, take_target_rows
 from rankmi.core.engine.runners import Runner
 from rankmi.core.engine.tiles import compare_one_with_all, split_into_slices
 from rankmi.core.kernels.columns import RankedColumns
-from rankmi.once import cached_property
 
 _BLOCK_CELLS = 50_000
 _HEAD = 256  # rows, which tell most columns apart

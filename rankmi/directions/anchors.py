@@ -11,17 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.core.correlation import correlate_with, sample_row_indices, sample_rows, spearman
 from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.core.signs import MIN_SURE_CORRELATION
 from rankmi.directions.named import NamedDirections
 from rankmi.directions.orientation import Orientation, Reason
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
 from rankmi.heuristics.column_kinds import has_coordinate_name, has_price_name
 from rankmi.heuristics.direction_words import guess_direction_from_name
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.names import Name
-from rankmi.once import cached_property
 from rankmi.selection.picker import Picker
 
 _SURE_WITHOUT_GROUP = 0.8  # Spearman, with a guide

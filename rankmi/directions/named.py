@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from rankmi.errors import InputError
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
 from rankmi.io.options import ColumnRequest
 from rankmi.names import Name, as_list, find_exact_matches, quote_text
 

@@ -1,6 +1,6 @@
 """Skip the columns that leak the answer: row counters, and published ranks and totals."""
 
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
 from rankmi.heuristics.leakage import find_published_totals, find_row_counters
 from rankmi.names import Name
 

@@ -6,11 +6,11 @@ from rankmi.arrays import Array
 from rankmi.core.encoding import to_floats, to_sortable
 from rankmi.errors import InputError
 from rankmi.heuristics.rank_columns import normalise_printed_rank
+from rankmi.heuristics.text_columns import ParsedColumn, join_cells
 from rankmi.io.columns import to_cell_texts
-from rankmi.io.numbers import ParsedColumn, join_cells
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import Name, quote_text
-from rankmi.spelling import format_option
 
 
 def parse_published_values(table: Table, name: Name) -> Array:

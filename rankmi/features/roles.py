@@ -20,11 +20,11 @@ from rankmi.heuristics.labels import find_label_column
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.columns import describe_numbers_in_text
 from rankmi.io.frames import Values, convert_to_pandas, get_column_names
+from rankmi.io.numeric_arrays import extract_numeric_arrays
 from rankmi.io.options import ColumnRequest
-from rankmi.io.plain import extract_numeric_arrays
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import Name, as_list, find_column, find_exact_matches, quote_text
-from rankmi.spelling import format_option
 
 Target = str | int | Values | None  # a column's name, or a value for each row
 _MOST_NOTES = 5

@@ -3,7 +3,7 @@
 import re
 
 from rankmi.heuristics import cells
-from rankmi.io.numbers import CELL_SEPARATOR, join_cells
+from rankmi.heuristics.text_columns import CELL_SEPARATOR, join_cells
 from rankmi.names import normalise_name
 
 _LABELLED = re.compile(r"(-?\d\d?) *([-–=:.(]?) *([^\d]{2,})|([^\d]{2,}?)([- =:(]+?)(-?\d\d?)\)?")

@@ -15,7 +15,7 @@ from rankmi.core.duplicates import (
     NEAR_DUPLICATE_SPEARMAN,
 )
 from rankmi.core.percentiles import compute_column_percentiles, compute_percentiles
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
 from rankmi.heuristics.column_kinds import has_total_name, is_row_counter
 from rankmi.names import Name
 

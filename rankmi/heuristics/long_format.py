@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from rankmi.messages import format_option, is_command_line
 from rankmi.names import Name, separate_words
-from rankmi.spelling import format_option, is_command_line
 
 _YEAR_COLUMN = re.compile(r"(19|20)\d\d\b.*")
 _YEAR_GLOB = "[12][09][0-9][0-9]*"

@@ -16,10 +16,11 @@ from rankmi.heuristics import cells
 from rankmi.heuristics.answer_scales import find_standard_scale, strip_scale_labels
 from rankmi.heuristics.dates import is_date_text
 from rankmi.heuristics.rank_columns import has_rank_name, normalise_printed_rank
-from rankmi.io.numbers import CELL_SEPARATOR, ParsedColumn, factorize_cells, join_cells
-from rankmi.io.odd_cells import UnreadableCellsError, combine_cell_errors
+from rankmi.heuristics.text_columns import CELL_SEPARATOR, ParsedColumn, factorize_cells, join_cells
 from rankmi.io.options import Source
 from rankmi.io.parse import RawTable
+from rankmi.io.unreadable_cells import UnreadableCellsError, combine_cell_errors
+from rankmi.messages import format_option
 from rankmi.names import (
     Name,
     as_list,
@@ -30,7 +31,6 @@ from rankmi.names import (
     quote_list,
     quote_text,
 )
-from rankmi.spelling import format_option
 
 _DURATION = re.compile(r"(?:(\d+):)?(\d\d?):([0-5]\d(?:\.\d+)?)")
 _MOST_GAP_SPELLINGS = 3

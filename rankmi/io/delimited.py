@@ -11,7 +11,7 @@ from typing import NamedTuple, TextIO
 from rankmi.errors import InputError
 from rankmi.io import limits
 from rankmi.io.options import Source
-from rankmi.spelling import format_option
+from rankmi.messages import format_option
 
 _SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)

@@ -14,11 +14,12 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
+from rankmi.heuristics.text_columns import ParsedColumn
+from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.columns import convert_columns, factorize_trimmed_cells
-from rankmi.io.doubts import ambiguous_input_error
-from rankmi.io.numbers import ParsedColumn
 from rankmi.io.options import Source
 from rankmi.io.parse import RawTable
+from rankmi.messages import COMPARISON_KEY, format_option, is_command_line
 from rankmi.names import (
     Name,
     as_list,
@@ -28,7 +29,6 @@ from rankmi.names import (
     quote_list,
     quote_text,
 )
-from rankmi.spelling import COMPARISON_KEY, format_option, is_command_line
 
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 

@@ -17,9 +17,9 @@ from rankmi.io.loading import convert_text_columns
 from rankmi.io.options import TableOptions
 from rankmi.io.read import is_file_input, load_table
 from rankmi.io.table import NumberFormats, Table
+from rankmi.messages import format_option
 from rankmi.names import Name, deduplicate_names, quote_text
 from rankmi.options import find_changed_fields
-from rankmi.spelling import format_option
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
 

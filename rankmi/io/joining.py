@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rankmi.caching import cached_property
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
 from rankmi.heuristics.labels import find_similar_labels, to_label_key
-from rankmi.io.doubts import ambiguous_input_error
+from rankmi.io.ambiguity import ambiguous_input_error
+from rankmi.messages import format_option
 from rankmi.names import Name, format_count, quote_list, quote_text
-from rankmi.once import cached_property
-from rankmi.spelling import format_option
 
 _MOST_LISTED = 30
 

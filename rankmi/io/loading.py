@@ -11,24 +11,29 @@ import pandas as pd
 from rankmi.errors import InputError
 from rankmi.files import FilePath, temporary_folder
 from rankmi.heuristics.long_format import detect_long_format
-from rankmi.heuristics.missing_codes import convert_missing_codes
-from rankmi.heuristics.total_rows import locate_total_rows
+from rankmi.heuristics.text_columns import (
+    CELL_SEPARATOR,
+    SHORT_TABLE_ROWS,
+    find_zero_padded_length,
+    join_cells,
+)
 from rankmi.io import delimited, tidy
+from rankmi.io.ambiguity import ambiguous_input_error
+from rankmi.io.cell_range import extract_cell_range
 from rankmi.io.columns import convert_columns, to_cell_texts
-from rankmi.io.crop import extract_cell_range
 from rankmi.io.delimited import Record
-from rankmi.io.doubts import ambiguous_input_error
 from rankmi.io.filters import collect_conditions, drop_listed_rows, filter_rows
-from rankmi.io.numbers import CELL_SEPARATOR, SHORT_TABLE_ROWS, find_zero_padded_length, join_cells
+from rankmi.io.missing_codes import convert_missing_codes
 from rankmi.io.options import ColumnRequest, Source, TableOptions
 from rankmi.io.parse import RawTable, parse_delimited
 from rankmi.io.reshape import pivot_to_wide, transpose_table
 from rankmi.io.sources import LocalFile, fetch_file
 from rankmi.io.table import InputFile, NumberFormats, Table
+from rankmi.io.total_rows import locate_total_rows
 from rankmi.io.typed_files import read_json, read_parquet
 from rankmi.io.workbooks import SheetScorer, score_sheet_as_table, write_sheet_as_csv
+from rankmi.messages import format_option
 from rankmi.names import Name, as_list, deduplicate_names, find_column, find_exact_matches
-from rankmi.spelling import format_option
 
 
 def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) -> Table:

@@ -7,6 +7,7 @@ from typing import IO, Any, Literal, get_args
 from rankmi.core.engine.runners import Client
 from rankmi.errors import InputError, build_option_error, require_choice, require_integer
 from rankmi.files import FilePath
+from rankmi.messages import format_option
 from rankmi.names import (
     ColumnNames,
     Name,
@@ -16,7 +17,6 @@ from rankmi.names import (
     find_exact_matches,
 )
 from rankmi.options import Arguments, take_fields
-from rankmi.spelling import format_option
 
 Files = FilePath | IO[Any] | Sequence[FilePath]
 Cell = str | float

@@ -14,19 +14,19 @@ from numpy.typing import NDArray
 
 from rankmi.core.engine.runners import make_thread_runner
 from rankmi.errors import InputError
-from rankmi.heuristics.layout import NO_ROWS_MESSAGE, Layout, find_layout
-from rankmi.io import delimited
-from rankmi.io.batches import get_plain_number_batch_key, parse_in_batches
-from rankmi.io.delimited import Record
-from rankmi.io.numbers import (
+from rankmi.heuristics.batches import get_plain_number_batch_key, parse_in_batches
+from rankmi.heuristics.text_columns import (
     CELL_SEPARATOR,
     MAX_EXACT_INTEGER,
     ParsedColumn,
     find_zero_padded_length,
     join_cells,
 )
+from rankmi.io import delimited
+from rankmi.io.delimited import Record
+from rankmi.io.layout import NO_ROWS_MESSAGE, Layout, find_layout
+from rankmi.io.numeric_arrays import extract_numeric_arrays
 from rankmi.io.options import Source
-from rankmi.io.plain import extract_numeric_arrays
 from rankmi.io.rows import BodyReader
 from rankmi.names import Name, match_columns
 

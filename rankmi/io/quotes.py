@@ -4,9 +4,9 @@ import csv
 import itertools
 
 from rankmi.heuristics import cells
-from rankmi.heuristics.layout import Layout
+from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.delimited import Record
-from rankmi.io.doubts import ambiguous_input_error
+from rankmi.io.layout import Layout
 
 
 class QuoteChecker:

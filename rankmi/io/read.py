@@ -9,6 +9,7 @@ import pandas as pd
 from rankmi.errors import InputError, emit_warnings
 from rankmi.files import FilePath
 from rankmi.io.loading import load_file
+from rankmi.io.multiple_files import load_multiple_files
 from rankmi.io.options import (
     Cell,
     Cells,
@@ -17,7 +18,6 @@ from rankmi.io.options import (
     Source,
     TableOptions,
 )
-from rankmi.io.several import load_multiple_files
 from rankmi.io.table import Table
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments

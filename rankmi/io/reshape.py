@@ -9,10 +9,16 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
+from rankmi.heuristics.text_columns import (
+    CELL_SEPARATOR,
+    ParsedColumn,
+    find_first_occurrences,
+    join_cells,
+)
 from rankmi.io import limits
 from rankmi.io.columns import factorize_trimmed_cells, to_cell_texts
-from rankmi.io.numbers import CELL_SEPARATOR, ParsedColumn, find_first_occurrences, join_cells
 from rankmi.io.parse import RawTable
+from rankmi.messages import format_option
 from rankmi.names import (
     ColumnNames,
     Name,
@@ -23,7 +29,6 @@ from rankmi.names import (
     quote_list,
     quote_text,
 )
-from rankmi.spelling import format_option
 
 _FEW_CELLS = 1_000_000
 _MANY_CELLS = 20_000_000

@@ -12,14 +12,14 @@ import numpy as np
 
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
-from rankmi.heuristics.layout import Layout
 from rankmi.io import limits
+from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.delimited import Record, RecordSplitter
-from rankmi.io.doubts import ambiguous_input_error
+from rankmi.io.layout import Layout
 from rankmi.io.quotes import QuoteChecker
 from rankmi.io.scanner import LineScanner
+from rankmi.messages import format_option
 from rankmi.names import format_count, quote_text, truncate_text
-from rankmi.spelling import format_option
 
 _NOTE = re.compile(
     r"#(?!\d)|[*†©]|.*:$|注[:：]|资料来源|数据来源"

@@ -142,7 +142,7 @@ def _packed_stream(path: Path) -> IO[bytes] | None:
 def _checked_blocks(stream: Any) -> Iterator[bytes]:
     """The stream's bytes, refused as soon as they pass a limit rather than after parsing them."""
     size = cells = unbroken = 0
-    read = getattr(stream, "read1", stream.parse)  # on a pipe, `read` waits on, deaf to a signal
+    read = getattr(stream, "read1", stream.read)  # on a pipe, `read` waits on, deaf to a signal
     while block := read(limits.MAX_CELL_LENGTH):
         block = block.encode() if isinstance(block, str) else block
         size += len(block)

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from rankmi.io.doubts import ambiguous_input_error
-from rankmi.io.numbers import CELL_SEPARATOR, parse_numbers_leniently
+from rankmi.heuristics.text_columns import CELL_SEPARATOR, parse_numbers_leniently
+from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.parse import RawTable
 from rankmi.io.rows import make_long_row_error, make_rows_below_error
 from rankmi.io.workbooks import column_number_to_letters
+from rankmi.messages import format_option
 from rankmi.names import format_count
-from rankmi.spelling import format_option
 
 _SAVED_INDEX = re.compile(r"|Unnamed: 0(\.\d)?")
 

@@ -14,11 +14,11 @@ import pandas as pd
 
 from rankmi.errors import InputError, require_extra
 from rankmi.heuristics import cells
-from rankmi.heuristics.layout import NO_ROWS_MESSAGE
+from rankmi.heuristics.text_columns import CELL_SEPARATOR, join_cells
 from rankmi.io import delimited, limits
 from rankmi.io.arrow import frame_from_arrow
 from rankmi.io.columns import to_cell_texts
-from rankmi.io.numbers import CELL_SEPARATOR, join_cells
+from rankmi.io.layout import NO_ROWS_MESSAGE
 from rankmi.io.options import Source
 from rankmi.io.parse import RawTable
 from rankmi.names import quote_text

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
 from rankmi.io import limits
-from rankmi.io.doubts import ambiguous_input_error
+from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.options import Source
+from rankmi.messages import format_option, is_command_line
 from rankmi.names import normalise_name, quote_list, quote_text
-from rankmi.spelling import format_option, is_command_line
 
 SheetScorer = Callable[[list[list[str]]], int]  # of a sheet's first filled cells, from 0 to 2
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')

@@ -13,7 +13,7 @@ from rankmi.core.engine.runners import Client, Runner, make_runner
 from rankmi.core.engine.tiles import check_matrix_fits, map_all_pairs
 from rankmi.core.kernels.columns import RankedColumns
 from rankmi.errors import emit_warnings, require_choice
-from rankmi.features.prepare import UNUSABLE_REASONS, encode_features
+from rankmi.features.encode import UNUSABLE_REASONS, encode_features
 from rankmi.features.provenance import build_provenance
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, make_name_index

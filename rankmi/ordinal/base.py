@@ -16,7 +16,7 @@ from rankmi.arrays import Array
 from rankmi.errors import DataWarning, InputError, build_option_error
 from rankmi.io.frames import convert_to_pandas
 from rankmi.names import quote_list
-from rankmi.ordinal.features import MAX_MAGNITUDE
+from rankmi.ordinal.preprocessing import MAX_MAGNITUDE
 
 
 class FitWarning(DataWarning, ConvergenceWarning):

@@ -20,11 +20,12 @@ from rankmi.features.roles import Target
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, Values
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
+from rankmi.messages import format_option
 from rankmi.names import ColumnNames, Name, format_count, quote_list
 from rankmi.options import collect_arguments
-from rankmi.ordinal.features import Standardiser
 from rankmi.ordinal.link import check_link_size
 from rankmi.ordinal.options import MODELS, Model, ModelOptions
+from rankmi.ordinal.preprocessing import Standardiser
 from rankmi.ordinal.training import (
     GradedRows,
     keeps_all,
@@ -34,7 +35,6 @@ from rankmi.ordinal.training import (
 )
 from rankmi.results import PlottableResult, to_json_records
 from rankmi.selection.options import K, MethodName, Seed
-from rankmi.spelling import format_option
 
 if TYPE_CHECKING:
     from rankmi.output.plots.canvas import Axes, Canvas

@@ -7,19 +7,20 @@ from typing import Literal
 import numpy as np
 
 from rankmi.errors import InputError, emit_warnings, require_choice
-from rankmi.features.known import get_ordered_levels
 from rankmi.features.provenance import build_provenance
 from rankmi.features.roles import Target
+from rankmi.features.saved_columns import get_ordered_levels
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, Values
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
+from rankmi.messages import format_option
 from rankmi.names import ColumnNames, Name, format_count
 from rankmi.options import collect_arguments
-from rankmi.ordinal.features import Standardiser
 from rankmi.ordinal.grader import Grader
 from rankmi.ordinal.inference import compute_inference
 from rankmi.ordinal.model_file import StoredModel
 from rankmi.ordinal.options import MODELS, Model, ModelOptions
+from rankmi.ordinal.preprocessing import Standardiser
 from rankmi.ordinal.summary import summarise_model
 from rankmi.ordinal.training import (
     read_graded_rows,
@@ -27,7 +28,6 @@ from rankmi.ordinal.training import (
     train_model,
 )
 from rankmi.selection.options import K, MethodName, Seed
-from rankmi.spelling import format_option
 
 
 def fit(

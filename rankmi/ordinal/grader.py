@@ -9,8 +9,8 @@ import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError, emit_warnings
-from rankmi.features.known import read_saved_columns
 from rankmi.features.provenance import build_provenance
+from rankmi.features.saved_columns import read_saved_columns
 from rankmi.files import FilePath, check_destination
 from rankmi.io.frames import TableLike, get_row_labels, labels_to_ids
 from rankmi.io.options import TableOptions
@@ -18,10 +18,10 @@ from rankmi.io.read import read_table
 from rankmi.names import find_exact_matches, format_count, quote_list
 from rankmi.options import Arguments, fill_defaults
 from rankmi.ordinal import model_file
-from rankmi.ordinal.features import to_model_input
 from rankmi.ordinal.loss import compute_class_probabilities
 from rankmi.ordinal.model_file import StoredModel
-from rankmi.ordinal.rbf import compute_kernel_sums
+from rankmi.ordinal.preprocessing import to_model_input
+from rankmi.ordinal.rbf_solver import compute_kernel_sums
 from rankmi.ordinal.summary import ModelSummary, summarise_model
 from rankmi.results import Result, to_json_records
 

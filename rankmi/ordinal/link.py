@@ -8,6 +8,7 @@ from scipy.special import logit, ndtri
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError, require_choice, require_integer
+from rankmi.messages import format_option
 from rankmi.ordinal.base import ThresholdModel, require_positive
 from rankmi.ordinal.loss import (
     LINKS,
@@ -16,7 +17,6 @@ from rankmi.ordinal.loss import (
     compute_likelihood_terms,
     sum_by_cutpoint,
 )
-from rankmi.spelling import format_option
 
 _MOST_UNKNOWNS = 2_000  # a step takes cubic time in the lesser of rows and attributes
 _MOST_BY_LEAST_SQUARES = 100  # which is twenty times slower than elimination

@@ -7,10 +7,10 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.files import FilePath
-from rankmi.ordinal.features import Standardiser
 from rankmi.ordinal.inference import Inference
 from rankmi.ordinal.loss import LINKS
-from rankmi.stored import FileFormat, parse_finite_array, require_valid
+from rankmi.ordinal.preprocessing import Standardiser
+from rankmi.storage import FileFormat, parse_finite_array, require_valid
 
 _FORMAT = FileFormat("model", version=2)
 _SCALING = ("fill", "centre", "spread")

@@ -9,7 +9,7 @@ from rankmi.core.kernels.smo import DualSolution
 from rankmi.errors import require_choice, require_integer
 from rankmi.ordinal.base import ThresholdModel, require_positive
 from rankmi.ordinal.linear_solver import solve_linear
-from rankmi.ordinal.rbf import compute_kernel_sums, solve_rbf
+from rankmi.ordinal.rbf_solver import compute_kernel_sums, solve_rbf
 
 KERNELS = ("linear", "rbf")
 

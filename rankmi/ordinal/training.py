@@ -12,14 +12,14 @@ from rankmi.core.agreement import Agreements
 from rankmi.core.encoding import to_sortable
 from rankmi.core.engine.runners import make_thread_runner
 from rankmi.errors import InputError
-from rankmi.features.prepare import Features, encode_features
+from rankmi.features.encode import Features, encode_features
 from rankmi.features.roles import resolve_target
 from rankmi.io.frames import TableLike, as_table
 from rankmi.names import find_column, format_count, quote_text
 from rankmi.ordinal.base import broadcast_to_rows
-from rankmi.ordinal.features import to_model_input
 from rankmi.ordinal.link import CumulativeLink
 from rankmi.ordinal.options import ModelOptions
+from rankmi.ordinal.preprocessing import to_model_input
 from rankmi.ordinal.svor import SVOR
 from rankmi.ordinal.usvor import USVOR
 from rankmi.selection.choice import Rule

@@ -7,7 +7,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.ordinal.base import broadcast_to_rows
-from rankmi.ordinal.rbf import compute_kernel_sums
+from rankmi.ordinal.rbf_solver import compute_kernel_sums
 from rankmi.ordinal.svor import SVOR
 
 _MOST_ROUNDS = 30

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from rankmi.core.engine.tiles import split_into_slices
-from rankmi.spelling import UNSAFE_IN_JSON, make_printable
+from rankmi.messages import UNSAFE_IN_JSON, make_printable
 from rankmi.text import escape_formula
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode

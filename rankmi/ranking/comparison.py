@@ -16,11 +16,11 @@ from rankmi.heuristics.column_kinds import may_be_rank_values
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.frames import labels_to_ids
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import Name, find_column, quote_text
 from rankmi.ranking.options import RankOptions
 from rankmi.ranking.scoring.periods import Periods
 from rankmi.results import to_json_records
-from rankmi.spelling import format_option
 
 _MOST_MOVES = 10
 

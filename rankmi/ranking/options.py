@@ -10,13 +10,13 @@ from rankmi.errors import InputError, require_choice, require_integer
 from rankmi.features.roles import Target
 from rankmi.files import FilePath
 from rankmi.io.options import TableOptions
+from rankmi.messages import format_option
 from rankmi.names import Name, as_list, find_exact_matches
 from rankmi.options import Arguments, find_changed_fields, take_fields
-from rankmi.ranking.scoring.draws import Variation
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind, ScoringRules
-from rankmi.ranking.scoring.shares import Weight, parse_weight
+from rankmi.ranking.scoring.simulations import Variation
+from rankmi.ranking.scoring.user_weights import Weight, parse_weight
 from rankmi.selection.options import K, MethodName, check_selection_options, list_target_column
-from rankmi.spelling import format_option
 
 FrameworkLike = FilePath | pd.DataFrame
 

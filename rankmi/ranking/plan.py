@@ -5,25 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.directions.anchors import Directions, Kin, by_target, directions_of, outsiders_of
 from rankmi.directions.named import NamedDirections, resolve_named_directions
 from rankmi.directions.orientation import Orientation
 from rankmi.errors import InputError
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
 from rankmi.heuristics.column_kinds import has_price_name, may_be_rank_values
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.frames import TableLike
+from rankmi.messages import format_option
 from rankmi.names import Name, as_list, find_column, find_exact_matches, quote_list, quote_text
-from rankmi.once import cached_property
 from rankmi.ranking import questions
 from rankmi.ranking.options import RankOptions
 from rankmi.ranking.questions import Question
 from rankmi.ranking.scoring.periods import check_single_period
-from rankmi.ranking.scoring.shares import Weight
+from rankmi.ranking.scoring.user_weights import Weight
 from rankmi.selection.choice import Rule
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import attributes_of, on_scores, picker_for
-from rankmi.spelling import format_option
 
 
 @dataclass(frozen=True)

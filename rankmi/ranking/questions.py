@@ -9,13 +9,13 @@ from rankmi.core.correlation import sample_row_indices
 from rankmi.directions.anchors import Directions
 from rankmi.directions.orientation import DIRECTION_WORDS
 from rankmi.errors import InputError
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
 from rankmi.heuristics.column_kinds import has_price_name
 from rankmi.heuristics.direction_words import guess_direction_from_name
 from rankmi.io.frames import describe_row
 from rankmi.io.options import ColumnRequest
+from rankmi.messages import format_option, is_command_line, make_printable
 from rankmi.names import Name, as_list, quote_list, quote_text
-from rankmi.spelling import format_option, is_command_line, make_printable
 
 MAX_QUESTIONS = 8
 _MOST_GROUPS = 4

@@ -23,10 +23,14 @@ from rankmi.ranking.frameworks.building import build_index_from_framework
 from rankmi.ranking.options import FrameworkLike, RankOptions
 from rankmi.ranking.plan import RankingPlan, plan_for
 from rankmi.ranking.result import Ranking
-from rankmi.ranking.scoring.draws import Variation, find_applicable_variations, simulate_scores
-from rankmi.ranking.scoring.index import ScoredIndex
 from rankmi.ranking.scoring.intervals import compute_interval_bounds
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
+from rankmi.ranking.scoring.scored_index import ScoredIndex
+from rankmi.ranking.scoring.simulations import (
+    Variation,
+    find_applicable_variations,
+    simulate_scores,
+)
 from rankmi.ranking.weights import Weigher, index_by_plan
 from rankmi.selection.choice import on_halves
 from rankmi.selection.options import K, MethodName, Seed

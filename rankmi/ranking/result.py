@@ -17,10 +17,10 @@ from rankmi.ranking.comparison import Comparison
 from rankmi.ranking.explanations.explainer import Explainer
 from rankmi.ranking.explanations.explanation import Explanation
 from rankmi.ranking.frameworks.basis import save_basis
-from rankmi.ranking.scoring.composite import IndicatorData
-from rankmi.ranking.scoring.draws import VARIATION_DESCRIPTIONS, Variation
 from rankmi.ranking.scoring.indicator import Indicator
+from rankmi.ranking.scoring.indicator_data import IndicatorData
 from rankmi.ranking.scoring.periods import Periods
+from rankmi.ranking.scoring.simulations import VARIATION_DESCRIPTIONS, Variation
 from rankmi.results import PlottableResult, to_json_records
 
 if TYPE_CHECKING:

@@ -10,18 +10,18 @@ from rankmi.core.agreement import Agreements
 from rankmi.core.ranked_data import RankedData
 from rankmi.core.ties import argsort_descending
 from rankmi.errors import InputError
-from rankmi.features.known import get_ordered_levels
+from rankmi.features.saved_columns import get_ordered_levels
+from rankmi.messages import format_option
 from rankmi.names import Name
 from rankmi.ranking.plan import RankingPlan
-from rankmi.ranking.scoring.composite import IndicatorData, collect_values
 from rankmi.ranking.scoring.formula import Formula
-from rankmi.ranking.scoring.index import ScoredIndex, build_scored_index
 from rankmi.ranking.scoring.indicator import Indicator
+from rankmi.ranking.scoring.indicator_data import IndicatorData, collect_values
 from rankmi.ranking.scoring.rules import ScoringRules
-from rankmi.ranking.scoring.shares import Weight, apply_user_weights
+from rankmi.ranking.scoring.scored_index import ScoredIndex, build_scored_index
+from rankmi.ranking.scoring.user_weights import Weight, apply_user_weights
 from rankmi.selection.methods.robust import sharers_among
 from rankmi.selection.picker import Picker
-from rankmi.spelling import format_option
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import numpy as np
 from rankmi.errors import InputError, build_option_error, require_choice, require_integer
 from rankmi.features.roles import Target
 from rankmi.io.options import TableOptions
+from rankmi.messages import format_option
 from rankmi.names import Name
 from rankmi.options import Arguments, take_fields
-from rankmi.spelling import format_option
 
 K = int | Literal["auto", "all"] | None
 MethodName = Literal["robust", "mean", "mrmr", "cover"]

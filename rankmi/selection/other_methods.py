@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.core.engine.pairs import compute_signed_rmi_tile
 from rankmi.core.ranked_data import FeatureScores
 from rankmi.core.ties import TIE_TOLERANCE, argsort_descending
-from rankmi.once import cached_property
 from rankmi.selection.methods.cover import Pick, Ranks, Remainder, described
 from rankmi.selection.methods.mean import mean_scores, mean_terms
 from rankmi.selection.methods.quick import raced

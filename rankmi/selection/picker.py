@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.core.agreement import Agreements, extract_signs
 from rankmi.core.correlation import (
     compute_item_rest_p_values,
@@ -21,7 +22,6 @@ from rankmi.core.ranked_data import FeatureScores, RankedData
 from rankmi.core.significance import benjamini_hochberg
 from rankmi.core.signs import MIN_SURE_CORRELATION, RelativeSigns, estimate_signs
 from rankmi.core.ties import TIE_TOLERANCE, argsort_descending
-from rankmi.once import cached_property
 from rankmi.selection.grouping.partition import partition
 from rankmi.selection.methods.cover import Pick
 from rankmi.selection.methods.quick import raced

@@ -10,17 +10,17 @@ from rankmi.core.engine.runners import make_runner
 from rankmi.core.ranked_data import RankedData
 from rankmi.core.ties import find_tie_groups
 from rankmi.errors import InputError
+from rankmi.features.encode import Features, encode_features
 from rankmi.features.leakage import skip_leakage_columns
-from rankmi.features.prepare import Features, encode_features
 from rankmi.features.roles import Target
 from rankmi.io.frames import TableLike
 from rankmi.io.options import TableOptions
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import Name, find_exact_matches, quote_list, quote_text
 from rankmi.selection.options import MethodName
 from rankmi.selection.other_methods import METHODS
 from rankmi.selection.picker import Picker, Quick
-from rankmi.spelling import format_option
 
 GROUP_SUFFIX = " group"
 

@@ -12,13 +12,14 @@ from rankmi.directions.anchors import Kin, by_target, directions_of, outsiders_o
 from rankmi.directions.named import NamedDirections, resolve_named_directions
 from rankmi.directions.orientation import Orientation
 from rankmi.errors import emit_warnings
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
 from rankmi.features.provenance import build_provenance
 from rankmi.features.roles import Target
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, make_name_index
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import ColumnNames, Name, quote_list
 from rankmi.options import collect_arguments
 from rankmi.selection.choice import Rule, stability_of
@@ -27,7 +28,6 @@ from rankmi.selection.options import K, MethodName, Seed, SelectOptions
 from rankmi.selection.picker import Picker
 from rankmi.selection.pipeline import attributes_of, leader_of, on_scores, picker_for
 from rankmi.selection.result import Selection
-from rankmi.spelling import format_option
 
 _COPIES_SOUGHT = 100  # without all pairs at hand, for this many of the selected
 

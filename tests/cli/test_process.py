@@ -91,10 +91,10 @@ def test_a_terminal_shows_progress_and_ctrl_c_exits_130(samples):
         os.close(terminal)
         shown = b""
         while b"Resampling" not in shown:
-            shown += os.parse(reader, 4096)
+            shown += os.read(reader, 4096)
         process.send_signal(signal.SIGINT)
         with contextlib.suppress(OSError):  # the terminal closes with the process
-            while more := os.parse(reader, 4096):
+            while more := os.read(reader, 4096):
                 shown += more
         assert process.wait(60) == 130
     os.close(reader)

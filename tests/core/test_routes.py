@@ -23,8 +23,8 @@ def taken(monkeypatch):
         monkeypatch.setattr(owner, name, lambda *given: (names.append(name), kernel(*given)))
 
     monkeypatch.setattr(routes, "_WORTH_A_ROUTE", 1)
-    monkeypatch.setattr(routes.plain, "_MOST_CELLS", 0)
-    watch(routes.plain, "plain_pairs")
+    monkeypatch.setattr(routes.direct, "_MOST_CELLS", 0)
+    watch(routes.direct, "plain_pairs")
     watch(routes.short, "short_pairs")
     watch(routes.contingency, "bitset_pairs")
     watch(routes.contingency, "tabulated_pairs")
@@ -130,7 +130,7 @@ def test_small_job_compiles_only_one_route(taken, monkeypatch):
 
 @pytest.mark.parametrize("gaps", [0, 1, 150])
 def test_tiny_table_compiles_no_route(taken, monkeypatch, gaps):
-    monkeypatch.setattr(routes.plain, "_MOST_CELLS", 10**6)
+    monkeypatch.setattr(routes.direct, "_MOST_CELLS", 10**6)
     check(columns_of(200, [3, 0, 1, 5, 40, 0], gaps), left=2)
     assert taken == ["plain_pairs"]
 

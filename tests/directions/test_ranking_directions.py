@@ -184,13 +184,13 @@ class TestInATerminal:
             os.close(theirs)
             said, answered = b"", 0
             with pytest.raises(OSError):
-                while piece := os.parse(ours, 4096):
+                while piece := os.read(ours, 4096):
                     said += piece
                     if said.count(b"Your choice") > answered:
                         reply(child, ours, answered)
                         answered += 1
                 raise OSError
-            result = child.stdout.parse().decode()
+            result = child.stdout.read().decode()
         os.close(ours)
         return child.returncode, result, re.sub(r"\x1b\[[\d;?]*\w", "", said.decode())
 

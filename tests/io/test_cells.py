@@ -8,7 +8,7 @@ import pytest
 from small_tables import CLEAN, FIRMS
 
 import rankmi
-from rankmi import spelling
+from rankmi import messages
 
 
 def with_columns(**columns):
@@ -112,7 +112,7 @@ def test_an_ordered_level_may_contain_a_comma(write, document):
     result = document("select", path, "--order", 'c=No, "Yes, often"')
     assert result["provenance"]["options"]["order"] == {"c": ["No", "Yes, often"]}
     assert (
-        spelling.to_shell_arguments("order", {"c": ["No", "Yes, often"]})[1] == 'c=No,"Yes, often"'
+        messages.to_shell_arguments("order", {"c": ["No", "Yes, often"]})[1] == 'c=No,"Yes, often"'
     )
 
 

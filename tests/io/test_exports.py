@@ -70,7 +70,7 @@ def test_two_lines_for_one_pivoted_cell_need_a_filter_or_a_period(read, long):
 
 
 def test_a_pivot_past_the_cell_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_CELLS", 5_000)
+    monkeypatch.setattr(limits, "MAX_CELLS", 5_000)
     with pytest.raises(rankmi.InputError, match="5,000 cells"):
         read("c,indicator,value\n" + "".join(f"c{i},i{i},1\n" for i in range(100)), **PIVOT)
 

@@ -4,7 +4,7 @@ import pytest
 from small_tables import FIRMS, FIRMS_CSV
 
 import rankmi
-from rankmi import spelling
+from rankmi import messages
 from rankmi.io import reshape
 
 BY_COUNTRY = "country,indicator,value\n" + "".join(
@@ -97,7 +97,7 @@ def test_comparison_filters_work_in_python_and_report_bad_input(write, document)
     assert document("select", path, "--where", "a<=4")["provenance"]["options"]["where"] == {
         "a <=": ["4"]
     }
-    assert spelling.to_shell_arguments("where", {"a <": [4]}) == ["--where", "a<4"]
+    assert messages.to_shell_arguments("where", {"a <": [4]}) == ["--where", "a<4"]
     for where, words in (
         ({"firm <": 3}, "no column of numbers"),
         ({"a <": "few"}, "needs a number"),

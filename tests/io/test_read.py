@@ -290,7 +290,7 @@ def test_empty_malformed_damaged_and_oversized_files_raise_input_errors(read, co
 
 
 def test_the_cell_limit_applies_to_the_decompressed_file(read, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_CELLS", 5_000)
+    monkeypatch.setattr(limits, "MAX_CELLS", 5_000)
     with pytest.raises(rankmi.InputError, match="5,000 cells"):
         read(gzip.compress((CLEAN + BODY * 400).encode()))
 

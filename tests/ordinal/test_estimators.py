@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import rankmi
 from rankmi import SVOR, USVOR, CumulativeLink, RankMISelector
-from rankmi.ordinal import rbf
+from rankmi.ordinal import rbf_solver
 
 KERNELS = ("linear", "rbf")
 
@@ -132,7 +132,7 @@ def test_svor_with_two_classes_equals_svc(kernel, C):
 def test_kernel_cache_size_does_not_change_the_solution(monkeypatch):
     X, y = graded(0, rows=150)
     roomy = SVOR(kernel="rbf").fit(X, y)
-    monkeypatch.setattr(rbf, "_CACHE_BYTES", 1)
+    monkeypatch.setattr(rbf_solver, "_CACHE_BYTES", 1)
     assert np.array_equal(SVOR(kernel="rbf").fit(X, y).dual_coef_, roomy.dual_coef_)
 
 

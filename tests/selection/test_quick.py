@@ -96,7 +96,7 @@ def test_the_race_ends_long_before_all_pairs_and_no_estimate_passes_the_cut(wide
         pairs.append(left.width * right.width)
         return across(left, right, *others)
 
-    monkeypatch.setattr(quick, "across", counting)
+    monkeypatch.setattr(quick, "map_cross_pairs", counting)
     raced = rankmi.select(wide, quick=True)
     assert 64 * 1_500 < sum(pairs) < 0.5 * 1_500 * 1_499 / 2
     assert raced.scores[raced.estimated].max() < raced.scores[raced.selected].min()

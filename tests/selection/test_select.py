@@ -41,8 +41,8 @@ def test_robust_scores_are_the_definition(rough):
 def test_a_wide_table_is_scored_alike_without_its_matrix(rough, monkeypatch):
     table = rough.assign(twin=-rough["a"], near=rough["a"] + 0.01 * rough["x"])
     held = rankmi.select(table)
-    monkeypatch.setattr(robust, "MOST_HELD", 0)
-    monkeypatch.setattr(tiles, "MOST_MATRIX_COLUMNS", 0)
+    monkeypatch.setattr(robust, "MAX_FEATURES_WITH_MATRIX", 0)
+    monkeypatch.setattr(tiles, "MAX_MATRIX_FEATURES", 0)
     monkeypatch.setattr(ranked_data, "_MOST_SMALL_COLUMNS", 0)
     tiled = rankmi.select(table)
     assert tiled.selected == held.selected and tiled.directions.equals(held.directions)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.engine import plain
+from rankmi.core.engine import direct
 from rankmi.core.kernels import contingency, levels, short
 from rankmi.core.kernels.columns import RankedColumns, build_log_table
 from rankmi.core.kernels.sums import GL, LG
@@ -24,8 +24,8 @@ def compute_rmi_orientations(left: RankedColumns, right: RankedColumns, pairs: A
     rows = left.n_rows
     out = np.empty((5, pairs.shape[1]))
     logs = build_log_table(rows)
-    if plain.is_small(left, right):
-        plain.compute_rmi_direct(left, right, pairs, out)
+    if direct.is_small(left, right):
+        direct.compute_rmi_direct(left, right, pairs, out)
         return out
     if rows <= short.MAX_SHORT_ROWS:
         short.compute_rmi_short(left, right, pairs, logs, out)

@@ -14,7 +14,7 @@ from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.kernels.contingency import MAX_BITSET_LEVELS
 from rankmi.core.kernels.short import MAX_SHORT_ROWS, N_LANES
 from rankmi.errors import InputError
-from rankmi.spelling import format_option, is_command_line
+from rankmi.messages import format_option, is_command_line
 
 Result = TypeVar("Result")
 

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes as Axes
 from matplotlib.figure import Figure
 from rich.cells import cell_len, chop_cells
 
-from rankmi.spelling import make_printable
+from rankmi.messages import make_printable
 from rankmi.text import truncate_middle
 
 # apart in hue and lightness for any reader

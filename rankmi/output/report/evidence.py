@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from rankmi.directions.named import NamedDirections
+from rankmi.output.report.context import ReportContext
 from rankmi.output.report.outline import flatten_outline
-from rankmi.output.report.subject import ReportContext
 from rankmi.ranking.frameworks.audit import Audit, audit_index
-from rankmi.ranking.scoring.draws import VARIATION_DESCRIPTIONS
+from rankmi.ranking.scoring.simulations import VARIATION_DESCRIPTIONS
 from rankmi.results import to_json_records
 from rankmi.selection.grouping.groups import grouping_of
 from rankmi.text import format_row_labels

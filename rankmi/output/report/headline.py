@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from rankmi.messages import COMPARISON_KEY
 from rankmi.names import as_list
+from rankmi.output.report.context import ReportContext
 from rankmi.output.report.outline import OutlineItem
-from rankmi.output.report.subject import ReportContext
 from rankmi.ranking.frameworks.audit import Audit
 from rankmi.ranking.scoring.indicator import get_title
 from rankmi.results import to_json_records
-from rankmi.spelling import COMPARISON_KEY
 
 _MOST_NAMED = 3
 _MOST_JOINED = 6

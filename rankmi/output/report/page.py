@@ -7,8 +7,9 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup, escape
 
+from rankmi.messages import make_printable
 from rankmi.names import format_count
-from rankmi.output.report.attributes import build_indicators_section
+from rankmi.output.report.context import ReportContext
 from rankmi.output.report.evidence import (
     build_audit_section,
     build_certainty_section,
@@ -17,10 +18,9 @@ from rankmi.output.report.evidence import (
     run_audit,
 )
 from rankmi.output.report.headline import build_headline
-from rankmi.output.report.making import build_provenance_section
-from rankmi.output.report.rows import build_ranking_section
-from rankmi.output.report.subject import ReportContext
-from rankmi.spelling import make_printable
+from rankmi.output.report.indicators import build_indicators_section
+from rankmi.output.report.provenance import build_provenance_section
+from rankmi.output.report.ranking_table import build_ranking_section
 from rankmi.text import format_value
 
 _LONG_WORD = re.compile(r"\S{26,}")  # may not fit a phone's line

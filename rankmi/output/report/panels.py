@@ -9,8 +9,8 @@ from typing import Any, Literal
 import pandas as pd
 
 from rankmi.arrays import Array
+from rankmi.output.report.context import ReportContext
 from rankmi.output.report.outline import OutlineItem, flatten_outline
-from rankmi.output.report.subject import ReportContext
 from rankmi.ranking.explanations.explainer import find_strengths_and_weaknesses
 from rankmi.ranking.scoring.indicator import Indicator
 from rankmi.text import format_value

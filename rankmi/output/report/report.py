@@ -18,9 +18,9 @@ from rankmi.ranking.options import FrameworkLike, RankOptions
 from rankmi.ranking.plan import RankingPlan
 from rankmi.ranking.rank import index_of, ranking_of
 from rankmi.ranking.result import Ranking
-from rankmi.ranking.scoring.draws import Variation
-from rankmi.ranking.scoring.index import ScoredIndex
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
+from rankmi.ranking.scoring.scored_index import ScoredIndex
+from rankmi.ranking.scoring.simulations import Variation
 from rankmi.selection.choice import stability_of
 from rankmi.selection.options import K, MethodName, Seed
 
@@ -218,9 +218,9 @@ def report(
     """
     wanted = RankOptions.from_arguments(collect_arguments(locals()))
     require_extra("plot")
-    from rankmi.output.report.making import describe_withheld_options
+    from rankmi.output.report.context import ReportContext
     from rankmi.output.report.page import render_page
-    from rankmi.output.report.subject import ReportContext
+    from rankmi.output.report.provenance import describe_withheld_options
 
     check_destination(path, "html", data, wanted.framework, wanted.basis, drop_rows)
     check_suffix(path, ".html .htm")

@@ -7,10 +7,10 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.ties import TIE_TOLERANCE
+from rankmi.messages import make_printable
+from rankmi.output.report.context import ReportContext
 from rankmi.output.report.outline import OutlineItem
-from rankmi.output.report.subject import ReportContext
 from rankmi.results import to_json_values
-from rankmi.spelling import make_printable
 
 _MOST_STANDINGS = 60_000
 _MOST_SLIDERS = 300

@@ -14,11 +14,11 @@ from rich.text import Text
 
 from rankmi.directions.orientation import format_directions
 from rankmi.measures.matrix import RMIMatrix
+from rankmi.messages import make_printable
 from rankmi.names import format_count
 from rankmi.results import Result
 from rankmi.selection.grouping.groups import Grouping
 from rankmi.selection.result import Selection
-from rankmi.spelling import make_printable
 from rankmi.text import UNSTABLE_SELECTION_RANGE, truncate_middle
 
 Lines = Iterator[RenderableType]

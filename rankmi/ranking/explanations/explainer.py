@@ -7,22 +7,22 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.core.ties import TIE_TOLERANCE, argsort_descending, rank_scores
 from rankmi.errors import InputError
 from rankmi.io.frames import labels_to_ids
-from rankmi.once import cached_property
+from rankmi.messages import format_option
 from rankmi.ranking.explanations.differences import split_score_difference
 from rankmi.ranking.explanations.explanation import Explanation, RankedRow
-from rankmi.ranking.explanations.gaining import RankGain, find_rank_gains
 from rankmi.ranking.explanations.lookup import (
     choose_single_row,
     find_earlier_row,
     find_rows_by_label,
 )
-from rankmi.ranking.scoring.composite import IndicatorData
+from rankmi.ranking.explanations.rank_gain import RankGain, find_rank_gains
+from rankmi.ranking.scoring.indicator_data import IndicatorData
 from rankmi.ranking.scoring.periods import Periods, match_ranked_rows
 from rankmi.results import Result
-from rankmi.spelling import format_option
 
 _MOST_POINTS = 3
 

@@ -7,9 +7,9 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
+from rankmi.messages import format_option
 from rankmi.names import normalise_name, quote_list, quote_text
 from rankmi.ranking.scoring.periods import Periods
-from rankmi.spelling import format_option
 
 _MOST_OFFERED = 3
 _MOST_SEARCHED = 50_000

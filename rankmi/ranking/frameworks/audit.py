@@ -19,17 +19,17 @@ from rankmi.io.options import Cell, Cells, Conditions, MissingRule
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
 from rankmi.ranking.frameworks.building import build_index_from_framework
-from rankmi.ranking.frameworks.findings import AuditFinding, FindingWriter, IndicatorDiagnostics
-from rankmi.ranking.frameworks.fits import (
+from rankmi.ranking.frameworks.coherence import (
     compute_group_coherence,
     compute_indicator_coherence,
     find_near_duplicate_indicators,
 )
+from rankmi.ranking.frameworks.findings import AuditFinding, FindingWriter, IndicatorDiagnostics
 from rankmi.ranking.frameworks.outliers import find_outlier_rows
 from rankmi.ranking.options import FrameworkLike, RankOptions
-from rankmi.ranking.scoring.index import ScoredIndex
 from rankmi.ranking.scoring.indicator import get_title
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
+from rankmi.ranking.scoring.scored_index import ScoredIndex
 from rankmi.results import Result, to_json_records
 
 

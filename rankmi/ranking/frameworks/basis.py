@@ -5,27 +5,27 @@ from typing import Any, get_args
 
 import numpy as np
 
-from rankmi import stored
+from rankmi import storage
 from rankmi.arrays import Array
 from rankmi.core.engine.runners import make_thread_runner
 from rankmi.directions.orientation import Orientation, Reason
 from rankmi.errors import InputError
-from rankmi.features.known import read_saved_columns, require_numbers
+from rankmi.features.saved_columns import read_saved_columns, require_numbers
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike
+from rankmi.messages import format_option
 from rankmi.names import Name, format_count, quote_list, quote_text
 from rankmi.ranking.frameworks.columns import read_denominator
 from rankmi.ranking.options import RankOptions
-from rankmi.ranking.scoring.composite import BasisScores, IndicatorData
 from rankmi.ranking.scoring.formula import Formula
-from rankmi.ranking.scoring.index import ScoredIndex, build_scored_index
 from rankmi.ranking.scoring.indicator import TRANSFORMS, Group, Indicator
+from rankmi.ranking.scoring.indicator_data import BasisScores, IndicatorData
 from rankmi.ranking.scoring.rules import Aggregate, ScaleKind, ScoringRules
 from rankmi.ranking.scoring.scales import LinearScale, PercentileScale, Scale
-from rankmi.spelling import format_option
-from rankmi.stored import parse_finite_array, require_valid
+from rankmi.ranking.scoring.scored_index import ScoredIndex, build_scored_index
+from rankmi.storage import parse_finite_array, require_valid
 
-_FORMAT = stored.FileFormat("basis", version=2)
+_FORMAT = storage.FileFormat("basis", version=2)
 _LEAST_JUDGED = 10  # values; a single newcomer may well lie outside
 
 

@@ -10,12 +10,13 @@ from rankmi.core.engine.runners import make_runner
 from rankmi.directions.named import resolve_named_directions
 from rankmi.directions.orientation import Orientation
 from rankmi.errors import InputError
-from rankmi.features.known import get_ordered_levels, require_numbers
-from rankmi.features.prepare import Features, encode_features
+from rankmi.features.encode import Features, encode_features
+from rankmi.features.saved_columns import get_ordered_levels, require_numbers
 from rankmi.io.frames import TableLike, get_column_names
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import Name, find_exact_matches, quote_list, quote_text
-from rankmi.ranking.frameworks.blanks import ResolvedDirections, resolve_blank_directions
+from rankmi.ranking.frameworks.blank_directions import ResolvedDirections, resolve_blank_directions
 from rankmi.ranking.frameworks.columns import (
     load_framework_columns,
     match_entries_to_columns,
@@ -26,13 +27,12 @@ from rankmi.ranking.frameworks.goalposts import find_goalpost_percentiles, resol
 from rankmi.ranking.frameworks.sheet import FrameworkError, FrameworkSheet, read_framework_sheet
 from rankmi.ranking.frameworks.tree import FrameworkTree, build_framework_tree
 from rankmi.ranking.options import RankOptions
-from rankmi.ranking.scoring.composite import IndicatorData, collect_values
 from rankmi.ranking.scoring.formula import Formula, build_scorer
-from rankmi.ranking.scoring.index import ScoredIndex, build_scored_index
 from rankmi.ranking.scoring.indicator import Group, Indicator, compute_ratios
+from rankmi.ranking.scoring.indicator_data import IndicatorData, collect_values
 from rankmi.ranking.scoring.rules import ScoringRules
-from rankmi.ranking.scoring.shares import apply_user_weights
-from rankmi.spelling import format_option
+from rankmi.ranking.scoring.scored_index import ScoredIndex, build_scored_index
+from rankmi.ranking.scoring.user_weights import apply_user_weights
 
 _WHY_UNUSABLE = {"empty": "has no values", "identifier": "holds the periods"}
 

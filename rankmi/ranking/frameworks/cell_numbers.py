@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from rankmi.heuristics import cells
-from rankmi.io.numbers import ParsedColumn
+from rankmi.heuristics.text_columns import ParsedColumn
 from rankmi.names import quote_text
 from rankmi.ranking.frameworks.sheet import FrameworkLine
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.errors import ColumnNotFoundError, InputError
-from rankmi.features.known import require_numbers
+from rankmi.features.saved_columns import require_numbers
 from rankmi.files import collect_paths, is_same_file
 from rankmi.io.frames import TableLike, as_table, describe_row
 from rankmi.io.loading import load_file

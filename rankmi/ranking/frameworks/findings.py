@@ -7,8 +7,8 @@ from typing import Any
 from rankmi.core.signs import MIN_SURE_CORRELATION
 from rankmi.io.frames import describe_row
 from rankmi.names import quote_text
-from rankmi.ranking.scoring.index import ScoredIndex
 from rankmi.ranking.scoring.indicator import Group, Indicator
+from rankmi.ranking.scoring.scored_index import ScoredIndex
 
 _CLEARLY_BETTER = 0.25
 _GOOD_FIT = 0.4

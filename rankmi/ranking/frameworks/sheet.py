@@ -11,10 +11,10 @@ import pandas as pd
 
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
+from rankmi.heuristics.text_columns import join_cells, parse_numbers_leniently
 from rankmi.io.delimited import NotTextError
 from rankmi.io.frames import convert_to_pandas
 from rankmi.io.loading import read_records
-from rankmi.io.numbers import join_cells, parse_numbers_leniently
 from rankmi.names import normalise_name, quote_list, quote_text, separate_words
 
 _FIELDS = "name group direction weight per title unit worst best transform aggregate"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.directions.orientation import Orientation
 from rankmi.names import Name
-from rankmi.once import cached_property
 from rankmi.ranking.scoring.indicator import Group, Indicator
 from rankmi.ranking.scoring.rules import ScoringRules
 from rankmi.ranking.scoring.scorer import Scorer

@@ -11,12 +11,12 @@ from rankmi.arrays import Array
 from rankmi.core.ties import rank_scores
 from rankmi.errors import InputError
 from rankmi.features.roles import find_period_columns
-from rankmi.heuristics.period_order import argsort_periods
-from rankmi.io.doubts import ambiguous_input_error
+from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.frames import describe_row, get_row_labels
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import Name, find_column, quote_text
-from rankmi.spelling import format_option
+from rankmi.ranking.scoring.period_order import argsort_periods
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.core.ties import TIE_DECIMALS
-from rankmi.once import cached_property
 from rankmi.ranking.scoring.rules import Aggregate
 
 

@@ -16,7 +16,7 @@ from rankmi.directions.anchors import Directions, Kin, directions_of, outsiders_
 from rankmi.directions.named import NamedDirections, resolve_named_directions
 from rankmi.directions.orientation import DIRECTION_WORDS
 from rankmi.errors import emit_warnings, require_integer
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
 from rankmi.features.provenance import build_provenance
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, make_name_index

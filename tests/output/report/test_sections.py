@@ -10,7 +10,7 @@ import pytest
 from report_text import section, summary, words
 
 import rankmi
-from rankmi.output.report import attributes, evidence, panels, rows
+from rankmi.output.report import evidence, indicators, panels, ranking_table
 
 PLAIN = pd.DataFrame({"x": [1.0, 2, 3, 4], "y": [10.0, 30, 20, None]}, list("ABCD"))
 BOTH = pd.DataFrame({"name": ["x", "y"], "direction": 1, "weight": [3, 1]})
@@ -94,12 +94,12 @@ def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
     for cut in ("not listed", "heaviest", "are cut", "these rows"):
         assert cut not in words(whole)
     assert 'class="grid"' in whole
-    monkeypatch.setattr(attributes, "_MOST_SHOWN", 4)
+    monkeypatch.setattr(indicators, "_MOST_SHOWN", 4)
     monkeypatch.setattr(evidence, "_MOST_LEFT_OUT", 3)
     monkeypatch.setattr(evidence, "_MOST_IN_GRID", 5)
     monkeypatch.setattr(panels, "_MOST_STANDINGS", 200)
-    monkeypatch.setattr(rows, "MOST_ROWS", 100)
-    monkeypatch.setattr(rows, "_MOST_SAVED", 119)
+    monkeypatch.setattr(ranking_table, "MAX_ROWS_SHOWN", 100)
+    monkeypatch.setattr(ranking_table, "_MOST_SAVED", 119)
     markup = page(related, k=None)
     assert "2 lighter attributes in use are not listed" in words(markup)
     assert "Only the 3 heaviest were tried" in words(markup)

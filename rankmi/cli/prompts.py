@@ -5,8 +5,8 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
+from rankmi.messages import make_printable
 from rankmi.ranking.questions import MAX_QUESTIONS, Answer, Question
-from rankmi.spelling import make_printable
 
 
 def can_ask(questions: list[Question]) -> bool:

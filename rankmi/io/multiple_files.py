@@ -16,6 +16,7 @@ from rankmi.files import get_file_name
 from rankmi.heuristics import cells
 from rankmi.heuristics.dates import is_date_column
 from rankmi.heuristics.labels import find_label_column, to_label_key
+from rankmi.heuristics.text_columns import join_cells, parse_numbers_leniently
 from rankmi.io.columns import convert_columns, to_cell_texts
 from rankmi.io.filters import (
     Condition,
@@ -31,10 +32,10 @@ from rankmi.io.loading import (
     find_number_formats,
     read_raw_table,
 )
-from rankmi.io.numbers import join_cells, parse_numbers_leniently
 from rankmi.io.options import ColumnRequest, Source
 from rankmi.io.parse import RawTable
 from rankmi.io.table import InputFile, NumberFormats, Table
+from rankmi.messages import format_option
 from rankmi.names import (
     Name,
     as_list,
@@ -43,7 +44,6 @@ from rankmi.names import (
     match_columns,
     normalise_name,
 )
-from rankmi.spelling import format_option
 
 _FILE = "file"
 

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.core.ties import TIE_TOLERANCE
 from rankmi.names import round_towards
-from rankmi.once import cached_property
-from rankmi.ranking.explanations.relearning import EditedColumn
-from rankmi.ranking.scoring.composite import IndicatorData
+from rankmi.ranking.explanations.edited_column import EditedColumn
 from rankmi.ranking.scoring.indicator import compute_ratios
+from rankmi.ranking.scoring.indicator_data import IndicatorData
 from rankmi.ranking.scoring.rescorer import Rescorer
 
 _STEPS = 2.0 ** np.r_[-30:-8, -8:3:0.125, 3:40]  # from the cell's value, in spans of its column

@@ -4,10 +4,10 @@ from typing import Any
 
 from rankmi.features.provenance import GIVEN_IN_PYTHON
 from rankmi.files import get_file_name
+from rankmi.messages import format_command
 from rankmi.options import find_changed_arguments
-from rankmi.output.report.subject import ReportContext
+from rankmi.output.report.context import ReportContext
 from rankmi.ranking.rank import rank
-from rankmi.spelling import format_command
 
 _WITHHOLDING = ("exclude", "where_not", "drop_rows")
 

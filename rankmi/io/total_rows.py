@@ -7,11 +7,11 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError
-from rankmi.io.doubts import ambiguous_input_error
-from rankmi.io.numbers import CELL_SEPARATOR, parse_numbers_leniently
+from rankmi.heuristics.text_columns import CELL_SEPARATOR, parse_numbers_leniently
+from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.parse import RawTable
+from rankmi.messages import format_option
 from rankmi.names import Name, quote_text
-from rankmi.spelling import format_option
 
 _WORD = (
     r"((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|average|avg|mean|median"

@@ -1,7 +1,7 @@
 """Where the rows or values have two readings, the reader stops. One option lets them pass."""
 
 from rankmi.errors import InputError
-from rankmi.spelling import format_option
+from rankmi.messages import format_option
 
 
 def ambiguous_input_error(cause: str) -> InputError:

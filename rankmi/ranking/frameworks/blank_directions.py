@@ -12,11 +12,11 @@ from rankmi.core.engine.runners import Runner
 from rankmi.core.signs import MIN_SURE_CORRELATION
 from rankmi.directions.anchors import Kin, following, named_guides
 from rankmi.directions.orientation import DIRECTION_WORDS
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
+from rankmi.messages import format_option
 from rankmi.names import quote_list
 from rankmi.ranking.frameworks.sheet import FrameworkError
 from rankmi.selection.picker import Picker
-from rankmi.spelling import format_option
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.core.encoding import to_sortable
 from rankmi.core.ties import rank_scores
 from rankmi.files import get_file_name
@@ -13,14 +14,13 @@ from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.columns import to_cell_texts
 from rankmi.io.frames import labels_to_ids
 from rankmi.names import Name, find_exact_matches
-from rankmi.once import cached_property
 from rankmi.output.report.outline import OutlineItem, build_outline, flatten_outline
 from rankmi.ranking.options import RankOptions
 from rankmi.ranking.plan import RankingPlan
 from rankmi.ranking.result import Ranking
 from rankmi.ranking.scoring.formula import Formula
-from rankmi.ranking.scoring.index import ScoredIndex
 from rankmi.ranking.scoring.periods import match_ranked_rows
+from rankmi.ranking.scoring.scored_index import ScoredIndex
 from rankmi.text import format_row_labels, format_value
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.io.numbers import SHORT_TABLE_ROWS
+from rankmi.heuristics.text_columns import SHORT_TABLE_ROWS
 from rankmi.names import Name
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.io.doubts import ambiguous_input_error
+from rankmi.io.ambiguity import ambiguous_input_error
+from rankmi.messages import format_option
 from rankmi.names import Name, quote_list
-from rankmi.spelling import format_option
 
 _USUAL_CODES = (9, 88, 98, 99, 888, 998, 999, 9998, 9999, 99999, 999999)
 

@@ -6,7 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from rankmi.heuristics import cells
-from rankmi.io.numbers import CELL_SEPARATOR, ParsedColumn, find_zero_padded_length, join_cells
+from rankmi.heuristics.text_columns import (
+    CELL_SEPARATOR,
+    ParsedColumn,
+    find_zero_padded_length,
+    join_cells,
+)
 
 _PLAIN = re.compile(r" *[+-]?0*([.,]?)0*([eE][+-]?0+)?")
 BatchKeyFunction = Callable[[str], Hashable | None]  # None for a column that must be judged alone

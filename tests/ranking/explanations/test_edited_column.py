@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rankmi
-from rankmi.ranking.explanations.relearning import EditedColumn
+from rankmi.ranking.explanations.edited_column import EditedColumn
 
 
 @pytest.mark.parametrize("rows", [12, 13])

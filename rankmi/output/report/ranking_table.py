@@ -10,9 +10,9 @@ from rich.cells import cell_len
 from rankmi.arrays import Array
 from rankmi.names import deduplicate_names
 from rankmi.output.formats import format_csv
+from rankmi.output.report.context import ReportContext
 from rankmi.output.report.panels import build_row_panels
 from rankmi.output.report.sliders import build_slider_model
-from rankmi.output.report.subject import ReportContext
 from rankmi.results import to_json_records
 
 MAX_ROWS_SHOWN = 5_000

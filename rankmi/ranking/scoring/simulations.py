@@ -8,7 +8,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.correlation import WeightedMean
-from rankmi.ranking.scoring.composite import IndicatorData, compute_fill_value
+from rankmi.ranking.scoring.indicator_data import IndicatorData, compute_fill_value
 from rankmi.ranking.scoring.rules import ScaleKind
 
 Variation = Literal["rows", "weights", "gaps", "scale"]

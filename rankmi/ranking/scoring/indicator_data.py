@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
 from rankmi.core.correlation import to_percentiles
 from rankmi.core.engine.runners import SERIAL_RUNNER, ThreadRunner
 from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.core.ties import TIE_TOLERANCE
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
 from rankmi.names import Name, format_count, quote_list
-from rankmi.once import cached_property
 from rankmi.ranking.scoring.formula import Formula
 from rankmi.ranking.scoring.indicator import compute_ratios
 from rankmi.ranking.scoring.rules import Fill

@@ -6,8 +6,8 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError
+from rankmi.messages import format_option
 from rankmi.names import Name, quote_list, quote_text
-from rankmi.spelling import format_option
 
 _MOST_SPELLINGS = 5
 _MOST_CAUSES = 3

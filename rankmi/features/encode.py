@@ -20,6 +20,7 @@ from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.frames import TableLike, as_table, get_column_names
 from rankmi.io.options import ColumnRequest, TableOptions
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import (
     Name,
     find_column,
@@ -29,7 +30,6 @@ from rankmi.names import (
     quote_list,
     quote_text,
 )
-from rankmi.spelling import format_option
 
 Value = TypeVar("Value")
 UNUSABLE_REASONS = ("constant", "empty", "sparse")

@@ -7,9 +7,9 @@ import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError
-from rankmi.features.known import require_numbers
+from rankmi.features.saved_columns import require_numbers
+from rankmi.messages import format_option
 from rankmi.names import quote_text
-from rankmi.spelling import format_option
 
 MAX_MAGNITUDE = 1e100  # the squares and products of anything larger overflow
 

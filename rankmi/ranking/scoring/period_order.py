@@ -11,8 +11,8 @@ from rankmi.arrays import Array
 from rankmi.core.encoding import to_sortable
 from rankmi.errors import InputError
 from rankmi.heuristics.dates import is_date_text
+from rankmi.messages import format_option
 from rankmi.names import Name, normalise_name, quote_list, quote_text
-from rankmi.spelling import format_option
 
 Order = tuple[int, ...]  # the places of the periods, earliest first
 

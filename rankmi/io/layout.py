@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.errors import InputError
+from rankmi.heuristics.batches import get_unitless_batch_key, parse_in_batches
+from rankmi.heuristics.text_columns import join_cells
 from rankmi.io import limits
-from rankmi.io.batches import get_unitless_batch_key, parse_in_batches
 from rankmi.io.delimited import Record
-from rankmi.io.numbers import join_cells
 from rankmi.io.options import FileOptions
-from rankmi.spelling import format_option
+from rankmi.messages import format_option
 
 _YEAR = re.compile(r"(1[89]|20)\d\d(\.0)?")
 _CAPTION = re.compile(r"\W*((units?|einheit|unité|单位)\b.*|name|label|text|type|description|)")

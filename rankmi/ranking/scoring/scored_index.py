@@ -10,19 +10,19 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.core.engine.progress import track_progress
 from rankmi.errors import InputError
-from rankmi.features.known import SavedColumns
-from rankmi.features.prepare import Features
+from rankmi.features.encode import Features
+from rankmi.features.saved_columns import SavedColumns
 from rankmi.io.frames import describe_row, get_row_labels
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import Name, format_count, quote_list, quote_text
-from rankmi.ranking.scoring.composite import BasisScores, IndicatorData
 from rankmi.ranking.scoring.formula import Formula
+from rankmi.ranking.scoring.indicator_data import BasisScores, IndicatorData
 from rankmi.ranking.scoring.periods import Periods, build_periods, check_single_period
 from rankmi.ranking.scoring.rescorer import compute_leave_one_out_scores
 from rankmi.ranking.scoring.rules import ScoringRules
 from rankmi.ranking.scoring.scales import MAX_LINEAR_MAGNITUDE
 from rankmi.ranking.scoring.scorer import RowScores
-from rankmi.spelling import format_option
 
 
 @dataclass(frozen=True)

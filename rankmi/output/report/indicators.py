@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rankmi.names import Name, find_exact_matches
-from rankmi.output.report.subject import ReportContext
+from rankmi.output.report.context import ReportContext
 from rankmi.text import UNSTABLE_SELECTION_RANGE
 
 _MOST_SHOWN = 200

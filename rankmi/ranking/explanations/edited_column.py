@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.once import cached_property
-from rankmi.ranking.scoring.composite import IndicatorData
+from rankmi.caching import cached_property
 from rankmi.ranking.scoring.indicator import Indicator
+from rankmi.ranking.scoring.indicator_data import IndicatorData
 from rankmi.ranking.scoring.scales import MAX_LINEAR_MAGNITUDE
 
 
