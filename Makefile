@@ -21,6 +21,7 @@ lint: .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/python scripts/check_docstrings.py
 
 # One part alone: make bench PARTS=reading
 bench: .venv/.bench

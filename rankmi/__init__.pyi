@@ -22,8 +22,8 @@ from .ranking.frameworks.audit import Audit as Audit
 from .ranking.frameworks.audit import audit as audit
 from .ranking.rank import rank as rank
 from .ranking.result import Ranking as Ranking
-from .selection.grouping.groups import Grouping as Grouping
 from .selection.grouping.groups import groups as groups
+from .selection.grouping.result import Grouping as Grouping
 from .selection.result import Selection as Selection
 from .selection.select import select as select
 

@@ -1,4 +1,4 @@
-"""For tests to which it does not matter which end comes first."""
+"""Helpers for tests in which it does not matter whether higher or lower is better."""
 
 import rankmi
 from rankmi.names import as_list
@@ -6,7 +6,7 @@ from rankmi.ranking.questions import MissingDirectionError
 
 
 def answered(function, *arguments, **options):
-    """Each question gets its likely answer."""
+    """Call the function, and give each question about a direction its most likely answer."""
     while True:
         try:
             return function(*arguments, **options)

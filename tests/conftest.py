@@ -38,7 +38,7 @@ def published_data():
 
 @pytest.fixture
 def related():
-    """Four attributes of one hidden score, the second reversed, and two of noise."""
+    """Four features of one hidden factor, the second reversed, and two of noise."""
     random = np.random.default_rng(0)
     values = random.normal(size=(120, 6))
     values[:, :4] += 1.5 * random.normal(size=(120, 1))
@@ -57,7 +57,7 @@ def write(tmp_path):
 
 @pytest.fixture
 def run():
-    """Runs a command in this process, and checks its exit status."""
+    """Run a command in this process, and check its exit status."""
 
     def invoke(*arguments, status=0, input=None):
         result = CliRunner().invoke(cli, list(map(str, arguments)), input, catch_exceptions=False)
@@ -69,7 +69,7 @@ def run():
 
 @pytest.fixture
 def document(run):
-    """Runs a command and parses its output as strict JSON."""
+    """Run a command and parse its output as strict JSON."""
     return lambda *arguments, **options: json.loads(
         run(*arguments, **options).stdout, parse_constant=pytest.fail
     )

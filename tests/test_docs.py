@@ -1,4 +1,4 @@
-"""The examples run, the manual covers the interface, and the layout is as it says."""
+"""The examples run, and the manual covers the interface."""
 
 import doctest
 import re
@@ -45,12 +45,12 @@ def test_the_tutorial_runs_and_shows_real_output(scratch, run, monkeypatch):
                 Path(name).write_text(text, "utf-8")
             words = shlex.split(block.splitlines()[-1])[1:]
             result = run(*words, *([] if words[0] == "report" else ["--format", "table"]))
-            said = " ".join((result.stdout + result.stderr).split())
-            assert "next.csv" not in words or "Newland" in said
+            output = " ".join((result.stdout + result.stderr).split())
+            assert "next.csv" not in words or "Newland" in output
         elif kind == "csv":
             assert block == Path("framework.csv").read_text()
         else:
-            assert all(" ".join(line.split()) in said for line in block.splitlines()), said
+            assert all(" ".join(line.split()) in output for line in block.splitlines()), output
     assert "Sweden" in Path("report.html").read_text("utf-8")
 
 
@@ -66,13 +66,13 @@ def test_the_manual_shows_real_output(scratch, page):
         if words[0] != "report" and "--format" not in words:
             words += ["--format", "table"]
         result = CliRunner().invoke(cli, words, catch_exceptions=False)
-        said = " ".join((result.stdout + result.stderr).split())
-        assert (result.exit_code != 0) == shown.startswith("Error"), said
-        assert all(" ".join(line.split()) in said for line in shown.splitlines()), said
+        output = " ".join((result.stdout + result.stderr).split())
+        assert (result.exit_code != 0) == shown.startswith("Error"), output
+        assert all(" ".join(line.split()) in output for line in shown.splitlines()), output
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_python_examples(scratch, page):
+def test_the_python_examples_run(scratch, page):
     failed, tried = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
     assert tried and not failed
 
@@ -87,7 +87,7 @@ def test_every_command_option_and_name_is_documented():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
+def test_every_link_has_a_target(page):
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         path = page.parent / target if target else page
         assert path.exists()

@@ -1,4 +1,4 @@
-"""Keywords are described by `help`, completed by editors and checked by mypy."""
+"""Every public keyword is documented, and is the same in each function that has it."""
 
 import inspect
 import re
@@ -32,8 +32,8 @@ def test_a_mistyped_keyword_names_the_function(related):
         rankmi.rank(related, exlude="a")
 
 
-def test_arguments_keep_their_places():
-    places = {
+def test_positional_arguments_keep_their_order():
+    positional = {
         rankmi.select: "data k method target",
         rankmi.rank: "data k higher_is_better lower_is_better",
         rankmi.rmi_matrix: "data kind n_jobs client",
@@ -41,7 +41,7 @@ def test_arguments_keep_their_places():
         rankmi.fit: "data target",
         rankmi.evaluate: "data target",
     }
-    for function, names in places.items():
+    for function, names in positional.items():
         parameters = inspect.signature(function).parameters.values()
         assert [p.name for p in parameters if p.kind != p.KEYWORD_ONLY] == names.split()
 
@@ -54,10 +54,33 @@ def test_an_editor_sees_every_keyword(function):
     assert seen == set(inspect.signature(function).parameters)
 
 
-def test_the_files_options_go_with_a_file_only(related, write):
+def test_file_options_are_refused_for_a_dataframe(related, write):
     path = write(related.to_csv(index=False, sep="~"))
     assert rankmi.select(path, sep="~").scores.equals(rankmi.select(related).scores)
     with pytest.raises(rankmi.InputError, match="sep= says how to read a file"):
         rankmi.select(related, sep="~")
     words = related.assign(x=["u", "v", "w"] * 40)
     assert "x" in rankmi.select(words, order={"x": ["w", "u", "v"]}).scores
+
+
+def read_parameter_entries(function):
+    entries = re.findall(r"^(\w+) : (.*(?:\n    .*)+)", inspect.getdoc(function), re.MULTILINE)
+    return dict(entries)
+
+
+TABLE_FUNCTIONS = [f for f in FUNCTIONS if "sep" in inspect.signature(f).parameters]
+
+
+@pytest.mark.parametrize("function", TABLE_FUNCTIONS, ids=lambda function: function.__name__)
+def test_reading_keywords_are_the_same_as_in_read_table(function):
+    expected = read_parameter_entries(rankmi.read_table)
+    entries = read_parameter_entries(function)
+    parameters = inspect.signature(function).parameters
+    for name, parameter in list(inspect.signature(rankmi.read_table).parameters.items())[1:]:
+        assert parameters[name] == parameter
+        assert entries[name] == expected[name]
+
+
+def test_examples_need_no_file_from_the_checkout():
+    sources = Path(rankmi.__file__).parent.rglob("*.py")
+    assert [path for path in sources if "sample_data" in path.read_text("utf-8")] == []

@@ -1,7 +1,8 @@
-"""Which way each attribute counts. The data only relate the attributes; a guide turns them.
+"""Spread known directions through a group of related features.
 
-A set's guides are the first of these that it has: named attributes, columns that are set aside
-(a rank, or one that is named), and words in the attributes' names.
+An anchor is a column whose direction is known. A feature that clearly rises with it takes the same
+direction, and one that clearly falls takes the opposite. A group's anchors are the first of these
+that it has: named features, auxiliary columns, and features whose names suggest a direction.
 """
 
 from collections.abc import Callable
@@ -13,8 +14,10 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.caching import cached_property
 from rankmi.core.correlation import correlate_with, sample_row_indices, sample_rows, spearman
+from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.percentiles import compute_column_percentiles
-from rankmi.core.signs import MIN_SURE_CORRELATION
+from rankmi.core.signs import MIN_SURE_CORRELATION, RelativeSigns
+from rankmi.core.ties import argsort_descending
 from rankmi.directions.named import NamedDirections
 from rankmi.directions.orientation import Orientation, Reason
 from rankmi.features.encode import Features
@@ -22,188 +25,204 @@ from rankmi.heuristics.column_kinds import has_coordinate_name, has_price_name
 from rankmi.heuristics.direction_words import guess_direction_from_name
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.names import Name
-from rankmi.selection.picker import Picker
 
-_SURE_WITHOUT_GROUP = 0.8  # Spearman, with a guide
-_MOST_GUIDES = 500
+# In a table with no group, a feature needs this Spearman correlation with an anchor to follow it.
+_MIN_CORRELATION_WITHOUT_GROUP = 0.8
+_MAX_ANCHORS = 500
 
 
-class Guide(NamedTuple):
+class Anchor(NamedTuple):
+    """A column with a known direction."""
+
     orientation: Orientation
-    says: Array  # the direction that it gives each member; 0 where that is not sure
+    implied: Array  # the direction that it implies for each member, or 0 where that is unclear
 
 
 @dataclass(frozen=True)
-class Kin:
-    """Attributes that are judged together: a group, or a whole table. Arrays go by `members`."""
+class FeatureGroup:
+    """Features that are oriented together. Every array has one entry for each member."""
 
-    attributes: Features
+    features: Features  # those of the whole table
     members: list[int]
-    picker: Picker  # among the members alone
-    is_group: bool = True  # else they have no consensus, and are held against each guide
+    columns: RankedColumns  # those of the members
+    scores: Array
+    signs: RelativeSigns
+    # A table with no group has no consensus, so each feature is compared with each anchor.
+    is_coherent: bool = True
 
     @cached_property
     def names(self) -> list[Name]:
-        return [self.attributes.names[column] for column in self.members]
+        """The members' names."""
+        return [self.features.names[feature] for feature in self.members]
+
+    @cached_property
+    def order(self) -> Array:
+        """The members' positions, from the highest score to the lowest."""
+        return argsort_descending(self.scores)
 
     @cached_property
     def is_sure(self) -> Array:
-        return self.picker.signs.is_sure if self.is_group else np.ones(len(self.members), bool)
+        """Whether each member is related to the others clearly enough to anchor or follow."""
+        return self.signs.is_sure if self.is_coherent else np.ones(len(self.members), bool)
 
     @cached_property
-    def words(self) -> Array:
-        """What each sure member's own name says."""
-        words = np.zeros(len(self.members), np.int64)
+    def name_hints(self) -> Array:
+        """The direction that each sure member's name suggests, or 0."""
+        hints = np.zeros(len(self.members), np.int64)
         sure = np.flatnonzero(self.is_sure)
-        words[sure] = [guess_direction_from_name(self.names[place]) for place in sure]
-        return words
+        hints[sure] = [guess_direction_from_name(self.names[position]) for position in sure]
+        return hints
 
     @cached_property
-    def never_follows(self) -> Array:
-        """A price rises with quality and is better lower; a place or a yes/no is no merit."""
-        named_so = [has_price_name(name) or has_coordinate_name(name) for name in self.names]
-        is_yes_no = self.attributes.columns.n_levels <= 2
-        if is_yes_no.mean() > 0.5:
-            return np.array(named_so)
-        return named_so | is_yes_no[self.members]
+    def needs_own_direction(self) -> Array:
+        """Marks the members that never follow an anchor.
 
-    def beside(self, place: int) -> Array:
-        """1 for the members that surely rise with this one, and -1 for those that fall."""
-        if not self.is_group:
-            return self._correlated(
-                compute_column_percentiles(sample_rows(self.picker.problem.columns), place)
-            )
-        signs = self.picker.signs.signs * self.is_sure
-        return signs * signs[place]
+        A price rises with quality but is better when lower. A coordinate, or a binary column such
+        as sex, is neither good nor bad.
+        """
+        by_name = [has_price_name(name) or has_coordinate_name(name) for name in self.names]
+        is_binary = self.features.columns.n_levels <= 2
+        if is_binary.mean() > 0.5:  # then binary items are what this table measures with
+            return np.array(by_name)
+        return by_name | is_binary[self.members]
 
-    def beside_outsider(self, name: Name) -> Array:
-        values = self.attributes.get_values(name)[sample_row_indices(len(self.attributes.rows))]
-        if not self.is_group:
-            return self._correlated(values)
-        fit = spearman(values, self.picker.signs.consensus)
-        return (
-            self.picker.signs.signs
-            * self.is_sure
-            * int(np.sign(fit))
-            * (abs(fit) >= MIN_SURE_CORRELATION)
-        )
+    def relate_to_member(self, position: int) -> Array:
+        """Return 1 for the members that clearly rise with this one, -1 if they fall, else 0."""
+        if not self.is_coherent:
+            return self._relate(compute_column_percentiles(sample_rows(self.columns), position))
+        signs = self.signs.signs * self.is_sure
+        return signs * signs[position]
 
-    def _correlated(self, values: Array) -> Array:
-        fits = correlate_with(sample_rows(self.picker.problem.columns), values)
-        return (np.sign(fits) * (np.abs(fits) > _SURE_WITHOUT_GROUP)).astype(np.int64)
+    def relate_to_column(self, name: Name) -> Array:
+        """Return the same as `relate_to_member`, for a column that is not a feature."""
+        values = self.features.get_values(name)[sample_row_indices(len(self.features.rows))]
+        if not self.is_coherent:
+            return self._relate(values)
+        correlation = spearman(values, self.signs.consensus)
+        sign = int(np.sign(correlation)) if abs(correlation) >= MIN_SURE_CORRELATION else 0
+        return self.signs.signs * self.is_sure * sign
+
+    def _relate(self, values: Array) -> Array:
+        correlations = correlate_with(sample_rows(self.columns), values)
+        is_clear = np.abs(correlations) > _MIN_CORRELATION_WITHOUT_GROUP
+        return (np.sign(correlations) * is_clear).astype(np.int64)
 
 
 @dataclass(frozen=True)
-class Directions:
-    """Of one set of kin."""
+class OrientedGroup:
+    """A group with the directions that its anchors give it."""
 
-    kin: Kin
-    directions: Array  # 1: higher comes first; -1: lower does; 0: open
-    guide: Guide | None  # the foremost, if it has guides and they agree
-    has_guides: bool
-    against_words: bool = False  # all its words oppose a named guide that has none of its own
+    group: FeatureGroup
+    directions: Array  # 1 if higher is better, -1 if lower is, and 0 if that is unknown
+    anchor: Anchor | None  # the main anchor, unless there is none or the anchors disagree
+    has_anchors: bool
+    contradicts_names: bool = False  # whether every name that suggests a direction is overruled
 
 
-def directions_of(
-    kin: Kin,
+def orient_group(
+    group: FeatureGroup,
     named: NamedDirections,
-    outsiders: list[Orientation],
+    auxiliary: list[Orientation],
     is_only_group: Callable[[], bool],
-) -> Directions:
-    """`outsiders` are the columns that are set aside and may guide."""
-    given = np.array([named.features.get(column, 0) for column in kin.members])
-    guides = (
-        named_guides(kin, given)
-        or _guides_set_aside(kin, outsiders)
-        or _word_guides(kin, given, is_only_group)
+) -> OrientedGroup:
+    """Return the directions of the group's members. `auxiliary` is `find_auxiliary_anchors`'s."""
+    given = np.array([named.features.get(feature, 0) for feature in group.members])
+    anchors = (
+        find_named_anchors(group, given)
+        or _relate_auxiliary_anchors(group, auxiliary)
+        or _find_word_anchors(group, given, is_only_group)
     )
-    if not guides:
-        return Directions(kin, given, None, has_guides=False)
-    followed = following(kin, guides)
-    words = kin.words * _reading_of_words(guides)
-    opposed = (words * followed < 0) & (given == 0)
-    is_named_blindly = guides[0].orientation.reason == "named" and not any(
-        guess_direction_from_name(guide.orientation.name) for guide in guides
+    if not anchors:
+        return OrientedGroup(group, given, None, has_anchors=False)
+    followed = follow_anchors(group, anchors)
+    hints = group.name_hints * _interpret_hints(anchors)
+    is_opposed = (hints * followed < 0) & (given == 0)
+    anchors_lack_hints = anchors[0].orientation.reason == "named" and not any(
+        guess_direction_from_name(anchor.orientation.name) for anchor in anchors
     )
-    against_words = is_named_blindly and opposed.any() and not (words * followed > 0).any()
-    followed[opposed] = 0
-    agree = not kin.is_group or _common_view(guides).any()
+    contradicts = anchors_lack_hints and is_opposed.any() and not (hints * followed > 0).any()
+    followed[is_opposed] = 0
+    anchors_agree = not group.is_coherent or _combine_anchors(anchors).any()
     directions = np.where(given != 0, given, followed)
-    return Directions(kin, directions, guides[0] if agree else None, True, bool(against_words))
+    main_anchor = anchors[0] if anchors_agree else None
+    return OrientedGroup(group, directions, main_anchor, True, bool(contradicts))
 
 
-def outsiders_of(attributes: Features, named: NamedDirections) -> list[Orientation]:
-    """The columns that are set aside and may guide: those that are named, and the ranks."""
-    given = [Orientation(name, direction, "named") for name, direction in named.auxiliary.items()]
-    ranks = [Orientation(name, -1, "rank") for name in attributes.skipped_rank_columns]
-    return [one for one in given + ranks if not has_price_name(one.name)]
-
-
-def named_guides(kin: Kin, given: Array) -> list[Guide]:
-    places = [
-        place for place in np.flatnonzero(given).tolist() if not has_price_name(kin.names[place])
-    ]
-    return _members_as_guides(kin, places, given, "named")
-
-
-def following(kin: Kin, guides: list[Guide]) -> Array:
-    """The direction that the guides give each member; 0 for one that stays open."""
-    return _common_view(guides) * ~kin.never_follows
-
-
-def _common_view(guides: list[Guide]) -> Array:
-    says_higher = says_lower = np.zeros(len(guides[0].says), bool)
-    for guide in guides:
-        says_higher = says_higher | (guide.says > 0)
-        says_lower = says_lower | (guide.says < 0)
-    return says_higher.astype(np.int64) - says_lower
-
-
-def _members_as_guides(
-    kin: Kin, places: Array | list[int], directions: Array, reason: Reason
-) -> list[Guide]:
-    """The sure ones, best first."""
-    ranked = kin.picker.ranked
-    best_first = ranked[np.isin(ranked, places) & kin.is_sure[ranked]].tolist()
-    return [
-        Guide(
-            Orientation(kin.names[place], int(directions[place]), reason),
-            (directions[place] * kin.beside(place)).astype(np.int8),
-        )
-        for place in best_first[:_MOST_GUIDES]
-    ]
-
-
-def _guides_set_aside(kin: Kin, outsiders: list[Orientation]) -> list[Guide]:
-    guides = [Guide(one, one.direction * kin.beside_outsider(one.name)) for one in outsiders]
-    guides = [guide for guide in guides if guide.says.any()]
-    named = [guide for guide in guides if guide.orientation.reason == "named"]
-    ranks = [place for place, name in enumerate(kin.names) if kin.attributes.is_rank_column(name)]
-    return named or guides or _members_as_guides(kin, ranks, np.full(len(kin.names), -1), "rank")
-
-
-def _word_guides(kin: Kin, given: Array, is_only_group: Callable[[], bool]) -> list[Guide]:
-    """Two that agree, with none against. One is enough in a table with a single group."""
-    words = kin.words * (given == 0)
-    guides = _members_as_guides(kin, np.flatnonzero(words), words, "word")
-    if any((guide.says * words < 0).any() for guide in guides):
-        return []
-    backed = [guide for guide in guides if (guide.says * words > 0).sum() > 1]
-    return backed or (guides if guides and kin.is_group and is_only_group() else [])
-
-
-def _reading_of_words(guides: list[Guide]) -> int:
-    """0 under a rank; -1 under a guide named against its own word, as in an index of need."""
-    turns = [guide.orientation for guide in guides]
-    if any(one.reason == "rank" or has_rank_name(one.name) for one in turns):
-        return 0
-    return -1 if any(guess_direction_from_name(one.name) == -one.direction for one in turns) else 1
-
-
-def by_target(attributes: Features, named: NamedDirections) -> Orientation:
-    name = attributes.target_name
+def orient_by_target(features: Features, named: NamedDirections) -> Orientation:
+    """Return the target's direction. Higher is better, unless it is named or holds ranks."""
+    name = features.target_name
     if name is None:
         return Orientation("the target", 1, "target")
     if direction := named.auxiliary.get(name):
         return Orientation(name, direction, "named")
-    return Orientation(name, -1 if attributes.is_rank_column(name) else 1, "target")
+    return Orientation(name, -1 if features.is_rank_column(name) else 1, "target")
+
+
+def find_auxiliary_anchors(features: Features, named: NamedDirections) -> list[Orientation]:
+    """Return the skipped columns that can be anchors: the named ones, and the published ranks."""
+    anchors = [Orientation(name, sign, "named") for name, sign in named.auxiliary.items()]
+    anchors += [Orientation(name, -1, "rank") for name in features.skipped_rank_columns]
+    return [anchor for anchor in anchors if not has_price_name(anchor.name)]
+
+
+def find_named_anchors(group: FeatureGroup, given: Array) -> list[Anchor]:
+    """Return the members with a `given` direction as anchors. A price is never one."""
+    positions = [i for i in np.flatnonzero(given).tolist() if not has_price_name(group.names[i])]
+    return _build_member_anchors(group, positions, given, "named")
+
+
+def follow_anchors(group: FeatureGroup, anchors: list[Anchor]) -> Array:
+    """Return the direction that the anchors give each member, or 0 where they give none."""
+    return _combine_anchors(anchors) * ~group.needs_own_direction
+
+
+def _combine_anchors(anchors: list[Anchor]) -> Array:
+    """Return the direction that the anchors imply for each member, or 0 if they disagree."""
+    implied = np.array([anchor.implied for anchor in anchors])
+    return np.sign(implied.max(axis=0).clip(0) + implied.min(axis=0).clip(max=0)).astype(np.int64)
+
+
+def _build_member_anchors(
+    group: FeatureGroup, positions: Array | list[int], directions: Array, reason: Reason
+) -> list[Anchor]:
+    """Return the sure ones among these members as anchors, the highest score first."""
+    order = group.order
+    anchors = []
+    for position in order[np.isin(order, positions) & group.is_sure[order]][:_MAX_ANCHORS].tolist():
+        orientation = Orientation(group.names[position], int(directions[position]), reason)
+        implied = directions[position] * group.relate_to_member(position)
+        anchors.append(Anchor(orientation, implied.astype(np.int8)))
+    return anchors
+
+
+def _relate_auxiliary_anchors(group: FeatureGroup, auxiliary: list[Orientation]) -> list[Anchor]:
+    anchors = [Anchor(one, one.direction * group.relate_to_column(one.name)) for one in auxiliary]
+    anchors = [anchor for anchor in anchors if anchor.implied.any()]
+    named = [anchor for anchor in anchors if anchor.orientation.reason == "named"]
+    ranks = [i for i, name in enumerate(group.names) if group.features.is_rank_column(name)]
+    lower = np.full(len(group.names), -1)
+    return named or anchors or _build_member_anchors(group, ranks, lower, "rank")
+
+
+def _find_word_anchors(
+    group: FeatureGroup, given: Array, is_only_group: Callable[[], bool]
+) -> list[Anchor]:
+    """Two names must agree, with none against. One is enough in a table with a single group."""
+    hints = group.name_hints * (given == 0)
+    anchors = _build_member_anchors(group, np.flatnonzero(hints), hints, "word")
+    if any((anchor.implied * hints < 0).any() for anchor in anchors):
+        return []
+    confirmed = [anchor for anchor in anchors if (anchor.implied * hints > 0).sum() > 1]
+    return confirmed or (anchors if anchors and group.is_coherent and is_only_group() else [])
+
+
+def _interpret_hints(anchors: list[Anchor]) -> int:
+    """Return 1 if the names' hints hold, -1 if they are reversed, and 0 if they say nothing.
+
+    They are reversed in an index of need, where "poverty" is named as higher-is-better. A rank
+    column could belong to either kind of index.
+    """
+    known = [anchor.orientation for anchor in anchors]
+    if any(one.reason == "rank" or has_rank_name(one.name) for one in known):
+        return 0
+    return -1 if any(guess_direction_from_name(one.name) == -one.direction for one in known) else 1

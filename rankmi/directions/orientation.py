@@ -1,4 +1,4 @@
-"""Which end of the whole comes first, and what said so."""
+"""The column that decides which end of a selection or ranking is better, and how to word that."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,22 +6,24 @@ from typing import Any, Literal
 
 from rankmi.names import Name, quote_text
 
-Reason = Literal["named", "target", "rank", "word", "none", "guess"]  # a stored basis may guess
+Reason = Literal["named", "target", "rank", "word", "none", "guess"]  # "guess" is in stored bases
+
 DIRECTION_WORDS = {1: "higher", -1: "lower"}
 DIRECTION_LABELS = {1: "↑ higher", -1: "↓ lower"}
-_RELATIONS = {1: "+ with", -1: "- against", 0: "?"}
-_CLUES = {
-    "named": "as you named",
-    "target": "as it is the target",
-    "rank": "as it holds ranks",
-    "word": "going by the columns' names",
+
+_RELATIVE_LABELS = {1: "+", -1: "-", 0: "?"}
+_REASON_CLAUSES = {
+    "named": "as you specified",
+    "target": "because it is the target",
+    "rank": "because it holds ranks",
+    "word": "judging by the column names",
     "guess": "as the basis assumed",
 }
 
 
 @dataclass(frozen=True)
 class Orientation:
-    """The column that turned the whole, its direction, and the clue that decided."""
+    """The column whose direction orients all the others, and why it has that direction."""
 
     name: Name
     direction: int
@@ -29,9 +31,11 @@ class Orientation:
 
     @property
     def assumed(self) -> bool:
+        """Whether the direction comes from anything other than the user's naming it."""
         return self.reason != "named"
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the orientation as it appears in JSON."""
         return {
             "name": str(self.name),
             "direction": self.direction,
@@ -40,22 +44,21 @@ class Orientation:
         }
 
     @property
-    def description(self) -> str:
-        name = quote_text(self.name)
-        if self.reason == "none":
-            return f"Directions are with or against {name}: nothing says which end comes first."
-        return f"{self.statement}, {_CLUES[self.reason]}."
+    def statement(self) -> str:
+        """The direction in words, as in "Lower 'crime' is better"."""
+        return f"{DIRECTION_WORDS[self.direction].capitalize()} {quote_text(self.name)} is better"
 
     @property
-    def statement(self) -> str:
-        return f"{DIRECTION_WORDS[self.direction].capitalize()} {quote_text(self.name)} comes first"
+    def description(self) -> str:
+        """A sentence that gives the direction and its reason."""
+        if self.reason == "none":
+            return f"+ and - show whether a feature rises or falls with {quote_text(self.name)}."
+        return f"{self.statement}, {_REASON_CLAUSES[self.reason]}."
 
 
-def format_directions(
-    directions: Iterable[Any], is_settled: Iterable[Any], top_sign: int
-) -> list[str]:
-    """Higher or lower where something says which comes first; else with or against the top."""
-    pairs = zip(directions, is_settled, strict=True)
+def format_directions(signs: Iterable[Any], is_known: Iterable[Any], top_sign: int) -> list[str]:
+    """Return "↑ higher" or "↓ lower" for each known direction, and + or - for each relative one."""
     return [
-        DIRECTION_LABELS[sign] if known else _RELATIONS[sign * top_sign] for sign, known in pairs
+        DIRECTION_LABELS[sign] if known else _RELATIVE_LABELS[sign * top_sign]
+        for sign, known in zip(signs, is_known, strict=True)
     ]

@@ -17,7 +17,8 @@ from rankmi.names import deduplicate_names, quote_list
 from rankmi.options import fill_defaults
 from rankmi.ordinal.base import encode_ordered_columns, find_ordered_levels, unwrap_ordered_target
 from rankmi.selection.options import K, MethodName, Seed, SelectOptions
-from rankmi.selection.select import select, select_features
+from rankmi.selection.pipeline import select_features
+from rankmi.selection.select import select
 
 
 class RankMISelector(SelectorMixin, BaseEstimator):

@@ -1,1 +1,1 @@
-"""`rank`: which attributes to use, which way and how heavily; and the result."""
+"""Rank the rows of a table by a weighted mean of indicators. `pipeline.py` shows the main path."""

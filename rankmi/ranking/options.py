@@ -115,7 +115,8 @@ class RankOptions:
             require_choice("vary", variation, get_args(Variation))
         if as_list(self.vary) and self.intervals == 0:
             raise InputError(
-                f"{format_option('vary')} needs intervals. Add, for example, {format_option('intervals', 200)}."
+                f"{format_option('vary')} needs intervals. "
+                f"Add, for example, {format_option('intervals', 200)}."
             )
         if "scale" not in self.variations:
             return
@@ -140,8 +141,8 @@ class RankOptions:
         for keyword in keywords:
             if keyword in given:
                 raise InputError(
-                    f"{format_option(keyword)} cannot go with a {source}, which already decides that. "
-                    "Remove one of the two."
+                    f"{format_option(keyword)} cannot go with a {source}, which already decides "
+                    "that. Remove one of the two."
                 )
 
 

@@ -1,275 +1,279 @@
-"""Which attributes a ranking uses, and which way each counts. It never guesses: it asks."""
+"""The plan of a ranking that has no framework: which indicators it uses, and in which direction.
+
+If a direction is needed and unknown, planning raises `MissingDirectionError` with a question.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.caching import cached_property
-from rankmi.directions.anchors import Directions, Kin, by_target, directions_of, outsiders_of
-from rankmi.directions.named import NamedDirections, resolve_named_directions
+from rankmi.directions.anchors import (
+    OrientedGroup,
+    find_auxiliary_anchors,
+    orient_by_target,
+    orient_group,
+)
+from rankmi.directions.named import NamedDirections
 from rankmi.directions.orientation import Orientation
 from rankmi.errors import InputError
 from rankmi.features.encode import Features
 from rankmi.heuristics.column_kinds import has_price_name, may_be_rank_values
 from rankmi.heuristics.rank_columns import has_rank_name
-from rankmi.io.frames import TableLike
 from rankmi.messages import format_option
-from rankmi.names import Name, as_list, find_column, find_exact_matches, quote_list, quote_text
+from rankmi.names import Name, as_list, find_column, quote_list, quote_text
 from rankmi.ranking import questions
 from rankmi.ranking.options import RankOptions
-from rankmi.ranking.questions import Question
-from rankmi.ranking.scoring.periods import check_single_period
 from rankmi.ranking.scoring.user_weights import Weight
-from rankmi.selection.choice import Rule
-from rankmi.selection.picker import Picker
-from rankmi.selection.pipeline import attributes_of, on_scores, picker_for
+from rankmi.selection.grouping.finder import analyse_group
+from rankmi.selection.methods.base import Method
+from rankmi.selection.picking import PickRule, describe_picks, pick_features
+from rankmi.selection.scores import FeatureScores
+
+
+@dataclass(frozen=True)
+class IndicatorChoice:
+    """The features that a ranking should use, by index, before their directions are known."""
+
+    selector: Method
+    scores: FeatureScores
+    rule: PickRule
+    picks: list[int]
+    # This is True if the user asked for each pick, and False if the picks came as a group.
+    is_explicit: bool
+    user_weights: dict[int, Weight]
+
+    @property
+    def candidates(self) -> list[int]:
+        """The picks, and the other features that the user gave a weight."""
+        return list(dict.fromkeys([*self.picks, *self.user_weights]))
+
+    def drop_zero_weights(self, features: list[int]) -> set[int]:
+        """Return those of the features that the user did not give a weight of 0."""
+        return {feature for feature in features if self.user_weights.get(feature) != 0}
 
 
 @dataclass(frozen=True)
 class RankingPlan:
-    """By attribute position."""
+    """The indicators of a ranking, by feature index. The arrays have the shape (n_features,)."""
 
     features: Features
-    picker: Picker
-    rule: Rule
-    chosen: list[int]  # by the rule
-    in_use: list[int]  # those of them that have a direction, and those that are given a weight
-    sets: list[list[int]]  # within which scores are measured
-    named: list[int]  # as their direction is named
-    user_weights: dict[int, Weight]
+    choice: IndicatorChoice
+    in_use: list[int]  # the candidates that have a direction
+    weighing_groups: list[list[int]]  # an indicator's weight is its score within one of these
+    named: list[int]  # these weigh 1, since the user named their direction
     directions: Array
     is_sure: Array
     orientation: Orientation
-    left_out: dict[Name, str]
+    left_out: dict[Name, str]  # the reason for each feature that the result lists as skipped
     notes: list[str]
 
     @property
     def method(self) -> str:
-        return self.picker.name
+        """The name of the selection method."""
+        return self.choice.selector.name
+
+    @property
+    def user_weights(self) -> dict[int, Weight]:
+        """The weights that the user set."""
+        return self.choice.user_weights
 
     @property
     def has_learnt_weights(self) -> bool:
-        """Whether the rows give any of the weights."""
+        """Whether any weight is estimated from the rows."""
         return not set(self.in_use) <= {*self.named, *self.user_weights}
 
 
-def plan_for(data: TableLike, options: RankOptions) -> RankingPlan:
-    attributes = attributes_of(data, options.table, options.target)
-    if options.table.request.time is None:
-        check_single_period(
-            attributes.table,
-            attributes.label,
-            find_exact_matches(options.table.request.named, attributes.names),
-        )
-    attributes, picker = picker_for(attributes, options)
-    named = resolve_named_directions(attributes, options.table.request)
-    given = dict(attributes.resolve_patterns(options.given_weights.items()))
-    if attributes.target:
-        return _by_target(attributes, picker, named, given, options)
-    return _ByGuides(attributes, picker, named, given, options).plan()
-
-
-def _by_target(
-    attributes: Features,
-    picker: Picker,
-    named: NamedDirections,
-    given: dict[int, Weight],
+def choose_indicators(
+    selector: Method,
+    scores: FeatureScores,
+    rule: PickRule,
+    user_weights: dict[int, Weight],
     options: RankOptions,
-) -> RankingPlan:
-    rule = Rule(options.k, twins_count_once=True)
-    chosen = rule.applied(picker).chosen
-    wanted = list(dict.fromkeys([*chosen, *given]))
-    if not wanted:
-        raise InputError(
-            "No attribute agrees with the target beyond chance, so there is nothing to rank by. "
-            f"{format_option('k', 'all')} uses them all the same."
-        )
-    orientation = by_target(attributes, named)
-    directions = picker.signs.signs * orientation.direction
-    directions[list(named.features)] = list(named.features.values())
-    return RankingPlan(
-        features=attributes,
-        picker=picker,
-        rule=rule,
-        chosen=chosen,
-        in_use=[column for column in wanted if directions[column]],
-        sets=[list(range(len(directions)))],
-        named=[],
-        user_weights=given,
-        directions=directions,
-        is_sure=picker.signs.is_sure,
-        orientation=orientation,
-        left_out={attributes.names[c]: "undirected" for c in wanted if not directions[c]},
-        notes=on_scores(picker, wanted),
+) -> IndicatorChoice:
+    """Return the rule's picks, or under `-k auto` every feature if no group should be chosen."""
+    uses_all = False
+    if rule.k == "auto" and not selector.data.target:
+        is_narrowed = bool(as_list(options.table.request.columns)) or options.group is not None
+        has_groups = bool(selector.group_finder.find_groups())
+        uses_all = not has_groups or (is_narrowed and selector.seeks_common_factor)
+    if uses_all:
+        picks = selector.pick_from(scores, range(len(scores.values)))
+    else:
+        picks = pick_features(selector, scores, rule).features
+    return IndicatorChoice(
+        selector, scores, rule, picks, uses_all or rule.k != "auto", user_weights
     )
 
 
-@dataclass(frozen=True)
-class _ByGuides:
-    attributes: Features
-    picker: Picker
-    named: NamedDirections
-    given: dict[int, Weight]
-    options: RankOptions
+def orient_indicators(
+    features: Features, choice: IndicatorChoice, named: NamedDirections, options: RankOptions
+) -> RankingPlan:
+    """Return the plan, in which every indicator in use has a direction."""
+    if features.target:
+        return _plan_by_target(features, choice, named)
+    return _plan_by_anchors(features, choice, named, options)
 
-    def plan(self) -> RankingPlan:
-        if asked := self._questions():
-            raise questions.unsettled(asked, self.options.table.request)
-        in_use = [column for column in self._wanted if self._directions[column]]
-        is_sure = np.zeros(len(self._directions), bool)
-        for found in self._found:
-            is_sure[found.kin.members] = found.kin.picker.signs.is_sure
-        return RankingPlan(
-            features=self.attributes,
-            picker=self.picker,
-            rule=self._rule,
-            chosen=self._chosen,
-            in_use=in_use,
-            sets=[found.kin.members for found in self._used],
-            named=list(self.named.features),
-            user_weights=self.given,
-            directions=self._directions,
-            is_sure=is_sure,
-            orientation=self._orientation(in_use),
-            left_out=self._left_out(in_use),
-            notes=self._on_open() + self._on_named_but_set_aside(),
+
+def _plan_by_target(
+    features: Features, choice: IndicatorChoice, named: NamedDirections
+) -> RankingPlan:
+    candidates = choice.candidates
+    if not candidates:
+        raise InputError(
+            "No indicator agrees with the target beyond chance, so there is nothing to rank by. "
+            f"To use them all anyway, add {format_option('k', 'all')}."
         )
+    orientation = orient_by_target(features, named)
+    relative = choice.selector.compute_signs(choice.scores)
+    directions = relative.signs * orientation.direction
+    directions[list(named.features)] = list(named.features.values())
+    return RankingPlan(
+        features=features,
+        choice=choice,
+        in_use=[feature for feature in candidates if directions[feature]],
+        weighing_groups=[list(range(len(directions)))],
+        named=[],
+        directions=directions,
+        is_sure=relative.is_sure,
+        orientation=orientation,
+        left_out={features.names[i]: "undirected" for i in candidates if not directions[i]},
+        notes=describe_picks(choice.selector, choice.scores, candidates),
+    )
 
-    @cached_property
-    def _rule(self) -> Rule:
-        return Rule(self.options.k, list(self.named.features), twins_count_once=True)
 
-    @property
-    def _requests_all(self) -> bool:
-        if self.options.k != "auto":
-            return False
-        is_narrowed = as_list(self.options.table.request.columns) or self.options.group is not None
-        return not self.picker.groups or bool(is_narrowed and self.picker.seeks_one_thing)
+def _plan_by_anchors(
+    features: Features, choice: IndicatorChoice, named: NamedDirections, options: RankOptions
+) -> RankingPlan:
+    groups = _orient_groups(features, choice.selector, named, options)
+    directions = np.zeros(len(features.names), np.int64)
+    is_sure = np.zeros(len(features.names), bool)
+    for oriented in groups:
+        directions[oriented.group.members] = oriented.directions
+        is_sure[oriented.group.members] = oriented.group.signs.is_sure
+    directions[list(named.features)] = list(named.features.values())
 
-    @cached_property
-    def _chosen(self) -> list[int]:
-        if self._requests_all:
-            return self.picker.of_pool(list(range(len(self.attributes.names))))
-        return self._rule.applied(self.picker).chosen
+    weighted = choice.drop_zero_weights(choice.candidates)
+    used_groups = [one for one in groups if weighted.intersection(one.group.members)]
+    if open_questions := _find_questions(features, choice, named, groups, used_groups, directions):
+        raise questions.build_error(open_questions, options.table.request)
 
-    @cached_property
-    def _wanted(self) -> list[int]:
-        return list(dict.fromkeys([*self._chosen, *self.given]))
+    in_use = [feature for feature in choice.candidates if directions[feature]]
+    # With a number for k, the features beyond it were simply not picked, and need no reason.
+    considered = range(len(features.names)) if options.k == "auto" else choice.candidates
+    left_out = {
+        features.names[feature]: "excluded" if directions[feature] else "undirected"
+        for feature in sorted(set(considered) - set(in_use))
+    }
+    notes = _describe_undirected(features, choice, directions)
+    if not options.direction_of_compared:
+        notes += _describe_auxiliary_anchors(features, named)
+    return RankingPlan(
+        features=features,
+        choice=choice,
+        in_use=in_use,
+        weighing_groups=[oriented.group.members for oriented in used_groups],
+        named=list(named.features),
+        directions=directions,
+        is_sure=is_sure,
+        orientation=_find_orientation(features, named, used_groups, in_use),
+        left_out=left_out,
+        notes=notes,
+    )
 
-    @cached_property
-    def _requested(self) -> set[int]:
-        """By the user, and not as the rest of a group."""
-        chosen = self._chosen if self.options.k != "auto" or self._requests_all else []
-        return {column for column in [*chosen, *self.given] if self.given.get(column) != 0}
 
-    @cached_property
-    def _found(self) -> list[Directions]:
-        """Of each group, the strongest first; or of the whole table, if it has none."""
-        groups = self.picker.groups
-        every = list(range(len(self.attributes.names)))
-        outsiders = self._compared() + outsiders_of(self.attributes, self.named)
-        return [
-            directions_of(
-                Kin(self.attributes, members, self.picker.within(members), bool(groups)),
-                self.named,
-                outsiders,
-                lambda: len(groups) == 1,
-            )
-            for members in groups or [every]
-        ]
+def _orient_groups(
+    features: Features, selector: Method, named: NamedDirections, options: RankOptions
+) -> list[OrientedGroup]:
+    """Orient each group, the strongest first, or the whole table if it has no group."""
+    groups = selector.group_finder.find_groups()
+    auxiliary = _use_compared_as_anchor(features, options) + find_auxiliary_anchors(features, named)
+    oriented = []
+    for members in groups or [list(range(len(features.names)))]:
+        group = analyse_group(features, selector.agreements, members, is_coherent=bool(groups))
+        oriented.append(orient_group(group, named, auxiliary, lambda: len(groups) == 1))
+    return oriented
 
-    @cached_property
-    def _used(self) -> list[Directions]:
-        wanted = {column for column in self._wanted if self.given.get(column) != 0}
-        return [found for found in self._found if wanted.intersection(found.kin.members)]
 
-    @cached_property
-    def _directions(self) -> Array:
-        directions = np.zeros(len(self.attributes.names), np.int64)
-        for found in self._found:
-            directions[found.kin.members] = found.directions
-        directions[list(self.named.features)] = list(self.named.features.values())
-        return directions
+def _use_compared_as_anchor(features: Features, options: RankOptions) -> list[Orientation]:
+    """Numbers such as 1, 2, 3 under a name that does not say "rank" may be ranks or points."""
+    if options.compare is None or options.direction_of_compared:
+        return []
+    name = find_column(options.compare, features.headers)
+    if has_rank_name(name):
+        return [Orientation(name, -1, "rank")]
+    return [] if may_be_rank_values(features.get_values(name)) else [Orientation(name, 1, "named")]
 
-    def _compared(self) -> list[Orientation]:
-        """As a guide. Numbers that count 1, 2, 3 under another name may be places or points."""
-        if self.options.compare is None or self.options.direction_of_compared:
-            return []
-        name = find_column(self.options.compare, self.attributes.headers)
-        if has_rank_name(name):
-            return [Orientation(name, -1, "rank")]
-        values = self.attributes.get_values(name)
-        return [] if may_be_rank_values(values) else [Orientation(name, 1, "named")]
 
-    def _questions(self) -> list[Question]:
-        asked = []
-        open_ones = {column for column in self._requested if not self._directions[column]}
-        for found in self._used:
-            members = found.kin.members
-            unnamed = {c for c in members if c in self._wanted and not self._directions[c]}
-            if found.against_words:
-                asked.append(questions.on_words(found))
-            elif found.has_guides or not found.kin.is_group or not unnamed:
-                continue
-            elif question := questions.on_groups(self._offered_with(found)):
-                asked.append(question)
-            else:
-                open_ones |= {column for column in unnamed if self.given.get(column) != 0}
-                continue
-            open_ones -= set(members)
-        has_no_group = not self.picker.groups
-        return asked + [
-            questions.on_attribute(self.attributes, column, may_settle_others=has_no_group)
-            for column in sorted(open_ones)
-        ]
+def _find_questions(
+    features: Features,
+    choice: IndicatorChoice,
+    named: NamedDirections,
+    groups: list[OrientedGroup],
+    used_groups: list[OrientedGroup],
+    directions: Array,
+) -> list[questions.Question]:
+    """Return a question for each group with no anchor, and each lone feature with no direction."""
+    explicit = choice.picks if choice.is_explicit else []
+    requested = choice.drop_zero_weights([*explicit, *choice.user_weights])
+    undirected = {feature for feature in choice.candidates if not directions[feature]}
+    to_ask_singly = requested & undirected
+    found = []
+    for oriented in used_groups:
+        members = set(oriented.group.members)
+        # If the strongest group was chosen unasked, the user may have meant any other.
+        is_requested = members & {*requested, *named.features} or len(used_groups) > 1
+        if oriented.contradicts_names:
+            found.append(questions.ask_about_names(oriented))
+        elif oriented.has_anchors or not oriented.group.is_coherent or not members & undirected:
+            continue
+        elif question := questions.ask_about_groups([oriented] if is_requested else groups):
+            found.append(question)
+        else:
+            to_ask_singly |= choice.drop_zero_weights(list(members & undirected))
+            continue
+        to_ask_singly -= members
+    has_no_group = not groups[0].group.is_coherent
+    for feature in sorted(to_ask_singly):
+        found.append(questions.ask_about_indicator(features, feature, has_no_group))
+    return found
 
-    def _offered_with(self, found: Directions) -> list[Directions]:
-        """If the strongest group came unasked, any other may be what the user means."""
-        members = set(found.kin.members)
-        is_asked_for = members & {*self._requested, *self.named.features}
-        return [found] if is_asked_for or len(self._used) > 1 else self._found
 
-    def _orientation(self, in_use: list[int]) -> Orientation:
-        turns = [found.guide.orientation for found in self._used if found.guide]
-        turns.sort(key=lambda turn: turn.assumed)
-        named = [column for column in in_use if column in self.named.features]
-        if not turns and not named:
-            raise InputError(
-                "The columns that could tell which end comes first disagree. Name an attribute "
-                f"with {format_option('higher_is_better')} or {format_option('lower_is_better')}."
-            )
-        if turns:
-            return turns[0]
-        return Orientation(self.attributes.names[named[0]], self.named.features[named[0]], "named")
+def _find_orientation(
+    features: Features, named: NamedDirections, used_groups: list[OrientedGroup], in_use: list[int]
+) -> Orientation:
+    anchors = [oriented.anchor.orientation for oriented in used_groups if oriented.anchor]
+    if anchors:
+        return min(anchors, key=lambda anchor: anchor.assumed)
+    for feature in in_use:
+        if feature in named.features:
+            return Orientation(features.names[feature], named.features[feature], "named")
+    raise InputError(
+        "The columns that could show which rows are better disagree with each other. Name an "
+        f"indicator with {format_option('higher_is_better')} or {format_option('lower_is_better')}."
+    )
 
-    def _left_out(self, in_use: list[int]) -> dict[Name, str]:
-        """Under a k that was given, the rest were simply not chosen."""
-        names = self.attributes.names
-        considered = range(len(names)) if self.options.k == "auto" else self._wanted
-        return {
-            names[column]: "excluded" if self._directions[column] else "undirected"
-            for column in sorted(set(considered) - set(in_use))
-        }
 
-    def _on_open(self) -> list[str]:
-        open_ones = [c for c in self._chosen if not self._directions[c] and c not in self.given]
-        names = [self.attributes.names[column] for column in sorted(open_ones)]
-        if not names:
-            return []
-        example = format_option(
-            "lower_is_better" if has_price_name(names[0]) else "higher_is_better", names[0]
-        )
-        return [
-            f"Left out {quote_list(names)}, as nothing says which way to count "
-            f"{'it' if len(names) == 1 else 'them'}. A direction brings one in, as with {example}."
-        ]
+def _describe_undirected(
+    features: Features, choice: IndicatorChoice, directions: Array
+) -> list[str]:
+    dropped = [
+        i for i in sorted(choice.picks) if not directions[i] and i not in choice.user_weights
+    ]
+    names = [features.names[feature] for feature in dropped]
+    if not names:
+        return []
+    keyword = "lower_is_better" if has_price_name(names[0]) else "higher_is_better"
+    return [
+        f"The ranking leaves out {quote_list(names)}, because it is not known whether higher or "
+        f"lower is better. To include one, name its direction: {format_option(keyword, names[0])}."
+    ]
 
-    def _on_named_but_set_aside(self) -> list[str]:
-        compared = self.options.direction_of_compared
-        return [
-            f"{quote_text(name)} is skipped as {self.attributes.skipped[name]}, so its direction only "
-            f"guides the others. {format_option('weight', {name: 1})} weighs it too."
-            for name in self.named.auxiliary
-            if self.attributes.skipped[name] in ("published", "identifier") and not compared
-        ]
+
+def _describe_auxiliary_anchors(features: Features, named: NamedDirections) -> list[str]:
+    return [
+        f"Column {quote_text(name)} is skipped as {features.skipped[name]}, so its direction only "
+        f"orients the others. To rank by it too, add {format_option('weight', {name: 1})}."
+        for name in named.auxiliary
+        if features.skipped[name] in ("published", "identifier")
+    ]

@@ -1,4 +1,4 @@
-"""What a ranking asks when nothing settles which end comes first."""
+"""The questions that a ranking asks when it does not know whether higher or lower is better."""
 
 from dataclasses import dataclass, replace
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.correlation import sample_row_indices
-from rankmi.directions.anchors import Directions
-from rankmi.directions.orientation import DIRECTION_WORDS
+from rankmi.directions.anchors import OrientedGroup
+from rankmi.directions.orientation import DIRECTION_WORDS, Orientation
 from rankmi.errors import InputError
 from rankmi.features.encode import Features
 from rankmi.heuristics.column_kinds import has_price_name
@@ -18,40 +18,47 @@ from rankmi.messages import format_option, is_command_line, make_printable
 from rankmi.names import Name, as_list, quote_list, quote_text
 
 MAX_QUESTIONS = 8
-_MOST_GROUPS = 4
-_ROWS_SHOWN = 3
+_MAX_GROUPS_OFFERED = 4
+_N_EXAMPLE_ROWS = 3
 
 
 @dataclass(frozen=True)
 class Answer:
-    keyword: str  # the option that gives it
-    name: Name  # and the option's value
+    """One possible answer. Choosing it adds `name` to the option `keyword`."""
+
+    keyword: str
+    name: Name
     meaning: str
-    example_rows: tuple[str, ...] = ()  # the rows that would come first, and last
-    heading: str = ""  # of a run of answers
+    example_rows: tuple[str, ...] = ()  # one line for the top rows, and one for the bottom rows
+    heading: str = ""  # introduces this answer and those after it
 
 
 @dataclass(frozen=True)
 class Question:
+    """A question with its answers, the most likely one first."""
+
     text: str
-    answers: list[Answer]  # the likely one first
-    may_settle_others: bool = False
+    answers: list[Answer]
+    may_settle_others: bool = False  # whether the answer can make later questions needless
 
 
 class MissingDirectionError(InputError):
-    """Its message lists the choices. A terminal puts the questions instead."""
+    """A ranking needs a direction. The message lists the choices, and a terminal prompts."""
 
     questions: list[Question]
 
 
-def unsettled(questions: list[Question], options: ColumnRequest) -> MissingDirectionError:
+def build_error(questions: list[Question], request: ColumnRequest) -> MissingDirectionError:
+    """Return the error that shows each answer as an option to add."""
     lines = []
     for question in questions[:MAX_QUESTIONS]:
         lines.append(f"{question.text} Add one of these:")
         for answer in question.answers:
-            lines += [f"  {answer.heading}"] if answer.heading else []
-            lines.append(f"    {_spelt(answer, options)}")
-            lines += [f"        {'; '.join(answer.example_rows)}"] if answer.example_rows else []
+            if answer.heading:
+                lines.append(f"  {answer.heading}")
+            lines.append(f"    {_format_answer(answer, request)}")
+            if answer.example_rows:
+                lines.append(f"        {'; '.join(answer.example_rows)}")
     if rest := [question.answers[0].name for question in questions[MAX_QUESTIONS:]]:
         lines.append(f"The same goes for {quote_list(rest)}. A glob such as 'q*' names several.")
     error = MissingDirectionError("\n".join(map(make_printable, lines)))
@@ -59,70 +66,78 @@ def unsettled(questions: list[Question], options: ColumnRequest) -> MissingDirec
     return error
 
 
-def _spelt(answer: Answer, options: ColumnRequest) -> str:
-    """A flag may repeat, but a keyword must hold what it had."""
-    earlier = [] if is_command_line() else as_list(getattr(options, answer.keyword))
+def _format_answer(answer: Answer, request: ColumnRequest) -> str:
+    # A flag can be repeated, but a Python keyword must also hold the names that it had.
+    earlier = [] if is_command_line() else as_list(getattr(request, answer.keyword))
     return format_option(answer.keyword, [*earlier, answer.name] if earlier else answer.name)
 
 
-def on_groups(groups: list[Directions]) -> Question | None:
-    """Which of these groups to rank by, and which way. None if no one attribute would turn any."""
+def ask_about_groups(groups: list[OrientedGroup]) -> Question | None:
+    """Return the question of which group to rank by, or None if no member can anchor any."""
     answers = []
-    for found in sorted(groups[:_MOST_GROUPS], key=lambda found: found.guide is None):
-        answers += _ways_to_turn(found)
+    for oriented in sorted(groups[:_MAX_GROUPS_OFFERED], key=lambda one: one.anchor is None):
+        answers += _offer_both_directions(oriented)
     if not answers:
         return None
-    return Question("Which rows should come first? The table does not say.", answers, True)
+    return Question("Which rows should rank highest? The table does not say.", answers, True)
 
 
-def on_words(found: Directions) -> Question:
-    assert found.guide is not None
-    named = quote_text(found.guide.orientation.name)
-    text = f"The direction of {named} goes against the other columns' names. Which is meant?"
-    return Question(text, _ways_to_turn(found), True)
+def ask_about_names(oriented: OrientedGroup) -> Question:
+    """Return the question for a named direction that contradicts the other columns' names."""
+    assert oriented.anchor is not None
+    name = quote_text(oriented.anchor.orientation.name)
+    text = f"The direction of {name} goes against the other columns' names. Which is meant?"
+    return Question(text, _offer_both_directions(oriented), True)
 
 
-def on_attribute(attributes: Features, column: int, may_settle_others: bool) -> Question:
-    name = attributes.names[column]
+def ask_about_indicator(features: Features, feature: int, may_settle_others: bool) -> Question:
+    """Return the question of one indicator's direction."""
+    name = features.names[feature]
     likely = -1 if has_price_name(name) else guess_direction_from_name(name) or 1
-    values = attributes.get_values(name)
+    values = features.get_values(name)
     rows = np.arange(len(values))
-    answers = [_answer(attributes, name, way, way * values, rows) for way in (likely, -likely)]
+    answers = [_build_answer(features, name, sign, values, rows) for sign in (likely, -likely)]
     answers.append(Answer("exclude", name, "Leave it out"))
-    return Question(f"Which way does {quote_text(name)} count?", answers, may_settle_others)
+    text = f"Is a higher or a lower {quote_text(name)} better?"
+    return Question(text, answers, may_settle_others)
 
 
-def _ways_to_turn(found: Directions) -> list[Answer]:
-    """Through the best attribute that would be a guide; one with a word, if there is one."""
-    kin = found.kin
-    signs = kin.picker.signs
-    ranked = kin.picker.ranked
-    can_guide = kin.is_sure & ~kin.never_follows & ((found.directions == 0) | (kin.words != 0))
-    if found.guide and not found.against_words:
-        can_guide = found.directions != 0
-    leaders = sorted(ranked[can_guide[ranked]].tolist(), key=lambda place: kin.words[place] == 0)
-    if not leaders:
+def _offer_both_directions(oriented: OrientedGroup) -> list[Answer]:
+    """Offer the best member that can be an anchor, and prefer one whose name is telling."""
+    group = oriented.group
+    hints = group.name_hints
+    signs = group.signs.signs
+    can_anchor = group.is_sure & ~group.needs_own_direction
+    can_anchor &= (oriented.directions == 0) | (hints != 0)
+    if oriented.anchor and not oriented.contradicts_names:
+        can_anchor = oriented.directions != 0
+    positions = group.order[can_anchor[group.order]].tolist()
+    if not positions:
         return []
-    leader = leaders[0]
-    majority = int(np.sign(signs.signs.sum()) or 1) * signs.signs[leader]
-    likely = int(found.guide.says[leader] if found.guide else kin.words[leader]) or majority
-    merits = signs.consensus * signs.signs[leader]
-    rows = sample_row_indices(len(kin.attributes.rows))
-    name = kin.names[leader]
-    first, second = (_answer(kin.attributes, name, w, w * merits, rows) for w in (likely, -likely))
-    heading = f"By {quote_list([kin.names[place] for place in ranked], 4)}, which go together:"
-    return [replace(first, heading=heading), second]
+    anchor = min(positions, key=lambda position: hints[position] == 0)
+    of_majority = int(np.sign(signs.sum()) or 1) * signs[anchor]
+    likely = (
+        int(oriented.anchor.implied[anchor] if oriented.anchor else hints[anchor]) or of_majority
+    )
+    values = group.signs.consensus * signs[anchor]
+    rows = sample_row_indices(len(group.features.rows))
+    first = _build_answer(group.features, group.names[anchor], likely, values, rows)
+    second = _build_answer(group.features, group.names[anchor], -likely, values, rows)
+    names = quote_list([group.names[position] for position in group.order], 4)
+    return [replace(first, heading=f"By {names}, which go together:"), second]
 
 
-def _answer(attributes: Features, name: Name, way: int, merits: Array, rows: Array) -> Answer:
-    """`merits` are those of these `rows`, among the rows that take part."""
-    order = np.argsort(-merits, kind="stable")[: np.count_nonzero(~np.isnan(merits))]
-    count = max(min(_ROWS_SHOWN, len(order) // 2), 1)
+def _build_answer(
+    features: Features, name: Name, direction: int, values: Array, rows: Array
+) -> Answer:
+    """`values` rise with the named column. They belong to `rows`, which index `features.rows`."""
+    order = np.argsort(-direction * values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+    n_examples = max(min(_N_EXAMPLE_ROWS, len(order) // 2), 1)
 
-    def names(places: Array) -> str:
-        in_table = attributes.rows[rows[places]].tolist()
-        return ", ".join(describe_row(attributes.table, attributes.label, row) for row in in_table)
+    def list_rows(positions: Array) -> str:
+        in_table = features.rows[rows[positions]].tolist()
+        return ", ".join(describe_row(features.table, features.label, row) for row in in_table)
 
-    meaning = f"{DIRECTION_WORDS[way].capitalize()} {quote_text(name)} comes first"
-    ends = f"first {names(order[:count])}", f"last {names(order[-count:])}"
-    return Answer(f"{DIRECTION_WORDS[way]}_is_better", name, meaning, ends)
+    examples = f"first {list_rows(order[:n_examples])}", f"last {list_rows(order[-n_examples:])}"
+    meaning = Orientation(name, direction, "named").statement
+    return Answer(f"{DIRECTION_WORDS[direction]}_is_better", name, meaning, examples)

@@ -1,38 +1,23 @@
-"""`rank`: score the rows by a weighted mean of their standings."""
+"""The public function `rank`. Its steps are in `pipeline.py`."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
-import numpy as np
-import pandas as pd
-
-from rankmi.arrays import Array
 from rankmi.core.engine.runners import Client
 from rankmi.errors import emit_warnings
-from rankmi.features.provenance import build_provenance
 from rankmi.features.roles import Target
-from rankmi.files import FilePath, collect_paths
+from rankmi.files import FilePath
 from rankmi.io.frames import TableLike
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
-from rankmi.ranking.comparison import compare_with_published
-from rankmi.ranking.frameworks.basis import build_index_from_basis
-from rankmi.ranking.frameworks.building import build_index_from_framework
 from rankmi.ranking.options import FrameworkLike, RankOptions
-from rankmi.ranking.plan import RankingPlan, plan_for
+from rankmi.ranking.pipeline import build_ranking, rank_rows
 from rankmi.ranking.result import Ranking
-from rankmi.ranking.scoring.intervals import compute_interval_bounds
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
-from rankmi.ranking.scoring.scored_index import ScoredIndex
 from rankmi.ranking.scoring.simulations import (
     Variation,
-    find_applicable_variations,
-    simulate_scores,
 )
-from rankmi.ranking.weights import Weigher, index_by_plan
-from rankmi.selection.choice import on_halves
 from rankmi.selection.options import K, MethodName, Seed
 
 
@@ -81,7 +66,11 @@ def rank(
     values: ColumnNames = (),
     transpose: bool = False,
 ) -> Ranking:
-    """Rank the rows: by the attributes that agree, by your own framework, or by a saved basis.
+    """Rank the rows of a table by a weighted mean of their indicators.
+
+    By default the indicators and their weights are chosen from the data, by rank mutual
+    information. A framework lets you choose them yourself, and a basis repeats an earlier ranking's
+    choices on new rows.
 
     Parameters
     ----------
@@ -192,100 +181,50 @@ def rank(
     Returns
     -------
     Ranking
+        `table` has each row's `rank`, `score` and `coverage`, in the order of the input. `weights`
+        and `directions` describe the indicators, and `explain` gives the reasons for one row.
 
     Raises
     ------
     InputError
-        If the table, the framework, the basis or an option cannot be used.
+        If the table, the framework, the basis or an option cannot be used, or if it is not known
+        whether higher or lower values are better. The message then lists the options to add.
+
+    Warns
+    -----
+    DataWarning
+        For each note about the data, such as a row that was dropped. The result lists them too.
+
+    See Also
+    --------
+    report : Write the ranking as a web page.
+    audit : Check a framework against the data.
+    select : Select features without ranking the rows.
+
+    Notes
+    -----
+    Each indicator j is normalised to a value z, by default its percentile, and reversed if lower is
+    better. With weights w, the default score of row i is
+
+    .. math:: \\frac{\\sum_j w_j z_{ij}}{\\sum_j w_j}
+
+    where both sums run over the indicators for which the row has a value. Without a framework, an
+    indicator's weight is its robust score, which rests on rank mutual information [1]_.
+
+    References
+    ----------
+    .. [1] Hu, Guo, Yu and Liu, "Information entropy for ordinal classification", Science China
+       Information Sciences 53(6), 2010.
 
     Examples
     --------
-    >>> table = pd.DataFrame({"pay": [3, 1, 4, 2], "hours": [38, 45, 35, 47]})
-    >>> rank(table, higher_is_better="pay", lower_is_better="hours").table["rank"].tolist()
+    >>> import pandas as pd, rankmi
+    >>> jobs = pd.DataFrame({"pay": [3, 1, 4, 2], "hours": [38, 45, 35, 47]})
+    >>> rankmi.rank(jobs, higher_is_better="pay", lower_is_better="hours").table["rank"].tolist()
     [2, 3, 1, 3]
     """
-    wanted = RankOptions.from_arguments(collect_arguments(locals()))
-    ranking = ranking_of(*index_of(data, wanted), wanted, wanted.intervals or 0)
+    options = RankOptions.from_arguments(collect_arguments(locals()))
+    index, plan = rank_rows(data, options)
+    ranking = build_ranking(index, plan, options, options.intervals or 0)
     emit_warnings(ranking.warnings)
     return ranking
-
-
-def index_of(data: TableLike, options: RankOptions) -> tuple[ScoredIndex, RankingPlan | None]:
-    """A basis and a framework say themselves what to use, so they need no plan."""
-    if options.basis is not None:
-        return build_index_from_basis(data, options.basis, options), None
-    if options.framework is not None:
-        return build_index_from_framework(data, options), None
-    plan = plan_for(data, options)
-    return index_by_plan(plan, options.rules, options.table.request.time), plan
-
-
-def ranking_of(
-    index: ScoredIndex, plan: RankingPlan | None, options: RankOptions, draws: int
-) -> Ranking:
-    formula = index.data.formula
-    table = index.table
-    periods = index.periods
-    notes = list(index.notes)
-    columns = {"rank": index.ranks, "score": index.scores.score, "coverage": index.scores.coverage}
-    varied: list[Variation] = []
-    if draws:
-        varied = find_applicable_variations(
-            options.variations, index.data, bool(plan and plan.has_learnt_weights)
-        )
-        redrawn = _redrawn_ranks(index, plan, varied, draws, options.seed)
-        columns["rank_low"], columns["rank_high"] = compute_interval_bounds(
-            redrawn, draws, index.ranks
-        )
-        notes += _on_empty_intervals(index, varied)
-    if periods.names and index.labels is not None:
-        columns["period"] = np.array(periods.names, object)[periods.codes]
-        columns["change"], columns["comparable_change"] = periods.compute_rank_changes(
-            index.ranks, index.labels
-        )
-    if basis := index.basis:
-        columns["basis_rank"] = basis.compute_ranks(index.scores.score, formula.is_unscaled)
-    comparison = None
-    if options.compare is not None:
-        comparison = compare_with_published(table, options, index.ranks, periods, index.labels)
-
-    resolved = asdict(formula.rules) | {"intervals": draws, "vary": options.variations}
-    group_names = [group.name for group in formula.groups]
-    return Ranking(
-        rows=index.n_rows,
-        skipped=index.skipped,
-        warnings=notes,
-        provenance=build_provenance(table, options.table, **resolved),
-        table=_as_frame(columns, table.frame.index),
-        group_scores=pd.DataFrame(index.scores.groups.T, table.frame.index, group_names),
-        varied=varied,
-        comparison=comparison,
-        _composite=index.data,
-        _periods=periods,
-        _has_left_out_columns=bool(plan and plan.left_out),
-        _inputs=table.paths + collect_paths(options.framework, options.basis),
-        _positions=table.positions,
-        _labels=index.labels,
-    )
-
-
-def _redrawn_ranks(
-    index: ScoredIndex, plan: RankingPlan | None, varied: list[Variation], draws: int, seed: int
-) -> Iterator[Array]:
-    relearnt = []
-    if plan and "rows" in varied:
-        position = {name: column for column, name in enumerate(plan.features.names)}
-        weigher = Weigher.of(plan, [position[name] for name in index.data.formula.names])
-        relearnt = on_halves(plan.picker.problem, weigher.on_half, draws, seed)
-    return map(index.rank_scores, simulate_scores(index.data, relearnt, varied, draws, seed))
-
-
-def _on_empty_intervals(index: ScoredIndex, varied: list[Variation]) -> list[str]:
-    if varied or np.isnan(index.ranks).all():
-        return []
-    return ["What the intervals were to vary is fixed here, so their width says nothing."]
-
-
-def _as_frame(columns: dict[str, Array], index: pd.Index) -> pd.DataFrame:
-    whole_numbers = [key for key in columns if "rank" in key or "change" in key]
-    return pd.DataFrame(columns, index).astype(dict.fromkeys(whole_numbers, "Int64"))

@@ -1,4 +1,8 @@
-"""An index from the data: an attribute weighs its score over the top one's, or as given."""
+"""The weights of a ranking that has no framework.
+
+An indicator weighs its robust score divided by the top score of its group. One whose direction was
+named weighs 1, and a weight that the user set replaces either.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,84 +16,85 @@ from rankmi.core.ties import argsort_descending
 from rankmi.errors import InputError
 from rankmi.features.saved_columns import get_ordered_levels
 from rankmi.messages import format_option
-from rankmi.names import Name
 from rankmi.ranking.plan import RankingPlan
 from rankmi.ranking.scoring.formula import Formula
 from rankmi.ranking.scoring.indicator import Indicator
-from rankmi.ranking.scoring.indicator_data import IndicatorData, collect_values
 from rankmi.ranking.scoring.rules import ScoringRules
-from rankmi.ranking.scoring.scored_index import ScoredIndex, build_scored_index
 from rankmi.ranking.scoring.user_weights import Weight, apply_user_weights
-from rankmi.selection.methods.robust import sharers_among
-from rankmi.selection.picker import Picker
+from rankmi.selection.robust_score import compute_robust_scores, count_weight_sharers
 
 
 @dataclass(frozen=True)
-class Weigher:
-    """The part of a plan that a half-sample needs. It may travel to a cluster."""
+class WeightEstimator:
+    """The part of a plan that estimates weights. It is small enough to send to a cluster."""
 
     in_use: list[int]
-    sets: list[list[int]]
-    weigh_one: list[int]
-    given: Mapping[int, Weight]
+    weighing_groups: list[list[int]]
+    named: list[int]
+    user_weights: Mapping[int, Weight]
 
     @classmethod
-    def of(cls, plan: RankingPlan, in_use: list[int]) -> "Weigher":
-        return cls(in_use, plan.sets, plan.named, plan.user_weights)
+    def from_plan(cls, plan: RankingPlan, in_use: list[int]) -> "WeightEstimator":
+        """Return the estimator that gives the weights in the order of `in_use`."""
+        return cls(in_use, plan.weighing_groups, plan.named, plan.user_weights)
 
-    def on_half(self, half: RankedData) -> Array:
-        return self.weights(Picker(Agreements(half)))
+    def estimate_from_subsample(self, subsample: RankedData) -> Array:
+        """Return the weights that some of the rows lead to."""
+        return self.estimate(Agreements(subsample))
 
-    def weights(self, picker: Picker) -> Array:
-        """Of the attributes in use, in their order."""
-        weights = np.ones(picker.problem.columns.n_features)
-        for members in self.sets:
-            places = np.flatnonzero(np.isin(members, self.in_use)).tolist()
-            used = [members[place] for place in places]
-            if not set(used) <= {*self.weigh_one, *self.given}:
-                weights[used] = _by_score(picker.within(members), places)
-        twins = picker.problem.first_duplicate
-        weights[np.isin(twins, twins[self.weigh_one])] = 0  # or an exact copy would count again
-        weights[self.weigh_one] = 1
-        given = {place: self.given[c] for place, c in enumerate(self.in_use) if c in self.given}
-        return apply_user_weights(weights[self.in_use], given)
-
-
-def _by_score(picker: Picker, places: list[int]) -> Array:
-    scores = picker.robust.scores[places]
-    if not scores.any():
-        scores = np.ones(len(places))
-    if picker.robust.only_duplicates_agree:
-        return scores / scores.max()
-    return scores / scores.max() / sharers_among(picker.agreements, places)
+    def estimate(self, agreements: Agreements) -> Array:
+        """Return the weights, with shape (len(in_use),)."""
+        weights = np.ones(agreements.data.columns.n_features)
+        for members in self.weighing_groups:
+            positions = np.flatnonzero(np.isin(members, self.in_use)).tolist()
+            used = [members[position] for position in positions]
+            if not set(used) <= {*self.named, *self.user_weights}:
+                weights[used] = _weigh_by_score(agreements.take_features(members), positions)
+        # An exact duplicate of a named indicator would count it a second time.
+        originals = agreements.data.first_duplicate
+        weights[np.isin(originals, originals[self.named])] = 0
+        weights[self.named] = 1
+        overrides = {
+            position: self.user_weights[feature]
+            for position, feature in enumerate(self.in_use)
+            if feature in self.user_weights
+        }
+        return apply_user_weights(weights[self.in_use], overrides)
 
 
-def index_by_plan(plan: RankingPlan, rules: ScoringRules, time: Name | None) -> ScoredIndex:
-    attributes = plan.features
-    weights = Weigher.of(plan, plan.in_use).weights(plan.picker)
+def _weigh_by_score(within_group: Agreements, positions: list[int]) -> Array:
+    scores = compute_robust_scores(within_group)
+    values = scores.values[positions]
+    if not values.any():
+        values = np.ones(len(positions))
+    if scores.only_duplicates_agree:
+        return values / values.max()
+    return values / values.max() / count_weight_sharers(within_group, positions)
+
+
+def build_formula(plan: RankingPlan, rules: ScoringRules) -> Formula:
+    """Return the plan's indicators with their weights, the heaviest first."""
+    features = plan.features
+    estimator = WeightEstimator.from_plan(plan, plan.in_use)
+    weights = estimator.estimate(plan.choice.selector.agreements)
     if not weights.any():
         raise InputError(
             f"Every weight is 0, so nothing is left to rank by. Check {format_option('weight')}."
         )
-    weights /= weights.max()  # or their sum could overflow
+    weights /= weights.max()  # otherwise the sum of huge weights could overflow
     shares = weights / weights.sum()
-    levels = get_ordered_levels(attributes.table.frame, [attributes.names[c] for c in plan.in_use])
+    levels = get_ordered_levels(features.table.frame, [features.names[i] for i in plan.in_use])
     indicators = []
-    for place in argsort_descending(shares).tolist():
-        column = plan.in_use[place]
-        name = attributes.names[column]
+    for position in argsort_descending(shares).tolist():
+        feature = plan.in_use[position]
+        name = features.names[feature]
         indicator = Indicator(
             name=name,
-            weight=float(shares[place]),
-            direction=int(plan.directions[column]),
-            is_direction_sure=bool(plan.is_sure[column]),
+            weight=float(shares[position]),
+            direction=int(plan.directions[feature]),
+            is_direction_sure=bool(plan.is_sure[feature]),
             levels=levels.get(str(name)),
             scale_kind=rules.scale,
         )
         indicators.append(indicator)
-    formula = Formula(indicators, [], rules, plan.orientation, plan.picker.name, attributes.label)
-    composite = IndicatorData.fit(
-        formula, attributes, collect_values(attributes, formula.names), {}
-    )
-    notes = plan.notes + attributes.notes
-    return build_scored_index(attributes.skip_features(plan.left_out), composite, notes, time)
+    return Formula(indicators, [], rules, plan.orientation, plan.method, features.label)

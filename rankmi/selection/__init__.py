@@ -1,1 +1,1 @@
-"""Which attributes belong: four methods, how many to keep, which way, and how sure that is."""
+"""Feature selection. `select.py` shows the main path, and `methods` holds the four methods."""

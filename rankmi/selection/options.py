@@ -53,8 +53,8 @@ class SelectOptions:
             raise build_option_error("max_correlation", "above 0 and at most 1", limit)
         if self.quick and (conflict := self._find_conflict_with_quick()):
             raise InputError(
-                f"{format_option('quick', True)} computes exact scores only for the top k features, but "
-                f"{conflict} needs all of them. Remove one of the two options."
+                f"{format_option('quick', True)} computes exact scores only for the top k "
+                f"features, but {conflict} needs all of them. Remove one of the two options."
             )
 
     def _find_conflict_with_quick(self) -> str | None:

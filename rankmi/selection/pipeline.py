@@ -1,101 +1,144 @@
-"""From a table and options to its attributes, and the method that will pick among them."""
-
-from dataclasses import replace
-from typing import Any
+"""The main path of feature selection: read, encode, score, pick, orient, and build the result."""
 
 import numpy as np
+import pandas as pd
 
-from rankmi.core.agreement import Agreements
-from rankmi.core.engine.runners import make_runner
-from rankmi.core.ranked_data import RankedData
-from rankmi.core.ties import find_tie_groups
-from rankmi.errors import InputError
-from rankmi.features.encode import Features, encode_features
-from rankmi.features.leakage import skip_leakage_columns
-from rankmi.features.roles import Target
-from rankmi.io.frames import TableLike
-from rankmi.io.options import TableOptions
+from rankmi.arrays import Array
+from rankmi.directions.named import resolve_named_directions
+from rankmi.features.encode import Features
+from rankmi.features.provenance import build_provenance
+from rankmi.io.frames import TableLike, as_table, make_name_index
 from rankmi.io.table import Table
 from rankmi.messages import format_option
-from rankmi.names import Name, find_exact_matches, quote_list, quote_text
-from rankmi.selection.options import MethodName
-from rankmi.selection.other_methods import METHODS
-from rankmi.selection.picker import Picker, Quick
+from rankmi.names import Name, quote_list
+from rankmi.selection.grouping.finder import find_central_feature
+from rankmi.selection.methods.base import CoverPick, Method
+from rankmi.selection.options import SelectOptions
+from rankmi.selection.orienting import FeatureDirections, orient_features
+from rankmi.selection.picking import (
+    PickRule,
+    Picks,
+    create_method,
+    describe_picks,
+    pick_features,
+    score_features,
+)
+from rankmi.selection.preparation import encode_candidates
+from rankmi.selection.quick import QuickMode
+from rankmi.selection.result import Selection
+from rankmi.selection.scores import FeatureScores
+from rankmi.selection.stability import compute_stability
 
-GROUP_SUFFIX = " group"
+
+def select_features(data: TableLike | Table, options: SelectOptions) -> Selection:
+    """Return the selection. Unlike `rankmi.select`, this leaves its notes unissued."""
+    # Read the table, and encode its usable columns as ranks.
+    table = as_table(data, options.table)
+    features, ranks = encode_candidates(table, options.table, options.target, options.group)
+    named = resolve_named_directions(features, options.table.request)
+
+    # Score the features, and pick some of them.
+    method = create_method(options.method, ranks, is_one_group=options.group is not None)
+    rule = _build_rule(features, options)
+    scores = score_features(method, rule)
+    picks = pick_features(method, scores, rule)
+
+    # Orient the features, and build the result.
+    directions = orient_features(features, method, scores, named)
+    stability = None
+    if options.stability:
+        stability = compute_stability(method, rule, picks.features, options.stability, options.seed)
+    return _build_selection(features, method, scores, picks, directions, stability, options)
 
 
-def attributes_of(
-    data: TableLike | Table, options: TableOptions, target: Target = None
-) -> Features:
-    attributes = encode_features(data, options, target)
-    if not options.request.skip_identifiers:
-        return attributes
-    return skip_leakage_columns(
-        attributes, set(find_exact_matches(options.request.forced, attributes.names))
+def _build_rule(features: Features, options: SelectOptions) -> PickRule:
+    if options.quick:
+        k = options.k if isinstance(options.k, int | np.integer) else len(features.names)
+        return PickRule(options.k, quick=QuickMode(int(k), options.seed))
+    if options.max_correlation is None:
+        return PickRule(options.k)
+    alphabetical = np.argsort(np.argsort([str(name) for name in features.names]))
+    return PickRule(options.k, max_correlation=options.max_correlation, tie_order=alphabetical)
+
+
+def _build_selection(
+    features: Features,
+    method: Method,
+    scores: FeatureScores,
+    picks: Picks,
+    directions: FeatureDirections,
+    stability: Array | None,
+    options: SelectOptions,
+) -> Selection:
+    names = features.names
+    index = make_name_index([names[feature] for feature in scores.order])
+
+    def to_series(values: Array, name: str) -> pd.Series:
+        return pd.Series(values[scores.order], index, values.dtype, name)
+
+    def to_optional_series(values: Array | None, name: str) -> pd.Series | None:
+        return None if values is None else to_series(values, name)
+
+    summary = method.summarise(scores, picks.features)
+    p_values = method.compute_p_values() if options.k == "auto" else None
+    is_estimated = scores.is_estimated
+    if options.quick and is_estimated is None:
+        is_estimated = np.zeros(len(names), bool)
+    redundant_with = None
+    if picks.redundant_with is not None:
+        # An index of -1 selects the None at the end.
+        redundant_with = np.fromiter([*names, None], object)[picks.redundant_with]
+    notes = describe_picks(method, scores, picks.features)
+    notes += _describe_spanned_groups(summary.spanned_groups, method, names)
+    return Selection(
+        rows=len(features.rows),
+        skipped=features.skipped,
+        warnings=notes + features.notes,
+        provenance=build_provenance(features.table, options.table),
+        method=method.name,
+        selected=[names[feature] for feature in picks.features],
+        scores=to_series(scores.values, "score"),
+        directions=to_series(directions.signs, "direction"),
+        direction_sure=to_series(directions.is_sure, "direction_sure"),
+        missing=to_series(features.columns.n_rows - features.columns.n_valid, "missing"),
+        p_values=to_optional_series(p_values, "p_value"),
+        stability=to_optional_series(stability, "stability"),
+        estimated=to_optional_series(is_estimated, "estimated"),
+        redundant_with=to_optional_series(redundant_with, "redundant_with"),
+        copies=_name_near_duplicates(summary.near_duplicates, names),
+        picks=_tabulate_cover_picks(summary.cover_picks, names),
+        orientation=directions.orientation,
+        _has_known_direction=to_series(directions.is_known, "has_known_direction"),
+        _top_sign=directions.top_sign,
     )
 
 
-def picker_for(attributes: Features, options: Any, quick: bool = False) -> tuple[Features, Picker]:
-    """With `group`, the attributes come back narrowed to it."""
-    problem = attributes.to_ranked_data(make_runner(options.table.n_jobs, options.table.client))
-    if options.group is not None:
-        attributes = attributes.keep_features(_group_of(options.group, attributes, problem))
-        problem = replace(problem, columns=attributes.columns)
-    leave = (
-        Quick(
-            int(options.k) if isinstance(options.k, int | np.integer) else len(attributes.names),
-            options.seed,
-        )
-        if quick
-        else None
-    )
-    method = method_for(options.method, problem)
-    return attributes, method(Agreements(problem), leave, is_one_group=options.group is not None)
+def _describe_spanned_groups(
+    groups: list[list[int]], method: Method, names: list[Name]
+) -> list[str]:
+    if len(groups) < 2:
+        return []
+    centres = [find_central_feature(method.agreements, members, names) for members in groups]
+    return [
+        f"The selected features measure {len(groups)} different things: they come from the groups "
+        f"of {quote_list(centres)}. To stay within one, add {format_option('group', centres[0])}."
+    ]
 
 
-def method_for(name: MethodName, problem: RankedData) -> type[Picker]:
-    if problem.target and not METHODS[name].seeks_one_thing:
-        raise InputError(
-            "The cover method stands in for the whole table, so it takes no target. For a few "
-            f"distinct attributes that predict one, use {format_option('method', 'mrmr')}."
-        )
-    return METHODS[name]
+def _name_near_duplicates(
+    near_duplicates: list[list[int]] | None, names: list[Name]
+) -> dict[Name, list[Name]] | None:
+    if near_duplicates is None:
+        return None
+    pairs = zip(names, near_duplicates, strict=True)
+    return {name: [names[other] for other in others] for name, others in pairs}
 
 
-def _group_of(wanted: Name, attributes: Features, problem: RankedData) -> list[int]:
-    if isinstance(wanted, str) and wanted not in attributes.headers:
-        wanted = wanted.removesuffix(GROUP_SUFFIX)
-    column = attributes.find_index(wanted)
-    picker = Picker(Agreements(replace(problem, target=None)))
-    for members in picker.groups:
-        if column in members:
-            return members
-    leaders = [leader_of(members, attributes, picker) for members in picker.groups]
-    others = (
-        f"The groups are those of {quote_list(leaders)}." if leaders else "This table has none."
-    )
-    raise InputError(f"{quote_text(attributes.names[column])} belongs to no group. {others}")
-
-
-def by_centrality(picker: Picker, names: list[Name]) -> list[int]:
-    """Equal scores go by name, so that the order of the columns does not name a group."""
-    levels = find_tie_groups(picker.scoring.scores.round(6))
-    return sorted(range(len(names)), key=lambda place: (levels[place], str(names[place])))
-
-
-def leader_of(members: list[int], attributes: Features, picker: Picker) -> Name:
-    names = [attributes.names[column] for column in members]
-    return names[by_centrality(picker.within(members), names)[0]]
-
-
-def on_scores(picker: Picker, chosen: list[int]) -> list[str]:
-    """Where the scores fell back on something else, or nothing is kept."""
-    partner = "the target" if picker.problem.target else "the others"
-    if not chosen:
-        return [f"Nothing is selected: no attribute agrees with {partner} beyond chance."]
-    if picker.is_robust and not np.any(picker.scoring.scores):
-        return [f"No attribute agrees with {partner} beyond chance, so every score is 0."]
-    if picker.scoring.only_duplicates_agree:
-        return ["Only copies of one another agree beyond chance, so their agreement is the score."]
-    return []
+def _tabulate_cover_picks(picks: list[CoverPick] | None, names: list[Name]) -> pd.DataFrame | None:
+    if picks is None:
+        return None
+    rows = [
+        (names[pick.feature], pick.covered, [names[other] for other in pick.represents])
+        for pick in picks
+    ]
+    return pd.DataFrame(rows, columns=["name", "covered", "stands_for"])

@@ -1,4 +1,4 @@
-"""`--max-correlation`: which attributes are too close to a pick, by Spearman's correlation."""
+"""`--max-correlation`: find the features whose Spearman correlation with a pick is too high."""
 
 import numpy as np
 
@@ -7,36 +7,46 @@ from rankmi.core.correlation import spearman_by_row
 from rankmi.core.percentiles import compute_centred_percentiles
 from rankmi.core.ranked_data import RankedData
 
-_ROUNDING = 1e-12
+_TOLERANCE = 1e-12
 
 
-class Redundancy:
-    def __init__(self, problem: RankedData, limit: float) -> None:
-        columns = problem.columns
+class RedundancyTracker:
+    """Tracks which features are correlated with a pick beyond the limit.
+
+    `redundant_with` has the shape (n_features,). It holds the first such pick, or -1 for none.
+    """
+
+    def __init__(self, data: RankedData, limit: float) -> None:
+        columns = data.columns
         self._limit = limit
-        self._min_overlap = problem.min_overlap
-        self._filled = columns.n_valid
-        self._is_present = (columns.codes < columns.n_levels[:, None]).astype(np.float32)
+        self._min_overlap = data.min_overlap
+        self._n_valid = columns.n_valid.clip(1)
+        self._is_valid = (columns.codes < columns.n_levels[:, None]).astype(np.float32)
         self._centred = compute_centred_percentiles(columns)
-        self._lengths = np.linalg.norm(self._centred, axis=1).clip(_ROUNDING)
-        self.stand_ins = np.full(columns.n_features, -1)  # the first pick that each is too close to
+        self._lengths = np.linalg.norm(self._centred, axis=1).clip(_TOLERANCE)
+        self.redundant_with = np.full(columns.n_features, -1)
 
-    def add(self, pick: int) -> None:
-        """Let this pick stand in for those that are too close to it."""
-        suspects = self._suspects(pick)
-        correlations = spearman_by_row(self._with_gaps(suspects), self._with_gaps([pick])[0])
-        self.stand_ins[suspects[np.abs(correlations) > self._limit + _ROUNDING]] = pick
+    def add_pick(self, pick: int) -> None:
+        """Mark the features that are too close to this pick."""
+        suspects = self._find_suspects(pick)
+        correlations = spearman_by_row(self._with_nan(suspects), self._with_nan([pick])[0])
+        self.redundant_with[suspects[np.abs(correlations) > self._limit + _TOLERANCE]] = pick
 
-    def _suspects(self, pick: int) -> Array:
-        """Gaps make a pair's rows rank anew, which takes a sort. Few pairs are near enough."""
-        rough = self._centred @ self._centred[pick] / (self._lengths * self._lengths[pick])
-        shared = self._is_present @ self._is_present[pick]
-        lost = 2 - shared / self._filled.clip(1) - shared / self._filled[pick].clip(1)
-        # A column of few levels may have all its spread in the rows that are lost.
-        spread = np.minimum(self._lengths, self._lengths[pick]) ** 2 / self._filled.clip(1)
-        may_be_close = np.abs(rough) + lost / (4 * spread) >= self._limit
+    def _find_suspects(self, pick: int) -> Array:
+        """Return the few features that a cheap estimate cannot clear.
+
+        With missing values the exact correlation ranks the shared rows again, which takes a sort.
+        """
+        estimates = self._centred @ self._centred[pick] / (self._lengths * self._lengths[pick])
+        n_shared = self._is_valid @ self._is_valid[pick]
+        share_lost = 2 - n_shared / self._n_valid - n_shared / self._n_valid[pick]
+        # The margin grows as the variance falls, since a feature with few levels may have all its
+        # variance in the rows that the pair loses.
+        variances = np.minimum(self._lengths, self._lengths[pick]) ** 2 / self._n_valid
+        may_be_close = np.abs(estimates) + share_lost / (4 * variances) >= self._limit
         may_be_close[pick] = False
-        return np.flatnonzero(may_be_close & (shared >= self._min_overlap) & (self.stand_ins < 0))
+        is_comparable = n_shared >= self._min_overlap
+        return np.flatnonzero(may_be_close & is_comparable & (self.redundant_with < 0))
 
-    def _with_gaps(self, columns: Array | list[int]) -> Array:
-        return np.where(self._is_present[columns] > 0, self._centred[columns], np.nan)
+    def _with_nan(self, features: Array | list[int]) -> Array:
+        return np.where(self._is_valid[features] > 0, self._centred[features], np.nan)

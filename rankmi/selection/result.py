@@ -1,4 +1,4 @@
-"""What `select` returns."""
+"""The result of `select`."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -16,47 +16,70 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Selection(PlottableResult):
-    """What `select` returns. Each Series is indexed by attribute, best first.
+    """The features that `select` chose, with the score and direction of every feature.
+
+    Each Series is indexed by feature name, with the highest score first.
 
     Attributes
     ----------
     selected : list
-        The names kept, in order of choice; `k` is their number.
+        The names of the chosen features, in pick order.
+    k : int
+        The number of chosen features.
     method : str
+        The selection method.
     scores : Series
+        How well each feature agrees with the target, or else with the other features.
     directions : Series
-        1 where higher comes first, -1 where lower does, and 0 if unknown. Where nothing says
-        which end comes first, 1 is with the top attribute and -1 against it.
+        1 if higher is better, -1 if lower is, and 0 if that is unknown. If no direction is known,
+        1 means that the feature rises with the top feature, and -1 that it falls.
     direction_sure : Series
-        Whether the attribute agrees with the others well enough for that to be trusted.
+        Whether the feature agrees with the others well enough for its direction to be trusted.
     orientation : Orientation
-        The `name` and `direction` of the column that turned the whole, if that was `assumed`,
-        and the `reason`: "named", "target", "rank", "word" or "none".
+        The `name` and `direction` of the column that orients the others, the `reason` for that
+        direction, and whether it was `assumed` rather than named.
     missing : Series
-        The number of gaps.
-    p_values, stability : Series or None
-        With k="auto", and with `stability`.
+        The number of missing values.
+    p_values : Series or None
+        With ``k="auto"``, the p-value of Spearman's test against the target or the chosen group.
+    stability : Series or None
+        With `stability`, the share of subsamples in which the feature is selected.
     estimated : Series or None
-        With `quick`: whether the score is an estimate.
+        With `quick`, whether the score is only an estimate.
     copies : dict or None
-        Each attribute's copies, under every method but "mean".
+        Each feature's near-duplicates. The "mean" method does not look for them.
+    copy_sets : list of list
+        The near-duplicates as disjoint sets.
     redundant_with : Series or None
-        With `max_correlation`: the pick that the attribute is too close to, or None.
+        With `max_correlation`, the pick that the feature is too close to, or None.
     picks : DataFrame or None
-        Under "cover", in order of choice: `name`, the share of the table `covered` so far, and the
-        attributes that it `stands_for`.
-    rows, skipped, warnings
-        The rows that took part, the reason for each other column, and the notes.
+        For the "cover" method, one row for each pick: its `name`, the share of the table that is
+        `covered` so far, and the features that it `stands_for`.
+    rows : int
+        The number of rows that were used.
+    skipped : dict
+        The reason why each other column was not a feature.
+    warnings : list of str
+        The notes about the data.
+    provenance : dict
+        The version, options and files that gave this result.
+
+    See Also
+    --------
+    select : Make a selection.
 
     Examples
     --------
     >>> import rankmi
-    >>> rankmi.select("sample_data/simulated.csv", k=2).to_frame()["name"].tolist()
-    ['a2', 'a4', 'a1', 'a3', 'a5']
+    >>> table = {"a": [1, 2, 3, 5, 4], "b": [2, 5, 1, 4, 3], "y": [1, 2, 3, 4, 5]}
+    >>> rankmi.select(table, k=1, target="y").to_frame()[["name", "selected"]]
+      name  selected
+    0    a      True
+    1    b     False
     """
 
     method: str
-    selected: list[Name]  # in order of choice
+    selected: list[Name]
     scores: pd.Series
     directions: pd.Series
     direction_sure: pd.Series
@@ -68,21 +91,22 @@ class Selection(PlottableResult):
     picks: pd.DataFrame | None
     redundant_with: pd.Series | None
     orientation: Orientation
-    _has_known_direction: pd.Series  # whether the direction is named or follows a guide
-    _top_sign: int  # that of the attributes that run with the top one
+    _has_known_direction: pd.Series  # whether the direction is named or follows an anchor
+    _top_sign: int  # the sign of the features that rise with the top one
 
     @property
     def k(self) -> int:
+        """The number of chosen features."""
         return len(self.selected)
 
     @property
     def copy_sets(self) -> list[list[Name]]:
-        """The copies as disjoint sets, each best first."""
+        """The near-duplicates as disjoint sets, each with its highest score first."""
         copies = self.copies or {}
-        place = {name: position for position, name in enumerate(self.scores.index.tolist())}
+        positions = {name: position for position, name in enumerate(self.scores.index.tolist())}
         sets = []
         seen: set[Name] = set()
-        for name in place:
+        for name in positions:
             if name in seen or not copies.get(name):
                 continue
             members = {name}
@@ -92,10 +116,17 @@ class Selection(PlottableResult):
                 members |= linked
                 waiting += linked
             seen |= members
-            sets.append(sorted(members, key=place.__getitem__))
+            sets.append(sorted(members, key=positions.__getitem__))
         return sets
 
     def to_frame(self) -> pd.DataFrame:
+        """Return the table that `--format csv` writes.
+
+        Returns
+        -------
+        DataFrame
+            One row for each feature, with the highest score first.
+        """
         names = list(self.scores.index)
         chosen = set(self.selected)
         copies = None if self.copies is None else [list(map(str, self.copies[n])) for n in names]
@@ -121,7 +152,7 @@ class Selection(PlottableResult):
         return frame
 
     def _frame_in_pick_order(self) -> pd.DataFrame:
-        """As `to_frame`, with the selected first, and each direction also `in_words`."""
+        """Return `to_frame` with the picks first, and each direction also `in_words`."""
         frame = self.to_frame()
         frame["in_words"] = format_directions(
             self.directions, self._has_known_direction, self._top_sign
@@ -132,10 +163,10 @@ class Selection(PlottableResult):
     def _footnotes(self) -> list[str]:
         return [self.orientation.description]
 
-    def _draw(self, sheet: "Canvas") -> "Axes":
+    def _draw(self, canvas: "Canvas") -> "Axes":
         from rankmi.output.plots import figures
 
-        return figures.plot_scores(self._frame_in_pick_order(), self.method, sheet)
+        return figures.plot_scores(self._frame_in_pick_order(), self.method, canvas)
 
     def _fields(self) -> dict[str, Any]:
         fields = {

@@ -1,35 +1,21 @@
-"""`select`: rank the attributes and keep k."""
+"""The public function `select`. Its steps are in `pipeline.py`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-import numpy as np
-import pandas as pd
-
-from rankmi.arrays import Array
 from rankmi.core.engine.runners import Client
-from rankmi.directions.anchors import Kin, by_target, directions_of, outsiders_of
-from rankmi.directions.named import NamedDirections, resolve_named_directions
-from rankmi.directions.orientation import Orientation
 from rankmi.errors import emit_warnings
-from rankmi.features.encode import Features
-from rankmi.features.provenance import build_provenance
 from rankmi.features.roles import Target
 from rankmi.files import FilePath
-from rankmi.io.frames import TableLike, make_name_index
+from rankmi.io.frames import TableLike
 from rankmi.io.options import Cell, Cells, Conditions, MissingRule
-from rankmi.io.table import Table
-from rankmi.messages import format_option
-from rankmi.names import ColumnNames, Name, quote_list
+from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
-from rankmi.selection.choice import Rule, stability_of
-from rankmi.selection.methods.robust import MAX_FEATURES_WITH_MATRIX
 from rankmi.selection.options import K, MethodName, Seed, SelectOptions
-from rankmi.selection.picker import Picker
-from rankmi.selection.pipeline import attributes_of, leader_of, on_scores, picker_for
+from rankmi.selection.pipeline import (
+    select_features,
+)
 from rankmi.selection.result import Selection
-
-_COPIES_SOUGHT = 100  # without all pairs at hand, for this many of the selected
 
 
 def select(
@@ -70,7 +56,11 @@ def select(
     values: ColumnNames = (),
     transpose: bool = False,
 ) -> Selection:
-    """Rank the attributes of a table, and keep k.
+    """Select features by rank mutual information, with or without a target.
+
+    Rank mutual information (RMI) measures how much the order of one column says about the order of
+    another. Without a target, the selected features are those that agree most with the other
+    features. With a target, they are those that agree most with it.
 
     Parameters
     ----------
@@ -166,156 +156,68 @@ def select(
     Returns
     -------
     Selection
+        `selected` lists the chosen features in pick order. `scores` and `directions` are Series
+        that cover every feature, and `skipped` gives the reason why each other column is not one.
 
     Raises
     ------
     InputError
-        If the table or an option cannot be used.
+        If the table cannot be read, has too few usable columns, or an option is invalid.
+
+    Warns
+    -----
+    DataWarning
+        For each note about the data, such as a row that was dropped. The result lists them too.
+
+    See Also
+    --------
+    RankMISelector : The same selection as a scikit-learn transformer.
+    groups : Find every group of related features.
+    rank : Rank the rows by the selected features.
+    rmi : Compute the rank mutual information of two columns.
+
+    Notes
+    -----
+    For n rows, let G_u(i) be the set of rows that are at least as high as row i in column u. The
+    RMI of two columns [1]_ is
+
+    .. math::
+
+       RMI(u, v) = \\frac{1}{n} \\sum_i \\ln \\frac{n |G_u(i) \\cap G_v(i)|}{|G_u(i)| |G_v(i)|}
+
+    The "mean" method [2]_ takes the largest RMI over both directions of both columns, and scores a
+    feature by the mean of that over the other features. The "robust" method first corrects each
+    pair's RMI for chance and scales it to an agreement a between 0 and 1. Its score is
+
+    .. math:: \\frac{\\sum a r (1 - c)}{\\sum (1 - c)}
+
+    where the sums run over the other features, r is the square root of the share of rows that the
+    pair has in common, and c rises from 0 to 1 as the pair become near-duplicates.
+
+    RMI measures monotone relations, so it misses a U-shaped one.
+
+    References
+    ----------
+    .. [1] Hu, Guo, Yu and Liu, "Information entropy for ordinal classification", Science China
+       Information Sciences 53(6), 2010.
+    .. [2] Li Chunguo, Zhang Chunqin and Li Haifeng, Journal of Hebei University (Natural Science
+       Edition) 2020(2), 200-204.
 
     Examples
     --------
-    >>> select("sample_data/graded.csv", k=3, exclude="stars").selected
-    ['on_time', 'defects', 'audit']
+    Three features reflect one hidden factor, one of them in reverse, and two are noise.
+
+    >>> import numpy as np, pandas as pd, rankmi
+    >>> rng = np.random.default_rng(0)
+    >>> factor = rng.normal(size=(200, 1))
+    >>> values = factor * [1, -1, 1, 0, 0] + rng.normal(size=(200, 5))
+    >>> table = pd.DataFrame(values, columns=["a", "b", "c", "noise1", "noise2"])
+    >>> sorted(rankmi.select(table, k=3).selected)
+    ['a', 'b', 'c']
+    >>> rankmi.select(table, k=2, target="a").directions[["b", "c"]].tolist()
+    [-1, 1]
     """
-    selection = select_features(data, SelectOptions.from_arguments(collect_arguments(locals())))
+    options = SelectOptions.from_arguments(collect_arguments(locals()))
+    selection = select_features(data, options)
     emit_warnings(selection.warnings)
     return selection
-
-
-def select_features(data: TableLike | Table, options: SelectOptions) -> Selection:
-    """Raises no warning."""
-    attributes, picker = picker_for(
-        attributes_of(data, options.table, options.target), options, options.quick
-    )
-    named = resolve_named_directions(attributes, options.table.request)
-    rule = _rule(attributes, options)
-    choice = rule.applied(picker)
-    chosen = choice.chosen
-    signs, is_settled, turn, orientation = _directions(attributes, picker, named)
-    names = attributes.names
-    index = make_name_index([names[column] for column in picker.ranked])
-
-    def series(values: Array, name: str) -> pd.Series:
-        return pd.Series(values[picker.ranked], index, values.dtype, name)
-
-    notes = on_scores(picker, chosen) + _on_groups(attributes, picker, chosen) + attributes.notes
-    stability = None
-    if options.stability:
-        shares = stability_of(picker, rule, chosen, options.stability, options.seed)
-        stability = series(shares, "stability")
-    is_estimated = picker.scoring.is_estimated
-    if is_estimated is None:
-        is_estimated = np.zeros(len(names), bool)
-    redundant_with = None
-    if choice.stand_ins is not None:
-        picks = np.fromiter([*names, None], object)[choice.stand_ins]
-        redundant_with = series(picks, "redundant_with")
-    is_tested = options.k == "auto" and picker.seeks_one_thing
-    return Selection(
-        rows=len(attributes.rows),
-        skipped=attributes.skipped,
-        warnings=notes,
-        provenance=build_provenance(attributes.table, options.table),
-        method=picker.name,
-        selected=[names[column] for column in chosen],
-        scores=series(picker.scoring.scores, "score"),
-        directions=series(signs, "direction"),
-        direction_sure=series(picker.signs.is_sure, "direction_sure"),
-        missing=series(attributes.columns.n_rows - attributes.columns.n_valid, "missing"),
-        p_values=series(picker.p_values, "p_value") if is_tested else None,
-        stability=stability,
-        estimated=series(is_estimated, "estimated") if options.quick else None,
-        copies=_copies(names, picker, chosen) if picker.is_robust else None,
-        picks=_picks(names, picker, chosen),
-        redundant_with=redundant_with,
-        orientation=orientation,
-        _has_known_direction=series(is_settled, "is_settled"),
-        _top_sign=turn,
-    )
-
-
-def _rule(attributes: Features, options: SelectOptions) -> Rule:
-    if options.max_correlation is None:
-        return Rule(options.k)
-    by_name = np.argsort(np.argsort([str(name) for name in attributes.names]))
-    return Rule(options.k, max_correlation=options.max_correlation, tie_order=by_name)
-
-
-def _directions(
-    attributes: Features, picker: Picker, named: NamedDirections
-) -> tuple[Array, Array, int, Orientation]:
-    """Each attribute's sign, whether that is settled, the turn that they got, and its cause."""
-    signs = picker.signs.signs
-    top = int(picker.ranked[0])
-    if attributes.target:
-        orientation = by_target(attributes, named)
-        turn = orientation.direction
-        is_settled = signs != 0
-    else:
-        whole = Kin(attributes, list(range(len(signs))), picker)
-        outsiders = outsiders_of(attributes, named)
-        found = directions_of(whole, named, outsiders, lambda: _has_one_group(picker))
-        if found.guide:
-            orientation = found.guide.orientation
-            turn = int(np.sign(found.guide.says @ signs))
-        else:
-            turn = named.features.get(top, 1)
-            orientation = Orientation(attributes.names[top], turn, "none")
-        is_settled = (found.directions != 0) & _in_top_group(picker)
-    signs = signs * turn
-    signs[list(named.features)] = list(named.features.values())
-    is_settled[list(named.features)] = True
-    return signs, is_settled, turn, orientation
-
-
-def _in_top_group(picker: Picker) -> Array:
-    """Another group may run with the top one's, and yet be no part of what its guide speaks for."""
-    groups = picker.groups if picker.is_robust and picker.problem.is_small else []
-    others = [members for members in groups if picker.ranked[0] not in members]
-    return ~np.isin(np.arange(len(picker.ranked)), sum(others, []))
-
-
-def _has_one_group(picker: Picker) -> bool:
-    return picker.problem.columns.n_features <= MAX_FEATURES_WITH_MATRIX and len(picker.groups) == 1
-
-
-def _on_groups(attributes: Features, picker: Picker, chosen: list[int]) -> list[str]:
-    """Only where a selection of some of the attributes itself spans several."""
-    seeks_one_thing = picker.is_robust and picker.seeks_one_thing and not attributes.target
-    if not seeks_one_thing or not picker.problem.is_small or len(chosen) == len(attributes.names):
-        return []
-    spanned = [members for members in picker.groups if set(members).intersection(chosen)]
-    if len(spanned) < 2:
-        return []
-    leaders = [leader_of(members, attributes, picker) for members in spanned]
-    return [
-        f"The selected attributes measure {len(spanned)} different things, in the groups of "
-        f"{quote_list(leaders)}. {format_option('group', leaders[0])} keeps to one."
-    ]
-
-
-def _picks(names: list[Name], picker: Picker, chosen: list[int]) -> pd.DataFrame | None:
-    picks = picker.described(chosen)
-    if picks is None:
-        return None
-    lines = [
-        (names[pick.column], pick.covered, [names[column] for column in pick.stands_for])
-        for pick in picks
-    ]
-    return pd.DataFrame(lines, columns=["name", "covered", "stands_for"])
-
-
-def _copies(names: list[Name], picker: Picker, chosen: list[int]) -> dict[Name, list[Name]]:
-    has_all_pairs = picker.agreements.has_matrix and len(names) <= MAX_FEATURES_WITH_MATRIX
-    sought = range(len(names)) if has_all_pairs else chosen[:_COPIES_SOUGHT]
-    may_have_copy = picker.scoring.may_have_near_duplicate
-    partners: list[set[int]] = [set() for _ in names]
-    for column in sought:
-        if may_have_copy is None or may_have_copy[column]:
-            for other in np.flatnonzero(picker.agreements.find_near_duplicates(column)).tolist():
-                partners[column].add(other)
-                partners[other].add(column)
-    return {
-        name: [names[other] for other in sorted(partners[column] - {column})]
-        for column, name in enumerate(names)
-    }

@@ -1,4 +1,4 @@
-"""`select` says which end comes first only where something tells it."""
+"""`select` claims that higher or lower is better only where that is known."""
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import rankmi
 
 
 @pytest.mark.parametrize("method", ["mean", "robust", "mrmr", "cover"])
-def test_a_sure_named_direction_turns_the_whole_and_a_weak_one_fixes_itself(related, method):
+def test_a_strong_named_feature_flips_all_signs_and_a_weak_one_only_its_own(related, method):
     def signs(**named):
         return list(rankmi.select(related, method=method, **named).directions[list("abcd")])
 
@@ -19,7 +19,7 @@ def test_a_sure_named_direction_turns_the_whole_and_a_weak_one_fixes_itself(rela
     assert (weak.directions["x"], weak.orientation.reason) == (-1, "none")
 
 
-def test_with_no_clue_nothing_is_claimed(related, write, run):
+def test_signs_are_relative_if_no_direction_is_known(related, write, run):
     selection = rankmi.select(related)
     top = selection.scores.index[0]
     turn = {"name": top, "direction": 1, "assumed": True, "reason": "none"}
@@ -27,16 +27,16 @@ def test_with_no_clue_nothing_is_claimed(related, write, run):
     expected = np.sign(related.corrwith(related[top], method="spearman"))[list("abcd")]
     assert selection.directions[list("abcd")].tolist() == expected.tolist()
     shown = run("select", write(related.to_csv(index=False)), "--format", "table").output
-    assert "against" in shown and not any(word in shown for word in ("better", "higher", "lower"))
+    assert "rises or falls" in shown and not any(word in shown for word in ("better", "higher", "lower"))
 
 
-def test_only_what_follows_a_guide_is_shown_as_higher_or_lower(doubts, run):
+def test_only_features_that_follow_an_anchor_show_higher_or_lower(doubts, run):
     lines = run("select", doubts / "ranking/laptops.csv", "--format", "table").stdout.splitlines()
-    said = {line.split()[1]: line.split()[-1] for line in lines[3:7]}
-    assert said == {"price": "with", "quality": "higher", "battery": "higher", "screen": "higher"}
+    output = {line.split()[1]: line.split()[-1] for line in lines[3:7]}
+    assert output == {"price": "+", "quality": "higher", "battery": "higher", "screen": "higher"}
 
 
-def test_sure_is_a_correlation_of_03_with_the_others():
+def test_a_direction_is_sure_from_a_correlation_of_03():
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(600, 30)))
     table += random.normal(size=(600, 1)) * np.linspace(0.05, 0.8, 30)
@@ -82,7 +82,7 @@ def test_beside_another_group_it_takes_two_words(related):
     assert rankmi.select(one.rename(columns={"b": "debt"})).orientation.reason == "word"
 
 
-def test_the_guides_come_in_order(related):
+def test_anchors_apply_in_order_of_precedence(related):
     table = related.rename(columns={"d": "debt"})
     table["rank"] = (related["a"] + related["c"]).rank(ascending=False)
 

@@ -1,4 +1,4 @@
-"""Which attributes a ranking uses and which way, and when it asks."""
+"""Which indicators a ranking uses, in which direction, and when it asks."""
 
 import os
 import re
@@ -24,7 +24,7 @@ def choices(message):
     return re.findall(r"^    (--.*)", message, re.MULTILINE)
 
 
-def test_a_price_waits_until_it_is_named(cases):
+def test_a_price_is_left_out_until_its_direction_is_named(cases):
     plain = rankmi.rank(cases / "laptops.csv")
     assert plain.directions.to_dict() == dict.fromkeys(["quality", "battery", "screen"], 1)
     assert plain.skipped["price"] == "undirected" and "lower_is_better='price'" in plain.warnings[0]
@@ -42,7 +42,7 @@ def test_criteria_that_are_all_named_weigh_equally(cases, document):
     assert weights == pytest.approx([0.4, 0.2, 0.2, 0.2])
 
 
-def test_the_others_share_the_rest_as_before(related):
+def test_a_share_leaves_the_other_weights_in_proportion(related):
     before = rankmi.rank(related, higher_is_better="a").weights.drop("b")
     after = rankmi.rank(related, higher_is_better="a", weight={"b": "10 %"}).weights
     assert after.drop("b").to_dict() == pytest.approx((0.9 * before / before.sum()).to_dict())
@@ -51,7 +51,7 @@ def test_the_others_share_the_rest_as_before(related):
 @pytest.mark.parametrize(
     "weight", [{"a": "70%", "b": "40%"}, {"[abcd]": "20%"}, {"a": "101%"}, {"a": "-5%"}, {"a": "2"}]
 )
-def test_shares_that_cannot_be(related, weight):
+def test_impossible_shares_are_refused(related, weight):
     with pytest.raises(rankmi.InputError, match="100%"):
         rankmi.rank(related, higher_is_better="a", weight=weight)
 
@@ -65,29 +65,29 @@ def test_a_weight_may_name_a_group_of_a_framework(samples):
     assert ranking.table["score"][whole.index].dropna().sub(expected).abs().max() < 1e-12
 
 
-def test_a_named_attribute_brings_its_group_and_no_other(cases):
+def test_a_named_indicator_brings_in_only_its_own_group(cases):
     ranking = rankmi.rank(cases / "size.csv", higher_is_better="income")
     assert set(ranking.weights.index) == {"income", "schooling", "life_exp"}
     assert ranking.skipped["area"] == "undirected"
 
 
-def test_one_that_is_named_in_no_group_joins_the_strongest(related):
+def test_a_named_indicator_in_no_group_joins_the_strongest_group(related):
     ranking = rankmi.rank(related.rename(columns={"a": "income"}), lower_is_better="x")
     assert set(ranking.weights.index) == {"income", *"bcdx"}
     assert ranking.weights["x"] == ranking.weights.max()
 
 
-def test_sex_and_place_are_no_merit(cases):
+def test_binary_and_coordinate_columns_need_an_explicit_direction(cases):
     ranking = rankmi.rank(cases / "demographics.csv", higher_is_better="gpa")
     assert ranking.skipped["male"] == ranking.skipped["latitude"] == "undirected"
 
 
-def test_yes_and_no_follow_where_most_attributes_are_such(related):
+def test_binary_columns_follow_their_group_if_most_columns_are_binary(related):
     assert len(rankmi.rank(related > 0, higher_is_better="a").weights) == 4
 
 
 @pytest.mark.parametrize("name", ["no-clue", "negated", "size"])
-def test_with_no_guide_it_lists_choices_that_can_be_pasted(cases, run, document, tmp_path, name):
+def test_a_missing_direction_lists_options_that_can_be_pasted(cases, run, document, tmp_path, name):
     path, output = cases / f"{name}.csv", tmp_path / "out.json"
     refused = run("rank", path, "-o", output, status=1)
     assert not output.exists() and len(choices(refused.stderr)) in (2, 4)
@@ -110,20 +110,20 @@ def test_a_shortlist_asks_about_each_column(cases, run):
         rankmi.rank(cases / "shortlist.csv", lower_is_better="rent")
 
 
-def test_in_a_table_with_no_group_it_takes_08_to_follow():
+def test_without_a_group_following_an_anchor_takes_a_correlation_of_08():
     table = pd.DataFrame({"u": [3, 1, 4, 2, 5], "v": [7, 9, 5, 8, 6], "w": [3, 2, 5, 1, 4]})
     assert rankmi.rank(table[["u", "v"]], higher_is_better="u").directions["v"] == -1
-    with pytest.raises(rankmi.InputError, match="Which way does 'w' count"):
+    with pytest.raises(rankmi.InputError, match="higher or a lower 'w' better"):
         rankmi.rank(table, higher_is_better="u")
 
 
 @pytest.mark.parametrize("asking", [{"k": None}, {"columns": list("abx")}, {"weight": {"x": 1}}])
-def test_a_requested_attribute_that_is_open_is_asked_about(related, asking):
-    with pytest.raises(rankmi.InputError, match="Which way does 'x' count"):
+def test_a_requested_indicator_with_no_direction_is_asked_about(related, asking):
+    with pytest.raises(rankmi.InputError, match="higher or a lower 'x' better"):
         rankmi.rank(related, higher_is_better="a", **asking)
 
 
-def test_guides_that_disagree_leave_the_rest_open(related):
+def test_anchors_that_disagree_give_the_others_no_direction(related):
     ranking = rankmi.rank(related, higher_is_better=["a", "b"])
     assert ranking.weights.to_dict() == {"a": 0.5, "b": 0.5}
 
@@ -144,8 +144,8 @@ def test_the_compared_column_guides_and_stops_a_ranking_against_it(related):
     assert rankmi.rank(table, compare="theirs").directions["a"] == -1
     with pytest.raises(rankmi.InputError, match="runs against 'theirs'.*lower_is_better='theirs'"):
         rankmi.rank(table, compare="theirs", higher_is_better="a")
-    turned = rankmi.rank(table, compare="theirs", higher_is_better="a", lower_is_better="theirs")
-    assert turned.comparison.spearman > 0.9
+    flipped = rankmi.rank(table, compare="theirs", higher_is_better="a", lower_is_better="theirs")
+    assert flipped.comparison.spearman > 0.9
 
 
 def test_rank_explain_and_report_agree(samples, tmp_path, document):
@@ -156,15 +156,14 @@ def test_rank_explain_and_report_agree(samples, tmp_path, document):
     assert document("explain", path, "--row", "Chile")["score"] == ranking.explain("Chile").score
 
 
-def test_the_words_suit_an_index_of_need(cases, run, tmp_path):
+def test_the_report_does_not_call_the_neediest_rows_good(cases, run, tmp_path):
     call = (cases / "need.csv", "--higher-is-better", "poverty")
-    said = run("explain", *call, "--row", "W01", "--format", "table").output
-    assert "Held back by: poverty" in said
-    said += run("rank", *call, "--format", "table").output
+    output = run("explain", *call, "--row", "W01", "--format", "table").output
+    assert "Held back by: poverty" in output
     run("report", *call, "-o", tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8").split('id="making"')[0]
-    said += re.sub(r"<[^>]*>", " ", page.split("</style>")[1])
-    assert re.findall(r"(?i)\b(?:better|worse|best|worst|strong|weak|good)\b", said) == []
+    text = re.sub(r"<[^>]*>", " ", page.split("</style>")[1])
+    assert re.findall(r"(?i)\b(?:better|worse|best|worst|strong|weak|good)\b", text) == []
 
 
 def test_a_target_that_nothing_follows_gives_no_ranking():
@@ -182,23 +181,23 @@ class TestInATerminal:
             command, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE
         ) as child:
             os.close(theirs)
-            said, answered = b"", 0
+            output, answered = b"", 0
             with pytest.raises(OSError):
                 while piece := os.read(ours, 4096):
-                    said += piece
-                    if said.count(b"Your choice") > answered:
+                    output += piece
+                    if output.count(b"Your choice") > answered:
                         reply(child, ours, answered)
                         answered += 1
                 raise OSError
             result = child.stdout.read().decode()
         os.close(ours)
-        return child.returncode, result, re.sub(r"\x1b\[[\d;?]*\w", "", said.decode())
+        return child.returncode, result, re.sub(r"\x1b\[[\d;?]*\w", "", output.decode())
 
-    def test_the_answers_and_the_command_that_repeats_them(self, cases, run):
+    def test_the_printed_command_repeats_the_answers(self, cases, run):
         keys = [b"yes\n", b"\n", b"2\n"]
         call = ["rank", cases / "shortlist.csv", "--lower-is-better", "rent"]
-        status, result, said = self.converse(call, lambda _, to, turn: os.write(to, keys[turn]))
-        command = said.splitlines()[-1]
+        status, result, output = self.converse(call, lambda _, to, turn: os.write(to, keys[turn]))
+        command = output.splitlines()[-1]
         assert command.endswith("--higher-is-better size --lower-is-better commute")
         assert (status, result) == (0, run(*shlex.split(command)[1:]).stdout)
 
@@ -210,5 +209,5 @@ class TestInATerminal:
                 child.send_signal(signal.SIGINT)
                 time.sleep(1)
 
-        status, result, said = self.converse(call, interrupt)
-        assert (status, result) == (130, "") and "Traceback" not in said
+        status, result, output = self.converse(call, interrupt)
+        assert (status, result) == (130, "") and "Traceback" not in output

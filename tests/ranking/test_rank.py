@@ -38,8 +38,8 @@ def test_the_score_is_a_weighted_mean_of_percentiles(related):
 class TestProperties:
     def test_at_least_as_good_never_ranks_lower(self, seed):
         ranking = rank(table(seed))
-        turned = (table(seed) * ranking.directions).to_numpy()
-        better, worse = np.nonzero((turned[:, None] >= turned[None]).all(axis=2))
+        flipped = (table(seed) * ranking.directions).to_numpy()
+        better, worse = np.nonzero((flipped[:, None] >= flipped[None]).all(axis=2))
         ranks = ranking.table["rank"].to_numpy()
         assert len(better) > 80 and (ranks[better] <= ranks[worse]).all()
 
@@ -47,14 +47,14 @@ class TestProperties:
         changed = np.exp(table(seed)).sample(frac=1, random_state=seed)
         pd.testing.assert_frame_equal(rank(changed).table.sort_index(), rank(table(seed)).table)
 
-    def test_turning_the_direction_mirrors_the_scores(self, seed):
+    def test_flipping_the_direction_mirrors_the_scores(self, seed):
         up = rank(table(seed)).table["score"]
         np.testing.assert_allclose(
             rankmi.rank(table(seed), lower_is_better="a").table["score"], 1 - up
         )
 
     @pytest.mark.parametrize("k", [None, 3, "auto"])
-    def test_an_exact_copy_changes_nothing(self, seed, k):
+    def test_an_exact_duplicate_changes_nothing(self, seed, k):
         before = rank(table(seed), k)
         for name in before.weights.index[:2]:
             copied = table(seed).assign(copy=-2 * table(seed)[name])
@@ -96,14 +96,14 @@ def test_a_pickled_ranking_holds_no_column_that_it_does_not_use(related):
     assert pickle.loads(pickle.dumps(ranking)).to_dict() == ranking.to_dict()
 
 
-def test_weights_near_the_largest_float(related):
+def test_huge_weights_do_not_overflow(related):
     huge = rank(related, weight=dict.fromkeys("ab", 1.7e308), intervals=3)
     assert list(huge.weights[:2]) == [0.5, 0.5] and huge.table["rank_low"].notna().all()
 
 
-def test_a_notebook_shows_the_weights_and_what_turned_them(related):
+def test_a_notebook_shows_the_weights_and_the_orientation(related):
     shown = rank(related.rename(columns={"c": "<a>"}))._repr_html_()
-    assert "(lower comes first)" in shown and "as you named" in shown and "<a>" not in shown
+    assert "(lower comes first)" in shown and "as you specified" in shown and "<a>" not in shown
 
 
 def test_rows_without_a_rank_are_counted_with_the_rule(related):
@@ -122,7 +122,7 @@ def test_an_infinity_is_only_the_best_percentile(related):
     assert ranking.explain(7).attributes.set_index("name")["standing"]["a"] == 119.5 / 120
 
 
-def test_the_row_with_a_negative_standing_is_named():
+def test_a_negative_value_under_a_geometric_mean_names_its_row():
     table = pd.DataFrame({"x": [3, 2, -1, 5]}, list("ABCD"))
     lines = pd.DataFrame({"name": ["x"], "direction": 1})
     with pytest.raises(rankmi.InputError, match="'x' gives 'C' a negative standing"):

@@ -1,4 +1,4 @@
-"""`cover`: a few attributes that stand in for all."""
+"""`cover`: a few features that stand in for all."""
 
 import naive
 import numpy as np
@@ -9,7 +9,7 @@ import rankmi
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(80, 12), (15, 40)])
-def test_it_is_the_definition(rows, columns):
+def test_cover_matches_the_naive_definition(rows, columns):
     random = np.random.default_rng(0)
     values = random.normal(size=(rows, 3)) @ random.normal(size=(3, columns))
     table = pd.DataFrame(values + 2 * random.normal(size=values.shape)).round()
@@ -21,7 +21,7 @@ def test_it_is_the_definition(rows, columns):
     assert selection.scores.sort_index().tolist() == pytest.approx(alone)
 
 
-def test_it_explains_itself(edges, document, run):
+def test_cover_reports_what_each_pick_represents(edges, document, run):
     call = ("select", edges / "selection/copies.csv", "-k", 3, "--method", "cover")
     result = document(*call)
     picks = result["picks"]
@@ -31,18 +31,18 @@ def test_it_explains_itself(edges, document, run):
     assert lines[3].split()[:3] == ["1", picks[0]["name"], f"{picks[0]['covered']:.0%}"]
 
 
-def test_copies_come_last(edges):
+def test_near_duplicates_are_picked_last(edges):
     selected = rankmi.select(edges / "selection/copies.csv", 7, "cover").selected
     assert {"gloss", "finish", "age"} < set(selected[:4]) and len(set(selected)) == 7
 
 
-def test_it_has_no_limit_on_columns_and_may_pick_more_than_there_are_rows():
+def test_cover_takes_any_width_and_more_picks_than_rows():
     table = np.random.default_rng(0).normal(size=(12, 20_001))
     selection = rankmi.select(table, 14, "cover")
     assert selection.k == 14 and selection.picks["covered"].iloc[-1] == pytest.approx(1)
 
 
-def test_in_a_wide_table_late_picks_are_no_noise():
+def test_late_picks_in_a_wide_table_are_not_noise():
     random = np.random.default_rng(0)
     related = random.normal(size=(40, 4)) @ random.normal(size=(4, 300))
     table = np.c_[related + random.normal(size=(40, 300)), random.normal(size=(40, 300))]

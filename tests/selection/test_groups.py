@@ -30,7 +30,7 @@ def test_planted_groups_are_found(line):
     assert np.mean(scores) > (0.85 if "60 rows" in line else 0.95)
 
 
-def test_groups_in_a_wide_table():
+def test_planted_groups_are_found_in_a_wide_table():
     random = np.random.default_rng(0)
     table = random.normal(size=(200, 500))
     table[:, :40] += np.repeat(random.normal(size=(200, 4)), 10, axis=1)
@@ -39,20 +39,20 @@ def test_groups_in_a_wide_table():
     }
 
 
-def test_fit_and_reliability_are_their_definitions(three):
+def test_item_rest_correlation_and_reliability_match_their_definitions(three):
     three = three.mask(np.random.default_rng(0).random(three.shape) < 0.1)
     grouping = rankmi.groups(three)
     for name, members in grouping.groups.items():
         assert name == f"{members[0]} group"
         assert members == list(rankmi.select(three[members], method="robust").scores.index)
-        turned = three[members] * grouping.attributes["direction"][members]
-        percentiles = (turned.rank() - 0.5) / turned.count()
+        flipped = three[members] * grouping.attributes["direction"][members]
+        percentiles = (flipped.rank() - 0.5) / flipped.count()
         fits = [
-            turned[m].corr(percentiles.drop(columns=m).mean(axis=1).round(10), "spearman")
+            flipped[m].corr(percentiles.drop(columns=m).mean(axis=1).round(10), "spearman")
             for m in members
         ]
         assert list(grouping.attributes["fit"][members]) == pytest.approx(fits, abs=1e-4)
-        mean = (turned.corr("spearman").sum().sum() - 6) / 30
+        mean = (flipped.corr("spearman").sum().sum() - 6) / 30
         assert grouping.reliability[name] == pytest.approx(6 * mean / (1 + 5 * mean))
 
 
@@ -70,19 +70,19 @@ def test_order_units_and_reversal_change_nothing(seed):
     )
 
 
-def test_a_named_direction_turns_its_own_group(three):
+def test_a_named_direction_flips_only_its_own_group(three):
     plain = rankmi.groups(three).attributes["direction"]
     keyword = "lower_is_better" if plain["b6"] > 0 else "higher_is_better"
-    turned = rankmi.groups(three, **{keyword: "b6"}).attributes["direction"]
-    assert list(turned) == [-sign if name[0] == "b" else sign for name, sign in plain.items()]
+    flipped = rankmi.groups(three, **{keyword: "b6"}).attributes["direction"]
+    assert list(flipped) == [-sign if name[0] == "b" else sign for name, sign in plain.items()]
 
 
-def test_degenerate_tables(three):
+def test_two_features_and_tables_of_duplicates_are_handled(three):
     assert member_sets(rankmi.groups(three[["a0", "a1"]])) == {frozenset(["a0", "a1"])}
     copies = rankmi.groups(
         pd.DataFrame({"p": three["a0"], "q": -three["a0"], "r": 2 * three["a0"]})
     )
-    assert copies.groups == {"p group": ["p", "q", "r"]} and "copies" in copies.warnings[0]
+    assert copies.groups == {"p group": ["p", "q", "r"]} and "duplicates" in copies.warnings[0]
     noise = rankmi.groups(three.filter(like="x"))
     assert noise.groups == {} and "no group" in noise.warnings[0]
     assert noise.to_dict()["attributes"][0] == {
@@ -95,7 +95,7 @@ def test_degenerate_tables(three):
     assert len(rankmi.groups(three, 2).groups) == 2
 
 
-def test_keeping_to_one_group(three):
+def test_the_group_option_uses_only_that_group(three):
     own = list(three.filter(like="b"))
     name = rankmi.groups(three).attributes.loc["b7", "group"]
     up = {"higher_is_better": "b7"}
@@ -108,14 +108,14 @@ def test_keeping_to_one_group(three):
         rankmi.select(three, group="x20")
 
 
-def test_several_things_are_noted_only_where_the_selection_spans_them(three):
+def test_a_note_appears_only_if_the_picks_span_several_groups(three):
     table = three.filter(regex="^a|^b[67]|^x")
     assert rankmi.select(table, 5).warnings == rankmi.select(table, "all").warnings == []
     (note,) = rankmi.select(table, 8).warnings
     assert "2 different things" in note and "group='a" in note
 
 
-def test_a_written_framework_needs_one_cell_for_a_group_with_no_guide(doubts, run, tmp_path):
+def test_a_written_framework_needs_one_direction_for_each_group(doubts, run, tmp_path):
     data, path = doubts / "ranking/size.csv", tmp_path / "f.csv"
     assert "direction of 'ports':" in run("groups", data, "--write", path).stderr
     lines = pd.read_csv(path).set_index("name")
@@ -128,7 +128,7 @@ def test_a_written_framework_needs_one_cell_for_a_group_with_no_guide(doubts, ru
     assert directions[["area", "people", "roads", "income"]].tolist() == [-1, -1, -1, 1]
 
 
-def test_cover_with_auto_stability_the_selector_and_a_target(three):
+def test_cover_with_auto_picks_one_feature_from_each_group(three):
     selection = rankmi.select(three, "auto", "cover", stability=5)
     assert sorted(name[0] for name in selection.selected) == ["a", "b", "c"]
     assert selection.stability.sum() == pytest.approx(3)
@@ -152,10 +152,10 @@ def test_groups_come_largest_first_and_the_fewer_members_are_reversed(three):
     grouping = rankmi.groups(table)
     assert [len(members) for members in grouping.groups.values()] == [6, 4]
     signs = np.sign(table.corr("spearman")["a0"].filter(like="a"))
-    turned = table.filter(like="a") * signs * [-1, -1, 1, 1, 1, 1]
-    found = rankmi.groups(turned).attributes["direction"].sort_index()
+    flipped = table.filter(like="a") * signs * [-1, -1, 1, 1, 1, 1]
+    found = rankmi.groups(flipped).attributes["direction"].sort_index()
     assert found.tolist() == [-1, -1, 1, 1, 1, 1]
-    assert rankmi.groups(turned, higher_is_better="a0").attributes["direction"]["a5"] == -1
+    assert rankmi.groups(flipped, higher_is_better="a0").attributes["direction"]["a5"] == -1
     assert not any("holds only" in note for note in rankmi.groups(table, 2).warnings)
 
 

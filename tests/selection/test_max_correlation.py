@@ -19,7 +19,7 @@ def repetitive(seed):
 
 @pytest.mark.parametrize("method", ["robust", "mean", "mrmr", "cover"])
 @pytest.mark.parametrize("seed", range(4))
-def test_the_kept_are_apart_and_each_dropped_one_names_its_stand_in(seed, method):
+def test_picks_are_below_the_limit_and_each_dropped_feature_names_its_pick(seed, method):
     table = repetitive(seed)
     selection = rankmi.select(table, "all", method, max_correlation=0.8)
     closeness = table.corr("spearman").abs()
@@ -31,26 +31,26 @@ def test_the_kept_are_apart_and_each_dropped_one_names_its_stand_in(seed, method
     assert rankmi.select(shuffled, "all", method, max_correlation=0.8).selected == kept
 
 
-def test_k_ends_the_walk_and_1_drops_nothing():
+def test_k_caps_the_picks_and_a_limit_of_one_drops_nothing():
     table = repetitive(0)
     whole = rankmi.select(table, None, max_correlation=0.8).selected
     assert rankmi.select(table, 3, max_correlation=0.8).selected == whole[:3]
     assert rankmi.select(table, None, max_correlation=1).k == 21
 
 
-def test_the_command_the_selector_and_half_samples(write, document, run):
+def test_the_limit_works_in_the_command_the_selector_and_with_stability(write, document, run):
     table = repetitive(0)
     selection = rankmi.select(table, None, max_correlation=0.8, stability=3)
     assert selection.stability.between(0, 1).all() and selection.stability.sum() < 16
     selector = rankmi.RankMISelector(None, max_correlation=0.8).fit(table)
     assert set(selector.get_feature_names_out()) == set(selection.selected)
     call = ("select", write(table.to_csv(index=False)), "-k", "all", "--max-correlation", 0.8)
-    said = {one["name"]: one["redundant_with"] for one in document(*call)["attributes"]}
-    assert said == selection.redundant_with.to_dict()
+    output = {one["name"]: one["redundant_with"] for one in document(*call)["attributes"]}
+    assert output == selection.redundant_with.to_dict()
     assert "repeats" in run(*call, "--format", "table").stdout
 
 
 @pytest.mark.parametrize("limit", [0, 1.2, "high"])
-def test_bad_limits(related, limit):
+def test_a_limit_outside_zero_to_one_is_refused(related, limit):
     with pytest.raises(rankmi.InputError, match="above 0 and at most 1"):
         rankmi.select(related, max_correlation=limit)

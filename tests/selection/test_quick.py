@@ -7,7 +7,7 @@ from quick import KINDS, made_up
 
 import rankmi
 from rankmi.output.terminal import selection as terminal_selection
-from rankmi.selection.methods import quick
+from rankmi.selection import quick
 
 
 @pytest.fixture(scope="module")
@@ -17,45 +17,45 @@ def wide():
 
 @pytest.mark.parametrize("method", ["robust", "mean"])
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_same_columns_in_the_same_order_with_exact_scores(kind, method):
+def test_quick_mode_gives_the_same_picks_with_exact_scores(kind, method):
     table = made_up(kind, 1, 50, 1_500)
     exact = rankmi.select(table, 7, method)
-    raced = rankmi.select(table, 7, method, quick=True)
-    assert raced.selected == exact.selected
-    assert not raced.estimated[raced.selected].any()
-    known = raced.scores[~raced.estimated]
+    quick_run = rankmi.select(table, 7, method, quick=True)
+    assert quick_run.selected == exact.selected
+    assert not quick_run.estimated[quick_run.selected].any()
+    known = quick_run.scores[~quick_run.estimated]
     assert known.to_numpy() == pytest.approx(exact.scores[known.index].to_numpy(), abs=1e-9)
     sure = exact.directions[exact.direction_sure]
-    assert raced.directions[sure.index].equals(sure)
+    assert quick_run.directions[sure.index].equals(sure)
 
 
-def test_the_cut_is_that_after_copies_are_halved(wide):
+def test_quick_mode_discounts_near_duplicates_like_the_full_run(wide):
     best = wide[rankmi.select(wide, 1).selected[0]]
     noise = np.random.default_rng(0).normal(0, 0.02, (20, 60))
     table = wide.assign(**{f"copy{n}": best + moves for n, moves in enumerate(noise)})
-    raced = rankmi.select(table, quick=True)
-    assert raced.selected == rankmi.select(table).selected and raced.estimated.any()
-    assert sum(name.startswith("copy") for name in raced.selected) <= 1
+    quick_run = rankmi.select(table, quick=True)
+    assert quick_run.selected == rankmi.select(table).selected and quick_run.estimated.any()
+    assert sum(name.startswith("copy") for name in quick_run.selected) <= 1
 
 
 def test_most_scores_are_estimates_and_close(wide):
-    raced = rankmi.select(wide, quick=True)
-    errors = (raced.scores - rankmi.select(wide).scores)[raced.estimated]
+    quick_run = rankmi.select(wide, quick=True)
+    errors = (quick_run.scores - rankmi.select(wide).scores)[quick_run.estimated]
     assert len(errors) > 1_000 and errors.abs().min() > 0 and errors.abs().max() < 0.06
 
 
-def test_where_nothing_can_be_spared_nothing_is_estimated(wide, monkeypatch):
+def test_nothing_is_estimated_where_no_pairs_can_be_saved(wide, monkeypatch):
     assert not rankmi.select(wide.iloc[:, :300], quick=True).estimated.any()
     assert not rankmi.select(wide, None, quick=True).estimated.any()
     with_target = rankmi.select(wide, target="g0", quick=True)
     assert not with_target.estimated.any()
     assert with_target.scores.equals(rankmi.select(wide, target="g0").scores)
-    monkeypatch.setattr(quick, "_MOST_STORED", 1_000)
+    monkeypatch.setattr(quick, "_MAX_STORED_PAIRS", 1_000)
     assert not rankmi.select(wide, quick=True).estimated.any()
 
 
 @pytest.mark.parametrize("method", ["robust", "mean"])
-def test_it_depends_on_the_seed_and_not_on_the_threads(wide, method):
+def test_estimates_depend_on_the_seed_but_not_on_the_threads(wide, method):
     def scores(seed, n_jobs):
         return rankmi.select(wide, 3, method, quick=True, random_state=seed, n_jobs=n_jobs).scores
 
@@ -73,14 +73,14 @@ def test_estimates_are_marked(wide, write, run, document, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("options", "way_on"),
+    ("options", "hint"),
     [(["--method", "mrmr"], "--method mrmr needs"), (["-k", "auto"], "-k auto needs")],
 )
-def test_other_methods_refuse_it(samples, run, options, way_on):
-    assert way_on in run("select", samples / "graded.csv", "--quick", *options, status=1).stderr
+def test_quick_mode_is_refused_with_options_that_need_every_score(samples, run, options, hint):
+    assert hint in run("select", samples / "graded.csv", "--quick", *options, status=1).stderr
 
 
-def test_the_selector_and_half_samples_take_it(wide):
+def test_quick_mode_works_in_the_selector_and_with_stability(wide):
     selector = rankmi.RankMISelector(3, quick=True).fit(wide)
     assert set(selector.get_feature_names_out()) == set(rankmi.select(wide, 3).selected)
     assert selector.selection_.estimated.any()
@@ -90,13 +90,13 @@ def test_the_selector_and_half_samples_take_it(wide):
 
 def test_the_race_ends_long_before_all_pairs_and_no_estimate_passes_the_cut(wide, monkeypatch):
     pairs = []
-    across = quick.across
+    across = quick.map_cross_pairs
 
     def counting(left, right, *others):
-        pairs.append(left.width * right.width)
+        pairs.append(left.n_features * right.n_features)
         return across(left, right, *others)
 
     monkeypatch.setattr(quick, "map_cross_pairs", counting)
-    raced = rankmi.select(wide, quick=True)
+    quick_run = rankmi.select(wide, quick=True)
     assert 64 * 1_500 < sum(pairs) < 0.5 * 1_500 * 1_499 / 2
-    assert raced.scores[raced.estimated].max() < raced.scores[raced.selected].min()
+    assert quick_run.scores[quick_run.estimated].max() < quick_run.scores[quick_run.selected].min()

@@ -12,7 +12,7 @@ import rankmi
 from rankmi.core import ranked_data
 from rankmi.core.engine import tiles
 from rankmi.core.significance import benjamini_hochberg
-from rankmi.selection.methods import robust
+from rankmi.selection import robust_score
 
 METHODS = ("mean", "robust", "mrmr")
 
@@ -23,13 +23,13 @@ def rough(related):
     return related.mask(np.random.default_rng(1).random(related.shape) < 0.1)
 
 
-def test_mean_scores_are_the_definition(rough):
+def test_mean_scores_match_the_naive_definition(rough):
     assert list(rankmi.select(rough, method="mean").scores[rough.columns]) == pytest.approx(
         naive.mean_scores(rough), abs=1e-10
     )
 
 
-def test_robust_scores_are_the_definition(rough):
+def test_robust_scores_match_the_naive_definition(rough):
     table = rough.assign(e=rough["a"] + 0.01 * rough["x"]).iloc[:50]
     scores = rankmi.select(table, method="robust").scores[table.columns]
     expected = naive.robust_scores(table)
@@ -38,18 +38,20 @@ def test_robust_scores_are_the_definition(rough):
     assert list(second) == pytest.approx(naive.robust_scores(table, expected), abs=0.002)
 
 
-def test_a_wide_table_is_scored_alike_without_its_matrix(rough, monkeypatch):
+def test_scores_are_the_same_with_and_without_the_matrix(rough, monkeypatch):
     table = rough.assign(twin=-rough["a"], near=rough["a"] + 0.01 * rough["x"])
-    held = rankmi.select(table)
-    monkeypatch.setattr(robust, "MAX_FEATURES_WITH_MATRIX", 0)
+    with_matrix = rankmi.select(table)
+    monkeypatch.setattr(robust_score, "MAX_FEATURES_WITH_MATRIX", 0)
     monkeypatch.setattr(tiles, "MAX_MATRIX_FEATURES", 0)
     monkeypatch.setattr(ranked_data, "_MOST_SMALL_COLUMNS", 0)
     tiled = rankmi.select(table)
-    assert tiled.selected == held.selected and tiled.directions.equals(held.directions)
-    assert tiled.scores.tolist() == pytest.approx(held.scores.tolist(), abs=1e-12)
+    assert tiled.selected == with_matrix.selected and tiled.directions.equals(
+        with_matrix.directions
+    )
+    assert tiled.scores.tolist() == pytest.approx(with_matrix.scores.tolist(), abs=1e-12)
 
 
-def test_an_exact_copy_changes_no_score(rough):
+def test_an_exact_duplicate_changes_no_score(rough):
     scores = rankmi.select(rough.assign(twin=-rough["a"])).scores
     assert scores.drop("twin").to_dict() == pytest.approx(rankmi.select(rough).scores.to_dict())
     assert scores["twin"] == scores["a"]
@@ -63,12 +65,12 @@ def test_an_exact_copy_changes_no_score(rough):
         ("yes-no", {"grade", "attendance", "passed", "promoted"}),
     ],
 )
-def test_the_default_is_not_misled(doubts, name, expected):
+def test_the_default_ignores_duplicated_and_sparse_noise(doubts, name, expected):
     selection = rankmi.select(doubts / f"selection/{name}.csv", len(expected))
     assert (set(selection.selected), selection.warnings) == (expected, [])
 
 
-def test_a_copy_gives_way_to_a_fair_column_and_never_to_noise(samples):
+def test_a_near_duplicate_ranks_below_fair_features_but_above_noise(samples):
     assert rankmi.select(samples / "simulated.csv").selected == ["a2", "a1", "a3", "a4", "a5"]
     by_mean = rankmi.select(samples / "simulated.csv", method="mean")
     assert (by_mean.selected, by_mean.warnings) == (["a2", "a4", "a1", "a3", "a5"], [])
@@ -117,7 +119,7 @@ def test_robust_against_a_target_is_agreement_times_coverage(rough):
 
 @pytest.mark.parametrize("method", ["robust", "mrmr"])
 @pytest.mark.parametrize("line", [line for line in LINES if line not in ("parallel", "rival")])
-def test_planted_attributes_are_found(line, method):
+def test_planted_features_are_found(line, method):
     shares = [
         share_found(rankmi.select(planted(line, s), PLANTED, method).selected) for s in range(10)
     ]
@@ -130,7 +132,7 @@ def test_parallel_indicators_beat_noise():
 
 
 @pytest.mark.parametrize("target", [None, "d"])
-def test_copies_are_reported_and_mrmr_takes_one(related, target):
+def test_near_duplicates_are_reported_and_mrmr_picks_only_one(related, target):
     table = related.assign(twin=-related["a"], near=related["a"] + 0.01 * related["x"])
     selection = rankmi.select(table, 3 if target else 4, "mrmr", target)
     assert len({"a", "twin", "near"} & set(selection.selected)) == 1
@@ -153,7 +155,7 @@ def test_auto_on_noise_selects_nothing():
     assert any("Nothing is selected" in warning for warning in empty[0].warnings)
 
 
-def test_auto_on_a_wide_table():
+def test_auto_finds_the_planted_group_in_a_wide_table():
     random = np.random.default_rng(0)
     table = random.normal(size=(150, 520))
     table[:, :40] += random.normal(size=(150, 1))
@@ -179,9 +181,9 @@ def test_auto_with_a_target_keeps_what_passes_spearmans_test(rough):
     assert selection.p_values["x"] == pytest.approx(expected, abs=0.005)
 
 
-def test_where_only_copies_agree_they_are_the_answer(related):
+def test_near_duplicates_are_selected_if_nothing_else_agrees(related):
     table = related[["a", "x", "y"]].assign(near=related["a"] + 0.05 * related["b"])
-    with pytest.warns(rankmi.DataWarning, match="Only copies"):
+    with pytest.warns(rankmi.DataWarning, match="Only near-duplicates"):
         assert set(rankmi.select(table, 2).selected) == {"a", "near"}
 
 
@@ -196,14 +198,14 @@ def test_benjamini_hochberg_agrees_with_scipy():
     assert list(benjamini_hochberg(p)) == list(false_discovery_control(p) <= 0.05)
 
 
-def test_stability_shows_the_shaky_cut(related):
+def test_stability_is_below_one_for_features_near_the_cut(related):
     shares = rankmi.select(related, 5, "robust", stability=40).stability
     assert list(shares[list("abcd")]) == [1, 1, 1, 1]
     assert shares["x"] + shares["y"] == pytest.approx(1) and 0 < shares["x"] < 1
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_degenerate_tables(related, method):
+def test_two_features_and_tables_of_duplicates_are_handled(related, method):
     assert rankmi.select(related[["a", "b"]], "auto", method).selected == ["a", "b"]
     copies = pd.DataFrame({"p": related["a"], "q": -related["a"], "r": 2 * related["a"]})
     assert rankmi.select(copies, 2, method).selected == ["p", "q"]
@@ -222,7 +224,7 @@ def test_two_equally_strong_groups_both_score():
     assert scores.min() == pytest.approx(scores.max()) and scores.min() > 0.1
 
 
-def test_missing_drop(rough):
+def test_missing_drop_equals_selecting_on_the_complete_rows(rough):
     dropped = rankmi.select(rough, missing="drop")
     assert dropped.scores.equals(rankmi.select(rough.dropna()).scores)
     assert dropped.rows == len(rough.dropna())
@@ -248,7 +250,7 @@ def test_k_may_keep_all(related, k):
         ({"higher_is_better": "a", "lower_is_better": "a"}, "both"),
     ],
 )
-def test_bad_options(rough, options, words):
+def test_bad_options_raise_an_error_that_names_the_cause(rough, options, words):
     with pytest.raises(rankmi.InputError, match=words):
         rankmi.select(rough, **options)
 
@@ -261,7 +263,7 @@ def test_the_result_is_frozen_and_shows_as_text(related):
     assert pickle.loads(pickle.dumps(selection)).to_dict() == selection.to_dict()
 
 
-def test_a_matrix_past_the_limit_is_refused_with_the_way_on():
+def test_a_matrix_past_the_limit_is_refused_with_a_hint():
     table = np.random.default_rng(0).normal(size=(12, 20_001))
     with pytest.raises(rankmi.InputError, match="20,000.*quick=True"):
         rankmi.select(table, method="mrmr")
@@ -272,15 +274,15 @@ def agreement(table, one, other):
     return rankmi.select(table, None, "robust", target=other).scores[one]
 
 
-@pytest.mark.parametrize(("noise", "is_copy"), [(0.1, True), (0.2, False)])
-def test_copies_agree_above_085(related, noise, is_copy):
+@pytest.mark.parametrize(("noise", "is_duplicate"), [(0.1, True), (0.2, False)])
+def test_near_duplicates_have_an_agreement_above_085(related, noise, is_duplicate):
     table = related.assign(near=related["a"] + 2 * noise * related["x"] * (1 + noise))
     closeness = agreement(table, "a", "near")
-    assert 0.75 < closeness < 0.95 and (closeness > 0.85) == is_copy
-    assert (rankmi.select(table, method="robust").copies["a"] == ["near"]) == is_copy
+    assert 0.75 < closeness < 0.95 and (closeness > 0.85) == is_duplicate
+    assert (rankmi.select(table, method="robust").copies["a"] == ["near"]) == is_duplicate
 
 
-def test_a_half_sample_needs_half_of_the_overlap(related):
+def test_a_subsample_needs_half_of_the_minimum_overlap(related):
     related.loc[16:, "a"] = np.nan
     related["a"] += 9 * related["c"]
     assert rankmi.select(related, 1, "mean", target="c", stability=40).stability["a"] > 0.7
@@ -299,6 +301,6 @@ def test_mrmr_is_score_times_one_less_the_highest_agreement(related):
     assert selection.selected == picks != list(selection.scores.index[:4])
 
 
-def test_auto_passes_over_an_attribute_with_nothing_to_test(related):
+def test_a_feature_that_is_constant_beside_the_target_has_p_value_one(related):
     table = related.assign(x=np.where(related.index < 60, 1, related["x"]), a=related["a"][:60])
     assert rankmi.select(table, "auto", "robust", target="a").p_values["x"] == 1

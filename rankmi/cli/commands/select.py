@@ -53,7 +53,7 @@ def select(write: str | None, **given: Any) -> None:
     from rankmi.options import fill_defaults
     from rankmi.output.terminal.selection import render_selection
     from rankmi.selection.options import SelectOptions
-    from rankmi.selection.select import select_features
+    from rankmi.selection.pipeline import select_features
 
     with CommandRun(given, text=None if write == "-" else write).guarded() as run:
         # The table is read here, since --write needs it too and a pipe can be read only once.

@@ -1,4 +1,4 @@
-"""`report`: a ranking, and why to believe it, as a page for the person who receives it."""
+"""The public function `report`, which writes a ranking as a web page."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,17 +15,17 @@ from rankmi.io.options import Cell, Cells, Conditions, MissingRule
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
 from rankmi.ranking.options import FrameworkLike, RankOptions
+from rankmi.ranking.pipeline import build_ranking, rank_rows
 from rankmi.ranking.plan import RankingPlan
-from rankmi.ranking.rank import index_of, ranking_of
 from rankmi.ranking.result import Ranking
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
 from rankmi.ranking.scoring.scored_index import ScoredIndex
 from rankmi.ranking.scoring.simulations import Variation
-from rankmi.selection.choice import stability_of
 from rankmi.selection.options import K, MethodName, Seed
+from rankmi.selection.stability import compute_stability
 
-_DRAWS = 100
-_DRAWS_IF_LARGE = 20
+_N_SIMULATIONS = 100
+_N_SIMULATIONS_IF_LARGE = 20
 _LARGE_WORK = 200_000_000
 
 
@@ -78,7 +78,10 @@ def report(
     values: ColumnNames = (),
     transpose: bool = False,
 ) -> Ranking:
-    """Write a ranking, and why to believe it, as one HTML file that opens offline.
+    """Rank the rows, and write the ranking with its evidence as one offline HTML page.
+
+    The page explains each row, shows how certain the ranks are, and lets the reader try other
+    weights. The ranking is the one that `rank` gives with the same options.
 
     Parameters
     ----------
@@ -200,51 +203,64 @@ def report(
     Returns
     -------
     Ranking
-        The one on the page.
+        The ranking that the page shows.
 
     Raises
     ------
     InputError
         If the table or an option cannot be used, or the file cannot be written.
     ImportError
-        Without the `plot` extra.
+        If the `plot` extra is not installed.
+
+    Warns
+    -----
+    DataWarning
+        For each note about the data, such as a row that was dropped. The result lists them too.
+
+    See Also
+    --------
+    rank : Rank the rows without writing a page. Its notes give the formula.
 
     Examples
     --------
-    >>> import tempfile
+    >>> import tempfile, pandas as pd, rankmi
+    >>> jobs = pd.DataFrame({"pay": [3, 1, 4, 2], "hours": [38, 45, 35, 47]}, index=[*"ABCD"])
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     report("sample_data/graded.csv", f"{folder}/report.html", exclude="stars").rows
-    200
+    ...     path = f"{folder}/jobs.html"
+    ...     ranking = rankmi.report(jobs, path, higher_is_better="pay", lower_is_better="hours")
+    >>> ranking.table["rank"].idxmin()
+    'C'
     """
-    wanted = RankOptions.from_arguments(collect_arguments(locals()))
+    options = RankOptions.from_arguments(collect_arguments(locals()))
     require_extra("plot")
     from rankmi.output.report.context import ReportContext
     from rankmi.output.report.page import render_page
     from rankmi.output.report.provenance import describe_withheld_options
 
-    check_destination(path, "html", data, wanted.framework, wanted.basis, drop_rows)
+    check_destination(path, "html", data, framework, basis, drop_rows)
     check_suffix(path, ".html .htm")
-    index, plan = index_of(data, wanted)
-    usual = _usual_draws(index, plan)
-    ranking = ranking_of(
-        index, plan, wanted, usual if wanted.intervals is None else wanted.intervals
-    )
-    shares = _stability(plan, usual if stability is None else stability, wanted.seed)
-    subject = ReportContext(index, plan, ranking, shares, wanted, title, Path(path).stem)
-    write_atomically(path, [render_page(subject, command).encode()])
-    ranking = replace(ranking, warnings=ranking.warnings + describe_withheld_options(subject))
+    index, plan = rank_rows(data, options)
+    default = _choose_n_simulations(index, plan)
+    ranking = build_ranking(index, plan, options, default if intervals is None else intervals)
+    shares = _measure_stability(plan, default if stability is None else stability, options.seed)
+    context = ReportContext(index, plan, ranking, shares, options, title, Path(path).stem)
+    write_atomically(path, [render_page(context, command).encode()])
+    ranking = replace(ranking, warnings=ranking.warnings + describe_withheld_options(context))
     emit_warnings(ranking.warnings)
     return ranking
 
 
-def _stability(plan: RankingPlan | None, draws: int, seed: int) -> dict[Name, float]:
-    require_integer("stability", draws, 0)
-    if plan is None or not draws:
+def _measure_stability(plan: RankingPlan | None, n_subsamples: int, seed: int) -> dict[Name, float]:
+    """Return the share of subsamples that pick each of the plan's picks."""
+    require_integer("stability", n_subsamples, 0)
+    if plan is None or not n_subsamples:
         return {}
-    shares = stability_of(plan.picker, plan.rule, plan.chosen, draws, seed)
-    return {plan.features.names[column]: shares[column] for column in plan.chosen}
+    choice = plan.choice
+    shares = compute_stability(choice.selector, choice.rule, choice.picks, n_subsamples, seed)
+    return {plan.features.names[feature]: shares[feature] for feature in choice.picks}
 
 
-def _usual_draws(index: ScoredIndex, plan: RankingPlan | None) -> int:
-    width = len(plan.features.names if plan else index.data.normalised)
-    return _DRAWS_IF_LARGE if estimate_work(index.n_rows, width**2 // 2) > _LARGE_WORK else _DRAWS
+def _choose_n_simulations(index: ScoredIndex, plan: RankingPlan | None) -> int:
+    n_features = len(plan.features.names if plan else index.data.normalised)
+    is_large = estimate_work(index.n_rows, n_features**2 // 2) > _LARGE_WORK
+    return _N_SIMULATIONS_IF_LARGE if is_large else _N_SIMULATIONS

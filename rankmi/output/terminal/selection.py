@@ -17,7 +17,7 @@ from rankmi.measures.matrix import RMIMatrix
 from rankmi.messages import make_printable
 from rankmi.names import format_count
 from rankmi.results import Result
-from rankmi.selection.grouping.groups import Grouping
+from rankmi.selection.grouping.result import Grouping
 from rankmi.selection.result import Selection
 from rankmi.text import UNSTABLE_SELECTION_RANGE, truncate_middle
 

@@ -1,0 +1,136 @@
+"""The main path of a ranking: read, encode, score, pick, orient, weigh, and rank the rows."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from rankmi.arrays import Array
+from rankmi.directions.named import resolve_named_directions
+from rankmi.features.provenance import build_provenance
+from rankmi.files import collect_paths
+from rankmi.io.frames import TableLike, as_table
+from rankmi.names import find_exact_matches
+from rankmi.ranking.comparison import compare_with_published
+from rankmi.ranking.frameworks.basis import build_index_from_basis
+from rankmi.ranking.frameworks.building import build_index_from_framework
+from rankmi.ranking.options import RankOptions
+from rankmi.ranking.plan import RankingPlan, choose_indicators, orient_indicators
+from rankmi.ranking.result import Ranking
+from rankmi.ranking.scoring.indicator_data import IndicatorData, collect_values
+from rankmi.ranking.scoring.intervals import compute_interval_bounds
+from rankmi.ranking.scoring.periods import check_single_period
+from rankmi.ranking.scoring.scored_index import ScoredIndex, build_scored_index
+from rankmi.ranking.scoring.simulations import (
+    Variation,
+    find_applicable_variations,
+    simulate_scores,
+)
+from rankmi.ranking.weights import WeightEstimator, build_formula
+from rankmi.selection.picking import PickRule, create_method, score_features
+from rankmi.selection.preparation import encode_candidates
+from rankmi.selection.stability import map_subsamples
+
+
+def rank_rows(data: TableLike, options: RankOptions) -> tuple[ScoredIndex, RankingPlan | None]:
+    """Return the scored rows, and the plan if the indicators were chosen from the data."""
+    # A basis or a framework already says which indicators to use, and how.
+    if options.basis is not None:
+        return build_index_from_basis(data, options.basis, options), None
+    if options.framework is not None:
+        return build_index_from_framework(data, options), None
+
+    # Read the table, and encode its usable columns as ranks.
+    request = options.table.request
+    table = as_table(data, options.table)
+    features, ranks = encode_candidates(table, options.table, options.target, options.group)
+    if request.time is None:
+        requested = find_exact_matches(request.named, features.names)
+        check_single_period(features.table, features.label, requested)
+    named = resolve_named_directions(features, request)
+    user_weights = dict(features.resolve_patterns(options.given_weights.items()))
+
+    # Score the features, pick the indicators, and orient them.
+    method = create_method(options.method, ranks, is_one_group=options.group is not None)
+    rule = PickRule(options.k, named=list(named.features), duplicates_count_once=True)
+    scores = score_features(method, rule)
+    choice = choose_indicators(method, scores, rule, user_weights, options)
+    plan = orient_indicators(features, choice, named, options)
+
+    # Weigh and normalise the indicators, and rank the rows.
+    formula = build_formula(plan, options.rules)
+    values = IndicatorData.fit(formula, features, collect_values(features, formula.names), {})
+    notes = plan.notes + features.notes
+    index = build_scored_index(features.skip_features(plan.left_out), values, notes, request.time)
+    return index, plan
+
+
+def build_ranking(
+    index: ScoredIndex, plan: RankingPlan | None, options: RankOptions, n_simulations: int
+) -> Ranking:
+    """Return the result, with the intervals, changes over time and comparison that apply."""
+    formula = index.data.formula
+    table = index.table
+    periods = index.periods
+    notes = list(index.notes)
+    columns = {"rank": index.ranks, "score": index.scores.score, "coverage": index.scores.coverage}
+
+    varied: list[Variation] = []
+    if n_simulations:
+        has_learnt_weights = plan is not None and plan.has_learnt_weights
+        varied = find_applicable_variations(options.variations, index.data, has_learnt_weights)
+        simulated = _simulate_ranks(index, plan, varied, n_simulations, options.seed)
+        bounds = compute_interval_bounds(simulated, n_simulations, index.ranks)
+        columns["rank_low"], columns["rank_high"] = bounds
+        if not varied and not np.isnan(index.ranks).all():
+            notes.append(
+                "Everything that the intervals were to vary is fixed in this ranking, so their "
+                "width says nothing."
+            )
+    if periods.names and index.labels is not None:
+        columns["period"] = np.array(periods.names, object)[periods.codes]
+        changes = periods.compute_rank_changes(index.ranks, index.labels)
+        columns["change"], columns["comparable_change"] = changes
+    if index.basis:
+        columns["basis_rank"] = index.basis.compute_ranks(index.scores.score, formula.is_unscaled)
+    comparison = None
+    if options.compare is not None:
+        comparison = compare_with_published(table, options, index.ranks, periods, index.labels)
+
+    resolved = asdict(formula.rules) | {"intervals": n_simulations, "vary": options.variations}
+    integers = [key for key in columns if "rank" in key or "change" in key]
+    group_names = [group.name for group in formula.groups]
+    return Ranking(
+        rows=index.n_rows,
+        skipped=index.skipped,
+        warnings=notes,
+        provenance=build_provenance(table, options.table, **resolved),
+        table=pd.DataFrame(columns, table.frame.index).astype(dict.fromkeys(integers, "Int64")),
+        group_scores=pd.DataFrame(index.scores.groups.T, table.frame.index, group_names),
+        varied=varied,
+        comparison=comparison,
+        _composite=index.data,
+        _periods=periods,
+        _has_left_out_columns=bool(plan and plan.left_out),
+        _inputs=table.paths + collect_paths(options.framework, options.basis),
+        _positions=table.positions,
+        _labels=index.labels,
+    )
+
+
+def _simulate_ranks(
+    index: ScoredIndex,
+    plan: RankingPlan | None,
+    varied: list[Variation],
+    n_simulations: int,
+    seed: int,
+) -> Iterator[Array]:
+    subsample_weights = []
+    if plan and "rows" in varied:
+        feature_indices = {name: feature for feature, name in enumerate(plan.features.names)}
+        in_use = [feature_indices[name] for name in index.data.formula.names]
+        estimate = WeightEstimator.from_plan(plan, in_use).estimate_from_subsample
+        subsample_weights = map_subsamples(plan.choice.selector.data, estimate, n_simulations, seed)
+    scores = simulate_scores(index.data, subsample_weights, varied, n_simulations, seed)
+    return map(index.rank_scores, scores)

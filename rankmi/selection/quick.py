@@ -1,0 +1,177 @@
+"""Quick mode: a race in which features drop out once they clearly cannot be among the top k.
+
+A score is a mean over all other features, so it can be estimated from a random sample of them,
+called the references. Each round doubles the references and drops the features that are far below
+the cut. The survivors are then scored exactly. Med-dit and BanditPAM find medoids in this way.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rankmi.arrays import Array
+from rankmi.core.engine.tiles import map_cross_pairs
+from rankmi.core.ranked_data import RankedData
+
+_MIN_FEATURES = 512  # with fewer, the first round alone would cost a quarter of all pairs
+_FIRST_REFERENCES = 64
+_MIN_DENOMINATOR = 16  # below this, a standard error is too unreliable to drop a feature
+_STANDARD_ERRORS = 4
+_MAX_STORED_PAIRS = 1 << 24
+_MAX_SHARE_OF_PAIRS = 0.1
+
+
+class QuickMode(NamedTuple):
+    """Settings for quick mode, in which only the top k scores are exact."""
+
+    k: int
+    seed: int
+
+
+class LastPick(NamedTuple):
+    """The k-th pick. The cut that other features must reach is its score times `factor`."""
+
+    feature: int
+    factor: float
+
+
+class RacedScores(NamedTuple):
+    """The scores after a race, and which of them are estimates; both of shape (n_features,)."""
+
+    values: Array
+    is_estimated: Array
+
+
+# A tile function whose first two outputs are each pair's numerator and denominator term.
+ComputeTerms = Callable[..., Array]
+FindLastPick = Callable[[Array], LastPick]
+
+
+def race_features(
+    data: RankedData, compute_terms: ComputeTerms, find_last_pick: FindLastPick, quick: QuickMode
+) -> RacedScores | None:
+    """Return scores that are exact for the top k, or None if scoring all pairs is cheaper."""
+    if data.columns.n_features < max(_MIN_FEATURES, 4 * quick.k):
+        return None
+    race = _Race(data, compute_terms, find_last_pick, quick)
+    while race.can_continue:
+        race.run_round()
+    return race.finish() if race.n_pairs_left < race.n_pairs else None
+
+
+class _Race:
+    """The state of one race."""
+
+    def __init__(
+        self,
+        data: RankedData,
+        compute_terms: ComputeTerms,
+        find_last_pick: FindLastPick,
+        quick: QuickMode,
+    ) -> None:
+        n_features = data.columns.n_features
+        self._data = data
+        self._compute_terms = compute_terms
+        self._find_last_pick = find_last_pick
+        self._n_features = n_features
+        self._min_survivors = 2 * quick.k
+        self._references = np.random.default_rng(quick.seed).permutation(n_features)
+        self._n_references = 0  # how many have been used so far
+        self._n_pairs_computed = 0
+        self._survivors = np.arange(n_features)
+        # The numerator and denominator terms have the shape (2, n_survivors, n_references).
+        self._terms = np.empty((2, n_features, 0), np.float32)
+        self._sums = np.zeros((2, n_features))
+        self._shortfalls = np.zeros(n_features)  # how far below the cut each one dropped out
+        self.n_pairs = n_features * (n_features - 1) // 2
+
+    @property
+    def n_pairs_left(self) -> int:
+        """The pairs that it would take to score the survivors exactly."""
+        return len(self._survivors) * (self._n_features - self._n_references)
+
+    @property
+    def can_continue(self) -> bool:
+        """In pure noise no feature drops out, so both time and memory need a limit."""
+        return (
+            self._next_n_references < self._n_features
+            and len(self._survivors) > self._min_survivors
+            and len(self._survivors) * self._next_n_references <= _MAX_STORED_PAIRS
+            and self._n_pairs_computed < _MAX_SHARE_OF_PAIRS * self.n_pairs
+        )
+
+    @property
+    def _next_n_references(self) -> int:
+        return max(2 * self._n_references, _FIRST_REFERENCES)
+
+    def run_round(self) -> None:
+        references = self._references[self._n_references : self._next_n_references]
+        terms = np.empty((2, len(self._survivors), len(references)), np.float32)
+        for left, right, tile in self._accumulate(references):
+            terms[:, left, right] = tile
+        self._terms = np.concatenate([self._terms, terms], axis=2)
+        self._n_references += len(references)
+        self._n_pairs_computed += terms[0].size
+        self._drop_losers()
+
+    def finish(self) -> RacedScores:
+        for _ in self._accumulate(self._references[self._n_references :]):
+            pass
+        scores = self._compute_scores()
+        is_estimated = np.ones(self._n_features, bool)
+        is_estimated[self._survivors] = False
+        # Lucky references can raise every estimate, but none may overtake a feature that beat it.
+        last = self._find_last_pick(np.where(is_estimated, np.nan, scores))
+        cut = last.factor * scores[last.feature]
+        is_too_high = is_estimated & (scores >= cut)
+        scores[is_too_high] = cut - self._shortfalls[is_too_high]
+        return RacedScores(scores, is_estimated)
+
+    def _accumulate(self, references: Array) -> Iterator[tuple[slice, slice, Array]]:
+        """Add the survivors' terms with these references to their sums, and yield each tile."""
+        data = self._data
+        sides = data.columns.take(self._survivors), data.columns.take(references)
+        tiles = map_cross_pairs(*sides, self._compute_terms, data.runner, data.min_overlap)
+        for left, right, tile in tiles:
+            features = self._survivors[left]
+            terms = tile[:2] * (features[:, None] != references[right])
+            self._sums[:, features] += terms.sum(axis=2)
+            yield left, right, terms
+
+    def _compute_scores(self) -> Array:
+        numerators, denominators = self._sums
+        return numerators / np.where(denominators > 0, denominators, np.nan)
+
+    def _drop_losers(self) -> None:
+        survivors = self._survivors
+        judged = np.flatnonzero(self._sums[1, survivors] >= _MIN_DENOMINATOR)
+        if len(judged) <= self._min_survivors:
+            return
+        scores = self._compute_scores()[survivors]
+        judged_scores = np.full(self._n_features, np.nan)
+        judged_scores[survivors[judged]] = scores[judged]
+        last = self._find_last_pick(judged_scores)
+        last_position = int(np.searchsorted(survivors, last.feature))
+        margins = self._compute_margins(scores, last_position, last.factor)
+        shortfalls = last.factor * scores[last_position] - scores
+        at_risk = judged[np.argsort(-scores[judged], kind="stable")][self._min_survivors :]
+        losers = at_risk[shortfalls[at_risk] > margins[at_risk]]
+        self._shortfalls[survivors[losers]] = shortfalls[losers]
+        self._survivors = np.delete(survivors, losers)
+        self._terms = np.delete(self._terms, losers, axis=1)
+
+    def _compute_margins(self, scores: Array, last_position: int, factor: float) -> Array:
+        """Return how far below the cut each survivor may be by chance alone."""
+        n = self._n_references
+        denominators = np.maximum(self._sums[1, self._survivors], 1)
+        # These are each reference's contribution to a score's error. They are paired with those
+        # of the last pick, since a reference that raises one strong feature raises the others.
+        errors = self._terms[1] * np.nan_to_num(-scores[:, None]).astype(np.float32)
+        errors += self._terms[0]
+        errors *= (n / denominators)[:, None]
+        errors -= factor * errors[last_position]
+        variances = np.einsum("ij,ij->i", errors, errors) / (n * (n - 1))
+        # The second term allows for a small, tight cluster from which no reference has come yet.
+        margins = _STANDARD_ERRORS * np.sqrt(variances) + 1 / denominators
+        return margins * np.sqrt(1 - n / self._n_features)  # the finite population correction
