@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
@@ -15,19 +14,23 @@ from rankmi.core.ranked_data import RankedData
 from rankmi.errors import InputError
 from rankmi.features.published import can_parse_published_values, parse_published_values
 from rankmi.features.roles import Target, assign_roles, resolve_target
+from rankmi.features.usability import (
+    build_too_few_columns_error,
+    find_rows_to_use,
+    find_unusable_columns,
+    format_order_example,
+)
 from rankmi.heuristics.column_kinds import are_rank_values
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.frames import TableLike, as_table, get_column_names
 from rankmi.io.options import ColumnRequest, TableOptions
 from rankmi.io.table import Table
-from rankmi.messages import format_option
 from rankmi.names import (
     Name,
     find_column,
     find_exact_matches,
     format_count,
     match_columns,
-    quote_list,
     quote_text,
 )
 
@@ -151,7 +154,7 @@ def encode_features(
         notes.append(f"Dropped {format_count(len(frame) - len(rows), 'row')} with missing cells.")
 
     overlap = options.min_overlap or min(_DEFAULT_OVERLAP, len(rows))
-    reasons = _unusable(ranked, guide, overlap)
+    reasons = find_unusable_columns(ranked, guide, overlap)
     if insisted:
         reasons[ranked.n_levels > 0] = ""
         reasons[[name not in insisted for name in roles.candidates]] = "excluded"
@@ -162,7 +165,7 @@ def encode_features(
     }
     names = [name for name in roles.candidates if name not in skipped]
     if not insisted and len(names) < (1 if guide else 2):
-        raise _too_few(table, names, skipped, roles.notes, overlap)
+        raise build_too_few_columns_error(table, names, skipped, roles.notes, overlap)
     if not insisted:
         notes = _on_named_but_skipped(skipped, options.request) + notes
     return Features(
@@ -193,7 +196,7 @@ def _ranked(
         values.append(target)
         names.append(target_name or "the target")
     ranked = encode_ranks(values, count, make_thread_runner(options.n_jobs))
-    rows = _rows_taking_part(ranked, names, options.missing)
+    rows = find_rows_to_use(ranked, names, options.missing)
     if len(rows) < count:
         ranked = take_rows(ranked, rows)
     if not target:
@@ -224,81 +227,6 @@ def _target(frame: pd.DataFrame, target: Target) -> tuple[Name | None, Sortable 
     if values is None:
         raise InputError(
             f"The target {quote_text(name or 'given')} is text, with no order. Give its levels "
-            f"with {_order_example(name or 'COL')}, or make it an ordered categorical."
+            f"with {format_order_example(name or 'COL')}, or make it an ordered categorical."
         )
     return name, values
-
-
-def _order_example(name: Name) -> str:
-    return format_option("order", {name: ["low", "mid", "high"]})
-
-
-def _rows_taking_part(ranked: RankedColumns, names: list[Name], rule: str) -> Array:
-    gappy = np.flatnonzero((ranked.n_valid < ranked.n_rows) & (ranked.n_levels > 1))
-    if rule == "pairwise" or len(gappy) == 0:
-        return np.arange(ranked.n_rows)
-    where = quote_list(names[column] for column in gappy)
-    pairwise = format_option("missing", "pairwise")
-    drop = format_option("missing", "drop")
-    if rule == "error":
-        raise InputError(f"Cells are missing in {where}. Use {pairwise} or {drop}.")
-    rows = np.flatnonzero(np.logical_and.reduce([ranked.is_valid(column) for column in gappy]))
-    if len(rows) < 2:
-        raise InputError(
-            f"{drop} leaves {format_count(len(rows), 'row')}, as cells are missing in {where}. "
-            f"Use {pairwise}, or leave out the emptiest columns with {format_option('exclude')}."
-        )
-    return rows
-
-
-def _unusable(ranked: RankedColumns, target: RankedColumns | None, overlap: int) -> Array:
-    """For each column: `empty`, `constant`, `sparse`, or nothing."""
-    reasons = np.array(["empty", "constant", ""], object)[ranked.n_levels.clip(max=2)]
-    varying = np.flatnonzero(reasons == "")
-    if target is None and len(varying) < 2:
-        return reasons
-    fullest_first = varying[np.argsort(-ranked.n_valid[varying])].tolist()
-    partner_filled = ranked.n_valid[fullest_first[1]] if target is None else target.n_valid[0]
-    may_lack_partner = ranked.n_valid[varying] + partner_filled - ranked.n_rows < overlap
-    for column in varying[may_lack_partner].tolist():
-        if ranked.n_valid[column] < overlap:
-            has_partner = False
-        elif target is None:
-            others = (other for other in fullest_first if other != column)
-            has_partner = any(_share(ranked, column, ranked, other, overlap) for other in others)
-        else:
-            has_partner = _share(ranked, column, target, 0, overlap)
-        if not has_partner:
-            reasons[column] = "sparse"
-    return reasons
-
-
-def _share(left: RankedColumns, a: int, right: RankedColumns, b: int, rows: int) -> bool:
-    """Whether two columns have so many rows in common. Their counts alone mostly tell."""
-    if left.n_valid[a] + right.n_valid[b] - left.n_rows >= rows:
-        return True
-    return bool(np.count_nonzero(left.is_valid(a) & right.is_valid(b)) >= rows)
-
-
-def _too_few(
-    table: Table, names: list[Name], skipped: dict[Name, str], notes: list[str], overlap: int
-) -> InputError:
-    parts = [f"Too few usable columns: found {quote_list(names) or 'none'}, and two are needed."]
-    for reason in dict.fromkeys(skipped.values()):
-        parts.append(
-            f"Skipped as {reason}: {quote_list(n for n in skipped if skipped[n] == reason)}."
-        )
-    if table.long_format:
-        return InputError(f"{parts[0]} {table.long_format.hint}")
-    if len(names) + len(skipped) == 1:
-        sep = "space" if " " in str(table.frame.columns[0]) else None
-        parts.append(
-            f"If the columns were not told apart, name the separator: {format_option('sep', sep)}"
-        )
-    if "sparse" in skipped.values():
-        parts.append(
-            f"A pair needs {overlap} shared rows; {format_option('min_overlap')} changes that."
-        )
-    if "text" in skipped.values() and not notes:
-        parts.append(f"Text with an order becomes usable with {_order_example('COL')}.")
-    return InputError(" ".join(parts + notes[-3:]))
