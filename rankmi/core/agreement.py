@@ -1,78 +1,88 @@
-"""How far pairs of attributes agree beyond chance, in both tails."""
+"""Compute and cache the agreement between pairs of features.
+
+Agreement is rank mutual information (RMI) that is corrected for chance, scaled to run from 0 to 1,
+and taken in the weaker of the two tails. A signed agreement is negative if one feature falls as the
+other rises. The coverage of a pair is the square root of the share of rows that have both values.
+Both are 0 for a pair that shares too few rows.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.duplicates import (
-    NEAR_DUPLICATE_AGREEMENT,
-)
+from rankmi.core.duplicates import NEAR_DUPLICATE_AGREEMENT
 from rankmi.core.engine.pairs import compute_agreement_tile
 from rankmi.core.engine.tiles import check_matrix_fits, map_all_pairs
 from rankmi.core.ranked_data import RankedData
 
 
-def extract_signs(signed: Array, coverage: Array) -> Array:
-    return np.where(np.signbit(signed), -1, 1) * (coverage > 0)
+def extract_signs(signed_agreement: Array, coverage: Array) -> Array:
+    """Return 1 or -1 for each pair, or 0 if it shares too few rows, in the shape of the inputs."""
+    # An agreement that was clipped to zero keeps its sign as -0.0, which only signbit can see.
+    return np.where(np.signbit(signed_agreement), -1, 1) * (coverage > 0)
 
 
 class Agreements:
-    """Of one problem. A line is computed when it is asked for, unless the matrix is held.
+    """The signed agreement and the coverage of every pair of features in `data`.
 
-    Each is a signed agreement, and a coverage: the root of the share of rows that the pair has.
+    The full matrix is too large for a wide table, so it is computed only by `compute_matrix`. Until
+    then, each of its rows is computed when it is asked for.
     """
 
-    def __init__(self, problem: RankedData, matrix: Array | None = None) -> None:
-        self.data = problem
+    def __init__(self, data: RankedData, matrix: Array | None = None) -> None:
+        self.data = data
         self._matrix = matrix
-        self._copies: dict[int, Array] = {}
+        self._packed_near_duplicates: dict[int, Array] = {}
 
     @property
     def has_matrix(self) -> bool:
+        """Whether the full matrix is already in memory."""
         return self._matrix is not None
 
     def compute_matrix(self) -> Array:
-        """An array (2, attributes, attributes) of float32, which is held from then on."""
+        """Return the signed agreements and the coverages, and keep them for later calls.
+
+        The array is float32, with shape (2, n_features, n_features).
+        """
         if self._matrix is not None:
             return self._matrix
-        problem = self.data
-        width = problem.columns.n_features
-        check_matrix_fits(width)
-        both = np.empty((2, width, width), np.float32)
-        tiles = map_all_pairs(
-            problem.columns, compute_agreement_tile, problem.runner, problem.min_overlap
-        )
+        data = self.data
+        n_features = data.columns.n_features
+        check_matrix_fits(n_features)
+        matrix = np.empty((2, n_features, n_features), np.float32)
+        tiles = map_all_pairs(data.columns, compute_agreement_tile, data.runner, data.min_overlap)
         for left, right, tile in tiles:
-            both[:, left, right] = tile
-            both[:, right, left] = tile.transpose(0, 2, 1)
-        np.fill_diagonal(both[0], 1)
-        self._matrix = both
-        return both
+            matrix[:, left, right] = tile
+            matrix[:, right, left] = tile.transpose(0, 2, 1)
+        np.fill_diagonal(matrix[0], 1)
+        self._matrix = matrix
+        return matrix
 
-    def compute_row(self, column: int) -> Array:
-        """An array (2, attributes)."""
+    def compute_row(self, feature: int) -> Array:
+        """Return a feature's signed agreement and coverage with every feature: (2, n_features)."""
         if self._matrix is not None:
-            return self._matrix[:, column]
-        line = self.data.compare_with(column, compute_agreement_tile)
-        line[0, column] = 1
-        return line
+            return self._matrix[:, feature]
+        row = self.data.compare_with(feature, compute_agreement_tile)
+        row[0, feature] = 1
+        return row
 
-    def take_features(self, members: list[int]) -> "Agreements":
-        problem = self.data
-        if members == list(range(problem.columns.n_features)):
+    def take_features(self, features: list[int]) -> "Agreements":
+        """Return the agreements among these features only, reusing the matrix if there is one."""
+        if features == list(range(self.data.columns.n_features)):
             return self
-        within = replace(problem, columns=problem.columns.take(members))
+        subset = replace(self.data, columns=self.data.columns.take(features))
         if self._matrix is None:
-            return Agreements(within)
-        return Agreements(within, self._matrix[np.ix_([0, 1], members, members)])
+            return Agreements(subset)
+        return Agreements(subset, self._matrix[np.ix_([0, 1], features, features)])
 
-    def find_near_duplicates(self, column: int) -> Array:
-        """Marks the attribute's copies, and the attribute itself."""
-        if column not in self._copies:
-            twins = self.data.first_duplicate
-            is_copy = (np.abs(self.compute_row(column)[0]) > NEAR_DUPLICATE_AGREEMENT) | (
-                twins == twins[column]
-            )
-            self._copies[column] = np.packbits(is_copy)
-        return np.unpackbits(self._copies[column], count=self.data.columns.n_features).view(bool)
+    def find_near_duplicates(self, feature: int) -> Array:
+        """Return a mask (n_features,) of the feature itself and its exact and near-duplicates."""
+        if feature not in self._packed_near_duplicates:
+            first_duplicate = self.data.first_duplicate
+            is_exact = first_duplicate == first_duplicate[feature]
+            is_near = np.abs(self.compute_row(feature)[0]) > NEAR_DUPLICATE_AGREEMENT
+            # The masks are kept as bits, because a wide table may need one for every feature.
+            self._packed_near_duplicates[feature] = np.packbits(is_exact | is_near)
+        packed = self._packed_near_duplicates[feature]
+        return np.unpackbits(packed, count=self.data.columns.n_features).view(bool)

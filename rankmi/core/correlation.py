@@ -1,4 +1,9 @@
-"""How well an attribute runs with a set of others, by Spearman's correlation."""
+"""Spearman and Pearson correlations, item-rest correlations and Cronbach's alpha.
+
+Every function allows missing values, and compares two features on the rows that have both values.
+"Row" means a row of the user's table, except in the names that end in `_by_row`, which work along
+each row of an array of shape (n_features, n_rows).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,190 +18,249 @@ from rankmi.core.percentiles import iter_percentile_blocks
 from rankmi.core.significance import spearman_p_value
 from rankmi.core.ties import TIE_DECIMALS
 
-_MOST_RANKED_ANEW = 2_000_000
-_MOST_SAMPLED = 5_000
+# This many rows give a correlation with a standard error below 0.015.
+_MAX_SAMPLE_ROWS = 5_000
+
+# Above this value of n_features² * n_rows, it is too slow to rank each pair's shared rows again.
+_MAX_RERANKING_WORK = 2_000_000
+
+# Denominators below these are zero but for rounding error.
+_MIN_DENOMINATOR = 1e-9
+_MIN_SUM_OF_SQUARES = 1e-12
+_MIN_STD_PRODUCT = 1e-7
 
 
-def _centred_ranks(values: Array) -> Array:
-    """Along each line: twice the rank, less its mean, with ties averaged. A gap gets 0."""
-    lines, length = values.shape
-    order = np.argsort(values, axis=1) + length * np.arange(lines)[:, None]
-    rising = values.take(order)
-    starts_tie = np.ones(values.shape, bool)
-    starts_tie[:, 1:] = rising[:, 1:] != rising[:, :-1]
-    starts = np.flatnonzero(starts_tie)
-    sizes = np.diff(starts, append=values.size)
-    doubled = np.repeat(2 * (starts % length) + sizes, sizes).reshape(values.shape)
-    is_gap = np.isnan(rising)
-    filled = length - is_gap.sum(axis=1, keepdims=True)
+def _compute_centred_ranks(values: Array) -> Array:
+    """Return twice each value's rank minus twice the mean rank, with shape (n_features, n_rows).
+
+    Tied values share their mean rank, and a missing value gets 0. Doubling makes every result a
+    whole number, so that sums of their products are exact.
+    """
+    n_features, n_rows = values.shape
+    flat_order = np.argsort(values, axis=1) + n_rows * np.arange(n_features)[:, None]
+    sorted_values = values.take(flat_order)
+
+    starts_run = np.ones(values.shape, bool)  # A run is a stretch of equal values.
+    starts_run[:, 1:] = sorted_values[:, 1:] != sorted_values[:, :-1]
+    run_starts = np.flatnonzero(starts_run)
+    run_sizes = np.diff(run_starts, append=values.size)
+    doubled_run_centres = 2 * (run_starts % n_rows) + run_sizes
+    doubled_ranks = np.repeat(doubled_run_centres, run_sizes).reshape(values.shape)
+
+    is_missing = np.isnan(sorted_values)
+    n_valid = n_rows - is_missing.sum(axis=1, keepdims=True)
     ranks = np.empty(values.size)
-    ranks[order] = np.where(is_gap, 0, doubled - filled)
+    ranks[flat_order] = np.where(is_missing, 0, doubled_ranks - n_valid)
     return ranks.reshape(values.shape)
 
 
 def to_percentiles(values: Array) -> Array:
-    """Along each line, (rank - 1/2) / n with ties averaged, and NaN for a gap."""
-    is_gap = np.isnan(values)
-    filled = np.maximum((~is_gap).sum(axis=1, keepdims=True), 1)
-    return np.where(is_gap, np.nan, _centred_ranks(values) / (2 * filled) + 0.5)
+    """Return (rank - 1/2) / n_valid for each value of an array (n_features, n_rows).
+
+    Tied values share their mean rank, and NaN stays NaN.
+    """
+    is_missing = np.isnan(values)
+    n_valid = np.maximum((~is_missing).sum(axis=1, keepdims=True), 1)
+    return np.where(is_missing, np.nan, _compute_centred_ranks(values) / (2 * n_valid) + 0.5)
 
 
 def spearman_by_row(u: Array, v: Array) -> Array:
-    """Of each line of `u` with that line of `v`, or with all of a flat `v`.
+    """Return Spearman's correlation of each `u[i]` with `v[i]`, with shape (n_features,).
 
-    Over the rows that have both values; 0 if either is constant there.
+    `u` has shape (n_features, n_rows). `v` has that shape too, or is one vector (n_rows,) with
+    which every `u[i]` is compared. The result is 0 if either is constant on the shared rows.
     """
-    is_gap = np.isnan(u) | np.isnan(v)
-    if is_gap.any():
-        u = np.where(is_gap, np.nan, u)
-        v = np.where(is_gap, np.nan, v)
-    a = _centred_ranks(u)
-    b = _centred_ranks(np.atleast_2d(v))
-    spread = np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1))
-    return np.divide((a * b).sum(axis=1), spread, out=np.zeros(len(a)), where=spread > 0)
+    is_missing = np.isnan(u) | np.isnan(v)
+    if is_missing.any():
+        u = np.where(is_missing, np.nan, u)
+        v = np.where(is_missing, np.nan, v)
+    ranks_u = _compute_centred_ranks(u)
+    ranks_v = _compute_centred_ranks(np.atleast_2d(v))
+    numerator = (ranks_u * ranks_v).sum(axis=1)
+    denominator = np.sqrt((ranks_u * ranks_u).sum(axis=1) * (ranks_v * ranks_v).sum(axis=1))
+    return np.divide(numerator, denominator, out=np.zeros(len(u)), where=denominator > 0)
+
+
+def pearson_by_row(u: Array, v: Array) -> Array:
+    """Return Pearson's correlation of each `u[i]` with `v[i]`, with shape (n_features,).
+
+    It takes the same arguments as `spearman_by_row`, and is faster because it sorts nothing.
+    """
+    is_shared = ~np.isnan(u + v)
+    n_shared = np.maximum(is_shared.sum(axis=1), 1)
+    u = np.where(is_shared, u, 0)
+    v = np.where(is_shared, v, 0)
+
+    def covariance(x: Array, y: Array) -> Array:
+        mean_of_products = np.einsum("ij,ij->i", x, y) / n_shared
+        product_of_means = x.sum(axis=1) * y.sum(axis=1) / n_shared**2
+        return mean_of_products - product_of_means
+
+    std_product = np.sqrt(covariance(u, u).clip(0) * covariance(v, v).clip(0))
+    is_defined = std_product > _MIN_STD_PRODUCT
+    return np.divide(covariance(u, v), std_product, out=np.zeros(len(u)), where=is_defined)
 
 
 def spearman(u: Array, v: Array) -> float:
+    """Return Spearman's correlation of two vectors (n_rows,), or 0 if either is constant."""
     return float(spearman_by_row(u[None], v)[0])
 
 
-def correlate_with(columns: RankedColumns, guide: Array) -> Array:
-    """Each column's correlation with the guide."""
-    return np.concatenate(
-        [spearman_by_row(block, guide) for _, block in iter_percentile_blocks(columns)]
-    )
+def correlate_with(columns: RankedColumns, reference: Array) -> Array:
+    """Return each column's Spearman correlation with a vector (n_rows,): (n_features,)."""
+    blocks = iter_percentile_blocks(columns)
+    return np.concatenate([spearman_by_row(block, reference) for _, block in blocks])
 
 
-def sample_row_indices(rows: int) -> Array:
-    """Some rows of a long table, enough to give a correlation to 0.015; all of a short one."""
-    if rows <= _MOST_SAMPLED:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(0).choice(rows, _MOST_SAMPLED, replace=False))
+def compute_p_values(columns: RankedColumns, reference: Array) -> Array:
+    """Return the p-value of each correlation that `correlate_with` gives: (n_features,)."""
+    blocks = iter_percentile_blocks(columns)
+    return np.concatenate([_p_values_by_row(block, reference) for _, block in blocks])
+
+
+def _p_values_by_row(u: Array, v: Array) -> Array:
+    n_shared = np.count_nonzero(~np.isnan(u + v), axis=1)
+    return np.array(list(map(spearman_p_value, spearman_by_row(u, v), n_shared)))
+
+
+def sample_row_indices(n_rows: int) -> Array:
+    """Return the sorted indices of a fixed random sample of rows. A short table keeps all."""
+    if n_rows <= _MAX_SAMPLE_ROWS:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(0).choice(n_rows, _MAX_SAMPLE_ROWS, replace=False))
 
 
 def sample_rows(columns: RankedColumns) -> RankedColumns:
-    return (
-        columns
-        if columns.n_rows <= _MOST_SAMPLED
-        else take_rows(columns, sample_row_indices(columns.n_rows))
-    )
+    """Return the columns ranked within the rows that `sample_row_indices` chooses."""
+    if columns.n_rows <= _MAX_SAMPLE_ROWS:
+        return columns
+    return take_rows(columns, sample_row_indices(columns.n_rows))
 
 
 def compute_correlation_matrix(
-    percentiles: Array, least_rows: int, of: slice = slice(None)
+    percentiles: Array, min_overlap: int, subset: slice = slice(None)
 ) -> Array:
-    """Pearson's, of some lines with all, over the rows that a pair has; NaN for too few."""
-    has = (~np.isnan(percentiles)).astype(float)
+    """Return Pearson's correlations of the features in `subset` with all: (n_subset, n_features).
+
+    `percentiles` has shape (n_features, n_rows), so this is Spearman's correlation if no value is
+    missing. A pair gets NaN if it shares fewer than `min_overlap` rows, or is constant on them.
+    """
+    is_valid = (~np.isnan(percentiles)).astype(float)
     values = np.nan_to_num(percentiles - 0.5)
     with np.errstate(invalid="ignore", divide="ignore"):
-        if has.all() and has.shape[1] >= least_rows:
-            centred = values - values.mean(axis=1, keepdims=True)
-            centred /= np.linalg.norm(centred, axis=1, keepdims=True)
-            return centred[of] @ centred.T
-        rows = has[of] @ has.T
-        sums_u, sums_v = values[of] @ has.T, has[of] @ values.T
-        spread_u = values[of] ** 2 @ has.T - sums_u**2 / rows
-        spread_v = has[of] @ (values**2).T - sums_v**2 / rows
-        found = (values[of] @ values.T - sums_u * sums_v / rows) / np.sqrt(spread_u * spread_v)
-    return np.where((rows >= least_rows) & (np.minimum(spread_u, spread_v) > 1e-12), found, np.nan)
+        if is_valid.all() and percentiles.shape[1] >= min_overlap:
+            normalised = values - values.mean(axis=1, keepdims=True)
+            normalised /= np.linalg.norm(normalised, axis=1, keepdims=True)
+            return normalised[subset] @ normalised.T
+
+        # A missing value is 0 here, so a product with `is_valid` sums over each pair's shared rows.
+        n_shared = is_valid[subset] @ is_valid.T
+        sums_u = values[subset] @ is_valid.T
+        sums_v = is_valid[subset] @ values.T
+        squares_u = values[subset] ** 2 @ is_valid.T - sums_u**2 / n_shared
+        squares_v = is_valid[subset] @ (values**2).T - sums_v**2 / n_shared
+        correlations = values[subset] @ values.T - sums_u * sums_v / n_shared
+        correlations /= np.sqrt(squares_u * squares_v)
+    both_vary = np.minimum(squares_u, squares_v) > _MIN_SUM_OF_SQUARES
+    return np.where((n_shared >= min_overlap) & both_vary, correlations, np.nan)
 
 
-def compute_cronbach_alpha(turned_percentiles: Array) -> float:
-    """Cronbach's standardised alpha, from the pairwise Spearman matrix of (attributes, rows)."""
-    count, rows = turned_percentiles.shape
-    if count < 2:
+def compute_cronbach_alpha(percentiles: Array) -> float:
+    """Return Cronbach's standardised alpha from the mean pairwise Spearman correlation, or NaN.
+
+    `percentiles` has shape (n_features, n_rows), and its features must all point the same way.
+    """
+    n_features, n_rows = percentiles.shape
+    if n_features < 2:
         return float("nan")
-    # In a large group, a pair's shared rows are not ranked anew.
-    if np.isnan(turned_percentiles).any() and count**2 * rows <= _MOST_RANKED_ANEW:
-        matrix = pd.DataFrame(turned_percentiles.T).corr("spearman").to_numpy()
+    if np.isnan(percentiles).any() and n_features**2 * n_rows <= _MAX_RERANKING_WORK:
+        # pandas ranks each pair's shared rows again, which gives the exact Spearman correlation.
+        correlations = pd.DataFrame(percentiles.T).corr("spearman").to_numpy()
     else:
-        matrix = compute_correlation_matrix(turned_percentiles, 1)
-    mean = float(pd.Series(matrix[np.triu_indices(count, 1)]).mean())
-    spread = 1 + (count - 1) * mean
-    return count * mean / spread if spread > 1e-9 else float("nan")
+        correlations = compute_correlation_matrix(percentiles, min_overlap=1)
+    pair_correlations = correlations[np.triu_indices(n_features, 1)]
+    mean_correlation = float(pd.Series(pair_correlations).mean())  # A Series skips NaN silently.
+    denominator = 1 + (n_features - 1) * mean_correlation
+    if denominator > _MIN_DENOMINATOR:
+        return n_features * mean_correlation / denominator
+    return float("nan")
 
 
 @dataclass(frozen=True)
 class WeightedMean:
-    """A weighted mean over the values that each row has, kept as sums so that a part can go."""
+    """Each row's weighted mean over the features for which it has a value.
 
-    total: Array
-    weight: Array
+    The numerator and denominator are kept apart, so that one feature can be subtracted to give the
+    mean of the rest. A negative weight reverses its feature.
+    """
+
+    total: Array  # (n_rows,) the sum of weight * value
+    weight: Array  # (n_rows,) the sum of |weight| over the values that are not missing
 
     @classmethod
     def from_values(cls, values: Array, weights: Array) -> "WeightedMean":
-        """`values` is an array (attributes, rows). A negative weight turns its attribute."""
-        parts = cls._parts(values, weights)
-        return cls(parts.total.sum(axis=0), parts.weight.sum(axis=0))
+        """Return the mean of `values` (n_features, n_rows) under `weights` (n_features,)."""
+        weighted_values, absolute_weights = _compute_terms(values, weights)
+        return cls(weighted_values.sum(axis=0), absolute_weights.sum(axis=0))
 
     @classmethod
     def from_columns(cls, columns: RankedColumns, weights: Array) -> "WeightedMean":
-        """Of their percentiles, less 1/2."""
+        """Return the mean of the columns' percentiles, which are centred by subtracting 1/2."""
         total = np.zeros(columns.n_rows)
         weight = np.zeros(columns.n_rows)
-        for part, block in iter_percentile_blocks(columns):
-            blend = cls.from_values(block - 0.5, weights[part])
-            total += blend.total
-            weight += blend.weight
+        for features, percentiles in iter_percentile_blocks(columns):
+            block_mean = cls.from_values(percentiles - 0.5, weights[features])
+            total += block_mean.total
+            weight += block_mean.weight
         return cls(total, weight)
 
     def mean(self) -> Array:
-        mean = self.total / np.where(self.weight > 1e-9, self.weight, np.nan)
-        return mean.round(TIE_DECIMALS - 2)  # so that rounding errors break no tie
+        """Return the means (n_rows,), with NaN for a row that has no value with a weight."""
+        mean = self.total / np.where(self.weight > _MIN_DENOMINATOR, self.weight, np.nan)
+        # The means are ranked later, and rounding error must not break a tie between them.
+        return mean.round(TIE_DECIMALS - 2)
 
     def means_without(self, values: Array, weights: Array) -> Array:
-        """For each of these members, the mean of the others."""
-        parts = self._parts(values, weights)
-        return WeightedMean(self.total - parts.total, self.weight - parts.weight).mean()
+        """Return, for each of the given features, the mean of all the others: (n_given, n_rows).
+
+        `values` (n_given, n_rows) and `weights` (n_given,) must be among those in this mean.
+        """
+        weighted_values, absolute_weights = _compute_terms(values, weights)
+        return WeightedMean(self.total - weighted_values, self.weight - absolute_weights).mean()
 
     def compare_with_rest(
         self, measure: Callable[[Array, Array], Array], columns: RankedColumns, weights: Array
     ) -> Array:
-        """Each of the columns that made it, measured against the mean of the others."""
-        found = np.empty(columns.n_features)
-        for part, block in iter_percentile_blocks(columns):
-            found[part] = measure(block, self.means_without(block - 0.5, weights[part]))
-        return found
+        """Return `measure` between each column and the mean of the others: (n_features,).
 
-    @classmethod
-    def _parts(cls, values: Array, weights: Array) -> "WeightedMean":
-        has_value = ~np.isnan(values)
-        total = np.where(has_value, weights[:, None] * values, 0.0)
-        return cls(total, np.abs(weights)[:, None] * has_value)
+        `columns` and `weights` must be those that `from_columns` was given, and `measure` is a
+        function such as `spearman_by_row`.
+        """
+        results = np.empty(columns.n_features)
+        for features, percentiles in iter_percentile_blocks(columns):
+            rest = self.means_without(percentiles - 0.5, weights[features])
+            results[features] = measure(percentiles, rest)
+        return results
+
+
+def _compute_terms(values: Array, weights: Array) -> tuple[Array, Array]:
+    """Return what each value adds to the numerator and to the denominator of a weighted mean."""
+    is_valid = ~np.isnan(values)
+    weighted_values = np.where(is_valid, weights[:, None] * values, 0.0)
+    absolute_weights = np.abs(weights)[:, None] * is_valid
+    return weighted_values, absolute_weights
 
 
 def compute_item_rest_correlations(columns: RankedColumns, signed_weights: Array) -> Array:
-    """Each column's correlation with the weighted mean percentile of the others."""
-    return WeightedMean.from_columns(columns, signed_weights).compare_with_rest(
-        spearman_by_row, columns, signed_weights
-    )
+    """Return each column's Spearman correlation with the others' weighted mean percentile.
 
-
-def compute_p_values(columns: RankedColumns, guide: Array) -> Array:
-    """Each column's p-value, by Spearman's test against the guide."""
-    return np.concatenate([_chances(block, guide) for _, block in iter_percentile_blocks(columns)])
+    `signed_weights` and the result have shape (n_features,).
+    """
+    mean = WeightedMean.from_columns(columns, signed_weights)
+    return mean.compare_with_rest(spearman_by_row, columns, signed_weights)
 
 
 def compute_item_rest_p_values(columns: RankedColumns, signed_weights: Array) -> Array:
-    return WeightedMean.from_columns(columns, signed_weights).compare_with_rest(
-        _chances, columns, signed_weights
-    )
-
-
-def _chances(u: Array, v: Array) -> Array:
-    shared = np.count_nonzero(~np.isnan(u + v), axis=1)
-    return np.array(list(map(spearman_p_value, spearman_by_row(u, v), shared)))
-
-
-def pearson_by_row(u: Array, v: Array) -> Array:
-    """As `spearmans`, but of the values as they are, which takes no sort."""
-    is_shared = ~np.isnan(u + v)
-    rows = np.maximum(is_shared.sum(axis=1), 1)
-    a = np.where(is_shared, u, 0)
-    b = np.where(is_shared, v, 0)
-
-    def covariance(x: Array, y: Array) -> Array:
-        return np.einsum("ij,ij->i", x, y) / rows - x.sum(axis=1) * y.sum(axis=1) / rows**2
-
-    spread = np.sqrt(covariance(a, a).clip(0) * covariance(b, b).clip(0))
-    return np.divide(covariance(a, b), spread, out=np.zeros(len(a)), where=spread > 1e-7)
+    """Return the p-value of each column's item-rest correlation: (n_features,)."""
+    mean = WeightedMean.from_columns(columns, signed_weights)
+    return mean.compare_with_rest(_p_values_by_row, columns, signed_weights)

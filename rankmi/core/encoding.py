@@ -1,4 +1,9 @@
-"""Values to integer ranks. Nothing passes through a float that it does not fit."""
+"""Encode columns of values as dense integer ranks, which are all that the kernels see.
+
+Values are compared in their own dtype, so integers that a float cannot hold are still ranked
+exactly. There are three routes, which give the same ranks: short columns are sorted together, long
+columns of small whole numbers are counted, and any other column is sorted by itself.
+"""
 
 import decimal
 import numbers
@@ -14,171 +19,231 @@ from rankmi.core.engine.tiles import split_into_slices
 from rankmi.core.kernels.columns import RankedColumns, allocate_ranked_columns
 from rankmi.core.kernels.rerank import rerank_subset
 
-Sortable = tuple[Array, Array | None]  # values, and which are present if some are not
-_LONG = 500  # rows, from which a column repays a treatment of its own
-_BYTES = np.arange(256, dtype=np.uint8)
-_LEAST_THREADED_ROWS = 15_000  # on shorter columns, threads mostly wait for the GIL
+# A column's values (n_rows,), and a mask of those that are not missing. The mask may be None if no
+# value is missing.
+Sortable = tuple[Array, Array | None]
+
+_MIN_LONG_ROWS = 500  # From this length, the faster sorts repay their overhead for each column.
+_MIN_THREADED_ROWS = 15_000  # On shorter columns, threads mostly wait for the GIL.
+_CELLS_PER_TASK = 100_000
+
+_ALL_BYTES = np.arange(256, dtype=np.uint8)
+_MISSING_BYTE = 255
+_MAX_COUNTED_RANGE = 100  # Differences below this fit even a signed byte.
+_MAX_COUNTED_MAGNITUDE = 2**31  # A float measures the range of larger integers inexactly.
+
+# A column with more than 35 distinct values among its first 40 is not worth testing for counting.
+_N_PROBED_VALUES = 40
+_MAX_PROBED_LEVELS = 35
 
 
-def to_sortable(series: pd.Series | Array) -> Sortable | None:
-    """The column as values that sort in its own order, or None if it has no order."""
-    if isinstance(series, np.ndarray):
-        return array_to_sortable(series)
-    dtype = series.dtype
+def to_sortable(column: pd.Series | Array) -> Sortable | None:
+    """Return values that sort in the column's own order, or None if it has no order.
+
+    Numbers, booleans, durations and ordered categoricals have an order. Text does not.
+    """
+    if isinstance(column, np.ndarray):
+        return array_to_sortable(column)
+    dtype = column.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
-        return array_to_sortable(series.to_numpy())
-    present = series.notna().to_numpy()
+        return array_to_sortable(column.to_numpy())
+    is_valid = column.notna().to_numpy()
     if isinstance(dtype, pd.CategoricalDtype):
         if dtype.ordered:
-            return series.cat.codes.to_numpy(), present
-    elif dtype.kind in "fiub":
-        plain = getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", None))
-        values = series.to_numpy(plain, na_value=False if dtype.kind == "b" else 0)
-        return values, present & pd.notna(values)
+            return column.cat.codes.to_numpy(), is_valid
+    elif dtype.kind in "fiub":  # Nullable, Arrow and sparse types wrap a numpy dtype.
+        numpy_dtype = getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", None))
+        values = column.to_numpy(numpy_dtype, na_value=False if dtype.kind == "b" else 0)
+        return values, is_valid & pd.notna(values)
     elif dtype.kind == "m":
-        return series.to_numpy("m8[ns]").view(np.int64), present
+        return column.to_numpy("m8[ns]").view(np.int64), is_valid
     elif dtype.kind == "O" and not isinstance(dtype, pd.StringDtype):
-        values = series.to_numpy(object)
-        real = (numbers.Real, decimal.Decimal, np.bool_)
-        if all(isinstance(value, real) for value in values[present]):
-            return values, present
+        values = column.to_numpy(object)
+        number_types = (numbers.Real, decimal.Decimal, np.bool_)
+        if all(isinstance(value, number_types) for value in values[is_valid]):
+            return values, is_valid
     return None
 
 
-def to_floats(ordered: Sortable) -> Array:
-    """A new array with NaN for gaps; ordered levels count from 0."""
-    values, present = ordered
-    return np.array(values if present is None else np.where(present, values, np.nan), float)
-
-
 def array_to_sortable(values: Array) -> Sortable:
+    """Return a numeric array (n_rows,) with its mask, taking NaN as missing."""
     if values.dtype.kind != "f":
         return values, None
-    is_gap = np.isnan(values)
-    return values, ~is_gap if np.count_nonzero(is_gap) else None
+    is_missing = np.isnan(values)
+    if np.count_nonzero(is_missing):
+        return values, ~is_missing
+    return values, None
+
+
+def to_floats(column: Sortable) -> Array:
+    """Return a new float array (n_rows,), with NaN for missing. Ordered levels count from 0."""
+    values, is_valid = column
+    if is_valid is not None:
+        values = np.where(is_valid, values, np.nan)
+    return np.array(values, float)
+
+
+def encode_ranks(
+    columns: Sequence[Sortable], n_rows: int, runner: ThreadRunner = SERIAL_RUNNER
+) -> RankedColumns:
+    """Return the dense ranks of columns that each have `n_rows` values."""
+    out = allocate_ranked_columns(len(columns), n_rows)
+    are_short = 0 < n_rows < _MIN_LONG_ROWS
+
+    def rank_slice(indices: slice) -> None:
+        stackable_by_dtype = defaultdict(list)
+        for index in range(indices.start, indices.stop):
+            values, is_valid = columns[index]
+            if are_short and _is_stackable(values, is_valid):
+                stackable_by_dtype[values.dtype].append(index)
+            else:
+                _rank_column(out, index, values, is_valid)
+        for stackable in stackable_by_dtype.values():
+            block = np.array([columns[index][0] for index in stackable])
+            _rank_block(out, stackable, block)
+
+    columns_per_task = max(_CELLS_PER_TASK // max(n_rows, 1), 1)
+    tasks = ((indices,) for indices in split_into_slices(len(columns), columns_per_task))
+    if n_rows < _MIN_THREADED_ROWS:
+        runner = SERIAL_RUNNER
+    list(runner.map(rank_slice, tasks))  # The map is lazy, and each task writes into `out`.
+    return out
+
+
+def take_rows(columns: RankedColumns, rows: Array) -> RankedColumns:
+    """Return the columns ranked again within the given rows, whose indices must not repeat."""
+    new_index = np.full(columns.n_rows, -1, np.int32)
+    new_index[rows] = np.arange(len(rows))
+    out = allocate_ranked_columns(columns.n_features, len(rows))
+    rerank_subset(columns.as_writable(), new_index, out)
+    return out
+
+
+def take_target_rows(target: RankedColumns | None, rows: Array) -> RankedColumns | None:
+    """Return `take_rows` of the target, or None if there is no target."""
+    return None if target is None else take_rows(target, rows)
+
+
+def _is_stackable(values: Array, is_valid: Array | None) -> bool:
+    """Return whether the values can be sorted without their mask, as `_rank_block` does."""
+    if is_valid is None:
+        return values.dtype.kind != "O"
+    return values.dtype.kind == "f" and np.array_equal(is_valid, ~np.isnan(values))
+
+
+def _rank_block(out: RankedColumns, indices: list[int], block: Array) -> None:
+    """Write the ranks of `block` (n_columns, n_rows) into those columns of `out`."""
+    order = np.argsort(block, axis=1)
+    flat_order = order + out.n_rows * np.arange(len(block))[:, None]
+    sorted_values = block.take(flat_order)
+    is_valid = pd.notna(sorted_values)
+
+    # NaN sorts last. Only the first NaN starts a new code, so all missing values share the last.
+    starts_code = (sorted_values[:, 1:] != sorted_values[:, :-1]) & is_valid[:, :-1]
+    sorted_codes = np.zeros(block.shape, np.uint32)
+    np.cumsum(starts_code, axis=1, out=sorted_codes[:, 1:])
+    codes = np.empty(block.size, np.uint32)
+    codes[flat_order] = sorted_codes
+
+    out.codes[indices] = codes.reshape(block.shape)
+    out.order[indices] = order
+    out.n_valid[indices] = is_valid.sum(axis=1)
+    out.n_levels[indices] = sorted_codes[:, -1] + is_valid[:, -1]
+
+
+def _rank_column(out: RankedColumns, index: int, values: Array, is_valid: Array | None) -> None:
+    """Write the ranks of one column into column `index` of `out`."""
+    values = np.ascontiguousarray(values)
+    offsets = _to_byte_offsets(values, is_valid)
+    if offsets is None:
+        _rank_by_sorting(out, index, values, is_valid)
+    else:
+        _rank_by_counting(out, index, offsets)
+
+
+def _rank_by_sorting(out: RankedColumns, index: int, values: Array, is_valid: Array | None) -> None:
+    order = out.order[index]
+    if is_valid is None:
+        sorted_rows = _argsort(values)
+    else:
+        valid_rows = np.flatnonzero(is_valid)
+        sorted_rows = valid_rows[_argsort(values[valid_rows])]
+        order[len(valid_rows) :] = np.flatnonzero(~is_valid)  # Missing values go last.
+    n_valid = len(sorted_rows)
+    order[:n_valid] = sorted_rows
+
+    sorted_values = values[sorted_rows]
+    sorted_codes = np.zeros(n_valid, np.uint32)
+    np.cumsum(sorted_values[1:] != sorted_values[:-1], out=sorted_codes[1:], dtype=np.uint32)
+    n_levels = int(sorted_codes[-1]) + 1 if n_valid else 0
+
+    codes = out.codes[index]
+    codes[order[n_valid:]] = n_levels
+    codes[sorted_rows] = sorted_codes
+    out.n_levels[index] = n_levels
+    out.n_valid[index] = n_valid
 
 
 def _argsort(values: Array) -> Array:
-    """numpy sorts values three times faster than positions, so each position rides in the low bits
-    of its value. The few values that those bits had told apart are put right afterwards."""
-    if values.dtype.kind == "O" or len(values) < _LONG:
+    """Return the indices that sort `values`, none of which may be missing.
+
+    numpy's sort is three times as fast as its argsort. So each value is turned into an integer key
+    whose lowest bits are replaced by its index, and the keys are sorted. The few values that
+    differed only in those bits are put in order afterwards.
+    """
+    if values.dtype.kind == "O" or len(values) < _MIN_LONG_ROWS:
         return np.argsort(values, kind="stable")
-    bits = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # adding 0.0 turns -0.0 into 0.0
-    low = (1 << len(values).bit_length()) - 1
-    in_order = bits ^ ((bits >> 63) & (2**63 - 1))  # negative floats count backwards
-    keys = in_order & ~low | np.arange(len(values))
+    bits = np.add(values, 0.0, dtype=np.float64).view(np.int64)  # Adding 0.0 makes -0.0 into 0.0.
+    # The bits of negative floats sort backwards, so all but their sign bit are flipped.
+    keys = bits ^ ((bits >> 63) & (2**63 - 1))
+    index_mask = (1 << len(values).bit_length()) - 1
+    keys = (keys & ~index_mask) | np.arange(len(values))
     keys.sort()
-    rising = keys & low
-    nearly = values[rising]
-    if (nearly[1:] < nearly[:-1]).any():
-        return rising[np.argsort(nearly, kind="stable")]
-    return rising
+    order = keys & index_mask
+
+    nearly_sorted = values[order]
+    if (nearly_sorted[1:] < nearly_sorted[:-1]).any():
+        return order[np.argsort(nearly_sorted, kind="stable")]
+    return order
 
 
-def _as_bytes(values: Array, present: Array | None) -> Array | None:
-    """Whole numbers of a narrow range, such as answers, counted from the lowest; 255 for a gap."""
-    if values.dtype.kind not in "fiu" or len(values) < _LONG or len(set(values[:40].tolist())) > 35:
+def _to_byte_offsets(values: Array, is_valid: Array | None) -> Array | None:
+    """Return each value's distance from the lowest as a byte, or None if that would lose something.
+
+    This suits long columns of whole numbers in a narrow range, such as the answers to a survey.
+    A missing value becomes `_MISSING_BYTE`.
+    """
+    if values.dtype.kind not in "fiu" or len(values) < _MIN_LONG_ROWS:
+        return None
+    if len(set(values[:_N_PROBED_VALUES].tolist())) > _MAX_PROBED_LEVELS:
         return None
     with np.errstate(invalid="ignore", over="ignore"):
         lowest = np.fmin.reduce(values)
         highest = np.fmax.reduce(values)
-        if not float(highest) - float(lowest) < 100 or not abs(float(lowest)) < 2**31:
+        is_narrow = float(highest) - float(lowest) < _MAX_COUNTED_RANGE
+        is_small = abs(float(lowest)) < _MAX_COUNTED_MAGNITUDE
+        if not (is_narrow and is_small):
             return None
-        small = (values - lowest).astype(np.uint8)
+        offsets = (values - lowest).astype(np.uint8)
         if values.dtype.kind == "f":
-            wanted = len(values) if present is None else np.count_nonzero(present)
-            if np.count_nonzero(small + lowest == values) != wanted:
+            n_valid = len(values) if is_valid is None else np.count_nonzero(is_valid)
+            n_exact = np.count_nonzero(offsets + lowest == values)
+            if n_exact != n_valid:
                 return None
-    return small if present is None else small | (~present * np.uint8(255))
+    if is_valid is None:
+        return offsets
+    return offsets | (~is_valid * np.uint8(_MISSING_BYTE))
 
 
-def _count_into(out: RankedColumns, column: int, small: Array) -> None:
-    order = np.argsort(small, kind="stable")  # for bytes, a counting sort
-    sizes = np.diff(np.searchsorted(small, _BYTES, "right", order), prepend=0)
-    level_of = np.cumsum(sizes > 0, dtype=np.uint8) - (sizes > 0)
-    out.order[column] = order
-    out.codes[column] = np.frombuffer(small.tobytes().translate(level_of.tobytes()), np.uint8)
-    out.n_levels[column] = level_of[255]
-    out.n_valid[column] = len(small) - sizes[255]
+def _rank_by_counting(out: RankedColumns, index: int, offsets: Array) -> None:
+    order = np.argsort(offsets, kind="stable")  # For bytes, numpy uses a counting sort.
+    counts = np.diff(np.searchsorted(offsets, _ALL_BYTES, "right", order), prepend=0)
+    occurs = counts > 0
+    code_by_byte = np.cumsum(occurs, dtype=np.uint8) - occurs
+    # `translate` looks up every byte in a table, without making an array of indices first.
+    codes = offsets.tobytes().translate(code_by_byte.tobytes())
 
-
-def _rank_into(out: RankedColumns, column: int, values: Array, present: Array | None) -> None:
-    values = np.ascontiguousarray(values)
-    if (small := _as_bytes(values, present)) is not None:
-        _count_into(out, column, small)
-        return
-    order = out.order[column]
-    codes = out.codes[column]
-    if present is None:
-        rising = _argsort(values)
-    else:  # gaps go last
-        rows = np.flatnonzero(present)
-        rising = rows[_argsort(values[rows])]
-        order[len(rows) :] = np.flatnonzero(~present)
-    filled = len(rising)
-    order[:filled] = rising
-    ordered = values[rising]
-    dense = np.zeros(filled, np.uint32)
-    np.cumsum(ordered[1:] != ordered[:-1], out=dense[1:], dtype=np.uint32)
-    levels = int(dense[-1]) + 1 if filled else 0
-    codes[order[filled:]] = levels
-    codes[rising] = dense
-    out.n_levels[column] = levels
-    out.n_valid[column] = filled
-
-
-def _rank_block_into(out: RankedColumns, which: list[int], block: Array) -> None:
-    """Short columns of one type, with NaN for gaps, as an array (columns, rows)."""
-    order = np.argsort(block, axis=1)
-    cells = order + out.n_rows * np.arange(len(block))[:, None]
-    rising = block.take(cells)
-    is_filled = pd.notna(rising)  # NaN sorts last
-    dense = np.zeros(block.shape, np.uint32)
-    np.cumsum((rising[:, 1:] != rising[:, :-1]) & is_filled[:, :-1], axis=1, out=dense[:, 1:])
-    codes = np.empty(block.size, np.uint32)
-    codes[cells] = dense
-    out.codes[which] = codes.reshape(block.shape)
-    out.order[which] = order
-    out.n_valid[which] = is_filled.sum(axis=1)
-    out.n_levels[which] = dense[:, -1] + is_filled[:, -1]
-
-
-def encode_ranks(
-    columns: Sequence[Sortable], rows: int, runner: ThreadRunner = SERIAL_RUNNER
-) -> RankedColumns:
-    out = allocate_ranked_columns(len(columns), rows)
-
-    def rank_span(span: slice) -> None:
-        by_type = defaultdict(list)
-        for column in range(span.start, span.stop):
-            values, present = columns[column]
-            if 0 < rows < _LONG and _marks_own_gaps(values, present):
-                by_type[values.dtype].append(column)
-            else:
-                _rank_into(out, column, values, present)
-        for which in by_type.values():
-            _rank_block_into(out, which, np.array([columns[column][0] for column in which]))
-
-    parts = split_into_slices(len(columns), max(100_000 // max(rows, 1), 1))
-    runner = runner if rows >= _LEAST_THREADED_ROWS else SERIAL_RUNNER
-    list(runner.map(rank_span, ((part,) for part in parts)))
-    return out
-
-
-def _marks_own_gaps(values: Array, present: Array | None) -> bool:
-    if present is None:
-        return values.dtype.kind != "O"
-    return values.dtype.kind == "f" and np.array_equal(present, ~np.isnan(values))
-
-
-def take_target_rows(target: RankedColumns | None, rows: Array) -> RankedColumns | None:
-    return None if target is None else take_rows(target, rows)
-
-
-def take_rows(columns: RankedColumns, rows: Array) -> RankedColumns:
-    """The columns ranked among the given distinct row positions alone."""
-    new_position = np.full(columns.n_rows, -1, np.int32)
-    new_position[rows] = np.arange(len(rows))
-    out = allocate_ranked_columns(columns.n_features, len(rows))
-    rerank_subset(columns.as_writable(), new_position, out)
-    return out
+    out.order[index] = order
+    out.codes[index] = np.frombuffer(codes, np.uint8)
+    out.n_levels[index] = code_by_byte[_MISSING_BYTE]
+    out.n_valid[index] = len(offsets) - counts[_MISSING_BYTE]

@@ -1,4 +1,7 @@
-"""Percentile ranks of ranked columns."""
+"""Convert ranked columns to percentiles, without sorting them again.
+
+A value's percentile is (rank - 1/2) / n_valid, between 0 and 1. Tied values share their mean rank.
+"""
 
 from collections.abc import Iterator
 
@@ -8,33 +11,42 @@ from rankmi.arrays import Array
 from rankmi.core.engine.tiles import split_into_slices
 from rankmi.core.kernels.columns import RankedColumns
 
-_BLOCK_CELLS = 50_000
-
-
-def compute_column_percentiles(columns: RankedColumns, column: int) -> Array:
-    """(rank - 1/2) / n with ties averaged, and NaN for a missing cell."""
-    return compute_percentiles(columns.take(slice(column, column + 1)))[0]
+_CELLS_PER_BLOCK = 50_000
 
 
 def compute_percentiles(columns: RankedColumns) -> Array:
-    """As `percentiles`, of every column at once: an array (columns, rows)."""
-    slots = int(columns.n_levels.max(initial=0)) + 1
-    cells = columns.codes + slots * np.arange(columns.n_features)[:, None]
-    sizes = np.bincount(cells.ravel(), minlength=columns.n_features * slots).reshape(-1, slots)
-    by_level = (sizes.cumsum(axis=1) - sizes / 2) / np.maximum(columns.n_valid, 1)[:, None]
-    by_level[np.arange(columns.n_features), columns.n_levels] = np.nan
-    return by_level.take(cells)
+    """Return the percentiles (n_features, n_rows), with NaN for a missing value."""
+    # Each column gets its own range of bins, so that one bincount counts the levels of them all.
+    # The extra bin is for the code of a missing value.
+    n_bins = int(columns.n_levels.max(initial=0)) + 1
+    features = np.arange(columns.n_features)
+    bins = columns.codes + n_bins * features[:, None]
+    counts = np.bincount(bins.ravel(), minlength=columns.n_features * n_bins).reshape(-1, n_bins)
+
+    n_valid = np.maximum(columns.n_valid, 1)[:, None]
+    percentile_by_bin = (counts.cumsum(axis=1) - counts / 2) / n_valid
+    percentile_by_bin[features, columns.n_levels] = np.nan
+    return percentile_by_bin.take(bins)
+
+
+def compute_column_percentiles(columns: RankedColumns, index: int) -> Array:
+    """Return the percentiles (n_rows,) of one column, with NaN for a missing value."""
+    return compute_percentiles(columns.take(slice(index, index + 1)))[0]
 
 
 def iter_percentile_blocks(columns: RankedColumns) -> Iterator[tuple[slice, Array]]:
-    """A few columns at a time: a wide table costs neither a call nor memory for each column."""
-    for part in split_into_slices(columns.n_features, max(_BLOCK_CELLS // columns.n_rows, 1)):
-        yield part, compute_percentiles(columns.take(part))
+    """Yield a slice of the features and their percentiles (n_block, n_rows), block by block.
+
+    On a wide table, blocks avoid both one call for each column and one array for all of them.
+    """
+    block_size = max(_CELLS_PER_BLOCK // columns.n_rows, 1)
+    for features in split_into_slices(columns.n_features, block_size):
+        yield features, compute_percentiles(columns.take(features))
 
 
 def compute_centred_percentiles(columns: RankedColumns) -> Array:
-    """Less 1/2, and with 0 for a gap: an array (columns, rows)."""
+    """Return the percentiles minus 1/2 (n_features, n_rows), with 0 for a missing value."""
     centred = np.empty((columns.n_features, columns.n_rows))
-    for part, block in iter_percentile_blocks(columns):
-        centred[part] = np.nan_to_num(block - 0.5)
+    for features, percentiles in iter_percentile_blocks(columns):
+        centred[features] = np.nan_to_num(percentiles - 0.5)
     return centred

@@ -1,4 +1,4 @@
-"""What a method is given, and what it gives back."""
+"""The input and the output of a selection method: `RankedData` and `FeatureScores`."""
 
 import hashlib
 from collections.abc import Callable
@@ -13,35 +13,66 @@ from rankmi.core.engine.runners import Runner
 from rankmi.core.engine.tiles import compare_one_with_all, split_into_slices
 from rankmi.core.kernels.columns import RankedColumns
 
-_BLOCK_CELLS = 50_000
-_HEAD = 256  # rows, which tell most columns apart
-_MOST_SMALL_COLUMNS = 150
-_MOST_SMALL_CELLS = 150_000
+_CELLS_PER_BLOCK = 50_000
+_N_SCREENING_ROWS = 256  # Most columns that are not exact duplicates differ within these rows.
+_MAX_SMALL_FEATURES = 150
+_MAX_SMALL_CELLS = 150_000
+
+
+@dataclass(frozen=True)
+class FeatureScores:
+    """The score that a selection method gives to each feature. Arrays have shape (n_features,)."""
+
+    # A score is NaN if the feature shares too few rows with everything that it is compared with.
+    scores: Array
+    # This marks the scores that quick mode estimated. It is None if all scores are exact.
+    is_estimated: Array | None = None
+    # This marks the features that may have a near-duplicate. It is None if any of them may.
+    may_have_near_duplicate: Array | None = None
+    # If nothing but near-duplicates agrees beyond chance, they count in full in the scores.
+    only_duplicates_agree: bool = False
 
 
 @dataclass(frozen=True)
 class RankedData:
+    """The ranks of the features and of the target, with what is needed to compare them.
+
+    Two features are exact duplicates if their ranks are identical or exactly reversed.
+    """
+
     columns: RankedColumns
-    target: RankedColumns | None
-    min_overlap: int
-    runner: Runner
+    target: RankedColumns | None  # one column, with the same rows as the features
+    min_overlap: int  # the number of rows that a pair must share to be compared
+    runner: Runner  # the threads or the cluster on which pairs are compared
 
     @property
     def is_small(self) -> bool:
-        """Whether the agreements of all pairs add little to a run, so that a note may use them."""
-        width = self.columns.n_features
-        return width <= _MOST_SMALL_COLUMNS and width * self.columns.n_rows <= _MOST_SMALL_CELLS
+        """Whether comparing all pairs is so cheap that it may be done only to write a note."""
+        n_features = self.columns.n_features
+        n_cells = n_features * self.columns.n_rows
+        return n_features <= _MAX_SMALL_FEATURES and n_cells <= _MAX_SMALL_CELLS
 
-    def compare_with(self, column: int | None, tile: Callable[..., Array]) -> Array:
-        """Every attribute against one of them, or against the target for None."""
-        one = self.columns.take([column]) if column is not None else self.target
-        assert one is not None
-        return compare_one_with_all(one, self.columns, tile, self.runner, self.min_overlap)
+    def compare_with(self, feature: int | None, compute_tile: Callable[..., Array]) -> Array:
+        """Compare every feature with the given one, or with the target if `feature` is None.
 
-    def subsample(self, seed: int, draw: int) -> "RankedData":
-        """Half of the rows, without replacement: a bootstrap's repeats are ties, which move RMI."""
-        rows = np.random.default_rng([seed, draw]).permutation(self.columns.n_rows)
-        rows = rows[: max((len(rows) + 1) // 2, 2)]
+        `compute_tile` is a function of `rankmi.core.engine.pairs`. Its values are returned with
+        shape (..., n_features).
+        """
+        reference = self.target if feature is None else self.columns.take([feature])
+        assert reference is not None
+        return compare_one_with_all(
+            reference, self.columns, compute_tile, self.runner, self.min_overlap
+        )
+
+    def subsample(self, seed: int, number: int) -> "RankedData":
+        """Return a random half of the rows, which depends only on `seed` and `number`.
+
+        Rows are sampled without replacement. A bootstrap's repeated rows would be ties, and ties
+        change rank mutual information.
+        """
+        n_rows = self.columns.n_rows
+        n_sampled = max((n_rows + 1) // 2, 2)
+        rows = np.random.default_rng([seed, number]).permutation(n_rows)[:n_sampled]
         return replace(
             self,
             columns=take_rows(self.columns, rows),
@@ -51,61 +82,61 @@ class RankedData:
 
     @cached_property
     def first_duplicate(self) -> Array:
-        """For each attribute, the first one whose ranks are identical to its own or reversed."""
-        columns = self.columns
-        twins = _first_alike(
-            columns.codes[:, :_HEAD], columns.n_levels, np.arange(columns.n_features)
-        )
-        suspects = np.flatnonzero(np.bincount(twins)[twins] > 1)
-        twins[suspects] = _first_alike(columns.codes, columns.n_levels, suspects)
-        return twins
+        """For each feature, the index of its first exact duplicate, or its own: (n_features,)."""
+        codes = self.columns.codes
+        n_levels = self.columns.n_levels
+        all_features = np.arange(self.columns.n_features)
+        # Only the features that match another in their first rows are compared in full.
+        first = _find_first_duplicates(codes[:, :_N_SCREENING_ROWS], n_levels, all_features)
+        candidates = np.flatnonzero(np.bincount(first)[first] > 1)
+        first[candidates] = _find_first_duplicates(codes, n_levels, candidates)
+        return first
 
     @property
     def is_distinct(self) -> Array:
-        """Marks the attributes that are no earlier one's twin."""
+        """A mask (n_features,) of the features that are no exact duplicate of an earlier one."""
         return self.first_duplicate == np.arange(self.columns.n_features)
 
     @property
     def duplicate_counts(self) -> Array:
-        """For each attribute, how many have its ranks, itself among them."""
+        """For each feature, the number of its exact duplicates, itself included: (n_features,)."""
         return np.bincount(self.first_duplicate)[self.first_duplicate]
 
     @property
     def deduplicated(self) -> "RankedData":
-        """With exact copies taken once."""
+        """The same data, with only the first of each set of exact duplicates."""
         if self.is_distinct.all():
             return self
         return replace(self, columns=self.columns.take(np.flatnonzero(self.is_distinct)))
 
     @property
     def deduplicated_index(self) -> Array:
+        """For each feature, the index that stands for it in `deduplicated`: (n_features,)."""
         return (self.is_distinct.cumsum() - 1)[self.first_duplicate]
 
 
-def _first_alike(codes: Array, levels: Array, among: Array) -> Array:
-    first: dict[bytes, int] = {}
-    found = []
-    for part in split_into_slices(len(among), max(_BLOCK_CELLS // codes.shape[1], 1)):
-        some = among[part]
-        for column, line in zip(some.tolist(), _upright(codes[some], levels[some]), strict=True):
-            found.append(first.setdefault(hashlib.sha256(line.data).digest(), column))
-    return np.array(found, np.int64)
+def _find_first_duplicates(codes: Array, n_levels: Array, features: Array) -> Array:
+    """Return, for each of `features`, the first of them with the same or reversed codes."""
+    first_by_digest: dict[bytes, int] = {}
+    first_duplicates = []
+    block_size = max(_CELLS_PER_BLOCK // codes.shape[1], 1)
+    for block in split_into_slices(len(features), block_size):
+        block_features = features[block]
+        canonical = _to_canonical_codes(codes[block_features], n_levels[block_features])
+        for feature, feature_codes in zip(block_features.tolist(), canonical, strict=True):
+            digest = hashlib.sha256(feature_codes.data).digest()
+            first_duplicates.append(first_by_digest.setdefault(digest, feature))
+    return np.array(first_duplicates, np.int64)
 
 
-def _upright(codes: Array, levels: Array) -> Array:
-    """Each column's codes or their reverse, whichever is lower where they first differ."""
-    gap = levels.astype(np.uint32)[:, None]
-    turned = np.where(codes == gap, gap, gap - np.uint32(1) - codes)
-    first_difference = np.arange(len(codes)), np.argmax(codes != turned, axis=1)
-    is_upright = codes[first_difference] <= turned[first_difference]
-    return np.where(is_upright[:, None], codes, turned)
+def _to_canonical_codes(codes: Array, n_levels: Array) -> Array:
+    """Return codes (n_features, n_rows) that are the same for a feature and for its reverse.
 
-
-@dataclass(frozen=True)
-class FeatureScores:
-    scores: Array  # NaN for an attribute with no defined pair
-    is_estimated: Array | None = None  # if any score is
-    may_have_near_duplicate: Array | None = None  # None: any may
-    only_duplicates_agree: bool = (
-        False  # the fallback for a table in which nothing but copies agrees
-    )
+    Of the two, it takes the one that is lower in the first row where they differ.
+    """
+    missing_code = n_levels.astype(np.uint32)[:, None]
+    highest_code = missing_code - np.uint32(1)
+    reversed_codes = np.where(codes == missing_code, missing_code, highest_code - codes)
+    first_difference = np.arange(len(codes)), np.argmax(codes != reversed_codes, axis=1)
+    is_canonical = codes[first_difference] <= reversed_codes[first_difference]
+    return np.where(is_canonical[:, None], codes, reversed_codes)

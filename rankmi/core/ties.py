@@ -1,32 +1,39 @@
-"""Putting computed scores in order, when rounding must not decide between equals."""
+"""Sort and rank computed scores, treating those that differ only by rounding error as tied."""
 
 import numpy as np
 
 from rankmi.arrays import Array
 
 TIE_DECIMALS = 12
-TIE_TOLERANCE = 0.5 * 10.0**-TIE_DECIMALS  # scores this close are equal
+TIE_TOLERANCE = 0.5 * 10.0**-TIE_DECIMALS  # Scores that differ by no more than this are tied.
+_BELOW_ANY_SCORE = -1e300  # It is finite, so that the difference between two of them is 0.
 
 
 def find_tie_groups(scores: Array) -> Array:
-    """Number the scores from the best, 0, giving one number to those equal to 12 decimals.
+    """Return a group number for each score: 0 for the highest, and the same for tied scores.
 
-    Neighbours are compared, since rounding would part two scores astride a rounding edge.
+    Neighbours in sorted order are compared. Rounding each score instead would separate two almost
+    equal scores that lie on either side of a rounding boundary. All NaNs form the last group.
     """
     order = np.argsort(-scores)
+    descending = np.nan_to_num(scores[order], nan=_BELOW_ANY_SCORE)
+    starts_group = np.diff(descending, prepend=descending[:1]) < -TIE_TOLERANCE
     groups = np.empty(len(scores), np.int64)
-    falling = np.nan_to_num(scores[order], nan=-1e300)
-    groups[order] = np.cumsum(np.diff(falling, prepend=falling[:1]) < -TIE_TOLERANCE)
+    groups[order] = np.cumsum(starts_group)
     return groups
 
 
 def argsort_descending(scores: Array) -> Array:
-    """Positions by falling score; equal scores keep their order, and NaN comes last."""
+    """Return the indices from the highest score down. Ties keep their order, and NaN comes last."""
     return np.argsort(find_tie_groups(scores), kind="stable")
 
 
 def rank_scores(scores: Array) -> Array:
-    """From 1, with equal scores sharing the best place, and NaN for NaN."""
+    """Return each score's rank as a float, with 1 for the highest and NaN for NaN.
+
+    Tied scores share the best of their ranks, as in 1, 2, 2, 4.
+    """
     groups = find_tie_groups(scores)
-    sizes = np.bincount(groups)
-    return np.where(np.isnan(scores), np.nan, (sizes.cumsum() - sizes + 1)[groups])
+    group_sizes = np.bincount(groups)
+    group_ranks = group_sizes.cumsum() - group_sizes + 1
+    return np.where(np.isnan(scores), np.nan, group_ranks[groups])

@@ -1,4 +1,4 @@
-"""Ranks and percentiles against pandas' and scipy's, for every kind and length of column."""
+"""Ranks and percentiles match those of pandas and scipy, for every dtype and column length."""
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,15 @@ from rankmi.core.percentiles import compute_percentiles
 from rankmi.core.ties import argsort_descending, rank_scores
 
 
-def columns_of_every_kind(rows):
-    random = np.random.default_rng(rows)
-    normal = random.normal(size=rows)
-    levels = random.integers(0, 5, rows)
-    whole = pd.DataFrame(
+def make_table_of_every_dtype(n_rows):
+    """Return columns for each route of the encoder, with and without missing values."""
+    random = np.random.default_rng(n_rows)
+    normal = random.normal(size=n_rows)
+    levels = random.integers(0, 5, n_rows)
+    complete = pd.DataFrame(
         {
             "floats": normal,
-            "last bits": 1 + random.permutation(rows) * 2.0**-52,
+            "last bits": 1 + random.permutation(n_rows) * 2.0**-52,
             "zeros": np.array([-0.0, 0.0, -1e-300, np.inf, -np.inf])[levels],
             "answers": levels - 2,
             "halves": levels / 2,
@@ -29,35 +30,36 @@ def columns_of_every_kind(rows):
             "grades": pd.Categorical.from_codes(levels, list("edcba"), ordered=True),
         }
     )
-    gappy = whole.drop(columns=["huge", "flags"]).mask(random.random((rows, 9)) < 0.2)
-    return whole.join(gappy.add_prefix("gappy "))
+    incomplete = complete.drop(columns=["huge", "flags"]).mask(random.random((n_rows, 9)) < 0.2)
+    return complete.join(incomplete.add_prefix("incomplete "))
 
 
-def ranked(table):
+def encode_table(table):
     return encode_ranks([to_sortable(table[name]) for name in table], len(table))
 
 
 def percentiles_by_pandas(table):
-    table = table.astype({"gappy nullable": float})  # pandas 2.2 gives its gaps a rank
+    # pandas 2.2 gives a rank to the missing values of a nullable column.
+    table = table.astype({"incomplete nullable": float})
     return (table.apply(lambda column: column.rank()).astype(float) - 0.5) / table.count()
 
 
-@pytest.mark.parametrize("rows", [40, 700])
-def test_percentiles_match_pandas_ranks_for_every_dtype(rows):
-    table = columns_of_every_kind(rows)
-    columns = ranked(table)
+@pytest.mark.parametrize("n_rows", [40, 700])
+def test_percentiles_match_pandas_ranks_for_every_dtype(n_rows):
+    table = make_table_of_every_dtype(n_rows)
+    columns = encode_table(table)
     np.testing.assert_allclose(compute_percentiles(columns).T, percentiles_by_pandas(table))
-    assert columns.levels.tolist() == table.nunique().tolist()
-    assert columns.filled.tolist() == table.count().tolist()
+    assert columns.n_levels.tolist() == table.nunique().tolist()
+    assert columns.n_valid.tolist() == table.count().tolist()
     for codes, order in zip(columns.codes.astype(int), columns.order, strict=True):
-        assert sorted(order) == list(range(rows)) and (np.diff(codes[order]) >= 0).all()
+        assert sorted(order) == list(range(n_rows)) and (np.diff(codes[order]) >= 0).all()
 
 
 def test_a_subset_of_rows_is_ranked_again():
-    table = columns_of_every_kind(90)
+    table = make_table_of_every_dtype(90)
     rows = np.arange(1, 90, 3)
-    found = compute_percentiles(take_rows(ranked(table), rows))
-    np.testing.assert_allclose(found.T, percentiles_by_pandas(table.iloc[rows]))
+    percentiles = compute_percentiles(take_rows(encode_table(table), rows))
+    np.testing.assert_allclose(percentiles.T, percentiles_by_pandas(table.iloc[rows]))
 
 
 @pytest.mark.parametrize("dtype", [object, "string", "category"])
