@@ -1,4 +1,4 @@
-"""Columns that give the answer away are set aside, and real attributes are not."""
+"""Published ranks and totals, and row counters, are skipped. Ordinary features are kept."""
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import rankmi
 
 @pytest.fixture
 def total(related):
+    """Return the sum of the four related features, with the falling one reversed."""
     return related["a"] - related["b"] + related["c"] + related["d"]
 
 
@@ -27,15 +28,15 @@ def test_a_published_total_and_rank_are_skipped(doubts):
 @pytest.mark.parametrize("name", ["Rank", "world_rank", "leaguePosition", "全国排名"])
 def test_a_skipped_rank_column_still_sets_the_orientation(related, total, name):
     selection = rankmi.select(related.assign(**{name: total.rank()}))
-    turn = {"name": name, "direction": -1, "assumed": True, "reason": "rank"}
-    assert selection.orientation.to_dict() == turn
+    expected = {"name": name, "direction": -1, "assumed": True, "reason": "rank"}
+    assert selection.orientation.to_dict() == expected
     assert (selection.directions["a"], selection.skipped) == (-1, {name: "published"})
 
 
 def test_stars_points_and_rank_changes_are_not_rank_columns(related, total):
-    places = total.rank(ascending=False)
-    others = {"rank": 8 - places // 16, "Rank points": 121 - places, "place": 60 - places}
-    for name, values in others.items():
+    ranks = total.rank(ascending=False)
+    lookalikes = {"rank": 8 - ranks // 16, "Rank points": 121 - ranks, "place": 60 - ranks}
+    for name, values in lookalikes.items():
         assert name in rankmi.select(related.assign(**{name: values})).scores
 
 
@@ -46,17 +47,17 @@ def test_rank_columns_are_kept_if_most_features_are_ranks(related):
     assert selection.skipped == {} and selection.directions["a rank"] == -1
 
 
-@pytest.mark.parametrize(("spread", "is_total"), [(0.8, True), (3, False)])
+@pytest.mark.parametrize(("noise_scale", "is_total"), [(0.8, True), (3, False)])
 def test_a_total_is_leakage_if_the_other_features_explain_90_percent_of_it(
-    related, total, noise, spread, is_total
+    related, total, noise, noise_scale, is_total
 ):
-    table = related.assign(total=total + spread * noise, a=related["a"][20:])
+    table = related.assign(total=total + noise_scale * noise, a=related["a"][20:])
     assert ("total" in rankmi.select(table).skipped) == is_total
 
 
 def test_a_total_is_leakage_if_a_rank_column_follows_it(related, total, noise):
-    loose = total + 4 * noise
-    table = related.assign(Total=loose, Rank=loose.rank(ascending=False))
+    noisy_total = total + 4 * noise
+    table = related.assign(Total=noisy_total, Rank=noisy_total.rank(ascending=False))
     assert rankmi.select(table.drop(columns="Rank")).skipped == {}
     assert rankmi.select(table, exclude="Rank").skipped["Total"] == "published"
 
@@ -74,11 +75,9 @@ def test_ordinary_features_are_not_taken_for_leakage(doubts, edges, related):
     assert rankmi.select(load_wine(as_frame=True).data).skipped == {}
     summed = rankmi.select(doubts / "selection/a-sum.csv", 2)
     assert "surface" in summed.selected and summed.warnings == []
-    for rows in (8, None):
-        assert (
-            "total_sugar"
-            in rankmi.select(pd.read_csv(edges / "selection/named-total.csv")[:rows]).scores
-        )
+    for n_rows in (8, None):
+        table = pd.read_csv(edges / "selection/named-total.csv")[:n_rows]
+        assert "total_sugar" in rankmi.select(table).scores
     assert rankmi.select(related.add_suffix(" score")).skipped == {}
 
 
