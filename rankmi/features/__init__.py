@@ -1,1 +1,1 @@
-"""DataFrame to ranked attributes: each column's role, and its encoding as ranks."""
+"""Turn a table into features: decide the role of each column, and encode its values as ranks."""

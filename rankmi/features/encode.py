@@ -1,4 +1,4 @@
-"""A user's table to ranked attributes, with the reason for each column that is left out."""
+"""Encode a table's usable columns as ranked features, and record why each other one is skipped."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -19,6 +19,7 @@ from rankmi.features.usability import (
     find_rows_to_use,
     find_unusable_columns,
     format_order_example,
+    resolve_min_overlap,
 )
 from rankmi.heuristics.column_kinds import are_rank_values
 from rankmi.heuristics.rank_columns import has_rank_name
@@ -35,94 +36,120 @@ from rankmi.names import (
 )
 
 Value = TypeVar("Value")
+
+# A column that is skipped for one of these reasons would be a feature if it held more values.
 UNUSABLE_REASONS = ("constant", "empty", "sparse")
-_DEFAULT_OVERLAP = 10
+
+# A column that is skipped for one of these reasons may still set the direction of the features.
+_ANCHOR_REASONS = ("excluded", "published", "identifier", "text")
 
 
 @dataclass(frozen=True)
 class Features:
-    table: Table  # every row and column of the input, repeated names told apart
-    rows: Array  # the rows of `table` that take part
-    label: Name | None
-    names: list[Name]
+    """A table's features encoded as ranks, with their names and the table that they came from."""
+
+    table: Table  # every row and column of the input, with repeated names made unique
+    rows: Array  # (n_rows,) the indices of the rows of `table` that are used
+    label: Name | None  # the column that names the rows
+    names: list[Name]  # one for each of `columns`
     columns: RankedColumns
-    target: RankedColumns | None
-    target_name: Name | None
-    min_overlap: int
-    skipped: dict[Name, str]
-    notes: list[str]  # on what was dropped or renamed
+    target: RankedColumns | None  # one column, with the same rows as the features
+    target_name: Name | None  # None unless the target is a column of the table
+    min_overlap: int  # the number of rows that a pair must share to be compared
+    skipped: dict[Name, str]  # the reason for each column that is not a feature, in table order
+    notes: list[str]  # sentences for the user about what was dropped or renamed
 
     @property
     def headers(self) -> list[Name]:
+        """The names of all the table's columns, including the skipped ones."""
         return get_column_names(self.table.frame)
+
+    @property
+    def skipped_rank_columns(self) -> list[Name]:
+        """The names of the skipped columns that hold a published rank."""
+        return [
+            name
+            for name in self.skipped
+            if has_rank_name(name) and self.can_be_anchor(name) and self.is_rank_column(name)
+        ]
 
     def to_ranked_data(self, runner: Runner) -> RankedData:
         """Return only what the selection methods need: the ranks, without any names."""
         return RankedData(self.columns, self.target, self.min_overlap, runner)
 
     def can_be_anchor(self, name: Name) -> bool:
-        """Whether a column is no attribute, but holds numbers or printed ranks."""
-        if self.skipped.get(name) not in ("excluded", "published", "identifier", "text"):
+        """Return whether a column is skipped but can still set the direction of the features.
+
+        It must hold numbers, or ranks written as text, such as "=39".
+        """
+        if self.skipped.get(name) not in _ANCHOR_REASONS:
             return False
         if self.table.frame[name].dtype.kind in "fiu":
             return True
         return has_rank_name(name) and can_parse_published_values(self.table, name)
 
-    @property
-    def skipped_rank_columns(self) -> list[Name]:
-        named_so = [name for name in self.skipped if has_rank_name(name)]
-        return [name for name in named_so if self.can_be_anchor(name) and self.is_rank_column(name)]
-
     def is_rank_column(self, name: Name) -> bool:
-        return has_rank_name(name) and are_rank_values(
-            self.get_values(name), self.table.is_filtered
-        )
+        """Return whether both the name and the values of a column look like a published rank."""
+        if not has_rank_name(name):
+            return False
+        return are_rank_values(self.get_values(name), self.table.is_filtered)
 
-    def find_index(self, wanted: Name) -> int:
-        name = find_column(wanted, self.headers)
+    def find_index(self, name: Name) -> int:
+        """Return the index of the feature that the user named, or raise an `InputError`."""
+        name = find_column(name, self.headers)
         if name in self.skipped:
             raise InputError(
-                f"{quote_text(name)} is no attribute: it is skipped as {self.skipped[name]}."
+                f"Column {quote_text(name)} cannot be used here, because it is skipped as "
+                f"{self.skipped[name]}."
             )
         return self.names.index(name)
 
-    def resolve_patterns(self, given: Iterable[tuple[Name, Value]]) -> list[tuple[int, Value]]:
-        """Spread values that are given by name or glob over the attributes. An exact name wins.
+    def resolve_patterns(self, settings: Iterable[tuple[Name, Value]]) -> list[tuple[int, Value]]:
+        """Return (feature index, value) pairs for settings that are given by name or by glob.
 
-        A column that would be an attribute, were it not constant or too empty, is passed over.
+        An exact name overrides a glob. A setting for a constant, empty or sparse column is ignored.
         """
-        by_glob: list[tuple[int, Value]] = []
-        by_name = []
-        for pattern, value in given:
-            matches = match_columns(pattern, self.headers)
-            if matches and not find_exact_matches([pattern], matches):
-                by_glob += [(self.find_index(n), value) for n in matches if n not in self.skipped]
-            elif self.skipped.get(find_column(pattern, self.headers)) not in UNUSABLE_REASONS:
-                by_name.append((self.find_index(pattern), value))
-        named = {column for column, _ in by_name}
-        return [(column, value) for column, value in by_glob if column not in named] + by_name
+        headers = self.headers
+        from_globs: list[tuple[int, Value]] = []
+        from_names = []
+        for pattern, value in settings:
+            matches = match_columns(pattern, headers)
+            is_glob = matches and not find_exact_matches([pattern], matches)
+            if is_glob:
+                matched_features = [name for name in matches if name not in self.skipped]
+                from_globs += [(self.find_index(name), value) for name in matched_features]
+            elif self.skipped.get(find_column(pattern, headers)) not in UNUSABLE_REASONS:
+                from_names.append((self.find_index(pattern), value))
+        named = {index for index, _ in from_names}
+        return [(index, value) for index, value in from_globs if index not in named] + from_names
 
     def get_values(self, name: Name) -> Array:
-        """An attribute, the target or a column set aside, for the rows that take part."""
+        """Return a column's values on the rows in use, as floats (n_rows,) with NaN for missing.
+
+        The column may be a feature, the target or a skipped column.
+        """
         values = parse_published_values(self.table, name)
         return values if len(self.rows) == len(values) else values[self.rows]
 
-    def keep_features(self, members: list[int]) -> "Features":
-        """These attributes alone; the others count as excluded."""
-        others = set(self.names).difference(self.names[column] for column in members)
+    def keep_features(self, indices: list[int]) -> "Features":
+        """Return only the features at these indices, with the others skipped as "excluded"."""
+        others = set(self.names).difference(self.names[index] for index in indices)
         return self.skip_features(dict.fromkeys(others, "excluded"))
 
     def skip_features(self, reasons: dict[Name, str]) -> "Features":
+        """Return the features without those named in `reasons`, which join `skipped`."""
         if not reasons:
             return self
-        members = [column for column, name in enumerate(self.names) if name not in reasons]
-        names = [self.names[column] for column in members]
-        reasons = reasons | self.skipped
-        skipped = {name: reasons[name] for name in self.headers if name in reasons}
-        return replace(self, names=names, columns=self.columns.take(members), skipped=skipped)
+        kept = [index for index, name in enumerate(self.names) if name not in reasons]
+        return replace(
+            self,
+            names=[self.names[index] for index in kept],
+            columns=self.columns.take(kept),
+            skipped=_sort_in_table_order(reasons | self.skipped, self.table),
+        )
 
     def take_rows(self, rows: Array) -> "Features":
-        """The same attributes, ranked among some of the rows that take part."""
+        """Return the same features, ranked again within some rows. `rows` indexes `self.rows`."""
         return replace(
             self,
             rows=self.rows[rows],
@@ -138,95 +165,109 @@ def encode_features(
     target: Target = None,
     insisted: Collection[Name] = (),
 ) -> Features:
-    """`insisted` are a framework's columns: they alone are used, even if constant or sparse."""
+    """Read a table if need be, and return its usable columns and its target encoded as ranks.
+
+    `insisted` names the columns of a framework. If it is given, only those columns are used, even
+    if they are constant or sparse.
+    """
     table = as_table(data, options)
-    frame = table.frame
-    if len(frame) < (1 if insisted else 2):
+    n_table_rows = len(table.frame)
+    if n_table_rows < (1 if insisted else 2):
         raise InputError(
-            f"The table has {format_count(len(frame), 'row')}; at least two are needed."
+            f"The table has {format_count(n_table_rows, 'row')}, but at least two are needed."
         )
-    target_name, target_values = _target(frame, target)
+    target_name, target_values = _read_target(table.frame, target)
     roles = assign_roles(table, options.request, target_name)
     notes = roles.notes + table.notes
 
-    ranked, guide, rows = _ranked(roles.candidates, target_name, target_values, len(frame), options)
-    if len(rows) < len(frame):
-        notes.append(f"Dropped {format_count(len(frame) - len(rows), 'row')} with missing cells.")
+    ranked, ranked_target, rows = _encode_columns(
+        roles.candidates, target_name, target_values, n_table_rows, options
+    )
+    if n_dropped := n_table_rows - len(rows):
+        notes.append(f"Dropped {format_count(n_dropped, 'row')} with missing values.")
 
-    overlap = options.min_overlap or min(_DEFAULT_OVERLAP, len(rows))
-    reasons = find_unusable_columns(ranked, guide, overlap)
+    min_overlap = resolve_min_overlap(options.min_overlap, len(rows))
+    reasons = find_unusable_columns(ranked, ranked_target, min_overlap)
     if insisted:
         reasons[ranked.n_levels > 0] = ""
         reasons[[name not in insisted for name in roles.candidates]] = "excluded"
-    unusable = {name: why for name, why in zip(roles.candidates, reasons, strict=True) if why}
-    left_out = roles.skipped | unusable
-    skipped: dict[Name, str] = {
-        name: left_out[name] for name in get_column_names(frame) if name in left_out
+    unusable = {
+        name: reason for name, reason in zip(roles.candidates, reasons, strict=True) if reason
     }
+    skipped = _sort_in_table_order(roles.skipped | unusable, table)
     names = [name for name in roles.candidates if name not in skipped]
-    if not insisted and len(names) < (1 if guide else 2):
-        raise build_too_few_columns_error(table, names, skipped, roles.notes, overlap)
+
     if not insisted:
-        notes = _on_named_but_skipped(skipped, options.request) + notes
+        min_features = 2 if ranked_target is None else 1
+        if len(names) < min_features:
+            raise build_too_few_columns_error(table, names, skipped, roles.notes, min_overlap)
+        notes = _describe_named_but_skipped(skipped, options.request) + notes
     return Features(
         table=table,
         rows=rows,
         label=roles.label,
         names=names,
         columns=ranked.take(reasons == "") if unusable else ranked,
-        target=guide,
+        target=ranked_target,
         target_name=target_name,
-        min_overlap=overlap,
+        min_overlap=min_overlap,
         skipped=skipped,
         notes=notes,
     )
 
 
-def _ranked(
-    columns: dict[Name, Sortable],
-    target_name: Name | None,
-    target: Sortable | None,
-    count: int,
-    options: TableOptions,
-) -> tuple[RankedColumns, RankedColumns | None, Array]:
-    """The columns and the target, ranked among the rows that take part; and those rows."""
-    values = list(columns.values())
-    names = list(columns)
-    if target:  # as the last column, so that it loses the same rows
-        values.append(target)
-        names.append(target_name or "the target")
-    ranked = encode_ranks(values, count, make_thread_runner(options.n_jobs))
-    rows = find_rows_to_use(ranked, names, options.missing)
-    if len(rows) < count:
-        ranked = take_rows(ranked, rows)
-    if not target:
-        return ranked, None, rows
-    if ranked.n_levels[-1] < 2:
-        raise InputError(
-            f"The target {quote_text(names[-1])} is constant or empty: it orders nothing."
-        )
-    return ranked.take(slice(-1)), ranked.take(slice(-1, None)), rows
-
-
-def _on_named_but_skipped(skipped: dict[Name, str], request: ColumnRequest) -> list[str]:
-    given_a_role = find_exact_matches(request.ids, list(skipped))
-    return [
-        f"{quote_text(name)} is named, but it is skipped as {skipped[name]} and has no effect."
-        for name in find_exact_matches(request.named, list(skipped))
-        if skipped[name] not in ("target", "excluded")
-        and name not in given_a_role
-        and not has_rank_name(name)
-    ]
-
-
-def _target(frame: pd.DataFrame, target: Target) -> tuple[Name | None, Sortable | None]:
+def _read_target(frame: pd.DataFrame, target: Target) -> tuple[Name | None, Sortable | None]:
+    """Return the target's name, if it is a column of the table, and its values."""
     if target is None:
         return None, None
     name, series = resolve_target(frame, target)
     values = to_sortable(series)
     if values is None:
+        subject = f"The target {quote_text(name)}" if name else "The target"
         raise InputError(
-            f"The target {quote_text(name or 'given')} is text, with no order. Give its levels "
-            f"with {format_order_example(name or 'COL')}, or make it an ordered categorical."
+            f"{subject} is text, which has no order. List its levels from low to high with "
+            f"{format_order_example(name or 'COL')}, or make it an ordered categorical."
         )
     return name, values
+
+
+def _encode_columns(
+    candidates: dict[Name, Sortable],
+    target_name: Name | None,
+    target: Sortable | None,
+    n_table_rows: int,
+    options: TableOptions,
+) -> tuple[RankedColumns, RankedColumns | None, Array]:
+    """Return the ranks of the candidates and of the target, and the indices of the rows in use."""
+    columns = list(candidates.values())
+    names = list(candidates)
+    if target is not None:
+        # The target is encoded as the last column, so that it loses the same rows as the others.
+        columns.append(target)
+        names.append(target_name or "the target")
+    ranked = encode_ranks(columns, n_table_rows, make_thread_runner(options.n_jobs))
+    rows = find_rows_to_use(ranked, names, options.missing)
+    if len(rows) < n_table_rows:
+        ranked = take_rows(ranked, rows)
+    if target is None:
+        return ranked, None, rows
+    if ranked.n_levels[-1] < 2:
+        subject = f"The target {quote_text(target_name)}" if target_name else "The target"
+        raise InputError(f"{subject} is constant or empty. It needs at least two distinct values.")
+    return ranked.take(slice(-1)), ranked.take(slice(-1, None)), rows
+
+
+def _sort_in_table_order(reasons: dict[Name, str], table: Table) -> dict[Name, str]:
+    return {name: reasons[name] for name in get_column_names(table.frame) if name in reasons}
+
+
+def _describe_named_but_skipped(skipped: dict[Name, str], request: ColumnRequest) -> list[str]:
+    """Return a note for each column that the user named, and that is skipped unexpectedly."""
+    labels = find_exact_matches(request.ids, list(skipped))
+    return [
+        f"You named {quote_text(name)}, but it is skipped as {skipped[name]} and has no effect."
+        for name in find_exact_matches(request.named, list(skipped))
+        if skipped[name] not in ("target", "excluded")
+        and name not in labels
+        and not has_rank_name(name)  # A skipped rank column still sets directions.
+    ]

@@ -1,4 +1,4 @@
-"""What a result was made from, so that it can be made again."""
+"""Record the version, options and files behind a result, so that it can be reproduced."""
 
 import os
 from collections.abc import Mapping
@@ -12,9 +12,13 @@ from rankmi.io.options import TableOptions
 from rankmi.io.table import Table
 from rankmi.names import as_list
 
+# This is recorded instead of an option's value if that value is an array or a frame.
 GIVEN_IN_PYTHON = "(data given in Python)"
-_SHAPE_NOTHING = ("n_jobs", "client", "command", "title")
-_LISTS = (
+
+_OPTIONS_WITHOUT_EFFECT = ("n_jobs", "client", "command", "title")  # They change no number.
+_DATA_OPTIONS = ("target", "delta", "framework")
+_PATH_OPTIONS = ("framework", "basis", "drop_rows")
+_LIST_OPTIONS = (
     "columns",
     "exclude",
     "higher_is_better",
@@ -24,41 +28,54 @@ _LISTS = (
     "vary",
     "noise",
 )
-_PATHS = ("framework", "basis", "drop_rows")
 
 
 def build_provenance(table: Table, options: TableOptions, **resolved: Any) -> dict[str, Any]:
-    """`resolved` gives the values of options that were left to a default or to a basis."""
-    given = {**options.arguments, **resolved}
-    unused = [*_SHAPE_NOTHING, *([] if table.source else vars(options.file))]
-    plain = {
-        key: _plain(key, as_list(value) if key in _LISTS else value)
-        for key, value in given.items()
-        if key not in unused
+    """Return a result's `provenance`, with the keys "version", "options", "sha256" and "files".
+
+    `resolved` gives the values that were used for options that were left to a default or a basis.
+    """
+    omitted = set(_OPTIONS_WITHOUT_EFFECT)
+    if not table.source:
+        omitted.update(vars(options.file))
+    arguments = {**options.arguments, **resolved}
+    recorded = {
+        keyword: _to_json_option(keyword, value)
+        for keyword, value in arguments.items()
+        if keyword not in omitted
     }
     files = [{"name": get_file_name(source), "sha256": sha256} for source, sha256 in table.files]
     sha256 = files[0]["sha256"] if len(files) == 1 else None
-    return {"version": __version__, "options": plain, "sha256": sha256, "files": files}
+    return {"version": __version__, "options": recorded, "sha256": sha256, "files": files}
 
 
-def _plain(key: str, value: Any) -> Any:
-    """As JSON holds it, and the same whether a flag or a keyword gave it."""
-    if key in ("target", "delta", "framework") and np.ndim(value):
+def _to_json_option(keyword: str, value: Any) -> Any:
+    """Return an option's value for JSON, in the same form whether a flag or a keyword gave it."""
+    if keyword in _LIST_OPTIONS:
+        return _to_json_list(value)
+    if keyword in _DATA_OPTIONS and np.ndim(value):
         return GIVEN_IN_PYTHON
-    if key in _PATHS and isinstance(value, str | os.PathLike):
+    if keyword in _PATH_OPTIONS and isinstance(value, str | os.PathLike):
         return get_file_name(value)
-    if key == "weight" and value is not None:
-        weights = {str(n): w if isinstance(w, str) else float(w) for n, w in value.items()}
+    if keyword == "weight" and value is not None:
+        weights = {
+            str(name): weight if isinstance(weight, str) else float(weight)
+            for name, weight in value.items()
+        }
         return weights or None
     if isinstance(value, Mapping):
-        lists = {str(name): list(map(_scalar, as_list(held))) for name, held in value.items()}
-        return lists or None
+        return {str(name): _to_json_list(items) for name, items in value.items()} or None
     if isinstance(value, list | tuple | set):
-        return list(map(_scalar, value))
-    return _scalar(value)
+        return _to_json_list(value)
+    return _to_json_scalar(value)
 
 
-def _scalar(value: Any) -> Any:
+def _to_json_list(items: Any) -> list[Any]:
+    return [_to_json_scalar(item) for item in as_list(items)]
+
+
+def _to_json_scalar(value: Any) -> Any:
+    """Return None, a bool, an int or a finite float as such, and anything else as text."""
     if isinstance(value, np.generic):
         value = value.item()
     if value is None or isinstance(value, bool):

@@ -1,4 +1,4 @@
-"""A published rank or score, as it is printed: `=39`, `201-250`, `1001+`."""
+"""Read published ranks and scores as numbers, even if written as "=39", "201-250" or "1001+"."""
 
 import numpy as np
 
@@ -14,23 +14,29 @@ from rankmi.names import Name, quote_text
 
 
 def parse_published_values(table: Table, name: Name) -> Array:
-    """A band counts as its middle, and an open one as its start."""
+    """Return a column as floats (n_table_rows,), with NaN for a missing value.
+
+    A range such as "201-250" counts as its midpoint, and an open range such as "1001+" as its
+    start. Any other text raises an `InputError`.
+    """
     series = table.frame[name]
-    if ordered := to_sortable(series):
-        return to_floats(ordered)
-    printed = to_cell_texts(series)
-    gaps = table.source.missing_markers if table.source else []
-    typed = ParsedColumn(join_cells(map(normalise_printed_rank, printed)), gaps)
-    if typed.is_text.any() or not typed.decimal_marks:
-        odd = printed[int(typed.is_text.argmax())]
+    if sortable := to_sortable(series):
+        return to_floats(sortable)
+    texts = to_cell_texts(series)
+    missing_markers = table.source.missing_markers if table.source else []
+    parsed = ParsedColumn(join_cells(map(normalise_printed_rank, texts)), missing_markers)
+    if parsed.is_text.any() or not parsed.decimal_marks:
+        unreadable = texts[int(parsed.is_text.argmax())]
         raise InputError(
-            f"Column {quote_text(name)} must hold ranks or scores, but has {quote_text(odd)}. If that "
-            f"marks a gap, use {format_option('na_values', odd)}."
+            f"Column {quote_text(name)} must hold ranks or scores, but it holds "
+            f"{quote_text(unreadable)}. If that marks a missing value, use "
+            f"{format_option('na_values', unreadable)}."
         )
-    return np.asarray(typed.to_numbers(typed.decimal_marks[0]), float)
+    return np.asarray(parsed.to_numbers(parsed.decimal_marks[0]), float)
 
 
 def can_parse_published_values(table: Table, name: Name) -> bool:
+    """Return whether `parse_published_values` can read every cell of the column."""
     try:
         parse_published_values(table, name)
     except InputError:

@@ -1,4 +1,8 @@
-"""What each column is for, as far as its own cells tell."""
+"""Decide the role of each column: a possible feature, the label, the target, or one to skip.
+
+Each column is judged by its own name and values. `rankmi.features.leakage` later skips the columns
+that can be recognised only by their relation to the others.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -26,59 +30,82 @@ from rankmi.io.table import Table
 from rankmi.messages import format_option
 from rankmi.names import Name, as_list, find_column, find_exact_matches, quote_text
 
-Target = str | int | Values | None  # a column's name, or a value for each row
-_MOST_NOTES = 5
+Target = str | int | Values | None  # the name of a column, or one value for each row
+
+_MAX_NOTES = 5
+
+# To stay cheap on a wide table, the search for a column of years looks only near its two ends.
+_N_LEADING_COLUMNS = 50
+_N_TRAILING_COLUMNS = 10
 
 
 @dataclass(frozen=True)
 class ColumnRoles:
-    label: Name | None
-    candidates: dict[Name, Sortable]  # the columns that may be attributes
-    skipped: dict[Name, str]
-    notes: list[str]
+    """The role of each column of a table."""
+
+    label: Name | None  # the column that names the rows
+    candidates: dict[Name, Sortable]  # the columns that are features if they hold enough values
+    skipped: dict[Name, str]  # the reason for each other column
+    notes: list[str]  # sentences for the user about skipped columns
 
 
 @dataclass(frozen=True)
 class _Identifiers:
-    codes: list[Name]  # these may name the rows: years too, if none repeats
-    stacked_years: list[Name]
-    others: list[Name]
+    """The numeric columns that identify rows or periods, and measure nothing."""
+
+    codes: list[Name]  # Codes, and years that never repeat, may serve as the label.
+    repeated_years: list[Name]
+    row_names: list[Name]  # These are the row names that R writes.
 
 
 def assign_roles(table: Table, request: ColumnRequest, target: Name | None) -> ColumnRoles:
+    """Return the role of each column, from the user's options or else from its name and values."""
     frame = table.frame
-    names = get_column_names(frame)
-    label = request.find_label(names)
-    time = None if request.time is None else find_column(request.time, names)
-    ordered, skipped = _by_cells(table, {time: "identifier", label: "label", target: "target"})
-    found = _identifiers(table, ordered if request.skip_identifiers else {}, request)
-    for name in found.codes + found.stacked_years + found.others:
+    headers = get_column_names(frame)
+    label = request.find_label(headers)
+    time = None if request.time is None else find_column(request.time, headers)
+    given_roles = {time: "identifier", label: "label", target: "target"}
+    candidates, skipped = _classify_by_type(table, given_roles)
+
+    identifiers = _find_identifiers(table, candidates if request.skip_identifiers else {}, request)
+    for name in identifiers.codes + identifiers.repeated_years + identifiers.row_names:
         skipped[name] = "identifier"
-        del ordered[name]
-    on_texts = {n: describe_numbers_in_text(n, frame[n]) for n in skipped if skipped[n] == "text"}
+        del candidates[name]
+
+    # A text column gets a note if it is mostly numbers.
+    text_notes = {
+        name: describe_numbers_in_text(name, frame[name])
+        for name, reason in skipped.items()
+        if reason == "text"
+    }
     if label is None:
-        texts = sorted(on_texts, key=lambda name: bool(on_texts[name]) or has_rank_name(name))
+        # Text that is mostly numbers, or is named like a rank, is a poor label and is tried last.
+        texts = sorted(text_notes, key=lambda name: bool(text_notes[name]) or has_rank_name(name))
         periods = find_period_columns(table)[:1] if time is None else [time]
-        label = find_label_column(frame, texts + found.codes, within=periods)
+        label = find_label_column(frame, texts + identifiers.codes, within=periods)
+
     skipped |= {name: "excluded" for name in table.unused if name not in (target, time)}
     if label is not None and label != target:
         skipped[label] = "label"
-    notes = [note for name in on_texts if skipped[name] == "text" for note in on_texts[name]]
+
+    notes = [note for name in text_notes if skipped[name] == "text" for note in text_notes[name]]
     if time is None:
-        notes += [_on_stacked_years(name, frame[name]) for name in found.stacked_years]
-    return ColumnRoles(label, ordered, skipped, notes[:_MOST_NOTES])
+        notes += [_describe_pooled_years(name, frame[name]) for name in identifiers.repeated_years]
+    return ColumnRoles(label, candidates, skipped, notes[:_MAX_NOTES])
 
 
-def _by_cells(table: Table, given: dict[Name, str]) -> tuple[dict[Name, Sortable], dict[Name, str]]:
-    """The columns that have an order, and the reason for each other. `given` are named roles."""
+def _classify_by_type(
+    table: Table, given_roles: dict[Name, str]
+) -> tuple[dict[Name, Sortable], dict[Name, str]]:
+    """Return the columns whose values have an order, and the reason for skipping each other one."""
     frame = table.frame
-    plain = extract_numeric_arrays(frame)
-    ordered = {}
+    numeric_arrays = extract_numeric_arrays(frame)
+    candidates = {}
     skipped = {}
     for name in get_column_names(frame):
-        column = plain[name] if name in plain else frame[name]
-        if name in given:
-            skipped[name] = given[name]
+        column = numeric_arrays[name] if name in numeric_arrays else frame[name]
+        if name in given_roles:
+            skipped[name] = given_roles[name]
         elif is_date_column(name, column):
             skipped[name] = "date"
         elif (values := to_sortable(column)) is None:
@@ -86,63 +113,79 @@ def _by_cells(table: Table, given: dict[Name, str]) -> tuple[dict[Name, Sortable
         elif name in table.unused:
             skipped[name] = "excluded"
         else:
-            ordered[name] = values
-    return ordered, skipped
+            candidates[name] = values
+    return candidates, skipped
 
 
-def find_period_columns(table: Table) -> list[Name]:
-    """The columns of years in which one repeats, and the one that names stacked files."""
-    frame = table.frame
-    headers = get_column_names(frame)
-    found = []
-    for name in dict.fromkeys(headers[:50] + headers[-10:]):
-        values = to_sortable(frame[name]) if may_be_year_name(name) else None
-        if values and is_year_column(name, values, headers) and not frame[name].dropna().is_unique:
-            found.append(name)
-    return found + as_list(table.stacked_by)
-
-
-def _identifiers(
-    table: Table, ordered: dict[Name, Sortable], request: ColumnRequest
+def _find_identifiers(
+    table: Table, candidates: dict[Name, Sortable], request: ColumnRequest
 ) -> _Identifiers:
-    asked_for = set(find_exact_matches(request.named, list(ordered)))
-    padded = table.formats.code_widths
+    """Return the identifiers among the candidates, apart from those that the user named."""
+    named = set(find_exact_matches(request.named, list(candidates)))
+    zero_padded = table.formats.code_widths
     headers = get_column_names(table.frame)
-    found = _Identifiers([], [], [])
-    for name, values in ordered.items():
-        if name in asked_for or starts_with_fraction(values):
+    identifiers = _Identifiers(codes=[], repeated_years=[], row_names=[])
+    for name, values in candidates.items():
+        if name in named or starts_with_fraction(values):
             continue
         if is_row_name_column(name, values):
-            found.others.append(name)
-        elif name in padded or is_code_column(name, values):
-            found.codes.append(name)
+            identifiers.row_names.append(name)
+        elif name in zero_padded or is_code_column(name, values):
+            identifiers.codes.append(name)
         elif is_year_column(name, values, headers):
-            never_repeats = table.frame[name].dropna().is_unique
-            (found.codes if never_repeats else found.stacked_years).append(name)
-    return found
+            if _has_repeats(table.frame[name]):
+                identifiers.repeated_years.append(name)
+            else:
+                identifiers.codes.append(name)
+    return identifiers
 
 
-def _on_stacked_years(name: Name, years: pd.Series) -> str:
-    latest = format_option("where", {name: int(years.max())})
+def _has_repeats(series: pd.Series) -> bool:
+    return not series.dropna().is_unique
+
+
+def _describe_pooled_years(name: Name, years: pd.Series) -> str:
+    latest_year = format_option("where", {name: int(years.max())})
     return (
-        f"{quote_text(name)} is skipped, and the rows of its {years.nunique()} years are taken "
-        f"together. Pick one year with {latest}."
+        f"Column {quote_text(name)} is skipped, and the rows of its {years.nunique()} years are "
+        f"analysed together. To analyse one year, use {latest_year}."
     )
 
 
+def find_period_columns(table: Table) -> list[Name]:
+    """Return the columns that may divide the rows into periods.
+
+    These are the columns of years that repeat, and then the column that names the stacked files.
+    """
+    frame = table.frame
+    headers = get_column_names(frame)
+    searched = dict.fromkeys(headers[:_N_LEADING_COLUMNS] + headers[-_N_TRAILING_COLUMNS:])
+    year_columns = []
+    for name in filter(may_be_year_name, searched):
+        values = to_sortable(frame[name])
+        if values and is_year_column(name, values, headers) and _has_repeats(frame[name]):
+            year_columns.append(name)
+    return year_columns + as_list(table.stacked_by)
+
+
 def resolve_target(frame: pd.DataFrame, target: Any) -> tuple[Name | None, pd.Series]:
-    """The target's name, if it is one of the table's own columns, and its values."""
+    """Return the target's name, or None if it is not a column of the table, and its values.
+
+    A Series is aligned with the table by its index if it can be. Anything else goes by position.
+    """
     if isinstance(target, Name):
         name = find_column(target, get_column_names(frame))
         return name, frame[name]
     target = convert_to_pandas(target)
     if np.ndim(target) != 1 or len(target) != len(frame):
         raise InputError(
-            f"target must name a column, or hold one value for each of {len(frame)} rows."
+            "The target must be the name of a column, or hold one value for each of the "
+            f"{len(frame)} rows."
         )
     series = pd.Series(target)
     can_align = series.index.is_unique and frame.index.isin(series.index).all()
     if isinstance(target, pd.Series) and can_align:
         series = series.reindex(frame.index)
-    is_own = series.name in frame.columns and frame[series.name].equals(series)
-    return series.name if is_own else None, series
+    if series.name in frame.columns and frame[series.name].equals(series):
+        return series.name, series
+    return None, series

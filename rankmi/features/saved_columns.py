@@ -1,4 +1,8 @@
-"""Columns that a saved model or basis asks for by name, in a table of any number of rows."""
+"""Read the columns that a saved model or basis needs from a new table.
+
+Unlike `encode_features`, this ranks nothing and skips none of those columns, so the table may have
+any number of rows.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,20 +18,24 @@ from rankmi.features.roles import find_period_columns
 from rankmi.heuristics.dates import is_date_column
 from rankmi.heuristics.labels import find_label_column
 from rankmi.io.columns import to_ordered_categorical
-from rankmi.io.frames import TableLike, as_table
+from rankmi.io.frames import TableLike, as_table, get_column_names
 from rankmi.io.options import TableOptions
 from rankmi.io.read import is_file_input
 from rankmi.io.table import Table
 from rankmi.names import Name, as_list, build_column_finder, find_column, quote_list, quote_text
 
+_MAX_NAMES_IN_ERROR = 12
+
 
 @dataclass(frozen=True)
 class SavedColumns:
+    """The columns of a new table that a saved model or basis uses."""
+
     table: Table
-    rows: Array  # all of them take part
-    columns: dict[str, pd.Series]  # by the names asked for; ordered text has the saved levels
-    label: Name | None
-    skipped: dict[Name, str]
+    rows: Array  # (n_rows,) the indices of all rows of `table`, since none is dropped
+    columns: dict[str, pd.Series]  # by saved name; ordered text has the saved levels
+    label: Name | None  # the column that names the rows
+    skipped: dict[Name, str]  # the reason for each other column, in table order
 
 
 def read_saved_columns(
@@ -36,78 +44,99 @@ def read_saved_columns(
     names: Sequence[str],
     levels: Mapping[str, Sequence[Any]],
     saved_label: str | None,
-    owner: str,
+    needed_by: str,
 ) -> SavedColumns:
+    """Read a table and return the columns called `names`, or raise an error if any is absent.
+
+    `levels` gives the saved levels of each ordered text column, and `saved_label` is the column
+    that named the rows of the original table. `needed_by` is "model" or "basis", for messages.
+    """
     request = options.request
-    file = options.file
-    if is_file_input(data):  # a frame's text gets the saved levels below
-        file = replace(file, order={**(file.order or {}), **dict[Name, Any](levels.items())})
-    wanted = replace(options, file=file, request=replace(request, columns=names, exclude=()))
+    file_options = options.file
+    if is_file_input(data):  # The text of a frame gets its levels from `_apply_saved_levels`.
+        order: dict[Name, Any] = dict(file_options.order or {})
+        order.update(levels.items())
+        file_options = replace(file_options, order=order)
+    read_request = replace(request, columns=names, exclude=())
     try:
-        table = as_table(data, wanted)
-        frame = table.frame
-        headers = list(table.frame.columns)
+        table = as_table(data, replace(options, file=file_options, request=read_request))
+        headers = get_column_names(table.frame)
         used = list(map(build_column_finder(headers), names))
     except ColumnNotFoundError as error:
-        raise ColumnNotFoundError(f"{error} The {owner} needs {quote_list(names, 12)}.") from None
-    if left_out := request.find_excluded(headers).intersection(used):
-        raise InputError(f"The {owner} needs {quote_list(left_out)}, which the options leave out.")
+        needed = quote_list(names, _MAX_NAMES_IN_ERROR)
+        raise ColumnNotFoundError(f"{error} The {needed_by} needs {needed}.") from None
+    if excluded := request.find_excluded(headers).intersection(used):
+        raise InputError(
+            f"The {needed_by} needs {quote_list(excluded)}, which the options leave out."
+        )
 
     columns = {
-        name: _with_saved_levels(frame[header], name, levels.get(name))
+        name: _apply_saved_levels(table.frame[header], name, levels.get(name))
         for name, header in zip(names, used, strict=True)
     }
-    period = [find_column(name, headers) for name in as_list(request.time)]
-    taken = {*used, *period}
-    spare = [header for header in headers if header not in taken]
+    time_columns = [find_column(name, headers) for name in as_list(request.time)]
+    taken = {*used, *time_columns}
+    unused = [header for header in headers if header not in taken]
+
     label: Name | None
     if request.ids:
         label = request.find_label(headers)
-    elif saved_label in spare:
+    elif saved_label in unused:
         label = saved_label
     else:
-        texts = [
-            n for n in spare if to_sortable(frame[n]) is None and not is_date_column(n, frame[n])
-        ]
-        label = find_label_column(frame, texts, period or find_period_columns(table)[:1])
-    reasons = dict.fromkeys(spare, "excluded") | dict.fromkeys(period, "identifier")
+        label = _detect_label(table, unused, time_columns)
+
+    reasons = dict.fromkeys(unused, "excluded") | dict.fromkeys(time_columns, "identifier")
     reasons[label] = "label"
-    return SavedColumns(
-        table,
-        np.arange(len(frame)),
-        columns,
-        label,
-        {n: reasons[n] for n in headers if n in reasons},
-    )
+    skipped = {header: reasons[header] for header in headers if header in reasons}
+    return SavedColumns(table, np.arange(len(table.frame)), columns, label, skipped)
 
 
-def _with_saved_levels(series: pd.Series, name: str, levels: Sequence[Any] | None) -> pd.Series:
+def _apply_saved_levels(series: pd.Series, name: str, levels: Sequence[Any] | None) -> pd.Series:
+    """Return the column as an ordered categorical if it has saved levels, and else as values."""
     if levels is not None:
-        return pd.Series(
-            to_ordered_categorical(name, series.astype(object).to_numpy(), levels, []), name=name
-        )
+        cells = series.astype(object).to_numpy()
+        return pd.Series(to_ordered_categorical(name, cells, levels, []), name=name)
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return series.astype(object)  # its codes are not the numbers that were saved
+        # The saved column held numbers, so the values are needed and not their category codes.
+        return series.astype(object)
     return series
 
 
+def _detect_label(table: Table, unused: list[Name], time_columns: list[Name]) -> Name | None:
+    """Return the first unused text column that identifies the rows, or None."""
+    frame = table.frame
+    text_columns = [
+        name
+        for name in unused
+        if to_sortable(frame[name]) is None and not is_date_column(name, frame[name])
+    ]
+    return find_label_column(frame, text_columns, time_columns or find_period_columns(table)[:1])
+
+
 def require_numbers(series: pd.Series) -> Array:
-    """Floats with NaN for gaps; ordered levels count from 0."""
-    if values := to_sortable(series):
-        return to_floats(values)
-    if series.notna().any():
-        cells = series.dropna()
-        words = cells[pd.to_numeric(cells.astype(str), errors="coerce").isna()]
-        sample = quote_text((words if len(words) else cells).iloc[0])
-        raise InputError(
-            f"Column {quote_text(series.name)} must hold numbers, but has text: {sample}."
-        )
-    return np.full(len(series), np.nan)
+    """Return a column as floats (n_rows,), or raise an `InputError` if it holds text.
+
+    A missing value becomes NaN, and ordered levels count from 0.
+    """
+    if sortable := to_sortable(series):
+        return to_floats(sortable)
+    cells = series.dropna()
+    if cells.empty:
+        return np.full(len(series), np.nan)
+    non_numeric = cells[pd.to_numeric(cells.astype(str), errors="coerce").isna()]
+    example = cells.iloc[0] if non_numeric.empty else non_numeric.iloc[0]
+    raise InputError(
+        f"Column {quote_text(series.name)} must hold numbers, but it holds the text "
+        f"{quote_text(example)}."
+    )
 
 
 def get_ordered_levels(frame: pd.DataFrame, names: Sequence[Name]) -> dict[str, list[Any]]:
-    """Of those columns that are ordered text."""
+    """Return the levels, from low to high, of each of the named columns that is categorical."""
     dtypes = {str(name): frame[name].dtype for name in names}
     return {
-        n: d.categories.tolist() for n, d in dtypes.items() if isinstance(d, pd.CategoricalDtype)
+        name: dtype.categories.tolist()
+        for name, dtype in dtypes.items()
+        if isinstance(dtype, pd.CategoricalDtype)
     }

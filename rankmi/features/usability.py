@@ -5,83 +5,126 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.core.kernels.columns import RankedColumns
 from rankmi.errors import InputError
+from rankmi.io.options import MissingRule
 from rankmi.io.table import Table
 from rankmi.messages import format_option
 from rankmi.names import Name, format_count, quote_list
 
+_DEFAULT_MIN_OVERLAP = 10
+_MAX_NOTES_IN_ERROR = 3
 
-def format_order_example(name: Name) -> str:
-    return format_option("order", {name: ["low", "mid", "high"]})
+
+def resolve_min_overlap(min_overlap: int | None, n_rows: int) -> int:
+    """Return the number of rows that a pair must share: the user's choice, or else the default."""
+    return min_overlap or min(_DEFAULT_MIN_OVERLAP, n_rows)
 
 
-def find_rows_to_use(ranked: RankedColumns, names: list[Name], rule: str) -> Array:
-    gappy = np.flatnonzero((ranked.n_valid < ranked.n_rows) & (ranked.n_levels > 1))
-    if rule == "pairwise" or len(gappy) == 0:
-        return np.arange(ranked.n_rows)
-    where = quote_list(names[column] for column in gappy)
-    pairwise = format_option("missing", "pairwise")
-    drop = format_option("missing", "drop")
-    if rule == "error":
-        raise InputError(f"Cells are missing in {where}. Use {pairwise} or {drop}.")
-    rows = np.flatnonzero(np.logical_and.reduce([ranked.is_valid(column) for column in gappy]))
+def find_rows_to_use(columns: RankedColumns, names: list[Name], missing: MissingRule) -> Array:
+    """Return the indices of the rows that the rule for missing values keeps.
+
+    Missing values in a constant or empty column do not count, because that column is skipped.
+    """
+    incomplete = np.flatnonzero((columns.n_valid < columns.n_rows) & (columns.n_levels > 1))
+    if missing == "pairwise" or len(incomplete) == 0:
+        return np.arange(columns.n_rows)
+
+    incomplete_names = quote_list(names[index] for index in incomplete)
+    pairwise_option = format_option("missing", "pairwise")
+    drop_option = format_option("missing", "drop")
+    if missing == "error":
+        raise InputError(
+            f"Values are missing in {incomplete_names}. Use {pairwise_option} to compare each pair "
+            f"of columns on the rows that both have, or {drop_option} to drop incomplete rows."
+        )
+    is_complete = np.logical_and.reduce([columns.is_valid(index) for index in incomplete])
+    rows = np.flatnonzero(is_complete)
     if len(rows) < 2:
         raise InputError(
-            f"{drop} leaves {format_count(len(rows), 'row')}, as cells are missing in {where}. "
-            f"Use {pairwise}, or leave out the emptiest columns with {format_option('exclude')}."
+            f"{drop_option} leaves {format_count(len(rows), 'row')}, because values are missing in "
+            f"{incomplete_names}. Use {pairwise_option}, or leave out the columns with the most "
+            f"missing values with {format_option('exclude')}."
         )
     return rows
 
 
 def find_unusable_columns(
-    ranked: RankedColumns, target: RankedColumns | None, overlap: int
+    columns: RankedColumns, target: RankedColumns | None, min_overlap: int
 ) -> Array:
-    """For each column: `empty`, `constant`, `sparse`, or nothing."""
-    reasons = np.array(["empty", "constant", ""], object)[ranked.n_levels.clip(max=2)]
+    """Return "empty", "constant", "sparse", or "" if it is usable, for each column: (n_features,).
+
+    A column is sparse if it has no partner with which it shares `min_overlap` rows. The partner
+    must be the target if there is one, and may otherwise be any column that is not constant.
+    """
+    reason_by_n_levels = np.array(["empty", "constant", ""], object)
+    reasons = reason_by_n_levels[columns.n_levels.clip(max=2)]
     varying = np.flatnonzero(reasons == "")
     if target is None and len(varying) < 2:
         return reasons
-    fullest_first = varying[np.argsort(-ranked.n_valid[varying])].tolist()
-    partner_filled = ranked.n_valid[fullest_first[1]] if target is None else target.n_valid[0]
-    may_lack_partner = ranked.n_valid[varying] + partner_filled - ranked.n_rows < overlap
-    for column in varying[may_lack_partner].tolist():
-        if ranked.n_valid[column] < overlap:
+
+    # The counts alone prove that most columns have a partner, so only the rest are examined.
+    # Without a target, every column has a partner that is at least as full as the second fullest.
+    fullest_first = varying[np.argsort(-columns.n_valid[varying])].tolist()
+    partner_n_valid = columns.n_valid[fullest_first[1]] if target is None else target.n_valid[0]
+    guaranteed_overlap = columns.n_valid[varying] + partner_n_valid - columns.n_rows
+    for index in varying[guaranteed_overlap < min_overlap].tolist():
+        if columns.n_valid[index] < min_overlap:
             has_partner = False
         elif target is None:
-            others = (other for other in fullest_first if other != column)
-            has_partner = any(_share(ranked, column, ranked, other, overlap) for other in others)
+            has_partner = any(
+                _share_enough_rows(columns, index, columns, other, min_overlap)
+                for other in fullest_first
+                if other != index
+            )
         else:
-            has_partner = _share(ranked, column, target, 0, overlap)
+            has_partner = _share_enough_rows(columns, index, target, 0, min_overlap)
         if not has_partner:
-            reasons[column] = "sparse"
+            reasons[index] = "sparse"
     return reasons
 
 
-def _share(left: RankedColumns, a: int, right: RankedColumns, b: int, rows: int) -> bool:
-    """Whether two columns have so many rows in common. Their counts alone mostly tell."""
-    if left.n_valid[a] + right.n_valid[b] - left.n_rows >= rows:
+def _share_enough_rows(
+    left: RankedColumns, left_index: int, right: RankedColumns, right_index: int, min_overlap: int
+) -> bool:
+    """Return whether at least `min_overlap` rows have a value in both columns."""
+    guaranteed_overlap = left.n_valid[left_index] + right.n_valid[right_index] - left.n_rows
+    if guaranteed_overlap >= min_overlap:
         return True
-    return bool(np.count_nonzero(left.is_valid(a) & right.is_valid(b)) >= rows)
+    n_shared = np.count_nonzero(left.is_valid(left_index) & right.is_valid(right_index))
+    return bool(n_shared >= min_overlap)
 
 
 def build_too_few_columns_error(
-    table: Table, names: list[Name], skipped: dict[Name, str], notes: list[str], overlap: int
+    table: Table, usable: list[Name], skipped: dict[Name, str], notes: list[str], min_overlap: int
 ) -> InputError:
-    parts = [f"Too few usable columns: found {quote_list(names) or 'none'}, and two are needed."]
-    for reason in dict.fromkeys(skipped.values()):
-        parts.append(
-            f"Skipped as {reason}: {quote_list(n for n in skipped if skipped[n] == reason)}."
-        )
+    """Return an error that says why the other columns were skipped, and how to make them usable."""
+    found = f"only {quote_list(usable)}" if usable else "none"
+    summary = f"Too few usable columns: two are needed, but {found} can be used."
     if table.long_format:
-        return InputError(f"{parts[0]} {table.long_format.hint}")
-    if len(names) + len(skipped) == 1:
-        sep = "space" if " " in str(table.frame.columns[0]) else None
-        parts.append(
-            f"If the columns were not told apart, name the separator: {format_option('sep', sep)}"
+        return InputError(f"{summary} {table.long_format.hint}")
+
+    sentences = [summary]
+    for reason in dict.fromkeys(skipped.values()):
+        names = [name for name in skipped if skipped[name] == reason]
+        sentences.append(f"Skipped as {reason}: {quote_list(names)}.")
+    if len(usable) + len(skipped) == 1:
+        separator = "space" if " " in str(table.frame.columns[0]) else None
+        sentences.append(
+            "If several columns were read as one, give the separator with "
+            f"{format_option('sep', separator)}."
         )
     if "sparse" in skipped.values():
-        parts.append(
-            f"A pair needs {overlap} shared rows; {format_option('min_overlap')} changes that."
+        sentences.append(
+            f"Two columns must share {min_overlap} rows to be compared. You can change that number "
+            f"with {format_option('min_overlap')}."
         )
     if "text" in skipped.values() and not notes:
-        parts.append(f"Text with an order becomes usable with {format_order_example('COL')}.")
-    return InputError(" ".join(parts + notes[-3:]))
+        sentences.append(
+            "To use a text column, list its levels from low to high with "
+            f"{format_order_example('COL')}."
+        )
+    return InputError(" ".join(sentences + notes[-_MAX_NOTES_IN_ERROR:]))
+
+
+def format_order_example(name: Name) -> str:
+    """Return an example of the option that gives a text column an order, for a message."""
+    return format_option("order", {name: ["low", "mid", "high"]})

@@ -1,3 +1,5 @@
+"""Each column gets its role: feature, label, target, identifier, or skipped for a reason."""
+
 import answering
 import numpy as np
 import pandas as pd
@@ -5,19 +7,19 @@ import pytest
 
 import rankmi
 
-SERIAL = np.random.default_rng(0).permutation(120)
+SHUFFLED = np.random.default_rng(0).permutation(120)
 
 
 @pytest.mark.parametrize(
     ("name", "values"),
     [
-        ("ID", SERIAL),
-        ("studentId", SERIAL * 7),
-        ("store_id", SERIAL % 30),
-        ("Postal code", 10_001 + SERIAL // 3 * 17),
-        ("FIPS", 55_001 + 2 * SERIAL),
-        ("学校代码", 10_001 + SERIAL),
-        ("Year", 2020 + SERIAL % 3),
+        ("ID", SHUFFLED),
+        ("studentId", SHUFFLED * 7),
+        ("store_id", SHUFFLED % 30),
+        ("Postal code", 10_001 + SHUFFLED // 3 * 17),
+        ("FIPS", 55_001 + 2 * SHUFFLED),
+        ("学校代码", 10_001 + SHUFFLED),
+        ("Year", 2020 + SHUFFLED % 3),
     ],
 )
 def test_identifiers_are_skipped_unless_named(related, name, values):
@@ -32,14 +34,14 @@ def test_identifiers_are_skipped_unless_named(related, name, values):
 @pytest.mark.parametrize(
     ("name", "values"),
     [
-        ("Year built", 1900 + SERIAL),
-        ("year", SERIAL % 4 + 1),
-        ("lines of code", 1000 + 13 * SERIAL),
-        ("building code", SERIAL % 5),
-        ("has_id", SERIAL % 2),
-        ("ID thefts", SERIAL),
-        ("paid", SERIAL),
-        ("id", SERIAL / 7),
+        ("Year built", 1900 + SHUFFLED),
+        ("year", SHUFFLED % 4 + 1),
+        ("lines of code", 1000 + 13 * SHUFFLED),
+        ("building code", SHUFFLED % 5),
+        ("has_id", SHUFFLED % 2),
+        ("ID thefts", SHUFFLED),
+        ("paid", SHUFFLED),
+        ("id", SHUFFLED / 7),
     ],
 )
 def test_features_that_resemble_identifiers_are_kept(related, name, values):
@@ -47,7 +49,7 @@ def test_features_that_resemble_identifiers_are_kept(related, name, values):
 
 
 def test_codes_with_leading_zeros_label_the_rows(related, write):
-    path = write(related.assign(area=[f"{i * 97:05}" for i in SERIAL]).to_csv(index=False))
+    path = write(related.assign(area=[f"{i * 97:05}" for i in SHUFFLED]).to_csv(index=False))
     for data in (path, rankmi.read_table(path)):
         ranking = answering.rank(data)
         assert ranking.skipped["area"] == "label" and "00097" in set(ranking.to_frame()["id"])
@@ -68,7 +70,7 @@ def test_a_table_of_several_years_keeps_its_label_and_skips_the_year(related):
     [{"columns": ["a", "b", "same"]}, {"weight": {"same": 1}}, {"lower_is_better": "same"}],
 )
 def test_skipping_a_named_column_gives_a_warning(related, options):
-    with pytest.warns(rankmi.DataWarning, match="'same' is named, but it is skipped as constant"):
+    with pytest.warns(rankmi.DataWarning, match="You named 'same', but it is skipped as constant"):
         assert answering.rank(related.assign(same=0), **options).table["rank"].notna().all()
 
 
@@ -93,14 +95,14 @@ def test_row_numbers_and_exported_row_names_are_skipped_as_identifiers(
 
 def test_each_skipped_column_has_its_reason(related):
     table = related.assign(
-        kind="big", name=[f"n{i}" for i in range(120)], same=1, void=np.nan,
+        kind="big", name=[f"n{i}" for i in range(120)], same=1, blank=np.nan,
         when=pd.date_range("2020", periods=120), rare=related["a"].iloc[:5],
     )  # fmt: skip
     before = table.copy()
     selection = rankmi.select(table, target="d", exclude="y")
     assert selection.skipped == {
         "d": "target", "y": "excluded", "kind": "text", "name": "label", "same": "constant",
-        "void": "empty", "when": "date", "rare": "sparse",
+        "blank": "empty", "when": "date", "rare": "sparse",
     }  # fmt: skip
     pd.testing.assert_frame_equal(table, before)
 
@@ -118,34 +120,34 @@ def test_an_exact_column_name_is_not_read_as_a_glob(related):
 
 
 @pytest.mark.parametrize(
-    ("name", "values", "is_rank"),
+    ("name", "transform", "is_rank"),
     [
-        ("World rank", lambda places: places, True),
-        ("Platz", lambda places: places + 0.5, True),
-        ("World rank", lambda places: places + 2, False),
-        ("World rank", lambda places: places - 1, False),
-        ("World rank", lambda places: places + 0.3, False),
-        ("World rank", lambda places: places // 25 + 1, False),
-        ("rank points", lambda places: places, False),
-        ("seats", lambda places: places, False),
+        ("World rank", lambda ranks: ranks, True),
+        ("Platz", lambda ranks: ranks + 0.5, True),
+        ("World rank", lambda ranks: ranks + 2, False),
+        ("World rank", lambda ranks: ranks - 1, False),
+        ("World rank", lambda ranks: ranks + 0.3, False),
+        ("World rank", lambda ranks: ranks // 25 + 1, False),
+        ("rank points", lambda ranks: ranks, False),
+        ("seats", lambda ranks: ranks, False),
     ],
 )
-@pytest.mark.parametrize("is_set_aside", [False, True])
+@pytest.mark.parametrize("is_excluded", [False, True])
 def test_a_rank_column_sets_the_orientation_only_if_its_name_and_values_fit(
-    related, name, values, is_rank, is_set_aside
+    related, name, transform, is_rank, is_excluded
 ):
-    table = related.assign(**{name: values(related["a"].rank())})
-    selection = rankmi.select(table, exclude=name if is_set_aside else None)
+    table = related.assign(**{name: transform(related["a"].rank())})
+    selection = rankmi.select(table, exclude=name if is_excluded else None)
     assert selection.directions["a"] == (-1 if is_rank else 1)
 
 
 def test_ranks_written_as_text_set_the_orientation_only_if_all_can_be_parsed(related):
-    places = [f"{n:.0f}+" for n in related["a"].rank()]
-    table = related.assign(name=[f"n{i}" for i in range(120)], rank=places)
+    ranks = [f"{n:.0f}+" for n in related["a"].rank()]
+    table = related.assign(name=[f"n{i}" for i in range(120)], rank=ranks)
     assert rankmi.select(table, exclude="rank").directions["a"] == -1
     table.loc[0, "rank"] = "Reporter"
     assert rankmi.select(table, exclude="rank").directions["a"] == 1
-    with pytest.raises(rankmi.InputError, match="ranks or scores, but has 'Reporter'"):
+    with pytest.raises(rankmi.InputError, match="ranks or scores, but it holds 'Reporter'"):
         rankmi.rank(table, compare="rank")
 
 
@@ -158,7 +160,7 @@ def test_a_word_in_a_feature_name_sets_its_direction(related, name, direction):
 
 
 def test_a_time_column_is_a_period_only_in_coinr_tables(related):
-    table = related.assign(Time=2020 + SERIAL % 3)
+    table = related.assign(Time=2020 + SHUFFLED % 3)
     assert "Time" not in rankmi.select(table).skipped
     assert rankmi.select(table.assign(uName="n")).skipped["Time"] == "identifier"
 
@@ -186,11 +188,10 @@ def test_a_target_series_is_matched_by_its_index(related):
     by_name = rankmi.select(related, target="a")
     assert rankmi.select(related, target=related["a"][::-1]).scores.equals(by_name.scores)
     renumbered = related["a"].set_axis(related.index + 500).rename(None)
-    for outside in (renumbered, renumbered.tolist()):
-        assert rankmi.select(related.drop(columns="a"), target=outside).scores.equals(
-            by_name.scores
-        )
+    for external in (renumbered, renumbered.tolist()):
+        by_position = rankmi.select(related.drop(columns="a"), target=external)
+        assert by_position.scores.equals(by_name.scores)
     assert "a" in rankmi.select(related, target=related["b"].rename("a")).scores
     for wrong in (related["a"][:5], related[["a", "b"]].to_numpy()):
-        with pytest.raises(rankmi.InputError, match="one value for each of 120 rows"):
+        with pytest.raises(rankmi.InputError, match="one value for each of the 120 rows"):
             rankmi.select(related, target=wrong)
