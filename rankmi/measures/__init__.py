@@ -1,1 +1,1 @@
-"""Classes and entropy, the RMI matrix, agreement, and the robust score."""
+"""The public measures: rank mutual information, rank entropy, and the classes that define them."""

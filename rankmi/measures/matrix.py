@@ -1,4 +1,4 @@
-"""RMI of every pair of attributes."""
+"""Compute the rank mutual information (RMI) of every pair of features in a table."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -26,24 +26,27 @@ from rankmi.results import PlottableResult, to_json_values
 if TYPE_CHECKING:
     from rankmi.output.plots.canvas import Axes, Canvas
 
-_MOST_CLUSTERED = 1_000  # clustering takes cubic time
+_MAX_CLUSTERED_FEATURES = 1_000  # Clustering takes cubic time.
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RMIMatrix(PlottableResult):
-    kind: str
-    values: pd.DataFrame
+    """The result of the `matrix` command. `rmi_matrix` returns only its `values`."""
+
+    kind: str  # "unsupervised", "dominance" or "inferiority"
+    values: pd.DataFrame  # (n_features, n_features), labelled by feature on both axes
 
     def to_frame(self) -> pd.DataFrame:
+        """Return the matrix, with the names of the features in a first column."""
         return self.values.reset_index(names="name", allow_duplicates=True)
 
-    def _draw(self, sheet: "Canvas") -> "Axes":
+    def _draw(self, canvas: "Canvas") -> "Axes":
         from rankmi.output.plots import figures
 
-        return figures.plot_matrix(reorder_by_clustering(self.values), sheet)
+        return figures.plot_matrix(reorder_by_clustering(self.values), canvas)
 
     def _fields(self) -> dict[str, Any]:
-        # Rows are made as they are written: as lists they take four times the matrix's memory.
+        # Each row is converted as it is written, since lists take four times the array's memory.
         rows = (to_json_values(row.tolist()) for row in self.values.to_numpy())
         return {"kind": self.kind, "names": [str(name) for name in self.values], "matrix": rows}
 
@@ -77,9 +80,10 @@ def rmi_matrix(
     values: ColumnNames = (),
     transpose: bool = False,
 ) -> pd.DataFrame:
-    """Rank mutual information of every pair of usable columns.
+    """Compute the rank mutual information (RMI) of every pair of features in a table.
 
-    Takes O(m² n log n) time and holds the m x m result, for up to 20,000 columns.
+    The result is laid out like a correlation matrix. Columns that have no order, such as text, are
+    left out.
 
     Parameters
     ----------
@@ -148,50 +152,91 @@ def rmi_matrix(
 
     Returns
     -------
-    DataFrame
-        In nats; NaN where a pair shares too few rows.
+    DataFrame of shape (n_features, n_features)
+        The symmetric matrix of RMI in nats, labelled by feature on both axes. A pair that shares
+        fewer than `min_overlap` rows gets NaN.
 
     Raises
     ------
     InputError
-        If the table or an option cannot be used.
+        If the table cannot be read, has fewer than two or more than 20,000 usable columns, or if an
+        option is invalid.
+
+    Warns
+    -----
+    DataWarning
+        If rows were dropped or columns were renamed, or if a column was left out because it is
+        constant, empty or sparse.
+
+    See Also
+    --------
+    rmi : The RMI of two columns, or of two sets of features.
+    select : Feature selection by RMI.
+    groups : The groups of features that measure the same thing.
+
+    Notes
+    -----
+    A row's dominance class G holds the rows that are at least as high, and its inferiority class L
+    holds those that are at most as high. For features u and v that share n rows, and S and T each
+    either G or L [1]_::
+
+        RMI_ST(u, v) = mean over rows of ln( n |S_u ∩ T_v| / (|S_u| |T_v|) )
+
+    "dominance" is RMI_GG and "inferiority" is RMI_LL. "unsupervised" is the largest of RMI_GG,
+    RMI_LL, RMI_GL and RMI_LG, which is a reconstruction from the text of [2]_. The values are not
+    corrected for chance.
+
+    For m features it takes O(m² n log n) time, and the whole matrix is held in memory.
+
+    References
+    ----------
+    .. [1] Hu, Guo, Yu and Liu, "Information entropy for ordinal classification", Science China
+       Information Sciences 53(6), 2010.
+    .. [2] Li Chunguo, Zhang Chunqin and Li Haifeng, Journal of Hebei University (Natural Science
+       Edition) 2020(2), 200-204.
 
     Examples
     --------
-    >>> rmi_matrix(pd.DataFrame({"a": [1, 2, 3, 4], "b": [2, 1, 4, 3]})).round(3)
+    >>> import pandas as pd
+    >>> import rankmi
+    >>> table = pd.DataFrame({"a": [1, 2, 3, 4], "b": [2, 1, 4, 3]})
+    >>> rankmi.rmi_matrix(table).round(3)
            a      b
     a  0.592  0.347
     b  0.347  0.592
     """
     matrix = build_rmi_matrix(data, collect_arguments(locals()))
     emit_warnings(matrix.warnings)
-    if lost := [n for n, why in matrix.skipped.items() if why in UNUSABLE_REASONS]:
-        emit_warnings([f"Left out as constant, empty or sparse: {quote_list(lost)}."])
+    unusable = [name for name, reason in matrix.skipped.items() if reason in UNUSABLE_REASONS]
+    if unusable:
+        note = f"The matrix leaves out constant, empty and sparse columns: {quote_list(unusable)}."
+        emit_warnings([note])
     return matrix.values
 
 
 def build_rmi_matrix(data: TableLike, arguments: Arguments) -> RMIMatrix:
+    """Return the matrix with its notes and provenance, given the arguments of `rmi_matrix`."""
     options = TableOptions.from_arguments(arguments)
     kind = arguments["kind"]
     require_choice("kind", kind, RMI_KINDS)
     runner = make_runner(options.n_jobs, options.client)
-    attributes = encode_features(data, options)
-    values = compute_pairwise_rmi(attributes.columns, attributes.min_overlap, kind, runner)
-    names = make_name_index(attributes.names)
-    frame = pd.DataFrame(values, names, names, copy=False)
+    features = encode_features(data, options)
+    values = compute_pairwise_rmi(features.columns, features.min_overlap, kind, runner)
+    names = make_name_index(features.names)
     return RMIMatrix(
-        rows=len(attributes.rows),
-        skipped=attributes.skipped,
-        warnings=attributes.notes,
-        provenance=build_provenance(attributes.table, options),
+        rows=len(features.rows),
+        skipped=features.skipped,
+        warnings=features.notes,
+        provenance=build_provenance(features.table, options),
         kind=kind,
-        values=frame,
+        values=pd.DataFrame(values, index=names, columns=names, copy=False),
     )
 
 
 def compute_pairwise_rmi(
     columns: RankedColumns, min_overlap: int, kind: str, runner: Runner
 ) -> Array:
+    """Return the RMI (n_features, n_features), with NaN for a pair that shares too few rows."""
     check_matrix_fits(columns.n_features)
     values = np.empty((columns.n_features, columns.n_features))
     for left, right, tile in map_all_pairs(columns, compute_rmi_tile, runner, min_overlap, kind):
@@ -200,17 +245,21 @@ def compute_pairwise_rmi(
     return values
 
 
-def reorder_by_clustering(values: pd.DataFrame) -> pd.DataFrame:
-    """The matrix reordered by average linkage, so that related attributes sit together."""
-    if len(values) > _MOST_CLUSTERED:
-        return values
-    closeness = np.nan_to_num(values.to_numpy())
-    np.fill_diagonal(closeness, -np.inf)
-    groups = [[column] for column in range(len(values))]
-    for _ in groups[1:]:
-        a, b = sorted(divmod(int(closeness.argmax()), len(groups)))
-        sizes = len(groups[a]), len(groups[b])
-        closeness[a] = closeness[:, a] = np.average(closeness[[a, b]], axis=0, weights=sizes)
-        closeness[b] = closeness[:, b] = -np.inf
-        groups[a] = groups[a] + groups[b]
-    return values.iloc[groups[0], groups[0]]
+def reorder_by_clustering(matrix: pd.DataFrame) -> pd.DataFrame:
+    """Return the matrix reordered by average linkage, so that related features are adjacent."""
+    n_features = len(matrix)
+    if n_features > _MAX_CLUSTERED_FEATURES:
+        return matrix
+    similarity = np.nan_to_num(matrix.to_numpy())
+    np.fill_diagonal(similarity, -np.inf)
+    clusters = [[feature] for feature in range(n_features)]
+    for _ in range(n_features - 1):
+        # The most similar pair merges into the one with the lower index, so all end in cluster 0.
+        kept, merged = sorted(divmod(int(similarity.argmax()), n_features))
+        sizes = len(clusters[kept]), len(clusters[merged])
+        mean_similarity = np.average(similarity[[kept, merged]], axis=0, weights=sizes)
+        similarity[kept] = similarity[:, kept] = mean_similarity
+        similarity[merged] = similarity[:, merged] = -np.inf
+        clusters[kept] = clusters[kept] + clusters[merged]
+    order = clusters[0]
+    return matrix.iloc[order, order]

@@ -1,3 +1,5 @@
+"""RMI, rank entropy and classes match their definitions in `naive` and the published values."""
+
 from decimal import Decimal
 
 import naive
@@ -12,70 +14,71 @@ from rankmi.core.engine.routes import compute_rmi_orientations
 from rankmi.core.engine.tiles import list_tile_pairs
 
 KINDS = ("unsupervised", "dominance", "inferiority")
-PAIR = np.array([[0], [1]])
+PAIR = np.array([[0], [1]])  # This compares column 0 of one block with column 1 of another.
 
 
-def pair(rows, form, seed=0):
-    random = np.random.default_rng([seed, rows])
-    values = random.normal(size=(2, rows))
+def make_pair(n_rows, form, seed=0):
+    """Return two related columns (2, n_rows), with the ties and missing values named in `form`."""
+    random = np.random.default_rng([seed, n_rows])
+    values = random.normal(size=(2, n_rows))
     values[1] += random.choice([-1, 1]) * values[0]
     if "ties" in form:
-        values = values.round(2 if rows > 500 else 1)
+        values = values.round(2 if n_rows > 500 else 1)
     if "levels" in form:
         values = values.round().clip(-2, 1)
     if "mixed" in form:
         values[0] = values[0] > 0.8
-    if "gaps" in form:
-        values[:, 2:][random.random((2, rows - 2)) < 0.15] = np.nan
+    if "missing" in form:
+        values[:, 2:][random.random((2, n_rows - 2)) < 0.15] = np.nan
     return values
 
 
-def ranked(values):
+def encode(values):
     return encode_ranks([array_to_sortable(column) for column in values], values.shape[1])
 
 
-FORMS = ["free", "ties", "levels", "mixed", "gaps", "ties gaps", "levels gaps"]
+FORMS = ["untied", "ties", "levels", "mixed", "missing", "ties missing", "levels missing"]
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("rows", [2, 3, 15, 16, 17, 63, 64, 65, 511, 512, 513, 1023, 1024, 1025])
-def test_rmi_of_one_pair_matches_the_definition(rows, form):
-    values = pair(rows, form)
-    found = compute_rmi_orientations(ranked(values), ranked(values), PAIR)[:4, 0]
-    assert found == pytest.approx(list(naive.orientations(*values).values()), abs=1e-10)
+@pytest.mark.parametrize("n_rows", [2, 3, 15, 16, 17, 63, 64, 65, 511, 512, 513, 1023, 1024, 1025])
+def test_rmi_of_one_pair_matches_the_definition(n_rows, form):
+    values = make_pair(n_rows, form)
+    actual = compute_rmi_orientations(encode(values), encode(values), PAIR)[:4, 0]
+    assert actual == pytest.approx(list(naive.orientations(*values).values()), abs=1e-10)
 
 
-@pytest.mark.parametrize("form", ["free", "ties gaps"])
+@pytest.mark.parametrize("form", ["untied", "ties missing"])
 @pytest.mark.parametrize(
-    "rows", [4097, 8192, 8193, 16384, 16385, 65535, 65536, 131071, 262144, 262145]
+    "n_rows", [4097, 8192, 8193, 16384, 16385, 65535, 65536, 131071, 262144, 262145]
 )
-def test_rmi_of_long_columns_matches_a_merge_count(rows, form):
-    values = pair(rows, form)
-    found = compute_rmi_orientations(ranked(values), ranked(values), PAIR)[:4, 0]
-    assert found == pytest.approx(naive.long_orientations(*values), abs=1e-10)
+def test_rmi_of_long_columns_matches_a_merge_count(n_rows, form):
+    values = make_pair(n_rows, form)
+    actual = compute_rmi_orientations(encode(values), encode(values), PAIR)[:4, 0]
+    assert actual == pytest.approx(naive.long_orientations(*values), abs=1e-10)
 
 
 @pytest.mark.parametrize("form", FORMS)
 def test_the_merge_count_matches_the_definition(form):
-    values = pair(300, form)
+    values = make_pair(300, form)
     assert naive.long_orientations(*values) == pytest.approx(
         list(naive.orientations(*values).values())
     )
 
 
-@pytest.mark.parametrize("tie", [1, 2, 1_500_000])
-def test_millions_of_rows_do_not_overflow(tie):
-    n = 4_500_000
-    column = np.random.default_rng(0).permutation(n) // tie
-    entropy = -np.log(np.arange(tie, n + 1, tie) / n).mean()
+@pytest.mark.parametrize("tie_size", [1, 2, 1_500_000])
+def test_millions_of_rows_do_not_overflow(tie_size):
+    n_rows = 4_500_000
+    column = np.random.default_rng(0).permutation(n_rows) // tie_size
+    entropy = -np.log(np.arange(tie_size, n_rows + 1, tie_size) / n_rows).mean()
     assert rankmi.rmi(column, -column) == pytest.approx(entropy, abs=1e-10)
 
 
 @pytest.mark.parametrize("signs", [(1, 1), (-1, 1), (1, -1)])
 def test_published_rmi_values_hold_with_either_column_reversed(samples, signs):
     table = pd.read_csv(samples / "reference.csv")
-    found = [rankmi.rmi(signs[0] * table[name], signs[1] * table["D"]) for name in ("a1", "a2")]
-    assert np.round(found, 4).tolist() == [0.4281, 0.5039]
+    actual = [rankmi.rmi(signs[0] * table[name], signs[1] * table["D"]) for name in ("a1", "a2")]
+    assert np.round(actual, 4).tolist() == [0.4281, 0.5039]
 
 
 def test_directed_rmi_is_negative_for_a_decreasing_relation(samples):
@@ -85,26 +88,28 @@ def test_directed_rmi_is_negative_for_a_decreasing_relation(samples):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("rows", [20, 511, 513, 1100])
-def test_rmi_of_feature_sets_matches_the_definition(rows, kind):
-    u, v = pair(rows, "ties gaps").T, np.vstack([pair(rows, "levels", 1), pair(rows, "free")]).T
+@pytest.mark.parametrize("n_rows", [20, 511, 513, 1100])
+def test_rmi_of_feature_sets_matches_the_definition(n_rows, kind):
+    u, v = (
+        make_pair(n_rows, "ties missing").T,
+        np.vstack([make_pair(n_rows, "levels", 1), make_pair(n_rows, "untied")]).T,
+    )
     assert rankmi.rmi(u, v, kind) == pytest.approx(naive.rmi(u, v, kind), abs=1e-10)
 
 
 @pytest.mark.parametrize(("kind", "tail"), [("dominance", "G"), ("inferiority", "L")])
-@pytest.mark.parametrize("width", [1, 2])
-def test_classes_and_rank_entropy_match_the_definition(kind, tail, width):
-    table = pair(70, "ties")[:width].T
+@pytest.mark.parametrize("n_features", [1, 2])
+def test_classes_and_rank_entropy_match_the_definition(kind, tail, n_features):
+    table = make_pair(70, "ties")[:n_features].T
     classes = getattr(rankmi, f"{kind}_classes")(table)
-    assert [list(c) for c in classes] == [
-        list(np.flatnonzero(r)) for r in naive.classes(table, tail)
-    ]
+    expected = [list(np.flatnonzero(is_member)) for is_member in naive.classes(table, tail)]
+    assert [list(members) for members in classes] == expected
     assert rankmi.rank_entropy(table, kind) == pytest.approx(naive.entropy(table, tail), abs=1e-12)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_rmi_matrix_matches_the_definition_for_mixed_kinds_of_column(kind):
-    table = np.vstack([pair(90, form, seed) for seed, form in enumerate(FORMS)]).T
+    table = np.vstack([make_pair(90, form, seed) for seed, form in enumerate(FORMS)]).T
     expected = [[naive.rmi(u, v, kind) for v in table.T] for u in table.T]
     np.testing.assert_allclose(rankmi.rmi_matrix(table, kind), expected, atol=1e-10)
 
@@ -162,12 +167,13 @@ def test_numbers_in_a_narrow_range_get_the_same_dense_ranks_as_in_pandas(dtype, 
         column[::7] = None
     ranked = encode_ranks([to_sortable(column)], 600)
     expected = column.astype(float).rank(method="dense").fillna(column.nunique() + 1) - 1
-    assert ranked.codes[0].tolist() == expected.tolist() and ranked.n_valid[0] == column.count()
+    assert ranked.codes[0].tolist() == expected.tolist()
+    assert ranked.n_valid[0] == column.count()
     assert (np.diff(ranked.codes[0, ranked.order[0]].astype(int)) >= 0).all()
 
 
 def test_chance_correction_is_the_same_for_a_pair_alone_and_in_a_tile():
-    columns = ranked(np.vstack([pair(60, form, seed) for seed, form in enumerate(FORMS)]))
+    columns = encode(np.vstack([make_pair(60, form, seed) for seed, form in enumerate(FORMS)]))
     pairs = list_tile_pairs(columns, columns)
     alone = [
         compute_rmi_above_chance(columns.take([a]), columns.take([b]), PAIR * 0) for a, b in pairs.T
@@ -184,10 +190,10 @@ def test_nullable_booleans_are_ranked_as_zero_and_one():
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("rows", [10, 23, 60, 130])
-def test_expected_rmi_is_close_to_the_exact_hypergeometric_value(rows, form):
-    values = pair(rows, form)
-    columns = ranked(values)
+@pytest.mark.parametrize("n_rows", [10, 23, 60, 130])
+def test_expected_rmi_is_close_to_the_exact_hypergeometric_value(n_rows, form):
+    values = make_pair(n_rows, form)
+    columns = encode(values)
     chance = (
         compute_rmi_orientations(columns, columns, PAIR)
         - compute_rmi_above_chance(columns, columns, PAIR)[0]
@@ -197,13 +203,13 @@ def test_expected_rmi_is_close_to_the_exact_hypergeometric_value(rows, form):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "words"),
+    ("arguments", "message"),
     [
         (([1, 2], [1, 2, 3]), "same"),
         ((["a", "b"], [1, 2]), "no order"),
         (([1, 2], [1, 2], "up"), "kind"),
     ],
 )
-def test_rmi_rejects_unequal_lengths_text_and_an_unknown_kind(arguments, words):
-    with pytest.raises(rankmi.InputError, match=words):
+def test_rmi_rejects_unequal_lengths_text_and_an_unknown_kind(arguments, message):
+    with pytest.raises(rankmi.InputError, match=message):
         rankmi.rmi(*arguments)
