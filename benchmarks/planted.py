@@ -1,12 +1,12 @@
-"""Seeded tables in which the attributes that matter, 0 to 5, are known."""
+"""Generate seeded tables in which the relevant features, or the true groups, are known."""
 
 import numpy as np
 import pandas as pd
 
-PLANTED, OTHERS, ROWS = 6, 24, 150
+PLANTED, N_OTHERS, N_ROWS = 6, 24, 150
 LINES = {
     "plain": "nothing else",
-    "levels": "4 planted attributes cut to 2, 2, 3 and 5 levels",
+    "levels": "4 planted features cut to 2, 2, 3 and 5 levels",
     "curved": "4 others U-shaped in the hidden score",
     "spread": "6 others whose spread grows with the hidden score",
     "copies": "one noise column in 3 different units",
@@ -14,41 +14,47 @@ LINES = {
     "parallel": "six nearly parallel indicators as the planted ones",
     "rival": "4 U-shaped others with less noise (SD 0.5) than the planted",
 }
-_BENDS = (lambda x: x, np.exp, np.arctan, lambda x: x**3)
+_TRANSFORMS = (lambda x: x, np.exp, np.arctan, lambda x: x**3)
 
 
-def planted(line: str, seed: int) -> pd.DataFrame:
-    random = np.random.default_rng([seed, list(LINES).index(line)])
-    hidden = random.normal(size=ROWS)
-    noise = 0.08 if line == "parallel" else 1.3
-    good = [
-        random.choice([-1, 1]) * _BENDS[i % 4](hidden + random.normal(0, noise, ROWS))
+def planted(scenario: str, seed: int) -> pd.DataFrame:
+    """Return a table in which columns 0 to 5 follow a hidden score, for a key of `LINES`."""
+    random = np.random.default_rng([seed, list(LINES).index(scenario)])
+    hidden = random.normal(size=N_ROWS)
+    noise = 0.08 if scenario == "parallel" else 1.3
+    relevant = [
+        random.choice([-1, 1]) * _TRANSFORMS[i % 4](hidden + random.normal(0, noise, N_ROWS))
         for i in range(PLANTED)
     ]
-    others = list(random.normal(size=(OTHERS, ROWS)))
-    if line == "levels":
+    others = list(random.normal(size=(N_OTHERS, N_ROWS)))
+    if scenario == "levels":
         for i, levels in enumerate((2, 2, 3, 5)):
-            good[i] = pd.qcut(good[i], levels, labels=False)
-    elif line in ("curved", "rival"):
+            relevant[i] = pd.qcut(relevant[i], levels, labels=False)
+    elif scenario in ("curved", "rival"):
         others[:4] = [
-            hidden**2 + (1.3 if line == "curved" else 0.5) * column for column in others[:4]
+            hidden**2 + (1.3 if scenario == "curved" else 0.5) * column for column in others[:4]
         ]
-    elif line == "spread":
+    elif scenario == "spread":
         others[:6] = [column * np.exp(hidden / 2) for column in others[:6]]
-    elif line == "copies":
+    elif scenario == "copies":
         others[1:3] = others[0] * 2.54, others[0] * 1.8 + 32
-    elif line == "gaps":
-        others[:8] = [np.where(random.random(ROWS) < 0.75, np.nan, column) for column in others[:8]]
-    # Shuffled, so that a tie cannot favour the planted columns.
-    return pd.DataFrame(np.array(good + others, float).T).sample(frac=1, axis=1, random_state=seed)
+    elif scenario == "gaps":
+        others[:8] = [
+            np.where(random.random(N_ROWS) < 0.75, np.nan, column) for column in others[:8]
+        ]
+    # The columns are shuffled, so that a tie cannot favour the planted columns.
+    return pd.DataFrame(np.array(relevant + others, float).T).sample(
+        frac=1, axis=1, random_state=seed
+    )
 
 
 def share_found(chosen: list) -> float:
+    """Return the share of the planted features that were chosen."""
     return sum(column < PLANTED for column in chosen) / PLANTED
 
 
 def with_decoys(table: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """As many noise columns again, and four copies of one more."""
+    """Return the table with as many noise columns again, and four duplicates of one more."""
     random = np.random.default_rng(seed)
     noise = {f"decoy {i}": random.normal(size=len(table)) for i in range(table.shape[1])}
     one = random.normal(size=len(table))
@@ -56,7 +62,7 @@ def with_decoys(table: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def known_bounds(seed: int) -> tuple:
-    """Training rows of which 60% are displaced within a known radius, and clean test rows."""
+    """Return training rows, 60% of them displaced within a known radius, and clean test rows."""
     random = np.random.default_rng(seed)
     X, test = random.normal(size=(200, 10)), random.normal(size=(1000, 10))
     cuts = np.quantile(X.sum(axis=1), [0.2, 0.4, 0.6, 0.8])
@@ -67,7 +73,7 @@ def known_bounds(seed: int) -> tuple:
     return X + moves, grades, delta, test, test_grades
 
 
-# The rows, each group's size, the noise columns, and what else is done to the table.
+# Each entry gives the number of rows, the group sizes, the number of noise columns and a variant.
 GROUPED = {
     "3 groups of 6, 12 noise": (200, [6, 6, 6], 12, ""),
     "groups of 30, 3 and 3": (200, [30, 3, 3], 6, ""),
@@ -81,10 +87,10 @@ GROUPED = {
 }
 
 
-def grouped(line: str, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """Skewed columns of either sign, and the true group of each; -1 for noise."""
-    rows, sizes, noise, form = GROUPED[line]
-    random = np.random.default_rng([seed, list(GROUPED).index(line)])
+def grouped(scenario: str, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return skewed columns of either sign, and the true group of each, with -1 for noise."""
+    rows, sizes, noise, form = GROUPED[scenario]
+    random = np.random.default_rng([seed, list(GROUPED).index(scenario)])
     hidden = random.normal(size=(rows, len(sizes)))
     if form == "correlated":
         hidden = np.sqrt(0.6) * hidden + np.sqrt(0.4) * random.normal(size=(rows, 1))
@@ -96,7 +102,7 @@ def grouped(line: str, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
     if form == "levels":
         values = np.digitize(values, [-1.2, -0.4, 0.4, 1.2])
     values = np.array(
-        [random.choice([-1, 1]) * _BENDS[i % 4](v) for i, v in enumerate(values.T)], float
+        [random.choice([-1, 1]) * _TRANSFORMS[i % 4](v) for i, v in enumerate(values.T)], float
     ).T
     if form == "gaps":
         values[random.random(values.shape) < 0.2] = np.nan
@@ -104,7 +110,7 @@ def grouped(line: str, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def with_misplaced(seed: int) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray]:
-    """Four groups of six, a framework with three of them in a wrong group, and which those are."""
+    """Return four groups of six, a framework that misplaces three indicators, and their mask."""
     random = np.random.default_rng(seed)
     truth, loadings = np.repeat(range(4), 6), random.uniform(0.6, 0.85, 24)
     values = random.normal(size=(200, 4))[:, truth] * loadings

@@ -1,4 +1,4 @@
-"""Published rankings: each table's indicators, without its order or the columns derived from it."""
+"""Load the tables of published rankings, with or without their published scores."""
 
 import warnings
 from pathlib import Path
@@ -16,7 +16,7 @@ _HAPPINESS = [
     "Generosity",
     "Perceptions*",
 ]
-# The file, the published score, the indicators, and the slice.
+# Each entry gives the file, the published score, the indicators, and a filter for the rows.
 TABLES = {
     "World Happiness 2021": ("world-happiness-report-2021.csv", "Ladder score", _HAPPINESS, {}),
     "Press freedom 2022": ("rsf-2022.csv", "Score", ["* Context", "Safety"], {}),
@@ -27,13 +27,14 @@ TABLES = {
 
 
 def whole(name: str, data: Path) -> pd.DataFrame:
-    """Every numeric column, as downloaded."""
+    """Return every numeric column, including the published ranks and totals."""
     file, _, _, where = TABLES[name]
     with warnings.catch_warnings(action="ignore", category=rankmi.DataWarning):
         return rankmi.read_table(data / "ranking" / file, where=where).select_dtypes("number")
 
 
 def published(name: str, data: Path) -> tuple[pd.DataFrame, pd.Series]:
+    """Return the indicators and the published score, for the rows that have a score."""
     file, score, indicators, where = TABLES[name]
     with warnings.catch_warnings(action="ignore", category=rankmi.DataWarning):
         table = rankmi.read_table(

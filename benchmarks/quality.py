@@ -1,4 +1,4 @@
-"""How often rankmi is right: python benchmarks/quality.py [--data FOLDER] [PART ...]"""
+"""Measure how often rankmi is right: python benchmarks/quality.py [--data FOLDER] [PART ...]"""
 
 import argparse
 import warnings
@@ -15,7 +15,7 @@ from real_tables import added_noise, stops
 from sklearn.neighbors import kneighbors_graph
 from sklearn.svm import SVC
 from structure import cover, groups, redundancy
-from timing import show
+from timing import print_table
 from wide_tables import classes
 
 import rankmi
@@ -26,18 +26,18 @@ SEEDS = range(60)
 SHARES = (0.2, 0.4, 0.6, 0.8, 1.0)
 
 
-def standardised(table: pd.DataFrame) -> np.ndarray:
+def standardise(table: pd.DataFrame) -> np.ndarray:
     return ((table - table.mean()) / table.std()).fillna(0).to_numpy()
 
 
-def by_correlation(table: pd.DataFrame, method: str) -> pd.Series:
+def score_by_correlation(table: pd.DataFrame, method: str) -> pd.Series:
     correlations = table.corr(method).abs()
     return correlations.mask(np.eye(len(correlations), dtype=bool)).mean()
 
 
-def laplacian(table: pd.DataFrame) -> pd.Series:
-    """He, Cai and Niyogi's score on a 5-neighbour heat-kernel graph, negated."""
-    X = standardised(table)
+def score_by_laplacian(table: pd.DataFrame) -> pd.Series:
+    """Return He, Cai and Niyogi's score on a 5-neighbour heat-kernel graph, negated."""
+    X = standardise(table)
     graph = kneighbors_graph(X, 5, mode="distance")
     graph.data = np.exp(-(graph.data**2) / np.mean(graph.data**2))
     graph = graph.maximum(graph.T).toarray()
@@ -47,18 +47,23 @@ def laplacian(table: pd.DataFrame) -> pd.Series:
 
 
 def selection(_: Path) -> None:
+    """Measure how many planted features each method and each baseline finds."""
+
     def shares(table: pd.DataFrame) -> list[float]:
         ours = [rankmi.select(table, PLANTED, m).selected for m in ("mean", "robust", "mrmr")]
         scores = (
-            by_correlation(table, "spearman"),
-            by_correlation(table, "kendall"),
-            laplacian(table),
+            score_by_correlation(table, "spearman"),
+            score_by_correlation(table, "kendall"),
+            score_by_laplacian(table),
         )
         return [share_found(c) for c in ours + [list(s.nlargest(PLANTED).index) for s in scores]]
 
     rows = (
-        [words, *(f"{x:.2f}" for x in np.mean([shares(planted(line, s)) for s in SEEDS], axis=0))]
-        for line, words in LINES.items()
+        [
+            description,
+            *(f"{x:.2f}" for x in np.mean([shares(planted(scenario, s)) for s in SEEDS], axis=0)),
+        ]
+        for scenario, description in LINES.items()
     )
     header = [
         "The table also has",
@@ -69,26 +74,36 @@ def selection(_: Path) -> None:
         "Kendall",
         "Laplacian",
     ]
-    show("Share of planted attributes in the top 6", header, rows)
+    print_table("Share of planted features in the top 6", header, rows)
 
 
 def auto(_: Path) -> None:
-    def row(line: str) -> list:
+    """Measure the recall and the false discovery rate of `-k auto`."""
+
+    def row(scenario: str) -> list:
         kept = [
             c
             for seed in SEEDS
-            for c in rankmi.select(planted(line, seed), "auto", "robust").selected
+            for c in rankmi.select(planted(scenario, seed), "auto", "robust").selected
         ]
         true = sum(column < PLANTED for column in kept)
-        return [LINES[line], f"{true / (PLANTED * len(SEEDS)):.1%}", f"{1 - true / len(kept):.1%}"]
+        return [
+            LINES[scenario],
+            f"{true / (PLANTED * len(SEEDS)):.1%}",
+            f"{1 - true / len(kept):.1%}",
+        ]
 
-    show("-k auto", ["The table also has", "Planted kept", "False among kept"], map(row, LINES))
+    print_table(
+        "-k auto", ["The table also has", "Planted kept", "False among kept"], map(row, LINES)
+    )
     noise = (np.random.default_rng(seed).normal(size=(150, 30)) for seed in range(200))
     fooled = sum(rankmi.select(table, "auto", "robust").k > 0 for table in noise)
     print(f"\nPure noise: something kept in {fooled} of 200 tables")
 
 
 def decoys(data: Path) -> None:
+    """Count how often added noise is selected from a published table."""
+
     def fooled(table: pd.DataFrame, method: str) -> int:
         tops = (rankmi.select(with_decoys(table, seed), 5, method).selected for seed in range(20))
         return sum(any("decoy" in name for name in top) for top in tops)
@@ -98,13 +113,15 @@ def decoys(data: Path) -> None:
         return [name, fooled(table, "mean"), fooled(table, "robust"), fooled(indicators, "robust")]
 
     header = ["Table", "`mean`", "`robust`", "`robust`, published indicators alone"]
-    show("Paddings, of 20, with a decoy in the top 5", header, map(row, TABLES))
+    print_table("Paddings, of 20, with a decoy in the top 5", header, map(row, TABLES))
 
 
 def ranking(data: Path) -> None:
+    """Compare `rank` and two baselines with published rankings."""
+
     def row(name: str) -> list:
         table, truth = published(name, data)
-        X = standardised(table)
+        X = standardise(table)
         signs = np.sign(table.corrwith(truth, method="spearman"))
         closest = table.corrwith(truth, method="spearman").idxmax()
         # Fragility rises with inequality, so that table has to say that it is an index of need.
@@ -115,10 +132,12 @@ def ranking(data: Path) -> None:
         return [name, len(table), *(abs(score.corr(truth, "spearman")) for score in scores)]
 
     header = ["Table", "Rows", "`rank`", "First principal component", "Equal weights"]
-    show("Spearman correlation with the published order", header, map(row, TABLES))
+    print_table("Spearman correlation with the published order", header, map(row, TABLES))
 
 
 def ordinal(data: Path) -> None:
+    """Measure the errors of the ordinal models as noise is added to the training rows."""
+
     def plain_svc(X: np.ndarray, y: np.ndarray, share: float) -> tuple[float, float]:
         misses = []
         for split, test in enumerate(generate_stratified_folds(y, 5, 3, 0)):
@@ -136,16 +155,18 @@ def ordinal(data: Path) -> None:
             yield [name, f"{share:.0%}", *(f"{mze:.3f} / {mae:.3f}" for mze, mae in errors)]
 
     every = (row for name in ("era", "esl", "lev", "swd", "winequality-red") for row in rows(name))
-    show("MZE / MAE", ["Data", "Noisy rows", "link", "SVOR", "USVOR", "SVC (RBF)"], every)
+    print_table("MZE / MAE", ["Data", "Noisy rows", "link", "SVOR", "USVOR", "SVC (RBF)"], every)
 
 
 def bounds(_: Path) -> None:
+    """Compare SVOR with USVOR when each row's error bound is known."""
+
     def errors(seed: int) -> list[float]:
         X, y, delta, test, truth = known_bounds(seed)
         models = rankmi.SVOR().fit(X, y), rankmi.USVOR().fit(X, y, delta=delta)
         return [np.abs(model.predict(test) - truth).mean() for model in models]
 
-    show(
+    print_table(
         "MAE with known error bounds",
         ["SVOR", "USVOR"],
         [np.mean([errors(s) for s in SEEDS], axis=0)],

@@ -1,19 +1,21 @@
-"""How often `--quick` gives the exact answer. `quality.py` runs this, and tests use its tables."""
+"""Measure how often `--quick` gives the exact answer. Tests use these tables too."""
 
 from pathlib import Path
 
 import numpy as np
-from timing import show
+from timing import print_table
 
 import rankmi
 
 
 def factors(random: np.random.Generator, rows: int, columns: int) -> np.ndarray:
+    """Return a table that is generated from eight latent factors and noise."""
     loadings = random.normal(size=(8, columns)) * np.c_[[0.9, 0.6, 0.5, 0.4, 0.3, 0.3, 0.2, 0.2]]
     return random.normal(size=(rows, 8)) @ loadings + random.normal(size=(rows, columns))
 
 
 def made_up(kind: str, seed: int, rows: int = 60, columns: int = 2_500) -> np.ndarray:
+    """Return a wide synthetic table of one of the `KINDS`."""
     random = np.random.default_rng(seed)
     table = factors(random, rows, columns)
     if kind == "unequal gaps":
@@ -41,28 +43,32 @@ KINDS = (
 )
 
 
-def _same_answers(table: np.ndarray, method: str, seeds: range) -> int:
+def _count_exact_answers(table: np.ndarray, method: str, seeds: range) -> int:
     exact = rankmi.select(table, 5, method)
     picks = exact.selected
     same = 0
     for seed in seeds:
-        raced = rankmi.select(table, 5, method, quick=True, random_state=seed)
-        is_exact = np.allclose(raced.scores[picks], exact.scores[picks], rtol=0, atol=1e-9)
-        same += raced.selected == picks and is_exact
+        estimated = rankmi.select(table, 5, method, quick=True, random_state=seed)
+        is_exact = np.allclose(estimated.scores[picks], exact.scores[picks], rtol=0, atol=1e-9)
+        same += estimated.selected == picks and is_exact
     return same
 
 
 def quick(data: Path) -> None:
     from wide_tables import wide_tables
 
-    def of_made_up(kind: str, method: str) -> int:
-        return sum(_same_answers(made_up(kind, seed), method, range(10)) for seed in range(10))
+    def count_for_kind(kind: str, method: str) -> int:
+        return sum(
+            _count_exact_answers(made_up(kind, seed), method, range(10)) for seed in range(10)
+        )
 
     methods = ("robust", "mean")
-    lines = ([kind, *(of_made_up(kind, method) for method in methods)] for kind in KINDS)
-    show("--quick on 60 x 2,500: same answer, of 10 tables x 10 seeds", ["Table", *methods], lines)
-    lines = (
-        [name, *(_same_answers(X, method, range(20)) for method in methods)]
+    rows = ([kind, *(count_for_kind(kind, method) for method in methods)] for kind in KINDS)
+    print_table(
+        "--quick on 60 x 2,500: same answer, of 10 tables x 10 seeds", ["Table", *methods], rows
+    )
+    rows = (
+        [name, *(_count_exact_answers(X, method, range(20)) for method in methods)]
         for name, X, _ in wide_tables(data)
     )
-    show("--quick on real tables: same answer, of 20 seeds", ["Table", *methods], lines)
+    print_table("--quick on real tables: same answer, of 20 seeds", ["Table", *methods], rows)

@@ -1,4 +1,4 @@
-"""Groups and `cover`, on planted and real tables. `quality.py` runs these."""
+"""Measure `groups`, `cover` and `max_correlation` on planted and real tables, for `quality.py`."""
 
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from sklearn import datasets
 from sklearn.decomposition import FactorAnalysis
 from sklearn.metrics import adjusted_rand_score
-from timing import show
+from timing import print_table
 
 import rankmi
 
@@ -32,19 +32,19 @@ CRITERIA = {
 }
 
 
-def numbers_of(name: str) -> pd.DataFrame:
+def load_numeric_columns(name: str) -> pd.DataFrame:
     return r_table(*name.split("/")).drop(columns="rownames").select_dtypes("number")
 
 
 def bfi_items() -> pd.DataFrame:
-    return numbers_of("psych/bfi").iloc[:, :25]
+    return load_numeric_columns("psych/bfi").iloc[:, :25]
 
 
 def real_tables() -> dict[str, tuple[pd.DataFrame, pd.Series]]:
-    """Each table's attributes, and a criterion that is kept out of them."""
+    """Return each table's features, and an outcome that is held out from them."""
     tables = {}
     for name, criterion in CRITERIA.items():
-        table = numbers_of(name).dropna(subset=criterion)
+        table = load_numeric_columns(name).dropna(subset=criterion)
         table = table.sample(min(len(table), 3_000), random_state=0).reset_index(drop=True)
         tables[name] = table.drop(columns=criterion), table[criterion]
     for name in ("breast_cancer", "diabetes", "wine"):
@@ -53,22 +53,27 @@ def real_tables() -> dict[str, tuple[pd.DataFrame, pd.Series]]:
 
 
 def _by_factor_analysis(table: pd.DataFrame, count: int) -> np.ndarray:
-    """Given the true number of groups. A loading under 0.3 counts as none."""
+    """Return each column's group, given the true number. A loading under 0.3 counts as none."""
     scores = ndtri((table.rank() - 0.5) / table.count()).fillna(0)
-    carried = np.abs(FactorAnalysis(count, rotation="varimax").fit(scores).components_)
-    return np.where(carried.max(axis=0) > 0.3, carried.argmax(axis=0), -1)
+    loadings = np.abs(FactorAnalysis(count, rotation="varimax").fit(scores).components_)
+    return np.where(loadings.max(axis=0) > 0.3, loadings.argmax(axis=0), -1)
 
 
 def groups(_: Path) -> None:
-    def indices(line: str, seed: int) -> list[float]:
-        table, truth = grouped(line, seed)
+    """Compare the groups that are found with the true ones, and with factor analysis."""
+
+    def indices(scenario: str, seed: int) -> list[float]:
+        table, truth = grouped(scenario, seed)
         ours = rankmi.groups(table).attributes["group"].sort_index().fillna("none")
         theirs = _by_factor_analysis(table, truth.max() + 1)
         return [adjusted_rand_score(truth, labels) for labels in (ours, theirs)]
 
-    rows = ([line, *np.mean([indices(line, s) for s in range(30)], axis=0)] for line in GROUPED)
+    rows = (
+        [scenario, *np.mean([indices(scenario, s) for s in range(30)], axis=0)]
+        for scenario in GROUPED
+    )
     title = "Adjusted Rand index (target 0.95; 0.9 at 60 rows)"
-    show(title, ["Table", "`groups`", "Factor analysis"], rows)
+    print_table(title, ["Table", "`groups`", "Factor analysis"], rows)
     noise = (np.random.default_rng(seed).normal(size=(200, 30)) for seed in range(200))
     print(f"\nPure noise: a group in {sum(bool(rankmi.groups(t).groups) for t in noise)} of 200")
 
@@ -82,17 +87,17 @@ def groups(_: Path) -> None:
         ]
         for name, members in sorted(bfi.groups.items())
     )
-    show("psych/bfi", ["Members", "Reversed", "Reliability", "R's psych"], rows)
+    print_table("psych/bfi", ["Members", "Reversed", "Reliability", "R's psych"], rows)
     countries = pd.read_csv(Path(__file__).parents[1] / "sample_data" / "countries.csv")
     for name, table in (
-        ("USJudgeRatings", numbers_of("datasets/USJudgeRatings")),
+        ("USJudgeRatings", load_numeric_columns("datasets/USJudgeRatings")),
         ("countries", countries),
     ):
         print(f"\n{name}: {rankmi.groups(table).groups}")
 
 
-def _left_out_r2(predictors: pd.DataFrame, targets: pd.DataFrame) -> float:
-    """Leave-one-out, linear on ranks, averaged over the targets."""
+def _leave_one_out_r2(predictors: pd.DataFrame, targets: pd.DataFrame) -> float:
+    """Return the leave-one-out R² of a linear regression on ranks, averaged over the targets."""
     X, Y = (frame.rank(pct=True).fillna(0.5).to_numpy() for frame in (predictors, targets))
     axes, lengths, _ = np.linalg.svd(np.c_[np.ones(len(X)), X], full_matrices=False)
     axes = axes[:, lengths > 1e-9]
@@ -101,15 +106,17 @@ def _left_out_r2(predictors: pd.DataFrame, targets: pd.DataFrame) -> float:
 
 
 def cover(_: Path) -> None:
+    """Measure how well the selected features predict an outcome and the rest of the table."""
     random, methods = np.random.default_rng(0), ("robust", "mrmr", "cover")
 
     def r2s(table: pd.DataFrame, targets: pd.DataFrame, k: int) -> list[float]:
-        drawn = [
-            _left_out_r2(table.sample(k, axis=1, random_state=random), targets) for _ in range(50)
+        random_r2s = [
+            _leave_one_out_r2(table.sample(k, axis=1, random_state=random), targets)
+            for _ in range(50)
         ]
         picks = [table.var().nlargest(k).index]
         picks += [rankmi.select(table, k, m, columns=list(table)).selected for m in methods]
-        return [np.mean(drawn), *(_left_out_r2(table[names], targets) for names in picks)]
+        return [np.mean(random_r2s), *(_leave_one_out_r2(table[names], targets) for names in picks)]
 
     header, tables = ["Table", "random", "variance", *(f"`{m}`" for m in methods)], real_tables()
     for title in ("an outside criterion", "the table's own columns"):
@@ -118,7 +125,7 @@ def cover(_: Path) -> None:
             for name, (table, y) in tables.items()
         }
         figures["mean"] = np.mean(list(figures.values()), axis=0)
-        show(
+        print_table(
             f"R² of {title}, from a quarter of the columns",
             header,
             ([n, *r] for n, r in figures.items()),
@@ -126,7 +133,7 @@ def cover(_: Path) -> None:
     items = bfi_items().dropna()
     keyed = items * [-1 if name in REVERSED else 1 for name in items]
     scales = pd.DataFrame({trait: keyed.filter(regex=f"^{trait}").sum(axis=1) for trait in TRAITS})
-    show(
+    print_table(
         "R² of the five bfi scales from ten items (target 0.74)",
         header,
         [["bfi", *r2s(items, scales, 10)]],
@@ -134,6 +141,7 @@ def cover(_: Path) -> None:
 
 
 def redundancy(_: Path) -> None:
+    """Compare what `max_correlation` keeps with what feature-engine keeps."""
     from feature_engine.selection import DropCorrelatedFeatures
 
     def figures(table: pd.DataFrame, limit: float) -> list[float]:
@@ -146,7 +154,7 @@ def redundancy(_: Path) -> None:
         )
         if any(len(names) == table.shape[1] for names in kept):
             return [np.nan] * 6
-        r2s = [_left_out_r2(table[names], table.drop(columns=names)) for names in kept]
+        r2s = [_leave_one_out_r2(table[names], table.drop(columns=names)) for names in kept]
         return [*map(len, kept), *r2s]
 
     tables = [table for table, _ in real_tables().values()]
@@ -155,4 +163,6 @@ def redundancy(_: Path) -> None:
         for limit in (0.5, 0.7, 0.8, 0.9)
     )
     header = ["Limit", "Kept", "`cover`", "peer", "R² of the dropped", "`cover`", "peer"]
-    show("--max-correlation beside feature-engine, on real tables (target: no worse)", header, rows)
+    print_table(
+        "--max-correlation beside feature-engine, on real tables (target: no worse)", header, rows
+    )

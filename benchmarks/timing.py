@@ -1,4 +1,4 @@
-"""Timing and printing for the benchmarks."""
+"""Measure time and memory, and print the results of the benchmarks."""
 
 import os
 import subprocess
@@ -7,19 +7,19 @@ import time
 from collections.abc import Callable, Iterable
 
 
-def side_by_side(*jobs: Callable[[], object], rounds: int = 3) -> list[float]:
-    """Each job's best time in seconds. Jobs take turns, so that a busy spell hits them alike."""
+def time_alternately(*jobs: Callable[[], object], rounds: int = 3) -> list[float]:
+    """Return each job's best time in seconds. Alternating spreads any other load evenly."""
     times = [[] for _ in jobs]
     for _ in range(rounds):
-        for job, own in zip(jobs, times, strict=True):
+        for job, job_times in zip(jobs, times, strict=True):
             started = time.perf_counter()
             job()
-            own.append(time.perf_counter() - started)
-    return [min(own) for own in times]
+            job_times.append(time.perf_counter() - started)
+    return [min(job_times) for job_times in times]
 
 
-def process(code: str) -> tuple[float, float]:
-    """Seconds in the last line of `code`, and the whole process's peak memory in MB (Linux)."""
+def measure_process(code: str) -> tuple[float, float]:
+    """Run `code` in a new process. Return the seconds of its last line and the peak MB (Linux)."""
     *before, last = code.splitlines()
     peak = "[l.split()[1] for l in open('/proc/self/status') if 'VmHWM' in l][0]"
     lines = ["import time, numpy as np, pandas as pd, rankmi", *before, "t = time.perf_counter()"]
@@ -30,12 +30,13 @@ def process(code: str) -> tuple[float, float]:
 
 
 def command(*arguments: str, **environment: str) -> Callable[[], object]:
+    """Return a job that runs a command with these extra environment variables."""
     full = os.environ | environment
     return lambda: subprocess.run(arguments, capture_output=True, check=True, env=full)
 
 
-def show(title: str, header: list[str], rows: Iterable[Iterable[object]]) -> None:
-    """A Markdown table, a line at a time."""
+def print_table(title: str, header: list[str], rows: Iterable[Iterable[object]]) -> None:
+    """Print a Markdown table, showing each row as soon as it is computed."""
     print(f"\n## {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
     for row in rows:
         cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
