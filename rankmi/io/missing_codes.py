@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.heuristics.missing_codes import (
+    _far_off,
+    _is_only_negative,
+    _is_plainly_a_code,
+)
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.messages import format_option
 from rankmi.names import Name, quote_list
-
-_USUAL_CODES = (9, 88, 98, 99, 888, 998, 999, 9998, 9999, 99999, 999999)
 
 
 def convert_missing_codes(
@@ -34,19 +37,6 @@ def convert_missing_codes(
     return columns | numeric, notes
 
 
-def _is_only_negative(values: Array, lowest: float) -> bool:
-    if not -np.inf < lowest <= -2 or any(lowest < value < 0 for value in values[:5].tolist()):
-        return False
-    return np.count_nonzero(values < 0) == np.count_nonzero(values == lowest)
-
-
-def _is_plainly_a_code(values: Array, code: float) -> bool:
-    """It repeats, and lies farther from the rest than their range."""
-    rest = np.unique(values[values >= 0]).astype(float)
-    repeats = np.count_nonzero(values == code) > 1
-    return bool(repeats and len(rest) >= 3 and rest[0] - code > np.ptp(rest))
-
-
 def _refuse_far_off(numeric: dict[Name, Array]) -> None:
     codes = {name: code for name, values in numeric.items() if (code := _far_off(values))}
     if not codes:
@@ -56,17 +46,3 @@ def _refuse_far_off(numeric: dict[Name, Array]) -> None:
         f"In {quote_list(codes)}, {' or '.join(map(str, distinct))} lies far from the other values. "
         f"If it marks a gap, use {format_option('na_values', distinct)}. If it is a real value,"
     )
-
-
-def _far_off(values: Array) -> int | None:
-    """A lowest or highest value such as -99 or 999, if it stands well apart from the rest."""
-    for end in (float(np.fmin.reduce(values)), float(np.fmax.reduce(values))):
-        if abs(end) not in _USUAL_CODES or end == 9:
-            continue
-        rest = values[np.isfinite(values) & (values != end)].astype(float)
-        if len(rest) < 5:
-            continue
-        is_only_negative = end < -9 and rest.min() >= 0
-        if is_only_negative or np.abs(rest - end).min() > 2 * np.ptp(rest):
-            return int(end)
-    return None

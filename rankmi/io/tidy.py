@@ -1,33 +1,18 @@
 """What is in the table's rectangle but is no data: unnamed columns, and other tables."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
-from rankmi.heuristics.text_columns import CELL_SEPARATOR, parse_numbers_leniently
+from rankmi.heuristics.table_edges import _SAVED_INDEX, _filled, _height, _is_row_index
+from rankmi.heuristics.text_columns import parse_numbers_leniently
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.parse import RawTable
 from rankmi.io.rows import make_long_row_error, make_rows_below_error
 from rankmi.io.workbooks import column_number_to_letters
 from rankmi.messages import format_option
 from rankmi.names import format_count
-
-_SAVED_INDEX = re.compile(r"|Unnamed: 0(\.\d)?")
-
-
-def _filled(column: Any) -> NDArray[np.bool_]:
-    if isinstance(column, str):
-        return np.array([bool(cell.strip()) for cell in column.split(CELL_SEPARATOR)])
-    return pd.notna(column)
-
-
-def _height(column: Any) -> int:
-    """The rows down to the last filled cell."""
-    return int(np.flatnonzero(_filled(column)).max(initial=-1)) + 1
 
 
 def tidy_unnamed_columns(raw: RawTable) -> RawTable:
@@ -55,12 +40,6 @@ def tidy_unnamed_columns(raw: RawTable) -> RawTable:
     if empty:
         notes.append(f"Dropped {format_count(empty, 'empty column')} with no name.")
     return replace(raw, names=names, columns=columns, notes=raw.notes + notes)
-
-
-def _is_row_index(values: NDArray[np.float64]) -> bool:
-    """One that pandas saved from joined frames starts again from 0."""
-    are_counts = (values == values.round()).all() and (values >= 0).all()
-    return bool(are_counts and (0 in values or len(np.unique(values)) == len(values)))
 
 
 def drop_block_beside(raw: RawTable) -> RawTable:
