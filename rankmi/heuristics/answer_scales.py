@@ -1,19 +1,21 @@
-"""The answers of a questionnaire: a usual scale in words, or numbers with words at the ends."""
+"""Recognise the answer scales of a questionnaire.
+
+Answers come either as words from a standard scale, such as "Never" to "Always", or as numbered
+points of which some carry a label, such as "1 - Poor".
+"""
 
 import re
 
 from rankmi.heuristics import cells
-from rankmi.heuristics.text_columns import CELL_SEPARATOR, join_cells
+from rankmi.heuristics.text_columns import CELL_SEPARATOR, get_first_cells, join_cells
 from rankmi.names import normalise_name
 
-_LABELLED = re.compile(r"(-?\d\d?) *([-–=:.(]?) *([^\d]{2,})|([^\d]{2,}?)([- =:(]+?)(-?\d\d?)\)?")
-_HEDGE = re.compile(
-    r"(about|approx|around|ca|circa|over|under|above|below|up to|(less|more|fewer) than"
-    r"|at (least|most))\b|.*([<>~≤≥]|\b(or|and) (more|less|fewer|over|under|above|below)\b|plus$)"
-)
-_MOST_POINTS = 11
-# Low to high. A point in brackets is part of the scale only where the column holds it.
-_USUAL_SCALES = (
+_MAX_POINTS = 11  # The longest common scale runs from 0 to 10.
+_SAMPLE_SIZE = 200  # A column with many distinct cells among this many is rejected early.
+_MIN_LABEL_LENGTH = 3  # A shorter word beside a number is a unit, as in "5 lb".
+
+# Each scale runs from low to high. A level in brackets belongs to it only if the column holds it.
+_STANDARD_SCALES = (
     "strongly disagree|disagree|(somewhat disagree)|(slightly disagree)|(neutral)"
     "|(neither agree nor disagree)|(slightly agree)|(somewhat agree)|agree|strongly agree",
     "never|rarely|(seldom)|(occasionally)|sometimes|often|(very often)|(usually)|always",
@@ -22,55 +24,86 @@ _USUAL_SCALES = (
     "(very low)|low|(medium)|(moderate)|high|(very high)",
     "(very poor)|poor|fair|(average)|good|(very good)|excellent",
 )
+_BARE_POINT = re.compile(r"-?\d\d?")
+_POINT_THEN_LABEL = re.compile(r"(?P<point>-?\d\d?) *(?P<joiner>[-–=:.(]?) *(?P<label>[^\d]{2,})")
+_LABEL_THEN_POINT = re.compile(r"(?P<label>[^\d]{2,}?)(?P<joiner>[- =:(]+?)(?P<point>-?\d\d?)\)?")
+# Cells such as "about 5" and "9 or more" are inexact amounts, not labelled points.
+_INEXACT_AMOUNT = re.compile(
+    r"(about|approx|around|ca|circa|over|under|above|below|up to|(less|more|fewer) than"
+    r"|at (least|most))\b|.*([<>~≤≥]|\b(or|and) (more|less|fewer|over|under|above|below)\b|plus$)"
+)
 
 
 def find_standard_scale(column: str, na_values: list[str]) -> list[str] | None:
-    """The levels, as the column spells them, if it holds answers on one of the usual scales."""
-    if len(set(column.split(CELL_SEPARATOR, 200)[:200])) > 3 * _MOST_POINTS:
+    """Return the levels, from low to high, of the standard scale that the column's cells are on.
+
+    Levels that occur in the column are written as they are there. The result is None if the cells
+    fit no standard scale.
+    """
+    # One level may be written in several ways, such as in different letter cases.
+    if len(set(get_first_cells(column, _SAMPLE_SIZE))) > 3 * _MAX_POINTS:
         return None
-    gaps = cells.MISSING_MARKERS | set(map(normalise_name, na_values))
-    held = {
-        normalise_name(entry): entry.strip() for entry in sorted(set(column.split(CELL_SEPARATOR)))
-    }
-    held = {key: entry for key, entry in held.items() if key not in gaps}
-    for scale in _USUAL_SCALES:
-        points = [p.strip("()") for p in scale.split("|") if p[0] != "(" or p[1:-1] in held]
-        if len(held) > 1 and held.keys() <= set(points):
-            return [held.get(point, point) for point in points]
+    missing = cells.MISSING_MARKERS | set(map(normalise_name, na_values))
+    distinct = sorted(set(column.split(CELL_SEPARATOR)))
+    answers = {normalise_name(cell): cell.strip() for cell in distinct}
+    answers = {key: answer for key, answer in answers.items() if key not in missing}
+    if len(answers) < 2:
+        return None
+    for scale in _STANDARD_SCALES:
+        levels = [
+            level.strip("()")
+            for level in scale.split("|")
+            if not level.startswith("(") or level.strip("()") in answers
+        ]
+        if answers.keys() <= set(levels):
+            return [answers.get(level, level) for level in levels]
     return None
 
 
 def strip_scale_labels(column: str) -> str:
-    """The column with its numbers alone, if it is such a scale; else as it is."""
-    if len(set(column.split(CELL_SEPARATOR, 200)[:200])) > 2 * _MOST_POINTS:
+    """Return a column of labelled points, such as "1 - Poor", with only its numbers.
+
+    If the column is not such a scale, the very same string is returned.
+    """
+    # Leave room for missing-value markers, and for stray spaces around the points.
+    if len(set(get_first_cells(column, _SAMPLE_SIZE))) > 2 * _MAX_POINTS:
         return column
-    entries = column.split(CELL_SEPARATOR)
-    bare = set()
+    texts = column.split(CELL_SEPARATOR)
+    bare_points = set()
     labelled = {}
-    words = set()
-    are_set_off = True
-    for entry in set(entries):
-        text = entry.strip()
-        if re.fullmatch(r"-?\d\d?", text):
-            bare.add(int(text))
-        elif (parts := _LABELLED.fullmatch(text)) and not _HEDGE.match(text.casefold()):
-            labelled[text] = int(parts[1] or parts[6])
-            words.add((parts[3] or parts[4]).casefold())
-            are_set_off &= bool((parts[2] or parts[5] or "").strip())
+    for text in map(str.strip, set(texts)):
+        if _BARE_POINT.fullmatch(text):
+            bare_points.add(int(text))
+        elif match := _match_labelled_point(text):
+            labelled[text] = match
         elif not cells.is_missing_marker(text):
             return column
-    points = bare | set(labelled.values())
-    if (
-        not labelled
-        or len(words) < len(set(labelled.values()))
-        or max(points) - min(points) >= _MOST_POINTS
-    ):
+    if not labelled or not _is_scale(bare_points, labelled, n_rows=len(texts)):
         return column
-    # A point of a scale has one spelling, and names such as Pixel 8 never repeat.
-    are_names = len(labelled) == len(entries) and not any(text[0].isdigit() for text in labelled)
-    if len(points) < len(bare) + len(words) or are_names:
-        return column
-    at_ends = bare and set(labelled.values()) <= {min(points), max(points)}
-    if not are_set_off and (not at_ends or min(map(len, words)) < 3):  # 5 lb has a unit
-        return column
-    return join_cells(str(labelled.get(entry.strip(), entry)) for entry in entries)
+    points = {text: str(int(match["point"])) for text, match in labelled.items()}
+    return join_cells(points.get(text.strip(), text) for text in texts)
+
+
+def _match_labelled_point(text: str) -> re.Match[str] | None:
+    match = _POINT_THEN_LABEL.fullmatch(text) or _LABEL_THEN_POINT.fullmatch(text)
+    return match if match and not _INEXACT_AMOUNT.match(text.casefold()) else None
+
+
+def _is_scale(bare_points: set[int], labelled: dict[str, re.Match[str]], n_rows: int) -> bool:
+    """Return whether the bare numbers and the labelled cells together form an answer scale."""
+    labelled_points = {int(match["point"]) for match in labelled.values()}
+    labels = {match["label"].casefold() for match in labelled.values()}
+    points = bare_points | labelled_points
+    if max(points) - min(points) >= _MAX_POINTS:
+        return False
+    # Each point has a label of its own, unlike "Room 1" and "Room 5", and is written in one way.
+    if len(labels) < len(labelled_points) or len(points) < len(bare_points) + len(labels):
+        return False
+    # Cells that start with a word and never repeat are names, such as "Pixel 8".
+    if len(labelled) == n_rows and not any(text[0].isdigit() for text in labelled):
+        return False
+    if all(match["joiner"].strip() for match in labelled.values()):
+        return True
+    # With no punctuation between number and label, accept only labels at the scale's two ends.
+    has_end_labels = bool(bare_points) and labelled_points <= {min(points), max(points)}
+    return has_end_labels and min(map(len, labels)) >= _MIN_LABEL_LENGTH

@@ -1,4 +1,7 @@
-"""What a column's name and values together say that it is: a code, a year, a rank or a total."""
+"""Guess from a column's name and values that it holds codes, years, ranks, prices or a total.
+
+Every `values` here is an array of floats with shape (n_rows,), and NaN for a missing value.
+"""
 
 import re
 
@@ -8,111 +11,144 @@ from rankmi.arrays import Array
 from rankmi.core.encoding import Sortable, to_floats
 from rankmi.names import Name, normalise_name, separate_words
 
-_CODE = re.compile(
+_CODE_NAME = re.compile(
     r"(^|.* )(id|uid|code|fips|geoid|zip|zipcode|postcode|plz|isbn|identifier)( (no|nr|number))?"
     r"|id \w+|.*(编号|代码|学号|邮编|序号)"
 )
-_MEASURE = re.compile(r"\b(of|with|without|per|has|pct|percent|share|rate|count|thefts?|checks?)\b")
-_YEAR = re.compile(r"year|yr|jahr|année|año|ano|anno|jaar|年|年份|年度")
-_TOTAL = re.compile(r"\b(total|overall|composite|score|index)\b|总分|综合")
-_PRICE = re.compile(r"\b(price|cost|fee|rent|tuition)s?\b")
-_LATITUDE = re.compile(r"lat|.*\blatitude\b.*")
-_LONGITUDE = re.compile(r"lon|long|lng|.*\blongitude\b.*")
-_MANY_PLACES = 15
-_LEAST_COUNTED = 6  # rows; fewer may well go 1, 2, 3 by chance
+# These words make a measurement of a name that looks like a code's, as in "lines of code".
+_MEASUREMENT_WORD = re.compile(
+    r"\b(of|with|without|per|has|pct|percent|share|rate|count|thefts?|checks?)\b"
+)
+_YEAR_NAME = re.compile(r"year|yr|jahr|année|año|ano|anno|jaar|年|年份|年度")
+_TOTAL_WORD = re.compile(r"\b(total|overall|composite|score|index)\b|总分|综合")
+_PRICE_WORD = re.compile(r"\b(price|cost|fee|rent|tuition)s?\b")
+_LATITUDE_NAME = re.compile(r"lat|.*\blatitude\b.*")
+_LONGITUDE_NAME = re.compile(r"lon|long|lng|.*\blongitude\b.*")
+
+_MIN_YEAR = 1800
+_MAX_YEAR = 2200
+_MIN_DISTINCT_CODES = 3
+_MIN_SERIAL_CODES = 11  # A shorter run of consecutive numbers may be a rating scale.
+_MIN_LARGE_CODE = 100  # Codes that repeat are recognised if all have three or more digits.
+_MIN_UNIQUE_SHARE = 0.9  # An identifier may have a few repeats.
+_MIN_COUNTER_ROWS = 6  # Fewer rows may well run 1, 2, 3 by chance.
+_ENOUGH_DISTINCT_RANKS = 15  # No star rating has this many levels.
 
 
 def starts_with_fraction(column: Sortable) -> bool:
-    """Then it is no identifier of any kind, which spares most columns a look at their names."""
+    """Return whether the first value is not whole, in which case the column is no identifier.
+
+    This cheap check spares most columns the slower checks of their names.
+    """
     values, _ = column
     return values.dtype.kind == "f" and float(values[0]) % 1 > 0
 
 
 def is_year_column(name: Name, column: Sortable, headers: list[Name]) -> bool:
-    """Only under that very name: `Year built` is an indicator. COINr's `Time` is any number."""
+    """Return whether the column gives each row's period. `headers` names all the columns.
+
+    The whole name must be a word for "year", because `Year built` is an indicator. In a table laid
+    out for the R package COINr, the period is called `Time` and may be any number.
+    """
     words = separate_words(name)
     if words == "time":
-        return has_coinr_headers(headers) and len(_distinct(to_floats(column))) > 1
-    return bool(_YEAR.fullmatch(words)) and _are_years(to_floats(column))
+        return has_coinr_headers(headers) and len(_find_distinct(to_floats(column))) > 1
+    return bool(_YEAR_NAME.fullmatch(words)) and _are_years(to_floats(column))
 
 
 def may_be_year_name(name: Name) -> bool:
-    return separate_words(name) == "time" or bool(_YEAR.fullmatch(separate_words(name)))
+    """Return whether a column of this name could pass `is_year_column`."""
+    words = separate_words(name)
+    return words == "time" or bool(_YEAR_NAME.fullmatch(words))
 
 
 def has_coinr_headers(headers: list[Name]) -> bool:
+    """Return whether the table has `uCode` or `uName`, by which the R package COINr names rows."""
     return any(normalise_name(header) in ("ucode", "uname") for header in headers)
 
 
 def is_code_column(name: Name, column: Sortable) -> bool:
+    """Return whether both name and values suggest a numeric code, such as an ID or a postcode."""
     words = separate_words(name)
-    if not _CODE.fullmatch(words) or _MEASURE.search(words):
+    if not _CODE_NAME.fullmatch(words) or _MEASUREMENT_WORD.search(words):
         return False
     values = to_floats(column)
-    codes = _distinct(values)
-    if len(codes) < 3 or codes[0] < 0 or not _are_whole(codes):
+    codes = _find_distinct(values)
+    if len(codes) < _MIN_DISTINCT_CODES or codes[0] < 0 or not _are_whole(codes):
         return False
-    are_serial = len(codes) > 10 and codes[-1] - codes[0] + 1 == len(codes)
-    return bool(_tell_rows_apart(values) or are_serial or codes[0] >= 100)
+    are_serial = len(codes) >= _MIN_SERIAL_CODES and codes[-1] - codes[0] + 1 == len(codes)
+    return bool(_are_nearly_unique_integers(values) or are_serial or codes[0] >= _MIN_LARGE_CODE)
 
 
 def is_row_name_column(name: Name, column: Sortable) -> bool:
-    """As R saves them. They may have gaps, or start anywhere."""
-    return normalise_name(name) == "rownames" and _tell_rows_apart(to_floats(column))
+    """Return whether the column holds R's row names, which may start anywhere and skip numbers."""
+    return normalise_name(name) == "rownames" and _are_nearly_unique_integers(to_floats(column))
 
 
 def is_row_counter(values: Array, positions: Array) -> bool:
-    """By one, from 0 or 1; a tie may repeat a number. In a slice, it follows the `positions`."""
-    if len(values) < _LEAST_COUNTED:
+    """Return whether the values count the rows from 0 or 1. Tied rows may repeat a number.
+
+    `positions`, of shape (n_rows,), gives each row's index before any filter, because a counter in
+    a filtered table follows those.
+    """
+    if len(values) < _MIN_COUNTER_ROWS:
         return False
-    repeats = np.diff(values, prepend=np.nan) == 0
-    for count in (np.arange(len(values)), positions):
+    repeats_previous = np.diff(values, prepend=np.nan) == 0
+    for indices in (np.arange(len(values)), positions):
         for start in (0, 1):
-            is_next = values == count + start
-            if (is_next | repeats).all() and is_next.mean() > 0.5:
+            matches_index = values == indices + start
+            if (matches_index | repeats_previous).all() and matches_index.mean() > 0.5:
                 return True
     return False
 
 
 def has_price_name(name: Name) -> bool:
-    return bool(_PRICE.search(separate_words(name)))
+    """Return whether the name has a word such as "price", "cost" or "fee"."""
+    return bool(_PRICE_WORD.search(separate_words(name)))
 
 
 def has_coordinate_name(name: Name) -> bool:
+    """Return whether the name is that of a latitude or a longitude."""
     words = separate_words(name)
-    return bool(_LATITUDE.fullmatch(words) or _LONGITUDE.fullmatch(words))
-
-
-def are_rank_values(values: Array, is_slice: bool) -> bool:
-    """Counted from 1, and too many to be stars. A slice of a table need not hold its winner."""
-    places = _distinct(values)
-    if len(places) < min(np.count_nonzero(~np.isnan(values)) / 2, _MANY_PLACES):
-        return False
-    return bool(_are_whole(2 * places) and places[0] >= 1 and (is_slice or places[0] <= 2))
-
-
-def may_be_rank_values(values: Array) -> bool:
-    """Whatever the column's name."""
-    return are_rank_values(values, is_slice=False) and bool(np.nanmax(values) <= 2 * len(values))
+    return bool(_LATITUDE_NAME.fullmatch(words) or _LONGITUDE_NAME.fullmatch(words))
 
 
 def has_total_name(name: Name) -> bool:
-    return bool(_TOTAL.search(separate_words(name)))
+    """Return whether the name has a word such as "total", "score" or "index"."""
+    return bool(_TOTAL_WORD.search(separate_words(name)))
+
+
+def are_rank_values(values: Array, is_slice: bool) -> bool:
+    """Return whether the values look like ranks counted from 1, rather than a star rating.
+
+    `is_slice` says that a filter left out some rows, so that the top ranks may be absent.
+    """
+    ranks = _find_distinct(values)
+    n_valid = np.count_nonzero(~np.isnan(values))
+    if len(ranks) < min(n_valid / 2, _ENOUGH_DISTINCT_RANKS):
+        return False
+    # Tied rows may share their mean rank, which is a multiple of one half.
+    return bool(_are_whole(2 * ranks) and ranks[0] >= 1 and (is_slice or ranks[0] <= 2))
+
+
+def may_be_rank_values(values: Array) -> bool:
+    """Return whether the values alone look like ranks, whatever the column is called."""
+    return are_rank_values(values, is_slice=False) and bool(np.nanmax(values) <= 2 * len(values))
 
 
 def _are_years(values: Array) -> bool:
-    years = _distinct(values)
-    return len(years) > 1 and _are_whole(years) and years[0] >= 1800 and years[-1] <= 2200
+    years = _find_distinct(values)
+    return len(years) > 1 and _are_whole(years) and years[0] >= _MIN_YEAR and years[-1] <= _MAX_YEAR
 
 
-def _tell_rows_apart(values: Array) -> bool:
-    """Whole numbers, of which hardly any repeats."""
-    codes = _distinct(values)
-    filled = np.count_nonzero(~np.isnan(values))
-    return len(codes) >= max(0.9 * filled, 2) and _are_whole(codes)
+def _are_nearly_unique_integers(values: Array) -> bool:
+    distinct = _find_distinct(values)
+    n_valid = np.count_nonzero(~np.isnan(values))
+    return len(distinct) >= max(_MIN_UNIQUE_SHARE * n_valid, 2) and _are_whole(distinct)
 
 
-def _distinct(values: Array) -> Array:
+def _find_distinct(values: Array) -> Array:
+    """Return the distinct finite values in ascending order."""
     return np.unique(values[np.isfinite(values)])
 
 

@@ -1,4 +1,7 @@
-"""Recognising dates, which are skipped. They are never parsed, so any order will do."""
+"""Recognise columns of dates, so that they are not used as features.
+
+The dates are never parsed, so it does not matter whether the day or the month is written first.
+"""
 
 import datetime
 import re
@@ -8,6 +11,9 @@ import pandas as pd
 
 from rankmi.names import normalise_name
 
+DATE_SAMPLE_SIZE = 200  # Only this many cells of a column of text are examined.
+
+# The stems and endings of the months in English, German, French, Spanish and related languages.
 _MONTH = (
     r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|jän|mär|mrz|mai|okt|dez|fév|avr|juin|juil"
     r"|aoû|déc|ene|abr|ago|dic|gen|mag|giu|lug|set|ott|fev|out|mrt|mei|maj)"
@@ -19,60 +25,80 @@ _YEAR = r"'?(\d\d|\d{4})"
 _JOIN = r"([-/., ]{0,2}| de | of )"
 _FULL_YEAR = r"(19|20)\d\d"
 _MONTH_NUMBER = r"(0?[1-9]|1[0-2])"
-_SPELLINGS = (
-    r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?\.?",
-    rf"\d\d?[-/.] ?\d\d?[-/.] ?{_YEAR}",
-    rf"{_FULL_YEAR}[-/m]{_MONTH_NUMBER}|{_MONTH_NUMBER}[-/]{_FULL_YEAR}",
-    rf"({_DAY}{_JOIN})?{_MONTH}{_JOIN}({_DAY}{_JOIN})?{_YEAR}",
-    rf"{_DAY}{_JOIN}{_MONTH}|{_MONTH}{_JOIN}{_DAY}|\d{{4}}{_JOIN}{_MONTH}({_JOIN}{_DAY})?",
-    r"(\d{2,4}[年년] ?)?\d\d?[月월]( ?\d\d?[日일])?",
-    rf"{_FULL_YEAR}[- ]?[qhw]\d\d?|[qh][1-4][- /]?{_FULL_YEAR}",
-    r"\d{8}t\d{4,6}z?",
+_DATE_FORMATS = (
+    r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?\.?",  # 2024-01-31
+    rf"\d\d?[-/.] ?\d\d?[-/.] ?{_YEAR}",  # 31/01/2024
+    rf"{_FULL_YEAR}[-/m]{_MONTH_NUMBER}|{_MONTH_NUMBER}[-/]{_FULL_YEAR}",  # 2024-01
+    rf"({_DAY}{_JOIN})?{_MONTH}{_JOIN}({_DAY}{_JOIN})?{_YEAR}",  # 31 jan 2024
+    rf"{_DAY}{_JOIN}{_MONTH}|{_MONTH}{_JOIN}{_DAY}",  # 31 jan
+    rf"\d{{4}}{_JOIN}{_MONTH}({_JOIN}{_DAY})?",  # 2024 jan
+    r"(\d{2,4}[年년] ?)?\d\d?[月월]( ?\d\d?[日일])?",  # 2024年1月31日
+    rf"{_FULL_YEAR}[- ]?[qhw]\d\d?|[qh][1-4][- /]?{_FULL_YEAR}",  # 2024-q1
+    r"\d{8}t\d{4,6}z?",  # 20240131t1200z
 )
-_DATE = re.compile(
-    rf"([a-z]{{3,9}}\.?,? )??({'|'.join(_SPELLINGS)})((t|,? |, at )\d\d?:\d\d.{{0,24}})?"
-)
+_WEEKDAY = r"[a-z]{3,9}\.?,? "
+_TIME_OF_DAY = r"(t|,? |, at )\d\d?:\d\d.{0,24}"
+_DATE = re.compile(rf"({_WEEKDAY})??({'|'.join(_DATE_FORMATS)})({_TIME_OF_DAY})?")
+_MAX_DATE_LENGTH = 59  # characters
+_MIN_SHARE_OF_DATES = 0.8
+
+# A name such as "sales to date" is that of a measurement.
 _DATE_NAME = re.compile(r"(?<![a-z])(?<!to[ _-])(date|datum|fecha|timestamp|updated)(?![a-z])|日期")
-_SAMPLE = 200
+_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_MIN_DATE_NUMBER = 10_000  # This is below every range that follows.
+_YYYYMMDD_RANGE = (1900_01_01, 2100_12_31)
+_RANGES_NEEDING_A_DATE_NAME = (
+    (15_000, 60_000),  # a spreadsheet's day number
+    (1900_01, 2100_12),  # YYYYMM
+    (5e8, 4e9),  # Unix time in seconds
+    (5e11, 4e12),  # Unix time in milliseconds
+)
 
 
 def is_date_text(column: list[str]) -> bool:
-    filled = [cell for cell in map(normalise_name, column[:_SAMPLE]) if any(map(str.isalnum, cell))]
-    dates = sum(len(cell) < 60 and bool(_DATE.fullmatch(cell)) for cell in filled)
-    return dates > 0.8 * len(filled) if filled else False
+    """Return whether most of the first cells are dates. Blanks and mere punctuation are ignored."""
+    sample = map(normalise_name, column[:DATE_SAMPLE_SIZE])
+    texts = [text for text in sample if any(map(str.isalnum, text))]
+    n_dates = sum(len(text) <= _MAX_DATE_LENGTH and bool(_DATE.fullmatch(text)) for text in texts)
+    return n_dates > _MIN_SHARE_OF_DATES * len(texts)
 
 
 def is_date_column(name: object, series: pd.Series | np.ndarray) -> bool:
+    """Return whether the column holds dates, as a date type, as text or as numbers."""
     if isinstance(series, np.ndarray):
-        return _is_date_number(name, series)
+        return _are_numeric_dates(name, series)
     dtype = series.dtype
     if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype):
         return True
     if dtype.kind in "fiu":
-        return isinstance(dtype, np.dtype) and _is_date_number(name, series.to_numpy())
+        return isinstance(dtype, np.dtype) and _are_numeric_dates(name, series.to_numpy())
     if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
         return False
-    sample = series.dropna().iloc[:_SAMPLE].tolist()
+    sample = series.dropna().iloc[:DATE_SAMPLE_SIZE].tolist()
     if sample and all(isinstance(cell, datetime.date) for cell in sample):
         return True
     return is_date_text([str(cell) for cell in sample])
 
 
-def _is_date_number(name: object, values: np.ndarray) -> bool:
-    """20240131 under any name; a spreadsheet's day or a Unix time only under a date's name."""
-    if len(values) == 0 or values[0] < 10_000:
+def _are_numeric_dates(name: object, values: np.ndarray) -> bool:
+    """Accept dates such as 20240131 under any name, and other encodings under a date's name."""
+    if len(values) == 0 or values[0] < _MIN_DATE_NUMBER:
         return False
     values = values[~np.isnan(values)]
     if len(values) == 0:
         return False
-    low = values.min()
-    high = values.max()
-    if low >= 19_000_101 and high <= 21_001_231:
+    lowest = values.min()
+    highest = values.max()
+
+    def lie_within(bounds: tuple[float, float]) -> bool:
+        return bool(bounds[0] <= lowest and highest <= bounds[1])
+
+    if lie_within(_YYYYMMDD_RANGE):
         month = values // 100 % 100
         day = values % 100
         if np.all((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31) & (values % 1 == 0)):
             return True
-    words = normalise_name(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))
-    ranges = ((15_000, 60_000), (190_001, 210_012), (5e8, 4e9), (5e11, 4e12))
-    in_range = any(least <= low and high <= most for least, most in ranges)
-    return in_range and bool(_DATE_NAME.search(words))
+    if not any(map(lie_within, _RANGES_NEEDING_A_DATE_NAME)):
+        return False
+    words = normalise_name(_CAMEL_CASE_BOUNDARY.sub(" ", str(name)))
+    return bool(_DATE_NAME.search(words))

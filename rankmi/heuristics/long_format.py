@@ -1,4 +1,8 @@
-"""Recognising a long table that was given without `pivot`, so as to show the options for it."""
+"""Recognise a table in long format, and work out the options that would pivot it.
+
+A long table has one row for each pair of a label, such as a country, and an indicator. One column
+names the indicator and another holds its value. Read without `pivot`, it gives a useless result.
+"""
 
 import re
 from dataclasses import dataclass
@@ -9,70 +13,121 @@ import pandas as pd
 from rankmi.messages import format_option, is_command_line
 from rankmi.names import Name, separate_words
 
-_YEAR_COLUMN = re.compile(r"(19|20)\d\d\b.*")
+_STARTS_WITH_YEAR = re.compile(r"(19|20)\d\d\b.*")
 _YEAR_GLOB = "[12][09][0-9][0-9]*"
 _VALUE_NAME = re.compile(r"(obs |data |numeric )?value|wert|valeur|valor")
 _INDICATOR_NAME = re.compile(r".*\b(indicator|series|variable|measure|metric)\b.*")
 _TIME_NAME = re.compile(r"year|time|time period|period|date")
-_SAMPLE = 20_000
+
+# These limits keep the check cheap on a large table.
+_MAX_SAMPLED_ROWS = 20_000
+_MAX_COLUMNS_SEARCHED_FOR_TIME = 40
+_MAX_TEXT_COLUMNS_SEARCHED = 30
+_MAX_NUMERIC_COLUMNS = 10  # A table with more is wide, unless they are years.
 
 
 @dataclass(frozen=True)
 class LongFormat:
-    options: dict[str, Name]  # that would read it
-    is_confirmed_by_names: bool  # else it may merely be a table with one measure
+    """The finding that a table seems to be in long format.
+
+    Attributes
+    ----------
+    options
+        The values of `pivot`, `values`, `id` and perhaps `time` that would make the table wide.
+    is_confirmed_by_names
+        Whether a column has a name such as "indicator" or "value". If none has, the table may
+        simply be a wide one with a single measurement.
+    """
+
+    options: dict[str, Name]
+    is_confirmed_by_names: bool
 
     @property
     def has_years_as_columns(self) -> bool:
+        """Whether the values lie in one column for each year, as in the World Bank's files."""
         return self.options["values"] == _YEAR_GLOB
 
     @property
     def hint(self) -> str:
-        spelt = [format_option(keyword, value) for keyword, value in self.options.items()]
-        options = (" " if is_command_line() else ", ").join(spelt)
-        return f"This is a long table, with a line for each indicator. {options} reads it as one."
+        """Sentences that tell the user what was found, and which options to type."""
+        separator = " " if is_command_line() else ", "
+        options = separator.join(format_option(*item) for item in self.options.items())
+        return (
+            "This table is in long format, with a row for each indicator. "
+            f"Use {options} to give each indicator its own column."
+        )
 
 
 def detect_long_format(frame: pd.DataFrame, time: list[Name]) -> LongFormat | None:
+    """Return how to pivot the frame if it seems to be in long format, and otherwise None.
+
+    `time` holds the column of periods, if the user named one.
+    """
     dtypes = dict(zip(frame.columns.tolist(), frame.dtypes, strict=True))
-    times = time + [
-        name for name in frame.columns[:40] if _TIME_NAME.fullmatch(separate_words(name))
+    time_columns = time + [
+        name
+        for name in frame.columns[:_MAX_COLUMNS_SEARCHED_FOR_TIME]
+        if _TIME_NAME.fullmatch(separate_words(name))
     ]
-    texts = [n for n, d in dtypes.items() if d.kind == "O" and not getattr(d, "ordered", False)]
-    sample = frame.iloc[:: len(frame) // _SAMPLE + 1]
-    counts = {n: sample[n].dropna().map(str).nunique() for n in texts[:30] if n not in times}
-    repeating = [name for name, count in counts.items() if 2 <= count <= len(sample) / 2]
+    text_columns = [
+        name
+        for name, dtype in dtypes.items()
+        if dtype.kind == "O" and not getattr(dtype, "ordered", False)
+    ]
+    sample = frame.iloc[:: len(frame) // _MAX_SAMPLED_ROWS + 1]
+    n_distinct = {
+        name: sample[name].dropna().map(str).nunique()
+        for name in text_columns[:_MAX_TEXT_COLUMNS_SEARCHED]
+        if name not in time_columns
+    }
+    # Both the labels and the indicators of a long table repeat.
+    repeating = [name for name, count in n_distinct.items() if 2 <= count <= len(sample) / 2]
     if len(repeating) < 2:
         return None
-    named = [name for name in repeating if _INDICATOR_NAME.fullmatch(separate_words(name))]
-    pivot = max(named, key=counts.__getitem__) if named else min(repeating, key=counts.__getitem__)
-    labels = [name for name in repeating if name != pivot and name not in named]
+
+    named_indicator = [
+        name for name in repeating if _INDICATOR_NAME.fullmatch(separate_words(name))
+    ]
+    if named_indicator:
+        pivot = max(named_indicator, key=n_distinct.__getitem__)
+    else:  # A table usually has fewer indicators than labels.
+        pivot = min(repeating, key=n_distinct.__getitem__)
+    labels = [name for name in repeating if name != pivot and name not in named_indicator]
     if not labels:
         return None
-    label = max(labels, key=counts.__getitem__)
-    numbers = [name for name in dtypes if name not in texts and name not in times]
-    values = _values(sample, numbers, [label, pivot], bool(named))
+    label = max(labels, key=n_distinct.__getitem__)
+
+    numeric = [name for name in dtypes if name not in text_columns and name not in time_columns]
+    values = _find_value_column(sample, numeric, [label, pivot], bool(named_indicator))
     if values is None:
         return None
     options = {"pivot": pivot, "values": values, "id": label}
-    if times and frame[times[0]].nunique() > 1:
-        options["time"] = times[0]
-    return LongFormat(options, bool(named or _VALUE_NAME.fullmatch(separate_words(values))))
+    if time_columns and frame[time_columns[0]].nunique() > 1:
+        options["time"] = time_columns[0]
+    return LongFormat(options, bool(named_indicator) or _has_value_name(values))
 
 
-def _values(
-    sample: pd.DataFrame, numbers: list[Any], keys: list[Name], is_named: bool
+def _find_value_column(
+    sample: pd.DataFrame, numeric: list[Any], keys: list[Name], has_indicator_name: bool
 ) -> Name | None:
-    """The one column of values, or a glob for columns that are years."""
-    if is_named and len(numbers) > 1 and all(_YEAR_COLUMN.fullmatch(str(n)) for n in numbers):
+    """Return the column that holds the values, or a glob if there is one for each year.
+
+    `numeric` lists the candidates, and `keys` the columns of labels and of indicators.
+    """
+    are_years = len(numeric) > 1 and all(_STARTS_WITH_YEAR.fullmatch(str(name)) for name in numeric)
+    if has_indicator_name and are_years:
         return _YEAR_GLOB
-    if len(numbers) > 10:
+    if len(numeric) > _MAX_NUMERIC_COLUMNS:
         return None
-    by_key = [sample.groupby(sample[key].map(str)) for key in keys]
-    # A code is the same in all the lines of its label, or of its indicator.
-    measures = [n for n in numbers if all(one[n].nunique().max() > 1 for one in by_key)]
-    if len(measures) == 1:
-        return measures[0]
-    return next(
-        (n for n in measures if is_named and _VALUE_NAME.fullmatch(separate_words(n))), None
-    )
+    # A numeric code is constant within its label or its indicator, while values vary within both.
+    groupings = [sample.groupby(sample[key].map(str)) for key in keys]
+    varying = [
+        name for name in numeric if all(groups[name].nunique().max() > 1 for groups in groupings)
+    ]
+    if len(varying) == 1:
+        return varying[0]
+    return next(filter(_has_value_name, varying), None) if has_indicator_name else None
+
+
+def _has_value_name(name: Name) -> bool:
+    return bool(_VALUE_NAME.fullmatch(separate_words(name)))

@@ -1,4 +1,4 @@
-"""Columns of plain numbers, out of a frame."""
+"""Extract the numeric columns of a DataFrame as NumPy arrays, quickly even if it is very wide."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,21 +12,24 @@ from rankmi.names import Name
 
 
 def extract_numeric_arrays(frame: pd.DataFrame) -> dict[Name, Array]:
-    """The columns of numpy's own numbers. A short table gives them without a Series for each."""
-    by_type = defaultdict(list)
-    for position, dtype in enumerate(frame.dtypes.tolist()):
+    """Return an array of shape (n_rows,) for each column with a numeric or boolean NumPy dtype.
+
+    Columns with one of pandas' extension dtypes, such as nullable integers, are left out.
+    """
+    indices_by_dtype = defaultdict(list)
+    for index, dtype in enumerate(frame.dtypes.tolist()):
         if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
-            by_type[dtype].append(position)
+            indices_by_dtype[dtype].append(index)
+
     names = frame.columns.tolist()
     columns: dict[Name, Array] = {}
-    for positions in by_type.values():
+    for indices in indices_by_dtype.values():
         arrays: Iterable[Array]
         if len(frame) < SHORT_TABLE_ROWS:
-            of_type = frame if len(positions) == len(names) else frame.iloc[:, positions]
-            arrays = np.ascontiguousarray(of_type.to_numpy().T)
+            # Copying all columns of one dtype at once is cheaper than making a Series for each.
+            block = frame if len(indices) == len(names) else frame.iloc[:, indices]
+            arrays = np.ascontiguousarray(block.to_numpy().T)
         else:
-            arrays = (frame.iloc[:, position].to_numpy() for position in positions)
-        columns |= {
-            names[position]: array for position, array in zip(positions, arrays, strict=True)
-        }
+            arrays = (frame.iloc[:, index].to_numpy() for index in indices)
+        columns |= {names[index]: array for index, array in zip(indices, arrays, strict=True)}
     return columns
