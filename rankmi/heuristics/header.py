@@ -1,171 +1,284 @@
-"""Find the header in a sample of a file's first records."""
+"""Find the header, and the first row of data, in a sample of a file's first records.
+
+The evidence lies in the numeric columns: a row of data has numbers there, and a header has text.
+A row index in this module counts the sample's non-empty records, not the lines of the file.
+"""
 
 import itertools
 import re
 from collections import Counter
+from collections.abc import Sequence
+from typing import Literal, Protocol
 
 import numpy as np
 
-from rankmi.errors import InputError
 from rankmi.heuristics.batches import get_unitless_batch_key, parse_in_batches
 from rankmi.heuristics.text_columns import join_cells
-from rankmi.io import limits
-from rankmi.io.delimited import Record
-from rankmi.messages import format_option
 
 _YEAR = re.compile(r"(1[89]|20)\d\d(\.0)?")
+# The first cell of a header row may be blank, or may say what the row holds, such as "Unit".
 _CAPTION = re.compile(r"\W*((units?|einheit|unité|单位)\b.*|name|label|text|type|description|)")
-_NO_ANSWER = re.compile(r".*[(\[{%$€£/°].*|.{20,}", re.DOTALL)  # a unit or a question
-NO_ROWS_MESSAGE = "The table has no rows of data."
+# A unit has a bracket or a symbol, and a survey's question is long.
+_UNIT_OR_QUESTION = re.compile(r".*[(\[{%$€£/°].*|.{20,}", re.DOTALL)
+
+_MAX_ROWS_ABOVE_DATA = 30  # Numbers are taken for column names only in this many rows.
+_MAX_COLUMNS_CHECKED = 20  # This bounds the checks that read every row below a candidate.
+_MAX_SHARE_OF_YEARS = 0.05  # With more years than this below it, a row of years is data.
 
 
-class _Sample:
-    """The sample's non-empty records as a grid, and what each holds in the numeric columns."""
+class Record(Protocol):
+    """One record of a delimited file: the number of its first line, its text, and its cells."""
 
-    def __init__(self, records: list[Record], na_values: list[str]) -> None:
-        self.records = [record for record in records if any(map(str.strip, record.cells))]
-        if not self.records:
-            raise InputError(NO_ROWS_MESSAGE)
-        width = max(len(record.cells) for record in self.records)
-        limits.check_size(width, 0)
+    @property
+    def line(self) -> int: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def cells(self) -> list[str]: ...
+
+
+class Sample:
+    """The first non-empty records of a file, with each cell, row and column classified.
+
+    Attributes
+    ----------
+    records
+        The records, of which there must be at least one.
+    cells
+        The trimmed cells of each row, padded with empty ones to n_columns.
+    is_filled
+        Whether each cell is non-empty, with shape (n_rows, n_columns).
+    is_number, is_text
+        Whether each cell is a number, and whether it is text, with shape (n_rows, n_columns).
+        Both are False outside the numeric columns.
+    is_numeric_column
+        Whether each column mostly holds numbers, with shape (n_columns,).
+    is_data_row
+        Whether each row has a number, and no more texts than numbers, with shape (n_rows,).
+    is_heading_row
+        Whether each row has more texts than numbers, with shape (n_rows,).
+    """
+
+    def __init__(self, records: Sequence[Record], na_values: list[str]) -> None:
+        self.records = records
+        n_columns = max(len(record.cells) for record in records)
         self.cells = [
-            list(map(str.strip, record.cells)) + [""] * (width - len(record.cells))
-            for record in self.records
+            list(map(str.strip, record.cells)) + [""] * (n_columns - len(record.cells))
+            for record in records
         ]
-        self.filled = np.array(self.cells, object).astype(bool)
-        numbers = np.empty_like(self.filled)
-        texts = np.empty_like(self.filled)
+        self.is_filled = np.array(self.cells, object).astype(bool)
+
+        is_number = np.empty_like(self.is_filled)
+        is_text = np.empty_like(self.is_filled)
         columns = [join_cells(column) for column in zip(*self.cells, strict=True)]
-        for positions, _, typed in parse_in_batches(columns, get_unitless_batch_key, na_values):
-            numbers[:, positions] = typed.is_number.reshape(len(positions), -1).T
-            texts[:, positions] = typed.is_text.reshape(len(positions), -1).T
-        # Titles and notes do not count against a column; its own name may.
-        data = numbers.any(axis=1)
-        self.numeric = numbers[data].sum(axis=0) >= np.maximum(texts[data].sum(axis=0), 1)
-        self.numbers = numbers & self.numeric
-        self.texts = texts & self.numeric
-        self._read_numbers_as_names()
-        self.is_data = self.numbers.sum(axis=1) >= np.maximum(self.texts.sum(axis=1), 1)
-        self.is_heading = ~self.is_data & self.texts.any(axis=1)
+        for indices, _, parsed in parse_in_batches(columns, get_unitless_batch_key, na_values):
+            is_number[:, indices] = parsed.is_number.reshape(len(indices), -1).T
+            is_text[:, indices] = parsed.is_text.reshape(len(indices), -1).T
 
-    def _read_numbers_as_names(self) -> None:
-        """Years, and 0, 1, 2, are names above the first true row of data."""
-        for row in range(min(len(self.cells) - 1, 30)):
-            columns = np.flatnonzero(self.numbers[row])
-            entries = [self.cells[row][column] for column in columns]
-            if not entries:
+        # Only rows with a number count, so that titles and notes do not make a column look like
+        # text. The header itself may be among those rows.
+        has_number = is_number.any(axis=1)
+        n_numbers = is_number[has_number].sum(axis=0)
+        n_texts = is_text[has_number].sum(axis=0)
+        self.is_numeric_column = n_numbers >= np.maximum(n_texts, 1)
+        self.is_number = is_number & self.is_numeric_column
+        self.is_text = is_text & self.is_numeric_column
+        self._reclassify_numeric_names()
+
+        self.is_data_row = self.is_number.sum(axis=1) >= np.maximum(self.is_text.sum(axis=1), 1)
+        self.is_heading_row = ~self.is_data_row & self.is_text.any(axis=1)
+
+    def _reclassify_numeric_names(self) -> None:
+        """Mark years, and the numbers 0, 1, 2, as text where they are the names of columns."""
+        for row in range(min(len(self.cells) - 1, _MAX_ROWS_ABOVE_DATA)):
+            columns = np.flatnonzero(self.is_number[row]).tolist()
+            if not columns:
                 continue
-            is_first = not self.texts[:row].any()
-            if (is_first and _count_up(entries)) or self._are_years(row, list(columns), entries):
-                self.texts[row] |= self.numbers[row]
-                self.numbers[row] = False
-            elif self.filled[row].sum() > 2:
-                return
-
-    def _are_years(self, row: int, columns: list[int], entries: list[str]) -> bool:
-        if not all(map(_YEAR.fullmatch, entries)):
-            return False
-        below_names = 2 * self.texts[:row, columns].any(axis=0).sum() > len(columns)
-        is_in_order = entries in (sorted(entries), sorted(entries, reverse=True))
-        if not below_names and len(entries) > 2 and is_in_order:
-            return len(set(entries)) == len(entries)
-        if below_names and self._has_own_label(row):
-            return False
-        names = {self.cells[row - 1][column] for column in columns} - {""}
-        are_all_named = self.numeric.all() and len(names) == len(columns)
-        if below_names and are_all_named and len(set(entries)) > 1:
-            return False  # no blank label sets the row apart from data
-        below = [cells[column] for cells in self.cells[row + 1 :] for column in columns[:20]]
-        return sum(bool(_YEAR.fullmatch(cell)) for cell in below) < 0.05 * sum(map(bool, below))
-
-    def _has_own_label(self, row: int) -> bool:
-        """As a row of data does. A blank, a caption or the name above is no such label."""
-        text_columns = np.flatnonzero(~self.numeric & self.filled.any(axis=0))
-        if len(text_columns) == 0:
-            return False
-        label = self.cells[row][text_columns[0]]
-        above = self.cells[row - 1][text_columns[0]]
-        return label != above and not _CAPTION.fullmatch(label.casefold())
-
-    def names_row(self) -> int:
-        """The row with the most distinct names, above the first of the fullest rows of data."""
-        fullness = self.filled.sum(axis=1)
-        if not self.is_data.any():
-            return int(np.argmax(fullness))
-        end = int(np.argmax(fullness * self.is_data))
-        candidates = np.flatnonzero(self.is_heading[:end])
-        if len(candidates) == 0:  # names such as NA look like gaps
-            candidates = np.flatnonzero((~self.numbers.any(axis=1) & (fullness > 1))[:end])
-        if len(candidates) == 0:
-            line = self.records[int(np.argmax(2 * fullness > fullness.max()))].line
-            ways_on = (
-                f"Use {format_option('no_header', True)} if it is data, "
-                f"or {format_option('header_row', line)} if it is the header."
-            )
-            if self.is_heading.any():
-                lower = f"A{self.records[self.is_heading.argmax()].line}:"
-                ways_on += f" If the table starts further down, use {format_option('cells', lower)}"
-            raise InputError(f"Line {line} holds numbers where names were expected. {ways_on}")
-
-        def merit(row: int) -> tuple[int, bool, bool]:
-            names = {self.cells[row][column] for column in np.flatnonzero(self.texts[row])}
-            fits = len(self.records[row].cells) == len(self.records[end].cells)
-            return len(names), fits, self.touches(row, row + 1)
-
-        return int(max(candidates.tolist(), key=merit))
-
-    def touches(self, upper: int, lower: int) -> bool:
-        lines = len(self.records[upper].text.splitlines())
-        return self.records[upper].line + lines == self.records[lower].line
-
-    def header_rows(self, names: int, tidy: bool) -> range:
-        """The names, the group titles just above them, and the units or years just below."""
-        top = names
-        bottom = names + 1
-        while top > 0 and self.touches(top - 1, top) and self.is_heading[top - 1]:
-            if self.records[top - 1].text.startswith("#"):
-                break
-            top -= 1
-        while tidy and bottom < len(self.cells) - 1 and self._continues_header(bottom):
-            bottom += 1
-        return range(top, bottom)
-
-    def _continues_header(self, row: int) -> bool:
-        if not self.is_heading[row]:
-            return set("".join(self.cells[row])) <= set("-–—")  # no units, or a rule
-        if self.numbers[row].any() and self.filled[row, ~self.numeric][:1].any():
-            return False  # a label and a number make it data, however dirty
-        below = list(itertools.compress(self.cells[row + 1 :], self.is_data[row + 1 :]))
-        words = [(column, self.cells[row][column]) for column in np.flatnonzero(self.texts[row])]
-        is_named_above = self.filled[:row, ~self.numeric & self.filled[row]].any()
-        are_units = 2 * sum(bool(_NO_ANSWER.fullmatch(word)) for _, word in words) >= len(words)
-        if is_named_above and self._has_own_label(row) and not are_units:
-            return False  # such as a pupil who was absent from every test
-        recurs = any(cells[column] == word for column, word in words[:20] for cells in below)
-        return not recurs or all(_YEAR.fullmatch(word) for _, word in words)
-
-    def names(self, rows: range, main: int) -> list[str]:
-        """The main row's names; the other header rows complete blanks, repeats and years."""
-        grid = [[" ".join(cell.split()) for cell in self.cells[row]] for row in rows]
-        for upper, lower in itertools.pairwise(grid):  # a merged cell spans the names below it
-            for column in range(1, len(upper)):
-                are_numeric = self.numeric[column - 1] and self.numeric[column]
-                if not upper[column] and lower[column] and are_numeric:
-                    upper[column] = upper[column - 1]
-        names = grid[main - rows.start]
-        times = Counter(names)
-        result = []
-        for column, name in enumerate(names):
-            parts = [row[column] for row in grid if row[column]]
-            if not name:  # a lone letter is a footnote's mark
-                parts = [part for part in parts if len(part) > 1 or not part.isalpha()]
-            stands_alone = name and times[name] == 1 and not _YEAR.fullmatch(name)
-            result.append(name if stands_alone else " ".join(dict.fromkeys(parts)))
-        return result
+            numbers = [self.cells[row][column] for column in columns]
+            has_text_above = self.is_text[:row].any()
+            are_default_names = not has_text_above and _are_column_numbers(numbers)
+            if are_default_names or _are_year_names(self, row, columns):
+                self.is_text[row] |= self.is_number[row]
+                self.is_number[row] = False
+            elif self.is_filled[row].sum() > 2:
+                return  # This is the first real row of data, and not a line such as "Year, 2024".
 
 
-def _count_up(entries: list[str]) -> bool:
-    """As 0, 1, 2 do, which pandas writes for columns that have no names."""
-    if len(entries) < 3 or entries[0] not in ("0", "1"):
+def _are_column_numbers(numbers: list[str]) -> bool:
+    """Return whether they count up from 0 or 1, as pandas writes for columns without names."""
+    if len(numbers) < 3 or numbers[0] not in ("0", "1"):
         return False
-    return entries == [str(int(entries[0]) + step) for step in range(len(entries))]
+    first = int(numbers[0])
+    return numbers == [str(number) for number in range(first, first + len(numbers))]
+
+
+def _are_year_names(sample: Sample, row: int, columns: list[int]) -> bool:
+    """Return whether the row's numbers, which lie in `columns`, are years that name the columns."""
+    years = [sample.cells[row][column] for column in columns]
+    if not all(map(_YEAR.fullmatch, years)):
+        return False
+
+    is_below_names = sample.is_text[:row, columns].any(axis=0).sum() > len(columns) / 2
+    if is_below_names:
+        if _has_own_label(sample, row):
+            return False
+        # With no column of labels, no blank label can set a second header row apart from data.
+        names_above = {sample.cells[row - 1][column] for column in columns} - {""}
+        are_all_named = sample.is_numeric_column.all() and len(names_above) == len(columns)
+        if are_all_named and len(set(years)) > 1:
+            return False
+    elif len(years) > 2 and years in (sorted(years), sorted(years, reverse=True)):
+        return len(set(years)) == len(years)
+
+    checked = columns[:_MAX_COLUMNS_CHECKED]
+    cells_below = [cells[column] for cells in sample.cells[row + 1 :] for column in checked]
+    n_years_below = sum(bool(_YEAR.fullmatch(cell)) for cell in cells_below)
+    return n_years_below < _MAX_SHARE_OF_YEARS * sum(map(bool, cells_below))
+
+
+def _has_own_label(sample: Sample, row: int) -> bool:
+    """Return whether the row's first text column holds a label, as in a row of data.
+
+    A blank, a caption such as "Unit", and a repeat of the cell above are not labels.
+    """
+    text_columns = np.flatnonzero(~sample.is_numeric_column & sample.is_filled.any(axis=0))
+    if len(text_columns) == 0:
+        return False
+    label = sample.cells[row][text_columns[0]]
+    above = sample.cells[row - 1][text_columns[0]]
+    return label != above and not _CAPTION.fullmatch(label.casefold())
+
+
+def _is_adjacent_to_next(sample: Sample, row: int) -> bool:
+    """Return whether no empty line lies between this row and the next."""
+    record = sample.records[row]
+    return record.line + len(record.text.splitlines()) == sample.records[row + 1].line
+
+
+def find_first_data_row(sample: Sample) -> int:
+    """Return the index of the table's first row, below any title, in a file with no header."""
+    n_filled = sample.is_filled.sum(axis=1)
+    is_table_row = (sample.is_data_row & (n_filled > 1)) | (n_filled == n_filled.max())
+    return int(np.argmax(is_table_row))
+
+
+def find_first_wide_row(sample: Sample) -> int:
+    """Return the index of the first row with over half as many filled cells as the fullest."""
+    n_filled = sample.is_filled.sum(axis=1)
+    return int(np.argmax(n_filled > n_filled.max() / 2))
+
+
+def find_names_row(sample: Sample) -> int | None:
+    """Return the index of the row of column names, or None if no row above the data has names.
+
+    That is the row with the most distinct names above the fullest row of data.
+    """
+    n_filled = sample.is_filled.sum(axis=1)
+    if not sample.is_data_row.any():
+        return int(np.argmax(n_filled))
+    data_row = int(np.argmax(n_filled * sample.is_data_row))
+    candidates = np.flatnonzero(sample.is_heading_row[:data_row])
+    if len(candidates) == 0:
+        # Names such as NA look like missing values, so try any row that has no numbers.
+        may_hold_names = ~sample.is_number.any(axis=1) & (n_filled > 1)
+        candidates = np.flatnonzero(may_hold_names[:data_row])
+    if len(candidates) == 0:
+        return None
+
+    def score(row: int) -> tuple[int, bool, bool]:
+        names = {sample.cells[row][column] for column in np.flatnonzero(sample.is_text[row])}
+        is_as_long_as_data = len(sample.records[row].cells) == len(sample.records[data_row].cells)
+        return len(names), is_as_long_as_data, _is_adjacent_to_next(sample, row)
+
+    return int(max(candidates.tolist(), key=score))
+
+
+def find_header_rows(sample: Sample, names_row: int, extend_below: bool) -> range:
+    """Return the indices of all rows of the header.
+
+    The header includes any group titles directly above the names. With `extend_below`, it also
+    includes rows of units or years below them.
+    """
+    start = names_row
+    while start > 0 and _is_group_title(sample, start - 1):
+        start -= 1
+    stop = names_row + 1
+    while extend_below and stop < len(sample.cells) - 1 and _continues_header(sample, stop):
+        stop += 1
+    return range(start, stop)
+
+
+def _is_group_title(sample: Sample, row: int) -> bool:
+    """Return whether a row above the header belongs to it."""
+    is_comment = sample.records[row].text.startswith("#")
+    return bool(sample.is_heading_row[row]) and _is_adjacent_to_next(sample, row) and not is_comment
+
+
+def _continues_header(sample: Sample, row: int) -> bool:
+    """Return whether a row below the header belongs to it, as a row of units does."""
+    if not sample.is_heading_row[row]:
+        # A row of dashes is a horizontal rule, or says that the columns have no units.
+        return set("".join(sample.cells[row])) <= set("-–—")
+    is_text_column = ~sample.is_numeric_column
+    has_label = sample.is_filled[row, is_text_column][:1].any()
+    if has_label and sample.is_number[row].any():
+        return False  # A label and a number make it data, however much text it also has.
+
+    texts = [(column, sample.cells[row][column]) for column in np.flatnonzero(sample.is_text[row])]
+    is_label_column_named = sample.is_filled[:row, is_text_column & sample.is_filled[row]].any()
+    n_units = sum(bool(_UNIT_OR_QUESTION.fullmatch(text)) for _, text in texts)
+    if is_label_column_named and _has_own_label(sample, row) and n_units < len(texts) / 2:
+        return False  # This is data, such as a pupil who was "absent" from every test.
+
+    # A text that recurs in the data below is a value of its column, unless it is a year.
+    data_below = list(itertools.compress(sample.cells[row + 1 :], sample.is_data_row[row + 1 :]))
+    recurs = any(
+        cells[column] == text
+        for column, text in texts[:_MAX_COLUMNS_CHECKED]
+        for cells in data_below
+    )
+    return not recurs or all(_YEAR.fullmatch(text) for _, text in texts)
+
+
+def build_column_names(sample: Sample, header_rows: range, names_row: int) -> list[str]:
+    """Return one name for each of the sample's columns, or "" where the header gives none.
+
+    A name in `names_row` that is blank, repeated or a year is completed from the other header
+    rows, which gives names such as "Size low" and "Size high".
+    """
+    header = [[" ".join(cell.split()) for cell in sample.cells[row]] for row in header_rows]
+    # A merged cell is saved in its first column only, so repeat it over the names that it spans.
+    for upper, lower in itertools.pairwise(header):
+        for column in range(1, len(upper)):
+            are_numeric = sample.is_numeric_column[column - 1] and sample.is_numeric_column[column]
+            if not upper[column] and lower[column] and are_numeric:
+                upper[column] = upper[column - 1]
+
+    main_names = header[names_row - header_rows.start]
+    name_counts = Counter(main_names)
+    names = []
+    for column, name in enumerate(main_names):
+        if name and name_counts[name] == 1 and not _YEAR.fullmatch(name):
+            names.append(name)
+            continue
+        parts = [cells[column] for cells in header if cells[column]]
+        if not name:  # A single letter in an unnamed column is a footnote mark.
+            parts = [part for part in parts if len(part) > 1 or not part.isalpha()]
+        names.append(" ".join(dict.fromkeys(parts)))
+    return names
+
+
+def find_column_without_header(
+    sample: Sample, first_data_row: int, n_names: int, sep: str
+) -> Literal["first", "last"] | None:
+    """Return which column the header omits, if every row of data has one cell more than it."""
+    records = sample.records[first_data_row:]
+    if {len(record.cells) for record in records} != {n_names + 1}:
+        return None
+    if not sample.is_filled[first_data_row:, n_names].any():
+        return "last"  # Every row but the header ends with a separator.
+    # R writes row names without a header cell. In a comma-separated file the extra cell could
+    # also come from an unquoted comma, so there the row names must be quoted.
+    if sep != "," or all(record.text.startswith('"') for record in records):
+        return "first"
+    return None

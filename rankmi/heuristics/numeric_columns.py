@@ -1,4 +1,4 @@
-"""Decide whether a column of text holds numbers."""
+"""Decide whether a column of text is numeric, and which decimal mark it uses."""
 
 import itertools
 import re
@@ -7,59 +7,105 @@ import pandas as pd
 
 from rankmi.heuristics import cells
 from rankmi.heuristics.answer_scales import strip_scale_labels
-from rankmi.heuristics.dates import is_date_text
+from rankmi.heuristics.dates import DATE_SAMPLE_SIZE, is_date_text
 from rankmi.heuristics.rank_columns import has_rank_name, normalise_printed_rank
-from rankmi.heuristics.text_columns import CELL_SEPARATOR, ParsedColumn, join_cells
-from rankmi.names import (
-    Name,
+from rankmi.heuristics.text_columns import (
+    CELL_SEPARATOR,
+    ParsedColumn,
+    get_first_cells,
+    join_cells,
 )
+from rankmi.names import Name
 
-_DURATION = re.compile(r"(?:(\d+):)?(\d\d?):([0-5]\d(?:\.\d+)?)")
+_DURATION = re.compile(r"(?:(?P<hours>\d+):)?(?P<minutes>\d\d?):(?P<seconds>[0-5]\d(?:\.\d+)?)")
+_DURATION_WITH_HOURS = re.compile(r"\d:\d\d:\d\d")
+_DURATION_SAMPLE_LENGTH = 20_000  # characters
+# A column of text with a smaller share of numbers was probably never meant to be numeric.
+_MIN_NOTABLE_SHARE_OF_NUMBERS = 0.2
 
 
-def _typed(name: Name, column: str, na_values: list[str]) -> ParsedColumn | None:
-    """None for a column of text: one in which at most half of the filled cells are numbers."""
-    typed = ParsedColumn(column, na_values)
-    if not typed.is_text.any():
-        return None if _is_dates(typed, column) else typed
-    if (plainer := _in_seconds(strip_scale_labels(column))) is not column:
-        typed = ParsedColumn(plainer, na_values)
-    if typed.share_of_numbers <= 0.5 or _is_dates(typed, column):
+def parse_if_numeric(name: Name, column: str, na_values: list[str]) -> ParsedColumn | None:
+    """Return the parsed column if over half of its non-missing cells are numbers, and else None.
+
+    Labelled points of an answer scale count as numbers, and so do durations, in seconds. Dates do
+    not, nor do published ranks with bands such as 201-250. The result may still hold stray text.
+    """
+    parsed = ParsedColumn(column, na_values)
+    if not parsed.is_text.any():
+        return None if _holds_dates(parsed, column) else parsed
+
+    converted = _convert_durations_to_seconds(strip_scale_labels(column))
+    if converted is not column:
+        parsed = ParsedColumn(converted, na_values)
+    if parsed.share_of_numbers <= 0.5 or _holds_dates(parsed, column):
         return None
-    strays = set(itertools.compress(column.split(CELL_SEPARATOR), typed.is_text))
-    has_bands = has_rank_name(name) and any(normalise_printed_rank(cell) != cell for cell in strays)
-    return None if has_bands or (strays and typed.unit == cells.YES_OR_NO) else typed
+
+    texts = set(itertools.compress(column.split(CELL_SEPARATOR), parsed.is_text))
+    if has_rank_name(name) and any(normalise_printed_rank(text) != text for text in texts):
+        return None
+    # Yes and no among other answers are categories.
+    if texts and parsed.unit == cells.YES_OR_NO:
+        return None
+    return parsed
 
 
-def _in_seconds(column: str) -> str:
-    """Durations as h:mm:ss. A writer who leaves out the hours does so for all that have none."""
-    if not re.search(r"\d:\d\d:\d\d", column[:20_000]):
+def _holds_dates(parsed: ParsedColumn, column: str) -> bool:
+    """Return whether the supposed unit is really part of a date, as in "3 May" and "4 May"."""
+    return bool(parsed.unit) and is_date_text(get_first_cells(column, DATE_SAMPLE_SIZE))
+
+
+def _convert_durations_to_seconds(column: str) -> str:
+    """Return the column with h:mm:ss cells in seconds, or the very same string if it has none."""
+    if not _DURATION_WITH_HOURS.search(column[:_DURATION_SAMPLE_LENGTH]):
         return column
-    entries = column.split(CELL_SEPARATOR)
-    found = [_DURATION.fullmatch(entry.strip()) for entry in entries]
-    hours = {parts[1] and int(parts[1]) for parts in found if parts}
+    texts = column.split(CELL_SEPARATOR)
+    matches = [_DURATION.fullmatch(text.strip()) for text in texts]
+    hours = {int(match["hours"]) if match["hours"] else None for match in matches if match}
+    # A writer who leaves out zero hours always does so. Beside 0:45:10, the cell 1:30 may be h:mm.
     if not hours or {None, 0} <= hours:
         return column
     return join_cells(
-        cells.to_text(3600 * int(parts[1] or 0) + 60 * int(parts[2]) + float(parts[3]))
-        if parts
-        else entry
-        for entry, parts in zip(entries, found, strict=True)
+        cells.to_text(_count_seconds(match)) if match else text
+        for text, match in zip(texts, matches, strict=True)
     )
 
 
-def _borrowed_mark(typed: ParsedColumn, marks: set[str], sep: str) -> str | None:
-    """The decimal mark of a column that reads both ways, as far as the rest of the file tells."""
-    if marks == {","}:
-        # Elsewhere 2,3 may be two answers: too little to turn 1,144 beside 915 into a fraction.
-        has_hundreds = (pd.Series(typed.to_numbers(",")).abs() >= 100).any()
-        return None if "," in typed.punctuation and has_hundreds else ","
-    if marks == {"."} or (sep == "," and (not marks or typed.punctuation == {"."})):
+def _count_seconds(duration: re.Match[str]) -> float:
+    hours = int(duration["hours"] or 0)
+    return 3600 * hours + 60 * int(duration["minutes"]) + float(duration["seconds"])
+
+
+def infer_mark_from_file(parsed: ParsedColumn, file_marks: set[str], sep: str) -> str | None:
+    """Return the decimal mark that the rest of the file implies for an ambiguous column.
+
+    `file_marks` holds the marks that other columns are known to use, and `sep` separates the
+    file's cells. The result is None if they do not settle the question.
+    """
+    if file_marks == {","}:
+        # A cell such as 2,3 in another column may be a list of two answers. That is too little
+        # evidence to read 1,144 as a fraction when it stands beside 915.
+        has_hundreds = (pd.Series(parsed.to_numbers(",")).abs() >= 100).any()
+        return None if "," in parsed.punctuation and has_hundreds else ","
+    if file_marks == {"."}:
+        return "."
+    if sep == "," and (not file_marks or parsed.punctuation == {"."}):
         return "."
     return None
 
 
-def _is_dates(typed: ParsedColumn, column: str) -> bool:
-    return bool(typed.unit) and is_date_text(
-        column.split(CELL_SEPARATOR, 200)[:200]
-    )  # 3 May, 4 May
+def choose_best_fitting_mark(parsed: ParsedColumn) -> str:
+    """Return the decimal mark that conflicts with the fewest cells. A tie goes to the point."""
+
+    def count_conflicts(mark: str) -> tuple[int, bool]:
+        # The column as a whole can rule out a mark that no single cell's shape conflicts with.
+        return int(parsed.conflicts_with_mark(mark).sum()), mark not in parsed.decimal_marks
+
+    return min(".,", key=count_conflicts)
+
+
+def find_text_among_numbers(texts: list[str]) -> list[str]:
+    """Return the cells that are not numbers, if enough others are to suggest a numeric column."""
+    parsed = ParsedColumn(join_cells(text.replace(CELL_SEPARATOR, "") for text in texts))
+    if parsed.share_of_numbers < _MIN_NOTABLE_SHARE_OF_NUMBERS or parsed.unit == cells.YES_OR_NO:
+        return []
+    return list(itertools.compress(texts, parsed.is_text))

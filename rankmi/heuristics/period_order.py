@@ -1,4 +1,4 @@
-"""Guess the order of periods that are written as text."""
+"""Guess the time order of periods that are written as text, such as "Jan-24" or "Q1 2024"."""
 
 import re
 import warnings
@@ -8,47 +8,89 @@ import pandas as pd
 
 from rankmi.heuristics.dates import is_date_text
 
-Order = tuple[int, ...]  # the places of the periods, earliest first
+Order = tuple[int, ...]  # An order lists the indices of the periods, earliest first.
 
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_AND_NUMBER = re.compile(r"([a-z]{3,9})\.?[-/ ']*(\d\d)")
+_MONTH_AND_NUMBER = re.compile(r"(?P<month>[a-z]{3,9})\.?[-/ ']*(?P<number>\d\d)")
+_MIN_MONTH_LETTERS = 3
+_MIN_FULL_YEAR = 1000
+# A longer step between two-digit years suggests that they cross a century, as from 99 to 00.
+_MAX_SHORT_YEAR_STEP = 50
 
 
-def _order_of(keys: list[tuple[int, ...]]) -> Order:
+def find_plausible_orders(periods: list[str]) -> set[Order]:
+    """Return every time order that the distinct, lower-case `periods` could reasonably have.
+
+    Exactly one order means that it is clear. Several mean that the periods are ambiguous, and none
+    that they were not recognised.
+    """
+    if len(periods) == 1:
+        return {(0,)}
+    return (
+        _order_as_months(periods)
+        or _order_as_months_with_numbers(periods)
+        or _order_as_dates(periods)
+        or _order_by_numbers(periods)
+    )
+
+
+def _argsort(keys: list[tuple[int, ...]]) -> Order:
     return tuple(sorted(range(len(keys)), key=keys.__getitem__))
 
 
-def _month(text: str) -> int:
-    """From 1; 0 for any other word."""
+def _parse_month(text: str) -> int:
+    """Return the number, from 1, of a month's name or abbreviation, and 0 for any other word."""
     word = text.removesuffix(".")
-    matches = (n for n, month in enumerate(_MONTHS.split(), 1) if month.startswith(word))
-    return next(matches, 0) if len(word) >= 3 else 0
+    if len(word) < _MIN_MONTH_LETTERS:
+        return 0
+    for number, month in enumerate(_MONTHS.split(), 1):
+        if month.startswith(word):
+            return number
+    return 0
 
 
-def _by_month(texts: list[str]) -> set[Order]:
-    """November, December and January are in two years. Jan-24 may hold a year or a day."""
-    months = list(map(_month, texts))
-    if all(months):
-        rising = sorted(months)
-        steps = np.diff(rising, prepend=rising[-1] - 12)
-        start = rising[int(steps.argmax())]  # after the longest pause
-        return {_order_of([((month - first) % 12,) for month in months]) for first in (1, start)}
-    parts = [_MONTH_AND_NUMBER.fullmatch(text) for text in texts]
-    pairs = [(_month(part[1]), int(part[2])) for part in parts if part and _month(part[1])]
-    if len(pairs) < len(texts):
+def _order_as_months(periods: list[str]) -> set[Order]:
+    """Order names of months, both from January and from the end of their longest interruption.
+
+    The second order allows for November, December and January, which may span two years.
+    """
+    months = list(map(_parse_month, periods))
+    if not all(months):
         return set()
-    return {_order_of([pair[::way] for pair in pairs]) for way in (1, -1)}
+    ascending = sorted(months)
+    steps = np.diff(ascending, prepend=ascending[-1] - 12)
+    after_longest_step = ascending[int(steps.argmax())]
+    return {
+        _argsort([((month - first_month) % 12,) for month in months])
+        for first_month in (1, after_longest_step)
+    }
 
 
-def _by_date(texts: list[str]) -> set[Order]:
-    """Read month first, and day first."""
-    if not is_date_text(texts):
+def _order_as_months_with_numbers(periods: list[str]) -> set[Order]:
+    """Order periods such as "jan-24", taking the number both as a day and as a year."""
+    keys: list[tuple[int, ...]] = []
+    for period in periods:
+        match = _MONTH_AND_NUMBER.fullmatch(period)
+        if not match or not (month := _parse_month(match["month"])):
+            return set()
+        keys.append((month, int(match["number"])))
+    return {_argsort(keys), _argsort([(year, month) for month, year in keys])}
+
+
+def _order_as_dates(periods: list[str]) -> set[Order]:
+    """Order dates, read both with the month first and with the day first."""
+    if not is_date_text(periods):
         return set()
+    starts_with_year = periods[0][:4].isdigit()
+    day_first_choices = [False] if starts_with_year else [False, True]
     orders = set()
-    for form in (None, "mixed"):
-        for day_first in [False] if texts[0][:4].isdigit() else [False, True]:
-            with warnings.catch_warnings(action="ignore"):  # pandas warns when it infers a format
-                dates = pd.to_datetime(pd.Series(texts), "coerce", day_first, utc=True, format=form)
+    # Try one format for all the dates before allowing each its own.
+    for date_format in (None, "mixed"):
+        for day_first in day_first_choices:
+            with warnings.catch_warnings(action="ignore"):  # pandas warns when it infers a format.
+                dates = pd.to_datetime(
+                    pd.Series(periods), "coerce", dayfirst=day_first, utc=True, format=date_format
+                )
             if dates.notna().all():
                 orders.add(tuple(dates.argsort()))
         if orders:
@@ -56,17 +98,27 @@ def _by_date(texts: list[str]) -> set[Order]:
     return orders
 
 
-def _by_number(texts: list[str]) -> set[Order]:
-    """Texts that differ only in their numbers: one each, or a full year and what lies within it."""
-    if len({re.sub(r"\d+", "0", text) for text in texts}) > 1:
+def _order_by_numbers(periods: list[str]) -> set[Order]:
+    """Order periods that differ only in their numbers, such as "wave 2" or "term 1, 2024".
+
+    Either one number varies, or a full year varies together with subdivisions of the year.
+    """
+    templates = {re.sub(r"\d+", "0", period) for period in periods}
+    if len(templates) > 1:
         return set()
-    digits = [re.findall(r"\d+", text) for text in texts]
-    keys = [tuple(sorted(map(int, each), key=lambda number: number < 1000)) for each in digits]
-    varying = [column for column in zip(*keys, strict=True) if len(set(column)) > 1]
-    if not varying or (len(varying) > 1 and min(varying[0]) < 1000):
+    digit_runs = [re.findall(r"\d+", period) for period in periods]
+    # The stable sort moves full years to the front, and keeps the other numbers in their order.
+    keys = [
+        tuple(sorted(map(int, runs), key=lambda number: number < _MIN_FULL_YEAR))
+        for runs in digit_runs
+    ]
+    varying = [numbers for numbers in zip(*keys, strict=True) if len(set(numbers)) > 1]
+    if not varying:
         return set()
-    are_short_years = all(len(each[0]) == 2 for each in digits)
-    steps = np.diff(sorted(varying[0]))
-    if are_short_years and max(varying[0]) < 100 and steps.max() > 50:  # as from 99 to 00
+    leading = varying[0]
+    if len(varying) > 1 and min(leading) < _MIN_FULL_YEAR:
         return set()
-    return {_order_of(keys)}
+    may_be_short_years = all(len(runs[0]) == 2 for runs in digit_runs) and max(leading) < 100
+    if may_be_short_years and np.diff(sorted(leading)).max() > _MAX_SHORT_YEAR_STEP:
+        return set()
+    return {_argsort(keys)}

@@ -1,59 +1,138 @@
-"""Find the header, and where the data start, in a sample of the first records."""
+"""Work out a delimited file's column names and where its data start.
+
+`rankmi.heuristics.header` does the guessing. This module applies the user's options, and writes
+the notes and errors.
+"""
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from rankmi.errors import InputError
-from rankmi.heuristics.header import NO_ROWS_MESSAGE as NO_ROWS_MESSAGE
-from rankmi.heuristics.header import _Sample
+from rankmi.heuristics.header import (
+    Sample,
+    build_column_names,
+    find_column_without_header,
+    find_first_data_row,
+    find_first_wide_row,
+    find_header_rows,
+    find_names_row,
+)
+from rankmi.io import limits
 from rankmi.io.delimited import Record
 from rankmi.io.options import FileOptions
+from rankmi.messages import format_option
+
+NO_ROWS_MESSAGE = "The table has no rows of data."
+_ROWS_TO_COUNT_COLUMNS = 3  # Without a header, the longest of this many rows sets the columns.
 
 
 @dataclass(frozen=True)
 class Layout:
-    names: list[str]  # one a column; blank where the header has none
-    is_numeric: list[bool]  # as far as the sample shows
-    first_data_line: int  # no data lie above this line
+    """Where the table lies in a delimited file, and what its columns are.
+
+    Attributes
+    ----------
+    names
+        The name of each column, or "" where the header gives none.
+    is_numeric
+        Whether each column mostly holds numbers, as far as the sample shows.
+    first_data_line
+        The line, counted from 1, above which there are no data.
+    header
+        The records that make up the header.
+    notes
+        Sentences that tell the user what was dropped or assumed.
+    """
+
+    names: list[str]
+    is_numeric: list[bool]
+    first_data_line: int
     header: list[Record]
     notes: list[str]
 
 
 def find_layout(records: list[Record], sep: str, options: FileOptions) -> Layout:
-    """`records` start at the header row, if that is given."""
-    header_row = options.header_row
-    if header_row and not (records and any(map(str.strip, records[0].cells))):
-        raise InputError(f"Line {header_row}, named as the header, is empty or past the end.")
-    sample = _Sample(records, options.missing_markers)
-    if options.no_header:
-        fullness = sample.filled.sum(axis=1)
-        start = int(np.argmax((sample.is_data & (fullness > 1)) | (fullness == fullness.max())))
-        width = max(len(record.cells) for record in sample.records[start : start + 3])
-        above = _dropped("above the table", sample.records[:start])
-        return Layout([""] * width, list(sample.numeric), sample.records[start].line, [], above)
+    """Return the layout of a file, given a sample of its first records.
 
-    main = 0 if header_row else sample.names_row()
-    rows = sample.header_rows(main, tidy=not options.no_tidy)
-    header = sample.records[rows.start : rows.stop]
-    width = max(len(record.cells) for record in header[main - rows.start :])
-    names = sample.names(rows, main)[:width]
-    notes = _dropped("above the header", sample.records[: rows.start])
-    if len(rows) > 1:
+    If `options.header_row` is set, the sample must start at that line.
+    """
+    if options.header_row and (not records or _is_empty(records[0])):
+        raise InputError(
+            f"Line {options.header_row} was given as the header, but it is empty or past the end "
+            f"of the file. Check {format_option('header_row')}."
+        )
+    records = [record for record in records if not _is_empty(record)]
+    if not records:
+        raise InputError(NO_ROWS_MESSAGE)
+    limits.check_size(max(len(record.cells) for record in records), 0)
+
+    sample = Sample(records, options.missing_markers)
+    if options.no_header:
+        return _build_layout_without_header(records, sample)
+    names_row = 0 if options.header_row else find_names_row(sample)
+    if names_row is None:
+        raise _make_missing_header_error(sample)
+    header_rows = find_header_rows(sample, names_row, extend_below=not options.no_tidy)
+    return _build_layout_with_header(records, sample, header_rows, names_row, sep)
+
+
+def _is_empty(record: Record) -> bool:
+    return not any(map(str.strip, record.cells))
+
+
+def _build_layout_without_header(records: list[Record], sample: Sample) -> Layout:
+    start = find_first_data_row(sample)
+    first_rows = records[start : start + _ROWS_TO_COUNT_COLUMNS]
+    return Layout(
+        names=[""] * max(len(record.cells) for record in first_rows),
+        is_numeric=list(sample.is_numeric_column),
+        first_data_line=records[start].line,
+        header=[],
+        notes=_describe_dropped_text("above the table", records[:start]),
+    )
+
+
+def _build_layout_with_header(
+    records: list[Record], sample: Sample, header_rows: range, names_row: int, sep: str
+) -> Layout:
+    header = records[header_rows.start : header_rows.stop]
+    n_names = max(len(record.cells) for record in records[names_row : header_rows.stop])
+    names = build_column_names(sample, header_rows, names_row)[:n_names]
+
+    notes = _describe_dropped_text("above the header", records[: header_rows.start])
+    if len(header) > 1:
         notes.append(
             f"Read lines {header[0].line} to {header[-1].line} as the header, with the names on "
-            f"line {sample.records[main].line}; units and other header text are dropped."
+            f"line {records[names_row].line}. Units and other header text are dropped."
         )
-    body = slice(rows.stop, None)
-    lengths = {len(record.cells) for record in sample.records[body]}
-    if lengths == {len(names) + 1}:
-        if not sample.filled[body, len(names)].any():
-            names.append("")  # a trailing separator on all but the header
-        elif sep != "," or all(record.text.startswith('"') for record in sample.records[body]):
-            names.insert(0, "")
-            notes.append("The header is one name short, so the first column is read as row names.")
-    return Layout(names, list(sample.numeric), header[-1].line + 1, header, notes)
+    unnamed_column = find_column_without_header(sample, header_rows.stop, len(names), sep)
+    if unnamed_column == "last":
+        names.append("")
+    elif unnamed_column == "first":
+        names.insert(0, "")
+        notes.append("The header is one name short, so the first column is read as row names.")
+
+    return Layout(
+        names=names,
+        is_numeric=list(sample.is_numeric_column),
+        first_data_line=header[-1].line + 1,
+        header=header,
+        notes=notes,
+    )
 
 
-def _dropped(place: str, records: list[Record]) -> list[str]:
-    return [f"Dropped the text {place}, down to line {records[-1].line}."] if records else []
+def _describe_dropped_text(where: str, dropped: list[Record]) -> list[str]:
+    return [f"Dropped the text {where}, down to line {dropped[-1].line}."] if dropped else []
+
+
+def _make_missing_header_error(sample: Sample) -> InputError:
+    line = sample.records[find_first_wide_row(sample)].line
+    message = (
+        f"Line {line} holds numbers where names were expected. "
+        f"Use {format_option('no_header', True)} if it is data, "
+        f"or {format_option('header_row', line)} if it is the header."
+    )
+    if sample.is_heading_row.any():
+        heading_line = sample.records[sample.is_heading_row.argmax()].line
+        cells_option = format_option("cells", f"A{heading_line}:")
+        message += f" Use {cells_option} if the table starts further down."
+    return InputError(message)

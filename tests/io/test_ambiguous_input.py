@@ -1,4 +1,4 @@
-"""A file with one sensible reading is read so. With two, the reader stops and shows each option."""
+"""The reader goes on if a file has one sensible reading, and stops with a hint if it has two."""
 
 import re
 import shlex
@@ -13,6 +13,7 @@ import rankmi
 
 @pytest.fixture
 def cases(doubts):
+    """The folder of files that can be read in two ways."""
     return doubts / "reading"
 
 
@@ -23,7 +24,7 @@ def towns():
 
 
 @pytest.mark.parametrize(
-    ("name", "way_on", "rows"),
+    ("name", "hint", "n_rows"),
     [
         ("code-99.csv", "--na-values 99", 30),
         ("code-99.csv", "--no-tidy", 30),
@@ -41,11 +42,11 @@ def towns():
     ],
 )
 def test_ambiguous_input_gets_a_short_error_whose_hint_works(
-    cases, run, document, name, way_on, rows
+    cases, run, document, name, hint, n_rows
 ):
     refused = run("select", cases / name, status=1)
-    assert refused.stdout == "" and way_on in refused.stderr and len(refused.stderr) < 300
-    assert document("select", cases / name, *shlex.split(way_on))["rows"] == rows
+    assert refused.stdout == "" and hint in refused.stderr and len(refused.stderr) < 300
+    assert document("select", cases / name, *shlex.split(hint))["rows"] == n_rows
 
 
 def test_sep_space_splits_columns_at_runs_of_whitespace(cases, write):
@@ -59,8 +60,8 @@ def test_sep_space_splits_columns_at_runs_of_whitespace(cases, write):
 def test_errors_name_unsupported_formats_and_likely_encodings(cases, run, tmp_path):
     assert "an ARFF file" in run("select", cases / "weka.arff", status=1).stderr
     for name, encoding in (("cyrillic", "cp1251"), ("japanese", "cp932")):
-        said = run("select", cases / f"{name}.csv", status=1).stderr
-        assert f"{encoding} ({name.capitalize()})" in said
+        stderr = run("select", cases / f"{name}.csv", status=1).stderr
+        assert f"{encoding} ({name.capitalize()})" in stderr
     (tmp_path / "_delta_log").mkdir()
     assert "Delta table" in run("select", tmp_path, status=1).stderr
 
@@ -87,13 +88,13 @@ def test_a_repeated_negative_value_far_from_the_rest_is_read_as_missing(write, v
 def test_a_missing_value_code_applies_wherever_it_is_the_only_negative_value(write):
     table = pd.DataFrame({"x": [1, 5, 9, -200, -200], "y": [1, 900, 5, 7, -200]})
     path = write(table.assign(z=[-3, 4, 5, 6, -200]).to_csv(index=False))
-    with pytest.warns(rankmi.DataWarning, match="Read -200 as a gap, in 'x', 'y'."):
+    with pytest.warns(rankmi.DataWarning, match="Read -200 as a missing value in 'x', 'y'."):
         assert rankmi.read_table(path).isna().sum().tolist() == [2, 1, 0]
 
 
 def test_standard_answer_scales_score_like_their_numeric_codes(cases):
     expected = rankmi.select(cases / "scales-coded.csv").scores
-    with pytest.warns(rankmi.DataWarning, match="Read as scales"):
+    with pytest.warns(rankmi.DataWarning, match="Read these columns as ordered scales"):
         assert rankmi.select(cases / "scales.csv").scores.equals(expected)
     assert rankmi.select(pd.read_csv(cases / "scales.csv")).scores.equals(expected)
 
@@ -108,14 +109,8 @@ def test_standard_answer_scales_score_like_their_numeric_codes(cases):
 )
 def test_an_answer_scale_is_recognised_in_any_letter_case(write, levels):
     table = pd.DataFrame({"q": [*levels[::-1], "N/A"], "x": 1})
-    assert rankmi.read_table(write(table.to_csv(index=False)))["q"].cat.codes.tolist() == [
-        4,
-        3,
-        2,
-        1,
-        0,
-        -1,
-    ]
+    answers = rankmi.read_table(write(table.to_csv(index=False)))["q"]
+    assert answers.cat.codes.tolist() == [4, 3, 2, 1, 0, -1]
     other = table.replace(levels[0], "blue")
     assert rankmi.read_table(write(other.to_csv(index=False)))["q"][4] == "blue"
 
@@ -128,34 +123,37 @@ def test_numbers_held_as_text_in_a_dataframe_are_parsed(related):
 
 
 def test_bands_are_accepted_only_in_a_rank_column(write, towns):
-    places = [*map(str, range(1, 11)), "11-20", "21+"]
-    assert rankmi.read_table(write(towns.assign(rank=places).to_csv()))["rank"].tolist() == places
+    ranks = [*map(str, range(1, 11)), "11-20", "21+"]
+    assert rankmi.read_table(write(towns.assign(rank=ranks).to_csv()))["rank"].tolist() == ranks
     with pytest.raises(rankmi.InputError, match="'11-20' is not a number"):
-        rankmi.read_table(write(towns.assign(age=places).to_csv()))
+        rankmi.read_table(write(towns.assign(age=ranks).to_csv()))
 
 
-@pytest.mark.parametrize("comes_first", [False, True])
+@pytest.mark.parametrize("is_subtotal_above", [False, True])
 @pytest.mark.parametrize("names", [["North total", "South total"], ["", ""], ["North", "South"]])
-def test_subtotal_rows_are_dropped_only_if_their_labels_allow_it(write, towns, names, comes_first):
+def test_subtotal_rows_are_dropped_only_if_their_labels_allow_it(
+    write, towns, names, is_subtotal_above
+):
     parts = []
     for name, block in zip(names, (towns[:5], towns[5:]), strict=True):
-        parts += [block, block.sum().round(1).to_frame(name).T][:: -1 if comes_first else 1]
+        subtotal = block.sum().round(1).to_frame(name).T
+        parts += [subtotal, block] if is_subtotal_above else [block, subtotal]
     path = write(
         pd.concat([*parts, towns.sum().round(1).to_frame("Total").T]).to_csv(index_label="town")
     )
-    given = {}
+    options = {}
     if names[0] == "North":
         with pytest.raises(rankmi.InputError, match=re.escape(f"{{'town': {names}}}")):
             rankmi.read_table(path)
-        given = {"where_not": {"town": names}}
-    assert rankmi.read_table(path, **given)["town"].tolist() == list(towns.index)
+        options = {"where_not": {"town": names}}
+    assert rankmi.read_table(path, **options)["town"].tolist() == list(towns.index)
 
 
-@pytest.mark.parametrize("rows", [12, 50_001])
-def test_a_sum_row_with_an_ordinary_label_stops_the_run(write, rows):
-    table = pd.DataFrame(np.random.default_rng(0).integers(100, 900, (rows, 3))).add_prefix("x")
+@pytest.mark.parametrize("n_rows", [12, 50_001])
+def test_a_sum_row_with_an_ordinary_label_stops_the_run(write, n_rows):
+    table = pd.DataFrame(np.random.default_rng(0).integers(100, 900, (n_rows, 3))).add_prefix("x")
     table.iloc[4] = table.drop(4).sum()
-    with pytest.raises(rankmi.InputError, match=r"Line 6 \('r4'\) seems to sum up"):
+    with pytest.raises(rankmi.InputError, match=r"Line 6 \('r4'\) seems to be a total"):
         rankmi.read_table(write(table.rename("r{}".format).to_csv(index_label="name")))
 
 

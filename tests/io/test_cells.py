@@ -1,4 +1,4 @@
-"""What a cell is read as: a number, a level, a gap or text."""
+"""Whether a cell is read as a number, an ordered level, a missing value or text."""
 
 import re
 import shlex
@@ -11,12 +11,14 @@ import rankmi
 from rankmi import messages
 
 
-def with_columns(**columns):
+def build_csv(**columns):
+    """Return the text of a CSV file with these columns, after a column of labels."""
     return pd.DataFrame(columns).rename(index="r{}".format).to_csv(index_label="name")
 
 
-def advice(text, flag):
-    return shlex.split(re.search(rf"{flag} ('[^']*'|[^ .,]+)", text)[0])
+def extract_option(message, flag):
+    """Return the flag and its value as a shell would read them from the message."""
+    return shlex.split(re.search(rf"{flag} ('[^']*'|[^ .,]+)", message)[0])
 
 
 @pytest.mark.parametrize(
@@ -31,10 +33,10 @@ def advice(text, flag):
 )
 def test_a_missing_value_code_stops_the_run_only_if_far_from_the_other_values(noted, values, code):
     if code is None:
-        assert noted(with_columns(x=values))[0]["x"].tolist() == values
+        assert noted(build_csv(x=values))[0]["x"].tolist() == values
     else:
         with pytest.raises(rankmi.InputError, match=f"In 'x', {code} lies far"):
-            noted(with_columns(x=values))
+            noted(build_csv(x=values))
 
 
 @pytest.mark.parametrize(
@@ -53,12 +55,12 @@ def test_a_missing_value_code_stops_the_run_only_if_far_from_the_other_values(no
     ],
 )
 def test_numbers_with_units_suffixes_or_labels_are_read_only_if_consistent(noted, cells, expected):
-    column = noted(with_columns(x=cells, y=[3, 1, 4, 1]))[0]["x"]
+    column = noted(build_csv(x=cells, y=[3, 1, 4, 1]))[0]["x"]
     assert column.tolist() == (expected or cells)
 
 
 def test_a_letter_after_every_number_is_a_unit_and_not_a_flag(noted):
-    assert noted(with_columns(x=["5 b", "7 b", "9 b"]))[1] == ""
+    assert noted(build_csv(x=["5 b", "7 b", "9 b"]))[1] == ""
 
 
 def test_the_files_decimal_comma_settles_an_ambiguous_column_of_small_numbers_only(noted):
@@ -68,25 +70,22 @@ def test_the_files_decimal_comma_settles_an_ambiguous_column_of_small_numbers_on
 
 
 def test_large_numbers_are_dates_only_if_they_read_as_yyyymmdd(write):
-    path = write(
-        with_columns(x=[10101, 20202, 30101], y=[20200101, 20210315, 20191231], z=[1, 3, 2])
-    )
+    path = write(build_csv(x=[10101, 20202, 30101], y=[20200101, 20210315, 20191231], z=[1, 3, 2]))
     assert rankmi.select(path).skipped == {"name": "label", "y": "date"}
 
 
 def test_the_error_counts_every_unreadable_cell_and_stays_short(noted):
     cells = [*map(str, range(60)), "x", "y", "x"]
     with pytest.raises(rankmi.InputError) as caught:
-        noted(with_columns(a=cells))
-    assert "'x' is not a number like the rest (likewise 'y' in line 63, 1 more). Mend" in str(
-        caught.value
-    )
+        noted(build_csv(a=cells))
+    message = str(caught.value)
+    assert "'x' is not a number like the rest (also 'y' in line 63, 1 more). Fix" in message
     with pytest.raises(rankmi.InputError, match="^.{0,200} and 20 more.{0,150}$"):
-        noted(with_columns(**{f"c{n}": cells for n in range(27)}))
+        noted(build_csv(**{f"c{n}": cells for n in range(27)}))
 
 
 def test_an_order_needs_an_existing_column_and_two_distinct_levels(noted):
-    text = with_columns(q=["lo", "hi", "lo"], x=[1, 5, 3])
+    text = build_csv(q=["lo", "hi", "lo"], x=[1, 5, 3])
     with pytest.raises(rankmi.InputError, match="no column 'z\\*'"):
         noted(text, order={"z*": ["lo", "hi"]})
     assert noted(text, order={"q": ["lo", "mid", "hi"]})[0]["q"].cat.codes.tolist() == [0, 2, 0]
@@ -118,8 +117,10 @@ def test_an_ordered_level_may_contain_a_comma(write, document):
 
 @pytest.mark.parametrize(("name", "word"), [("suppressed", "s"), ("glued-number", "Over15")])
 def test_the_na_values_hint_works_when_pasted(reading, run, document, name, word):
-    said = run("select", reading / f"{name}.csv", status=1).stderr
-    assert advice(said, "--na-values") == ["--na-values", word] and "--order" not in said
+    stderr = run("select", reading / f"{name}.csv", status=1).stderr
+    assert (
+        extract_option(stderr, "--na-values") == ["--na-values", word] and "--order" not in stderr
+    )
     assert len(document("select", reading / f"{name}.csv", "--na-values", word)["attributes"]) == 3
 
 
@@ -134,9 +135,8 @@ def test_comma_separated_answers_do_not_establish_a_decimal_comma(read, sep):
 
 
 def test_an_accounting_dash_is_read_as_zero(read):
-    assert read('n,x,y\na," $ -   ",1\nb," $ 3.00 ",2\nc,- €,3\n'.replace("- €", "$-"))[
-        "x"
-    ].tolist() == [0, 3, 0]
+    table = read('n,x,y\na," $ -   ",1\nb," $ 3.00 ",2\nc,$-,3\n')
+    assert table["x"].tolist() == [0, 3, 0]
 
 
 @pytest.mark.parametrize("code", [-99, 999, -9999])

@@ -1,4 +1,4 @@
-"""Tables in the shapes in which they are downloaded."""
+"""Reading tables as they are downloaded: long or transposed, with suffixes, flags and scales."""
 
 import io
 
@@ -19,7 +19,9 @@ def read(write):
 
 
 @pytest.fixture
-def column(read):
+def read_column(read):
+    """Read a file with these cells in one column, and return its values, with None if missing."""
+
     def values(cells):
         rows = "".join(f"r{i};{cell};{i * 7 % 5}\n" for i, cell in enumerate(cells))
         return [None if pd.isna(v) else v for v in read("id;x;y\n" + rows)["x"]]
@@ -37,13 +39,13 @@ def long(wide):
     return wide.melt("land", var_name="indicator")
 
 
-@pytest.mark.parametrize("form", [{}, {"sep": ";", "decimal": ","}])
-def test_pivot_gives_the_same_table_as_pandas(read, long, form):
+@pytest.mark.parametrize("csv_format", [{}, {"sep": ";", "decimal": ","}])
+def test_pivot_gives_the_same_table_as_pandas(read, long, csv_format):
     long = long.sample(frac=0.9, random_state=0)
     expected = long.pivot(index="land", columns="indicator", values="value").rename_axis(
         columns=None
     )
-    found = read(long.to_csv(index=False, **form), **PIVOT).set_index("land")
+    found = read(long.to_csv(index=False, **csv_format), **PIVOT).set_index("land")
     pd.testing.assert_frame_equal(found, expected, check_like=True)
 
 
@@ -77,7 +79,8 @@ def test_a_pivot_past_the_cell_limit_is_refused(read, monkeypatch):
 
 def test_the_error_for_a_long_table_gives_pivot_options_that_work(write, long, run, document):
     path = write(long.to_csv(index=False))
-    options = run("rank", path, status=1).stderr.split(". ")[1].split(" reads")[0].split()
+    stderr = run("rank", path, status=1).stderr
+    options = stderr.split(". Use ")[1].split(" to give")[0].split()
     assert len(document("select", path, *options)["attributes"]) == 6
 
 
@@ -109,10 +112,10 @@ def test_where_not_and_drop_rows_leave_rows_out_and_report_unmatched_values(read
     text = wide.to_csv(index=False)
     assert list(read(text, where_not={"land": ["l00", "L02"]}).index[:2]) == [1, 3]
     listing = write("L01\r\n\r\nWrold\r\n", "drop.txt")
-    for given in ({"drop_rows": listing}, {"where_not": {"land": ["L01", "Wrold"]}}):
+    for options in ({"drop_rows": listing}, {"where_not": {"land": ["L01", "Wrold"]}}):
         with pytest.raises(rankmi.InputError, match="No row has 'Wrold' in 'land'"):
-            read(text, **given)
-        assert len(read(text, **given, no_tidy=True)) == 29
+            read(text, **options)
+        assert len(read(text, **options, no_tidy=True)) == 29
     assert len(read(text, where={"land": ["L01", "L02"]}, where_not={"land": "L05"})) == 2
 
 
@@ -134,8 +137,8 @@ def test_where_not_and_drop_rows_leave_rows_out_and_report_unmatched_values(read
         (["Y", "N", "P", "Y"], ["Y", "N", "P", "Y"]),
     ],
 )
-def test_suffixes_flags_scale_labels_and_durations_are_parsed(column, cells, expected):
-    assert column(cells) == expected
+def test_suffixes_flags_scale_labels_and_durations_are_parsed(read_column, cells, expected):
+    assert read_column(cells) == expected
 
 
 def test_all_unreadable_cells_are_reported_in_one_error(read):
@@ -152,7 +155,9 @@ def test_one_order_with_a_glob_covers_all_questions_of_a_survey(write, related, 
     path = write(survey.assign(q_name=[f"p{i}" for i in range(120)]).to_csv(index=False))
     order = f"q_*={','.join(levels)}"
     assert "--order" in run("select", path, status=1).stderr
-    scores = [one["score"] for one in document("select", path, "--order", order)["attributes"]]
+    scores = [
+        feature["score"] for feature in document("select", path, "--order", order)["attributes"]
+    ]
     assert scores == list(rankmi.select(survey).scores)
 
 

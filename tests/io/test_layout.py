@@ -1,4 +1,4 @@
-"""Where the table lies in a file: its header, and the rows that are no data."""
+"""Where the table lies in a file: its header, and the rows that are not data."""
 
 import pandas as pd
 import pytest
@@ -7,23 +7,21 @@ from small_tables import CLEAN, FIRMS, FIRMS_CSV, LINES, NAMES
 import rankmi
 
 HEADER = "tree,age,girth\n"
-
-
 BODY = "Ash,4,2.5\nElm,1,7.25\nFir,9,1.5\nOak,3,3.5\nYew,6,0.5\n"
-
-
 TREES = ["Ash", "Elm", "Fir", "Oak", "Yew"]
 
 
-def beside(header, cells):
+def add_cells_beside(header, cells):
+    """Return the table of trees, with these cells added to the end of its lines."""
     lines = zip((HEADER + BODY).splitlines(), [header, *cells], strict=True)
     return "".join(f"{left},{right}\n" for left, right in lines)
 
 
-def notes(path, **options):
+def read_with_notes(path, **options):
+    """Return the table and its notes as one string, and require at least one note."""
     with pytest.warns(rankmi.DataWarning) as caught:
         table = rankmi.read_table(path, **options)
-    return table, " ".join(str(one.message) for one in caught)
+    return table, " ".join(str(warning.message) for warning in caught)
 
 
 @pytest.mark.parametrize(
@@ -49,13 +47,13 @@ def test_arbitrary_numbers_in_the_first_line_are_not_a_header(noted, first):
 
 
 def test_without_a_header_the_table_starts_below_its_title(noted):
-    table, said = noted("Title\nAsh,4,\n" + BODY[10:], no_header=True)
-    assert table["column 1"].tolist() == TREES and "down to line 1." in said
+    table, notes = noted("Title\nAsh,4,\n" + BODY[10:], no_header=True)
+    assert table["column 1"].tolist() == TREES and "down to line 1." in notes
     assert len(noted("Title\nu,v\nw,x\n", no_header=True)[0]) == 2
 
 
 @pytest.mark.parametrize(
-    ("header", "cells", "names", "words"),
+    ("header", "cells", "names", "expected_note"),
     [
         (",", [",see me", *[","] * 4], [], "Dropped a separate block of cells from column 5 on."),
         (",", [",u", ",v", ",w", ",x", ",y"], ["column 4"], "1 empty column"),
@@ -65,10 +63,10 @@ def test_without_a_header_the_table_starts_below_its_title(noted):
     ],
 )
 def test_cells_beside_the_table_are_dropped_only_if_sparse_and_unnamed(
-    noted, header, cells, names, words
+    noted, header, cells, names, expected_note
 ):
-    table, said = noted(beside(header, cells))
-    assert list(table)[3:] == names and table["tree"].tolist() == TREES and words in said
+    table, notes = noted(add_cells_beside(header, cells))
+    assert list(table)[3:] == names and table["tree"].tolist() == TREES and expected_note in notes
 
 
 @pytest.mark.parametrize(
@@ -87,25 +85,25 @@ def test_an_unnamed_first_column_is_dropped_only_if_it_looks_like_a_saved_index(
     [("Box,,", True), ("Box,dead,dead", True), ("LOW BUSHES,,", False), (",unknown,", False)],
 )
 def test_a_line_without_numbers_is_dropped_only_if_it_looks_like_a_heading(noted, line, is_kept):
-    table, said = noted(HEADER + BODY + line + "\n" + BODY.lower(), na_values="dead")
-    assert len(table) == 10 + is_kept and ("headings or notes (line 7)" in said) != is_kept
+    table, notes = noted(HEADER + BODY + line + "\n" + BODY.lower(), na_values="dead")
+    assert len(table) == 10 + is_kept and ("headings or notes (line 7)" in notes) != is_kept
 
 
 def test_a_repeated_header_is_dropped_but_a_row_that_starts_like_it_is_kept(noted):
-    table, said = noted(HEADER + BODY + HEADER + "tree,2,8\n\n,,\n" + "Box,5,9\n\n")
+    table, notes = noted(HEADER + BODY + HEADER + "tree,2,8\n\n,,\n" + "Box,5,9\n\n")
     assert table["tree"].tolist() == [*TREES, "tree", "Box"]
-    assert said.startswith(
+    assert notes.startswith(
         "Dropped 1 row repeating the header (line 7). Dropped 2 rows left empty (lines 9, 10)."
     )
 
 
 def test_a_note_lists_only_the_first_dropped_lines(noted):
-    said = noted(HEADER + BODY.replace("\n", "\n,,\n") + "Box,5,9\n")[1]
-    assert said == "Dropped 5 rows left empty (lines 3, 5, 7, 9 and more)."
+    notes = noted(HEADER + BODY.replace("\n", "\n,,\n") + "Box,5,9\n")[1]
+    assert notes == "Dropped 5 rows left empty (lines 3, 5, 7, 9 and more)."
 
 
 def test_an_empty_line_named_as_the_header_is_refused(noted):
-    with pytest.raises(rankmi.InputError, match="Line 2, named as the header, is empty"):
+    with pytest.raises(rankmi.InputError, match="Line 2 was given as the header, but it is empty"):
         noted("Title\n,,\n" + HEADER + BODY, header_row=2)
 
 
@@ -127,9 +125,9 @@ def test_a_real_multi_line_cell_is_read_without_a_warning(write, text, order):
 
 
 def test_a_line_quoted_as_a_whole_is_split_into_cells(reading):
-    table, said = notes(reading / "wrapped-rows.csv")
+    table, notes = read_with_notes(reading / "wrapped-rows.csv")
     assert len(table) == 20 and table.iloc[11].tolist() == ["Isles, The", 41.3, 49.6, 38.6]
-    assert "lines 2, 13" in said
+    assert "lines 2, 13" in notes
 
 
 @pytest.mark.parametrize("name", ["Total (France)", "Mean/Green", "North total"])
@@ -142,9 +140,9 @@ def test_a_label_that_resembles_a_total_is_dropped_only_if_its_numbers_are_sums(
         line = f'"{name}",{numbers}\n'
         return write(f"{header}\n{line}{body}" if is_first else FIRMS_CSV + line)
 
-    with pytest.raises(rankmi.InputError, match="seems to sum up"):
+    with pytest.raises(rankmi.InputError, match="seems to be a total"):
         rankmi.read_table(with_row("10,22"))
-    assert notes(with_row("42,273"))[0]["firm"].tolist() == list("ABCDEFG")
+    assert read_with_notes(with_row("42,273"))[0]["firm"].tolist() == list("ABCDEFG")
 
 
 def test_rows_called_min_and_max_are_kept_unless_they_hold_the_extremes(write):
@@ -166,7 +164,7 @@ def test_a_first_row_of_data_never_joins_the_header(read, options):
 def test_a_last_row_is_dropped_only_if_it_is_clearly_a_summary(read):
     assert len(read(CLEAN + "Total Allergy Care,20,50,110\n")) == 13
     medals = "n,g,s,p\na,1,0,3\nb,0,1,1\nc,1,1,4\nd,1,0,3\ne,0,1,1\nf,1,1,5\ng,4,4,12\n"
-    with pytest.raises(rankmi.InputError, match="Line 8 .* sum up"):
+    with pytest.raises(rankmi.InputError, match="Line 8 .* seems to be a total"):
         read(medals)
     means = ",".join(f"{mean:.2f}" for mean in read(CLEAN).iloc[:, 1:].mean())
     assert len(read(f"{CLEAN},{means}\n")) == 12

@@ -1,4 +1,4 @@
-"""The order of periods that are written as text. Where it is not plain, the user must give it."""
+"""Put the periods of a table in time order, or ask the user for the order if it is unclear."""
 
 import datetime
 
@@ -8,26 +8,31 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.core.encoding import to_sortable
 from rankmi.errors import InputError
-from rankmi.heuristics.period_order import (
-    _by_date,
-    _by_month,
-    _by_number,
-)
+from rankmi.heuristics.period_order import find_plausible_orders
 from rankmi.messages import format_option
 from rankmi.names import Name, normalise_name, quote_list, quote_text
 
+_MAX_PERIODS_SHOWN = 12
+
 
 def argsort_periods(name: Name, periods: pd.Series) -> Array:
-    if values := to_sortable(periods):
-        return np.argsort(values[0])
+    """Return the indices that sort the distinct `periods` by time, with shape (n_periods,).
+
+    `name` is the column that they come from. Raise InputError if they are texts that have no
+    clear order.
+    """
+    if sortable := to_sortable(periods):
+        values, _ = sortable
+        return np.argsort(values)
     if all(isinstance(period, datetime.date | pd.Period) for period in periods):
         return np.argsort(periods.to_numpy(object))
-    texts = [normalise_name(period) for period in periods]
-    orders = {(0,)} if len(texts) == 1 else _by_month(texts) or _by_date(texts) or _by_number(texts)
+
+    orders = find_plausible_orders([normalise_name(period) for period in periods])
     if len(orders) == 1:
         return np.array(orders.pop())
-    way_on = format_option("order", {name: ["FIRST", "...", "LAST"]})
+    order_option = format_option("order", {name: ["FIRST", "...", "LAST"]})
     raise InputError(
-        f"The order of the periods in {quote_text(name)} is not plain: {quote_list(periods, 12)}. List "
-        f"them with {way_on}, or write them as years or as 2024-01-31."
+        f"The order of the periods in column {quote_text(name)} is unclear: "
+        f"{quote_list(periods, _MAX_PERIODS_SHOWN)}. List them in order with {order_option}, "
+        "or write them as years or as dates such as 2024-01-31."
     )
