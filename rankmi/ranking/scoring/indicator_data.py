@@ -1,4 +1,7 @@
-"""An index and the numbers that go into it, whether a selection, a framework or a basis made it."""
+"""The formula of an index, together with a table's raw and normalised values.
+
+A feature selection, a framework and a basis all lead to this one representation.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -19,43 +22,64 @@ from rankmi.ranking.scoring.rules import Fill
 
 @dataclass(frozen=True)
 class IndicatorData:
-    """Arrays are (indicators, rows), over every row of the table."""
+    """The values of an index's indicators, for every row of the table.
+
+    Throughout this package, `column` is an indicator's position in the formula. It indexes the
+    first axis of these arrays.
+
+    Attributes
+    ----------
+    formula : Formula
+        The definition of the index.
+    values : ndarray of shape (n_indicators, n_rows)
+        The raw values, as the table holds them.
+    denominators : dict of ndarray of shape (n_rows,)
+        The values of each denominator column, by its name.
+    normalised : ndarray of shape (n_indicators, n_rows)
+        The normalised values. A missing value is NaN here even if the rules fill it.
+    is_frozen : bool
+        Whether the scales were fixed beforehand, as in a basis, rather than fitted to these rows.
+    """
 
     formula: Formula
-    values: Array  # as in the table
-    denominators: dict[Name, Array]  # by their own column
-    normalised: Array  # NaN for a gap, filled or not
-    is_frozen: bool = False  # its scales were not learnt from these rows
+    values: Array
+    denominators: dict[Name, Array]
+    normalised: Array
+    is_frozen: bool = False
 
     @classmethod
     def fit(
         cls,
         formula: Formula,
-        attributes: Features,
+        features: Features,
         values: Array,
         denominators: dict[Name, Array],
     ) -> "IndicatorData":
-        """With scales and fills from these rows. `attributes` hold the ranks of the ratios."""
-        draft = cls(formula, values, denominators, np.empty_like(values))
-        position = {name: column for column, name in enumerate(attributes.names)}
+        """Return the data normalised with scales and fill values that are fitted to these rows.
+
+        `features` holds the rank encoding of the ratios, from which percentiles are taken.
+        """
+        data = cls(formula, values, denominators, np.empty_like(values))
+        feature_by_name = {name: feature for feature, name in enumerate(features.names)}
         indicators = []
-        for place, indicator in enumerate(formula.indicators):
-            if indicator.scale_kind == "percentile" and indicator.transform:  # which may make ties
-                scaled = to_percentiles(
-                    indicator.clip_and_transform(draft.compute_ratios(place))[None]
-                )[0]
-            elif (
-                indicator.scale_kind == "percentile"
-            ):  # from the ranks, which are exact unlike floats
-                ranks = compute_column_percentiles(attributes.columns, position[indicator.name])
-                scaled = expand_to_all_rows(ranks, attributes)
+        for column, indicator in enumerate(formula.indicators):
+            if indicator.scale_kind != "percentile":
+                ratios = data.compute_ratios(column)
+                indicator = indicator.with_fitted_scale(ratios)
+                scaled = indicator.apply_scale(ratios)
+            elif indicator.transform:
+                # A transform can make close values equal, so they have to be ranked again.
+                transformed = indicator.clip_and_transform(data.compute_ratios(column))
+                scaled = to_percentiles(transformed[None])[0]
             else:
-                indicator = indicator.with_fitted_scale(draft.compute_ratios(place))
-                scaled = indicator.apply_scale(draft.compute_ratios(place))
-            draft.normalised[place] = indicator.apply_direction(scaled)
-            fill = compute_fill_value(scaled, indicator.direction, formula.rules.fill)
-            indicators.append(replace(indicator, fill=fill))
-        return replace(draft, formula=replace(formula, indicators=indicators))
+                # The rank encoding is exact, whereas large integers can tie as floats.
+                feature = feature_by_name[indicator.name]
+                percentiles = compute_column_percentiles(features.columns, feature)
+                scaled = expand_to_all_rows(percentiles, features)
+            data.normalised[column] = indicator.apply_direction(scaled)
+            fill_value = compute_fill_value(scaled, indicator.direction, formula.rules.fill)
+            indicators.append(replace(indicator, fill=fill_value))
+        return replace(data, formula=replace(formula, indicators=indicators))
 
     @classmethod
     def from_fitted_formula(
@@ -65,88 +89,112 @@ class IndicatorData:
         denominators: dict[Name, Array],
         runner: ThreadRunner = SERIAL_RUNNER,
     ) -> "IndicatorData":
-        """By the scales that the formula has."""
-        composite = cls(formula, values, denominators, np.empty_like(values), is_frozen=True)
+        """Return the data normalised with the scales that the formula already holds."""
+        data = cls(formula, values, denominators, np.empty_like(values), is_frozen=True)
 
-        def apply(place: int) -> None:
-            composite.normalised[place] = formula.indicators[place].normalise(
-                composite.compute_ratios(place)
-            )
+        def normalise_column(column: int) -> None:
+            ratios = data.compute_ratios(column)
+            data.normalised[column] = formula.indicators[column].normalise(ratios)
 
-        list(runner.map(apply, ((place,) for place in range(len(values)))))
-        return composite
+        # The runner's map is lazy, so its results must be consumed.
+        list(runner.map(normalise_column, ((column,) for column in range(len(values)))))
+        return data
 
-    def compute_ratios(self, place: int) -> Array:
-        per = self.formula.indicators[place].per
-        return (
-            self.values[place]
-            if per is None
-            else compute_ratios(self.values[place], self.denominators[per])
-        )
+    def compute_ratios(self, column: int) -> Array:
+        """Return an indicator's values, divided by any denominator, with shape (n_rows,)."""
+        denominator = self.formula.indicators[column].per
+        if denominator is None:
+            return self.values[column]
+        return compute_ratios(self.values[column], self.denominators[denominator])
 
     def describe_clipping(self) -> list[str]:
+        """Return a note that counts the values beyond the goalposts, or no note if none are."""
         counts = {}
-        for place, indicator in enumerate(self.formula.indicators):
+        for column, indicator in enumerate(self.formula.indicators):
             if indicator.goalposts:
-                lower, higher = indicator.goalposts
-                ratios = self.compute_ratios(place)
-                counts[indicator.name] = int(((ratios < lower) | (ratios > higher)).sum())
-        if not any(counts.values()):
+                lower, upper = indicator.goalposts
+                ratios = self.compute_ratios(column)
+                counts[indicator.name] = int(((ratios < lower) | (ratios > upper)).sum())
+        n_clipped = sum(counts.values())
+        if not n_clipped:
             return []
-        clipped = format_count(sum(counts.values()), "value")
-        return [
-            f"Clipped {clipped} to the goalposts, in {quote_list(n for n in counts if counts[n])}."
-        ]
+        names = quote_list(name for name, count in counts.items() if count)
+        verb = "was" if n_clipped == 1 else "were"
+        return [f"{format_count(n_clipped, 'value')} of {names} {verb} clipped to the goalposts."]
 
     @cached_property
     def with_fitted_scales(self) -> "IndicatorData":
-        """With every scale learnt, as a basis holds it."""
-        given = self.formula.indicators
-        learnt = [
-            one.with_fitted_scale(self.compute_ratios(place)) for place, one in enumerate(given)
+        """The same data with every scale fitted, percentile scales included, as a basis needs."""
+        indicators = [
+            indicator.with_fitted_scale(self.compute_ratios(column))
+            for column, indicator in enumerate(self.formula.indicators)
         ]
-        return replace(self, formula=replace(self.formula, indicators=learnt))
+        return replace(self, formula=replace(self.formula, indicators=indicators))
 
     def normalise_as_saved(self, rows: Array) -> Array:
-        """A basis thins the percentiles of a long table, so these may differ in the 4th decimal."""
+        """Return these rows as a basis would normalise them, with shape (n_indicators, len(rows)).
+
+        A basis thins the percentiles of a long table, so the result can differ from `normalised` in
+        the fourth decimal.
+        """
+        formula = self.with_fitted_scales.formula
         denominators = {name: values[rows] for name, values in self.denominators.items()}
-        return IndicatorData.from_fitted_formula(
-            self.with_fitted_scales.formula, self.values[:, rows], denominators
-        ).normalised
+        subset = IndicatorData.from_fitted_formula(formula, self.values[:, rows], denominators)
+        return subset.normalised
 
 
 @dataclass(frozen=True)
 class BasisScores:
-    """What a basis knows of the rows that it was made from."""
+    """The scores of the rows from which a basis was made.
 
-    scores: Array | None  # of its latest period; version 1 of the format has none
+    Attributes
+    ----------
+    scores : ndarray of shape (n_basis_rows,), or None
+        The scores in the latest period. Version 1 of the file format holds none.
+    """
+
+    scores: Array | None
 
     def compute_ranks(self, scores: Array, is_unscaled: bool) -> Array:
-        """Where rows with these scores would have stood."""
+        """Return the rank that each score would have had among the rows of the basis.
+
+        The result has the shape of `scores`. It is all NaN if the basis holds no scores.
+        """
         if self.scores is None:
             return np.full(len(scores), np.nan)
-        tie = TIE_TOLERANCE * (np.abs(self.scores).max(initial=0) if is_unscaled else 1)
-        at_most = np.searchsorted(np.sort(self.scores), scores + tie, side="right")
-        return np.where(np.isnan(scores), np.nan, 1 + len(self.scores) - at_most)
+        magnitude = np.abs(self.scores).max(initial=0) if is_unscaled else 1
+        tolerance = TIE_TOLERANCE * magnitude
+        n_not_better = np.searchsorted(np.sort(self.scores), scores + tolerance, side="right")
+        n_better = len(self.scores) - n_not_better
+        return np.where(np.isnan(scores), np.nan, 1 + n_better)
 
 
-def expand_to_all_rows(values: Array, attributes: Features) -> Array:
-    """From the rows that take part to all, of which the others are gaps."""
-    if len(values) == len(attributes.table.frame):
+def expand_to_all_rows(values: Array, features: Features) -> Array:
+    """Spread the values of the rows in use over all the table's rows, with NaN for the others.
+
+    `values` has shape (len(features.rows),), and the result has shape (n_rows,).
+    """
+    n_rows = len(features.table.frame)
+    if len(values) == n_rows:
         return values
-    whole = np.full(len(attributes.table.frame), np.nan)
-    whole[attributes.rows] = values
-    return whole
+    expanded = np.full(n_rows, np.nan)
+    expanded[features.rows] = values
+    return expanded
 
 
-def collect_values(attributes: Features, names: list[Name]) -> Array:
-    values = np.empty((len(names), len(attributes.table.frame)))
-    for place, name in enumerate(names):
-        values[place] = expand_to_all_rows(attributes.get_values(name), attributes)
+def collect_values(features: Features, names: list[Name]) -> Array:
+    """Return the raw values of these features, with shape (len(names), n_rows)."""
+    values = np.empty((len(names), len(features.table.frame)))
+    for column, name in enumerate(names):
+        values[column] = expand_to_all_rows(features.get_values(name), features)
     return values
 
 
 def compute_fill_value(scaled: Array, direction: int, rule: Fill) -> float | None:
+    """Return the scaled value that replaces an indicator's missing values, or None for no fill.
+
+    `scaled` has shape (n_rows,), and the direction has not been applied to it.
+    """
     if rule == "none":
         return None
     present = scaled[~np.isnan(scaled)]
@@ -154,4 +202,5 @@ def compute_fill_value(scaled: Array, direction: int, rule: Fill) -> float | Non
         return np.nan
     if rule == "median":
         return float(np.median(present))
-    return float(present.max() if direction < 0 else present.min())
+    worst = present.max() if direction < 0 else present.min()
+    return float(worst)

@@ -1,4 +1,4 @@
-"""How far each row's rank moves when what it rests on is drawn again."""
+"""The 90% interval of each row's rank, computed from simulated rankings."""
 
 from collections.abc import Iterable
 
@@ -7,26 +7,35 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.core.engine.progress import track_progress
 
-_TAIL = 0.05  # left outside each end of an interval
+_TAIL_PROBABILITY = 0.05  # the share of the simulations that lies beyond each bound
 
 
 def compute_interval_bounds(
-    redrawn: Iterable[Array], draws: int, published: Array
+    simulated_ranks: Iterable[Array], n_simulations: int, ranks: Array
 ) -> tuple[Array, Array]:
-    """The 90% interval of each row's redrawn ranks, widened if need be to hold its own rank."""
-    # Only the ranks in each tail are kept: a tenth of the memory that all the draws would take.
-    kept = int(_TAIL * draws) + 1
-    lowest, negated_highest = np.full((2, kept, len(published)), np.inf, np.float32)
-    for ranks in track_progress(redrawn, "Ranking again", draws):
-        ranks = np.where(np.isnan(ranks), published, ranks)
-        _keep_smallest(lowest, ranks)
-        _keep_smallest(negated_highest, -ranks)
-    return np.minimum(lowest[-1], published), np.maximum(-negated_highest[-1], published)
+    """Return the lower and the upper bound of each row's 90% interval, each of shape (n_rows,).
+
+    `simulated_ranks` yields `n_simulations` arrays of shape (n_rows,), and `ranks` holds the actual
+    ranks. An interval is widened, if necessary, so that it contains the row's actual rank.
+    """
+    # Keeping only the two tails takes a tenth of the memory that all the simulations would take.
+    tail_size = int(_TAIL_PROBABILITY * n_simulations) + 1
+    lower_tail, negated_upper_tail = np.full((2, tail_size, len(ranks)), np.inf, np.float32)
+    for simulated in track_progress(simulated_ranks, "Simulating rankings", n_simulations):
+        # A row that one simulation cannot rank counts with its actual rank.
+        simulated = np.where(np.isnan(simulated), ranks, simulated)
+        _keep_smallest(lower_tail, simulated)
+        _keep_smallest(negated_upper_tail, -simulated)
+    return np.minimum(lower_tail[-1], ranks), np.maximum(-negated_upper_tail[-1], ranks)
 
 
-def _keep_smallest(smallest: Array, entering: Array) -> None:
-    """Sort `entering` into each column of `smallest`, whose largest value then falls out."""
-    for level in smallest:
-        larger = np.maximum(level, entering)
-        np.minimum(level, entering, out=level)
-        entering = larger
+def _keep_smallest(smallest: Array, new_values: Array) -> None:
+    """Insert one new value into each sorted column of `smallest`, and drop the column's largest.
+
+    `smallest` has shape (tail_size, n_rows) and is modified. `new_values` has shape (n_rows,).
+    """
+    carried = new_values
+    for order_statistic in smallest:
+        larger = np.maximum(order_statistic, carried)
+        np.minimum(order_statistic, carried, out=order_statistic)
+        carried = larger

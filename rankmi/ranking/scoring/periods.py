@@ -1,4 +1,4 @@
-"""Rows in periods: each is ranked within its own, and compared with its previous one."""
+"""Panel data: ranking the rows within each period, and following each label over time."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -21,16 +21,35 @@ from rankmi.ranking.scoring.period_order import argsort_periods
 
 @dataclass(frozen=True)
 class Periods:
-    names: list[Any]  # earliest first; empty without a column of periods
-    codes: Array  # each row's period
-    members: list[Array]  # each period's rows
+    """The assignment of a table's rows to periods.
+
+    Attributes
+    ----------
+    names : list
+        The periods, earliest first. It is empty if the table has no column of periods, and all rows
+        then share period 0.
+    codes : ndarray of shape (n_rows,)
+        Each row's period, as a position in `members`.
+    members : list of ndarray
+        The rows of each period, earliest period first.
+    """
+
+    names: list[Any]
+    codes: Array
+    members: list[Array]
 
     @classmethod
-    def single(cls, rows: int) -> "Periods":
-        return cls([], np.zeros(rows, np.int32), [np.arange(rows)])
+    def single(cls, n_rows: int) -> "Periods":
+        """Return one unnamed period that holds every row."""
+        return cls([], np.zeros(n_rows, np.int32), [np.arange(n_rows)])
 
     def compute_ranks(self, scores: Array, is_unscaled: bool) -> Array:
-        if is_unscaled:  # ties are judged to 12 digits, whatever the unit
+        """Return each row's rank within its period, with shape (n_rows,).
+
+        The highest score has rank 1, tied rows share their best rank, and NaN stays NaN.
+        """
+        if is_unscaled:
+            # Dividing by the largest score makes the tolerance for ties independent of the unit.
             scores = scores / (np.nanmax(np.abs(scores), initial=0) or 1.0)
         if not self.names:
             return rank_scores(scores)
@@ -40,87 +59,143 @@ class Periods:
         return ranks
 
     def find_previous_rows(self, labels: pd.Series) -> Array:
-        """For each row, that of its label's previous period; -1 if there is none."""
-        in_time = pd.Series(np.arange(len(labels))).iloc[np.argsort(self.codes, kind="stable")]
-        return in_time.groupby(labels).shift().sort_index().fillna(-1).to_numpy(np.int64)
+        """Return each row's latest earlier row with the same label, or -1, with shape (n_rows,)."""
+        time_order = np.argsort(self.codes, kind="stable")
+        rows_in_time_order = pd.Series(np.arange(len(labels))).iloc[time_order]
+        previous_rows = rows_in_time_order.groupby(labels).shift()
+        return previous_rows.sort_index().fillna(-1).to_numpy(np.int64)
 
     def compute_rank_changes(self, ranks: Array, labels: pd.Series) -> tuple[Array, Array]:
-        """The places gained since then: in all, and among the rows ranked in both periods."""
-        previous = self.find_previous_rows(labels)
-        change = np.where(previous < 0, np.nan, ranks[previous] - ranks)
-        comparable = np.full(len(ranks), np.nan)
-        codes = pd.factorize(labels)[0]
-        for members in self.members:
-            moved = members[~np.isnan(change[members])]
-            for period in np.unique(self.codes[previous[moved]]):
-                before, after = match_ranked_rows(self.members[period], members, codes, ranks)
-                gained = rank_scores(-ranks[before]) - rank_scores(-ranks[after])
-                is_previous = previous[after] == before
-                comparable[after[is_previous]] = gained[is_previous]
-        return change, comparable
+        """Return how much each row's rank has improved since its label's previous period.
+
+        The first array is the plain change in rank. The second is the comparable change, which
+        counts only the labels that are ranked in both periods. Both have shape (n_rows,), and are
+        NaN where either rank is missing.
+        """
+        previous_rows = self.find_previous_rows(labels)
+        change = np.where(previous_rows < 0, np.nan, ranks[previous_rows] - ranks)
+
+        comparable_change = np.full(len(ranks), np.nan)
+        label_codes = pd.factorize(labels)[0]
+        for rows in self.members:
+            rows_with_change = rows[~np.isnan(change[rows])]
+            # A label can skip a period, so these rows can have different previous periods.
+            for earlier_period in np.unique(self.codes[previous_rows[rows_with_change]]):
+                earlier_rows = self.members[earlier_period]
+                before, after = match_ranked_rows(earlier_rows, rows, label_codes, ranks)
+                improvement = rank_scores(-ranks[before]) - rank_scores(-ranks[after])
+                is_consecutive = previous_rows[after] == before
+                comparable_change[after[is_consecutive]] = improvement[is_consecutive]
+        return change, comparable_change
 
 
 def match_ranked_rows(
-    earlier: Array, later: Array, labels: Array, ranks: Array
+    earlier_rows: Array, later_rows: Array, label_codes: Array, ranks: Array
 ) -> tuple[Array, Array]:
-    """The rows of the labels that are ranked in two periods, in pairs. No label is -1."""
-    earlier, later = (rows[(ranks[rows] > 0) & (labels[rows] >= 0)] for rows in (earlier, later))
-    _, first, second = np.intersect1d(labels[earlier], labels[later], True, return_indices=True)
-    return earlier[first], later[second]
+    """Return the earlier and the later row of each label that is ranked in both of two periods.
+
+    Both results have shape (n_matched,). `label_codes` and `ranks` have shape (n_rows,), and the
+    code of a row without a label is -1.
+    """
+
+    def keep_ranked_and_labelled(rows: Array) -> Array:
+        return rows[(ranks[rows] > 0) & (label_codes[rows] >= 0)]
+
+    earlier_rows = keep_ranked_and_labelled(earlier_rows)
+    later_rows = keep_ranked_and_labelled(later_rows)
+    _, earlier_matches, later_matches = np.intersect1d(
+        label_codes[earlier_rows], label_codes[later_rows], assume_unique=True, return_indices=True
+    )
+    return earlier_rows[earlier_matches], later_rows[later_matches]
 
 
-def build_periods(table: Table, label: Name | None, wanted: Name) -> Periods:
+def build_periods(table: Table, label: Name | None, time: Name) -> Periods:
+    """Return the periods that the column `time` defines, in chronological order.
+
+    Raise `InputError` unless the table has labels, each row has a period, and no label is repeated
+    within a period.
+    """
     labels = get_row_labels(table, label)
-    name = find_column(wanted, list(table.frame.columns))
-    column = table.frame[name].reset_index(drop=True)
+    name = find_column(time, list(table.frame.columns))
+    row_periods = table.frame[name].reset_index(drop=True)
     if labels is None:
-        raise InputError(f"To follow rows over time, name their labels with {format_option('id')}.")
-    if column.isna().any():
-        row = describe_row(table, label, int(column.isna().argmax()))
-        raise InputError(f"Column {quote_text(name)} gives no period for {row}.")
-    is_repeat = pd.DataFrame({"label": labels, "period": column}).duplicated() & labels.notna()
-    if is_repeat.any():
-        place = int(is_repeat.argmax())
         raise InputError(
-            f"{quote_text(labels[place])} comes twice in period {_plain(column[place])} of "
-            f"{quote_text(name)}. Mend it, or name another label with {format_option('id')}."
+            "The rows have no labels, so they cannot be followed over time. Name the column of "
+            f"labels with {format_option('id')}."
         )
-    codes, distinct = pd.factorize(column)
+    if row_periods.isna().any():
+        row_name = describe_row(table, label, int(row_periods.isna().argmax()))
+        raise InputError(
+            f"Column {quote_text(name)} gives no period for {row_name}. Fill in the period, or "
+            "remove the row."
+        )
+    _check_labels_are_unique(labels, row_periods, name)
+
+    unsorted_codes, distinct = pd.factorize(row_periods)
     order = argsort_periods(name, pd.Series(distinct))
-    codes = np.argsort(order)[codes]
-    members = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
-    return Periods([_plain(distinct[place]) for place in order], codes, members)
+    codes = np.argsort(order)[unsorted_codes]
+    period_ends = np.bincount(codes).cumsum()
+    members = np.split(np.argsort(codes, kind="stable"), period_ends[:-1])
+    return Periods([_simplify_period(distinct[code]) for code in order], codes, members)
+
+
+def _check_labels_are_unique(labels: pd.Series, row_periods: pd.Series, name: Name) -> None:
+    """Raise if a label appears more than once in one period of the column `name`."""
+    pairs = pd.DataFrame({"label": labels, "period": row_periods})
+    is_repeat = pairs.duplicated() & labels.notna()
+    if is_repeat.any():
+        row = int(is_repeat.argmax())
+        raise InputError(
+            f"The label {quote_text(labels[row])} appears twice in period "
+            f"{_simplify_period(row_periods[row])} of column {quote_text(name)}. Correct the "
+            f"table, or name another column of labels with {format_option('id')}."
+        )
 
 
 def check_single_period(table: Table, label: Name | None, in_use: Collection[Name]) -> None:
-    """In a file of stacked years or indicators, a row would be ranked against itself."""
+    """Raise if the table seems to hold several rows for each label, although `time` is not set.
+
+    In a file of stacked years or indicators, a label would be ranked against itself. The columns in
+    `in_use` are indicators, so they are never taken for periods.
+    """
     if table.long_format and table.long_format.has_years_as_columns:
         raise ambiguous_input_error(table.long_format.hint)
     if not table.rejects_ambiguous_input:
         return
-    stacked = find_period_columns(table)
-    if label is None and stacked:
-        _check_not_outline(table.frame.iloc[:, 0])
-    for name in stacked if label is not None else []:
-        years = table.frame[name]
-        if name not in in_use and (years.groupby(table.frame[label]).nunique() > 1).any():
-            latest = format_option("where", {name: _plain(years.max())})
+    period_columns = find_period_columns(table)
+    if label is None:
+        if period_columns:
+            _check_labels_are_filled_down(table.frame.iloc[:, 0])
+        return
+    for name in period_columns:
+        if name in in_use:
+            continue
+        row_periods = table.frame[name]
+        n_periods_by_label = row_periods.groupby(table.frame[label]).nunique()
+        if (n_periods_by_label > 1).any():
+            keep_latest = format_option("where", {name: _simplify_period(row_periods.max())})
             raise ambiguous_input_error(
-                f"The same rows come under several values of {quote_text(name)}. Rank within each with "
-                f"{format_option('time', name)}, or pick one with {latest}."
+                f"The same labels appear under several values of column {quote_text(name)}. Rank "
+                f"within each period with {format_option('time', name)}, or keep one period with "
+                f"{keep_latest}."
             )
 
 
-def _check_not_outline(first: pd.Series) -> None:
-    names = first.dropna()
-    if first.dtype.kind == "O" and names.is_unique and 1 < len(names) <= len(first) / 2:
+def _check_labels_are_filled_down(first_column: pd.Series) -> None:
+    """Raise if the column gives each label only on its first row, as an outline layout does."""
+    labels = first_column.dropna()
+    is_text = first_column.dtype.kind == "O"
+    if is_text and labels.is_unique and 1 < len(labels) <= len(first_column) / 2:
         raise ambiguous_input_error(
-            f"{quote_text(first.name)} names only the first of each row's years. Fill it down, or"
+            f"Column {quote_text(first_column.name)} gives each label only for its first year. "
+            "Fill it down, so that every row has a label."
         )
 
 
-def _plain(period: Any) -> Any:
-    period = period.item() if isinstance(period, np.generic) else period
+def _simplify_period(period: Any) -> Any:
+    """Return a period as an int, a float or text, so that 2020.0 is 2020 and a date has no time."""
+    if isinstance(period, np.generic):
+        period = period.item()
     if isinstance(period, int) or (isinstance(period, float) and np.isfinite(period)):
         return int(period) if period == int(period) else period
     return str(period).removesuffix(" 00:00:00")

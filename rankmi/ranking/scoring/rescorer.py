@@ -1,4 +1,4 @@
-"""The rows' scores with a few nodes changed. Only the groups above those are redone."""
+"""Updating the scores after a few nodes change, by recomputing only the groups above them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -12,70 +12,98 @@ from rankmi.ranking.scoring.scorer import Scorer
 
 @dataclass(frozen=True)
 class Rescorer:
+    """A scored tree, with the partial sums that make it cheap to change one node.
+
+    Attributes
+    ----------
+    scorer : Scorer
+        The tree of weighted means.
+    node_values : ndarray of shape (n_nodes, n_rows)
+        The value of every node before any change.
+    sibling_sums : ndarray of shape (2, n_nodes, n_rows)
+        The numerator and the denominator of the parent's weighted mean without this node.
+    """
+
     scorer: Scorer
     node_values: Array
-    sibling_sums: Array  # (2, nodes, rows): the terms of each node's siblings, summed
+    sibling_sums: Array
 
     @classmethod
-    def build(cls, scorer: Scorer, standings: Array) -> "Rescorer":
-        nodes = scorer.compute_node_values(standings)
-        rests = np.zeros((2, *nodes.shape))
+    def build(cls, scorer: Scorer, normalised: Array) -> "Rescorer":
+        """Return a rescorer for normalised values of shape (n_indicators, n_rows)."""
+        node_values = scorer.compute_node_values(normalised)
+        sibling_sums = np.zeros((2, *node_values.shape))
         for group, members in scorer.members.items():
-            # Summed from both ends: to take a term from the total would fail for ln 0.
-            for way in (members, members[::-1]):
-                running = np.zeros((2, nodes.shape[1]))
-                for node in way.tolist():
-                    rests[:, node] += running
-                    running += _terms(
-                        nodes[node], scorer.scaled_weights[node], scorer.is_geometric[group]
-                    )
-        return cls(scorer, nodes, rests)
+            is_geometric = scorer.is_geometric[group]
+            # Add the siblings before each node and then those after it. Subtracting the node from
+            # the group's total would fail in a geometric mean, where a term can be ln 0 = -inf.
+            for ordered_members in (members, members[::-1]):
+                running_sums = np.zeros((2, node_values.shape[1]))
+                for node in ordered_members.tolist():
+                    sibling_sums[:, node] += running_sums
+                    weight = scorer.scaled_weights[node]
+                    running_sums += _compute_mean_terms(node_values[node], weight, is_geometric)
+        return cls(scorer, node_values, sibling_sums)
 
     def compute_scores(self, changes: Mapping[int, Array]) -> Array:
-        """A node's new values may have further axes before that of the rows."""
-        scorer = self.scorer
-        changed = dict(changes)
-        while scorer.root not in changed:
-            group = int(scorer.parents[list(changed)].min())
-            is_geometric = scorer.is_geometric[group]
-            moved = [node for node in changed if scorer.parents[node] == group]
-            total, weight = self._rest(group, moved)
-            for node in moved:
-                own, own_weight = _terms(
-                    changed.pop(node), scorer.scaled_weights[node], is_geometric
-                )
-                total, weight = total + own, weight + own_weight
-            with np.errstate(invalid="ignore"):
-                changed[group] = np.exp(total / weight) if is_geometric else total / weight
-        return changed[scorer.root]
+        """Return the overall scores, whatever the coverage, with new values for some nodes.
 
-    def _rest(self, group: int, moved: list[int]) -> Array:
+        `changes` maps a node to its new values, of shape (..., n_rows). The scores have the same
+        shape, so leading axes evaluate many alternatives at once.
+        """
         scorer = self.scorer
-        if len(moved) == 1 and scorer.weights[moved[0]] > 0:
-            return self.sibling_sums[:, moved[0]]
-        kept = np.setdiff1d(scorer.members[group], moved)
-        terms = _terms(
-            self.node_values[kept], scorer.scaled_weights[kept, None], scorer.is_geometric[group]
+        pending = dict(changes)
+        while scorer.root not in pending:
+            # A group is numbered after its members, so the lowest parent is ready to be updated.
+            group = int(scorer.parents[list(pending)].min())
+            is_geometric = scorer.is_geometric[group]
+            changed_members = [node for node in pending if scorer.parents[node] == group]
+            numerator, denominator = self._sum_unchanged_members(group, changed_members)
+            for node in changed_members:
+                weighted_value, weight = _compute_mean_terms(
+                    pending.pop(node), scorer.scaled_weights[node], is_geometric
+                )
+                numerator = numerator + weighted_value
+                denominator = denominator + weight
+            with np.errstate(invalid="ignore"):
+                mean = numerator / denominator
+                pending[group] = np.exp(mean) if is_geometric else mean
+        return pending[scorer.root]
+
+    def _sum_unchanged_members(self, group: int, changed_members: list[int]) -> Array:
+        """Return the other members' numerator and denominator, with shape (2, n_rows)."""
+        scorer = self.scorer
+        if len(changed_members) == 1 and scorer.weights[changed_members[0]] > 0:
+            return self.sibling_sums[:, changed_members[0]]
+        unchanged = np.setdiff1d(scorer.members[group], changed_members)
+        weights = scorer.scaled_weights[unchanged, None]
+        terms = _compute_mean_terms(
+            self.node_values[unchanged], weights, scorer.is_geometric[group]
         )
         return np.sum(terms, axis=1)
 
 
 def compute_leave_one_out_scores(
-    scorer: Scorer, standings: Array, left_out: list[int]
+    scorer: Scorer, normalised: Array, left_out: list[int]
 ) -> Iterator[Array]:
-    """The rows' scores with each of these nodes left out in turn."""
-    counter = replace(scorer, is_geometric=scorer.is_geometric & False, fills=None)
-    coverages = Rescorer.build(counter, ~np.isnan(standings))
-    scores = Rescorer.build(scorer, standings)
-    nothing = np.full(standings.shape[1], np.nan)
+    """For each node in `left_out`, yield the scores without it, with shape (n_rows,)."""
+    # Coverage is the arithmetic weighted mean of flags that are 1 wherever a value is present.
+    coverage_scorer = replace(scorer, is_geometric=np.zeros_like(scorer.is_geometric), fills=None)
+    coverage_rescorer = Rescorer.build(coverage_scorer, ~np.isnan(normalised))
+    rescorer = Rescorer.build(scorer, normalised)
+    all_missing = np.full(normalised.shape[1], np.nan)
     for node in left_out:
-        coverage = coverages.compute_scores({node: nothing}).round(TIE_DECIMALS)
-        yield scorer.mask_low_coverage(scores.compute_scores({node: nothing}), coverage)
+        coverage = coverage_rescorer.compute_scores({node: all_missing}).round(TIE_DECIMALS)
+        scores = rescorer.compute_scores({node: all_missing})
+        yield scorer.mask_low_coverage(scores, coverage)
 
 
-def _terms(values: Array, weights: Array, is_geometric: bool) -> tuple[Array, Array]:
-    """What members add above a mean's bar, and below it. A gap adds nothing."""
-    counts = ~np.isnan(values) & (weights > 0)
+def _compute_mean_terms(values: Array, weights: Array, is_geometric: bool) -> tuple[Array, Array]:
+    """Return what each value adds to the numerator and to the denominator of a weighted mean.
+
+    A missing value adds nothing to either.
+    """
+    is_counted = ~np.isnan(values) & (weights > 0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        terms = (np.log(values) if is_geometric else values) * weights
-    return np.where(counts, terms, 0), counts * weights
+        weighted_values = (np.log(values) if is_geometric else values) * weights
+    return np.where(is_counted, weighted_values, 0), is_counted * weights

@@ -1,4 +1,4 @@
-"""The rules that hold for a whole index."""
+"""The scoring settings that apply to a whole index."""
 
 from dataclasses import dataclass
 from numbers import Real
@@ -13,7 +13,21 @@ Fill = Literal["none", "median", "worst"]
 
 @dataclass(frozen=True)
 class ScoringRules:
-    """How values become a score."""
+    """How values are normalised and aggregated, and how missing values are treated.
+
+    A basis saves these fields by name.
+
+    Attributes
+    ----------
+    scale : {"percentile", "minmax", "zscore", "none"}
+        The normalisation of each indicator that has no goalposts.
+    aggregate : {"mean", "geometric"}
+        The kind of weighted mean, for the index and for each group that does not set its own.
+    fill : {"none", "median", "worst"}
+        What replaces a missing value. With "none", its weight goes to the rest of its group.
+    min_coverage : float
+        The share of the total weight for which a row needs values in order to be ranked.
+    """
 
     scale: ScaleKind = "percentile"
     aggregate: Aggregate = "mean"

@@ -1,4 +1,4 @@
-"""An index laid over a table, checked, with its rows ranked: what rank, audit and report share."""
+"""Checking, scoring and ranking a table's rows. `rank`, `audit` and `report` share this step."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,12 +24,42 @@ from rankmi.ranking.scoring.rules import ScoringRules
 from rankmi.ranking.scoring.scales import MAX_LINEAR_MAGNITUDE
 from rankmi.ranking.scoring.scorer import RowScores
 
+_RowNamer = Callable[[int], str]  # gives the name by which a message refers to a row
+
 
 @dataclass(frozen=True)
 class ScoredIndex:
+    """A composite index that has been applied to a table, with the rows' scores and ranks.
+
+    Attributes
+    ----------
+    data : IndicatorData
+        The formula, and the raw and normalised values.
+    table : Table
+        The input. The arrays below have an entry for each of its rows.
+    n_rows : int
+        The number of rows in use, which can be fewer than the table has.
+    label : Name or None
+        The column of row labels.
+    skipped : dict
+        The reason for which each unused column was left out.
+    basis : BasisScores or None
+        The saved scores, if the index came from a basis.
+    labels : Series or None
+        The row labels.
+    periods : Periods
+        The period of each row.
+    scores : RowScores
+        The overall scores, the coverage and the group scores.
+    ranks : ndarray of shape (len(table.frame),)
+        The rank within the row's period, from 1, or NaN for an unranked row.
+    notes : list of str
+        The notes to show beside the result.
+    """
+
     data: IndicatorData
     table: Table
-    n_rows: int  # that take part
+    n_rows: int
     label: Name | None
     skipped: dict[Name, str]
     basis: BasisScores | None
@@ -40,127 +70,160 @@ class ScoredIndex:
     notes: list[str]
 
     def rank_scores(self, scores: Array) -> Array:
-        """Of the rows that have a rank of their own, so that the others displace none."""
-        is_unscaled = self.data.formula.is_unscaled
-        return self.periods.compute_ranks(
-            np.where(np.isnan(self.ranks), np.nan, scores), is_unscaled
-        )
+        """Return the ranks that alternative scores give, with the shape of `ranks`.
+
+        Rows that are unranked in this index stay unranked, so that they displace no other row.
+        """
+        scores = np.where(np.isnan(self.ranks), np.nan, scores)
+        return self.periods.compute_ranks(scores, self.data.formula.is_unscaled)
 
     def compute_leave_one_out_shifts(self, nodes: list[int]) -> pd.DataFrame:
-        """The `mean` and the `most` places that rows move when each node is left out."""
-        scores = compute_leave_one_out_scores(self.data.formula.scorer, self.data.normalised, nodes)
-        moves = []
-        for score in track_progress(scores, "Leaving each attribute out", len(nodes)):
-            distances = np.abs(self.rank_scores(score) - self.ranks)
-            distances = distances[~np.isnan(distances)]
-            moves.append([distances.mean(), distances.max()] if len(distances) else [np.nan] * 2)
-        return pd.DataFrame(moves, nodes, ["mean", "most"], dtype=float)
+        """Return how far the ranks move when each of these indicators or groups is left out.
+
+        The frame is indexed by node. `mean` is the mean absolute change in rank, and `most` is the
+        largest.
+        """
+        scorer = self.data.formula.scorer
+        alternatives = compute_leave_one_out_scores(scorer, self.data.normalised, nodes)
+        summaries = []
+        for scores in track_progress(alternatives, "Leaving each indicator out", len(nodes)):
+            shifts = np.abs(self.rank_scores(scores) - self.ranks)
+            shifts = shifts[~np.isnan(shifts)]
+            summaries.append([shifts.mean(), shifts.max()] if len(shifts) else [np.nan, np.nan])
+        return pd.DataFrame(summaries, index=nodes, columns=["mean", "most"], dtype=float)
 
 
 def build_scored_index(
-    taken: Features | SavedColumns,
-    composite: IndicatorData,
+    source: Features | SavedColumns,
+    data: IndicatorData,
     notes: list[str],
     time: Name | None,
     basis: BasisScores | None = None,
 ) -> ScoredIndex:
-    """`taken` says which rows and columns of the table take part."""
-    formula = composite.formula
-    table = taken.table
-    name_of = partial(describe_row, table, taken.label)
-    _check_values(composite, name_of)
-    labels = get_row_labels(table, taken.label)
+    """Check the values, score the rows, rank them within each period, and return the result.
+
+    `source` holds the table and says which of its rows and columns are in use. `notes` are those of
+    the earlier steps, and `time` is the column of periods.
+    """
+    formula = data.formula
+    table = source.table
+    name_row = partial(describe_row, table, source.label)
+    _check_values_can_be_scaled(data, name_row)
+
+    labels = get_row_labels(table, source.label)
     if time is None:
-        check_single_period(table, taken.label, formula.names)
+        check_single_period(table, source.label, formula.names)
         periods = Periods.single(len(table.frame))
     else:
-        periods = build_periods(table, taken.label, time)
-    scores = formula.scorer.compute_scores(composite.normalised)
-    factors = _under_geometric_means(composite, scores)
-    _check_not_negative(factors, name_of)
+        periods = build_periods(table, source.label, time)
+
+    scores = formula.scorer.compute_scores(data.normalised)
+    factors = _collect_geometric_factors(data, scores)
+    _check_no_negative_factors(factors, name_row)
     ranks = periods.compute_ranks(scores.score, formula.is_unscaled)
-    rows = len(taken.rows)
+
+    n_rows = len(source.rows)
     return ScoredIndex(
-        data=composite,
+        data=data,
         table=table,
-        n_rows=rows,
-        label=taken.label,
-        skipped=taken.skipped,
+        n_rows=n_rows,
+        label=source.label,
+        skipped=source.skipped,
         basis=basis,
         labels=labels,
         periods=periods,
         scores=scores,
         ranks=ranks,
-        notes=_on_zeros(factors, formula) + notes + _on_unranked(formula.rules, rows, ranks),
+        notes=[
+            *_describe_zero_factors(factors, formula),
+            *notes,
+            *_describe_unranked_rows(formula.rules, n_rows, ranks),
+        ],
     )
 
 
-def _check_values(composite: IndicatorData, name_of: Callable[[int], str]) -> None:
-    for place, indicator in enumerate(composite.formula.indicators):
+def _check_values_can_be_scaled(data: IndicatorData, name_row: _RowNamer) -> None:
+    """Raise for a value outside the domain of a transform, or too large for a linear scale."""
+    for column, indicator in enumerate(data.formula.indicators):
         if not indicator.weight:
             continue
-        ratios = composite.compute_ratios(place)
-        treated = indicator.clip_and_transform(ratios)
+        ratios = data.compute_ratios(column)
+        transformed = indicator.clip_and_transform(ratios)
         if indicator.transform:
-            is_unusable = ~np.isnan(ratios) & ~(treated > -np.inf)
-            way_on = f"{indicator.transform} cannot take. Mend it, or give goalposts that clip it."
-            _refuse_any(is_unusable, indicator.name, ratios, name_of, way_on)
+            # The logarithm is -inf at the edge of its domain and NaN beyond it.
+            is_invalid = ~np.isnan(ratios) & ~(transformed > -np.inf)
+            if is_invalid.any():
+                cell = _describe_first_cell(is_invalid, indicator.name, ratios, name_row)
+                raise InputError(
+                    f"{cell}, which {indicator.transform} cannot take. Correct the value, or give "
+                    "goalposts that clip it."
+                )
         if indicator.scale_kind != "percentile":
-            way_on = (
-                f"{format_option('scale', indicator.scale_kind)} cannot take. Use "
-                f"{format_option('scale', 'percentile')}, or {format_option('na_values')}."
-            )
-            _refuse_any(
-                np.abs(treated) > MAX_LINEAR_MAGNITUDE, indicator.name, ratios, name_of, way_on
-            )
+            is_too_large = np.abs(transformed) > MAX_LINEAR_MAGNITUDE
+            if is_too_large.any():
+                cell = _describe_first_cell(is_too_large, indicator.name, ratios, name_row)
+                raise InputError(
+                    f"{cell}, which is too large for "
+                    f"{format_option('scale', indicator.scale_kind)}. Use "
+                    f"{format_option('scale', 'percentile')}, or read the value as missing with "
+                    f"{format_option('na_values')}."
+                )
 
 
-def _refuse_any(
-    is_unusable: Array, name: Name, values: Array, name_of: Callable[[int], str], why: str
-) -> None:
-    if is_unusable.any():
-        row = int(is_unusable.argmax())
-        label = name_of(row)
-        raise InputError(f"Column {quote_text(name)} is {values[row]:g} for {label}, which {why}")
+def _describe_first_cell(is_flagged: Array, name: Name, values: Array, name_row: _RowNamer) -> str:
+    """Return the start of a sentence that gives the first flagged value, its column and its row."""
+    row = int(is_flagged.argmax())
+    return f"Column {quote_text(name)} is {values[row]:g} for {name_row(row)}"
 
 
-def _under_geometric_means(composite: IndicatorData, scores: RowScores) -> dict[Name, Array]:
-    """The standings of the attributes, and the scores of the groups, that enter one."""
-    formula = composite.formula
+def _collect_geometric_factors(data: IndicatorData, scores: RowScores) -> dict[Name, Array]:
+    """Return, by name, the values of each indicator and group that enters a geometric mean."""
+    formula = data.formula
     scorer = formula.scorer
     if not scorer.is_geometric.any():
         return {}
-    every = [*scorer.fill_missing(composite.normalised), *scores.groups]
-    enters = scorer.is_geometric[scorer.parents] & (scorer.weights > 0)
-    return {formula.nodes[node].name: every[node] for node in np.flatnonzero(enters)}
+    node_values = [*scorer.fill_missing(data.normalised), *scores.groups]
+    is_factor = scorer.is_geometric[scorer.parents] & (scorer.weights > 0)
+    return {formula.nodes[node].name: node_values[node] for node in np.flatnonzero(is_factor)}
 
 
-def _check_not_negative(factors: dict[Name, Array], name_of: Callable[[int], str]) -> None:
-    for name, standings in factors.items():
-        if (standings < 0).any():
-            label = name_of(int(np.argmax(standings < 0)))
+def _check_no_negative_factors(factors: dict[Name, Array], name_row: _RowNamer) -> None:
+    for name, values in factors.items():
+        is_negative = values < 0
+        if is_negative.any():
+            row_name = name_row(int(is_negative.argmax()))
             raise InputError(
-                f"{quote_text(name)} gives {label} a negative standing, which a geometric mean "
-                f"cannot take. Use {format_option('scale', 'percentile')}."
+                f"{quote_text(name)} gives {row_name} a negative normalised value, which a "
+                f"geometric mean cannot take. Use {format_option('scale', 'percentile')}."
             )
 
 
-def _on_zeros(factors: dict[Name, Array], formula: Formula) -> list[str]:
-    zeros = {name: standings == 0 for name, standings in factors.items() if (standings == 0).any()}
-    if not zeros:
+def _describe_zero_factors(factors: dict[Name, Array], formula: Formula) -> list[str]:
+    """Return a note if a factor of 0 makes any geometric mean 0, whatever the other factors."""
+    is_zero = {name: values == 0 for name, values in factors.items() if (values == 0).any()}
+    if not is_zero:
         return []
-    sunk = format_count(int(np.any(list(zeros.values()), axis=0).sum()), "row")
-    note = f"Standings of zero, in {quote_list(zeros)}, sink {sunk} to a geometric mean of 0."
+    n_affected = int(np.any(list(is_zero.values()), axis=0).sum())
+    note = (
+        f"A geometric mean is 0 for {format_count(n_affected, 'row')}, because of a normalised "
+        f"value of 0 in {quote_list(is_zero)}."
+    )
+    # Goalposts override the scale, so changing the scale might not help.
     if any(indicator.goalposts for indicator in formula.indicators):
         return [note]
-    return [f"{note} {format_option('scale', 'percentile')} has no zero."]
+    return [f"{note} With {format_option('scale', 'percentile')}, no normalised value is 0."]
 
 
-def _on_unranked(rules: ScoringRules, rows: int, ranks: Array) -> list[str]:
-    unranked = rows - int(np.count_nonzero(ranks > 0))
-    if not unranked:
+def _describe_unranked_rows(rules: ScoringRules, n_rows: int, ranks: Array) -> list[str]:
+    """Return a note that counts the rows whose coverage is too low for a rank, if there are any."""
+    n_unranked = n_rows - int(np.count_nonzero(ranks > 0))
+    if not n_unranked:
         return []
-    least = "half" if rules.min_coverage == 0.5 else f"{rules.min_coverage:.0%}"
-    return [
-        f"No rank for {format_count(unranked, 'row')} with under {least} of the weight present."
-    ]
+    if n_unranked == 1:
+        note = "1 row is not ranked, because it has too many missing values."
+    else:
+        note = f"{n_unranked:,} rows are not ranked, because they have too many missing values."
+    if rules.min_coverage == 0:
+        return [note]
+    required = "half" if rules.min_coverage == 0.5 else f"{rules.min_coverage:.0%}"
+    return [f"{note} A row needs values for at least {required} of the total weight."]

@@ -1,4 +1,4 @@
-"""Weights that the user gives: a number, or a share such as 40%."""
+"""Parsing and applying the weights that the user gives, as numbers or as shares such as 40%."""
 
 import math
 import re
@@ -12,13 +12,13 @@ from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.names import Name, quote_text
 
-_PERCENT = re.compile(r"(\d+(?:[.,]\d*)?) ?%")
-_ROUNDING = 1e-9
+_PERCENTAGE = re.compile(r"(\d+(?:[.,]\d*)?) ?%")
+_SUM_TOLERANCE = 1e-9  # shares that sum to 1 within this rounding error count as 100%
 
 
 @dataclass(frozen=True)
 class Share:
-    """Of its group, or of the whole."""
+    """A weight given as a fraction of its group's total weight, or of the index's if ungrouped."""
 
     fraction: float
 
@@ -27,33 +27,48 @@ Weight = float | Share
 
 
 def parse_weight(name: Name, value: object) -> Weight:
+    """Return a number as a float, and a percentage such as "40%" as a `Share`.
+
+    Anything else raises `InputError`, whose message mentions `name`.
+    """
     if isinstance(value, Real) and 0 <= float(value) < math.inf:
         return float(value)
-    if isinstance(value, str) and (percent := _PERCENT.fullmatch(value.strip())):
-        part = float(percent[1].replace(",", ".")) / 100
-        if part <= 1:
-            return Share(part) if part else 0.0
+    if isinstance(value, str) and (match := _PERCENTAGE.fullmatch(value.strip())):
+        fraction = float(match[1].replace(",", ".")) / 100
+        if fraction <= 1:
+            return Share(fraction) if fraction else 0.0
     raise InputError(
         f"The weight of {quote_text(name)} must be 0 or more, or a share up to 100%, not {value!r}."
     )
 
 
 def apply_user_weights(weights: Array, given: Mapping[int, Weight]) -> Array:
-    """The weights of one group. Those with no share divide the rest as before."""
+    """Return one group's weights, of shape (n_members,), with the user's weights substituted.
+
+    `given` maps a member's position to its weight. Members with a `Share` get exactly that share,
+    and the other members divide the remainder in proportion to their weights.
+    """
     weights = np.array(weights, float)
     shares = np.zeros(len(weights))
-    for place, weight in given.items():
-        weights[place] = 0 if isinstance(weight, Share) else weight
-        shares[place] = weight.fraction if isinstance(weight, Share) else 0
+    for member, weight in given.items():
+        if isinstance(weight, Share):
+            weights[member] = 0
+            shares[member] = weight.fraction
+        else:
+            weights[member] = weight
     if not shares.any():
         return weights
-    rest = 1 - shares.sum()
-    if rest < -_ROUNDING or (rest > _ROUNDING and not weights.any()):
+
+    remainder = 1 - shares.sum()
+    is_exceeded = remainder < -_SUM_TOLERANCE
+    is_unclaimed = remainder > _SUM_TOLERANCE and not weights.any()
+    if is_exceeded or is_unclaimed:
         raise InputError(
-            f"The shares of one group's weights come to {shares.sum():.1%}. They must come to "
-            "100%, or to less with another weight to take the rest."
+            f"The shares of one group's weights add up to {shares.sum():.1%}. Make them add up to "
+            "100%, or keep them below 100% and give another member a number as its weight, so that "
+            "it takes the remainder."
         )
-    if rest <= _ROUNDING:
+    if remainder <= _SUM_TOLERANCE:
         return shares
-    weights /= weights.max()  # or their sum could overflow
-    return shares + rest * weights / weights.sum()
+    weights /= weights.max()  # otherwise their sum could overflow
+    return shares + remainder * weights / weights.sum()

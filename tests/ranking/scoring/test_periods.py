@@ -1,3 +1,5 @@
+"""Ranking within periods, comparing with a published column, and recording provenance."""
+
 import hashlib
 
 import answering
@@ -10,6 +12,7 @@ import rankmi
 
 @pytest.fixture
 def panel(related):
+    """Forty labels in three unsorted years. Two labels each lack one year."""
     years = np.repeat([2021, 2019, 2020], 40)
     return related.assign(name=[f"n{i % 40}" for i in range(120)], year=years).drop(index=[45, 86])
 
@@ -24,7 +27,7 @@ def test_scores_are_pooled_and_ranks_are_within_each_period(panel):
 
 
 @pytest.mark.parametrize(
-    "spellings",
+    "period_names",
     [
         ["March", "april", "Sept."],
         ["Mar-19", "Apr-20", "Jun-21"],
@@ -39,25 +42,23 @@ def test_scores_are_pooled_and_ranks_are_within_each_period(panel):
         list(pd.date_range("2020", periods=3)),
     ],
 )
-def test_common_period_formats_are_sorted_chronologically(panel, spellings):
-    ranking = answering.rank(
-        panel.assign(year=[spellings[y - 2019] for y in panel["year"]]), time="year"
-    )
+def test_common_period_formats_are_sorted_chronologically(panel, period_names):
+    renamed = panel.assign(year=[period_names[year - 2019] for year in panel["year"]])
+    ranking = answering.rank(renamed, time="year")
     assert ranking.table["change"].equals(answering.rank(panel, time="year").table["change"])
 
 
 @pytest.mark.parametrize(
-    ("column", "row", "value", "words"),
+    ("column", "row", "value", "message"),
     [
-        ("name", 1, "n0", "'n0' comes twice in period 2021"),
+        ("name", 1, "n0", "'n0' appears twice in period 2021"),
         ("year", 1, np.nan, "no period for 'n1'"),
     ],
 )
-def test_a_repeated_label_or_a_missing_period_is_refused(panel, column, row, value, words):
-    with pytest.raises(rankmi.InputError, match=words):
-        answering.rank(
-            panel.assign(**{column: panel[column].mask(panel.index == row, value)}), time="year"
-        )
+def test_a_repeated_label_or_a_missing_period_is_refused(panel, column, row, value, message):
+    edited = panel.assign(**{column: panel[column].mask(panel.index == row, value)})
+    with pytest.raises(rankmi.InputError, match=message):
+        answering.rank(edited, time="year")
 
 
 def test_ambiguous_dates_are_refused(panel):
@@ -69,65 +70,64 @@ def test_ambiguous_dates_are_refused(panel):
 def test_rank_shows_the_largest_rises_and_explain_uses_the_latest_period(
     panel, write, run, document, tmp_path
 ):
-    given = [write(panel.to_csv(index=False)), "--time", "year", "--higher-is-better", "a"]
-    assert (
-        "Rose most" in run("rank", *given, "--format", "table", "--plot", tmp_path / "p.svg").stdout
-    )
+    arguments = [write(panel.to_csv(index=False)), "--time", "year", "--higher-is-better", "a"]
+    shown = run("rank", *arguments, "--format", "table", "--plot", tmp_path / "p.svg").stdout
+    assert "Rose most" in shown
     assert "over time" in (tmp_path / "p.svg").read_text()
-    assert document("explain", *given, "--row", "n3")["period"] == 2021
+    assert document("explain", *arguments, "--row", "n3")["period"] == 2021
 
 
 @pytest.mark.parametrize("name", ["published", "Rank", "P"])
 def test_comparison_gives_spearman_and_the_largest_moves_for_a_score_or_a_rank(related, name):
     total = related["a"] + related["c"]
-    theirs = total if name == "published" else total.rank(ascending=False)
-    ranking = rankmi.rank(related.assign(**{name: theirs}), compare=name, higher_is_better="a")
+    published = total if name == "published" else total.rank(ascending=False)
+    ranking = rankmi.rank(related.assign(**{name: published}), compare=name, higher_is_better="a")
     moves = total.rank(ascending=False) - ranking.table["rank"]
     assert ranking.table.equals(rankmi.rank(related, higher_is_better="a").table)
-    assert ranking.comparison.spearman == pytest.approx(
-        total.corr(ranking.table["score"], "spearman")
-    )
+    expected = total.corr(ranking.table["score"], "spearman")
+    assert ranking.comparison.spearman == pytest.approx(expected)
     assert list(ranking.comparison.moves["move"].abs()) == list(moves.abs().nlargest(10))
 
 
 def test_provenance_records_the_version_checksum_and_options(panel, write, document):
     path = write(panel.to_csv(index=False))
-    found = document("rank", path, "--where", "year=2020", "--jobs", 1, "--higher-is-better", "a")[
-        "provenance"
-    ]
-    assert (found["version"], found["sha256"]) == (
-        rankmi.__version__,
-        hashlib.sha256(path.read_bytes()).hexdigest(),
-    )
+    flags = ["--where", "year=2020", "--jobs", 1, "--higher-is-better", "a"]
+    provenance = document("rank", path, *flags)["provenance"]
+    assert provenance["version"] == rankmi.__version__
+    assert provenance["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
     expected = {"where": {"year": ["2020"]}, "scale": "percentile", "random_state": 0, "k": "auto"}
-    assert expected.items() <= found["options"].items() and "n_jobs" not in found["options"]
+    assert (
+        expected.items() <= provenance["options"].items() and "n_jobs" not in provenance["options"]
+    )
 
 
 @pytest.mark.parametrize(
-    ("periods", "wanted", "nearest"),
+    ("periods", "since", "nearest"),
     [
         ([1990, 2000, 2010, 2020], 2008, "'2010', '2000', '1990'"),
         (["2020-01-31", "2020-06-30", "2021-03-31"], "2020-06", "'2020-06-30', '2020-01-31'"),
     ],
 )
-def test_an_unknown_period_suggests_the_nearest_periods(periods, wanted, nearest):
+def test_an_unknown_period_suggests_the_nearest_periods(periods, since, nearest):
     table = pd.DataFrame({"name": ["A", "B"] * len(periods), "when": np.repeat(periods, 2)})
-    lines = pd.DataFrame({"name": ["x"], "direction": 1})
-    ranking = rankmi.rank(table.assign(x=table.index), framework=lines, time="when", id="name")
-    with pytest.raises(rankmi.InputError, match=f"The nearest: {nearest}"):
-        ranking.explain("A", since=wanted)
+    framework = pd.DataFrame({"name": ["x"], "direction": 1})
+    ranking = rankmi.rank(table.assign(x=table.index), framework=framework, time="when", id="name")
+    with pytest.raises(rankmi.InputError, match=f"The nearest periods are {nearest}"):
+        ranking.explain("A", since=since)
 
 
 def test_fractional_periods_are_kept_and_a_repeated_label_cannot_be_explained():
     table = pd.DataFrame({"name": list("ABAB"), "when": [1.0, 1.0, 1.5, 1.5], "x": range(4)})
-    lines = pd.DataFrame({"name": ["x"], "direction": 1})
-    assert repr(rankmi.rank(table, framework=lines, time="when", id="name").periods) == "[1, 1.5]"
+    framework = pd.DataFrame({"name": ["x"], "direction": 1})
+    assert (
+        repr(rankmi.rank(table, framework=framework, time="when", id="name").periods) == "[1, 1.5]"
+    )
     with pytest.raises(rankmi.InputError, match="2 rows are labelled 'A'"):
-        rankmi.rank(table, framework=lines, id="name").explain("A")
+        rankmi.rank(table, framework=framework, id="name").explain("A")
 
 
 @pytest.mark.parametrize(
-    "spellings",
+    "period_names",
     [
         ["FY98", "FY99", "FY00"],
         ["Nov", "Dec", "Jan"],
@@ -137,20 +137,20 @@ def test_fractional_periods_are_kept_and_a_repeated_label_cannot_be_explained():
         ["Q4 19", "Q1 20", "Q2 20"],
     ],
 )
-def test_periods_with_an_ambiguous_order_need_an_explicit_order(panel, write, spellings):
-    named = panel.assign(year=[spellings[year - 2019] for year in panel["year"]])
-    path = write(named.to_csv(index=False))
+def test_periods_with_an_ambiguous_order_need_an_explicit_order(panel, write, period_names):
+    renamed = panel.assign(year=[period_names[year - 2019] for year in panel["year"]])
+    path = write(renamed.to_csv(index=False))
     with pytest.raises(rankmi.InputError, match="not plain.*order="):
         answering.rank(path, time="year")
-    ordered = rankmi.read_table(path, order={"year": spellings})
-    assert answering.rank(ordered, time="year").periods == spellings
+    ordered = rankmi.read_table(path, order={"year": period_names})
+    assert answering.rank(ordered, time="year").periods == period_names
 
 
 def test_stacked_years_stop_a_ranking_only_if_a_label_repeats(panel, write, run, edges):
-    call = ("rank", write(panel.to_csv(index=False)), "--higher-is-better=a")
-    said = run(*call, status=1).stderr
-    assert "--time year" in said and "--where year=2021" in said
-    run(*call, "--no-tidy")
+    arguments = ("rank", write(panel.to_csv(index=False)), "--higher-is-better=a")
+    error = run(*arguments, status=1).stderr
+    assert "--time year" in error and "--where year=2021" in error
+    run(*arguments, "--no-tidy")
     write(panel.assign(name=[f"p{row}" for row in range(len(panel))]).to_csv(index=False))
-    run(*call)
+    run(*arguments)
     assert "Fill it down" in run("rank", edges / "reading/outline.xlsx", status=1).stderr
