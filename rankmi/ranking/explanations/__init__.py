@@ -1,1 +1,1 @@
-"""Why one row stands where it does, and what would gain it a place."""
+"""Explaining one row's rank: its contributions, its comparisons, and what would improve it."""

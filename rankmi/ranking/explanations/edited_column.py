@@ -1,7 +1,8 @@
-"""An attribute's standings if one cell changed, and the scale were learnt anew with it.
+"""Normalising an indicator after one of its cells is edited and its scale is refitted.
 
-It is `scales.learn_scale` in closed form, so that hundreds of values can be tried at once.
-`tries` is a column of ratios for that cell, and each gives one line of the result.
+This is `scales.fit_scale` in closed form, so that hundreds of candidate values for the cell can be
+evaluated at once. Unless a method says otherwise, `candidates` holds ratios for that cell and has
+shape (n_candidates, 1), so that it broadcasts against the ratios of other rows.
 """
 
 import math
@@ -19,105 +20,166 @@ from rankmi.ranking.scoring.scales import MAX_LINEAR_MAGNITUDE
 
 @dataclass(frozen=True)
 class EditedColumn:
+    """One indicator, in which the value of one row is open to change.
+
+    Attributes
+    ----------
+    data : IndicatorData
+        The data before the edit. If its scales are frozen, they are not refitted.
+    column : int
+        The indicator's position in the formula.
+    row : int
+        The edited row, which must have a value.
+    """
+
     data: IndicatorData
     column: int
     row: int
 
     @property
     def indicator(self) -> Indicator:
+        """The indicator that is edited."""
         return self.data.formula.indicators[self.column]
 
-    def is_valid(self, tries: Array) -> Array:
-        treated = self.indicator.clip_and_transform(tries)
-        is_linear = self.indicator.scale_kind != "percentile"
-        return np.abs(treated) <= MAX_LINEAR_MAGNITUDE if is_linear else np.isfinite(treated)
+    def is_valid(self, candidates: Array) -> Array:
+        """Return whether the transform and the scale accept each candidate, in any shape."""
+        transformed = self.indicator.clip_and_transform(candidates)
+        if self.indicator.scale_kind == "percentile":
+            return np.isfinite(transformed)
+        return np.abs(transformed) <= MAX_LINEAR_MAGNITUDE
 
-    def normalise(self, tries: Array, others: Array) -> Array:
-        """The row's own, and then those of the other rows, with their gaps filled."""
-        own = self._scaled(tries, tries)
-        theirs = np.broadcast_to(self._of_others(others, tries), (len(tries), len(others)))
+    def normalise(self, candidates: Array, other_rows: Array) -> Array:
+        """Return the normalised values under each candidate, with any fill rule applied.
+
+        The result has shape (n_candidates, 1 + len(other_rows)). The edited row comes first.
+        """
+        edited = self._scale(candidates, candidates)
+        shape = (len(candidates), len(other_rows))
+        others = np.broadcast_to(self._scale_other_rows(other_rows, candidates), shape)
         if self.indicator.fill is not None:
-            theirs = np.where(np.isnan(self._ratios[others]), self._fill(tries), theirs)
-        return np.asarray(self.indicator.apply_direction(np.hstack([own, theirs])))
+            is_missing = np.isnan(self._ratios[other_rows])
+            others = np.where(is_missing, self._compute_fill_value(candidates), others)
+        return np.asarray(self.indicator.apply_direction(np.hstack([edited, others])))
 
     @cached_property
     def _ratios(self) -> Array:
+        """The ratios of all rows before the edit."""
         return self.data.compute_ratios(self.column)
 
     @cached_property
-    def _rest(self) -> Array:
-        """The other rows' ratios, rising."""
-        others = np.delete(self._ratios, self.row)
-        return np.sort(others[~np.isnan(others)])
+    def _sorted_rest(self) -> Array:
+        """The ratios of all the other rows that have one, in increasing order."""
+        rest = np.delete(self._ratios, self.row)
+        return np.sort(rest[~np.isnan(rest)])
 
     @cached_property
-    def _treated_rest(self) -> Array:
-        return self.indicator.clip_and_transform(self._rest)
+    def _transformed_rest(self) -> Array:
+        return self.indicator.clip_and_transform(self._sorted_rest)
 
     @cached_property
-    def _moments(self) -> tuple[float, float]:
-        """Of the rest: the mean, and the sum of squares about it."""
-        rest = self._treated_rest
-        return (float(rest.mean()), float(rest.var()) * len(rest)) if len(rest) else (0.0, 0.0)
+    def _rest_moments(self) -> tuple[float, float]:
+        """The mean of the other rows' transformed values, and their sum of squared deviations."""
+        rest = self._transformed_rest
+        if len(rest) == 0:
+            return 0.0, 0.0
+        return float(rest.mean()), float(rest.var()) * len(rest)
 
-    def _of_others(self, others: Array, tries: Array) -> Array:
+    def _scale_other_rows(self, other_rows: Array, candidates: Array) -> Array:
+        """Return the scaled values of these rows under each candidate."""
         indicator = self.indicator
         if indicator.scale_kind != "percentile" or self.data.is_frozen:
-            return self._scaled(self._ratios[others], tries)
-        # A percentile moves only if the cell passes its row, which spares a search for each.
-        theirs = indicator.clip_and_transform(self._ratios[others])
-        before = np.sign(theirs - indicator.clip_and_transform(self._ratios[self.row]))
-        after = np.sign(theirs - indicator.clip_and_transform(tries))
-        now = indicator.apply_direction(self.data.normalised[self.column, others])
-        return np.asarray(now + (after - before) / (2 * len(self._rest) + 2))
+            return self._scale(self._ratios[other_rows], candidates)
 
-    def _scaled(self, ratios: Array, tries: Array) -> Array:
+        # A row's percentile changes only if the edited value passes it or ties with it. Updating
+        # the current percentiles avoids a binary search for each row.
+        others = indicator.clip_and_transform(self._ratios[other_rows])
+        side_before = np.sign(others - indicator.clip_and_transform(self._ratios[self.row]))
+        side_after = np.sign(others - indicator.clip_and_transform(candidates))
+        # Applying the direction to normalised values undoes it.
+        percentiles = indicator.apply_direction(self.data.normalised[self.column, other_rows])
+        n_valid = len(self._sorted_rest) + 1
+        return np.asarray(percentiles + (side_after - side_before) / (2 * n_valid))
+
+    def _scale(self, ratios: Array, candidates: Array) -> Array:
+        """Scale the ratios with the scale that would be fitted under each candidate."""
         indicator = self.indicator
         if self.data.is_frozen or indicator.scale_kind == "none":
             return indicator.apply_scale(ratios)
         if indicator.scale_kind == "minmax":
-            return self._between_ends(ratios, tries)
+            return self._compute_minmax(ratios, candidates)
         values = indicator.clip_and_transform(ratios)
-        cells = indicator.clip_and_transform(tries)
-        count = len(self._rest) + 1
+        edited = indicator.clip_and_transform(candidates)
         if indicator.scale_kind == "zscore":
-            mean, squares = self._moments
-            variance = (squares + (cells - mean) ** 2 * (count - 1) / count) / (count - 1)
-            return np.asarray((values - mean - (cells - mean) / count) / np.sqrt(variance))
-        below = np.searchsorted(self._treated_rest, values, "left")
-        at_most = np.searchsorted(self._treated_rest, values, "right")
-        return np.asarray((below + at_most + 1 + np.sign(values - cells)) / (2 * count))
+            return self._compute_zscores(values, edited)
+        return self._compute_percentiles(values, edited)
 
-    def _between_ends(self, ratios: Array, tries: Array) -> Array:
-        indicator = self.indicator
-        percentiles = indicator.goalpost_percentiles if indicator.goalposts else (0, 100)
-        low, high = (
-            fixed if percentile is None else self._quantile(percentile / 100, tries)
-            for fixed, percentile in zip(indicator.goalposts or (0, 0), percentiles, strict=True)
-        )
-        values = indicator.apply_transform(np.clip(ratios, low, high))
-        low, high = indicator.apply_transform(low), indicator.apply_transform(high)
-        return np.asarray((values - low) / (high - low))
+    def _compute_zscores(self, values: Array, edited: Array) -> Array:
+        """Standardise transformed values, after adding the edited one by Welford's update."""
+        n_valid = len(self._sorted_rest) + 1
+        rest_mean, rest_squares = self._rest_moments
+        deviation = edited - rest_mean
+        variance = (rest_squares + deviation**2 * (n_valid - 1) / n_valid) / (n_valid - 1)
+        return np.asarray((values - rest_mean - deviation / n_valid) / np.sqrt(variance))
 
-    def _fill(self, tries: Array) -> Any:
+    def _compute_percentiles(self, values: Array, edited: Array) -> Array:
+        """Return the percentiles of transformed values among the other rows and the edited one."""
+        n_valid = len(self._sorted_rest) + 1
+        # Count in halves: a smaller value counts 2, an equal one 1, and a larger one 0.
+        n_below = np.searchsorted(self._transformed_rest, values, "left")
+        n_at_most = np.searchsorted(self._transformed_rest, values, "right")
+        edited_count = 1 + np.sign(values - edited)
+        return np.asarray((n_below + n_at_most + edited_count) / (2 * n_valid))
+
+    def _compute_minmax(self, ratios: Array, candidates: Array) -> Array:
+        """Scale the ratios between the goalposts, or else between the minimum and the maximum."""
+        lower, upper = self._compute_bounds(candidates)
+        transform = self.indicator.apply_transform
+        values = transform(np.clip(ratios, lower, upper))
+        origin = transform(lower)
+        return np.asarray((values - origin) / (transform(upper) - origin))
+
+    def _compute_bounds(self, candidates: Array) -> list[Any]:
+        """Return the lower and the upper end of a min-max scale under each candidate.
+
+        A goalpost that was given as a number is fixed. One given as a percentile moves.
+        """
+        goalposts = self.indicator.goalposts
+        if not goalposts:
+            return [self._compute_quantile(fraction, candidates) for fraction in (0.0, 1.0)]
+        percentiles = self.indicator.goalpost_percentiles
+        return [
+            goalpost if percentile is None else self._compute_quantile(percentile / 100, candidates)
+            for goalpost, percentile in zip(goalposts, percentiles, strict=True)
+        ]
+
+    def _compute_fill_value(self, candidates: Array) -> Any:
+        """Return the scaled value that replaces missing values under each candidate."""
         if self.data.is_frozen:
             return self.indicator.fill
-        last = len(self._rest)
+
+        def scale_order_statistic(position: int) -> Array:
+            return self._scale(self._find_order_statistic(position, candidates), candidates)
+
+        last = len(self._sorted_rest)  # the position of the largest value, with the edited one
         if self.data.formula.rules.fill == "worst":
-            return self._scaled(
-                self._nth(0 if self.indicator.direction > 0 else last, tries), tries
-            )
-        low, high = (self._scaled(self._nth(n, tries), tries) for n in (last // 2, -(-last // 2)))
-        return (low + high) / 2
+            return scale_order_statistic(0 if self.indicator.direction > 0 else last)
+        lower_median = scale_order_statistic(last // 2)
+        upper_median = scale_order_statistic((last + 1) // 2)
+        return (lower_median + upper_median) / 2
 
-    def _quantile(self, share: float, tries: Array) -> Array:
-        position = share * len(self._rest)
-        low = self._nth(math.floor(position), tries)
-        high = self._nth(math.ceil(position), tries)
-        return low + (high - low) * (position % 1)
+    def _compute_quantile(self, fraction: float, candidates: Array) -> Array:
+        """Return a linearly interpolated quantile of the ratios under each candidate."""
+        position = fraction * len(self._sorted_rest)
+        below = self._find_order_statistic(math.floor(position), candidates)
+        above = self._find_order_statistic(math.ceil(position), candidates)
+        return below + (above - below) * (position % 1)
 
-    def _nth(self, position: int, tries: Array) -> Array:
-        """From 0, among the column's ratios with the tried one."""
-        lowest = self._rest[position - 1] if position else -np.inf
-        highest = self._rest[position] if position < len(self._rest) else np.inf
-        return tries.clip(lowest, highest)
+    def _find_order_statistic(self, position: int, candidates: Array) -> Array:
+        """Return the ratio at this position, from 0, once each candidate is sorted into the rest.
+
+        That is the candidate itself if it falls there, and otherwise the nearer of its neighbours.
+        """
+        rest = self._sorted_rest
+        lower_neighbour = rest[position - 1] if position else -np.inf
+        upper_neighbour = rest[position] if position < len(rest) else np.inf
+        return candidates.clip(lower_neighbour, upper_neighbour)

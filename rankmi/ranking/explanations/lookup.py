@@ -1,4 +1,4 @@
-"""Rows and periods as users type them."""
+"""Finding the row or period that the user typed, with suggestions when there is no match."""
 
 import difflib
 
@@ -11,62 +11,97 @@ from rankmi.messages import format_option
 from rankmi.names import normalise_name, quote_list, quote_text
 from rankmi.ranking.scoring.periods import Periods
 
-_MOST_OFFERED = 3
-_MOST_SEARCHED = 50_000
+_MAX_SUGGESTIONS = 3
+_MAX_FUZZY_CANDIDATES = 50_000  # fuzzy matching is too slow for all the labels of a long table
 
 
-def find_rows_by_label(wanted: object, names: Array) -> Array:
-    """By label, exactly or else in any letter case; or by position, for `row 7`."""
-    for name in (str(wanted), f"row {wanted}"):
-        if len(matches := np.flatnonzero(names == name)):
+def find_rows_by_label(label: object, row_names: Array) -> Array:
+    """Return the rows with this label, with shape (n_matches,), or raise `InputError`.
+
+    `row_names` has shape (n_rows,). It names an unlabelled row by its position, as in "row 7",
+    which the label 7 also matches. Letter case is ignored only if there is no exact match.
+    """
+    for name in (str(label), f"row {label}"):
+        matches = np.flatnonzero(row_names == name)
+        if len(matches):
             return matches
-    spellings = np.array([normalise_name(name) for name in names], object)
-    if len(matches := np.flatnonzero(spellings == normalise_name(wanted))):
+
+    key = normalise_name(label)
+    row_keys = np.array([normalise_name(name) for name in row_names], object)
+    matches = np.flatnonzero(row_keys == key)
+    if len(matches):
         return matches
-    known = dict(zip(spellings, names, strict=True))
-    near = [spelling for spelling in known if normalise_name(wanted) in spelling][:_MOST_OFFERED]
-    searched = list(known)[:_MOST_SEARCHED]
-    near = near or difflib.get_close_matches(normalise_name(wanted), searched, _MOST_OFFERED)
-    offered = " or ".join(quote_text(known[spelling]) for spelling in near)
-    hint = f"Did you mean {offered}?" if near else f"Rows: {quote_list(known.values())}."
-    raise InputError(f"There is no row {quote_text(wanted)}. {hint}")
+
+    hint = _suggest_labels(key, dict(zip(row_keys, row_names, strict=True)))
+    raise InputError(f"There is no row {quote_text(label)}. {hint}")
+
+
+def _suggest_labels(key: str, name_by_key: dict[str, str]) -> str:
+    """Return a sentence that offers the labels that contain `key`, or else those spelled alike."""
+    similar = [other for other in name_by_key if key in other][:_MAX_SUGGESTIONS]
+    if not similar:
+        candidates = list(name_by_key)[:_MAX_FUZZY_CANDIDATES]
+        similar = difflib.get_close_matches(key, candidates, _MAX_SUGGESTIONS)
+    if not similar:
+        return f"The rows are {quote_list(name_by_key.values())}."
+    suggestions = " or ".join(quote_text(name_by_key[other]) for other in similar)
+    return f"Did you mean {suggestions}?"
 
 
 def choose_single_row(
-    wanted: object, matches: Array, periods: Periods, preferred: int | None = None
+    label: object, matches: Array, periods: Periods, preferred_period: int | None = None
 ) -> int:
-    """Of the preferred period if there is one, and else of the latest."""
+    """Return the matching row in the preferred period if there is one, or else in the latest.
+
+    Raise `InputError` if that period has several matches.
+    """
     codes = periods.codes[matches]
-    matches = matches[codes == (preferred if preferred in codes else codes.max())]
+    period = preferred_period if preferred_period in codes else codes.max()
+    matches = matches[codes == period]
     if len(matches) > 1:
         raise InputError(
-            f"{len(matches)} rows are labelled {quote_text(wanted)}. Tell them apart with "
+            f"{len(matches)} rows are labelled {quote_text(label)}. Tell them apart with "
             f"{format_option('id')}, {format_option('time')} or {format_option('where')}."
         )
     return int(matches[0])
 
 
-def find_earlier_row(wanted: object, row: int, names: Array, periods: Periods) -> int:
-    """The row of the same label in that period."""
+def find_earlier_row(since: object, row: int, row_names: Array, periods: Periods) -> int:
+    """Return the row with the label of `row` in the earlier period `since`, or raise."""
     if not periods.names:
         raise InputError(
-            f"{format_option('since')} needs the column of periods: give {format_option('time')}."
+            f"{format_option('since')} needs a column of periods. Name that column with "
+            f"{format_option('time')}."
         )
-    namesakes = np.flatnonzero((names == names[row]) & (periods.codes < periods.codes[row]))
-    earlier = {periods.names[periods.codes[other]]: int(other) for other in namesakes}
-    for period, other in earlier.items():
-        if cells.to_key(period) == cells.to_key(wanted):
-            return other
-    latest = periods.names[periods.codes[row]]
-    nearest = sorted(earlier, key=lambda period: _distance(period, wanted))
-    hint = f"The nearest: {quote_list(nearest[:_MOST_OFFERED])}." if earlier else "It has none."
+    is_earlier_row = (row_names == row_names[row]) & (periods.codes < periods.codes[row])
+    row_by_period = {
+        periods.names[periods.codes[earlier_row]]: int(earlier_row)
+        for earlier_row in np.flatnonzero(is_earlier_row)
+    }
+    for period, earlier_row in row_by_period.items():
+        if cells.to_key(period) == cells.to_key(since):
+            return earlier_row
+
+    current_period = periods.names[periods.codes[row]]
+    hint = _suggest_periods(since, list(row_by_period))
     raise InputError(
-        f"{quote_text(names[row])} has no period {quote_text(wanted)} before {latest}. {hint}"
+        f"{quote_text(row_names[row])} has no period {quote_text(since)} before {current_period}. "
+        f"{hint}"
     )
 
 
-def _distance(period: object, wanted: object) -> float:
-    number = cells.to_key(wanted)
+def _suggest_periods(since: object, earlier_periods: list[object]) -> str:
+    """Return a sentence that offers the periods nearest to the one that the user typed."""
+    if not earlier_periods:
+        return "It has no earlier period."
+    nearest = sorted(earlier_periods, key=lambda period: _measure_distance(period, since))
+    subject = "period is" if len(nearest) == 1 else "periods are"
+    return f"The nearest {subject} {quote_list(nearest[:_MAX_SUGGESTIONS])}."
+
+
+def _measure_distance(period: object, typed: object) -> float:
+    """Return a sort key: the difference of two numbers, or the negated similarity of two texts."""
+    number = cells.to_key(typed)
     if isinstance(period, int | float) and isinstance(number, int | float):
         return abs(period - number)
-    return -difflib.SequenceMatcher(None, normalise_name(period), normalise_name(wanted)).ratio()
+    return -difflib.SequenceMatcher(None, normalise_name(period), normalise_name(typed)).ratio()
