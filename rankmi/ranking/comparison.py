@@ -1,4 +1,4 @@
-"""The result beside a published rank or score."""
+"""Comparing a ranking with a column that holds a published rank or score."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -22,78 +22,129 @@ from rankmi.ranking.options import RankOptions
 from rankmi.ranking.scoring.periods import Periods
 from rankmi.results import to_json_records
 
-_MOST_MOVES = 10
+_MAX_MOVES_LISTED = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Both sides are ranked among the rows that both have, with a band or a tie at its middle.
+    """How closely a ranking agrees with a published rank or score.
 
-    A `move` is the places gained here.
+    Both sides are ranked again, among only the rows that both of them rank. Tied rows, and rows in
+    a published band such as "201-250", get their middle rank.
+
+    Attributes
+    ----------
+    name : str
+        The published column.
+    direction : int
+        1 if higher is better in that column, and -1 if lower is better, as with ranks.
+    rows : int
+        The number of rows that both sides rank.
+    spearman : float
+        Spearman's rank correlation between the two sides.
+    moves : pandas.DataFrame
+        Up to ten rows whose two ranks differ most. The columns are ``row``, ``id``, any ``period``,
+        ``rank``, ``published`` and ``move``, which is positive if the row ranks better here.
     """
 
     name: Name
-    direction: int  # -1 if lower is better, as with ranks
+    direction: int
     rows: int
     spearman: float
-    moves: pd.DataFrame  # the largest: `row`, `id`, `rank`, `published` and `move`
-    _moved_rows: Array  # their places in the table
-    _published_ranks: Array  # as printed; or from a score, among all the rows that have one
+    moves: pd.DataFrame
+    # The positions in the table of the rows in `moves`, with shape (len(moves),).
+    _moved_rows: Array
+    # The ranks as published, with shape (n_rows,). For a published score, they are the ranks among
+    # all the rows that have a score.
+    _published_ranks: Array
 
     def to_dict(self) -> dict[str, Any]:
-        figures = {"direction": self.direction, "rows": self.rows, "spearman": self.spearman}
-        return {"name": str(self.name), **figures, "moves": to_json_records(self.moves)}
+        """Return the comparison as it appears in the JSON output."""
+        return {
+            "name": str(self.name),
+            "direction": self.direction,
+            "rows": self.rows,
+            "spearman": self.spearman,
+            "moves": to_json_records(self.moves),
+        }
 
 
 def compare_with_published(
     table: Table, options: RankOptions, ranks: Array, periods: Periods, labels: pd.Series | None
 ) -> Comparison:
-    name = find_column(options.compare, list(table.frame.columns))
-    theirs = parse_published_values(table, name)
-    is_shared = ~(np.isnan(ranks) | np.isnan(theirs))
-    if len(np.unique(theirs[is_shared])) < 2:
-        raise InputError(
-            f"{quote_text(name)} does not tell the ranked rows apart: nothing to compare."
-        )
-    is_rank = has_rank_name(name) or (may_be_rank_values(theirs) and spearman(theirs, ranks) > 0)
-    direction = options.direction_of_compared or (-1 if is_rank else 1)
-    merits = pd.Series(direction * theirs).rank().to_numpy()
-    here = _middle_places(np.where(is_shared, -ranks, np.nan), periods)
-    published = _middle_places(np.where(is_shared, merits, np.nan), periods)
-    agreement = spearman(here, published)
-    if agreement < -MIN_SURE_CORRELATION:
-        raise _running_against(name, direction, agreement)
-    distances = np.abs(published - here)
-    largest = np.argsort(-distances, kind="stable")[:_MOST_MOVES]
-    largest = largest[distances[largest] > 0]
+    """Return the comparison of `ranks`, of shape (n_rows,), with the column `options.compare`.
 
-    ids = labels_to_ids(None if labels is None else labels.iloc[largest], len(largest))
-    moves = pd.DataFrame({"row": table.positions[largest], "id": pd.Series(ids, dtype=object)})
-    if periods.names:
-        moves["period"] = [periods.names[code] for code in periods.codes[largest]]
-    moves["rank"] = here[largest].astype(int)
-    moves["published"] = published[largest].astype(int)
+    Raise `InputError` if that column is constant, or if the ranking is clearly its reverse.
+    """
+    name = find_column(options.compare, list(table.frame.columns))
+    values = parse_published_values(table, name)
+    is_shared = ~(np.isnan(ranks) | np.isnan(values))
+    if len(np.unique(values[is_shared])) < 2:
+        raise InputError(
+            f"Column {quote_text(name)} has fewer than two distinct values among the ranked rows, "
+            f"so there is nothing to compare. Name another column with {format_option('compare')}."
+        )
+
+    holds_ranks = has_rank_name(name) or (
+        may_be_rank_values(values) and spearman(values, ranks) > 0
+    )
+    direction = options.direction_of_compared or (-1 if holds_ranks else 1)
+    # Only the order of these scores matters, and higher is better.
+    published_scores = pd.Series(direction * values).rank().to_numpy()
+    own_midranks = _compute_midranks(np.where(is_shared, -ranks, np.nan), periods)
+    published_midranks = _compute_midranks(np.where(is_shared, published_scores, np.nan), periods)
+
+    correlation = spearman(own_midranks, published_midranks)
+    if correlation < -MIN_SURE_CORRELATION:
+        raise _build_reversed_ranking_error(name, direction, correlation)
+
+    distances = np.abs(published_midranks - own_midranks)
+    moved_rows = np.argsort(-distances, kind="stable")[:_MAX_MOVES_LISTED]
+    moved_rows = moved_rows[distances[moved_rows] > 0]
+    moves = _identify_rows(moved_rows, table, periods, labels)
+    moves["rank"] = own_midranks[moved_rows].astype(int)
+    moves["published"] = published_midranks[moved_rows].astype(int)
     moves["move"] = moves["published"] - moves["rank"]
+
+    if holds_ranks:
+        published_ranks = values
+    else:
+        published_ranks = periods.compute_ranks(published_scores, is_unscaled=False)
     return Comparison(
         name=name,
         direction=direction,
         rows=int(is_shared.sum()),
-        spearman=agreement,
+        spearman=correlation,
         moves=moves,
-        _moved_rows=largest,
-        _published_ranks=theirs if is_rank else periods.compute_ranks(merits, is_unscaled=False),
+        _moved_rows=moved_rows,
+        _published_ranks=published_ranks,
     )
 
 
-def _middle_places(merits: Array, periods: Periods) -> Array:
-    """Were a band's rows all given its best place, every large move would be a fall."""
-    return np.floor(pd.Series(-merits).groupby(periods.codes).rank().to_numpy())
+def _compute_midranks(scores: Array, periods: Periods) -> Array:
+    """Rank the scores within each period, and give tied rows their average rank, rounded down.
+
+    If every row of a published band got the band's best rank, every large move would be a fall.
+    """
+    return np.floor(pd.Series(-scores).groupby(periods.codes).rank().to_numpy())
 
 
-def _running_against(name: Name, direction: int, agreement: float) -> InputError:
-    other_way = format_option(f"{DIRECTION_WORDS[-direction]}_is_better", name)
+def _identify_rows(
+    rows: Array, table: Table, periods: Periods, labels: pd.Series | None
+) -> pd.DataFrame:
+    """Return a frame with the position, the label and any period of each of these rows."""
+    ids = labels_to_ids(None if labels is None else labels.iloc[rows], len(rows))
+    frame = pd.DataFrame({"row": table.positions[rows], "id": pd.Series(ids, dtype=object)})
+    if periods.names:
+        frame["period"] = [periods.names[code] for code in periods.codes[rows]]
+    return frame
+
+
+def _build_reversed_ranking_error(name: Name, direction: int, correlation: float) -> InputError:
+    opposite = DIRECTION_WORDS[-direction]
     return InputError(
-        f"The ranking runs against {quote_text(name)} (Spearman {agreement:.2f}). If a "
-        f"{DIRECTION_WORDS[-direction]} {quote_text(name)} comes first, add {other_way}. Otherwise the ranking "
-        "is upside down: turn the directions that you gave."
+        f"The ranking is negatively correlated with {quote_text(name)} (Spearman "
+        f"{correlation:.2f}). If {opposite} is better in that column, add "
+        f"{format_option(f'{opposite}_is_better', name)}. Otherwise the ranking is upside down, so "
+        "reverse the directions that you gave."
     )
