@@ -1,3 +1,5 @@
+"""The 90% intervals of the ranks, under each source of uncertainty."""
+
 import answering
 import numpy as np
 import pandas as pd
@@ -7,20 +9,25 @@ import rankmi
 from rankmi.ranking.scoring.intervals import compute_interval_bounds
 
 
-@pytest.mark.parametrize("draws", [1, 21, 101, 201])
-def test_interval_bounds_are_the_5th_and_95th_percentiles(draws):
-    ranks = np.random.default_rng(draws).integers(1, 1000, (draws, 50)).astype(float)
-    low, high = compute_interval_bounds(ranks, draws, np.median(ranks, axis=0))
+@pytest.mark.parametrize("n_simulations", [1, 21, 101, 201])
+def test_interval_bounds_are_the_5th_and_95th_percentiles(n_simulations):
+    ranks = (
+        np.random.default_rng(n_simulations).integers(1, 1000, (n_simulations, 50)).astype(float)
+    )
+    low, high = compute_interval_bounds(ranks, n_simulations, np.median(ranks, axis=0))
     np.testing.assert_allclose([low, high], np.quantile(ranks, [0.05, 0.95], axis=0))
 
 
 def test_varying_the_rows_ranks_by_the_weights_of_each_subsample(related):
     related = related[list("abcd")]
-    percentiles, ranks = (related.rank() - 0.5) / len(related), []
-    for draw in range(21):
-        rows = np.random.default_rng([0, draw]).permutation(len(related))[:60]
-        half = rankmi.rank(related.iloc[rows], higher_is_better="a")
-        ranks.append((percentiles @ (half.weights * half.directions)).rank(ascending=False))
+    percentiles = (related.rank() - 0.5) / len(related)
+    ranks = []
+    for simulation in range(21):
+        rows = np.random.default_rng([0, simulation]).permutation(len(related))[:60]
+        subsample = rankmi.rank(related.iloc[rows], higher_is_better="a")
+        ranks.append(
+            (percentiles @ (subsample.weights * subsample.directions)).rank(ascending=False)
+        )
     table = rankmi.rank(related, higher_is_better="a", intervals=21, vary="rows").table
     low, high = np.quantile(ranks, [0.05, 0.95], axis=0).round()
     assert list(table["rank_low"]) == list(np.minimum(low, table["rank"]))
@@ -34,34 +41,39 @@ def test_no_interval_exceeds_the_number_of_ranked_rows(related):
     assert table["rank_high"].max() <= table["rank"].count() < 120
 
 
-def widths(table, **options):
+def compute_interval_widths(table, **options):
+    """Return the length of each row's interval, in ranks."""
     ranks = rankmi.rank(table, intervals=100, higher_is_better="a", **options).table
     return ranks["rank_high"] - ranks["rank_low"]
 
 
 def test_user_weights_vary_by_up_to_a_quarter(related):
-    table, weight = related[["a", "c", "d"]], {"*": 1}
+    table = related[["a", "c", "d"]]
+    weight = {"*": 1}
     with pytest.warns(rankmi.DataWarning, match="width says nothing"):
-        assert widths(table, weight=weight, vary="rows").max() == 0
+        assert compute_interval_widths(table, weight=weight, vary="rows").max() == 0
     factors = np.random.default_rng(0).uniform(0.75, 1.25, (3, 2000))
     ranks = (table.rank() @ factors).rank(ascending=False)
     expected = np.diff(np.quantile(ranks, [0.05, 0.95], axis=1), axis=0).mean()
-    assert widths(table, weight=weight).mean() == pytest.approx(expected, rel=0.15)
+    assert compute_interval_widths(table, weight=weight).mean() == pytest.approx(expected, rel=0.15)
 
 
 def test_a_missing_value_widens_the_interval(related):
     table = related[["a", "c", "d"]].copy()
     row = (table["a"] + table["c"]).abs().idxmin()
     table.loc[row, "d"] = np.nan
-    assert widths(table)[row] > 2 * widths(table, vary=["rows", "weights"])[row]
+    assert (
+        compute_interval_widths(table)[row]
+        > 2 * compute_interval_widths(table, vary=["rows", "weights"])[row]
+    )
     assert answering.rank(table, intervals=5).varied == ["rows", "weights", "gaps"]
     assert answering.rank(related, intervals=5).to_dict()["varied"] == ["rows", "weights"]
 
 
 def test_varying_the_scale_widens_intervals_and_is_refused_with_a_geometric_mean(related):
-    assert widths(np.exp(related), vary="scale").mean() > 5
+    assert compute_interval_widths(np.exp(related), vary="scale").mean() > 5
     with pytest.raises(rankmi.InputError, match="geometric"):
-        widths(related, vary="scale", aggregate="geometric")
+        compute_interval_widths(related, vary="scale", aggregate="geometric")
 
 
 def test_a_missing_value_is_imputed_from_rows_with_similar_scores():
@@ -71,27 +83,26 @@ def test_a_missing_value_is_imputed_from_rows_with_similar_scores():
     assert row["rank"] == 50 and 44 <= row["rank_low"] <= 47 and 53 <= row["rank_high"] <= 56
 
 
-@pytest.mark.parametrize("line", [{"worst": [-9, None], "best": [9, None]}, {}])
-def test_simulations_use_zscores_only_without_goalposts(related, line):
+@pytest.mark.parametrize("goalposts", [{"worst": [-9, None], "best": [9, None]}, {}])
+def test_simulations_use_zscores_only_without_goalposts(related, goalposts):
     table = np.exp(related[["a", "c"]] / 2)
-    lines = pd.DataFrame({"name": ["a", "c"], "direction": 1} | line)
-    scales = ["percentile", "minmax"] + ([] if line else ["zscore"])
+    framework = pd.DataFrame({"name": ["a", "c"], "direction": 1} | goalposts)
+    scales = ["percentile", "minmax"] + ([] if goalposts else ["zscore"])
     ranks = pd.concat(
-        [rankmi.rank(table, framework=lines, scale=scale).table["rank"] for scale in scales], axis=1
+        [rankmi.rank(table, framework=framework, scale=scale).table["rank"] for scale in scales],
+        axis=1,
     )
-    found = rankmi.rank(table, framework=lines, vary="scale", intervals=100).table
-    assert found["rank_low"].tolist() == ranks.min(axis=1).tolist()
-    assert found["rank_high"].tolist() == ranks.max(axis=1).tolist()
+    simulated = rankmi.rank(table, framework=framework, vary="scale", intervals=100).table
+    assert simulated["rank_low"].tolist() == ranks.min(axis=1).tolist()
+    assert simulated["rank_high"].tolist() == ranks.max(axis=1).tolist()
 
 
 def test_the_terminal_output_says_what_the_intervals_cover(related, write, run):
-    call = ["rank", write(related.to_csv(index=False)), "--intervals=5", "--format=table"]
-    call.append("--higher-is-better=a")
-    said = run(*call, "--vary=weights")
-    assert "The intervals cover: each weight up to a quarter higher or lower." in said.stdout
-    assert "says nothing" not in said.stderr + run(*call, "--vary=rows").stderr
-    fixed = run(*call, "--vary=gaps")
-    assert (
-        "nothing, as all that was to vary is fixed" in fixed.stdout
-        and "says nothing" in fixed.stderr
-    )
+    arguments = ["rank", write(related.to_csv(index=False)), "--intervals=5", "--format=table"]
+    arguments.append("--higher-is-better=a")
+    result = run(*arguments, "--vary=weights")
+    assert "The intervals cover: each weight up to a quarter higher or lower." in result.stdout
+    assert "says nothing" not in result.stderr + run(*arguments, "--vary=rows").stderr
+    fixed = run(*arguments, "--vary=gaps")
+    assert "cover no uncertainty, because all that was to vary is fixed" in fixed.stdout
+    assert "says nothing" in fixed.stderr
