@@ -12,7 +12,7 @@ import click
 import pandas as pd
 from rich.text import Text
 
-from rankmi.cli.flags import describe_current_command
+from rankmi.cli.invocation import describe_current_command
 from rankmi.cli.progress import show_progress
 from rankmi.cli.prompts import ask_questions, can_ask
 from rankmi.cli.streams import NoteConsole, make_table_console, render_text, write_stdout

@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 import rankmi
 from rankmi.measures.matrix import reorder_by_clustering
 from rankmi.output.plots import canvas, figures
+from rankmi.output.plots.labels import fit_distinct_labels
 
 NAMES = [
     "<b>bold</b>",
@@ -125,7 +126,7 @@ def test_each_result_plots_on_given_axes_or_on_a_new_pyplot_figure(related):
 
 
 def test_labels_that_shorten_to_the_same_text_stay_distinct():
-    labels = canvas.fit_distinct_labels(
+    labels = fit_distinct_labels(
         [f"{'University of ' * 3}{name}{' at large' * 4}" for name in "AB"], 1.5
     )
     assert len(set(labels)) == 2

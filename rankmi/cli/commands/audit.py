@@ -26,7 +26,7 @@ def audit(**given: Any) -> None:
     """
     import rankmi
     from rankmi.cli.run import CommandRun
-    from rankmi.output.terminal.rankings import render_audit
+    from rankmi.output.terminal.audit import render_audit
 
     with CommandRun(given).guarded() as run:
         run.show(rankmi.audit(run.source, **run.keywords), render_audit)

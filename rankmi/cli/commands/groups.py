@@ -30,7 +30,7 @@ def groups(write: str | None, **given: Any) -> None:
     """
     import rankmi
     from rankmi.cli.run import CommandRun
-    from rankmi.output.terminal.selection import render_groups
+    from rankmi.output.terminal.groups import render_groups
 
     with CommandRun(given, text=None if write == "-" else write).guarded() as run:
         grouping = rankmi.groups(run.source, **run.keywords)

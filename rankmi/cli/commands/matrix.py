@@ -30,7 +30,7 @@ def matrix(**given: Any) -> None:
     from rankmi.cli.run import CommandRun
     from rankmi.measures.matrix import build_rmi_matrix, rmi_matrix
     from rankmi.options import fill_defaults
-    from rankmi.output.terminal.selection import render_matrix
+    from rankmi.output.terminal.matrix import render_matrix
 
     with CommandRun(given).guarded() as run:
         result = build_rmi_matrix(run.source, fill_defaults(rmi_matrix, run.keywords))

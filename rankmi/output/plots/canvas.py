@@ -4,28 +4,25 @@ import contextlib
 import io
 import threading
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, cast
 
-from matplotlib import font_manager, style
+from matplotlib import style
 from matplotlib.axes import Axes as Axes
 from matplotlib.figure import Figure
-from rich.cells import cell_len, chop_cells
 
-from rankmi.messages import make_printable
-from rankmi.text import truncate_middle
+from rankmi.output.plots.fonts import add_fallback_fonts
+from rankmi.output.plots.labels import FONT_SIZE, estimate_inches, fit_distinct_labels
 
 # apart in hue and lightness for any reader
 BLUE = "#0072b2"
 ORANGE = "#b85400"
 GREY = "#a9b0b8"
 DEFAULT_WIDTH = 7.6
-_POINTS = 9
 _SETTINGS = threading.RLock()
 _STYLE: Any = {
-    "font.size": _POINTS,
+    "font.size": FONT_SIZE,
     "font.family": ["DejaVu Sans", "sans-serif"],
     "text.parse_math": True,  # so that an escaped $ is one, on the user's own axes too
     "text.usetex": False,
@@ -35,36 +32,6 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.edgecolor": "#777777",
 }
-
-
-def estimate_inches(text: str) -> float:
-    """A generous width: capitals and M, W are wider than a terminal's cell."""
-    widths = (
-        0.58 * cell_len(line)
-        + 0.14 * sum(map(str.isupper, line))
-        + 0.3 * sum(map(line.count, "MWmw@%"))
-        for line in text.split("\n")
-    )
-    return max(widths) * _POINTS / 72
-
-
-def fit_label(text: object, room: float, lines: int = 2) -> str:
-    """Wrapped, and shortened if need be, to fit `room` inches."""
-    whole = make_printable(text)
-    for cells in range(int(room / estimate_inches("x")), 5, -1):
-        wrapped = truncate_middle(whole, cells)
-        if lines > 1 and cell_len(whole) > cells:
-            first = chop_cells(whole[: cells + 1], cells)[0]
-            gap = max(map(first.rfind, " _-")) + 1
-            end = gap if gap > len(first) / 3 else len(first)
-            wrapped = f"{whole[:end].rstrip()}\n{truncate_middle(whole[end:].lstrip(), cells)}"
-        if estimate_inches(wrapped) <= room:
-            return _as_text(wrapped)
-    return _as_text(truncate_middle(whole, 6))
-
-
-def _as_text(text: str) -> str:
-    return text.replace("$", r"\$")
 
 
 @dataclass(frozen=True)
@@ -109,17 +76,6 @@ class Canvas:
         return axes
 
 
-def fit_distinct_labels(names: Iterable[object], room: float, lines: int = 2) -> list[str]:
-    """Labels, numbered where shortening would make different names look the same."""
-    whole = [make_printable(name) for name in names]
-    labels = [fit_label(name, room, lines) for name in whole]
-    meanings = Counter(text for text, _ in set(zip(labels, whole, strict=True)))
-    return [
-        text if meanings[text] == 1 else fit_label(f"{name} [{place}]", room, lines)
-        for place, (name, text) in enumerate(zip(whole, labels, strict=True), 1)
-    ]
-
-
 @contextlib.contextmanager
 def plot_style() -> Iterator[None]:
     """Our own look, whatever the user's settings. Those are global, so threads take turns."""
@@ -141,7 +97,7 @@ def render_image(draw: Callable[[Canvas], Axes], form: str) -> tuple[bytes, list
     with plot_style():
         figure = cast(Figure, draw(Canvas()).figure)
         # An SVG keeps its text as text, for the viewer's own fonts to draw.
-        missing = _add_fallback_fonts(figure) if form == "png" else ""
+        missing = add_fallback_fonts(figure) if form == "png" else ""
         out = io.BytesIO()
         figure.savefig(
             out, format=form, dpi=150, metadata={"Date": None} if form == "svg" else None
@@ -150,27 +106,3 @@ def render_image(draw: Callable[[Canvas], Axes], form: str) -> tuple[bytes, list
         f"No installed font draws {missing[:5]!r}. Install one, such as Noto, or plot to .svg."
     )
     return out.getvalue(), [trouble] if missing else []
-
-
-def _add_fallback_fonts(figure: Figure) -> str:
-    texts: list[Any] = figure.findobj(lambda artist: hasattr(artist, "set_fontfamily"))
-    missing = {letter for text in texts for letter in text.get_text() if not letter.isascii()}
-    families = []
-    fonts = font_manager.fontManager.ttflist
-    for font in sorted(
-        fonts, key=lambda f: (f.name != "DejaVu Sans", "Sans" not in f.name, f.name)
-    ):
-        if (
-            missing
-            and (font.style, font.weight) == ("normal", 400)
-            and not font.name.startswith("Last Resort")
-        ):
-            face = font_manager.get_font(
-                font_manager.findfont(font_manager.FontProperties(family=[font.name]))
-            )
-            if drawn := {letter for letter in missing if face.get_char_index(ord(letter))}:
-                families.append(font.name)
-                missing -= drawn
-    for text in texts:
-        text.set_fontfamily(["DejaVu Sans", *families])
-    return "".join(sorted(missing))

@@ -16,10 +16,9 @@ from rankmi.output.plots.canvas import (
     GREY,
     ORANGE,
     Canvas,
-    estimate_inches,
-    fit_distinct_labels,
-    fit_label,
 )
+from rankmi.output.plots.heat_map import MAX_CELLS_ACROSS, MAX_LABELLED, draw_heat_map
+from rankmi.output.plots.labels import estimate_inches, fit_distinct_labels, fit_label
 from rankmi.text import format_row_labels
 
 MAX_BARS = 30
@@ -29,9 +28,7 @@ _MOST_PERIODS = 9
 _LINE_COLOURS = (BLUE, ORANGE, "#007a5a", "#a8487f", "#444444")
 _SCORE_TITLES = {"mean": "Mean RMI", "cover": "Share of the table that it explains alone"}
 _SPACE = "\u00a0"  # an SVG drops leading and repeated plain spaces
-_MOST_LABELLED = 60
 _MOST_OUTLINED = 8  # groups, whose names then still fit beside them
-_MOST_PIXELS = 1_000
 
 
 def plot_scores(frame: pd.DataFrame, method: str, sheet: Canvas) -> Axes:
@@ -60,7 +57,7 @@ def plot_scores(frame: pd.DataFrame, method: str, sheet: Canvas) -> Axes:
 
 
 def plot_matrix(values: pd.DataFrame, sheet: Canvas) -> Axes:
-    axes = _heat_map(values, sheet, "RMI")
+    axes = draw_heat_map(values, sheet, "RMI")
     return sheet.add_title(
         axes, f"How closely {len(values):,} attributes move together{_sampled(values)}"
     )
@@ -69,10 +66,10 @@ def plot_matrix(values: pd.DataFrame, sheet: Canvas) -> Axes:
 def plot_groups(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Canvas) -> Axes:
     if len(groups) > _MOST_OUTLINED:
         return _group_by_group(agreement, groups, sheet)
-    axes = _heat_map(agreement, sheet, "Agreement")
+    axes = draw_heat_map(agreement, sheet, "Agreement")
     count = len(agreement)
     start = 0.0
-    step = -(-count // _MOST_PIXELS)
+    step = -(-count // MAX_CELLS_ACROSS)
     for name, members in groups.items():
         size = len(members) / step
         corner = start - 0.5
@@ -97,64 +94,21 @@ def plot_groups(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Ca
 
 def _group_by_group(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Canvas) -> Axes:
     """A line for each group, however small, so that no name covers another."""
-    sizes = np.array([len(members) for members in groups.values()][:_MOST_LABELLED])
+    sizes = np.array([len(members) for members in groups.values()][:MAX_LABELLED])
     starts = sizes.cumsum() - sizes
     pairs = np.abs(np.nan_to_num(agreement.to_numpy()[: sizes.sum(), : sizes.sum()]))
     np.fill_diagonal(pairs, 0)
     sums = np.add.reduceat(np.add.reduceat(pairs, starts), starts, axis=1)
     means = sums / (np.outer(sizes, sizes) - np.diag(sizes))
     names = [f"{size:,} in {name}" for name, size in zip(groups, sizes, strict=False)]
-    axes = _heat_map(pd.DataFrame(means, names), sheet, "Mean agreement", has_diagonal=True)
+    axes = draw_heat_map(pd.DataFrame(means, names), sheet, "Mean agreement", has_diagonal=True)
     cut = f"; first {len(names)} shown" if len(names) < len(groups) else ""
     return sheet.add_title(axes, f"{len(groups):,} groups among {len(agreement):,} attributes{cut}")
 
 
 def _sampled(values: pd.DataFrame) -> str:
-    step = -(-len(values) // _MOST_PIXELS)
+    step = -(-len(values) // MAX_CELLS_ACROSS)
     return f", one in {step} shown" if step > 1 else ""
-
-
-def _heat_map(
-    values: pd.DataFrame, sheet: Canvas, measure: str, has_diagonal: bool = False
-) -> Axes:
-    """Columns carry the rows' numbers: slanted names would be clipped or overlap."""
-    count = len(values)
-    step = -(-len(values) // _MOST_PIXELS)
-    grid = values.to_numpy()[::step, ::step].copy()
-    if not has_diagonal:
-        np.fill_diagonal(grid, np.nan)
-    named = range(0, len(grid), -(-len(grid) // _MOST_LABELLED))
-    lines = 2 if count <= 30 else 1
-    labels = [
-        f"{fit_label(values.index[n * step], 0.36 * sheet.width, lines)} ({n + 1})" for n in named
-    ]
-    left = max(map(estimate_inches, labels), default=0) + 0.15
-    right = max(sheet.width - left - 0.7 * count, 0.15)
-    across = sheet.width - left - right
-    pitch = 0.36 if any("\n" in text for text in labels) else 0.17
-    height = max(across, pitch * len(labels))
-    axes = sheet.make_axes(height, left, right, 1.0, 0.35)
-
-    low = np.nanmin(grid, initial=0)
-    high = np.nanmax(np.abs(grid), initial=1e-9)
-    colours, floor = ("PuOr", -high) if low < 0 else ("Blues", 0)
-    image = axes.imshow(
-        grid, colours, vmin=floor, vmax=high, aspect="auto", interpolation="nearest"
-    )
-    axes.set_facecolor("#dddddd")
-    numbered = named[:: int(np.ceil(0.1 * (len(str(len(grid))) + 1) * len(named) / across))]
-    axes.set_xticks(numbered, [str(n + 1) for n in numbered])
-    axes.set_yticks(named, labels)
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
-    if measure == "RMI" and across / count >= 0.36:
-        for row, column in np.argwhere(~np.isnan(grid)):
-            value = grid[row, column]
-            ink = "white" if abs(value) > 0.6 * high else "black"
-            axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=ink, size=8)
-    bar = axes.inset_axes((0, -0.48 / height, min(2.2 / across, 0.95), 0.1 / height))
-    axes.figure.colorbar(image, bar, orientation="horizontal", ticks=MaxNLocator(3), label=measure)
-    return axes
 
 
 def plot_ranking(frame: pd.DataFrame, periods: list[Any], claim: str, sheet: Canvas) -> Axes:

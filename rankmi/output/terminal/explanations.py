@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from rankmi.output.terminal.selection import Lines, build_table, format_numbers, text_line
+from rankmi.output.terminal.tables import Lines, build_table, format_numbers, text_line
 from rankmi.ranking.explanations.explanation import Explanation, RankedRow
 from rankmi.ranking.scoring.indicator import Indicator, get_title
 from rankmi.text import format_all_digits, format_value, truncate_middle

@@ -9,7 +9,7 @@ from rankmi.names import format_count, quote_list
 from rankmi.ordinal.evaluation import Evaluation
 from rankmi.ordinal.grader import Predictions
 from rankmi.ordinal.summary import ModelSummary
-from rankmi.output.terminal.selection import (
+from rankmi.output.terminal.tables import (
     Lines,
     build_rows_table,
     build_table,
