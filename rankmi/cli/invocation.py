@@ -1,20 +1,24 @@
-"""The running command as text."""
+"""The running command as a line of text, which a workbook records among its notes."""
 
 from typing import Any
 
 import click
 
-from rankmi.cli.flags.base import PATH
+from rankmi.cli.flags import PATH
 from rankmi.files import get_file_name
 from rankmi.messages import format_command
 from rankmi.names import as_list
 
 
 def describe_current_command(keywords: dict[str, Any]) -> str:
-    """The running command, with any answers among the `keywords`, and with no folders."""
+    """Return a command line that repeats the current run.
+
+    `keywords` override the flags that were typed, so that answers to prompts are included. Paths
+    are reduced to file names, because the workbook may be passed on and folder names are private.
+    """
     context = click.get_current_context()
     files = []
-    given = {}
+    options = {}
     for parameter in context.command.params:
         name = parameter.name or ""
         value = keywords.get(name, context.params[name])
@@ -23,5 +27,5 @@ def describe_current_command(keywords: dict[str, Any]) -> str:
         if isinstance(parameter, click.Argument):
             files += value
         elif value is not None and value is not False and value != parameter.default:
-            given[name] = value
-    return format_command(context.command.name or "", files, given)
+            options[name] = value
+    return format_command(context.command.name or "", files, options)

@@ -1,4 +1,4 @@
-"""A progress bar for long work, and a word about compiling."""
+"""The progress bar for long computations, and the notice that kernels are being compiled."""
 
 import contextlib
 import time
@@ -10,33 +10,33 @@ from rich.progress import Progress
 from rankmi.core.engine.progress import report_progress_to
 from rankmi.core.kernels.jit import notify_when_compiling
 
-_PATIENCE_SECONDS = 0.5  # quicker work shows no bar
+_BAR_DELAY_SECONDS = 0.5  # Work that ends sooner than this shows no bar.
+_COMPILING_NOTICE = "Compiling kernels for this machine. This takes a few seconds on first use."
 
 
 @contextlib.contextmanager
 def show_progress(console: Console) -> Iterator[None]:
+    """Show the progress of the work inside the `with` block, and erase the bar afterwards."""
     bar = Progress(console=console, transient=True, redirect_stdout=False)
     task = bar.add_task("")
-    started = time.monotonic()
-    told = False
+    start_time = time.monotonic()
+    has_announced_compiling = False
 
-    def advance(title: str, done: int, total: int) -> None:
-        if done == 0:
-            bar.reset(task, total=total, description=title)
-        bar.update(task, completed=done)
-        if done < total and time.monotonic() - started > _PATIENCE_SECONDS:
+    def update_bar(title: str, n_done: int, n_total: int) -> None:
+        if n_done == 0:
+            bar.reset(task, total=n_total, description=title)
+        bar.update(task, completed=n_done)
+        if n_done < n_total and time.monotonic() - start_time > _BAR_DELAY_SECONDS:
             bar.start()
 
-    def compiling() -> None:
-        nonlocal told
-        if not told:
-            told = True
-            console.print(
-                "Compiling kernels for this machine: a few seconds, on first use.", style="dim"
-            )
+    def announce_compiling() -> None:
+        nonlocal has_announced_compiling
+        if not has_announced_compiling:
+            has_announced_compiling = True
+            console.print(_COMPILING_NOTICE, style="dim")
 
     try:
-        with report_progress_to(advance), notify_when_compiling(compiling):
+        with report_progress_to(update_bar), notify_when_compiling(announce_compiling):
             yield
     finally:
         if bar.live.is_started:

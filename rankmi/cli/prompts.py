@@ -1,4 +1,4 @@
-"""A ranking's questions, put to the person at the terminal."""
+"""Prompts that ask the user for the directions that a ranking cannot infer from the data."""
 
 import sys
 
@@ -10,40 +10,44 @@ from rankmi.ranking.questions import MAX_QUESTIONS, Answer, Question
 
 
 def can_ask(questions: list[Question]) -> bool:
-    is_short = questions[0].may_settle_others or len(questions) <= MAX_QUESTIONS
-    return is_short and sys.stdin.isatty() and sys.stderr.isatty()
+    """Return whether a person is at the terminal, and the questions are few enough to ask."""
+    are_few = questions[0].may_settle_others or len(questions) <= MAX_QUESTIONS
+    return are_few and sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def ask_questions(questions: list[Question], console: Console) -> list[Answer]:
-    """Up to one whose answer may make the rest needless."""
+    """Ask the questions in order, and return the answers that the user chose.
+
+    Stop after a question whose answer may make the remaining ones unnecessary.
+    """
     answers = []
     for question in questions:
-        _show(question, console)
-        answers.append(_chosen(question.answers, console))
+        _print_question(question, console)
+        answers.append(_read_choice(question.answers, console))
         if question.may_settle_others:
             break
     return answers
 
 
-def _show(question: Question, console: Console) -> None:
+def _print_question(question: Question, console: Console) -> None:
     console.print(Text(make_printable(question.text), "bold"))
     for number, answer in enumerate(question.answers, 1):
         if answer.heading:
             console.print(Text(make_printable(answer.heading)))
         console.print(Text.assemble((f"  {number}  ", "bold cyan"), make_printable(answer.meaning)))
-        for end in answer.example_rows:
-            console.print(
-                Text(f"     {make_printable(end)}", "dim"), no_wrap=True, overflow="ellipsis"
-            )
+        for examples in answer.example_rows:
+            line = Text(f"     {make_printable(examples)}", "dim")
+            console.print(line, no_wrap=True, overflow="ellipsis")
 
 
-def _chosen(answers: list[Answer], console: Console) -> Answer:
-    by_number = {str(number): answer for number, answer in enumerate(answers, 1)}
+def _read_choice(answers: list[Answer], console: Console) -> Answer:
+    """Prompt until the user types the number of an answer. An empty line chooses the first."""
+    answers_by_number = {str(number): answer for number, answer in enumerate(answers, 1)}
     while True:
         console.print(Text(f"Your choice, 1 to {len(answers)} [1]: "), end="")
         line = sys.stdin.readline()
         if not line:
             raise EOFError
-        if answer := by_number.get(line.strip() or "1"):
+        if answer := answers_by_number.get(line.strip() or "1"):
             console.print()
             return answer

@@ -1,24 +1,24 @@
-"""One run of a command: its input, its progress and errors, and where its result goes."""
+"""One run of a command: from its parsed flags, through progress and errors, to its output."""
 
 import contextlib
-import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 import pandas as pd
+from rich.console import RenderableType
 from rich.text import Text
 
 from rankmi.cli.invocation import describe_current_command
+from rankmi.cli.outputs import Outputs
 from rankmi.cli.progress import show_progress
 from rankmi.cli.prompts import ask_questions, can_ask
 from rankmi.cli.streams import NoteConsole, make_table_console, render_text, write_stdout
 from rankmi.core.engine.cluster import connect_to_scheduler
-from rankmi.errors import DataWarning, InputError, MissingExtraError, require_extra
-from rankmi.files import check_destination, check_suffix, write_atomically
+from rankmi.errors import DataWarning, InputError, MissingExtraError
+from rankmi.files import write_atomically
 from rankmi.messages import (
     command_line_mode,
     join_shell_arguments,
@@ -31,205 +31,211 @@ from rankmi.ranking.questions import MissingDirectionError
 from rankmi.results import PlottableResult, Result
 from rankmi.selection.result import Selection
 
-_BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table", ".xlsx": "xlsx"}
-_SUFFIXES = {"html": ".html .htm", "basis": ".json", "model": ".json", "text": ".csv .txt"}
-Ranked = TypeVar("Ranked")
+T = TypeVar("T")
+# A view takes a result and the terminal's width in characters, and yields lines and tables.
+View = Callable[[Any, int], Iterable[RenderableType]]
+_INPUT_FILE_KEYWORDS = ("framework", "basis", "drop_rows")
 
 
 class CommandRun:
-    """Takes the command's own options out of `given`; the rest are `keywords` for the library.
+    """The state that every command needs while it runs.
 
-    `paths` are the files that the command itself writes, by their kind.
+    `arguments` are the values that click parsed. `other_paths` are the files that the command
+    writes apart from its result and its plot, by kind, such as `basis="basis.json"`.
+
+    Attributes
+    ----------
+    source : list of str
+        The paths of the data files, where "-" is standard input.
+    keywords : dict
+        The keywords to pass to the library. Flags that were not given, and flags that concern only
+        the command line, are left out.
     """
 
-    def __init__(self, given: dict[str, Any], **paths: str | None) -> None:
-        self.keywords = {key: value for key, value in given.items() if value is not None}
-        take = self.keywords.pop
-        self.source: list[str] = as_list(take("file"))
-        if ids := take("id", ()):
-            self.keywords["id"] = list(ids) if len(ids) > 1 else ids[0]
-        output = take("output", None)
-        self._output: str | None = None if output == "-" else output
-        self._plot: str | None = take("plot", None)
-        self._scheduler = take("scheduler", None)
-        self._quiet = take("quiet")
-        self._format = self._chosen_format(take("format", None), take("json", False))
-        kinds: list[tuple[Any, str | None]] = [
-            (self._format if self._format in ("json", "xlsx") else "text", self._output),
-            (Path(self._plot or "").suffix[1:].lower(), self._plot),
-            *paths.items(),
-        ]
-        self._written = [(kind, path) for kind, path in kinds if path is not None]
-        self._check_suffixes(paths)
-        self._errors = NoteConsole()
-        self._stdout_is_taken = False
+    def __init__(self, arguments: dict[str, Any], **other_paths: str | None) -> None:
+        self.keywords = {key: value for key, value in arguments.items() if value is not None}
+        self.source: list[str] = as_list(self.keywords.pop("file"))
+        if id_columns := self.keywords.pop("id", ()):
+            self.keywords["id"] = list(id_columns) if len(id_columns) > 1 else id_columns[0]
+        self._scheduler = self.keywords.pop("scheduler", None)
+        self._is_quiet = self.keywords.pop("quiet")
+        self._outputs = Outputs(self.keywords, other_paths)
+        self._stderr = NoteConsole()
+        self._is_stdout_used = False
+        # Closing this stack erases the progress bar, which must happen before anything is printed.
         self._progress = contextlib.ExitStack()
-        self._repeat: str | None = None  # the command with the answers in it
-
-    def _chosen_format(self, named: str | None, json: bool) -> str:
-        if json and named not in (None, "json"):
-            raise click.UsageError(f"--json and --format {named} contradict each other.")
-        named = "json" if json else named
-        if self._output is None:
-            return named or ("table" if sys.stdout.isatty() else "json")
-        by_suffix = _BY_SUFFIX.get(Path(self._output).suffix.lower(), "json")
-        if named and by_suffix == "xlsx":
-            raise click.UsageError(f"-o writes a workbook to .xlsx, so it cannot be {named}.")
-        return named or by_suffix
-
-    def _check_suffixes(self, paths: dict[str, str | None]) -> None:
-        written = [(self._output, " ".join(_BY_SUFFIX))]
-        written += [(path, _SUFFIXES[kind]) for kind, path in paths.items()]
-        try:
-            for path, suffixes in written:
-                check_suffix(path or "", suffixes)
-        except InputError as error:
-            raise click.UsageError(make_printable(error)) from None
+        self._command_with_answers: str | None = None
 
     @contextlib.contextmanager
-    def guarded(self, *inputs: str) -> Iterator["CommandRun"]:
-        """Check the destinations first, show progress, and turn bad input into a message."""
-        if self._plot is not None and Path(self._plot).suffix.lower() not in (".png", ".svg"):
-            raise click.UsageError("--plot needs a file name that ends in .png or .svg.")
-        paths = [path for _, path in self._written]
-        if "-" in paths:
-            raise click.UsageError("This output needs a file name; - is not one.")
-        if len({os.path.realpath(path) for path in paths}) < len(paths):
-            raise click.UsageError("Two outputs have the same file name.")
+    def guarded(self, *other_inputs: str) -> Iterator["CommandRun"]:
+        """Check the outputs, then show progress and report errors for the `with` block.
+
+        `other_inputs` are further files that the command reads, which no output may overwrite.
+        """
         if "-" in self.source and sys.stdin.isatty():
-            raise click.UsageError("- reads standard input, but nothing is piped in.")
-        with _as_messages(), warnings.catch_warnings(), contextlib.ExitStack() as work:
-            warnings.simplefilter("ignore", DataWarning)  # shown from the result instead
-            source = ["/dev/stdin" if path == "-" else path for path in self.source]
-            others = [self.keywords.get(key) for key in ("framework", "basis", "drop_rows")]
-            for kind, path in self._written:
-                check_destination(path, kind, source, *others, *inputs)
-            if self._plot:
-                require_extra("plot")
-            if self._format == "xlsx":
-                require_extra("excel")
+            raise click.UsageError(
+                "The file name - reads standard input, but nothing is piped in. "
+                "Pipe a table in, or give the name of a file."
+            )
+        with _report_errors(), warnings.catch_warnings(), contextlib.ExitStack() as connections:
+            # The result holds the same warnings, and they are printed after it as notes.
+            warnings.simplefilter("ignore", DataWarning)
+            data_paths = ["/dev/stdin" if path == "-" else path for path in self.source]
+            option_paths = [self.keywords.get(keyword) for keyword in _INPUT_FILE_KEYWORDS]
+            self._outputs.check_writable(data_paths, *option_paths, *other_inputs)
             if self._scheduler:
-                self.keywords["client"] = work.enter_context(connect_to_scheduler(self._scheduler))
+                client = connections.enter_context(connect_to_scheduler(self._scheduler))
+                self.keywords["client"] = client
             with self._progress:
-                self._show_progress()
+                self._start_progress()
                 yield self
-            if self._repeat:
-                self._errors.print("The same again, with no question:", style="dim")
-                self._errors.print(Text(self._repeat), soft_wrap=True)
+            if self._command_with_answers:
+                self._stderr.print("To repeat this run without the questions, type:", style="dim")
+                self._stderr.print(Text(self._command_with_answers), soft_wrap=True)
 
-    def _show_progress(self) -> None:
-        if self._errors.is_terminal and not self._quiet:
-            self._progress.enter_context(show_progress(self._errors))
+    def _start_progress(self) -> None:
+        if self._stderr.is_terminal and not self._is_quiet:
+            self._progress.enter_context(show_progress(self._stderr))
 
-    def call_with_prompts(self, rank: Callable[..., Ranked], *arguments: object) -> Ranked:
-        """Call it until it has no question left. Without a terminal, the first is an error."""
-        added: list[str] = []
+    def call_with_prompts(self, function: Callable[..., T], *arguments: object) -> T:
+        """Call a ranking function on the data, and return its result.
+
+        Whenever the function needs a direction, ask the user and call it again with the answers.
+        If the user cannot be asked, let its `MissingDirectionError` through.
+        """
+        added_flags: list[str] = []
         while True:
             try:
-                ranking = rank(self.source, *arguments, **self.keywords)
+                result = function(self.source, *arguments, **self.keywords)
                 break
             except MissingDirectionError as error:
                 if not can_ask(error.questions):
                     raise
                 self._progress.close()
-                for answer in ask_questions(error.questions, self._errors):
+                for answer in ask_questions(error.questions, self._stderr):
                     self.keywords[answer.keyword] = [*self.keywords[answer.keyword], answer.name]
-                    added += to_shell_arguments(answer.keyword, answer.name)
-                self._show_progress()
-        if added:
-            self._repeat = join_shell_arguments(["rankmi", *sys.argv[1:], *added])
-        return ranking
+                    added_flags += to_shell_arguments(answer.keyword, answer.name)
+                self._start_progress()
+        if added_flags:
+            words = ["rankmi", *sys.argv[1:], *added_flags]
+            self._command_with_answers = join_shell_arguments(words)
+        return result
 
     def print_notes(self, *notes: str, style: str = "yellow") -> None:
+        """Print each note on standard error, unless `--quiet` was given."""
         self._progress.close()
-        if self._quiet:
+        if self._is_quiet:
             return
         for note in notes:
-            self._errors.print(Text(make_printable(note), style))
+            self._stderr.print(Text(make_printable(note), style))
+
+    def print_warnings(self, messages: Iterable[str]) -> None:
+        """Print a result's warnings on standard error, each after "Note:"."""
+        self.print_notes(*(f"Note: {message}" for message in messages))
+
+    def announce_file(self, path: str) -> None:
+        """Tell a user at a terminal that a file has been written."""
+        if self._stderr.is_terminal:
+            self.print_notes(f"Wrote {path}", style="dim")
 
     def write_table(self, path: str, frame: pd.DataFrame) -> None:
-        """As CSV. For `-` it takes the place of the result on standard output."""
+        """Write a table as CSV. If `path` is "-", it replaces the result on standard output."""
         if path == "-":
             self._progress.close()
-            write_stdout(format_csv(frame), for_reading=False)
-            self._stdout_is_taken = True
+            write_stdout(format_csv(frame), is_for_people=False)
+            self._is_stdout_used = True
         else:
-            self.write(path, map(str.encode, format_csv(frame)))
+            self._write_file(path, map(str.encode, format_csv(frame)))
 
-    def write(self, path: str, pieces: Iterable[bytes]) -> None:
+    def save(self, path: str | None, save_to: Callable[[str], None]) -> None:
+        """Call a result's `save` method, if the user gave a path for it."""
+        if path is not None:
+            save_to(path)
+            self.announce_file(path)
+
+    def show(self, result: Result, view: View, names: Iterable[Any] = ()) -> None:
+        """Write the result and its plot as the flags ask, and then print its warnings.
+
+        `view` renders the result for `--format table`. `names` are the lines of `--format names`.
+        """
+        self._progress.close()
+        outputs = self._outputs
+        if outputs.plot_path and isinstance(result, PlottableResult):
+            self._write_plot(result, outputs.plot_path)
+        if outputs.format == "xlsx" and outputs.result_path:
+            self._write_workbook(result, outputs.result_path)
+        elif outputs.format == "table":
+            self._show_table(result, view)
+        else:
+            self._show_data(result, names)
+
+    def _write_plot(self, result: PlottableResult, path: str) -> None:
+        from rankmi.output.plots import canvas  # This needs the optional matplotlib.
+
+        image, font_warnings = canvas.render_image(result._draw, self._outputs.plot_format)
+        self.print_notes(*font_warnings)
+        self._write_file(path, [image])
+
+    def _write_workbook(self, result: Result, path: str) -> None:
+        from rankmi.output.workbook import build_workbook  # This needs the optional XlsxWriter.
+
+        workbook = build_workbook(result, describe_current_command(self.keywords))
+        self._write_file(path, [workbook])
+        self.print_warnings(result.warnings)
+
+    def _show_table(self, result: Result, view: View) -> None:
+        to_stdout = self._outputs.result_path is None
+        console = make_table_console(to_stdout)
+        lines = list(view(result, console.width))
+        self._write_result([render_text(lines, console)], is_for_people=True)
+        # A warning that the user has just read under the table is not repeated.
+        shown = {line.plain for line in lines if isinstance(line, Text)} if to_stdout else set()
+        self.print_warnings(note for note in result.warnings if make_printable(note) not in shown)
+
+    def _show_data(self, result: Result, names: Iterable[Any]) -> None:
+        """Write the result as JSON, as CSV, or as a list of names."""
+        data_format = self._outputs.format
+        pieces: Iterable[str]
+        if data_format == "json":
+            pieces = format_json(result.to_dict())
+        else:
+            pieces = format_csv(result.to_frame()) if data_format == "csv" else format_names(names)
+            if self._outputs.result_path is None and sys.stdout.isatty():
+                pieces = map(_escape_for_terminal, pieces)
+        self._write_result(pieces, is_for_people=False)
+        if data_format == "csv" and isinstance(result, Selection) and result.orientation.assumed:
+            # The CSV holds directions, but has no room to say what they were inferred from.
+            self.print_notes(result.orientation.description, style="dim")
+        self.print_warnings(result.warnings)
+
+    def _write_result(self, pieces: Iterable[str], is_for_people: bool) -> None:
+        if self._outputs.result_path is not None:
+            self._write_file(self._outputs.result_path, map(str.encode, pieces))
+        elif not self._is_stdout_used:
+            write_stdout(pieces, is_for_people)
+
+    def _write_file(self, path: str, pieces: Iterable[bytes]) -> None:
         write_atomically(path, pieces)
         self.announce_file(path)
 
-    def save(self, path: str | None, save: Callable[[str], None]) -> None:
-        if path is not None:
-            save(path)
-            self.announce_file(path)
 
-    def announce_file(self, path: str) -> None:
-        if self._errors.is_terminal:
-            self.print_notes(f"Wrote {path}", style="dim")
-
-    def _draw(self, result: PlottableResult, path: str) -> None:
-        from rankmi.output.plots import canvas
-
-        picture, troubles = canvas.render_image(result._draw, Path(path).suffix[1:].lower())
-        self.print_notes(*troubles)
-        self.write(path, [picture])
-
-    def show(
-        self, result: Result, view: Callable[[Any, int], Iterable[Any]], names: Iterable[Any] = ()
-    ) -> None:
-        self._progress.close()
-        if self._plot and isinstance(result, PlottableResult):
-            self._draw(result, self._plot)
-        if self._format == "xlsx" and self._output:
-            from rankmi.output.workbook import build_workbook
-
-            self.write(
-                self._output, [build_workbook(result, describe_current_command(self.keywords))]
-            )
-            self.print_notes(*(f"Note: {note}" for note in result.warnings))
-        else:
-            self._show_as_text(result, view, names)
-
-    def _show_as_text(
-        self, result: Result, view: Callable[[Any, int], Iterable[Any]], names: Iterable[Any]
-    ) -> None:
-        pieces: Iterable[str]
-        notes = result.warnings
-        if self._format == "table":
-            console = make_table_console(to_stdout=self._output is None)
-            lines = list(view(result, console.width))
-            pieces = [render_text(lines, console)]
-            if self._output is None:
-                said = {line.plain for line in lines if isinstance(line, Text)}
-                notes = [note for note in notes if make_printable(note) not in said]
-        elif self._format == "json":
-            pieces = format_json(result.to_dict())
-        else:
-            pieces = format_csv(result.to_frame()) if self._format == "csv" else format_names(names)
-            if self._output is None and sys.stdout.isatty():
-                pieces = ("\n".join(map(make_printable, piece.split("\n"))) for piece in pieces)
-        if self._output is not None:
-            self.write(self._output, map(str.encode, pieces))
-        elif not self._stdout_is_taken:
-            write_stdout(pieces, for_reading=self._format == "table")
-        if self._format == "csv" and isinstance(result, Selection) and result.orientation.assumed:
-            self.print_notes(result.orientation.description, style="dim")
-        self.print_notes(*(f"Note: {note}" for note in notes))
+def _escape_for_terminal(text: str) -> str:
+    """Escape every control character except the line feed, so that the terminal obeys none."""
+    return "\n".join(map(make_printable, text.split("\n")))
 
 
 @contextlib.contextmanager
-def _as_messages() -> Iterator[None]:
-    """Bad input ends in a message, which names flags."""
+def _report_errors() -> Iterator[None]:
+    """Make bad input end in a message instead of a traceback, with options named as flags."""
     try:
         with command_line_mode():
             yield
-    except MissingDirectionError as error:  # its lines are printable
+    except MissingDirectionError as error:
+        # This message is already escaped line by line, and its line breaks must be kept.
         raise click.ClickException(str(error)) from None
     except (InputError, MissingExtraError) as error:
         raise click.ClickException(make_printable(error)) from None
     except MemoryError:
-        raise click.ClickException("Out of memory. Use fewer rows or columns.") from None
-    except OSError as error:  # such as a library's own cache on a full disk
+        raise click.ClickException("rankmi ran out of memory. Use fewer rows or columns.") from None
+    except OSError as error:  # For example, a library cannot write its cache to a full disk.
         raise click.ClickException(make_printable(error)) from None

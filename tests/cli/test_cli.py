@@ -1,3 +1,5 @@
+"""The command line's flags, output formats, errors and help, run within the test process."""
+
 import csv
 import io
 import json
@@ -15,11 +17,13 @@ ODD_NAMES = ["rate [/day]", "=1+1", "<b>$_$", "bell\x07\x1b[31m", "价格", "@ho
 
 @pytest.fixture
 def path(write, related):
+    """A CSV file of the related features, with row labels that start with a minus sign."""
     return write(related.assign(name=[f"-n{i}" for i in range(120)]).to_csv(index=False))
 
 
 @pytest.fixture
-def odd(write, related):
+def odd_names_path(write, related):
+    """A CSV file whose names and labels look like markup, formulas or terminal commands."""
     table = related.set_axis(ODD_NAMES, axis=1).assign(id=[f"=n\r{i}" for i in range(120)])
     return write(table.to_csv(index=False, quoting=csv.QUOTE_ALL))
 
@@ -50,17 +54,13 @@ def test_standard_input_gives_the_same_result_as_a_file(document, path):
 
 def test_where_keeps_the_original_row_indices(document, write, related):
     stacked = write(related.assign(year=[2014, 2015] * 60).to_csv(index=False))
-    ranking = document("rank", stacked, "--where", "year=2015", "--higher-is-better", "a")[
-        "ranking"
-    ]
-    assert sorted(row["row"] for row in ranking) == list(range(1, 120, 2))
+    result = document("rank", stacked, "--where", "year=2015", "--higher-is-better", "a")
+    assert sorted(row["row"] for row in result["ranking"]) == list(range(1, 120, 2))
 
 
 def test_the_order_of_direction_flags_does_not_matter(document, path):
-    flags = ["--higher-is-better", "a"], ["--lower-is-better", "c"]
-    assert document("rank", path, *flags[0], *flags[1]) == document(
-        "rank", path, *flags[1], *flags[0]
-    )
+    higher, lower = ["--higher-is-better", "a"], ["--lower-is-better", "c"]
+    assert document("rank", path, *higher, *lower) == document("rank", path, *lower, *higher)
 
 
 def test_a_dash_is_never_a_file_name(run, path, tmp_path, monkeypatch):
@@ -75,27 +75,26 @@ def test_the_output_format_follows_the_file_suffix(run, path, tmp_path):
         assert run("select", path, "-o", tmp_path / name).stdout == ""
     assert pd.read_csv(tmp_path / "out.csv").shape == (6, 8)
     assert json.loads((tmp_path / "out.JSON").read_text())["k"] == 5
-    assert "cut at k = 5" in (tmp_path / "out.txt").read_text()
+    assert "── not selected ──" in (tmp_path / "out.txt").read_text()
 
 
 def test_write_saves_the_label_column_and_the_selected_features(run, path, tmp_path, related):
-    names = run(
-        "select", path, "-k", 2, "--format", "names", "--write", tmp_path / "w.csv"
-    ).stdout.split()
+    result = run("select", path, "-k", 2, "--format", "names", "--write", tmp_path / "w.csv")
+    names = result.stdout.split()
     written = rankmi.read_table(tmp_path / "w.csv")
     assert list(written) == ["name", *names] and written["name"][0] == "'-n0"
     assert written[names].equals(related[names])
 
 
 @pytest.mark.parametrize("command", ["select", "matrix", "rank --higher-is-better=*"])
-def test_markup_and_control_characters_in_names_print_as_text(run, odd, command):
-    shown = run(*command.split(), odd, "--format", "table").stdout
-    assert "rate [/day]" in shown and "bell\\x07\\x1b[31m" in shown and "\x1b" not in shown
+def test_markup_and_control_characters_in_names_print_as_text(run, odd_names_path, command):
+    output = run(*command.split(), odd_names_path, "--format", "table").stdout
+    assert "rate [/day]" in output and "bell\\x07\\x1b[31m" in output and "\x1b" not in output
 
 
 @pytest.mark.parametrize("command", ["select", "matrix", "rank --higher-is-better=*"])
-def test_csv_output_escapes_spreadsheet_formulas(run, odd, command):
-    text = run(*command.split(), odd, "--format", "csv").stdout_bytes.decode()
+def test_csv_output_escapes_spreadsheet_formulas(run, odd_names_path, command):
+    text = run(*command.split(), odd_names_path, "--format", "csv").stdout_bytes.decode()
     rows = list(csv.reader(io.StringIO(text, newline="")))
     cells = [cell for row in rows for cell in row]
     assert len({len(row) for row in rows}) == 1
@@ -110,7 +109,7 @@ def test_notes_go_to_stderr_unless_quiet(run, related, write):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "status", "words"),
+    ("arguments", "status", "message"),
     [
         (["-k", "0"], 2, "at least 1"),
         (["--where", "year"], 2, "then ="),
@@ -125,9 +124,9 @@ def test_notes_go_to_stderr_unless_quiet(run, related, write):
         (["-o", "no/such/folder.csv"], 1, "no folder"),
     ],
 )
-def test_bad_options_give_an_error_and_no_output(run, path, arguments, status, words):
+def test_bad_options_give_an_error_and_no_output(run, path, arguments, status, message):
     result = run("select", path, *arguments, status=status)
-    assert words in result.stderr and result.stdout == ""
+    assert message in result.stderr and result.stdout == ""
 
 
 def test_unusable_files_give_an_error_that_says_why(run, write, tmp_path):
@@ -158,9 +157,8 @@ def test_an_interrupted_write_leaves_the_older_file(write):
 
 def test_a_missing_extra_gives_the_install_command(run, path, tmp_path, monkeypatch):
     monkeypatch.setitem(rankmi.errors._EXTRAS, "plot", ("not_installed_anywhere",))
-    assert (
-        'pip install ".[plot]"' in run("report", path, "-o", tmp_path / "r.html", status=1).stderr
-    )
+    result = run("report", path, "-o", tmp_path / "r.html", status=1)
+    assert 'pip install ".[plot]"' in result.stderr
 
 
 def test_the_shell_completes_file_names():
@@ -170,7 +168,12 @@ def test_the_shell_completes_file_names():
 
 
 def test_help_groups_commands_by_task_and_lists_main_options_first(run):
-    assert "Rank the rows, and publish:\n  rank " in run("--help").stdout
+    assert "Rank the rows, and publish the ranking:\n  rank " in run("--help").stdout
     for name in cli.commands:
-        main = run(name, "--help").stdout.split("Main options:")[1].split("\n\n")[0]
-        assert 1 <= main.count("\n  -") <= 6
+        main_options = run(name, "--help").stdout.split("Main options:")[1].split("\n\n")[0]
+        assert 1 <= main_options.count("\n  -") <= 6
+
+
+def test_help_names_the_task_and_the_measure(run):
+    help_text = " ".join(run("--help").stdout.split())
+    assert "feature selection" in help_text and "rank mutual information" in help_text

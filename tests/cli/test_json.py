@@ -1,12 +1,13 @@
-"""The fields that users script against. A release may add to these lists, and never take away."""
+"""The JSON fields that users' scripts rely on. A release may add fields, but never remove one."""
 
 import pytest
 
-ENVELOPE = "schema rows skipped skipped.name skipped.reason warnings provenance"
-ENVELOPE += " provenance.version provenance.options provenance.sha256 provenance.files"
+COMMON_FIELDS = "schema rows skipped skipped.name skipped.reason warnings provenance"
+COMMON_FIELDS += " provenance.version provenance.options provenance.sha256 provenance.files"
 ORIENTATION = "orientation orientation.name orientation.direction orientation.assumed"
 ORIENTATION += " orientation.reason"
 GRADED = "graded.csv --target stars --model link"
+# Each command maps to its plain fields, and to the fields of the records in each of its lists.
 DOCUMENTS = {
     "select countries.csv -k auto --method robust --stability 3": (
         f"method k selected {ORIENTATION}",
@@ -67,7 +68,8 @@ DOCUMENTS = {
 }
 
 
-def fields(document):
+def list_fields(document):
+    """Yield each key of the document, and "key.inner" for each field of its first record."""
     for key, value in document.items():
         yield key
         first = value[0] if isinstance(value, list) and value else value
@@ -80,9 +82,11 @@ def test_each_command_writes_exactly_its_documented_json_fields(
     document, samples, tmp_path, monkeypatch, command
 ):
     monkeypatch.chdir(samples)
-    plain, lists = DOCUMENTS[command]
-    expected = {*ENVELOPE.split(), *plain.split(), *lists}
-    expected |= {f"{key}.{inner}" for key, names in lists.items() for inner in names.split()}
-    found = document(*command.replace("MODEL", str(tmp_path / "m.json")).split())
-    assert set(fields(found)) == expected
-    assert all(list(found[key][0]) == names.split() for key, names in lists.items())
+    plain_fields, record_fields = DOCUMENTS[command]
+    expected = {*COMMON_FIELDS.split(), *plain_fields.split(), *record_fields}
+    expected |= {
+        f"{key}.{inner}" for key, names in record_fields.items() for inner in names.split()
+    }
+    result = document(*command.replace("MODEL", str(tmp_path / "m.json")).split())
+    assert set(list_fields(result)) == expected
+    assert all(list(result[key][0]) == names.split() for key, names in record_fields.items())

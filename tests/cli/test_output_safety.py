@@ -1,4 +1,4 @@
-"""No output replaces a file of another kind, and none holds what is the author's alone."""
+"""No output overwrites an input or a file of another kind, or reveals a folder's name."""
 
 import json
 import subprocess
@@ -18,9 +18,9 @@ def test_a_data_file_is_not_overwritten_even_if_it_was_read_separately(path, sam
     before = path.read_bytes()
     table = rankmi.read_table(path)
     grader = rankmi.fit(samples / "graded.csv", "stars")
-    for write in (lambda to: rankmi.report(table, to), rankmi.rank(table).save, grader.save):
+    for save in (lambda to: rankmi.report(table, to), rankmi.rank(table).save, grader.save):
         with pytest.raises(rankmi.InputError, match="holds something else"):
-            write(path)
+            save(path)
     assert path.read_bytes() == before
 
 
@@ -36,8 +36,8 @@ def test_an_output_replaces_only_a_file_of_its_own_kind(path, run, write, tmp_pa
 
 
 def test_provenance_records_file_names_without_folders(samples, write, document):
-    listing = write("Chile", "drop.txt")
-    flags = ["--framework", samples / "framework.csv", "--drop-rows", listing]
+    labels_file = write("Chile", "drop.txt")
+    flags = ["--framework", samples / "framework.csv", "--drop-rows", labels_file]
     options = document("rank", samples / "countries.csv", *flags)["provenance"]["options"]
     assert (options["framework"], options["drop_rows"]) == ("framework.csv", "drop.txt")
 
@@ -45,12 +45,12 @@ def test_provenance_records_file_names_without_folders(samples, write, document)
 def test_a_suggested_flag_escapes_control_characters_for_the_shell(related, write, run):
     name = "c\x1b[31m'\\"
     path = write(related.rename(columns={"c": name}).to_csv(index=False))
-    said = run("rank", path, status=1).stderr
-    option = next(line for line in said.splitlines() if "--higher" in line)
+    message = run("rank", path, status=1).stderr
+    option = next(line for line in message.splitlines() if "--higher" in line)
     echoed = subprocess.run(
         ["bash", "-c", f"printf '%s ' {option}"], capture_output=True, text=True
     )
-    assert "\x1b" not in said and echoed.stdout == f"--higher-is-better {name} "
+    assert "\x1b" not in message and echoed.stdout == f"--higher-is-better {name} "
 
 
 def test_no_output_may_overwrite_an_input(write, tmp_path, run, samples, monkeypatch):
@@ -59,9 +59,9 @@ def test_no_output_may_overwrite_an_input(write, tmp_path, run, samples, monkeyp
     graded = write((samples / "graded.csv").read_bytes(), "graded.csv")
     with path.open() as file:
         ranking = rankmi.rank(file, framework=framework)
-        writes = [(ranking.save, path), (ranking.save, framework)]
-        writes += [(lambda to: rankmi.report(file, to), path)]
-        for save, destination in [*writes, (rankmi.fit(graded, "stars").save, graded)]:
+        attempts = [(ranking.save, path), (ranking.save, framework)]
+        attempts += [(lambda to: rankmi.report(file, to), path)]
+        for save, destination in [*attempts, (rankmi.fit(graded, "stars").save, graded)]:
             with pytest.raises(rankmi.InputError, match="is the input"):
                 save(destination)
     assert path.read_text() == FIRMS_CSV

@@ -1,4 +1,4 @@
-"""What only a real process shows."""
+"""Behaviour that shows only in a separate process: imports, signals, streams and caches."""
 
 import contextlib
 import os
@@ -17,7 +17,8 @@ import pytest
 RANKMI = [sys.executable, "-m", "rankmi"]
 
 
-def python(code, **environment):
+def run_python(code, **environment):
+    """Run the code in a new interpreter, and return its standard output."""
     command = [sys.executable, "-W", "ignore", "-c", code]
     return subprocess.check_output(command, env=os.environ | environment, text=True, timeout=200)
 
@@ -26,9 +27,9 @@ def test_commands_import_only_the_libraries_that_they_need(samples):
     code = (
         "import sys, rankmi.cli.main as m\nm.cli({!r}, standalone_mode=False)\nprint(*sys.modules)"
     )
-    assert not {"pandas", "numba"} & set(python(code.format(["select", "--help"])).split())
-    selecting = python(code.format(["select", str(samples / "countries.csv")]))
-    assert not {"sklearn", "matplotlib", "distributed"} & set(selecting.split())
+    assert not {"pandas", "numba"} & set(run_python(code.format(["select", "--help"])).split())
+    modules_after_select = run_python(code.format(["select", str(samples / "countries.csv")]))
+    assert not {"sklearn", "matplotlib", "distributed"} & set(modules_after_select.split())
 
 
 def test_import_star_and_help_work_without_the_models_extra():
@@ -38,7 +39,7 @@ def test_import_star_and_help_work_without_the_models_extra():
         "from rankmi import *\n"
         "print(*dir())"
     )
-    names = python(code).split()
+    names = run_python(code).split()
     assert "select" in names and "SVOR" not in names
 
 
@@ -51,10 +52,10 @@ def test_results_are_the_same_on_a_generic_processor_with_no_writable_cache(tmp_
     no_cache = (
         "import tempfile\n"
         "def refuse(*_, **__): raise PermissionError\n"
-        "tempfile.TemporaryFile = refuse\n"  # how numba finds out whether a folder is writable
+        "tempfile.TemporaryFile = refuse\n"  # numba tests a folder by calling this.
     )
-    generic = python(no_cache + code, NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path))
-    assert generic == python(code) and not list(tmp_path.rglob("*.nbi"))
+    generic = run_python(no_cache + code, NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path))
+    assert generic == run_python(code) and not list(tmp_path.rglob("*.nbi"))
 
 
 def test_calls_from_several_threads_give_the_same_result(related):
@@ -71,7 +72,7 @@ def test_a_child_forked_after_a_computation_gives_the_same_result():
         "with mp.get_context('fork').Pool(1) as pool:\n"
         "    print(pool.apply(rankmi.rmi_matrix, (x, 'unsupervised', 2)).equals(here))"
     )
-    assert python(code) == "True\n"
+    assert run_python(code) == "True\n"
 
 
 def test_a_closed_pipe_ends_quietly(write):
@@ -89,20 +90,20 @@ def test_a_terminal_shows_progress_and_ctrl_c_exits_130(samples):
     environment = os.environ | {"TERM": "xterm"}
     with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=environment) as process:
         os.close(terminal)
-        shown = b""
-        while b"Resampling" not in shown:
-            shown += os.read(reader, 4096)
+        output = b""
+        while b"Resampling" not in output:
+            output += os.read(reader, 4096)
         process.send_signal(signal.SIGINT)
-        with contextlib.suppress(OSError):  # the terminal closes with the process
+        with contextlib.suppress(OSError):  # The terminal closes with the process.
             while more := os.read(reader, 4096):
-                shown += more
+                output += more
         assert process.wait(60) == 130
     os.close(reader)
-    assert b"Traceback" not in shown
+    assert b"Traceback" not in output
 
 
 @pytest.mark.parametrize(
-    ("redirection", "status", "words"),
+    ("redirection", "status", "message"),
     [
         (">&-", 1, "Cannot write the result"),
         ("> /dev/full", 1, "No space left"),
@@ -111,13 +112,17 @@ def test_a_terminal_shows_progress_and_ctrl_c_exits_130(samples):
         ("2>&1 | true", 0, ""),
     ],
 )
-def test_closed_or_full_streams_cause_no_traceback(samples, redirection, status, words):
+def test_closed_or_full_streams_cause_no_traceback(samples, redirection, status, message):
     command = f"set -o pipefail; {shlex.join(RANKMI)} rank countries.csv {redirection}"
     environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    done = subprocess.run(
+    process = subprocess.run(
         ["bash", "-c", command], cwd=samples, env=environment, capture_output=True, text=True
     )
-    assert done.returncode == status and words in done.stderr and "Traceback" not in done.stderr
+    assert (
+        process.returncode == status
+        and message in process.stderr
+        and "Traceback" not in process.stderr
+    )
 
 
 def test_sigterm_removes_the_temporary_file_of_piped_data(tmp_path):
@@ -125,7 +130,7 @@ def test_sigterm_removes_the_temporary_file_of_piped_data(tmp_path):
     with subprocess.Popen(
         [*RANKMI, "select", "-"], stdin=subprocess.PIPE, env=environment
     ) as process:
-        process.stdin.write(b"1,2\n" * 100_000)  # returns only once it is being read
+        process.stdin.write(b"1,2\n" * 100_000)  # This returns once rankmi is reading.
         assert list(tmp_path.iterdir())
         process.terminate()
         assert process.wait(60) == 143 and not list(tmp_path.iterdir())
@@ -133,14 +138,14 @@ def test_sigterm_removes_the_temporary_file_of_piped_data(tmp_path):
 
 def test_a_damaged_kernel_cache_is_recompiled(tmp_path):
     code = "import rankmi; print(rankmi.rank_entropy([[1, 2], [2, 1], [3, 3]]))"
-    first = python(code, NUMBA_CACHE_DIR=str(tmp_path))
+    first = run_python(code, NUMBA_CACHE_DIR=str(tmp_path))
     for path in tmp_path.rglob("*.nb?"):
         path.write_bytes(path.read_bytes()[:40])
-    assert python(code, NUMBA_CACHE_DIR=str(tmp_path)) == first
+    assert run_python(code, NUMBA_CACHE_DIR=str(tmp_path)) == first
     assert all(path.stat().st_size > 40 for path in tmp_path.rglob("*.nb?"))
 
 
 def test_an_ascii_terminal_gets_ascii_tables(samples):
     command = [*RANKMI, "select", samples / "countries.csv", "--format", "table"]
-    shown = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
-    assert shown.isascii() and b"####" in shown and b"?" not in shown
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert output.isascii() and b"####" in output and b"?" not in output

@@ -1,4 +1,4 @@
-"""`rankmi explain`."""
+"""The `rankmi explain` command, which shows why one row has its rank."""
 
 from typing import Any
 
@@ -8,23 +8,34 @@ from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
-@command("Say why a row stands where it does.", main_options="")
-@click.option("--row", metavar="NAME", required=True, help="Its label, in any letter case.")
-@click.option("--versus", metavar="NAME", help="Split the distance from this other row.")
+@command("Explain why a row has its rank.", main_options="")
 @click.option(
-    "--since", metavar="PERIOD", help="With --time: why the row has moved since this period."
+    "--row",
+    metavar="NAME",
+    required=True,
+    help="The label of the row to explain, in any letter case.",
 )
-@flags.selection("auto")
+@click.option(
+    "--versus",
+    metavar="NAME",
+    help="Show how much each indicator adds to the difference in score from this other row.",
+)
+@click.option(
+    "--since",
+    metavar="PERIOD",
+    help="Explain why the row's rank has changed since this period. This needs --time.",
+)
+@flags.selection(default_k="auto")
 @flags.group_and_target
 @flags.ranking
 @flags.directions
 @flags.table
 @flags.combine(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
 @flags.output()
-def explain(row: str, versus: str | None, since: str | None, **given: Any) -> None:
-    """Say why one row of FILE has its rank, and what would gain it a place.
+def explain(row: str, versus: str | None, since: str | None, **arguments: Any) -> None:
+    """Explain why one row of FILE has its rank, and what it would need to move up.
 
-    Give the options that you gave to rank.
+    Give the same options that you gave to `rankmi rank`.
 
     \b
     Examples:
@@ -36,6 +47,6 @@ def explain(row: str, versus: str | None, since: str | None, **given: Any) -> No
     from rankmi.cli.run import CommandRun
     from rankmi.output.terminal.explanations import render_explanation
 
-    with CommandRun(given).guarded() as run:
+    with CommandRun(arguments).guarded() as run:
         ranking = run.call_with_prompts(rankmi.rank)
         run.show(ranking.explain(row, versus, since=since), render_explanation)

@@ -1,4 +1,4 @@
-"""`rankmi fit`."""
+"""The `rankmi fit` command, which fits an ordinal model and saves it."""
 
 from typing import Any
 
@@ -18,12 +18,18 @@ from rankmi.cli.help import command
     required=True,
     help="The model file to write.",
 )
-@click.option("--model", type=flags.choice("link", "svor", "usvor"), help="[default: link]")
+@click.option(
+    "--model",
+    type=flags.choice("link", "svor", "usvor"),
+    help="The model to fit. "
+    "'link' is a cumulative link model, 'svor' is support vector ordinal regression, and "
+    "'usvor' is svor for features with measurement error.  [default: link]",
+)
 @flags.models
-@flags.selection("all")
+@flags.selection(default_k="all")
 @flags.table
 @flags.combine(flags.jobs, flags.seed, flags.quiet, flags.formats("names"))
-def fit(path: str, **given: Any) -> None:
+def fit(path: str, **arguments: Any) -> None:
     """Fit an ordinal model to the rows of FILE that have a grade, and save it as JSON.
 
     \b
@@ -34,9 +40,10 @@ def fit(path: str, **given: Any) -> None:
     import rankmi
     from rankmi.cli.run import CommandRun
 
-    with CommandRun(given, model=path).guarded() as run:
+    with CommandRun(arguments, model=path).guarded() as run:
         grader = rankmi.fit(run.source, **run.keywords)
+        # The models need scikit-learn. Importing them here reports its absence as a message.
         from rankmi.output.terminal.ordinal import render_model_summary
 
         run.save(path, grader.save)
-        run.show(grader.summary(), render_model_summary, grader.selected)
+        run.show(grader.summary(), render_model_summary, names=grader.selected)

@@ -1,4 +1,4 @@
-"""`rankmi groups`."""
+"""The `rankmi groups` command, which finds groups of related features."""
 
 from typing import Any
 
@@ -8,20 +8,20 @@ from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
-@command("Find the several things that a table measures.", main_options="plot")
+@command("Find groups of features that measure the same thing.", main_options="plot")
 @click.option("--count", metavar="N", type=flags.COUNT, help="Look for this many groups.")
 @click.option(
     "--write",
     metavar="FRAMEWORK.csv",
     type=flags.PATH,
-    help="Save the groups as a framework to edit.",
+    help="Save the groups as a framework, which you can edit and pass to --framework.",
 )
 @flags.directions
 @flags.table
 @flags.combine(flags.jobs, flags.scheduler, flags.quiet)
 @flags.combine(flags.output("names"), flags.plot)
-def groups(write: str | None, **given: Any) -> None:
-    """Find the groups of attributes in FILE that each measure one thing.
+def groups(write: str | None, **arguments: Any) -> None:
+    """Divide the features of FILE into groups that each measure one thing.
 
     \b
     Examples:
@@ -32,10 +32,10 @@ def groups(write: str | None, **given: Any) -> None:
     from rankmi.cli.run import CommandRun
     from rankmi.output.terminal.groups import render_groups
 
-    with CommandRun(given, text=None if write == "-" else write).guarded() as run:
+    with CommandRun(arguments, text=None if write == "-" else write).guarded() as run:
         grouping = rankmi.groups(run.source, **run.keywords)
         if write is not None:
             run.write_table(write, grouping.to_framework())
-        run.show(grouping, render_groups, grouping.groups)
+        run.show(grouping, render_groups, names=grouping.groups)
         if write is not None:
             run.print_notes(*grouping._framework_notes)

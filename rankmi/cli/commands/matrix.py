@@ -1,4 +1,4 @@
-"""`rankmi matrix`."""
+"""The `rankmi matrix` command, which computes the RMI of every pair of features."""
 
 from typing import Any
 
@@ -8,19 +8,22 @@ from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
-@command("Rank mutual information of every pair of attributes.", main_options="output plot")
+@command(
+    "Compute the rank mutual information of every pair of features.", main_options="output plot"
+)
 @click.option(
     "--kind",
     type=flags.choice("unsupervised", "dominance", "inferiority"),
     default="unsupervised",
     show_default=True,
-    help="unsupervised needs no known direction; the others are negative for a falling relation.",
+    help="The form of rank mutual information. 'unsupervised' needs no known directions. The other "
+    "two are negative if one feature falls as the other rises.",
 )
 @flags.table
 @flags.combine(flags.jobs, flags.scheduler, flags.quiet)
 @flags.combine(flags.output("names"), flags.plot)
-def matrix(**given: Any) -> None:
-    """Rank mutual information of every pair of attributes in FILE.
+def matrix(**arguments: Any) -> None:
+    """Compute the rank mutual information of every pair of features in FILE.
 
     \b
     Examples:
@@ -32,6 +35,6 @@ def matrix(**given: Any) -> None:
     from rankmi.options import fill_defaults
     from rankmi.output.terminal.matrix import render_matrix
 
-    with CommandRun(given).guarded() as run:
+    with CommandRun(arguments).guarded() as run:
         result = build_rmi_matrix(run.source, fill_defaults(rmi_matrix, run.keywords))
-        run.show(result, render_matrix, result.values.columns)
+        run.show(result, render_matrix, names=result.values.columns)

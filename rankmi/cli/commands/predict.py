@@ -1,4 +1,4 @@
-"""`rankmi predict`."""
+"""The `rankmi predict` command, which applies a saved model to new rows."""
 
 from typing import Any
 
@@ -8,11 +8,13 @@ from rankmi.cli import flags
 from rankmi.cli.help import command
 
 
-@command("Grade new rows with a saved model.", main_options="output")
+@command("Predict the grades of new rows with a saved model.", main_options="output")
 @click.argument("model", metavar="MODEL.json", type=flags.PATH)
 @flags.combine(flags.file, flags.quiet, flags.output())
-def predict(model: str, **given: Any) -> None:
-    """Grade the rows of FILE with a model that `rankmi fit` saved. Columns are matched by name.
+def predict(model: str, **arguments: Any) -> None:
+    """Predict the grade of each row of FILE with a model that `rankmi fit` saved.
+
+    The columns of FILE are matched to the model's features by name.
 
     \b
     Examples:
@@ -22,8 +24,9 @@ def predict(model: str, **given: Any) -> None:
     import rankmi
     from rankmi.cli.run import CommandRun
 
-    with CommandRun(given).guarded(model) as run:
+    with CommandRun(arguments).guarded(model) as run:
         grader = rankmi.load_model(model)
+        # The models need scikit-learn. Importing them here reports its absence as a message.
         from rankmi.ordinal.grader import predict_grades
         from rankmi.output.terminal.ordinal import render_predictions
 

@@ -1,4 +1,4 @@
-"""`rankmi rank`."""
+"""The `rankmi rank` command, which ranks the rows of a table."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,10 +8,10 @@ from rankmi.cli.help import command
 
 
 @command(
-    "Rank the rows.",
+    "Rank the rows by a weighted mean of their indicators.",
     main_options="higher_is_better lower_is_better group framework intervals output",
 )
-@flags.selection("auto")
+@flags.selection(default_k="auto")
 @flags.group_and_target
 @flags.ranking
 @flags.save
@@ -19,8 +19,10 @@ from rankmi.cli.help import command
 @flags.table
 @flags.combine(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
 @flags.combine(flags.output("names"), flags.plot)
-def rank(save: str | None, **given: Any) -> None:
-    """Rank the rows of FILE by a weighted mean of their standings.
+def rank(save: str | None, **arguments: Any) -> None:
+    """Rank the rows of FILE by a weighted mean of their normalised indicators.
+
+    The indicators are the features that rankmi selects, or those that --framework lists.
 
     \b
     Examples:
@@ -35,10 +37,11 @@ def rank(save: str | None, **given: Any) -> None:
     from rankmi.output.terminal.rankings import render_ranking
     from rankmi.text import format_row_labels
 
-    def best_first() -> Iterator[str]:
+    def labels_in_rank_order() -> Iterator[str]:
+        # As a generator, this does no work unless --format names asks for the labels.
         yield from format_row_labels(ranking.to_frame().dropna(subset="rank"))
 
-    with CommandRun(given, basis=save).guarded() as run:
+    with CommandRun(arguments, basis=save).guarded() as run:
         ranking = run.call_with_prompts(rankmi.rank)
         run.save(save, ranking.save)
-        run.show(ranking, render_ranking, best_first())
+        run.show(ranking, render_ranking, names=labels_in_rank_order())

@@ -1,4 +1,4 @@
-"""`rankmi report`."""
+"""The `rankmi report` command, which writes a ranking as an HTML page."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from rankmi.cli.help import command
 
 
 @command(
-    "The ranking and why to believe it, as a page to hand over.",
+    "Write the ranking and its evidence as an HTML page to share.",
     main_options="higher_is_better lower_is_better group framework",
 )
 @click.option(
@@ -19,12 +19,14 @@ from rankmi.cli.help import command
     metavar="REPORT.html",
     type=flags.PATH,
     required=True,
-    help="The page to write.",
+    help="The HTML file to write.",
 )
 @click.option(
-    "--title", metavar="TEXT", help="The heading.  [default: that of the framework's top group]"
+    "--title",
+    metavar="TEXT",
+    help="The report's title.  [default: the title of the framework's top group]",
 )
-@flags.selection("auto")
+@flags.selection(default_k="auto")
 @flags.group_and_target
 @flags.stability
 @flags.ranking
@@ -32,10 +34,11 @@ from rankmi.cli.help import command
 @flags.directions
 @flags.table
 @flags.combine(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
-def report(path: str, save: str | None, **given: Any) -> None:
-    """Write the ranking of FILE, and why to believe it, as one HTML file that opens offline.
+def report(path: str, save: str | None, **arguments: Any) -> None:
+    """Write the ranking of FILE, and the evidence for it, as one HTML file that opens offline.
 
-    Stability and intervals come from 100 draws, or 20 on a large table.
+    By default, the stability of the selection and the rank intervals are each estimated from 100
+    simulations, or from 20 on a large table.
 
     \b
     Examples:
@@ -45,8 +48,8 @@ def report(path: str, save: str | None, **given: Any) -> None:
     import rankmi
     from rankmi.cli.run import CommandRun
 
-    with CommandRun(given, html=path, basis=save).guarded() as run:
+    with CommandRun(arguments, html=path, basis=save).guarded() as run:
         ranking = run.call_with_prompts(rankmi.report, path)
-        run.print_notes(*(f"Note: {warning}" for warning in ranking.warnings))
+        run.print_warnings(ranking.warnings)
         run.announce_file(path)
         run.save(save, ranking.save)

@@ -1,4 +1,4 @@
-"""`rankmi select`."""
+"""The `rankmi select` command, which scores the features and keeps the best k."""
 
 from typing import Any
 
@@ -9,20 +9,22 @@ from rankmi.cli.help import command
 
 
 @command(
-    "Rank the attributes and keep the best k.",
+    "Score the features, and select the best k.",
     main_options="k method higher_is_better lower_is_better exclude",
 )
-@flags.selection("5")
+@flags.selection(default_k="5")
 @flags.selection_option(
     "--quick",
     is_flag=True,
-    help="For thousands of columns: compare only the pairs that the best k need.",
+    help="Save time on thousands of features by comparing only the pairs that the top k need. "
+    "The scores of the other features may be estimates.",
 )
 @flags.selection_option(
     "--max-correlation",
     metavar="X",
     type=click.FloatRange(0, 1, min_open=True),
-    help="Pass over an attribute whose Spearman correlation with an earlier pick is beyond this.",
+    help="Skip a feature if its absolute Spearman correlation with a feature that is already "
+    "selected exceeds X.",
 )
 @flags.group_and_target
 @flags.stability
@@ -30,14 +32,17 @@ from rankmi.cli.help import command
     "--write",
     metavar="OUT.csv",
     type=flags.PATH,
-    help="Save the label and the selected columns as CSV.",
+    help="Save the row labels and the selected columns as CSV.",
 )
 @flags.directions
 @flags.table
 @flags.combine(flags.jobs, flags.scheduler, flags.seed, flags.quiet)
 @flags.combine(flags.output("names"), flags.plot)
-def select(write: str | None, **given: Any) -> None:
-    """Rank the attributes of FILE (or - for standard input) and keep the best k.
+def select(write: str | None, **arguments: Any) -> None:
+    """Select the best k features of FILE by rank mutual information.
+
+    A feature scores highly if it rises or falls with the other features, or with --target if you
+    give one. Use - as FILE to read standard input.
 
     \b
     Examples:
@@ -55,14 +60,16 @@ def select(write: str | None, **given: Any) -> None:
     from rankmi.selection.options import SelectOptions
     from rankmi.selection.pipeline import select_features
 
-    with CommandRun(given, text=None if write == "-" else write).guarded() as run:
+    with CommandRun(arguments, text=None if write == "-" else write).guarded() as run:
         # The table is read here, since --write needs it too and a pipe can be read only once.
         options = SelectOptions.from_arguments(fill_defaults(rankmi.select, run.keywords))
         table = as_table(run.source, options.table)
         selection = select_features(table, options)
         if write is not None:
-            kept = table.frame[selection.selected]
-            for name in (name for name, why in selection.skipped.items() if why == "label"):
-                kept.insert(0, name, labels_to_ids(get_row_labels(table, name), len(kept)))
-            run.write_table(write, kept)
-        run.show(selection, render_selection, selection.selected)
+            subset = table.frame[selection.selected]
+            for name, reason in selection.skipped.items():
+                if reason == "label":
+                    labels = labels_to_ids(get_row_labels(table, name), len(subset))
+                    subset.insert(0, name, labels)
+            run.write_table(write, subset)
+        run.show(selection, render_selection, names=selection.selected)

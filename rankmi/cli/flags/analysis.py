@@ -1,4 +1,4 @@
-"""Flags for selection, scoring, directions and models."""
+"""Flags that control feature selection, directions, the scoring of rows, and ordinal models."""
 
 import click
 
@@ -16,118 +16,177 @@ from rankmi.cli.flags.base import (
 from rankmi.cli.flags.parsing import parse_k, parse_number_or_text, parse_weights
 
 
-def selection(k: str) -> Decorator:
+def selection(default_k: str) -> Decorator:
+    """Return the flags `-k` and `--method`. `default_k` is only shown in the help."""
     return combine(
         selection_option(
             "-k",
             metavar="N|auto|all",
             callback=parse_k,
-            help=f"How many attributes to keep; auto keeps a group.  [default: {k}]",
+            help="The number of features to select. With auto, select the strongest group of "
+            "related features or, given a target, those that are significantly related to it.  "
+            f"[default: {default_k}]",
         ),
         selection_option(
             "--method",
             type=choice("robust", "mean", "mrmr", "cover"),
             default="robust",
             show_default=True,
-            help="mean is the paper's mRMR-style ranking; robust corrects it for chance, "
-            "few levels and copies; mrmr adds a penalty for redundancy; cover picks a few "
-            "that stand in for all. If the rows fall into classes, as with genes or faces, use "
-            "cover.",
+            help="The selection method. 'mean' scores a feature by its mean rank mutual "
+            "information with the others, as in the original paper. 'robust' corrects that score "
+            "for chance, for features with few distinct values, and for near-duplicates. 'mrmr' "
+            "adds a penalty for redundancy. 'cover' picks a few features that represent all the "
+            "others; use it if the rows fall into classes, as with gene or image data.",
         ),
     )
 
 
 group_and_target = combine(
     selection_option(
-        "--group", metavar="COL", help="Use only the group that holds this attribute."
+        "--group", metavar="COL", help="Use only the feature group that contains this column."
     ),
-    selection_option("--target", metavar="COL", help="Score each attribute against this column."),
+    selection_option(
+        "--target",
+        metavar="COL",
+        help="Score each feature against this column, instead of against the other features.",
+    ),
 )
+
 stability = selection_option(
-    "--stability", metavar="N", type=COUNT, help="Repeat the selection on N half-samples."
+    "--stability",
+    metavar="N",
+    type=COUNT,
+    help="Repeat the selection on N random halves of the rows, and show how often each feature "
+    "is selected.",
 )
+
 scoring = combine(
     scoring_option(
         "--weight",
         metavar="COL=W",
         multiple=True,
         callback=parse_weights,
-        help="A weight, where the top attribute's is 1; or a share, as in price=40%.",
+        help="Set an indicator's weight. Give a number, where the top indicator's weight is 1, or "
+        "a share, as in price=40%.",
     ),
     scoring_option(
         "--scale",
         type=choice("percentile", "minmax", "zscore", "none"),
-        help="What makes attributes comparable.  [default: percentile]",
+        help="How to normalise the indicators, so that they are comparable.  [default: percentile]",
     ),
     scoring_option(
-        "--aggregate", type=choice("mean", "geometric"), help="The mean to take.  [default: mean]"
+        "--aggregate",
+        type=choice("mean", "geometric"),
+        help="Combine the indicators by their arithmetic or geometric mean.  [default: mean]",
     ),
     scoring_option(
         "--fill",
         type=choice("none", "median", "worst"),
-        help="What a gap counts as.  [default: none]",
+        help="What to put in place of a missing value. With none, the row is scored on the "
+        "values that it has.  [default: none]",
     ),
     scoring_option(
         "--min-coverage",
         metavar="X",
         type=click.FloatRange(0, 1),
-        help="The share of the weight that a row needs values for.  [default: 0.5]",
+        help="Rank a row only if the indicators that it has values for carry at least this share "
+        "of the total weight.  [default: 0.5]",
     ),
 )
+
 ranking = combine(
     scoring_option(
-        "--framework", metavar="FILE", type=PATH, help="Your own groups, directions and weights."
+        "--framework",
+        metavar="FILE",
+        type=PATH,
+        help="Take your own groups, directions and weights from this file.",
     ),
-    scoring_option("--basis", metavar="BASIS.json", type=PATH, help="Score by what --save froze."),
+    scoring_option(
+        "--basis",
+        metavar="BASIS.json",
+        type=PATH,
+        help="Score the rows exactly as in the earlier run that wrote this file with --save.",
+    ),
     scoring,
-    scoring_option("--intervals", metavar="N", type=COUNT, help="90% rank intervals from N draws."),
+    scoring_option(
+        "--intervals",
+        metavar="N",
+        type=COUNT,
+        help="Estimate a 90% interval for each rank from N simulations.",
+    ),
     scoring_option(
         "--vary",
         type=choice("rows", "weights", "gaps", "scale"),
         multiple=True,
-        help="What the intervals cover.  [default: the first three]",
+        help="What the simulations vary: the rows that the weights are learnt from, the weights "
+        "themselves, the missing values (gaps), or the normalisation (scale). Repeat the flag "
+        "for several.  [default: rows, weights, gaps]",
     ),
-    scoring_option("--compare", metavar="COL", help="A published rank or score to compare with."),
+    scoring_option(
+        "--compare",
+        metavar="COL",
+        help="Compare the ranking with the published ranks or scores in this column.",
+    ),
 )
+
 save = scoring_option(
-    "--save", metavar="BASIS.json", type=PATH, help="Freeze all that scoring needs."
+    "--save",
+    metavar="BASIS.json",
+    type=PATH,
+    help="Save the weights, directions and scales, so that --basis can score new rows in the "
+    "same way.",
 )
+
 directions = combine(
     direction_option(
         "--higher-is-better",
         metavar="COL",
         multiple=True,
-        help="More of this comes first. The rest of its group follows.",
+        help="State that higher is better in this column. The directions of the other columns in "
+        "its group are inferred from it.",
     ),
     direction_option(
-        "--lower-is-better", metavar="COL", multiple=True, help="Less of this comes first."
+        "--lower-is-better",
+        metavar="COL",
+        multiple=True,
+        help="State that lower is better in this column.",
     ),
 )
+
 models = combine(
-    selection_option("--target", metavar="COL", required=True, help="The column of known grades."),
-    selection_option("--supervised", is_flag=True, help="Let the selection see the target."),
+    selection_option(
+        "--target", metavar="COL", required=True, help="The column that holds the known grades."
+    ),
+    selection_option("--supervised", is_flag=True, help="Use the target to select the features."),
     model_option(
-        "--link", type=choice("logit", "probit"), help="For the link model.  [default: logit]"
+        "--link",
+        type=choice("logit", "probit"),
+        help="The link function of the cumulative link model.  [default: logit]",
     ),
     model_option(
-        "--kernel", type=choice("linear", "rbf"), help="For svor and usvor.  [default: linear]"
+        "--kernel",
+        type=choice("linear", "rbf"),
+        help="The kernel of the svor and usvor models.  [default: linear]",
     ),
     model_option(
         "-C",
-        "C",
+        "C",  # Without this, click would name the keyword in lower case.
         type=float,
-        help="Cost of errors; lower is smoother.  [default: 1; link: no penalty]",
+        help="The cost of training errors. A lower value gives a smoother model.  "
+        "[default: 1, or no penalty for the link model]",
     ),
     model_option(
         "--gamma",
         metavar="NUMBER",
         callback=parse_number_or_text,
-        help="RBF sharpness.  [default: scale]",
+        help="The coefficient of the RBF kernel. A higher value makes the kernel narrower.  "
+        "[default: scale]",
     ),
     model_option(
         "--delta",
         metavar="NUMBER|COL",
         callback=parse_number_or_text,
-        help="usvor's bound on a row's error, in standard deviations.  [default: 0.1]",
+        help="The largest measurement error in a row that usvor allows for, in standard "
+        "deviations. A column gives each row its own bound.  [default: 0.1]",
     ),
 )

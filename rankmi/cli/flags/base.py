@@ -1,4 +1,4 @@
-"""The building blocks of flags."""
+"""The building blocks of flags: their value types, and a decorator for each section of the help."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,8 +10,10 @@ from rankmi.cli.help import SectionedOption
 
 Decorator = Callable[[Any], Any]
 COUNT = click.IntRange(min=1)
-PATH = click.Path(readable=False, allow_dash=True)  # checks nothing, but completes file names
-# A flag is made under its heading in the help.
+# This type checks nothing, since the library does that. It lets the shell complete file names.
+PATH = click.Path(readable=False, allow_dash=True)
+
+# Each of these works like `click.option`, and lists the flag under its own heading in the help.
 selection_option = partial(click.option, cls=SectionedOption, section="Selection")
 direction_option = partial(click.option, cls=SectionedOption, section="Directions")
 scoring_option = partial(click.option, cls=SectionedOption, section="Scoring")
@@ -23,6 +25,8 @@ runtime_option = partial(click.option, cls=SectionedOption, section="Running")
 
 
 def combine(*decorators: Decorator) -> Decorator:
+    """Return one decorator that acts as these would if they were stacked in this order."""
+
     def decorate(command: Any) -> Any:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -32,4 +36,5 @@ def combine(*decorators: Decorator) -> Decorator:
 
 
 def choice(*words: str) -> click.Choice[str]:
+    """Return the type of a flag that takes one of these words, in any letter case."""
     return click.Choice(words, case_sensitive=False)

@@ -1,4 +1,4 @@
-"""Flags that say how to run, and where the result goes."""
+"""Flags that say how a command runs, and where and in what format it writes its result."""
 
 import click
 
@@ -12,40 +12,51 @@ from rankmi.cli.flags.base import (
     runtime_option,
 )
 
-quiet = runtime_option("--quiet", is_flag=True, help="No progress and no notes.")
+quiet = runtime_option("--quiet", is_flag=True, help="Print no progress bar and no notes.")
 jobs = runtime_option(
-    "--jobs", "n_jobs", metavar="N", type=COUNT, help="Threads.  [default: all cores]"
+    "--jobs",
+    "n_jobs",
+    metavar="N",
+    type=COUNT,
+    help="The number of threads.  [default: all cores]",
 )
-scheduler = runtime_option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+scheduler = runtime_option(
+    "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
+)
 seed = runtime_option(
     "--seed",
     "random_state",
     metavar="N",
     type=click.IntRange(min=0),
-    help="For samples.  [default: 0]",
+    help="The seed for random sampling.  [default: 0]",
 )
 plot = output_option(
-    "--plot", metavar="FILE", type=PATH, help="Also draw the result, as .png or .svg."
+    "--plot", metavar="FILE", type=PATH, help="Also plot the result, in a .png or .svg file."
 )
 
 
-def formats(*more: str) -> Decorator:
+def formats(*extra_formats: str) -> Decorator:
+    """Return the flags `--format` and `--json`. Every command offers table, json and csv."""
     return combine(
         output_option(
             "--format",
-            type=choice("table", "json", "csv", *more),
-            help="[default: by the suffix of -o; else table on a terminal, json in a pipe]",
+            type=choice("table", "json", "csv", *extra_formats),
+            help="The format of the result. By default it follows the suffix of the result's "
+            "file; without a file, it is table on a terminal and json in a pipe.",
         ),
         output_option("--json", is_flag=True, help="The same as --format json."),
     )
 
 
-def output(*more_formats: str) -> Decorator:
-    to_file = output_option(
-        "-o",
-        "--output",
-        metavar="PATH",
-        type=PATH,
-        help="Write the result here: .csv, .json, .txt or .xlsx.",
+def output(*extra_formats: str) -> Decorator:
+    """Return the flags of `formats`, together with `-o` for the file that receives the result."""
+    return combine(
+        formats(*extra_formats),
+        output_option(
+            "-o",
+            "--output",
+            metavar="PATH",
+            type=PATH,
+            help="Write the result to this .csv, .json, .txt or .xlsx file.",
+        ),
     )
-    return combine(formats(*more_formats), to_file)
