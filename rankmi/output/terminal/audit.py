@@ -1,11 +1,14 @@
-"""The terminal view of `rankmi audit`."""
+"""The terminal view of `rankmi audit`: its findings, then statistics on groups and indicators."""
 
+import pandas as pd
 from rich.text import Text
 
 from rankmi.output.terminal.tables import (
+    MAX_CELL_WIDTH,
     Lines,
     TableColumns,
     build_table,
+    footnote,
     format_numbers,
     render_skipped,
     text_line,
@@ -13,49 +16,58 @@ from rankmi.output.terminal.tables import (
 from rankmi.ranking.frameworks.audit import Audit
 from rankmi.text import truncate_middle
 
+# A narrower terminal leaves out the column "best group", or shortens the names of the groups.
+_MIN_WIDTH_FOR_BEST_GROUP = 100
+_MIN_WIDTH_FOR_LONG_NAMES = 110
+_SHORT_NAME_WIDTH = 12
+
 
 def render_audit(audit: Audit, width: int) -> Lines:
-    findings = audit.findings
-    groups = audit.groups
-    table = audit.attributes
-    yield text_line("What to look at" if findings else "The data bear this framework out.", "bold")
-    for kind in audit._structured_findings:
-        yield text_line(f"{kind.lead}:", "")
-        yield from (text_line(f"  - {case}", "") for case in kind.cases)
-    if len(groups):
+    """Yield the findings, the table of groups if there are any, and the table of indicators."""
+    headline = "What to look at" if audit.findings else "The data support this framework."
+    yield text_line(headline, "bold")
+    for finding in audit._structured_findings:
+        yield text_line(f"{finding.lead}:")
+        for case in finding.cases:
+            yield text_line(f"  - {case}")
+    if len(audit.groups):
         yield Text()
-        columns: TableColumns = {
-            "group": list(groups["name"]),
-            "fit": format_numbers(groups["fit"], ".2f"),
-            "weight": format_numbers(groups["weight"], ".1%"),
-            "influence": format_numbers(groups["influence"], ".1f"),
-            "reliability": format_numbers(groups["reliability"], ".2f"),
-            "of members": format_numbers(groups["reliability_of_members"], ".2f"),
-        }
-        yield build_table(columns, width, "group", [""] * len(groups))
-        yield text_line(
-            "reliability: over all its attributes. of members: over its direct members."
-        )
+        yield from _render_groups(audit.groups, width)
     yield Text()
-
-    def names(key: str) -> list[Text]:
-        return [
-            Text(truncate_middle(name or "-", 12 if width < 110 else 24)) for name in table[key]
-        ]
-
-    columns = {
-        "attribute": list(table["name"]),
-        "group": names("group"),
-        "fit": format_numbers(table["fit"], ".2f"),
-    }
-    columns |= {"fits best": names("best_group")} if width >= 100 else {}
-    columns |= {
-        "weight": format_numbers(table["weight"], ".1%"),
-        "influence": format_numbers(table["influence"], ".1f"),
-    }
-    columns["flags"] = [Text(" ".join(flags), "yellow") for flags in table["flags"]]
-    yield build_table(columns, width, "attribute", [""] * len(table))
-    yield text_line(
-        "fit: Spearman with the rest of its group. influence: mean places moved without it."
-    )
+    yield from _render_indicators(audit.attributes, width)
     yield from render_skipped(audit)
+
+
+def _render_groups(groups: pd.DataFrame, width: int) -> Lines:
+    columns: TableColumns = {
+        "group": list(groups["name"]),
+        "correlation": format_numbers(groups["fit"], ".2f"),
+        "weight": format_numbers(groups["weight"], ".1%"),
+        "influence": format_numbers(groups["influence"], ".1f"),
+        "reliability": format_numbers(groups["reliability"], ".2f"),
+        "of members": format_numbers(groups["reliability_of_members"], ".2f"),
+    }
+    yield build_table(columns, width, "group")
+    yield footnote("'reliability' is Cronbach's alpha over all the indicators within the group.")
+    yield footnote("'of members' is the same over its direct members, which may be subgroups.")
+
+
+def _render_indicators(indicators: pd.DataFrame, width: int) -> Lines:
+    name_width = MAX_CELL_WIDTH if width >= _MIN_WIDTH_FOR_LONG_NAMES else _SHORT_NAME_WIDTH
+
+    def format_group_names(names: pd.Series) -> list[Text]:
+        return [Text(truncate_middle(name or "-", name_width)) for name in names]
+
+    columns: TableColumns = {
+        "indicator": list(indicators["name"]),
+        "group": format_group_names(indicators["group"]),
+        "correlation": format_numbers(indicators["fit"], ".2f"),
+    }
+    if width >= _MIN_WIDTH_FOR_BEST_GROUP:
+        columns["best group"] = format_group_names(indicators["best_group"])
+    columns["weight"] = format_numbers(indicators["weight"], ".1%")
+    columns["influence"] = format_numbers(indicators["influence"], ".1f")
+    columns["flags"] = [Text(" ".join(flags), "yellow") for flags in indicators["flags"]]
+    yield build_table(columns, width, "indicator")
+    yield footnote("'correlation' is the Spearman correlation with the rest of the same group.")
+    yield footnote("'influence' is the mean change in rank if the indicator or group is left out.")

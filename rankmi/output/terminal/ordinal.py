@@ -1,6 +1,4 @@
-"""Evaluations, fits and predictions on a terminal."""
-
-from typing import Any
+"""The terminal views of `rankmi evaluate`, `rankmi fit` and `rankmi predict`."""
 
 import pandas as pd
 from rich.text import Text
@@ -10,9 +8,13 @@ from rankmi.ordinal.evaluation import Evaluation
 from rankmi.ordinal.grader import Predictions
 from rankmi.ordinal.summary import ModelSummary
 from rankmi.output.terminal.tables import (
+    COLUMN_SPACING,
+    MAX_CELL_WIDTH,
     Lines,
+    TableColumns,
     build_rows_table,
     build_table,
+    footnote,
     format_numbers,
     render_skipped,
     take_head_and_tail,
@@ -20,78 +22,101 @@ from rankmi.output.terminal.tables import (
 )
 from rankmi.text import format_row_labels, truncate_middle
 
+_MAX_NAMES_LISTED = 30
+_SIGNIFICANCE_LEVEL = 0.05  # A comparison with a smaller p-value is shown in bold.
+# These widths are in terminal cells.
+_GRADE_HEADING_WIDTH = 12
+_LABEL_AND_GRADE_WIDTH = 24
+
 
 def render_evaluation(evaluation: Evaluation, width: int) -> Lines:
-    results = evaluation.results
-    splits = f"{evaluation.folds} folds, {format_count(evaluation.repeats, 'time')}"
-    yield text_line(f"Cross-validated on {evaluation.rows:,} rows: {splits}", "bold")
-    yield text_line(f"Selected most often: {quote_list(evaluation.selected, 30)}", "")
-    columns: dict[str, list[Any]] = (
-        {"noise": format_numbers(results["noise"], ".0%")} if results["noise"].any() else {}
-    )
-    columns |= {"model": list(results["model"]), "attributes": list(map(Text, results["subset"]))}
-    for metric in ("mze", "mae"):
-        pairs = zip(results[metric], results[f"{metric}_sd"], strict=True)
-        columns[metric.upper()] = [f"{mean:.3f} ± {spread:.3f}" for mean, spread in pairs]
-    yield build_table(
-        columns, width, "model", ["" if s == "selected" else "dim" for s in results["subset"]]
-    )
+    """Yield the cross-validated errors of the models, and the tests that compare them."""
     yield text_line(
-        "MZE: share of wrong grades. MAE: mean distance in grades. ± one SD over the folds."
+        f"Cross-validated on {evaluation.rows:,} rows, with {evaluation.folds} folds "
+        f"and {format_count(evaluation.repeats, 'repeat')}",
+        "bold",
     )
-
-    tests = evaluation.comparisons.query("metric == 'mae'").dropna(subset="p_value")
-    if len(tests):
+    yield text_line(f"Selected most often: {quote_list(evaluation.selected, _MAX_NAMES_LISTED)}")
+    has_noise = bool(evaluation.results["noise"].any())
+    yield from _render_errors(evaluation.results, has_noise, width)
+    comparisons = evaluation.comparisons.query("metric == 'mae'").dropna(subset="p_value")
+    if len(comparisons):
         yield Text()
-        columns = {"noise": format_numbers(tests["noise"], ".0%")} if results["noise"].any() else {}
-        columns |= {"a": list(tests["a"]), "b": list(map(Text, tests["b"]))}
-        columns |= {
-            "MAE of a - b": format_numbers(tests["difference"], "+.3f"),
-            "p": format_numbers(tests["p_value"], ".3f"),
-        }
-        yield build_table(
-            columns, width, "a", ["bold" if p < 0.05 else "" for p in tests["p_value"]]
-        )
-        yield text_line("Below 0, a is better. p is from the corrected paired t-test.")
+        yield from _render_comparisons(comparisons, has_noise, width)
     yield from render_skipped(evaluation)
 
 
+def _render_errors(results: pd.DataFrame, has_noise: bool, width: int) -> Lines:
+    columns: TableColumns = {}
+    if has_noise:
+        columns["noise"] = format_numbers(results["noise"], ".0%")
+    columns["model"] = list(results["model"])
+    columns["features"] = list(map(Text, results["subset"]))
+    for metric in ("mze", "mae"):
+        pairs = zip(results[metric], results[f"{metric}_sd"], strict=True)
+        columns[metric.upper()] = [f"{mean:.3f} ± {deviation:.3f}" for mean, deviation in pairs]
+    row_styles = ["" if subset == "selected" else "dim" for subset in results["subset"]]
+    yield build_table(columns, width, "model", row_styles)
+    yield footnote("MZE, the mean zero-one error, is the share of rows that get the wrong grade.")
+    yield footnote("MAE, the mean absolute error, is measured in grades.")
+    yield footnote("± gives one standard deviation over the folds.")
+
+
+def _render_comparisons(comparisons: pd.DataFrame, has_noise: bool, width: int) -> Lines:
+    columns: TableColumns = {}
+    if has_noise:
+        columns["noise"] = format_numbers(comparisons["noise"], ".0%")
+    columns["model A"] = list(comparisons["a"])
+    columns["model B"] = list(map(Text, comparisons["b"]))
+    columns["MAE of A - B"] = format_numbers(comparisons["difference"], "+.3f")
+    columns["p-value"] = format_numbers(comparisons["p_value"], ".3f")
+    row_styles = ["bold" if p < _SIGNIFICANCE_LEVEL else "" for p in comparisons["p_value"]]
+    yield build_table(columns, width, "model A", row_styles)
+    yield footnote("A negative difference means that model A is better.")
+    yield footnote("The p-values come from the corrected paired t-test.")
+
+
 def render_model_summary(summary: ModelSummary, width: int) -> Lines:
+    """Yield a fitted model's grades, and its coefficients or, if it has none, its features."""
     link = f" ({summary.link})" if summary.link else ""
     yield text_line(f"Fitted the {summary.model} model{link} to {summary.rows:,} rows", "bold")
-    yield text_line(f"Grades, low to high: {quote_list(summary.grades, 30)}", "")
-    if summary.coefficients is None:
-        yield text_line(f"Attributes: {quote_list(summary.selected, 30)}", "")
+    yield text_line(f"Grades, low to high: {quote_list(summary.grades, _MAX_NAMES_LISTED)}")
+    coefficients = summary.coefficients
+    if coefficients is None:
+        yield text_line(f"Features: {quote_list(summary.selected, _MAX_NAMES_LISTED)}")
     else:
-        table = summary.coefficients
-        columns: dict[str, list[Any]] = {
-            "attribute": list(table["name"]),
-            "estimate": format_numbers(table["estimate"], "#.4g"),
-            "std error": format_numbers(table["std_error"], "#.4g"),
-            "p": [
-                text.replace("0.0000", "<0.0001")
-                for text in format_numbers(table["p_value"], ".4f")
-            ],
+        p_values = format_numbers(coefficients["p_value"], ".4f")
+        columns: TableColumns = {
+            "feature": list(coefficients["name"]),
+            "coefficient": format_numbers(coefficients["estimate"], "#.4g"),
+            "std error": format_numbers(coefficients["std_error"], "#.4g"),
+            "p-value": [text.replace("0.0000", "<0.0001") for text in p_values],
         }
-        yield build_table(columns, width, "attribute", [""] * len(table))
-        yield from (text_line(line, "") for line in summary._footnotes())
+        yield build_table(columns, width, "feature")
+        yield from map(text_line, summary._footnotes())
     yield from render_skipped(summary)
 
 
-def render_predictions(result: Predictions, width: int) -> Lines:
-    yield text_line(f"Graded {format_count(result.rows, 'row')}", "bold")
-    shown, hidden = take_head_and_tail(result.to_frame())
-    columns: dict[str, list[Any]] = {"row": format_row_labels(shown)}
-    columns["grade"] = [
-        Text("-" if pd.isna(grade) else truncate_middle(grade, 24), "bold")
+def render_predictions(predictions: Predictions, width: int) -> Lines:
+    """Yield the grades of the first and last rows, and their probabilities if there is room."""
+    yield text_line(f"Predicted the grades of {format_count(predictions.rows, 'row')}", "bold")
+    shown, n_hidden = take_head_and_tail(predictions.to_frame())
+    grades = [
+        "-" if pd.isna(grade) else truncate_middle(grade, MAX_CELL_WIDTH)
         for grade in shown["grade"]
     ]
-    chances = {
-        f"P({truncate_middle(key[2:], 12)})": format_numbers(shown[key], ".0%")
-        for key in shown.columns[3:]
+    columns: TableColumns = {
+        "row": format_row_labels(shown),
+        "grade": [Text(grade, "bold") for grade in grades],
     }
-    if sum(len(title) + 2 for title in chances) < width - 24:
-        columns |= chances
-    yield build_rows_table(columns, hidden, width)
-    if hidden:
-        yield text_line("--format csv and --json list every row.")
+    probabilities: TableColumns = {}
+    # After "row", "id" and "grade", the frame may have a column named "p_<grade>" for each grade.
+    for name in shown.columns[3:]:
+        grade = truncate_middle(name.removeprefix("p_"), _GRADE_HEADING_WIDTH)
+        probabilities[f"P({grade})"] = format_numbers(shown[name], ".0%")
+    probabilities_width = sum(len(heading) + COLUMN_SPACING for heading in probabilities)
+    if probabilities_width < width - _LABEL_AND_GRADE_WIDTH:
+        columns |= probabilities
+    yield build_rows_table(columns, n_hidden, width)
+    if n_hidden:
+        yield footnote("Use --format csv or --json to see every row.")

@@ -1,4 +1,4 @@
-"""Rankings, explanations and audits on a terminal."""
+"""The terminal view of `rankmi rank`: the indicators' weights, and the top and bottom rows."""
 
 import pandas as pd
 from rich.text import Text
@@ -6,10 +6,14 @@ from rich.text import Text
 from rankmi.directions.orientation import DIRECTION_LABELS
 from rankmi.names import format_count, quote_text
 from rankmi.output.terminal.tables import (
+    BAR_COLUMN,
+    COLUMN_SPACING,
+    MAX_LISTED,
     Lines,
     TableColumns,
     build_rows_table,
     build_table,
+    footnote,
     format_bars,
     format_numbers,
     render_skipped,
@@ -20,115 +24,137 @@ from rankmi.ranking.comparison import Comparison
 from rankmi.ranking.result import Ranking
 from rankmi.text import format_row_labels, truncate_middle
 
-_MOST_ATTRIBUTES = 40
-_MOST_MOVERS = 5
-_GROUP_WIDTH = 10
+_MAX_MOVERS = 5
+# These widths, in terminal cells, decide how many group scores fit beside the other columns.
+_GROUP_HEADING_WIDTH = 10
+_TYPICAL_COLUMN_WIDTH = 10
+_EXTRA_LABEL_WIDTH = 8
 
 
 def render_ranking(ranking: Ranking, width: int) -> Lines:
-    every = ranking.to_frame()
-    weights = ranking.weights
-    ranked = every.dropna(subset="rank")
-    periods = f", within {format_count(len(ranking.periods), 'period')}" if ranking.periods else ""
-    yield text_line(
-        f"{format_count(len(ranked), 'row')} ranked by {format_count(len(weights), 'attribute')}{periods}",
-        "bold",
-    )
-    yield from _weights(ranking, width)
+    """Yield a headline, the weights, the top and bottom rows, and the notes on them.
+
+    If the ranking has several periods, only the rows of the latest period are shown.
+    """
+    all_rows = ranking.to_frame()
+    ranked = all_rows.dropna(subset="rank")
+    n_groups = ranking.group_scores.shape[1]
+    indicators = format_count(len(ranking.weights), "indicator")
+    headline = f"Ranked {format_count(len(ranked), 'row')} by {indicators}"
+    if ranking.periods:
+        headline += f", within {format_count(len(ranking.periods), 'period')}"
+    yield text_line(headline, "bold")
+    yield from _render_weights(ranking, width)
     yield Text()
+
     if ranking.periods:
         ranked = ranked[ranked["period"] == ranking.periods[-1]]
-        yield text_line(f"In {ranking.periods[-1]}", "bold")
-    shown, hidden = take_head_and_tail(ranked)
-    yield build_rows_table(_row_cells(shown, ranking.group_scores.shape[1], width), hidden, width)
-    if len(shown) < len(every) or ranking.group_scores.shape[1]:
-        yield text_line("--format csv and --json give every row and column.")
+        yield text_line(f"Ranking in {ranking.periods[-1]}", "bold")
+    shown, n_hidden = take_head_and_tail(ranked)
+    columns = _build_row_columns(shown)
+    _add_group_scores(columns, shown, n_groups, width)
+    yield build_rows_table(columns, n_hidden, width)
+    if len(shown) < len(all_rows) or n_groups:
+        yield footnote("Use --format csv or --json to see every row and column.")
+
     if ranking.periods:
-        yield from _movers(ranked.dropna(subset="change"))
+        yield from _render_movers(ranked.dropna(subset="change"))
     if "rank_low" in shown:
-        yield text_line(ranking._interval_description, "")
+        yield text_line(ranking._interval_description)
     if ranking.comparison:
-        yield from _comparison(ranking.comparison, width)
+        yield from _render_comparison(ranking.comparison, width)
     if ranking.method != "framework":
-        yield text_line(ranking.orientation.description, "")
+        yield text_line(ranking.orientation.description)
     yield from render_skipped(ranking)
     if ranking._has_left_out_columns:
-        yield text_line("--higher-is-better or --lower-is-better brings one in, with its group.")
-
-
-def _weights(ranking: Ranking, width: int) -> Lines:
-    weights = ranking.weights.iloc[:_MOST_ATTRIBUTES]
-    columns: TableColumns = {
-        "attribute": list(weights.index),
-        "weight": format_numbers(weights, ".3f"),
-        "": format_bars(weights, 10),
-        "direction": [Text(DIRECTION_LABELS[d]) for d in ranking.directions.iloc[: len(weights)]],
-    }
-    yield build_table(columns, width, "attribute", [""] * len(weights))
-    if len(weights) < len(ranking.weights):
-        yield text_line(f"… and {len(ranking.weights) - len(weights):,} lighter attributes.")
-
-
-def _row_cells(shown: pd.DataFrame, groups: int, width: int) -> TableColumns:
-    columns: TableColumns = {
-        "rank": format_numbers(shown["rank"], ","),
-        "row": format_row_labels(shown),
-    }
-    columns |= {
-        "score": format_numbers(shown["score"], ".4f"),
-        "coverage": format_numbers(shown["coverage"], ".0%"),
-    }
-    if "rank_low" in shown:
-        ends = zip(shown["rank_low"], shown["rank_high"], strict=True)
-        columns["90% interval"] = [f"{low:,} to {high:,}" for low, high in ends]
-    if "basis_rank" in shown and shown["basis_rank"].notna().any():
-        columns["in basis"] = format_numbers(shown["basis_rank"], ",")
-    if "change" in shown:
-        columns["change"] = [
-            text.replace("+0", "0") for text in format_numbers(shown["change"], "+,")
-        ]
-    room = max((width - 10 * len(columns) - 8) // (_GROUP_WIDTH + 2), 0)
-    names = [
-        n for n in shown.columns[shown.shape[1] - groups :] if not shown[n].equals(shown["score"])
-    ]
-    for place, name in enumerate(
-        names[max(len(names) - room, 0) :], 1
-    ):  # the highest groups come last
-        title = truncate_middle(name.removesuffix(" group"), _GROUP_WIDTH)
-        columns[f"{title[:-2]} {place}" if title in columns else title] = format_numbers(
-            shown[name], ".3f"
+        yield footnote(
+            "To include a skipped column and its group, name it with --higher-is-better or "
+            "--lower-is-better."
         )
+
+
+def _render_weights(ranking: Ranking, width: int) -> Lines:
+    weights = ranking.weights.iloc[:MAX_LISTED]
+    directions = ranking.directions.iloc[: len(weights)]
+    columns: TableColumns = {
+        "indicator": list(weights.index),
+        "weight": format_numbers(weights, ".3f"),
+        BAR_COLUMN: format_bars(weights, 10),
+        "direction": [Text(DIRECTION_LABELS[direction]) for direction in directions],
+    }
+    yield build_table(columns, width, "indicator")
+    if n_hidden := len(ranking.weights) - len(weights):
+        yield footnote(f"… and {format_count(n_hidden, 'more indicator')} with less weight.")
+
+
+def _build_row_columns(rows: pd.DataFrame) -> TableColumns:
+    """Return each row's rank, label, score and coverage, and the optional columns that apply."""
+    columns: TableColumns = {
+        "rank": format_numbers(rows["rank"], ","),
+        "row": format_row_labels(rows),
+        "score": format_numbers(rows["score"], ".4f"),
+        "coverage": format_numbers(rows["coverage"], ".0%"),
+    }
+    if "rank_low" in rows:
+        bounds = zip(rows["rank_low"], rows["rank_high"], strict=True)
+        columns["90% interval"] = [f"{low:,} to {high:,}" for low, high in bounds]
+    if "basis_rank" in rows and rows["basis_rank"].notna().any():
+        columns["basis rank"] = format_numbers(rows["basis_rank"], ",")
+    if "change" in rows:
+        changes = format_numbers(rows["change"], "+,")
+        columns["change"] = [change.replace("+0", "0") for change in changes]
     return columns
 
 
-def _movers(latest: pd.DataFrame) -> Lines:
+def _add_group_scores(columns: TableColumns, rows: pd.DataFrame, n_groups: int, width: int) -> None:
+    """Add as many group scores as fit. They are the last `n_groups` columns of `rows`."""
+    spare_width = width - _TYPICAL_COLUMN_WIDTH * len(columns) - _EXTRA_LABEL_WIDTH
+    n_fitting = max(spare_width // (_GROUP_HEADING_WIDTH + COLUMN_SPACING), 0)
+    names = list(rows.columns[rows.shape[1] - n_groups :])
+    # A group that holds all the others would only repeat the overall score.
+    names = [name for name in names if not rows[name].equals(rows["score"])]
+    # The groups at the highest level come last, and they are the ones to keep.
+    names = names[max(len(names) - n_fitting, 0) :]
+    for number, name in enumerate(names, 1):
+        heading = truncate_middle(name.removesuffix(" group"), _GROUP_HEADING_WIDTH)
+        if heading in columns:
+            heading = f"{heading[:-2]} {number}"
+        columns[heading] = format_numbers(rows[name], ".3f")
+
+
+def _render_movers(latest: pd.DataFrame) -> Lines:
+    """Yield the rows of the latest period whose ranks rose and fell the most."""
     changes = latest["comparable_change"]
     for title, sign in (("Rose most", 1), ("Fell most", -1)):
-        furthest = (sign * changes[sign * changes > 0]).nlargest(_MOST_MOVERS).index
-        pairs = zip(format_row_labels(latest.loc[furthest]), changes[furthest], strict=True)
-        if moves := [f"{name} {change:+,}" for name, change in pairs]:
-            yield text_line(f"{title}: {', '.join(moves)}", "")
+        distances = sign * changes
+        movers = distances[distances > 0].nlargest(_MAX_MOVERS).index
+        labels = format_row_labels(latest.loc[movers])
+        pairs = zip(labels, changes[movers], strict=True)
+        if moves := [f"{label} {change:+,}" for label, change in pairs]:
+            yield text_line(f"{title}: {', '.join(moves)}")
     if not changes.equals(latest["change"]):
-        yield text_line("Rises and falls count only the rows that are ranked in both periods.")
+        yield footnote("Rises and falls count only the rows that are ranked in both periods.")
 
 
-def _comparison(comparison: Comparison, width: int) -> Lines:
+def _render_comparison(comparison: Comparison, width: int) -> Lines:
+    """Yield the correlation with a published ranking, and the rows that differ the most."""
     yield Text()
     yield text_line(
-        f"Spearman {comparison.spearman:.3f} with {quote_text(comparison.name)}, "
-        f"over {comparison.rows:,} rows",
+        f"The Spearman correlation with {quote_text(comparison.name)} "
+        f"is {comparison.spearman:.3f}, over {comparison.rows:,} rows",
         "bold",
     )
-    if len(moves := comparison.moves):
-        columns: TableColumns = {"row": format_row_labels(moves)}
-        columns |= {"period": format_numbers(moves["period"], "")} if "period" in moves else {}
-        columns |= {
-            "here": format_numbers(moves["rank"], ","),
-            "published": format_numbers(moves["published"], ","),
-        }
-        yield build_table(
-            columns | {"move": format_numbers(moves["move"], "+,")}, width, "row", [""] * len(moves)
-        )
-        yield text_line(
-            "Places among the rows that both have. A band or a tie counts as its middle."
-        )
+    moves = comparison.moves
+    if not len(moves):
+        return
+    columns: TableColumns = {"row": format_row_labels(moves)}
+    if "period" in moves:
+        columns["period"] = format_numbers(moves["period"], "")
+    columns["rank"] = format_numbers(moves["rank"], ",")
+    columns["published"] = format_numbers(moves["published"], ",")
+    columns["difference"] = format_numbers(moves["move"], "+,")
+    yield build_table(columns, width, "row")
+    yield footnote(
+        "These rows differ the most. Ranks are counted among the rows that both rankings hold, "
+        "and a tie or a band of ranks counts as its midpoint."
+    )

@@ -1,15 +1,18 @@
-"""Results as tables on a terminal. Names go in as `Text`, never as markup."""
-
-from typing import Any
+"""The terminal view of `rankmi select`: the features, their scores and their directions."""
 
 import pandas as pd
 from rich.text import Text
 
 from rankmi.names import format_count
 from rankmi.output.terminal.tables import (
+    BAR_COLUMN,
+    MAX_CELL_WIDTH,
     MAX_LISTED,
+    MAX_NAME_WIDTH,
     Lines,
+    TableColumns,
     build_table,
+    footnote,
     format_bars,
     format_numbers,
     insert_divider,
@@ -20,97 +23,128 @@ from rankmi.output.terminal.tables import (
 from rankmi.selection.result import Selection
 from rankmi.text import UNSTABLE_SELECTION_RANGE, truncate_middle
 
+_MAX_UNSELECTED_SHOWN = 40
+_MAX_NAMES_PER_LINE = 12
+
 
 def render_selection(selection: Selection, width: int) -> Lines:
-    frame = selection._frame_in_pick_order().set_index("name")
-    turn = selection.orientation
-    top = selection.scores.index[0]
+    """Yield a headline, the table of features in the order of selection, and the notes on it."""
+    features = selection._frame_in_pick_order().set_index("name")
     yield text_line(
-        f"Selected {selection.k} of {format_count(len(frame), 'attribute')} by the {selection.method} "
-        f"method, from {selection.rows:,} rows",
+        f"Selected {selection.k} of {format_count(len(features), 'feature')} "
+        f"by the {selection.method} method, from {selection.rows:,} rows",
         "bold",
     )
     if selection.picks is None:
-        yield from _by_score(selection, frame, width)
+        yield from _render_scores(features, selection.k, width)
     else:
-        yield from _by_pick(selection.picks, frame, width)
-    yield text_line(turn.description, "")
-    if turn.reason not in ("none", "target") and not selection._has_known_direction.all():
-        yield text_line(
-            f"with, against: how it runs beside {truncate_middle(top, 60)}, and no more is known."
-        )
-    lead = (
-        "Copies, which count half once one is picked" if selection.method == "robust" else "Copies"
-    )
-    for copies in selection.copy_sets[:MAX_LISTED]:
-        more = " …" if len(copies) > 12 else ""
-        yield text_line(f"{lead}: {' ≈ '.join(map(str, copies[:12]))}{more}")
+        yield from _render_cover_picks(selection.picks, features, width)
+    yield from _render_direction_notes(selection)
+    yield from _render_near_duplicates(selection)
     yield from render_skipped(selection)
 
 
-def _by_score(selection: Selection, frame: pd.DataFrame, width: int) -> Lines:
-    k = selection.k
-    shown = frame.head(k + MAX_LISTED)
-    columns: dict[str, list[Any]] = {
+def _render_scores(features: pd.DataFrame, k: int, width: int) -> Lines:
+    """Yield the table of the k selected features, followed by the next best ones, dimmed."""
+    shown = features.head(k + _MAX_UNSELECTED_SHOWN)
+    columns: TableColumns = {
         "rank": format_numbers(shown["rank"], "d"),
-        "attribute": list(shown.index),
-        "score": _scores(shown),
-        "": format_bars(shown["score"], 16 if width > 100 else 10 if shown.shape[1] < 7 else 5),
-        **_attribute_cells(shown),
+        "feature": list(shown.index),
+        "score": _format_scores(shown),
+        BAR_COLUMN: format_bars(shown["score"], _choose_bar_width(shown.shape[1], width)),
+        **_build_detail_columns(shown),
     }
-    styles = [""] * k + ["dim"] * (len(shown) - k)
+    row_styles = [""] * k + ["dim"] * (len(shown) - k)
     if k < len(shown):
-        insert_divider(columns, styles, k, "attribute", f"── cut at k = {k} ──")
-    yield build_table(columns, width, "attribute", styles)
-    if len(shown) < len(frame):
-        yield text_line(f"… and {len(frame) - len(shown):,} weaker attributes; --json lists all.")
-    if "estimated" in frame and frame["estimated"].any():
-        count = format_count(int(frame["estimated"].sum()), "score")
-        yield text_line(f"~ marks an estimate: {count}, of attributes that dropped out early.")
+        insert_divider(columns, row_styles, k, "feature", "── not selected ──")
+    yield build_table(columns, width, "feature", row_styles)
+
+    if len(shown) < len(features):
+        hidden = format_count(len(features) - len(shown), "more feature")
+        yield footnote(f"… and {hidden}. Use --json to list them all.")
+    if "estimated" in features and features["estimated"].any():
+        estimated = format_count(int(features["estimated"].sum()), "feature")
+        yield footnote(f"~ marks an estimated score. Quick mode ruled out {estimated} early.")
 
 
-def _scores(shown: pd.DataFrame) -> list[str]:
-    scores = format_numbers(shown["score"], ".4f")
-    if "estimated" not in shown:
+def _choose_bar_width(n_fields: int, width: int) -> int:
+    """Return a bar width that leaves room for the other fields of each feature."""
+    if width > 100:
+        return 16
+    return 10 if n_fields < 7 else 5
+
+
+def _format_scores(features: pd.DataFrame) -> list[str]:
+    """Return the scores as text, with "~" before each that quick mode only estimated."""
+    scores = format_numbers(features["score"], ".4f")
+    if "estimated" not in features:
         return scores
-    return ["~" * mark + score for score, mark in zip(scores, shown["estimated"], strict=True)]
+    return [
+        f"~{score}" if is_estimated else score
+        for score, is_estimated in zip(scores, features["estimated"], strict=True)
+    ]
 
 
-def _by_pick(picks: pd.DataFrame, frame: pd.DataFrame, width: int) -> Lines:
-    shown = frame.loc[[str(name) for name in picks["name"]]]
-    columns: dict[str, list[Any]] = {
+def _render_cover_picks(picks: pd.DataFrame, features: pd.DataFrame, width: int) -> Lines:
+    """Yield the picks of the cover method, and the features that each pick represents."""
+    shown = features.loc[[str(name) for name in picks["name"]]]
+    columns: TableColumns = {
         "pick": format_numbers(range(1, len(picks) + 1), "d"),
-        "attribute": list(shown.index),
+        "feature": list(shown.index),
         "covered": format_numbers(picks["covered"], ".0%"),
-        "": format_bars(picks["covered"], 10, top=1),
-        **_attribute_cells(shown),
+        BAR_COLUMN: format_bars(picks["covered"], 10, maximum=1),
+        **_build_detail_columns(shown),
     }
-    yield build_table(columns, width, "attribute", [""] * len(shown))
-    yield text_line("covered: how much of the table the picks so far explain.")
-    accounted = set(shown.index)
+    yield build_table(columns, width, "feature")
+    yield footnote("'covered' is the share of the table's variance that the picks so far explain.")
+
+    represented = set(shown.index)
     for name, others in zip(shown.index, picks["stands_for"], strict=True):
-        accounted.update(map(str, others))
+        represented.update(map(str, others))
         if others:
-            yield text_line(f"{truncate_middle(name, 60)} stands for {join_names(others, 12)}", "")
-    if rest := [name for name in frame.index if name not in accounted]:
-        yield text_line(f"No pick stands for {join_names(rest, 12)}", "")
+            pick = truncate_middle(name, MAX_NAME_WIDTH)
+            yield text_line(f"{pick} represents {join_names(others, _MAX_NAMES_PER_LINE)}.")
+    if unrepresented := [name for name in features.index if name not in represented]:
+        yield text_line(f"No pick represents {join_names(unrepresented, _MAX_NAMES_PER_LINE)}.")
 
 
-def _attribute_cells(shown: pd.DataFrame) -> dict[str, list[Any]]:
-    columns: dict[str, list[Any]] = {"direction": list(map(Text, shown["in_words"]))}
-    if shown["missing"].any():
-        columns["missing"] = format_numbers(shown["missing"], ",")
-    if "redundant_with" in shown and shown["redundant_with"].notna().any():
-        columns["repeats"] = [
-            Text(truncate_middle(name or "", 24)) for name in shown["redundant_with"]
+def _build_detail_columns(features: pd.DataFrame) -> TableColumns:
+    """Return the column of directions, and each optional column that has something to show."""
+    columns: TableColumns = {"direction": list(map(Text, features["in_words"]))}
+    if features["missing"].any():
+        columns["missing"] = format_numbers(features["missing"], ",")
+    if "redundant_with" in features and features["redundant_with"].notna().any():
+        columns["redundant with"] = [
+            Text(truncate_middle(name or "", MAX_CELL_WIDTH)) for name in features["redundant_with"]
         ]
-    if "p_value" in shown:
-        columns["p"] = format_numbers(shown["p_value"], ".4f")
-    if "stability" in shown and shown["stability"].notna().any():
-        columns["stability"] = [
-            f"shaky {share:4.0%}"
-            if UNSTABLE_SELECTION_RANGE[0] < share < UNSTABLE_SELECTION_RANGE[1]
-            else f"{share:4.0%}"
-            for share in shown["stability"]
-        ]
+    if "p_value" in features:
+        columns["p-value"] = format_numbers(features["p_value"], ".4f")
+    if "stability" in features and features["stability"].notna().any():
+        columns["stability"] = [_format_stability(share) for share in features["stability"]]
     return columns
+
+
+def _format_stability(share: float) -> str:
+    """Format the share of subsamples that selected a feature, and flag a middling share."""
+    low, high = UNSTABLE_SELECTION_RANGE
+    return f"unstable {share:4.0%}" if low < share < high else f"{share:4.0%}"
+
+
+def _render_direction_notes(selection: Selection) -> Lines:
+    """Say what the directions were inferred from, and what a merely relative direction means."""
+    orientation = selection.orientation
+    yield text_line(orientation.description)
+    # If there is no anchor, or if the anchor is the target, the description says enough.
+    if orientation.reason not in ("none", "target") and not selection._has_known_direction.all():
+        top_feature = truncate_middle(selection.scores.index[0], MAX_NAME_WIDTH)
+        yield footnote(f"+ and - show whether a feature rises or falls with {top_feature}.")
+
+
+def _render_near_duplicates(selection: Selection) -> Lines:
+    lead = "Near-duplicates"
+    if selection.method == "robust":
+        lead += " (once one is selected, the others' scores count half)"
+    for names in selection.copy_sets[:MAX_LISTED]:
+        listed = " ≈ ".join(map(str, names[:_MAX_NAMES_PER_LINE]))
+        ellipsis = " …" if len(names) > _MAX_NAMES_PER_LINE else ""
+        yield footnote(f"{lead}: {listed}{ellipsis}")
