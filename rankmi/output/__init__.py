@@ -1,1 +1,1 @@
-"""Results on a terminal, as JSON, CSV or a workbook. They compute nothing."""
+"""The ways to present a result: terminal tables, JSON, CSV, workbooks, plots and the report."""

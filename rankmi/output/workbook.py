@@ -1,4 +1,4 @@
-"""A result as an Excel workbook: the result, the attributes, and the notes."""
+"""A result as an Excel workbook, with the sheets Result, Attributes and Notes."""
 
 import io
 import math
@@ -11,16 +11,26 @@ from rich.cells import cell_len
 from rankmi.errors import InputError
 from rankmi.results import Result
 
-_MOST_ROWS = 1_048_575  # below the header
-_MOST_COLUMNS = 16_384
-_LONGEST_TEXT = 32_767
-_WIDEST = 60  # characters
+# These are Excel's own limits. The number of rows leaves out the header.
+_MAX_ROWS = 1_048_575
+_MAX_COLUMNS = 16_384
+_MAX_TEXT_LENGTH = 32_767
+
+# Column widths are in characters.
+_MIN_COLUMN_WIDTH = 7
+_MAX_COLUMN_WIDTH = 60
 _NOTES_WIDTH = 120
-_MEASURED_ROWS = 5_000
-_SHARES = ("coverage", "weight", "stability", "noise")
+_FILTER_BUTTON_WIDTH = 4
+
+_N_ROWS_INSPECTED = 5_000  # A column's format and width are chosen from this many rows.
+_PERCENTAGE_COLUMNS = ("coverage", "weight", "stability", "noise")
 
 
 def build_workbook(result: Result, command: str) -> bytes:
+    """Return the contents of an .xlsx file. `command` becomes the last of its notes.
+
+    Raise `InputError` if the result exceeds one of Excel's limits.
+    """
     notes = [*result._footnotes(), *result.warnings, command]
     sheets = {
         "Result": result.to_frame(),
@@ -28,62 +38,80 @@ def build_workbook(result: Result, command: str) -> bytes:
         "Notes": pd.DataFrame({"note": notes}),
     }
     for frame in sheets.values():
-        if len(frame) > _MOST_ROWS or frame.shape[1] > _MOST_COLUMNS:
-            raise _past_limit(f"{len(frame):,} rows by {frame.shape[1]:,} columns are")
-    out = io.BytesIO()
-    with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
+        n_rows, n_columns = frame.shape
+        if n_rows > _MAX_ROWS or n_columns > _MAX_COLUMNS:
+            raise InputError(
+                f"The result has {n_rows:,} rows and {n_columns:,} columns, which is more than an "
+                "Excel sheet can hold. Write a .csv file instead."
+            )
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         for name, frame in sheets.items():
             _add_sheet(book, name, frame)
-    return out.getvalue()
-
-
-def _past_limit(what: str) -> InputError:
-    return InputError(f"{what} past the limits of an Excel sheet. Write .csv instead.")
+    return buffer.getvalue()
 
 
 def _add_sheet(book: Any, name: str, frame: pd.DataFrame) -> None:
+    """Write the frame to a new sheet, under a frozen header with filter buttons."""
     sheet = book.add_worksheet(name)
-    for place, (title, column) in enumerate(frame.items()):
-        cells = [_cell(value) for value in column.tolist()]
-        form, width = _layout(str(title), cells[:_MEASURED_ROWS])
-        if name == "Notes":
-            form, width = {"text_wrap": True, "valign": "top"}, _NOTES_WIDTH
-        style = book.add_format(form)
-        side = "left" if form.get("align") or name == "Notes" else "center"
-        heading = book.add_format({"bold": True, "bottom": 1, "align": side})
-        sheet.set_column(place, place, width)
-        sheet.write_string(0, place, _cell(str(title)), heading)
+    is_notes = name == "Notes"
+    for column, (title, values) in enumerate(frame.items()):
+        cells = [_to_cell(value) for value in values.tolist()]
+        properties: dict[str, Any]
+        if is_notes:
+            properties = {"text_wrap": True, "valign": "top"}
+            width = _NOTES_WIDTH
+        else:
+            properties = _choose_cell_format(str(title), cells[:_N_ROWS_INSPECTED])
+            width = _choose_width(str(title), cells[:_N_ROWS_INSPECTED])
+        cell_format = book.add_format(properties)
+        alignment = "left" if is_notes or "align" in properties else "center"
+        header_format = book.add_format({"bold": True, "bottom": 1, "align": alignment})
+
+        sheet.set_column(column, column, width)
+        sheet.write_string(0, column, _to_cell(str(title)), header_format)
         for row, cell in enumerate(cells, 1):
             if isinstance(cell, str):
-                sheet.write_string(row, place, cell, style)  # `write` would run =text as a formula
+                # `write` would make a formula of text that starts with "=".
+                sheet.write_string(row, column, cell, cell_format)
             elif cell is not None:
-                sheet.write(row, place, cell, style)
+                sheet.write(row, column, cell, cell_format)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)
 
 
-def _cell(value: Any) -> Any:
-    """A number, a truth value, text, or None for a gap."""
+def _to_cell(value: Any) -> Any:
+    """Return what a cell can hold: a finite number, a Boolean, text, or None if it is missing."""
     if isinstance(value, list):
         value = "; ".join(value)
     if pd.isna(value):
         return None
     if isinstance(value, int | float) and math.isfinite(value):
         return value
-    if len(text := str(value)) > _LONGEST_TEXT:
-        raise _past_limit(f"A cell of {len(text):,} characters is")
+    text = str(value)
+    if len(text) > _MAX_TEXT_LENGTH:
+        raise InputError(
+            f"The result has a cell of {len(text):,} characters, which is more than an Excel cell "
+            "can hold. Write a .csv file instead."
+        )
     return text
 
 
-def _layout(title: str, cells: list[Any]) -> tuple[dict[str, Any], int]:
-    """A column's format, and a width that leaves room for the filter's button."""
-    fractions = [abs(cell) for cell in cells if isinstance(cell, float) and cell % 1]
-    form: dict[str, Any] = {}
+def _choose_cell_format(title: str, cells: list[Any]) -> dict[str, Any]:
+    """Return the properties of the XlsxWriter format for a column's cells."""
     if any(isinstance(cell, str) for cell in cells):
-        form = {"align": "left", "indent": 1}  # clear of a number to its left
-    elif title in _SHARES:
-        form = {"num_format": "0.0%"}
-    elif fractions and title != "period":
-        form = {"num_format": "#,##0.0000" if max(fractions) < 1000 else "#,##0.00"}
-    shown = (f"{cell:,.4f}" if isinstance(cell, float) else str(cell) for cell in cells)
-    return form, min(max(cell_len(title) + 4, *map(cell_len, shown), 6) + 1, _WIDEST)
+        # The indent keeps the text clear of a number in the column to its left.
+        return {"align": "left", "indent": 1}
+    if title in _PERCENTAGE_COLUMNS:
+        return {"num_format": "0.0%"}
+    non_integers = [abs(cell) for cell in cells if isinstance(cell, float) and cell % 1]
+    if non_integers and title != "period":
+        return {"num_format": "#,##0.0000" if max(non_integers) < 1000 else "#,##0.00"}
+    return {}
+
+
+def _choose_width(title: str, cells: list[Any]) -> int:
+    """Return a column width that fits the cells, and the title beside its filter button."""
+    texts = (f"{cell:,.4f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    longest = max([cell_len(title) + _FILTER_BUTTON_WIDTH, *map(cell_len, texts)])
+    return min(max(longest + 1, _MIN_COLUMN_WIDTH), _MAX_COLUMN_WIDTH)

@@ -1,3 +1,5 @@
+"""Plots: their labels, their layout, and their independence of the user's settings."""
+
 import io
 import itertools
 import os
@@ -20,7 +22,7 @@ from rankmi.measures.matrix import reorder_by_clustering
 from rankmi.output.plots import canvas, figures
 from rankmi.output.plots.labels import fit_distinct_labels
 
-NAMES = [
+ODD_NAMES = [
     "<b>bold</b>",
     "$_$",
     "=1+1",
@@ -31,8 +33,9 @@ NAMES = [
 
 
 @pytest.fixture
-def odd(related):
-    return related.set_axis(NAMES, axis=1).assign(
+def odd_table(related):
+    """A table whose names and labels are long, or look like markup, mathematics or formulas."""
+    return related.set_axis(ODD_NAMES, axis=1).assign(
         id=[f"<i>{i}" + "long" * (i % 20) for i in range(120)]
     )
 
@@ -45,8 +48,8 @@ def test_clustering_puts_related_features_next_to_each_other():
 
 
 @pytest.mark.parametrize("command", ["select", "matrix", "rank --higher-is-better=*"])
-def test_plot_writes_png_and_svg_with_names_as_text(run, write, odd, tmp_path, command):
-    path = write(odd.assign(id=[f"$_${i}" for i in range(120)]).to_csv(index=False))
+def test_plot_writes_png_and_svg_with_names_as_text(run, write, odd_table, tmp_path, command):
+    path = write(odd_table.assign(id=[f"$_${i}" for i in range(120)]).to_csv(index=False))
     for name in ("p.svg", "p.PNG"):
         run(*command.split(), path, "--plot", tmp_path / name)
     assert "$_$" in "".join(ElementTree.parse(tmp_path / "p.svg").getroot().itertext())
@@ -54,38 +57,45 @@ def test_plot_writes_png_and_svg_with_names_as_text(run, write, odd, tmp_path, c
 
 
 def test_a_scores_plot_claims_no_direction_without_an_anchor(run, samples, tmp_path):
-    def plotted(*options):
+    def plot_as_svg(*options):
         run("select", samples / "countries.csv", *options, "--plot", tmp_path / "p.svg")
         return (tmp_path / "p.svg").read_text("utf-8")
 
-    assert "lower comes first" in plotted()
-    unguided = plotted("--columns=area", "--columns=population")
-    assert "against the top one" in unguided and "comes first" not in unguided
+    assert "lower is better" in plot_as_svg()
+    unanchored = plot_as_svg("--columns=area", "--columns=population")
+    assert "falls with the top feature" in unanchored and "is better" not in unanchored
 
 
 def test_evaluate_with_noise_plots_the_models_and_prints_the_noise_level(run, samples, tmp_path):
     arguments = ["--target", "stars", "--noise", 0.5, "--repeats", 1, "--format", "table"]
-    shown = run("evaluate", samples / "graded.csv", *arguments, "--plot", tmp_path / "n.svg").stdout
-    assert "usvor" in (tmp_path / "n.svg").read_text() and "50%" in shown
+    output = run(
+        "evaluate", samples / "graded.csv", *arguments, "--plot", tmp_path / "n.svg"
+    ).stdout
+    assert "usvor" in (tmp_path / "n.svg").read_text() and "50%" in output
 
 
 @pytest.mark.parametrize("width", [canvas.DEFAULT_WIDTH, 3.7])
-def test_no_label_is_clipped_or_overlaps(odd, width):
-    odd = odd.rename(columns={NAMES[3]: "plain"})  # its width depends on the fonts installed
+def test_no_label_is_clipped_or_overlaps(odd_table, width):
+    # The length of the Chinese name depends on the installed fonts, so it is replaced.
+    odd_table = odd_table.rename(columns={ODD_NAMES[3]: "plain"})
     wide = pd.concat(
-        [odd[NAMES[4]].sample(frac=1, random_state=i, ignore_index=True) for i in range(24)], axis=1
+        [
+            odd_table[ODD_NAMES[4]].sample(frac=1, random_state=i, ignore_index=True)
+            for i in range(24)
+        ],
+        axis=1,
     )
     for draw in [
-        rankmi.select(odd, 3)._draw,
+        rankmi.select(odd_table, 3)._draw,
         rankmi.select(wide, 3)._draw,
-        partial(figures.plot_matrix, rankmi.rmi_matrix(odd)),
+        partial(figures.plot_matrix, rankmi.rmi_matrix(odd_table)),
         partial(figures.plot_matrix, rankmi.rmi_matrix(wide)),
-        answering.rank(odd, intervals=5)._draw,
-        answering.rank(odd)._draw,
+        answering.rank(odd_table, intervals=5)._draw,
+        answering.rank(odd_table)._draw,
     ]:
         with canvas.plot_style():
             figure = draw(canvas.Canvas(width)).figure
-            FigureCanvasAgg(figure)._draw()
+            FigureCanvasAgg(figure).draw()
             axes = figure.axes[0]
             texts = [*figure.texts, *axes.texts, *axes.get_yticklabels(), axes.xaxis.label]
             boxes = [text.get_window_extent() for text in texts if text.get_text()]
@@ -96,15 +106,15 @@ def test_no_label_is_clipped_or_overlaps(odd, width):
 def test_plots_neither_use_nor_change_the_users_matplotlib_settings(related):
     selection = rankmi.select(related)
 
-    def picture(_=None):
+    def render_svg(_=None):
         return canvas.render_image(selection._draw, "svg")[0]
 
-    plain = picture()
+    expected = render_svg()
     with matplotlib.rc_context(
         {"axes.facecolor": "black", "font.size": 30, "savefig.bbox": "tight"}
     ):
         with ThreadPoolExecutor(3) as pool:
-            assert set(pool.map(picture, range(6))) == {plain}
+            assert set(pool.map(render_svg, range(6))) == {expected}
         assert matplotlib.rcParams["font.size"] == 30
 
 
@@ -119,8 +129,12 @@ def test_each_result_plots_on_given_axes_or_on_a_new_pyplot_figure(related):
         rankmi.groups(related),
         evaluation,
     ):
-        own = Figure().subplots()
-        assert result.plot(own) is own and own.has_data() and own.get_title("left")
+        user_axes = Figure().subplots()
+        assert (
+            result.plot(user_axes) is user_axes
+            and user_axes.has_data()
+            and user_axes.get_title("left")
+        )
         assert result.plot().figure is pyplot.gcf()
     pyplot.close("all")
 
@@ -132,19 +146,19 @@ def test_labels_that_shorten_to_the_same_text_stay_distinct():
     assert len(set(labels)) == 2
 
 
-def test_dollars_stay_text_on_the_users_own_axes(odd):
-    own = Figure().subplots()
-    own.figure.savefig(io.BytesIO())  # so that its ticks exist already
-    rankmi.select(odd.rename(columns={"$_$": r"$\oops$"})).plot(own)
+def test_dollars_stay_text_on_the_users_own_axes(odd_table):
+    user_axes = Figure().subplots()
+    user_axes.figure.savefig(io.BytesIO())  # This creates the ticks before rankmi plots.
+    rankmi.select(odd_table.rename(columns={"$_$": r"$\oops$"})).plot(user_axes)
     with matplotlib.rc_context({"svg.fonttype": "none"}):
-        own.figure.savefig(drawn := io.StringIO(), format="svg")
-    assert r"$\oops$" in "".join(ElementTree.fromstring(drawn.getvalue()).itertext())
+        user_axes.figure.savefig(svg := io.StringIO(), format="svg")
+    assert r"$\oops$" in "".join(ElementTree.fromstring(svg.getvalue()).itertext())
 
 
 def test_a_notebooks_backend_does_not_break_the_command(samples, tmp_path):
     environment = os.environ | {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-    call = ["-m", "rankmi", "select", samples / "graded.csv", "--plot", tmp_path / "p.png"]
-    subprocess.run([sys.executable, *call], env=environment, check=True, capture_output=True)
+    arguments = ["-m", "rankmi", "select", samples / "graded.csv", "--plot", tmp_path / "p.png"]
+    subprocess.run([sys.executable, *arguments], env=environment, check=True, capture_output=True)
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -152,9 +166,9 @@ def test_sixty_groups_get_labels_that_do_not_overlap():
     random = np.random.default_rng(0)
     sizes = [20] + [3] * 59
     values = random.normal(size=(1500, 60)).repeat(sizes, axis=1)
-    found = rankmi.groups(values + 0.6 * random.normal(size=values.shape))
-    axes = found.plot()
-    axes.figure.canvas._draw()
+    grouping = rankmi.groups(values + 0.6 * random.normal(size=values.shape))
+    axes = grouping.plot()
+    axes.figure.canvas.draw()
     names = axes.get_yticklabels()
     assert len(names) == 60 and names[0].get_text().startswith("20 in ")
     boxes = [name.get_window_extent() for name in names]

@@ -1,4 +1,4 @@
-"""`-o ranking.xlsx`."""
+"""Results written as Excel workbooks, as with `-o ranking.xlsx`."""
 
 import io
 
@@ -10,7 +10,7 @@ from rankmi.output import workbook
 
 
 @pytest.mark.parametrize(
-    "call",
+    "command",
     [
         "select countries.csv",
         "groups countries.csv",
@@ -21,14 +21,14 @@ from rankmi.output import workbook
         "evaluate graded.csv --target stars -k 2 --model link --repeats 1",
     ],
 )
-def test_the_result_sheet_equals_the_csv_output(run, samples, tmp_path, monkeypatch, call):
+def test_the_result_sheet_equals_the_csv_output(run, samples, tmp_path, monkeypatch, command):
     monkeypatch.chdir(samples)
-    run(*call.split(), "-o", tmp_path / "r.xlsx")
+    run(*command.split(), "-o", tmp_path / "r.xlsx")
     sheets = pd.read_excel(tmp_path / "r.xlsx", None, engine="openpyxl")
-    expected = pd.read_csv(io.StringIO(run(*call.split(), "--format", "csv").stdout))
+    expected = pd.read_csv(io.StringIO(run(*command.split(), "--format", "csv").stdout))
     pd.testing.assert_frame_equal(sheets["Result"], expected, check_dtype=False)
     assert list(sheets) == ["Result", "Attributes", "Notes"] and len(sheets["Attributes"]) > 2
-    assert set(call.split()) < set(sheets["Notes"]["note"].iloc[-1].split())
+    assert set(command.split()) < set(sheets["Notes"]["note"].iloc[-1].split())
 
 
 def test_text_stays_text_and_the_sheet_is_formatted(run, related, write, tmp_path):
@@ -47,13 +47,13 @@ def test_text_stays_text_and_the_sheet_is_formatted(run, related, write, tmp_pat
 
 
 def test_a_result_beyond_excels_limits_writes_no_file(run, samples, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "_MOST_ROWS", 258)
+    monkeypatch.setattr(workbook, "_MAX_ROWS", 258)
     refused = run("rank", samples / "countries.csv", "-o", tmp_path / "r.xlsx", status=1)
     assert "259 rows" in refused.stderr and not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
-    ("call", "words"),
+    ("command", "message"),
     [
         ("report -o x.pdf", "Print the page"),
         ("report -o x.xlsx", "Use .html"),
@@ -63,5 +63,5 @@ def test_a_result_beyond_excels_limits_writes_no_file(run, samples, tmp_path, mo
         ("fit --target area -o x.csv", "Use .json"),
     ],
 )
-def test_a_file_suffix_of_another_format_is_a_usage_error(run, samples, call, words):
-    assert words in run(*call.split(), samples / "countries.csv", status=2).stderr
+def test_a_file_suffix_of_another_format_is_a_usage_error(run, samples, command, message):
+    assert message in run(*command.split(), samples / "countries.csv", status=2).stderr

@@ -1,1 +1,1 @@
-"""Figures, drawn from plain tables. They know nothing of results."""
+"""Plots of results. They take plain DataFrames, and do not depend on the result classes."""

@@ -1,4 +1,7 @@
-"""The figures behind `--plot`."""
+"""The plot of each kind of result, as `--plot` and the results' `plot` methods show it.
+
+Each public function plots on a `Canvas`, and returns the axes. Margins are in inches.
+"""
 
 import math
 from typing import Any
@@ -10,189 +13,243 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from rankmi.names import format_count
-from rankmi.output.plots.canvas import (
-    BLUE,
-    DEFAULT_WIDTH,
-    GREY,
-    ORANGE,
-    Canvas,
-)
-from rankmi.output.plots.heat_map import MAX_CELLS_ACROSS, MAX_LABELLED, draw_heat_map
+from rankmi.output.plots.canvas import BLUE, DEFAULT_WIDTH, GREY, ORANGE, Canvas
+from rankmi.output.plots.heat_map import MAX_LABELLED, compute_sampling_step, draw_heat_map
 from rankmi.output.plots.labels import estimate_inches, fit_distinct_labels, fit_label
 from rankmi.text import format_row_labels
 
 MAX_BARS = 30
 MAX_ROWS = 25
-_MOST_LEADERS = 10
-_MOST_PERIODS = 9
+_MAX_LEADERS = 10
+_MAX_PERIOD_TICKS = 9
+_MAX_OUTLINED_GROUPS = 8  # With more groups, their names would not fit beside their outlines.
+_BAR_THICKNESS = 0.66  # This is a fraction of the distance between two bars.
+_NO_BREAK_SPACE = "\u00a0"  # An SVG viewer drops ordinary spaces that are leading or repeated.
 _LINE_COLOURS = (BLUE, ORANGE, "#007a5a", "#a8487f", "#444444")
-_SCORE_TITLES = {"mean": "Mean RMI", "cover": "Share of the table that it explains alone"}
-_SPACE = "\u00a0"  # an SVG drops leading and repeated plain spaces
-_MOST_OUTLINED = 8  # groups, whose names then still fit beside them
+_MODEL_STYLES: dict[Any, tuple[str, str]] = {
+    "link": ("#555555", "^:"),
+    "svor": (ORANGE, "s--"),
+    "usvor": (BLUE, "o-"),
+}
+_SCORE_LABELS = {"mean": "Mean RMI", "cover": "Share of variance explained alone"}
+_MAE_LABEL = "Mean absolute error, in grades"
 
 
-def plot_scores(frame: pd.DataFrame, method: str, sheet: Canvas) -> Axes:
-    """`frame` is a selection's, in order of choice, with each direction also `in_words`."""
-    shown = frame.head(MAX_BARS)
-    k = int(frame["selected"].sum())
-    axes = sheet.make_list_axes(shown["name"], right=0.62)
-    for place, line in enumerate(shown.fillna({"score": 0}).to_dict("records")):
-        colour = GREY if place >= k else ORANGE if line["direction"] < 0 else BLUE
-        axes.barh(place, line["score"], 0.66, color=colour)
-        mark = "~" if line.get("estimated") else ""
-        text = f"{_SPACE}{mark}{line['score']:.2f} {line['in_words'][0]}"
-        axes.text(max(line["score"], 0), place, text, va="center")
-    marks = {words[0] for words in shown["in_words"]}
-    key = ["↑ higher, ↓ lower comes first"] if marks & set("↑↓") else []
-    if marks & set("+-") and (sheet.width >= DEFAULT_WIDTH or not key):
-        key.append("+ with, - against the top one")
-    if k < len(shown):
+def plot_scores(features: pd.DataFrame, method: str, canvas: Canvas) -> Axes:
+    """Plot a bar for the score of each feature, with a dashed line under the selected ones.
+
+    `features` is a selection's table in the order of selection. Its column "in_words" describes
+    each direction, and starts with a symbol for it.
+    """
+    shown = features.head(MAX_BARS)
+    k = int(features["selected"].sum())
+    axes = canvas.make_list_axes(shown["name"], right=0.62)
+    for index, feature in enumerate(shown.fillna({"score": 0}).to_dict("records")):
+        score = feature["score"]
+        direction_colour = ORANGE if feature["direction"] < 0 else BLUE
+        axes.barh(index, score, _BAR_THICKNESS, color=direction_colour if index < k else GREY)
+        estimate_mark = "~" if feature.get("estimated") else ""
+        label = f"{_NO_BREAK_SPACE}{estimate_mark}{score:.2f} {feature['in_words'][0]}"
+        axes.text(max(score, 0), index, label, va="center")
+    has_unselected = k < len(shown)
+    if has_unselected:
         axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
-        key.append("╌ cut")
-    axes.set_xlim(0, frame["score"].fillna(0).max() or 1)
-    axes.set_xlabel(_SCORE_TITLES.get(method, "Robust score"))
-    cut = f"; best {len(shown)} shown" if len(shown) < len(frame) else ""
-    title = f"{k:,} of {len(frame):,} attributes selected{cut}"
-    return sheet.add_title(axes, title, (2 * _SPACE).join(key))
+    axes.set_xlim(0, features["score"].fillna(0).max() or 1)
+    axes.set_xlabel(_SCORE_LABELS.get(method, "Robust score"))
+
+    title = f"{k:,} of {len(features):,} features selected"
+    if len(shown) < len(features):
+        title += f"; top {len(shown)} shown"
+    symbols = {words[0] for words in shown["in_words"]}
+    return canvas.add_title(axes, title, _build_scores_legend(symbols, has_unselected, canvas))
 
 
-def plot_matrix(values: pd.DataFrame, sheet: Canvas) -> Axes:
-    axes = draw_heat_map(values, sheet, "RMI")
-    return sheet.add_title(
-        axes, f"How closely {len(values):,} attributes move together{_sampled(values)}"
-    )
+def _build_scores_legend(symbols: set[str], has_unselected: bool, canvas: Canvas) -> str:
+    """Return one line that explains the direction `symbols` and the dashed line, as room allows."""
+    is_full_width = canvas.width >= DEFAULT_WIDTH
+    entries = []
+    if symbols & set("↑↓"):
+        entries.append("↑ higher is better, ↓ lower is better")
+    if symbols & set("+-") and (is_full_width or not entries):
+        entries.append("+ rises, - falls with the top feature")
+    if has_unselected:
+        entries.append("╌ selection cut-off" if is_full_width else "╌ cut-off")
+    return (3 * _NO_BREAK_SPACE).join(entries)
 
 
-def plot_groups(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Canvas) -> Axes:
-    if len(groups) > _MOST_OUTLINED:
-        return _group_by_group(agreement, groups, sheet)
-    axes = draw_heat_map(agreement, sheet, "Agreement")
-    count = len(agreement)
+def plot_matrix(rmi: pd.DataFrame, canvas: Canvas) -> Axes:
+    """Plot a heat map of the RMI matrix, which has shape (n_features, n_features)."""
+    axes = draw_heat_map(rmi, canvas, "RMI", show_values=True)
+    title = f"Rank mutual information of {len(rmi):,} features"
+    return canvas.add_title(axes, title + _describe_sampling(len(rmi)))
+
+
+def plot_groups(agreement: pd.DataFrame, groups: dict[str, list[Any]], canvas: Canvas) -> Axes:
+    """Plot a heat map of the agreement between features, with an outline around each group.
+
+    `agreement` has shape (n_features, n_features), with its features in the order of `groups`.
+    If there are too many groups to outline, plot the mean agreement between groups instead.
+    """
+    if len(groups) > _MAX_OUTLINED_GROUPS:
+        return _plot_group_means(agreement, groups, canvas)
+    axes = draw_heat_map(agreement, canvas, "Agreement")
+    n_features = len(agreement)
+    step = compute_sampling_step(n_features)
     start = 0.0
-    step = -(-count // MAX_CELLS_ACROSS)
     for name, members in groups.items():
         size = len(members) / step
-        corner = start - 0.5
+        corner = start - 0.5  # Cells are centred on whole numbers.
         outline = Rectangle((corner, corner), size, size, fill=False, clip_on=False)
         axes.add_patch(outline).set(edgecolor=ORANGE, linewidth=2)
-        is_on_left = start + size / 2 < count / step / 2  # the name goes where there is room
+        # The name goes on the side of the outline that has more room.
+        is_in_left_half = start + size / 2 < n_features / step / 2
         axes.annotate(
-            fit_label(name, 0.28 * sheet.width),
-            (corner + size if is_on_left else corner, corner + size / 2),
-            (5 if is_on_left else -5, 0),
+            fit_label(name, 0.28 * canvas.width),
+            xy=(corner + size if is_in_left_half else corner, corner + size / 2),
+            xytext=(5 if is_in_left_half else -5, 0),
             textcoords="offset points",
-            ha="left" if is_on_left else "right",
+            ha="left" if is_in_left_half else "right",
             va="center",
             color=ORANGE,
             weight="bold",
             bbox={"facecolor": "white", "edgecolor": ORANGE, "pad": 2},
         )
         start += size
-    title = f"{format_count(len(groups), 'group')} among {count:,} attributes"
-    return sheet.add_title(axes, title + _sampled(agreement))
+    title = f"{format_count(len(groups), 'group')} among {n_features:,} features"
+    return canvas.add_title(axes, title + _describe_sampling(n_features))
 
 
-def _group_by_group(agreement: pd.DataFrame, groups: dict[str, list[Any]], sheet: Canvas) -> Axes:
-    """A line for each group, however small, so that no name covers another."""
+def _plot_group_means(
+    agreement: pd.DataFrame, groups: dict[str, list[Any]], canvas: Canvas
+) -> Axes:
+    """Plot one row and column for each group, however small, so that no names overlap."""
     sizes = np.array([len(members) for members in groups.values()][:MAX_LABELLED])
     starts = sizes.cumsum() - sizes
-    pairs = np.abs(np.nan_to_num(agreement.to_numpy()[: sizes.sum(), : sizes.sum()]))
-    np.fill_diagonal(pairs, 0)
-    sums = np.add.reduceat(np.add.reduceat(pairs, starts), starts, axis=1)
-    means = sums / (np.outer(sizes, sizes) - np.diag(sizes))
-    names = [f"{size:,} in {name}" for name, size in zip(groups, sizes, strict=False)]
-    axes = draw_heat_map(pd.DataFrame(means, names), sheet, "Mean agreement", has_diagonal=True)
-    cut = f"; first {len(names)} shown" if len(names) < len(groups) else ""
-    return sheet.add_title(axes, f"{len(groups):,} groups among {len(agreement):,} attributes{cut}")
+    n_shown = sizes.sum()
+    magnitudes = np.abs(np.nan_to_num(agreement.to_numpy()[:n_shown, :n_shown]))
+    # A feature's agreement with itself is left out of both the sums and the counts.
+    np.fill_diagonal(magnitudes, 0)
+    block_sums = np.add.reduceat(np.add.reduceat(magnitudes, starts), starts, axis=1)
+    n_pairs = np.outer(sizes, sizes) - np.diag(sizes)
+
+    labels = [f"{size:,} in {name}" for name, size in zip(groups, sizes, strict=False)]
+    means = pd.DataFrame(block_sums / n_pairs, index=labels)
+    axes = draw_heat_map(means, canvas, "Mean agreement", show_diagonal=True)
+    title = f"{len(groups):,} groups among {len(agreement):,} features"
+    if len(labels) < len(groups):
+        title += f"; first {len(labels)} shown"
+    return canvas.add_title(axes, title)
 
 
-def _sampled(values: pd.DataFrame) -> str:
-    step = -(-len(values) // MAX_CELLS_ACROSS)
+def _describe_sampling(n_features: int) -> str:
+    """Return the end of a title, if the heat map is too large to show every feature."""
+    step = compute_sampling_step(n_features)
     return f", one in {step} shown" if step > 1 else ""
 
 
-def plot_ranking(frame: pd.DataFrame, periods: list[Any], claim: str, sheet: Canvas) -> Axes:
-    """`claim` says which end comes first."""
-    ranked = frame.dropna(subset="rank")
-    claim = fit_label(claim, sheet.width - 0.2, 1)
+def plot_ranking(rows: pd.DataFrame, periods: list[Any], subtitle: str, canvas: Canvas) -> Axes:
+    """Plot the top rows of a ranking's table: their scores, rank intervals, or ranks over time.
+
+    `subtitle` states the direction of the ranking.
+    """
+    ranked = rows.dropna(subset="rank")
+    subtitle = fit_label(subtitle, canvas.width - 0.2, can_wrap=False)
     if len(periods) > 1 and len(ranked):
-        return _leaders_over_time(ranked, periods, claim, sheet)
+        return _plot_leaders_over_time(ranked, periods, subtitle, canvas)
     top = ranked.head(MAX_ROWS)
-    places = np.arange(len(top))
-    if "rank_low" in top:
-        axes = sheet.make_list_axes(format_row_labels(top), right=0.3)
-        low, middle, high = (top[key].to_numpy(float) for key in ("rank_low", "rank", "rank_high"))
-        axes.hlines(places, low, high, color=GREY, linewidth=4)
-        axes.plot(middle, places, "o", color=BLUE, markersize=5)
-        axes.xaxis.set_major_locator(MaxNLocator(8 if sheet.width > 5 else 3, integer=True))
-        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-        axes.set(xlim=(0.5, high.max(initial=1) * 1.03 + 0.5), xlabel="Rank, with 90% interval")
-        axes.grid(axis="y", color="#eeeeee")
-        axes.set_axisbelow(True)
-    else:
-        axes = sheet.make_list_axes(
-            [f"{n}. {name}" for n, name in zip(top["rank"], format_row_labels(top), strict=True)],
-            0.55,
-        )
-        axes.bar_label(axes.barh(places, top["score"], 0.66, color=BLUE), fmt="%.3f", padding=3)
-        axes.set(xlabel="Score")
-        if top["score"].between(0, 1).all():
-            axes.set_xlim(0, 1)
-    return sheet.add_title(axes, f"The top {len(top)} of {len(ranked):,} ranked rows", claim)
+    axes = _plot_rank_intervals(top, canvas) if "rank_low" in top else _plot_row_scores(top, canvas)
+    return canvas.add_title(axes, f"The top {len(top)} of {len(ranked):,} ranked rows", subtitle)
 
 
-def _leaders_over_time(ranked: pd.DataFrame, periods: list[Any], claim: str, sheet: Canvas) -> Axes:
-    latest = ranked[ranked["period"] == ranked["period"].iloc[-1]].head(_MOST_LEADERS)
-    labels = fit_distinct_labels(format_row_labels(latest), 0.3 * sheet.width, lines=1)
-    axes = sheet.make_axes(3.8, 0.6, max(map(estimate_inches, labels)) + 0.45, 0.55, 0.6)
-    leaders = ranked[ranked["id"].isin(latest["id"])]
-    floor = min(leaders["rank"].max(), 2 * _MOST_LEADERS)
-    for place, (name, text) in enumerate(zip(latest["id"], labels, strict=True)):
-        history = leaders[leaders["id"] == name]
-        ranks = (
-            history.set_index("period")["rank"].reindex(periods).to_numpy(float, na_value=np.nan)
-        )
-        colour = _LINE_COLOURS[place % 5]
-        line = "o-" if place < 5 else "s--"
-        axes.plot(range(len(periods)), ranks, line, color=colour, markersize=4)
-        # By place, not by rank, so that rows that tie do not print over each other.
+def _plot_rank_intervals(rows: pd.DataFrame, canvas: Canvas) -> Axes:
+    axes = canvas.make_list_axes(format_row_labels(rows), right=0.3)
+    positions = np.arange(len(rows))
+    low, ranks, high = (rows[name].to_numpy(float) for name in ("rank_low", "rank", "rank_high"))
+    axes.hlines(positions, low, high, color=GREY, linewidth=4)
+    axes.plot(ranks, positions, "o", color=BLUE, markersize=5)
+    axes.xaxis.set_major_locator(MaxNLocator(3 if canvas.is_narrow else 8, integer=True))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.set(xlim=(0.5, high.max(initial=1) * 1.03 + 0.5), xlabel="Rank, with 90% interval")
+    axes.grid(axis="y", color="#eeeeee")
+    axes.set_axisbelow(True)
+    return axes
+
+
+def _plot_row_scores(rows: pd.DataFrame, canvas: Canvas) -> Axes:
+    pairs = zip(rows["rank"], format_row_labels(rows), strict=True)
+    axes = canvas.make_list_axes([f"{rank}. {label}" for rank, label in pairs], right=0.55)
+    bars = axes.barh(np.arange(len(rows)), rows["score"], _BAR_THICKNESS, color=BLUE)
+    axes.bar_label(bars, fmt="%.3f", padding=3)
+    axes.set(xlabel="Score")
+    if rows["score"].between(0, 1).all():
+        axes.set_xlim(0, 1)
+    return axes
+
+
+def _plot_leaders_over_time(
+    ranked: pd.DataFrame, periods: list[Any], subtitle: str, canvas: Canvas
+) -> Axes:
+    """Plot a line through the earlier ranks of each row that leads in the latest period."""
+    leaders = ranked[ranked["period"] == ranked["period"].iloc[-1]].head(_MAX_LEADERS)
+    histories = ranked[ranked["id"].isin(leaders["id"])]
+    labels = fit_distinct_labels(format_row_labels(leaders), 0.3 * canvas.width, can_wrap=False)
+    right = max(map(estimate_inches, labels)) + 0.45
+    axes = canvas.make_axes(3.8, left=0.6, right=right, bottom=0.55, top=0.6)
+    for index, (row_id, label) in enumerate(zip(leaders["id"], labels, strict=True)):
+        history = histories[histories["id"] == row_id].set_index("period")
+        ranks = history["rank"].reindex(periods).to_numpy(float, na_value=np.nan)
+        # Once the colours run out, they are used again with dashed lines.
+        colour = _LINE_COLOURS[index % len(_LINE_COLOURS)]
+        line_style = "o-" if index < len(_LINE_COLOURS) else "s--"
+        axes.plot(range(len(periods)), ranks, line_style, color=colour, markersize=4)
+        # A label goes at the row's position in the list, so that tied rows do not overprint.
         axes.annotate(
-            text,
-            (len(periods) - 1, place + 1),
-            (8, 0),
+            label,
+            xy=(len(periods) - 1, index + 1),
+            xytext=(8, 0),
             textcoords="offset points",
             va="center",
             color=colour,
             annotation_clip=False,
         )
-    ticks = range(len(periods) - 1, -1, -math.ceil(len(periods) / _MOST_PERIODS))
+
+    # The ticks count back from the latest period, so that it always has one.
+    ticks = range(len(periods) - 1, -1, -math.ceil(len(periods) / _MAX_PERIOD_TICKS))
     axes.set_xticks(ticks, [fit_label(periods[tick], 0.9) for tick in ticks])
-    axes.set_yticks([1, *range(5, floor + 1, 5)] if floor > 6 else range(1, floor + 1))
-    axes.set(
-        ylim=(max(floor, len(latest)) + 0.6, 0.4), xlim=(-0.2, len(periods) - 0.9), ylabel="Rank"
+    # A leader that was once far down the ranking must not squeeze the other lines together.
+    last_rank = min(histories["rank"].max(), 2 * _MAX_LEADERS)
+    axes.set_yticks([1, *range(5, last_rank + 1, 5)] if last_rank > 6 else range(1, last_rank + 1))
+    axes.set_ylim(max(last_rank, len(leaders)) + 0.6, 0.4)
+    axes.set_xlim(-0.2, len(periods) - 0.9)
+    axes.set_ylabel("Rank")
+    latest_period = fit_label(leaders["period"].iloc[0], 2, can_wrap=False)
+    title = f"The top {len(leaders)} of {latest_period}, over time"
+    return canvas.add_title(axes, title, subtitle)
+
+
+def plot_evaluation(results: pd.DataFrame, canvas: Canvas) -> Axes:
+    """Plot the cross-validated error of each model, against the noise level if there are several.
+
+    `results` is the table of that name in an `Evaluation`.
+    """
+    if results["noise"].any():
+        return _plot_error_against_noise(results, canvas)
+    axes = canvas.make_list_axes(results["model"] + ", " + results["subset"], right=0.3)
+    colours = [BLUE if subset == "selected" else GREY for subset in results["subset"]]
+    axes.barh(
+        range(len(results)), results["mae"], _BAR_THICKNESS, color=colours, xerr=results["mae_sd"]
     )
-    title = f"The top {len(latest)} of {fit_label(latest['period'].iloc[0], 2, 1)}, over time"
-    return sheet.add_title(axes, title, claim)
+    axes.set(xlabel=_MAE_LABEL, xlim=(0, None))
+    subtitle = "± one standard deviation over the folds"
+    return canvas.add_title(axes, "Error by model and set of features", subtitle)
 
 
-def plot_evaluation(results: pd.DataFrame, sheet: Canvas) -> Axes:
-    measure = "Mean distance in grades (MAE)"
-    if not results["noise"].any():
-        axes = sheet.make_list_axes(results["model"] + ", " + results["subset"], right=0.3)
-        colours = [BLUE if subset == "selected" else GREY for subset in results["subset"]]
-        axes.barh(range(len(results)), results["mae"], 0.66, color=colours, xerr=results["mae_sd"])
-        axes.set(xlabel=measure, xlim=(0, None))
-        return sheet.add_title(axes, "Error by model and attributes", "± one SD over the folds")
-    axes = sheet.make_axes(3.0, 0.8, 0.3, 0.55, 0.55)
-    looks: dict[Any, Any] = {
-        "link": ("#555555", "^:"),
-        "svor": (ORANGE, "s--"),
-        "usvor": (BLUE, "o-"),
-    }
+def _plot_error_against_noise(results: pd.DataFrame, canvas: Canvas) -> Axes:
+    axes = canvas.make_axes(3.0, left=0.8, right=0.3, bottom=0.55, top=0.55)
     for model, curve in results[results["subset"] == "selected"].groupby("model", sort=False):
-        colour, line = looks[model]
-        axes.plot(curve["noise"], curve["mae"], line, color=colour, label=model)
-    axes.set(xlabel="Noisy training rows", ylabel=measure, xlim=(-0.05, 1.05))
+        colour, line_style = _MODEL_STYLES[model]
+        axes.plot(curve["noise"], curve["mae"], line_style, color=colour, label=model)
+    axes.set(xlabel="Share of training rows with noise", ylabel=_MAE_LABEL, xlim=(-0.05, 1.05))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(frameon=False)
-    return sheet.add_title(axes, "Error on the selected attributes, as training rows are displaced")
+    return canvas.add_title(axes, "Error on the selected features, as training noise increases")
