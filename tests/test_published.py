@@ -1,4 +1,4 @@
-"""Other people's tables; skipped where they are absent."""
+"""Checks on published data sets. They are skipped if the data are not beside the checkout."""
 
 import json
 
@@ -22,7 +22,7 @@ def test_every_file_format_gives_the_same_scores_as_the_clean_csv(published_data
 
 
 @pytest.mark.parametrize(
-    ("name", "words"),
+    ("name", "pattern"),
     [
         ("dirty-cell", "line 5.*jobless.*about 6.*na_values=.*exclude="),
         ("long-row", "Line 5 has 7 cells.*6"),
@@ -31,15 +31,15 @@ def test_every_file_format_gives_the_same_scores_as_the_clean_csv(published_data
         ("empty", "no rows"),
     ],
 )
-def test_malformed_files_give_an_error_that_says_why(published_data, name, words):
-    with pytest.raises(rankmi.InputError, match=words):
+def test_malformed_files_give_an_error_that_says_why(published_data, name, pattern):
+    with pytest.raises(rankmi.InputError, match=pattern):
         rankmi.select(published_data / "forms" / "refused" / f"{name}.csv")
 
 
 def test_the_parser_passes_the_public_csv_conformance_cases(published_data):
-    """Through the reader's own parser, which trims cells and drops empty rows."""
+    """The reader's parser trims cells and drops empty rows, so the comparison does too."""
 
-    def trimmed(rows):
+    def trim(rows):
         return [[cell.strip().replace("\r\n", "\n") for cell in row] for row in rows if any(row)]
 
     cases = list((published_data / "csv-conformance").glob("*/json/*.json"))
@@ -51,19 +51,17 @@ def test_the_parser_passes_the_public_csv_conformance_cases(published_data):
         if "spectrum" in str(case) or case.stem.startswith("header-"):
             names = list(rows[0]) if rows else []
             rows, source = [row.values() for row in rows], Source(path, sep=",", header_row=1)
-        if not trimmed(rows):
+        if not trim(rows):
             with pytest.raises(rankmi.InputError, match="no rows"):
                 parse_delimited(path, source, names)
             continue
         raw = parse_delimited(path, source, names)
         assert set(raw.names) == set(names)
-        assert trimmed(zip(*map(to_cell_texts, raw.columns), strict=True)) == trimmed(rows), (
-            case.name
-        )
+        assert trim(zip(*map(to_cell_texts, raw.columns), strict=True)) == trim(rows), case.name
 
 
 @pytest.mark.parametrize(
-    ("file", "rows", "attributes", "label"),
+    ("file", "n_rows", "n_features", "label"),
     [
         ("timesData.csv", 2603, 8, "university_name"),
         ("world-happiness-report-2021.csv", 149, 13, "Country name"),
@@ -75,17 +73,13 @@ def test_the_parser_passes_the_public_csv_conformance_cases(published_data):
     ],
 )
 def test_downloaded_files_are_read_without_editing(
-    published_data, document, file, rows, attributes, label
+    published_data, document, file, n_rows, n_features, label
 ):
-    found = document(
-        "select", published_data / "ranking" / file, *["--encoding", "gbk"] * ("gbk" in file)
-    )
+    flags = ["--encoding", "gbk"] if "gbk" in file else []
+    found = document("select", published_data / "ranking" / file, *flags)
     labels = [column["name"] for column in found["skipped"] if column["reason"] == "label"]
-    assert (found["rows"], len(found["attributes"]), labels) == (
-        rows,
-        attributes,
-        [label] * bool(label),
-    )
+    assert (found["rows"], len(found["attributes"])) == (n_rows, n_features)
+    assert labels == ([label] if label else [])
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -99,8 +93,8 @@ def test_happiness_features_are_paired_with_their_near_duplicates(published_data
     explained = [name for name in selection.copies if name.startswith("Explained by")]
     assert len(explained) == 6
     for name in explained:
-        (indicator,) = selection.copies[name]
-        assert name.endswith(indicator[-10:]) and not {name, indicator} <= set(selection.selected)
+        (feature,) = selection.copies[name]
+        assert name.endswith(feature[-10:]) and not {name, feature} <= set(selection.selected)
 
 
 def test_the_independent_features_of_the_car_table_all_score_zero(published_data):
@@ -113,7 +107,7 @@ def test_the_independent_features_of_the_car_table_all_score_zero(published_data
 
 
 @pytest.mark.parametrize(
-    ("command", "near_top"),
+    ("command", "leader"),
     [
         (
             "ranking/timesData.csv --where year=2016 --higher-is-better research",
@@ -130,13 +124,11 @@ def test_the_independent_features_of_the_car_table_all_score_zero(published_data
     ],
 )
 def test_published_rankings_have_a_known_leader_in_the_top_three(
-    published_data, run, command, near_top
+    published_data, run, command, leader
 ):
     file, *options = command.split()
-    assert (
-        near_top
-        in run("rank", published_data / file, *options, "--format", "names").stdout.split("\n")[:3]
-    )
+    labels = run("rank", published_data / file, *options, "--format", "names").stdout.split("\n")
+    assert leader in labels[:3]
 
 
 def test_auto_selects_the_best_of_three_political_features(published_data):
@@ -145,7 +137,7 @@ def test_auto_selects_the_best_of_three_political_features(published_data):
 
 
 def test_world_bank_oecd_and_eurostat_downloads_are_read_in_one_call(published_data):
-    def check(found, expected):
+    def assert_same_table(found, expected):
         expected = expected.dropna(how="all").dropna(how="all", axis=1).rename_axis(columns=None)
         found = found.set_index(found.columns[0]).dropna(how="all").dropna(how="all", axis=1)
         pd.testing.assert_frame_equal(found, expected, check_like=True, check_dtype=False)
@@ -154,7 +146,9 @@ def test_world_bank_oecd_and_eurostat_downloads_are_read_in_one_call(published_d
     (bank,), (oecd,), (eurostat,) = (list(folder.glob(f"{n}*")) for n in ("worldb", "oecd", "euro"))
     long = pd.read_csv(bank, skiprows=4).set_index(["Country Name", "Indicator Name"])
     latest = long[years].ffill(axis=1)["2020"].unstack()
-    check(rankmi.read_table(bank, pivot="Indicator Name", values=["201[5-9]", 2020]), latest)
+    assert_same_table(
+        rankmi.read_table(bank, pivot="Indicator Name", values=["201[5-9]", 2020]), latest
+    )
     assert "pivot='Indicator Name'" in str(rankmi.select(bank).warnings)
 
     total = pd.read_csv(oecd).query("Inequality == 'Total'")
@@ -164,15 +158,15 @@ def test_world_bank_oecd_and_eurostat_downloads_are_read_in_one_call(published_d
         "id": "Country",
         "where": {"Inequality": "Total"},
     }
-    check(
+    assert_same_table(
         rankmi.read_table(oecd, **options),
         total.pivot(index="Country", columns="Indicator", values="Value"),
     )
 
     cells = pd.read_csv(eurostat, sep="\t", index_col=0, dtype=str).rename(columns=str.strip)
-    check(
+    assert_same_table(
         rankmi.read_table(eurostat),
-        cells.apply(lambda own: own.str.extract(r"(\d+)")[0]).astype(float),
+        cells.apply(lambda column: column.str.extract(r"(\d+)")[0]).astype(float),
     )
 
 
@@ -195,9 +189,5 @@ def test_the_published_weights_reproduce_the_times_ranking(published_data):
     table = rankmi.read_table(published_data / "ranking" / "timesData.csv", where={"year": 2016})
     names = ["teaching", "research", "citations", "international", "income"]
     framework = pd.DataFrame({"name": names, "direction": 1, "weight": [30, 30, 30, 7.5, 2.5]})
-    assert (
-        rankmi.rank(
-            table, framework=framework, scale="none", compare="total_score"
-        ).comparison.spearman
-        > 0.999
-    )
+    ranking = rankmi.rank(table, framework=framework, scale="none", compare="total_score")
+    assert ranking.comparison.spearman > 0.999
