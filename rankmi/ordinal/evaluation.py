@@ -3,7 +3,7 @@
 import contextvars
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import stats
 
 from rankmi.arrays import Array
-from rankmi.core.engine.progress import report_progress_to, track_progress
+from rankmi.core.engine.progress import track_progress
 from rankmi.core.engine.runners import make_thread_runner
 from rankmi.errors import InputError, emit_warnings
 from rankmi.features.provenance import build_provenance
@@ -23,15 +23,19 @@ from rankmi.io.options import Cell, Cells, Conditions, MissingRule
 from rankmi.messages import format_option
 from rankmi.names import ColumnNames, Name, format_count, quote_list
 from rankmi.options import collect_arguments
+from rankmi.ordinal.cross_validation import (
+    METRICS,
+    SUBSETS,
+    FoldResult,
+    generate_stratified_folds,
+    run_fold,
+)
 from rankmi.ordinal.link import check_link_size
 from rankmi.ordinal.options import MODELS, Model, ModelOptions
-from rankmi.ordinal.preprocessing import Standardiser
 from rankmi.ordinal.training import (
     GradedRows,
     keeps_all,
     read_graded_rows,
-    select_for_model,
-    train_model,
 )
 from rankmi.results import PlottableResult, to_json_records
 from rankmi.selection.options import K, MethodName, Seed
@@ -39,10 +43,7 @@ from rankmi.selection.options import K, MethodName, Seed
 if TYPE_CHECKING:
     from rankmi.output.plots.canvas import Axes, Canvas
 
-SUBSETS = ("selected", "all", "random")
-_METRICS = ("mze", "mae")
 _NO_BETTER = 0.97  # of the random attributes' error
-_NOISE_SD = 0.5  # of a noisy row's displacement, in each standardised attribute
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -265,7 +266,7 @@ def _cross_validated(data: TableLike, options: ModelOptions) -> Evaluation:
     calls = (
         (
             contextvars.copy_context(),
-            _run_fold,
+            run_fold,
             graded,
             replace(options, table=replace(options.table, n_jobs=1)),
             split,
@@ -274,14 +275,14 @@ def _cross_validated(data: TableLike, options: ModelOptions) -> Evaluation:
         for split, is_test in enumerate(splits)
     )
     running = make_thread_runner(options.table.n_jobs).map(contextvars.Context.run, calls)
-    folds: list[_Fold] = list(
+    folds: list[FoldResult] = list(
         track_progress(running, "Cross-validating", options.folds * options.repeats)
     )
     errors = np.array([fold.errors for fold in folds])
     troubles = sorted({trouble for fold in folds for trouble in fold.troubles})
     picks = Counter(column for fold in folds for column in fold.chosen)
     usual = picks.most_common(round(picks.total() / len(folds)))
-    selected_mae, _, random_mae = errors[:, 0, :, :, _METRICS.index("mae")].mean(axis=(0, 1))
+    selected_mae, _, random_mae = errors[:, 0, :, :, METRICS.index("mae")].mean(axis=(0, 1))
     has_a_cut = len(usual) < graded.X.shape[1]
     if has_a_cut and not options.supervised and selected_mae > _NO_BETTER * random_mae:
         warnings.append(
@@ -319,64 +320,6 @@ def _cautions(graded: GradedRows, k: K, folds: int) -> list[str]:
     return cautions
 
 
-def generate_stratified_folds(
-    classes: Array, folds: int, repeats: int, seed: int
-) -> Iterator[Array]:
-    """Masks of test rows, dealt like cards: scikit-learn's splitter refuses rare grades."""
-    random = np.random.default_rng(seed)
-    for _ in range(repeats):
-        fold_of = np.empty(len(classes), np.int64)
-        fold_of[np.lexsort([random.random(len(classes)), classes])] = (
-            np.arange(len(classes)) % folds
-        )
-        yield from (fold_of == fold for fold in range(folds))
-
-
-@dataclass(frozen=True)
-class _Fold:
-    errors: Array  # by noise share, model, subset and metric
-    chosen: list[int]
-    troubles: list[str]
-
-
-def _run_fold(graded: GradedRows, options: ModelOptions, split: int, is_test: Array) -> _Fold:
-    rows = np.flatnonzero(~is_test)
-    width = graded.X.shape[1]
-    seed = options.seed
-    X = Standardiser.from_training_data(graded.X[rows]).transform(graded.X)
-    with report_progress_to(None):
-        attributes = graded.features.take_rows(rows)
-        chosen, troubles = select_for_model(attributes, options)
-        if not chosen:
-            troubles.append("With nothing selected, the best attribute was used.")
-            chosen, _ = select_for_model(attributes, replace(options, k=1))
-    at_random = np.random.default_rng([seed, split]).choice(width, len(chosen), replace=False)
-    subsets = [tuple(sorted(columns)) for columns in (chosen, range(width), at_random)]
-
-    errors = np.empty((len(options.noise_shares), len(options.models), len(SUBSETS), len(_METRICS)))
-    for columns, (level, share) in itertools.product(set(subsets), enumerate(options.noise_shares)):
-        noisy = add_noise(X[rows][:, columns], share, np.random.default_rng([seed, split, 1]))
-        is_subset = [subset == columns for subset in subsets]
-        for place, model in enumerate(options.models):
-            fitted, own = train_model(
-                model, options, noisy, graded.classes[rows], graded.delta[rows]
-            )
-            predict = getattr(fitted, "predict_median", fitted.predict)
-            misses = np.abs(predict(X[is_test][:, columns]) - graded.classes[is_test])
-            errors[level, place, is_subset] = (misses > 0).mean(), misses.mean()
-            troubles += own
-    return _Fold(errors, chosen, troubles)
-
-
-def add_noise(X: Array, share: float, random: np.random.Generator) -> Array:
-    """A share of the rows moved uniformly within a ball."""
-    rows, width = X.shape
-    moves = random.normal(size=X.shape)
-    reach = _NOISE_SD * np.sqrt(width + 2) * random.random(rows) ** (1 / width)
-    reach[random.permutation(rows) >= round(share * rows)] = 0
-    return X + moves * (reach / np.linalg.norm(moves, axis=1))[:, None]
-
-
 def _summary(errors: Array, shares: list[float], models: list[str]) -> pd.DataFrame:
     keys = pd.DataFrame(
         itertools.product(shares, models, SUBSETS), columns=["noise", "model", "subset"]
@@ -384,7 +327,7 @@ def _summary(errors: Array, shares: list[float], models: list[str]) -> pd.DataFr
     figures = np.hstack(
         [errors.mean(axis=0).reshape(-1, 2), errors.std(axis=0, ddof=1).reshape(-1, 2)]
     )
-    figures_frame = pd.DataFrame(figures, columns=[*_METRICS, "mze_sd", "mae_sd"])
+    figures_frame = pd.DataFrame(figures, columns=[*METRICS, "mze_sd", "mae_sd"])
     return pd.concat([keys[["model", "subset", "noise"]], figures_frame], axis=1)
 
 
@@ -400,7 +343,7 @@ def _comparisons(errors: Array, shares: list[float], models: list[str], folds: i
             [
                 *names,
                 share,
-                _METRICS[metric],
+                METRICS[metric],
                 (a - b).mean(),
                 compute_corrected_p_value(a - b, folds),
             ]

@@ -9,11 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import rankmi
-from rankmi.ordinal.evaluation import (
-    add_noise,
-    compute_corrected_p_value,
-    generate_stratified_folds,
-)
+from rankmi.ordinal.cross_validation import add_noise, generate_stratified_folds
+from rankmi.ordinal.evaluation import compute_corrected_p_value
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 MODELS = [
