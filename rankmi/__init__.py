@@ -1,4 +1,26 @@
-"""Which indicators belong in a ranking, which point the other way, and how sure that is."""
+"""Unsupervised and supervised feature selection by rank mutual information (RMI).
+
+RMI measures how much the order of one feature says about the order of another. rankmi uses it to
+find the features that belong in a ranking, and the direction in which each one points.
+
+- `select` and `groups` select features, and group the features that measure the same thing.
+- `rank`, `audit` and `report` build a composite index, check it, and describe it in an HTML page.
+- `fit`, `evaluate` and `load_model` train, cross-validate and load ordinal regression models.
+- `RankMISelector`, `CumulativeLink`, `SVOR` and `USVOR` are scikit-learn estimators.
+- `rmi`, `rmi_matrix` and `rank_entropy` compute the measures themselves.
+- `read_table` reads a file in the same way as the commands do.
+
+The ordinal models and the estimators need the `models` extra.
+
+Examples
+--------
+>>> import numpy as np, pandas as pd, rankmi
+>>> rng = np.random.default_rng(0)
+>>> data = pd.DataFrame(rng.normal(size=(200, 3)), columns=["a", "b", "noise"])
+>>> data["b"] += data["a"]
+>>> sorted(rankmi.select(data, k=2).selected)
+['a', 'b']
+"""
 
 import re
 from pathlib import Path
@@ -9,13 +31,15 @@ from rankmi.errors import has_extra
 
 __version__ = "0.1.0"
 
-# The stub lists the names. Each loads on first use: pandas and numba take seconds to import.
+# `__init__.pyi` lists the public names. Each one is imported on first use, because pandas and numba
+# take seconds to import.
 __getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-# `import *` and `help` load everything listed, so list only what can be loaded.
+# `import *` and `help` import every name in `__all__`, so leave out those whose extra is missing.
 if not has_extra("models"):
     _stub = Path(__file__).with_suffix(".pyi").read_text("utf-8")
-    __all__ = sorted(set(__all__) - set(re.findall(r"\.ordinal\.\w+ import (\w+)", _stub)))
+    _ordinal_names = re.findall(r"\.ordinal\.\w+ import (\w+)", _stub)
+    __all__ = sorted(set(__all__) - set(_ordinal_names))
 
 
 def __dir__() -> list[str]:

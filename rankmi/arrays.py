@@ -1,4 +1,4 @@
-"""The type of every array here."""
+"""The type annotation for NumPy arrays. Docstrings give each array's shape and meaning."""
 
 from typing import Any
 

@@ -1,4 +1,8 @@
-"""Files are written whole or not at all, and nothing temporary is left behind."""
+"""Write output files safely.
+
+A file is written completely or not at all, an input or an unrelated file is never overwritten, and
+no temporary file is left behind.
+"""
 
 import contextlib
 import os
@@ -14,83 +18,122 @@ from rankmi.errors import InputError
 
 FilePath = str | os.PathLike[str]
 FileKind = Literal["text", "json", "basis", "model", "html", "png", "svg", "xlsx", "binary"]
-# How each kind of file starts, and the suffixes under which any plain text may be replaced by it.
-_KINDS: dict[FileKind, tuple[bytes, str]] = {
-    "basis": (rb'\s*\{\s*"format": ?"rankmi-basis"', ".json"),
-    "model": (rb'\s*\{\s*"format": ?"rankmi-model"', ".json"),
-    "json": (rb'\s*(\{\s*"|\[\s*\{)', ".json"),
-    "html": (rb"(?i)\s*<(!doctype html|html)", ".html .htm"),
-    "svg": (rb"(?s)\s*<.{0,400}<svg|\s*<svg", ".svg"),
-    "png": (rb"\x89PNG", ".png"),
-    "xlsx": (rb"PK\x03\x04", ".xlsx"),
-    "binary": (rb"(?s).*\x00", ""),
-    "text": (rb"", ""),
+
+# A pattern for the first bytes of each kind of file. The first match wins, so the most specific
+# kinds are listed first, and "text" matches anything.
+_SIGNATURES: dict[FileKind, bytes] = {
+    "basis": rb'\s*\{\s*"format": ?"rankmi-basis"',
+    "model": rb'\s*\{\s*"format": ?"rankmi-model"',
+    "json": rb'\s*(\{\s*"|\[\s*\{)',
+    "html": rb"(?i)\s*<(!doctype html|html)",
+    "svg": rb"(?s)\s*<.{0,400}<svg|\s*<svg",
+    "png": rb"\x89PNG",
+    "xlsx": rb"PK\x03\x04",
+    "binary": rb"(?s).*\x00",
+    "text": rb"",
 }
-_FORMATS = (
+_SIGNATURE_BYTES = 1024
+
+# The suffixes that belong to each kind. A kind may replace plain text that has such a suffix.
+_SUFFIXES: dict[FileKind, tuple[str, ...]] = {
+    "basis": (".json",),
+    "model": (".json",),
+    "json": (".json",),
+    "html": (".html", ".htm"),
+    "svg": (".svg",),
+    "png": (".png",),
+    "xlsx": (".xlsx",),
+}
+
+# These suffixes tell a reader what format to expect. Any other suffix may be used for any output.
+_WELL_KNOWN_SUFFIXES = (
     ".csv .tsv .txt .json .jsonl .xlsx .xlsm .xls .ods .parquet .feather .html .htm .xml .png .svg "
     ".jpg .jpeg .pdf .doc .docx .pptx .md .tex .gz .zip"
 )
-_temporaries: set[Path] = set()
+
+_temporary_paths: set[Path] = set()
 
 
 @contextlib.contextmanager
-def _temporary(path: Path) -> Iterator[Path]:
-    _temporaries.add(path)
+def _removed_on_exit(path: Path) -> Iterator[Path]:
+    """Register a temporary file or folder, and remove it when the block ends."""
+    _temporary_paths.add(path)
     try:
         yield path
     finally:
-        _remove(path)
+        _remove_temporary(path)
 
 
-def _remove(path: Path) -> None:
+def _remove_temporary(path: Path) -> None:
+    """Remove the path, whether it is a folder, a file or already gone."""
     shutil.rmtree(path, ignore_errors=True)
     with contextlib.suppress(OSError):
         path.unlink()
-    _temporaries.discard(path)
+    _temporary_paths.discard(path)
 
 
 def remove_temporaries() -> None:
-    """For a process that is about to end without unwinding."""
-    for path in list(_temporaries):
-        _remove(path)
+    """Remove all temporary files, before the process exits without running `finally` blocks."""
+    for path in list(_temporary_paths):
+        _remove_temporary(path)
 
 
 @contextlib.contextmanager
 def temporary_folder() -> Iterator[Path]:
+    """Yield a new temporary folder. An `OSError` inside the block becomes an `InputError`."""
     try:
-        with _temporary(Path(tempfile.mkdtemp(prefix="rankmi-"))) as folder:
+        with _removed_on_exit(Path(tempfile.mkdtemp(prefix="rankmi-"))) as folder:
             yield folder
     except OSError as error:
         raise InputError(
-            f"Cannot use the temporary folder: {error.strerror}. TMPDIR names another."
+            f"Cannot use the temporary folder: {error.strerror}. "
+            "Set the environment variable TMPDIR to another folder."
         ) from None
 
 
 def collect_paths(*inputs: object) -> list[Path]:
-    """Those inputs that are paths or open files, as paths that hold from any folder."""
-    each = (
-        one for given in inputs for one in (given if isinstance(given, list | tuple) else [given])
-    )
-    names = (getattr(one, "name", None) if hasattr(one, "read") else one for one in each)
-    return [Path(name).absolute() for name in names if isinstance(name, str | os.PathLike)]
+    """Return the absolute path of each input that is a path or an open file.
+
+    An input may also be a list or tuple of those. Anything else, such as a DataFrame, is ignored.
+    """
+    paths = []
+    for item in inputs:
+        sources = item if isinstance(item, list | tuple) else [item]
+        for source in sources:
+            name = getattr(source, "name", None) if hasattr(source, "read") else source
+            if isinstance(name, str | os.PathLike):
+                paths.append(Path(name).absolute())
+    return paths
 
 
-def check_suffix(path: FilePath, written: str) -> None:
-    """Refuse a name that promises another format than those that are `written`."""
+def check_suffix(path: FilePath, supported: str) -> None:
+    """Raise `InputError` if the path's suffix names a format that the caller does not write.
+
+    `supported` lists the suffixes that the caller does write, separated by spaces.
+    """
     suffix = Path(path).suffix.lower()
-    if suffix in _FORMATS.split() and suffix not in written.split():
-        prints = " Print the page from a browser, for a PDF." if ".html" in written else ""
-        raise InputError(f"This cannot write {suffix}. Use {' or '.join(written.split())}.{prints}")
+    if suffix in _WELL_KNOWN_SUFFIXES.split() and suffix not in supported.split():
+        pdf_hint = " To get a PDF, print the page from a browser." if ".html" in supported else ""
+        raise InputError(
+            f"rankmi cannot write {suffix} files for this result. "
+            f"Use a name that ends in {' or '.join(supported.split())}.{pdf_hint}"
+        )
 
 
 def check_destination(path: FilePath, kind: FileKind, *inputs: object) -> None:
-    """Refuse, before any work, a path that cannot be written, or whose file must not be lost."""
+    """Raise `InputError` if a file of this kind cannot, or must not, be written to `path`.
+
+    The path must not be one of the `inputs`, lie inside an input folder, or hold another kind of
+    file. Call this before the work starts, so that a mistyped path costs no time.
+    """
     target = Path(path)
     for source in collect_paths(*inputs):
         if is_same_file(target, source):
-            raise InputError(f"{path} is the input; choose another name for the output.")
+            raise InputError(f"{path} is the input file. Choose another name for the output.")
         if any(is_same_file(folder, source) for folder in Path(os.path.realpath(path)).parents):
-            raise InputError(f"{path} lies in the folder that is the input; write it elsewhere.")
+            raise InputError(
+                f"{path} lies in the folder that is read as input. Write the output elsewhere."
+            )
     if os.path.isdir(target):
         raise InputError(f"Cannot write {path}: it is a folder.")
     if not os.path.isdir(target.parent):
@@ -98,44 +141,56 @@ def check_destination(path: FilePath, kind: FileKind, *inputs: object) -> None:
     if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
         raise InputError(f"Cannot write {path}: permission denied.")
     if os.path.isfile(target) and not _may_replace(target, kind):
-        raise InputError(f"{path} holds something else; choose another name, or delete it first.")
+        raise InputError(
+            f"{path} already exists and holds something else. "
+            "Choose another name, or delete the file first."
+        )
 
 
 def _may_replace(target: Path, kind: FileKind) -> bool:
+    """Return whether the existing file is empty, or looks like earlier output of this kind."""
     with target.open("rb") as file:
-        start = file.read(1024)
-    found = next(name for name, (pattern, _) in _KINDS.items() if re.match(pattern, start))
-    if not start or found == kind:
+        first_bytes = file.read(_SIGNATURE_BYTES)
+    existing_kind = next(
+        name for name, signature in _SIGNATURES.items() if re.match(signature, first_bytes)
+    )
+    if not first_bytes or existing_kind == kind:
         return True
     if not target.suffix:
-        return {found, kind} == {"text", "json"}  # a result, in another format
-    return found == "text" and target.suffix.lower() in _KINDS[kind][1].split()
+        # A name without a suffix may hold an earlier result that was written in the other format.
+        return {existing_kind, kind} == {"text", "json"}
+    return existing_kind == "text" and target.suffix.lower() in _SUFFIXES.get(kind, ())
 
 
 def get_file_name(path: FilePath) -> str:
-    """Without the author's own folders."""
+    """Return the last part of the path, so that shared output does not reveal private folders."""
     return os.path.basename(os.path.normpath(path))
 
 
-def is_same_file(one: Path, other: Path) -> bool:
+def is_same_file(first: Path, second: Path) -> bool:
+    """Return whether both paths exist and lead to the same file or folder."""
     try:
-        return one.samefile(other)
+        return first.samefile(second)
     except (OSError, ValueError):
         return False
 
 
 def write_atomically(path: FilePath, content: Iterable[bytes]) -> None:
-    """Replace `path` in one step, so that a failure or an interrupt leaves an older file whole."""
+    """Write the chunks of `content` to a temporary file, and then rename that file to `path`.
+
+    A failure or an interrupt therefore leaves an existing file intact. A device or a pipe cannot be
+    replaced, so it is written directly.
+    """
     target = Path(os.path.realpath(path))
     try:
-        with _temporary(target.parent / f".rankmi-{secrets.token_hex(6)}") as draft:
-            is_device = os.path.exists(path) and not os.path.isfile(path)  # or a pipe
-            with open(path if is_device else draft, "wb") as file:
+        with _removed_on_exit(target.parent / f".rankmi-{secrets.token_hex(6)}") as temporary:
+            is_device_or_pipe = os.path.exists(path) and not os.path.isfile(path)
+            with open(path if is_device_or_pipe else temporary, "wb") as file:
                 file.writelines(content)
-            if is_device:
+            if is_device_or_pipe:
                 return
             if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None

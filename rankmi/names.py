@@ -1,4 +1,4 @@
-"""Column names as users type them, and as messages show them."""
+"""Match the column names that users type, and format names and numbers for messages."""
 
 import decimal
 import difflib
@@ -13,133 +13,165 @@ from typing import Any
 from rankmi.errors import ColumnNotFoundError
 
 Name = Hashable
-ColumnNames = str | int | Iterable[Name] | None  # one name or glob, several, or none
+# An option that takes one name or glob, several of them, or none.
+ColumnNames = str | int | Iterable[Name] | None
+
+# A word ends at punctuation, between a small letter and a capital, or between a letter and a digit.
 _WORD_BREAK = re.compile(r"[\W_]|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
+# A column is suggested for a mistyped name if difflib rates them at least this similar.
+_MIN_SIMILARITY = 0.6
+_MAX_QUOTED_LENGTH = 80
 
 
 def normalise_name(name: object) -> str:
-    """The spelling under which case, width and spacing make no difference."""
+    """Return the name in a form that ignores case, extra spaces and Unicode variants."""
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
 def separate_words(name: object) -> str:
-    """`worldRank_2016` as `world rank 2016`."""
-    return _words_of(str(name))
+    """Return the name as lower-case words: `worldRank_2016` becomes `world rank 2016`."""
+    return _separate_words_cached(str(name))
 
 
-@functools.lru_cache(maxsize=1 << 14)  # each clue asks in turn
-def _words_of(name: str) -> str:
+@functools.lru_cache(maxsize=1 << 14)  # Several heuristics ask for the words of the same names.
+def _separate_words_cached(name: str) -> str:
     return normalise_name(_WORD_BREAK.sub(" ", name))
 
 
-def as_list(names: Any) -> list[Any]:
-    """One name, several or none, as a list."""
-    if names is None:
+def as_list(values: Any) -> list[Any]:
+    """Return one value, several values or None as a list. A string counts as one value."""
+    if values is None:
         return []
-    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return list(values)
+    return [values]
 
 
-def find_column(wanted: Name, names: Sequence[Name]) -> Name:
-    """The column that `wanted` names: exactly, or else in just one other spelling."""
-    if wanted in names:
-        return names[names.index(wanted)]
-    alike = [name for name in names if normalise_name(name) == normalise_name(wanted)]
-    if len(alike) == 1:
-        return alike[0]
-    spellings = {normalise_name(name): name for name in names}
-    near = difflib.get_close_matches(normalise_name(wanted), spellings, n=1, cutoff=0.6)
-    near = near or [spelling for spelling in spellings if normalise_name(wanted) in spelling][:1]
-    hint = (
-        f"Did you mean {quote_text(spellings[near[0]])}?"
-        if near
-        else f"Columns: {quote_list(names)}."
-    )
-    raise ColumnNotFoundError(f"There is no column {quote_text(wanted)}. {hint}")
+def find_column(query: Name, names: Sequence[Name]) -> Name:
+    """Return the name that equals `query`, or else the only one that does once normalised.
+
+    Raises `ColumnNotFoundError`, with a suggestion, if there is no such name.
+    """
+    if query in names:
+        return names[names.index(query)]
+    normalised_query = normalise_name(query)
+    matches = [name for name in names if normalise_name(name) == normalised_query]
+    if len(matches) == 1:
+        return matches[0]
+    hint = _suggest_column(normalised_query, names)
+    raise ColumnNotFoundError(f"There is no column {quote_text(query)}. {hint}")
+
+
+def _suggest_column(normalised_query: str, names: Sequence[Name]) -> str:
+    """Return a sentence that offers the most similar name, or else lists the names."""
+    originals = {normalise_name(name): name for name in names}
+    similar = difflib.get_close_matches(normalised_query, originals, n=1, cutoff=_MIN_SIMILARITY)
+    if not similar:
+        similar = [normalised for normalised in originals if normalised_query in normalised]
+    if similar:
+        return f"Did you mean {quote_text(originals[similar[0]])}?"
+    return f"The columns are {quote_list(names)}."
 
 
 def build_column_finder(names: Sequence[Name]) -> Callable[[Name], Name]:
-    """`find`, for many look-ups among the same names."""
-    exact = {name: name for name in names}
-    spellings = defaultdict(list)
+    """Return a function that acts as `find_column` on these names, in constant time per match."""
+    by_exact_name = {name: name for name in names}
+    by_normalised_name = defaultdict(list)
     for name in names:
-        spellings[normalise_name(name)].append(name)
+        by_normalised_name[normalise_name(name)].append(name)
 
-    def find_one(wanted: Name) -> Name:
-        if wanted in exact:
-            return exact[wanted]
-        alike = spellings[normalise_name(wanted)]
-        return alike[0] if len(alike) == 1 else find_column(wanted, names)
+    def find(query: Name) -> Name:
+        if query in by_exact_name:
+            return by_exact_name[query]
+        matches = by_normalised_name[normalise_name(query)]
+        return matches[0] if len(matches) == 1 else find_column(query, names)
 
-    return find_one
+    return find
 
 
 def match_columns(pattern: Name, names: Sequence[Name]) -> list[Name]:
-    """The columns that a name or a glob stands for; an exact name wins."""
-    if pattern in names or not isinstance(pattern, str):
-        return [pattern] if pattern in names else [n for n in names if str(n) == str(pattern)]
-    alike = [name for name in names if normalise_name(name) == normalise_name(pattern)]
-    return alike or [
-        name for name in names if fnmatch.fnmatchcase(normalise_name(name), normalise_name(pattern))
-    ]
+    """Return the names that match a name or a glob. The list is empty if none does.
+
+    The pattern is read as a glob only if it equals no name, since a name may contain `*` or `[`.
+    """
+    if pattern in names:
+        return [pattern]
+    if not isinstance(pattern, str):
+        return [name for name in names if str(name) == str(pattern)]
+    normalised_pattern = normalise_name(pattern)
+    if matches := [name for name in names if normalise_name(name) == normalised_pattern]:
+        return matches
+    return [name for name in names if fnmatch.fnmatchcase(normalise_name(name), normalised_pattern)]
 
 
 def expand_patterns(patterns: Any, names: Sequence[Name]) -> set[Name]:
-    """The columns that any of the patterns stands for. Each must match something."""
-    exact = set(names)
-    found = set()
+    """Return the names that match any of the patterns, each of which is a name or a glob.
+
+    Raises `ColumnNotFoundError` if a pattern matches nothing.
+    """
+    known_names = set(names)
+    matches = set()
     for pattern in as_list(patterns):
-        if pattern in exact:
-            found.add(pattern)
+        if pattern in known_names:
+            matches.add(pattern)
         else:
-            found.update(match_columns(pattern, names) or [find_column(pattern, names)])
-    return found
+            matches.update(match_columns(pattern, names) or [find_column(pattern, names)])
+    return matches
 
 
 def find_exact_matches(patterns: Iterable[Name], names: Sequence[Name]) -> list[Name]:
-    """The columns that are spelt out among the patterns, not merely matched by a glob."""
-    spellings = {normalise_name(pattern) for pattern in patterns}
-    return [name for name in names if normalise_name(name) in spellings] if spellings else []
+    """Return the names that equal a pattern once normalised. Globs are not expanded."""
+    normalised_patterns = {normalise_name(pattern) for pattern in patterns}
+    if not normalised_patterns:
+        return []
+    return [name for name in names if normalise_name(name) in normalised_patterns]
 
 
 def deduplicate_names(names: Iterable[Name]) -> tuple[list[Name], list[str]]:
-    """The names with repeats numbered, as in `a`, `a (2)`, and a warning if there were any."""
-    result = list(names)
-    taken = set(map(str, result))
-    if len(taken) == len(result):
-        return result, []
+    """Number repeated names, as in `a`, `a (2)`. Return all names, and a note if any changed."""
+    unique_names = list(names)
+    original_names = set(map(str, unique_names))
+    if len(original_names) == len(unique_names):
+        return unique_names, []
     last_number: dict[str, int] = {}
     renamed = []
-    for position, name in enumerate(result):
+    for position, name in enumerate(unique_names):
         number = last_number.get(str(name), 0) + 1
         if number > 1:
-            while f"{name} ({number})" in taken:
+            while f"{name} ({number})" in original_names:
                 number += 1
-            result[position] = f"{name} ({number})"
-            renamed.append(result[position])
+            unique_names[position] = f"{name} ({number})"
+            renamed.append(unique_names[position])
         last_number[str(name)] = number
-    return result, [f"Repeated headers are told apart as {quote_list(renamed)}."] if renamed else []
+    notes = [f"Repeated column names were renamed to {quote_list(renamed)}."] if renamed else []
+    return unique_names, notes
 
 
-def truncate_text(text: object, width: int) -> str:
-    whole = str(text)
-    return whole if len(whole) <= width else whole[: width - 1] + "…"
+def truncate_text(value: object, max_length: int) -> str:
+    """Return the value as text of at most `max_length` characters, ending in … if it was cut."""
+    text = str(value)
+    return text if len(text) <= max_length else text[: max_length - 1] + "…"
 
 
-def quote_text(text: object) -> str:
-    return f"'{truncate_text(text, 80)}'"
+def quote_text(value: object) -> str:
+    """Return a name or a cell in single quotes for a message, truncated if it is very long."""
+    return f"'{truncate_text(value, _MAX_QUOTED_LENGTH)}'"
 
 
-def quote_list(names: Iterable[object], most: int = 6) -> str:
-    every = list(names)
-    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
-    return ", ".join(map(quote_text, every[:most])) + rest
+def quote_list(values: Iterable[object], max_shown: int = 6) -> str:
+    """Return the first values in quotes, and count the rest: `'a', 'b' and 3 more`."""
+    items = list(values)
+    shown = ", ".join(map(quote_text, items[:max_shown]))
+    n_hidden = len(items) - max_shown
+    return f"{shown} and {n_hidden:,} more" if n_hidden > 0 else shown
 
 
-def format_count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+def format_count(count: int, noun: str) -> str:
+    """Return the count with its noun, as in `1 row` or `2,000 rows`."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def round_towards(number: float, side: int, digits: int) -> float:
-    """To so many significant digits: up for a `side` of 1, and down for -1."""
-    rounding = decimal.ROUND_CEILING if side > 0 else decimal.ROUND_FLOOR
+def round_towards(number: float, direction: int, digits: int) -> float:
+    """Return the number rounded to `digits` significant digits: up for +1, and down for -1."""
+    rounding = decimal.ROUND_CEILING if direction > 0 else decimal.ROUND_FLOOR
     return float(decimal.Context(digits, rounding).create_decimal(repr(number)))

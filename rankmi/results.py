@@ -1,4 +1,4 @@
-"""What all results share: the JSON envelope, and a table in a notebook."""
+"""The base classes of all results, which provide their JSON, their display and their plots."""
 
 import html
 import math
@@ -17,11 +17,27 @@ if TYPE_CHECKING:
 
     from rankmi.output.plots.canvas import Canvas
 
+# The version of the JSON layout that docs/json.md describes.
 SCHEMA_VERSION = 1
+_MAX_NOTEBOOK_ROWS = 60
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result(ABC):
+    """The fields and methods that every result has.
+
+    Attributes
+    ----------
+    rows : int
+        The number of rows that were used.
+    skipped : dict
+        The reason why each unused column was left out, by column name.
+    warnings : list of str
+        Notes on what was dropped or assumed, and on what may mislead.
+    provenance : dict
+        A record of the input and the options from which the result was computed.
+    """
+
     rows: int
     skipped: dict[Name, str]
     warnings: list[str]
@@ -29,53 +45,85 @@ class Result(ABC):
 
     @abstractmethod
     def _fields(self) -> dict[str, Any]:
-        """The JSON fields particular to this result."""
+        """Return the JSON fields that are particular to this kind of result."""
 
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
-        """The table that `--format csv` writes."""
+        """Return the main table of the result.
+
+        Returns
+        -------
+        DataFrame
+            The table that the command writes with ``--format csv``.
+        """
 
     def to_dict(self) -> dict[str, Any]:
-        """The document that `--json` writes."""
+        """Return the result as a dictionary that can be written as JSON.
+
+        Returns
+        -------
+        dict
+            The document that the command writes with ``--json``. It holds `schema`, `rows`,
+            `skipped`, `warnings` and `provenance`, and the fields of this kind of result.
+        """
+        skipped = [{"name": str(name), "reason": reason} for name, reason in self.skipped.items()]
         return {
             "schema": SCHEMA_VERSION,
             "rows": self.rows,
             **self._fields(),
-            "skipped": [{"name": str(name), "reason": why} for name, why in self.skipped.items()],
+            "skipped": skipped,
             "warnings": list(self.warnings),
             "provenance": self.provenance,
         }
 
     def _used_columns_frame(self) -> pd.DataFrame:
-        """A line for each attribute in use, with its `name`."""
+        """Return a table with a row for each column that was used. It has at least `name`."""
         return self.to_frame().reindex(columns=["name"]).dropna()
 
     def _all_columns_frame(self) -> pd.DataFrame:
-        """With a line for each other column too, and the reason that it is `skipped`."""
-        skipped = {"name": list(map(str, self.skipped)), "skipped": list(self.skipped.values())}
-        both = [self._used_columns_frame().astype(object), pd.DataFrame(skipped, dtype=object)]
-        return pd.concat(both, ignore_index=True)
+        """Return the used columns, followed by the others with their reason under `skipped`."""
+        used = self._used_columns_frame().astype(object)
+        skipped = pd.DataFrame(
+            {"name": list(map(str, self.skipped)), "skipped": list(self.skipped.values())},
+            dtype=object,
+        )
+        return pd.concat([used, skipped], ignore_index=True)
 
     def _footnotes(self) -> list[str]:
-        """What is said beneath the table, wherever it is shown."""
+        """Return the sentences that go beneath the table, wherever it is shown."""
         return []
 
     def __repr__(self) -> str:
-        title = (
-            f"{type(self).__name__} from {self.rows:,} rows" if self.rows else type(self).__name__
-        )
+        title = type(self).__name__
+        if self.rows:
+            title += f" from {self.rows:,} rows"
         return "\n".join([title, repr(self.to_frame()), *self._footnotes()])
 
     def _repr_html_(self) -> str:
-        notes = "".join(f"<p>{html.escape(line)}</p>" for line in self._footnotes())
-        return self.to_frame().to_html(index=False, max_rows=60, na_rep="") + notes
+        table = self.to_frame().to_html(index=False, max_rows=_MAX_NOTEBOOK_ROWS, na_rep="")
+        return table + "".join(f"<p>{html.escape(note)}</p>" for note in self._footnotes())
 
 
 class PlottableResult(Result):
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw what `--plot` draws, on `ax` or on a new figure, and return the axes.
+    """A result that also has a plot."""
 
-        Raises `ImportError` without the `plot` extra.
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Plot the result, as the command does with ``--plot``.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            The axes to draw on. By default a new figure is created.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+            The axes that hold the plot.
+
+        Raises
+        ------
+        ImportError
+            If the `plot` extra is not installed.
         """
         require_extra("plot")
         from rankmi.output.plots import canvas
@@ -83,18 +131,20 @@ class PlottableResult(Result):
         return canvas.plot_with_pyplot(self._draw, ax)
 
     @abstractmethod
-    def _draw(self, sheet: "Canvas") -> "Axes":
-        """Hand the plain figures to `drawing`."""
+    def _draw(self, canvas: "Canvas", /) -> "Axes":
+        """Draw the result on the canvas with `rankmi.output.plots`, and return the axes."""
 
 
 def to_json_values(values: Sequence[Any]) -> list[Any]:
-    """With None for what strict JSON cannot hold."""
+    """Return the values with None for NA, NaN and infinity, which strict JSON cannot hold."""
     return [
-        None if v is pd.NA or (isinstance(v, float) and not math.isfinite(v)) else v for v in values
+        None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+        for value in values
     ]
 
 
 def to_json_records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return one dictionary for each row, from column name to a value that JSON can hold."""
     keys = [str(key) for key in frame.columns]
     columns = [to_json_values(series.tolist()) for _, series in frame.items()]
     return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]

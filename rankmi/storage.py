@@ -1,4 +1,7 @@
-"""What rankmi's own files share. They are JSON with a format version, and loading runs no code."""
+"""Save and load rankmi's own files: models and bases.
+
+Both are JSON documents with a format name and a version, so loading one never runs code.
+"""
 
 import json
 from collections.abc import Callable
@@ -18,10 +21,21 @@ Loaded = TypeVar("Loaded")
 
 @dataclass(frozen=True)
 class FileFormat:
+    """One of rankmi's file formats.
+
+    Attributes
+    ----------
+    kind : str
+        What the file holds: "model" or "basis".
+    version : int
+        The format version that is written. This and all earlier versions can be read.
+    """
+
     kind: FileKind
-    version: int  # the one that is written; all earlier ones are read
+    version: int
 
     def save(self, content: dict[str, Any], path: FilePath) -> None:
+        """Write the content to `path`, after a header that names the format and its version."""
         header = {
             "format": f"rankmi-{self.kind}",
             "format_version": self.version,
@@ -34,7 +48,11 @@ class FileFormat:
         write_atomically(path, [text.encode(), b"\n"])
 
     def load(self, path: FilePath, parse: Callable[[dict[str, Any]], Loaded]) -> Loaded:
-        """`parse` may fail in any way on a damaged document."""
+        """Read the file, check its header, and return what `parse` makes of the document.
+
+        `parse` need not guard against absent keys or wrong types. The exceptions that they cause
+        are reported as an `InputError` that says the file is damaged.
+        """
         try:
             document = json.loads(Path(path).read_bytes())
             require_valid(document["format"] == f"rankmi-{self.kind}", "format")
@@ -47,22 +65,28 @@ class FileFormat:
                 f"Cannot read the {self.kind} file {path}: {error.strerror}."
             ) from None
         except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+            if isinstance(error, KeyError):
+                cause = f"it has no field {error}"
+            else:
+                cause = str(error).rstrip(".")
             raise InputError(
                 f"{path} is damaged, or is not a rankmi {self.kind} file: {cause}."
             ) from None
+        # This is raised outside the `try`, which would report an InputError as damage.
         raise InputError(
-            f"{path} is in {self.kind} format {version}, newer than this rankmi reads "
-            f"({self.version}). Upgrade rankmi."
+            f"{path} uses version {version} of the {self.kind} format, which is newer than this "
+            f"release of rankmi can read (up to version {self.version}). Upgrade rankmi."
         )
 
 
 def parse_finite_array(values: Any, key: str, *shape: int) -> NDArray[np.float64]:
+    """Return the field `key` as an array of floats, which must be finite and have this shape."""
     array = np.array(values, float)
     require_valid(array.shape == shape and np.isfinite(array).all(), key)
     return array
 
 
-def require_valid(holds: object, key: str) -> None:
-    if not holds:
-        raise ValueError(f"its {key!r} is not valid")
+def require_valid(is_valid: object, key: str) -> None:
+    """Unless `is_valid` is true, raise the error by which `FileFormat.load` names a bad field."""
+    if not is_valid:
+        raise ValueError(f"its field {key!r} is not valid")
