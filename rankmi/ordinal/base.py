@@ -1,9 +1,9 @@
-"""What the three threshold models share as scikit-learn classifiers."""
+"""The base class of the three ordinal classifiers, and the checks of their input."""
 
 import math
 import warnings
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,118 +20,214 @@ from rankmi.ordinal.preprocessing import MAX_MAGNITUDE
 
 
 class FitWarning(DataWarning, ConvergenceWarning):
-    """The solver stopped short of an optimum, or there is none."""
+    """The warning issued when a solver stops before the optimum, or no optimum exists."""
+
+
+class TrainingData(NamedTuple):
+    """The validated training rows, without those whose weight is zero.
+
+    Attributes
+    ----------
+    X : array of shape (n_rows, n_features)
+        The features, as floats.
+    classes : array of shape (n_rows,)
+        The position of each row's grade in the estimator's `grades_`.
+    weights : array of shape (n_rows,)
+        The positive sample weights.
+    rows : array of shape (n_rows,)
+        The position of each row in the data that was given to `fit`.
+    """
+
+    X: Array
+    classes: Array
+    weights: Array
+    rows: Array
 
 
 def require_positive(keyword: str, value: object, or_zero: bool = False) -> None:
-    if not isinstance(value, Real) or not (0 <= float(value) < math.inf) or not (value or or_zero):
+    """Raise `InputError` unless the value is a positive number that cannot cause an overflow."""
+    if or_zero and isinstance(value, Real) and not value:
+        return
+    if not isinstance(value, Real) or not value or not 0 <= float(value) < math.inf:
         raise build_option_error(keyword, "0 or more" if or_zero else "above 0", value)
-    if value and not 1 / MAX_MAGNITUDE <= float(value) <= MAX_MAGNITUDE:
+    if not 1 / MAX_MAGNITUDE <= float(value) <= MAX_MAGNITUDE:
         raise build_option_error(keyword, f"between {1 / MAX_MAGNITUDE} and {MAX_MAGNITUDE}", value)
 
 
-def broadcast_to_rows(option: str, values: Any, rows: int) -> Array:
-    """One number, or one for each row; finite and not negative."""
+def broadcast_to_rows(keyword: str, values: Any, n_rows: int) -> Array:
+    """Return one number, or one for each row, as a read-only array of shape (n_rows,).
+
+    Raises `InputError` if a value is negative, missing or too large.
+    """
     array = np.asarray(convert_to_pandas(values), float)
-    if array.shape not in ((), (rows,)):
+    if array.shape not in ((), (n_rows,)):
         raise InputError(
-            f"{option} needs one value for each of {rows} rows, not shape {array.shape}."
+            f"{keyword} needs one value for each of {n_rows} rows, but has shape {array.shape}."
         )
     if not ((array >= 0) & (array <= MAX_MAGNITUDE)).all():
-        raise InputError(f"{option} must not be negative, missing or above {MAX_MAGNITUDE}.")
-    return np.broadcast_to(array, rows)
+        raise InputError(f"{keyword} must not be negative, missing or above {MAX_MAGNITUDE}.")
+    return np.broadcast_to(array, n_rows)
 
 
 def unwrap_ordered_target(y: Any) -> Any:
-    """An ordered column out of its frame, where scikit-learn would make it plain text."""
+    """Return `y`, as a Series if it is a DataFrame whose only column is an ordered categorical.
+
+    scikit-learn would convert such a frame to plain text, which loses the order.
+    """
     y = convert_to_pandas(y)
     return y.iloc[:, 0] if find_ordered_levels(y) and y.shape[1] == 1 else y
 
 
 def find_ordered_levels(X: Any) -> dict[int, pd.Index]:
-    """The levels of each ordered categorical column, by position."""
+    """Return the levels of each ordered categorical column of a DataFrame, by column position."""
     dtypes = X.dtypes if isinstance(X, pd.DataFrame) else ()
-    return {i: d.categories for i, d in enumerate(dtypes) if getattr(d, "ordered", False)}
+    return {
+        position: dtype.categories
+        for position, dtype in enumerate(dtypes)
+        if getattr(dtype, "ordered", False)
+    }
 
 
 def encode_ordered_columns(X: Any, levels: dict[int, pd.Index]) -> Any:
-    """scikit-learn's validation would turn ordered levels into plain strings."""
+    """Return X with each ordered column replaced by its codes: 0, 1, ..., or NaN where missing.
+
+    scikit-learn's validation would otherwise convert the levels to plain strings. Input with too
+    few columns is returned unchanged, for that validation to reject.
+    """
     if not levels or not isinstance(X, pd.DataFrame) or max(levels) >= X.shape[1]:
         return X
     X = X.copy(deep=False)
-    for position, known in levels.items():
+    for position, known_levels in levels.items():
         column = X.iloc[:, position]
-        codes = known.get_indexer(pd.Index(column.astype(object)))
-        if (unknown := (codes < 0) & column.notna()).any():
+        codes = known_levels.get_indexer(pd.Index(column.astype(object)))
+        has_no_code = codes < 0
+        is_unknown = has_no_code & column.notna()
+        if is_unknown.any():
             raise InputError(
-                f"Column {column.name!r} has unknown levels: {quote_list(set(column[unknown]))}."
+                f"Column {column.name!r} has levels that were not in the training data: "
+                f"{quote_list(set(column[is_unknown]))}."
             )
-        X.isetitem(position, np.where(codes < 0, np.nan, codes) if (codes < 0).any() else codes)
+        X.isetitem(position, np.where(has_no_code, np.nan, codes) if has_no_code.any() else codes)
     return X
 
 
 class ThresholdModel(ClassifierMixin, BaseEstimator):
-    """A latent score and ordered thresholds. Subclasses give `_fit`, which returns its troubles."""
+    """A classifier that computes a latent score for each row and cuts it at ordered thresholds.
+
+    A subclass implements `_fit` and `predict`.
+    """
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = True  # the checks' classes have no order
+        # The classes in scikit-learn's estimator checks have no order, so accuracy on them is low.
+        tags.classifier_tags.poor_score = True
         return tags
 
     def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> list[str]:
+        """Fit the model, and return its warnings instead of issuing them.
+
+        Cross-validation fits models on several threads, where warnings cannot be caught safely.
+        """
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
-        """Grades `y` are numbers or an ordered categorical."""
-        return self._warned(self._fit(X, y, sample_weight))
+        """Fit the model to rows whose grades are known.
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of right grades. scikit-learn's own takes half stars for a regression."""
-        predicted = self.predict(X)
-        truth = np.asarray(y).ravel()
-        check_consistent_length(predicted, truth, sample_weight)
-        return float(np.average(predicted == truth, weights=sample_weight))
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The features, as numbers or ordered categoricals. Missing values are not allowed.
+        y : array-like of shape (n_samples,)
+            The grades, as numbers or an ordered categorical. Two grades may also be plain text.
+        sample_weight : array-like of shape (n_samples,), optional
+            The weight of each row. By default every row has weight 1.
 
-    def _warned(self, troubles: list[str]) -> Any:
-        for trouble in troubles:
-            warnings.warn(trouble, FitWarning, stacklevel=3)
+        Returns
+        -------
+        object
+            The fitted estimator itself.
+
+        Raises
+        ------
+        InputError
+            If the grades, the weights or a parameter cannot be used.
+
+        Warns
+        -----
+        DataWarning
+            If the solver does not converge, or the problem has no finite optimum.
+        """
+        self._emit_fit_warnings(self._fit(X, y, sample_weight))
         return self
 
-    def _training(self, X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array, Array, Array]:
-        """The rows of positive weight: attributes, classes from 0, weights, and positions."""
-        grades = None
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy of the predicted grades.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows to grade.
+        y : array-like of shape (n_samples,)
+            Their true grades.
+        sample_weight : array-like of shape (n_samples,), optional
+            The weight of each row. By default every row has weight 1.
+
+        Returns
+        -------
+        float
+            The weighted share of rows whose grade is predicted exactly.
+        """
+        # scikit-learn's own accuracy rejects grades such as 3.5 stars as a regression target.
+        predicted = self.predict(X)
+        true_grades = np.asarray(y).ravel()
+        check_consistent_length(predicted, true_grades, sample_weight)
+        return float(np.average(predicted == true_grades, weights=sample_weight))
+
+    def _emit_fit_warnings(self, messages: list[str]) -> None:
+        """Issue each message as a warning that points at the caller of `fit`."""
+        for message in messages:
+            warnings.warn(message, FitWarning, stacklevel=3)
+
+    def _validate_training_data(self, X: Any, y: Any, sample_weight: Any) -> TrainingData:
+        """Check the arguments of `fit`, set `grades_` and `classes_`, and return the rows."""
         X = convert_to_pandas(X)
         y = unwrap_ordered_target(y)
+        categories = None
         if getattr(getattr(y, "dtype", None), "ordered", False):
-            grades = np.asarray(y.dtype.categories)
+            categories = np.asarray(y.dtype.categories)
             y = pd.Categorical(y).codes
             if (y < 0).any():
-                raise InputError("y has missing grades; leave those rows out.")
+                raise InputError("y has missing grades. Leave out those rows.")
         self._levels = find_ordered_levels(X)
         X, y = validate_data(self, encode_ordered_columns(X, self._levels), y, dtype=np.float64)
-        if y.dtype.kind != "f" or (y * 2 % 1).any():  # half stars are grades, not a regression
+        # Multiples of 0.5, such as 3.5 stars, are grades. scikit-learn would call them continuous.
+        is_in_half_steps = y.dtype.kind == "f" and not (y * 2 % 1).any()
+        if not is_in_half_steps:
             check_classification_targets(y)
-        weights = broadcast_to_rows(
-            "sample_weight", 1 if sample_weight is None else sample_weight, len(y)
-        )
+
+        if sample_weight is None:
+            sample_weight = 1
+        weights = broadcast_to_rows("sample_weight", sample_weight, len(y))
         rows = np.flatnonzero(weights)
         if len(rows) == 0:
-            raise InputError("Every sample_weight is zero.")
-        present, classes = np.unique(y[rows], return_inverse=True)
-        self.grades_ = present if grades is None else grades[present]
-        self.classes_ = np.sort(self.grades_)  # as scikit-learn's metrics assume
-        if len(present) < 2:
-            raise InputError("y has only one class; at least two grades are needed.")
-        if len(present) > 2 and isinstance(present[0], str):
+            raise InputError("Every sample_weight is zero. Give some rows a positive weight.")
+
+        observed, classes = np.unique(y[rows], return_inverse=True)
+        self.grades_ = observed if categories is None else categories[observed]
+        self.classes_ = np.sort(self.grades_)  # scikit-learn's metrics assume sorted classes.
+        if len(observed) < 2:
+            raise InputError("y has only one class, but at least two grades are needed.")
+        if len(observed) > 2 and isinstance(observed[0], str):
             raise InputError(
-                f"The grades {quote_list(present)} are text, with no order. Give it with "
+                f"The grades {quote_list(observed)} are text, so they have no order. Pass "
                 "pandas.Categorical(y, [lowest, ..., highest], ordered=True), or use whole numbers."
             )
-        return X if len(rows) == len(X) else X[rows], classes, weights[rows], rows
+        if len(rows) < len(X):
+            X = X[rows]
+        return TrainingData(X, classes, weights[rows], rows)
 
-    def _new_rows(self, X: Any) -> Array:
+    def _validate_new_data(self, X: Any) -> Array:
+        """Check rows against the training data, and return them as (n_rows, n_features) floats."""
         check_is_fitted(self)
-        X = convert_to_pandas(X)
-        return validate_data(
-            self, encode_ordered_columns(X, self._levels), dtype=np.float64, reset=False
-        )
+        X = encode_ordered_columns(convert_to_pandas(X), self._levels)
+        return validate_data(self, X, dtype=np.float64, reset=False)

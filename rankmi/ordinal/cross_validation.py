@@ -1,6 +1,5 @@
-"""Split the rows into folds, and test the models on one fold."""
+"""Split the graded rows into folds, and measure the models' errors on one fold."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -10,70 +9,113 @@ from rankmi.arrays import Array
 from rankmi.core.engine.progress import report_progress_to
 from rankmi.ordinal.options import ModelOptions
 from rankmi.ordinal.preprocessing import Standardiser
-from rankmi.ordinal.training import (
-    GradedRows,
-    select_for_model,
-    train_model,
-)
+from rankmi.ordinal.training import GradedRows, select_for_model, train_model
 
+# The feature subsets that are compared: the selection, all features, and as many chosen at random.
 SUBSETS = ("selected", "all", "random")
+# The mean zero-one error is the share of wrong grades. The mean absolute error is in grades.
 METRICS = ("mze", "mae")
-_NOISE_SD = 0.5  # of a noisy row's displacement, in each standardised attribute
-
-
-def generate_stratified_folds(
-    classes: Array, folds: int, repeats: int, seed: int
-) -> Iterator[Array]:
-    """Masks of test rows, dealt like cards: scikit-learn's splitter refuses rare grades."""
-    random = np.random.default_rng(seed)
-    for _ in range(repeats):
-        fold_of = np.empty(len(classes), np.int64)
-        fold_of[np.lexsort([random.random(len(classes)), classes])] = (
-            np.arange(len(classes)) % folds
-        )
-        yield from (fold_of == fold for fold in range(folds))
+# The standard deviation of the noise in each standardised feature of a noisy row.
+_NOISE_SD = 0.5
 
 
 @dataclass(frozen=True)
 class FoldResult:
-    errors: Array  # by noise share, model, subset and metric
-    chosen: list[int]
-    troubles: list[str]
+    """The outcome of training on all folds but one, and testing on that one.
+
+    Attributes
+    ----------
+    errors : array of shape (n_noise_shares, n_models, n_subsets, n_metrics)
+        The errors on the test rows.
+    selected : list of int
+        The indices of the features that were selected from the training rows.
+    warnings : list of str
+        The warnings of the selection and of the models.
+    """
+
+    errors: Array
+    selected: list[int]
+    warnings: list[str]
 
 
-def run_fold(graded: GradedRows, options: ModelOptions, split: int, is_test: Array) -> FoldResult:
-    rows = np.flatnonzero(~is_test)
-    width = graded.X.shape[1]
-    seed = options.seed
-    X = Standardiser.from_training_data(graded.X[rows]).transform(graded.X)
-    with report_progress_to(None):
-        attributes = graded.features.take_rows(rows)
-        chosen, troubles = select_for_model(attributes, options)
-        if not chosen:
-            troubles.append("With nothing selected, the best attribute was used.")
-            chosen, _ = select_for_model(attributes, replace(options, k=1))
-    at_random = np.random.default_rng([seed, split]).choice(width, len(chosen), replace=False)
-    subsets = [tuple(sorted(columns)) for columns in (chosen, range(width), at_random)]
+def generate_stratified_folds(
+    classes: Array, n_folds: int, n_repeats: int, seed: int
+) -> Iterator[Array]:
+    """Yield `n_folds * n_repeats` boolean masks of test rows, each of shape (n_rows,).
+
+    The rows are shuffled within each class and then assigned to the folds in rotation. This works
+    for classes with fewer rows than folds, which scikit-learn's splitter objects to.
+    """
+    rng = np.random.default_rng(seed)
+    n_rows = len(classes)
+    for _ in range(n_repeats):
+        order = np.lexsort([rng.random(n_rows), classes])
+        row_to_fold = np.empty(n_rows, np.int64)
+        row_to_fold[order] = np.arange(n_rows) % n_folds
+        for fold in range(n_folds):
+            yield row_to_fold == fold
+
+
+def run_fold(
+    graded: GradedRows, options: ModelOptions, split_index: int, is_test: Array
+) -> FoldResult:
+    """Select features and train every model without the test rows, and return the test errors."""
+    train_rows = np.flatnonzero(~is_test)
+    X = Standardiser.from_training_data(graded.X[train_rows]).transform(graded.X)
+    train_classes = graded.classes[train_rows]
+    train_delta = graded.delta[train_rows]
+
+    selected, warnings = _select_from_training_rows(graded, options, train_rows)
+    n_features = X.shape[1]
+    subset_rng = np.random.default_rng([options.seed, split_index])
+    random_features = subset_rng.choice(n_features, len(selected), replace=False)
+    subsets = [tuple(sorted(subset)) for subset in (selected, range(n_features), random_features)]
 
     errors = np.empty((len(options.noise_shares), len(options.models), len(SUBSETS), len(METRICS)))
-    for columns, (level, share) in itertools.product(set(subsets), enumerate(options.noise_shares)):
-        noisy = add_noise(X[rows][:, columns], share, np.random.default_rng([seed, split, 1]))
-        is_subset = [subset == columns for subset in subsets]
-        for place, model in enumerate(options.models):
-            fitted, own = train_model(
-                model, options, noisy, graded.classes[rows], graded.delta[rows]
-            )
-            predict = getattr(fitted, "predict_median", fitted.predict)
-            misses = np.abs(predict(X[is_test][:, columns]) - graded.classes[is_test])
-            errors[level, place, is_subset] = (misses > 0).mean(), misses.mean()
-            troubles += own
-    return FoldResult(errors, chosen, troubles)
+    for columns in set(subsets):  # Subsets with the same features share one fit.
+        has_these_columns = [subset == columns for subset in subsets]
+        X_test = X[is_test][:, columns]
+        for noise_index, noise_share in enumerate(options.noise_shares):
+            # Every share starts from the same seed, so a larger share only adds more noisy rows.
+            noise_rng = np.random.default_rng([options.seed, split_index, 1])
+            X_train = add_noise(X[train_rows][:, columns], noise_share, noise_rng)
+            for model_index, model in enumerate(options.models):
+                estimator, fit_warnings = train_model(
+                    model, options, X_train, train_classes, train_delta
+                )
+                warnings += fit_warnings
+                # The cumulative link predicts its median grade, as a `Grader` does.
+                predict = getattr(estimator, "predict_median", estimator.predict)
+                absolute_errors = np.abs(predict(X_test) - graded.classes[is_test])
+                mze = (absolute_errors > 0).mean()
+                mae = absolute_errors.mean()
+                errors[noise_index, model_index, has_these_columns] = mze, mae
+    return FoldResult(errors, selected, warnings)
 
 
-def add_noise(X: Array, share: float, random: np.random.Generator) -> Array:
-    """A share of the rows moved uniformly within a ball."""
-    rows, width = X.shape
-    moves = random.normal(size=X.shape)
-    reach = _NOISE_SD * np.sqrt(width + 2) * random.random(rows) ** (1 / width)
-    reach[random.permutation(rows) >= round(share * rows)] = 0
-    return X + moves * (reach / np.linalg.norm(moves, axis=1))[:, None]
+def _select_from_training_rows(
+    graded: GradedRows, options: ModelOptions, train_rows: Array
+) -> tuple[list[int], list[str]]:
+    """Return the indices of at least one selected feature, and the selection's warnings."""
+    with report_progress_to(None):  # The progress bar counts folds, not the work inside them.
+        features = graded.features.take_rows(train_rows)
+        selected, warnings = select_for_model(features, options)
+        if not selected:
+            warnings.append("No feature was selected, so the best-scoring feature was used.")
+            selected, _ = select_for_model(features, replace(options, k=1))
+    return selected, warnings
+
+
+def add_noise(X: Array, share: float, rng: np.random.Generator) -> Array:
+    """Return X, of shape (n_rows, n_features), with noise added to a random share of its rows.
+
+    Each noisy row moves to a uniformly random point in a ball around it. In d dimensions, a ball of
+    radius `sd * sqrt(d + 2)` gives a standard deviation of `sd` in each feature.
+    """
+    n_rows, n_features = X.shape
+    directions = rng.normal(size=X.shape)
+    radius = _NOISE_SD * np.sqrt(n_features + 2)
+    distances = radius * rng.random(n_rows) ** (1 / n_features)
+    is_clean = rng.permutation(n_rows) >= round(share * n_rows)
+    distances[is_clean] = 0
+    return X + directions * (distances / np.linalg.norm(directions, axis=1))[:, None]

@@ -1,4 +1,4 @@
-"""`evaluate`: do the selected attributes predict known grades as well as all of them do?"""
+"""`evaluate`: test whether the selected features predict known grades as well as all features."""
 
 import contextvars
 import itertools
@@ -43,30 +43,57 @@ from rankmi.selection.options import K, MethodName, Seed
 if TYPE_CHECKING:
     from rankmi.output.plots.canvas import Axes, Canvas
 
-_NO_BETTER = 0.97  # of the random attributes' error
+# The selection is no better than random if its error is above this share of the random subset's.
+_MAX_ERROR_RATIO = 0.97
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Evaluation(PlottableResult):
-    """What `evaluate` returns.
+    """The cross-validated errors of ordinal models on selected, all and random features.
 
     Attributes
     ----------
     results : DataFrame
-        The errors of each model, subset and noise share: `mze` is the share of wrong grades, and
-        `mae` the mean distance in grades.
+        One row for each `model`, feature `subset` and `noise` share. `mze` is the share of wrong
+        grades, and `mae` is the mean absolute error in grades. `mze_sd` and `mae_sd` are their
+        standard deviations over the folds.
     comparisons : DataFrame
-        Corrected paired t-tests between them.
+        Corrected paired t-tests. Each row compares `a` with `b`, both written as "model/subset", at
+        one `noise` share and by one `metric`. The `difference` is a - b, so it is negative if a is
+        better. The `p_value` is NaN if the two have the same errors in every fold.
     selected : list
-        The attributes that the folds selected most often.
-    folds, repeats : int
-    rows, skipped, warnings
-        The rows that took part, the reason for each other column, and the notes.
+        The features that were selected in the most folds.
+    folds : int
+        The number of cross-validation folds.
+    repeats : int
+        The number of times that the rows were split into folds.
+    rows : int
+        The number of rows that were used.
+    skipped : dict
+        The reason why each unused column was left out, by column name.
+    warnings : list of str
+        Notes on what was dropped or assumed, and on what may mislead.
+    provenance : dict
+        A record of the input and the options from which the result was computed.
+
+    See Also
+    --------
+    evaluate : The function that returns this result.
 
     Examples
     --------
-    >>> evaluate("sample_data/graded.csv", "stars", k=3, model="link").results["subset"].tolist()
-    ['selected', 'all', 'random']
+    >>> import numpy as np, pandas as pd, rankmi
+    >>> rng = np.random.default_rng(0)
+    >>> quality = rng.normal(size=200)
+    >>> data = pd.DataFrame(rng.normal(size=(200, 4)), columns=["a", "b", "x", "y"])
+    >>> data[["a", "b"]] += 2 * quality[:, None]  # The columns x and y are noise.
+    >>> data["stars"] = np.digitize(quality, [-0.5, 0.5]) + 1
+    >>> evaluation = rankmi.evaluate(data, "stars", k=2, model="link")
+    >>> evaluation.results[["model", "subset"]]
+      model    subset
+    0  link  selected
+    1  link       all
+    2  link    random
     """
 
     results: pd.DataFrame
@@ -76,23 +103,31 @@ class Evaluation(PlottableResult):
     repeats: int
 
     def to_frame(self) -> pd.DataFrame:
+        """Return the table of errors.
+
+        Returns
+        -------
+        DataFrame
+            The `results` table, which the command writes with ``--format csv``.
+        """
         return self.results
 
     def _used_columns_frame(self) -> pd.DataFrame:
         return pd.DataFrame({"name": list(map(str, self.selected))})
 
-    def _draw(self, sheet: "Canvas") -> "Axes":
+    def _draw(self, canvas: "Canvas") -> "Axes":
         from rankmi.output.plots import figures
 
-        return figures.plot_evaluation(self.results, sheet)
+        return figures.plot_evaluation(self.results, canvas)
 
     def _fields(self) -> dict[str, Any]:
-        tables = {
+        return {
+            "folds": self.folds,
+            "repeats": self.repeats,
+            "selected": [str(name) for name in self.selected],
             "results": to_json_records(self.results),
             "comparisons": to_json_records(self.comparisons),
         }
-        selected = [str(name) for name in self.selected]
-        return {"folds": self.folds, "repeats": self.repeats, "selected": selected, **tables}
 
 
 def evaluate(
@@ -136,9 +171,11 @@ def evaluate(
     values: ColumnNames = (),
     transpose: bool = False,
 ) -> Evaluation:
-    """Cross-validate ordinal models on the k selected attributes, on all, and on k random ones.
+    """Cross-validate feature selection by rank mutual information, with ordinal regression.
 
-    Filling, scaling and selection happen inside each fold.
+    Each model is tested on the k selected features, on all features, and on k random features. A
+    good selection is as accurate as all the features, and more accurate than the random ones.
+    Imputation, scaling and selection are repeated inside each fold, so they never see a test row.
 
     Parameters
     ----------
@@ -239,122 +276,202 @@ def evaluate(
     Returns
     -------
     Evaluation
+        The errors in `results`, the t-tests in `comparisons`, the features that were most often
+        `selected`, and the numbers of `folds` and `repeats`.
 
     Raises
     ------
     InputError
-        If the table, the grades or an option cannot be used.
+        If the table, the grades or an option cannot be used, or there are too few rows for the
+        folds.
+
+    Warns
+    -----
+    DataWarning
+        If data was left out, a grade has fewer rows than there are folds, a solver did not
+        converge, or the selection is no better than random.
+
+    See Also
+    --------
+    fit : Fit one model to all the graded rows.
+    select : Select features without fitting a model.
+
+    Notes
+    -----
+    The folds are stratified by grade. Their training sets overlap, so the differences d between two
+    sets of errors are tested with the corrected paired t-test of [1]_::
+
+        t = mean(d) / sqrt(var(d) * (1 / (folds * repeats) + 1 / (folds - 1)))
+
+    A noisy training row moves uniformly within a ball, with a standard deviation of 0.5 in each
+    standardised feature. Test rows get no noise.
+
+    References
+    ----------
+    .. [1] Nadeau and Bengio's corrected paired t-test.
 
     Examples
     --------
-    >>> mae = evaluate("sample_data/graded.csv", "stars", k=3, model="link").results["mae"]
-    >>> bool(mae[0] < mae[2])  # the selection beats random attributes
+    >>> import numpy as np, pandas as pd, rankmi
+    >>> rng = np.random.default_rng(0)
+    >>> quality = rng.normal(size=200)
+    >>> data = pd.DataFrame(rng.normal(size=(200, 4)), columns=["a", "b", "x", "y"])
+    >>> data[["a", "b"]] += 2 * quality[:, None]  # The columns x and y are noise.
+    >>> data["stars"] = np.digitize(quality, [-0.5, 0.5]) + 1
+    >>> evaluation = rankmi.evaluate(data, "stars", k=2, model="link")
+    >>> sorted(evaluation.selected)
+    ['a', 'b']
+    >>> mae = evaluation.results.set_index("subset")["mae"]
+    >>> bool(mae["selected"] < mae["random"])
     True
     """
-    evaluation = _cross_validated(data, ModelOptions.from_arguments(collect_arguments(locals())))
+    options = ModelOptions.from_arguments(collect_arguments(locals()))
+    evaluation = _cross_validate(data, options)
     emit_warnings(evaluation.warnings)
     return evaluation
 
 
-def _cross_validated(data: TableLike, options: ModelOptions) -> Evaluation:
+def _cross_validate(data: TableLike, options: ModelOptions) -> Evaluation:
+    """Read the graded rows, run every fold, and combine the folds into the result."""
     graded = read_graded_rows(data, options)
+    n_rows, n_features = graded.X.shape
     if "link" in options.models:
-        check_link_size(len(graded.X) - len(graded.X) // options.folds, graded.X.shape[1])
-    warnings = graded.features.notes + _cautions(graded, options.k, options.folds)
-    splits = generate_stratified_folds(graded.classes, options.folds, options.repeats, options.seed)
-    # Each thread runs in the caller's context, which says how messages spell options.
-    calls = (
-        (
-            contextvars.copy_context(),
-            run_fold,
-            graded,
-            replace(options, table=replace(options.table, n_jobs=1)),
-            split,
-            is_test,
-        )
-        for split, is_test in enumerate(splits)
-    )
-    running = make_thread_runner(options.table.n_jobs).map(contextvars.Context.run, calls)
-    folds: list[FoldResult] = list(
-        track_progress(running, "Cross-validating", options.folds * options.repeats)
-    )
+        check_link_size(n_rows - n_rows // options.folds, n_features)
+    warnings = graded.features.notes + _check_design(graded, options.k, options.folds)
+
+    folds = _run_folds(graded, options)
+    # The shape is (n_splits, n_noise_shares, n_models, n_subsets, n_metrics).
     errors = np.array([fold.errors for fold in folds])
-    troubles = sorted({trouble for fold in folds for trouble in fold.troubles})
-    picks = Counter(column for fold in folds for column in fold.chosen)
-    usual = picks.most_common(round(picks.total() / len(folds)))
-    selected_mae, _, random_mae = errors[:, 0, :, :, METRICS.index("mae")].mean(axis=(0, 1))
-    has_a_cut = len(usual) < graded.X.shape[1]
-    if has_a_cut and not options.supervised and selected_mae > _NO_BETTER * random_mae:
+    selected = _find_most_selected(folds)
+
+    if len(selected) < n_features and not options.supervised and _is_no_better_than_random(errors):
         warnings.append(
-            "The selected attributes do no better than random ones: what they share is not what "
-            f"the grades follow. Try {format_option('supervised', True)}."
+            "The selected features predict no better than random ones, so what they have in common "
+            f"is not what determines the grades. Try {format_option('supervised', True)}."
         )
+    fold_warnings = sorted({warning for fold in folds for warning in fold.warnings})
+    warnings += [f"In some folds: {warning}" for warning in fold_warnings]
+
     return Evaluation(
-        selected=[graded.features.names[column] for column, _ in usual],
-        rows=len(graded.X),
+        selected=[graded.features.names[index] for index in selected],
+        rows=n_rows,
         skipped=graded.features.skipped,
-        warnings=warnings + [f"In some folds: {trouble}" for trouble in troubles],
+        warnings=warnings,
         provenance=build_provenance(graded.features.table, options.table, model=options.models),
-        results=_summary(errors, options.noise_shares, options.models),
-        comparisons=_comparisons(errors, options.noise_shares, options.models, options.folds),
+        results=_summarise_errors(errors, options.noise_shares, options.models),
+        comparisons=_compare_errors(errors, options.noise_shares, options.models, options.folds),
         folds=options.folds,
         repeats=options.repeats,
     )
 
 
-def _cautions(graded: GradedRows, k: K, folds: int) -> list[str]:
-    sizes = np.bincount(graded.classes)
-    width = graded.X.shape[1]
-    cautions = []
-    if len(graded.X) < 2 * folds or np.sum(sizes >= 2) < 2:
-        raise InputError(f"There are too few rows of each grade for {folds} folds.")
-    if rare := [graded.grades[grade] for grade in np.flatnonzero((sizes > 0) & (sizes < folds))]:
-        cautions.append(
-            f"Rarer than the {folds} folds, so absent from some: grade {quote_list(rare)}."
+def _check_design(graded: GradedRows, k: K, n_folds: int) -> list[str]:
+    """Raise `InputError` if the rows cannot fill the folds. Return warnings of lesser problems."""
+    n_rows, n_features = graded.X.shape
+    class_sizes = np.bincount(graded.classes)
+    # A grade with two rows is in every training set, and a model needs two such grades.
+    if n_rows < 2 * n_folds or np.sum(class_sizes >= 2) < 2:
+        raise InputError(
+            f"There are too few rows of each grade for {n_folds} folds. Cross-validation needs two "
+            f"rows for each fold, and two grades with at least two rows each. Add graded rows, or "
+            f"lower {format_option('folds')}."
         )
-    if keeps_all(k, width):
-        cautions.append(
-            f"k covers all {format_count(width, 'attribute')}, so the selected, all and random subsets "
-            f"coincide. Lower {format_option('k')} to test a selection."
+
+    warnings = []
+    is_rare = (class_sizes > 0) & (class_sizes < n_folds)
+    if rare_grades := [graded.grades[index] for index in np.flatnonzero(is_rare)]:
+        warnings.append(
+            f"Some of the {n_folds} folds have no row of grade {quote_list(rare_grades)}, because "
+            "there are fewer such rows than folds."
         )
-    return cautions
+    if keeps_all(k, n_features):
+        warnings.append(
+            f"The selection keeps all {format_count(n_features, 'feature')}, so the selected, all "
+            f"and random subsets coincide. Lower {format_option('k')} to test a selection."
+        )
+    return warnings
 
 
-def _summary(errors: Array, shares: list[float], models: list[str]) -> pd.DataFrame:
+def _run_folds(graded: GradedRows, options: ModelOptions) -> list[FoldResult]:
+    """Run the folds of every repeat in parallel, each on one thread."""
+    masks = generate_stratified_folds(graded.classes, options.folds, options.repeats, options.seed)
+    single_threaded = replace(options, table=replace(options.table, n_jobs=1))
+    # Each fold inherits the caller's context, which says whether messages name flags or keywords.
+    calls = (
+        (contextvars.copy_context(), run_fold, graded, single_threaded, split_index, is_test)
+        for split_index, is_test in enumerate(masks)
+    )
+    results = make_thread_runner(options.table.n_jobs).map(contextvars.Context.run, calls)
+    return list(track_progress(results, "Cross-validating", options.folds * options.repeats))
+
+
+def _find_most_selected(folds: list[FoldResult]) -> list[int]:
+    """Return the most often selected features, as many as a fold selects on average."""
+    counts = Counter(index for fold in folds for index in fold.selected)
+    mean_size = round(counts.total() / len(folds))
+    return [index for index, _ in counts.most_common(mean_size)]
+
+
+def _is_no_better_than_random(errors: Array) -> bool:
+    """Compare the selection's MAE with the random subset's, without noise and over all models."""
+    mae_without_noise = errors[:, 0, :, :, METRICS.index("mae")]
+    selected_mae, _, random_mae = mae_without_noise.mean(axis=(0, 1))
+    return bool(selected_mae > _MAX_ERROR_RATIO * random_mae)
+
+
+def _summarise_errors(errors: Array, noise_shares: list[float], models: list[str]) -> pd.DataFrame:
+    """Return `Evaluation.results`: each error's mean and standard deviation over the splits."""
     keys = pd.DataFrame(
-        itertools.product(shares, models, SUBSETS), columns=["noise", "model", "subset"]
+        itertools.product(noise_shares, models, SUBSETS), columns=["noise", "model", "subset"]
     )
-    figures = np.hstack(
-        [errors.mean(axis=0).reshape(-1, 2), errors.std(axis=0, ddof=1).reshape(-1, 2)]
+    means = errors.mean(axis=0).reshape(-1, len(METRICS))
+    deviations = errors.std(axis=0, ddof=1).reshape(-1, len(METRICS))
+    statistics = pd.DataFrame(
+        np.hstack([means, deviations]), columns=[*METRICS, "mze_sd", "mae_sd"]
     )
-    figures_frame = pd.DataFrame(figures, columns=[*METRICS, "mze_sd", "mae_sd"])
-    return pd.concat([keys[["model", "subset", "noise"]], figures_frame], axis=1)
+    return pd.concat([keys[["model", "subset", "noise"]], statistics], axis=1)
 
 
-def _comparisons(errors: Array, shares: list[float], models: list[str], folds: int) -> pd.DataFrame:
-    """Each model's selection against its other subsets, and the models against each other."""
-    pairs = [((model, 0), (model, subset)) for model in range(len(models)) for subset in (1, 2)]
-    pairs += [((a, 0), (b, 0)) for b, a in itertools.combinations(range(len(models)), 2)]
+def _compare_errors(
+    errors: Array, noise_shares: list[float], models: list[str], n_folds: int
+) -> pd.DataFrame:
+    """Return `Evaluation.comparisons`.
+
+    Each model's selection is compared with its other two subsets, and then the models are compared
+    with each other on the selected features.
+    """
+    pairs = [
+        ((model, "selected"), (model, subset)) for model in models for subset in ("all", "random")
+    ]
+    pairs += [
+        ((later, "selected"), (earlier, "selected"))
+        for earlier, later in itertools.combinations(models, 2)
+    ]
     rows = []
-    for (level, share), pair, metric in itertools.product(enumerate(shares), pairs, range(2)):
-        a, b = (errors[:, level, model, subset, metric] for model, subset in pair)
-        names = [f"{models[model]}/{SUBSETS[subset]}" for model, subset in pair]
-        rows.append(
-            [
-                *names,
-                share,
-                METRICS[metric],
-                (a - b).mean(),
-                compute_corrected_p_value(a - b, folds),
-            ]
-        )
+    for noise_index, noise_share in enumerate(noise_shares):
+        for pair in pairs:
+            names = [f"{model}/{subset}" for model, subset in pair]
+            errors_a, errors_b = (
+                errors[:, noise_index, models.index(model), SUBSETS.index(subset)]
+                for model, subset in pair
+            )
+            for metric_index, metric in enumerate(METRICS):
+                differences = errors_a[:, metric_index] - errors_b[:, metric_index]
+                p_value = compute_corrected_p_value(differences, n_folds)
+                rows.append([*names, noise_share, metric, differences.mean(), p_value])
     return pd.DataFrame(rows, columns=["a", "b", "noise", "metric", "difference", "p_value"])
 
 
-def compute_corrected_p_value(differences: Array, folds: int) -> float:
-    """Nadeau and Bengio's two-sided paired t-test, for splits that overlap. NaN if none differs."""
+def compute_corrected_p_value(differences: Array, n_folds: int) -> float:
+    """Return the two-sided p-value of Nadeau and Bengio's corrected paired t-test.
+
+    `differences` has shape (n_splits,). Their variance is inflated, because the training sets of
+    the splits overlap. The result is NaN if every difference is zero.
+    """
     if not differences.any():
         return float("nan")
-    variance = differences.var(ddof=1) * (1 / len(differences) + 1 / (folds - 1))
-    t = abs(differences.mean()) / np.sqrt(variance) if variance else np.inf
-    return float(2 * stats.t.sf(t, len(differences) - 1))
+    n_splits = len(differences)
+    test_to_train_ratio = 1 / (n_folds - 1)
+    variance = differences.var(ddof=1) * (1 / n_splits + test_to_train_ratio)
+    t_statistic = abs(differences.mean()) / np.sqrt(variance) if variance else np.inf
+    return float(2 * stats.t.sf(t_statistic, n_splits - 1))

@@ -1,4 +1,4 @@
-"""`fit`: select attributes, standardise them, and fit one ordinal model."""
+"""`fit`: select features, standardise them, and fit one ordinal model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -22,11 +22,7 @@ from rankmi.ordinal.model_file import StoredModel
 from rankmi.ordinal.options import MODELS, Model, ModelOptions
 from rankmi.ordinal.preprocessing import Standardiser
 from rankmi.ordinal.summary import summarise_model
-from rankmi.ordinal.training import (
-    read_graded_rows,
-    select_for_model,
-    train_model,
-)
+from rankmi.ordinal.training import GradedRows, read_graded_rows, select_for_model, train_model
 from rankmi.selection.options import K, MethodName, Seed
 
 
@@ -68,7 +64,10 @@ def fit(
     values: ColumnNames = (),
     transpose: bool = False,
 ) -> Grader:
-    """Fit an ordinal model to the rows that have a grade, on k attributes.
+    """Fit an ordinal regression model, optionally on features selected by rank mutual information.
+
+    The model learns from the rows that have a grade, and can then grade other rows. Missing values
+    are filled with the training median, and the features are standardised.
 
     Parameters
     ----------
@@ -164,62 +163,116 @@ def fit(
     Returns
     -------
     Grader
+        The fitted model. It has the `selected` features and the `grades`, and the methods
+        `predict`, `predict_proba`, `summary` and `save`.
 
     Raises
     ------
     InputError
-        If the table, the grades or an option cannot be used, or nothing is selected.
+        If the table, the grades or an option cannot be used, or no feature is selected.
+
+    Warns
+    -----
+    DataWarning
+        If data was left out or imputed, the solver did not converge, or the cumulative link has no
+        standard errors.
+
+    See Also
+    --------
+    evaluate : Cross-validate the selection and the models.
+    load_model : Load a model that was saved.
+    CumulativeLink, SVOR, USVOR : The models as scikit-learn estimators, with their references.
+
+    Notes
+    -----
+    Each model gives a row a score, and cuts the score at ordered thresholds. A row's grade is the
+    one between whose thresholds its score lies. The cumulative link also gives probabilities, with
+    F the logistic or the standard normal distribution function::
+
+        P(grade <= j) = F(threshold[j] - score)
 
     Examples
     --------
-    >>> fit("sample_data/graded.csv", "stars", k=3).grades
-    [1, 2, 3, 4, 5]
+    >>> import numpy as np, pandas as pd, rankmi
+    >>> rng = np.random.default_rng(0)
+    >>> quality = rng.normal(size=200)
+    >>> data = pd.DataFrame(rng.normal(size=(200, 4)), columns=["a", "b", "x", "y"])
+    >>> data[["a", "b"]] += 2 * quality[:, None]  # The columns x and y are noise.
+    >>> data["stars"] = np.digitize(quality, [-0.5, 0.5]) + 1
+    >>> grader = rankmi.fit(data, "stars", k=2)
+    >>> sorted(grader.selected)
+    ['a', 'b']
+    >>> grader.predict(pd.DataFrame({"a": [-3, 0, 3], "b": [-3, 0, 3]})).tolist()
+    [1, 2, 3]
     """
-    wanted = ModelOptions.from_arguments(collect_arguments(locals()))
+    options = ModelOptions.from_arguments(collect_arguments(locals()))
     require_choice("model", model, MODELS)
-    if model == "link" and wanted.kernel != "linear":
+    if model == "link" and options.kernel != "linear":
         raise InputError(
-            f"The cumulative link is linear. For {format_option('kernel', 'rbf')} use "
+            f"The cumulative link is a linear model. To use {format_option('kernel', 'rbf')}, add "
             f"{format_option('model', 'svor')} or {format_option('model', 'usvor')}."
         )
-    graded = read_graded_rows(data, wanted)
-    attributes = graded.features
-    chosen, cautions = select_for_model(attributes, wanted)
-    if not chosen:
+
+    graded = read_graded_rows(data, options)
+    features = graded.features
+    selected, selection_warnings = select_for_model(features, options)
+    if not selected:
         raise InputError(
-            f"{format_option('k', 'auto')} selects nothing, so there is nothing to fit. Give a number."
+            f"{format_option('k', 'auto')} selects no feature, so there is nothing to fit. "
+            f"Give a number of features instead, such as {format_option('k', 3)}."
         )
-    warnings = attributes.notes + cautions
-    X = graded.X[:, chosen]
-    if gaps := int(np.isnan(X).sum()):
-        warnings.append(f"Filled {format_count(gaps, 'missing cell')} with the column's median.")
-    scaling = Standardiser.from_training_data(X)
-    standardised = scaling.transform(X)
-    is_link = model == "link"
-    estimator, troubles = train_model(model, wanted, standardised, graded.classes, graded.delta)
-    names = [attributes.names[column] for column in chosen]
-    is_rbf = wanted.kernel == "rbf"
+
+    stored, fit_warnings = _fit_selected_features(graded, selected, model, options)
+    summary = summarise_model(stored)
+    summary = replace(
+        summary,
+        skipped=features.skipped,
+        warnings=features.notes + selection_warnings + fit_warnings + summary.warnings,
+        provenance=build_provenance(features.table, options.table),
+    )
+    emit_warnings(summary.warnings)
+    return Grader(stored, summary, tuple(features.table.paths))
+
+
+def _fit_selected_features(
+    graded: GradedRows, selected: list[int], model: Model, options: ModelOptions
+) -> tuple[StoredModel, list[str]]:
+    """Impute and standardise the selected features, and return the fitted model and warnings."""
+    X = graded.X[:, selected]
+    warnings = []
+    if n_missing := int(np.isnan(X).sum()):
+        warnings.append(
+            f"Filled {format_count(n_missing, 'missing value')} with the feature's median."
+        )
+    standardiser = Standardiser.from_training_data(X)
+    X = standardiser.transform(X)
+
+    estimator, solver_warnings = train_model(model, options, X, graded.classes, graded.delta)
+    if model == "link":
+        thresholds = estimator.cutpoints_
+        inference = compute_inference(estimator, X, graded.classes, has_optimum=not solver_warnings)
+    else:
+        thresholds = estimator.thresholds_
+        inference = None
+
+    features = graded.features
+    names = [features.names[index] for index in selected]
+    is_rbf = options.kernel == "rbf"
     stored = StoredModel(
         model=model,
-        target=None if attributes.target_name is None else str(attributes.target_name),
-        label=None if attributes.label is None else str(attributes.label),
-        grades=[graded.grades[grade] for grade in estimator.grades_],
-        names=[str(name) for name in names],
-        levels=get_ordered_levels(attributes.table.frame, names),
-        scaling=scaling,
-        thresholds=estimator.cutpoints_ if is_link else estimator.thresholds_,
+        target=None if features.target_name is None else str(features.target_name),
+        label=None if features.label is None else str(features.label),
+        # The estimator was trained on classes, so its own grades are positions on the user's scale.
+        grades=[graded.grades[index] for index in estimator.grades_],
+        feature_names=[str(name) for name in names],
+        levels=get_ordered_levels(features.table.frame, names),
+        standardiser=standardiser,
+        thresholds=thresholds,
         weights=estimator.dual_coef_ if is_rbf else estimator.coef_,
         support_vectors=estimator.support_vectors_ if is_rbf else None,
         gamma=estimator.gamma_ if is_rbf else None,
-        link=wanted.link,
-        rows=len(X),
-        inference=compute_inference(estimator, standardised, graded.classes, not troubles)
-        if is_link
-        else None,
+        link=options.link,
+        n_rows=len(X),
+        inference=inference,
     )
-    summary = summarise_model(stored)
-    warnings += troubles + summary.warnings
-    provenance = build_provenance(attributes.table, wanted.table)
-    summary = replace(summary, skipped=attributes.skipped, warnings=warnings, provenance=provenance)
-    emit_warnings(summary.warnings)
-    return Grader(stored, summary, tuple(attributes.table.paths))
+    return stored, warnings + solver_warnings

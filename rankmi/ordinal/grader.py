@@ -1,4 +1,4 @@
-"""A fitted model that grades new rows."""
+"""`Grader`, the fitted model that grades new rows, and `load_model`."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,189 +25,311 @@ from rankmi.ordinal.rbf_solver import compute_kernel_sums
 from rankmi.ordinal.summary import ModelSummary, summarise_model
 from rankmi.results import Result, to_json_records
 
+# The class of a row that gets no grade. pandas also uses this code for a missing value.
+_NO_CLASS = -1
+_MAX_GRADES_SHOWN = 30
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Predictions(Result):
-    table: pd.DataFrame  # row, id and grade, in the input's index
-    probabilities: pd.DataFrame | None  # a column for each grade
+    """The grades that a model gives to new rows. Both tables have the input's index.
+
+    Attributes
+    ----------
+    table : DataFrame
+        Each row's position (`row`), label (`id`) and `grade`.
+    probabilities : DataFrame or None
+        A column for each grade, from low to high. Only the cumulative link has probabilities.
+    """
+
+    table: pd.DataFrame
+    probabilities: pd.DataFrame | None
 
     def to_frame(self) -> pd.DataFrame:
-        extra = [] if self.probabilities is None else [self.probabilities.add_prefix("p_")]
-        return pd.concat([self.table, *extra], axis=1)
+        """Return the grades, followed by a column `p_<grade>` for each probability."""
+        frames = [self.table]
+        if self.probabilities is not None:
+            frames.append(self.probabilities.add_prefix("p_"))
+        return pd.concat(frames, axis=1)
 
     def _fields(self) -> dict[str, Any]:
         predictions = to_json_records(self.table)
         if self.probabilities is not None:
-            for prediction, chances in zip(
-                predictions, to_json_records(self.probabilities), strict=True
-            ):
-                prediction["probabilities"] = chances
+            probabilities = to_json_records(self.probabilities)
+            for prediction, row_probabilities in zip(predictions, probabilities, strict=True):
+                prediction["probabilities"] = row_probabilities
         return {"predictions": predictions}
 
 
 @dataclass(frozen=True, eq=False)
 class Grader:
-    """A fitted ordinal model, made by `fit` or `load_model`.
+    """A fitted ordinal regression model, which predicts the grades of new rows.
+
+    It also holds the imputation and scaling of its features, so it takes data in the original
+    units. Create one with `fit` or `load_model`.
 
     Attributes
     ----------
     selected : list of str
-        The columns that prediction needs.
+        The features that the model uses. New data must have these columns.
     grades : list
-        The grades, low to high.
+        The grades, from low to high.
+
+    See Also
+    --------
+    fit : Fit a model to rows whose grades are known.
+    load_model : Load a model that was saved.
 
     Examples
     --------
-    >>> import rankmi
-    >>> grader = rankmi.fit("sample_data/graded.csv", "stars", k=3)
-    >>> grader.predict({"on_time": [99], "defects": [0.5], "audit": [95]}).tolist()
-    [5]
+    >>> import pandas as pd, rankmi
+    >>> hours = [1, 2, 2, 3, 4, 4, 5, 6, 6, 7, 8, 9]
+    >>> marks = [1, 1, 2, 1, 2, 1, 2, 3, 2, 3, 2, 3]
+    >>> grader = rankmi.fit(pd.DataFrame({"hours": hours}), marks)
+    >>> grader.grades
+    [1, 2, 3]
+    >>> grader.predict(pd.DataFrame({"hours": [1, 5, 9]})).tolist()
+    [1, 2, 3]
     """
 
     _stored: StoredModel
     _summary: ModelSummary
-    _inputs: tuple[Path, ...] = ()
+    _training_paths: tuple[Path, ...] = ()  # `save` refuses to overwrite these files.
 
     @property
     def selected(self) -> list[str]:
-        """The columns that prediction needs."""
-        return list(self._stored.names)
+        """The features that the model uses. New data must have these columns."""
+        return list(self._stored.feature_names)
 
     @property
     def grades(self) -> list[Any]:
+        """The grades, from low to high."""
         return list(self._stored.grades)
 
     def predict(self, data: TableLike, **options: Any) -> pd.Series:
-        """Grade new rows.
+        """Predict the grade of each row.
+
+        The cumulative link predicts its median grade, which minimises the expected absolute error.
 
         Parameters
         ----------
-        data : DataFrame, array or path
-            Columns are matched by name, and a gap is filled with the training median.
-        options
-            How to read a file, as for `read_table`.
+        data : DataFrame, array, path or open file
+            The rows to grade. Columns are matched to the model's features by name, and a missing
+            value is filled with the training median.
+        **options : dict
+            The keywords of `read_table`, which say how to read a file.
 
         Returns
         -------
         Series
-            A grade for each row that has any value, in the input's index. Text is ordered.
+            The grades, with the input's index. Text grades form an ordered categorical. The grade
+            is missing for a row that has no value for any feature.
 
         Raises
         ------
         InputError
-            If a column is absent, or holds text or an unknown level.
+            If a feature's column is absent, or holds text or an unknown level.
+
+        Warns
+        -----
+        DataWarning
+            If missing values were filled, or a row has no values.
         """
-        result = predict_grades(self, data, options)
-        emit_warnings(result.warnings)
-        return result.table["grade"]
+        predictions = predict_grades(self, data, options)
+        emit_warnings(predictions.warnings)
+        return predictions.table["grade"]
 
     def predict_proba(self, data: TableLike, **options: Any) -> pd.DataFrame:
-        """As `predict`, but the chance of each grade: a column for each, from low to high.
+        """Predict the probability of each grade, for each row.
 
-        Raises `InputError` for a support vector model, which has no probabilities.
+        Parameters
+        ----------
+        data : DataFrame, array, path or open file
+            The rows to grade. Columns are matched to the model's features by name, and a missing
+            value is filled with the training median.
+        **options : dict
+            The keywords of `read_table`, which say how to read a file.
+
+        Returns
+        -------
+        DataFrame
+            The probabilities, with the input's index and a column for each grade from low to high.
+            They are NaN for a row that has no value for any feature.
+
+        Raises
+        ------
+        InputError
+            If the model is not a cumulative link, or if a feature's column is absent, or holds text
+            or an unknown level.
+
+        Warns
+        -----
+        DataWarning
+            If missing values were filled, or a row has no values.
         """
-        result = predict_grades(self, data, options)
-        if result.probabilities is None:
-            raise InputError(f"Only the link model gives probabilities, not {self._stored.model}.")
-        emit_warnings(result.warnings)
-        return result.probabilities
+        predictions = predict_grades(self, data, options)
+        if predictions.probabilities is None:
+            raise InputError(
+                f"Only the link model gives probabilities, but this model is {self._stored.model}. "
+                "Fit it again with model='link'."
+            )
+        emit_warnings(predictions.warnings)
+        return predictions.probabilities
 
     def summary(self) -> ModelSummary:
-        """For the cumulative link: coefficients, their errors, thresholds, likelihood and AIC."""
-        if self._stored.rows is None:
+        """Summarise the fitted model.
+
+        Returns
+        -------
+        ModelSummary
+            The `model`, the `selected` features and the `grades`. A cumulative link also has its
+            `link`, its `coefficients` in the features' original units with standard errors and
+            p-values, its `thresholds`, its `log_likelihood` and its `aic`.
+
+        Warns
+        -----
+        DataWarning
+            If the model was loaded from a file in format 1, which lacks some of these statistics.
+        """
+        is_format_1 = self._stored.n_rows is None
+        if is_format_1:
             emit_warnings(self._summary.warnings)
         return self._summary
 
     def save(self, path: FilePath) -> None:
-        """Write the model to `path` as JSON, for `load_model`; raises `InputError` if it cannot."""
-        check_destination(path, "model", *self._inputs)
+        """Write the model to a JSON file that `load_model` can read.
+
+        A model with the RBF kernel contains standardised training rows, so its file reveals them.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write. An earlier model file at this path is replaced.
+
+        Raises
+        ------
+        InputError
+            If the path cannot be written, or holds the training data or another kind of file.
+        """
+        check_destination(path, "model", *self._training_paths)
         model_file.save(self._stored, path)
 
     def __repr__(self) -> str:
-        stored = self._stored
-        return f"Grader({stored.model}: {quote_list(stored.grades, 30)} from {quote_list(stored.names)})"
+        grades = quote_list(self.grades, _MAX_GRADES_SHOWN)
+        return f"Grader({self._stored.model}: {grades} from {quote_list(self.selected)})"
 
 
 def load_model(path: FilePath) -> Grader:
-    """Read a model file. It is plain JSON, and loading it runs no code.
+    """Load an ordinal regression model from a file.
+
+    The file is plain JSON, so loading it runs no code.
 
     Parameters
     ----------
-    path : path
-        A file that `Grader.save` or `rankmi fit` wrote, in this release or an earlier one.
+    path : str or path-like
+        A file that `Grader.save` or ``rankmi fit`` wrote, in this release or an earlier one.
 
     Returns
     -------
     Grader
+        The fitted model. It has the `selected` features and the `grades`, and the methods
+        `predict`, `predict_proba`, `summary` and `save`.
 
     Raises
     ------
     InputError
         If the file is absent, damaged or in a newer format.
 
+    See Also
+    --------
+    fit : Fit a model to rows whose grades are known.
+    Grader.save : Write a model to a file.
+
     Examples
     --------
-    >>> import rankmi, tempfile
+    >>> import tempfile
+    >>> import pandas as pd, rankmi
+    >>> hours = [1, 2, 2, 3, 4, 4, 5, 6, 6, 7, 8, 9]
+    >>> marks = [1, 1, 2, 1, 2, 1, 2, 3, 2, 3, 2, 3]
+    >>> grader = rankmi.fit(pd.DataFrame({"hours": hours}), marks)
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     rankmi.fit("sample_data/graded.csv", "stars").save(f"{folder}/model.json")
-    ...     load_model(f"{folder}/model.json").grades
-    [1, 2, 3, 4, 5]
+    ...     grader.save(f"{folder}/model.json")
+    ...     rankmi.load_model(f"{folder}/model.json").selected
+    ['hours']
     """
     stored = model_file.load(path)
     return Grader(stored, summarise_model(stored))
 
 
 def predict_grades(grader: Grader, data: TableLike, keywords: Arguments) -> Predictions:
+    """Read new rows with these keywords of `read_table`, and return their predicted grades."""
     options = TableOptions.from_arguments(fill_defaults(read_table, keywords))
     stored = grader._stored
-    known = read_saved_columns(data, options, stored.names, stored.levels, stored.label, "model")
-    table = known.table
-    frame = known.table.frame
-    X = np.column_stack([to_model_input(series) for series in known.columns.values()])
-    warnings = list(table.notes)
-    is_blank = np.isnan(X).all(axis=1)
-    if (gaps := np.isnan(X[~is_blank])).any():
-        warnings.append(
-            f"Filled {format_count(int(gaps.sum()), 'missing cell')} with the training median, in "
-            f"{quote_list(np.array(stored.names)[gaps.any(axis=0)])}."
-        )
-    if is_blank.any():
-        warnings.append(f"No grade for {format_count(int(is_blank.sum()), 'row')} with no values.")
-
-    X = stored.scaling.transform(X)
-    if stored.support_vectors is None:
-        scores = X @ stored.weights
-    else:
-        scores = compute_kernel_sums(X, stored.support_vectors, stored.weights, stored.gamma or 0.0)
-    scores[is_blank] = np.nan
-    grades = _graded(
-        stored.grades, np.where(is_blank, -1, np.searchsorted(stored.thresholds, scores))
+    new_data = read_saved_columns(
+        data, options, stored.feature_names, stored.levels, stored.label, "model"
     )
-    chances = None
+    table = new_data.table
+    index = table.frame.index
+    X = np.column_stack([to_model_input(series) for series in new_data.columns.values()])
+    is_missing = np.isnan(X)
+    is_empty_row = is_missing.all(axis=1)
+
+    scores = _compute_scores(stored, X)
+    scores[is_empty_row] = np.nan
+    classes = np.where(is_empty_row, _NO_CLASS, np.searchsorted(stored.thresholds, scores))
+    grades = _decode_classes(classes, stored.grades)
+    probabilities = None
     if stored.model == "link":
-        chances = pd.DataFrame(
-            compute_class_probabilities(scores, stored.thresholds, stored.link),
-            frame.index,
-            stored.grades,
-        )
+        by_class = compute_class_probabilities(scores, stored.thresholds, stored.link)
+        probabilities = pd.DataFrame(by_class, index=index, columns=stored.grades)
 
-    targets = find_exact_matches([stored.target], list(known.skipped)) if stored.target else []
-    ids = labels_to_ids(get_row_labels(table, known.label), len(frame))
+    # The new data may hold the target's column too. It is then skipped with the reason "target".
+    targets = find_exact_matches([stored.target], list(new_data.skipped)) if stored.target else []
+    ids = labels_to_ids(get_row_labels(table, new_data.label), len(index))
     return Predictions(
-        rows=len(frame),
-        skipped=known.skipped | dict.fromkeys(targets, "target"),
-        warnings=warnings,
+        rows=len(index),
+        skipped=new_data.skipped | dict.fromkeys(targets, "target"),
+        warnings=[*table.notes, *_describe_missing_values(is_missing, stored.feature_names)],
         provenance=build_provenance(table, options),
-        table=pd.DataFrame({"row": table.positions, "id": ids, "grade": grades}, frame.index),
-        probabilities=chances,
+        table=pd.DataFrame({"row": table.positions, "id": ids, "grade": grades}, index=index),
+        probabilities=probabilities,
     )
 
 
-def _graded(grades: list[Any], codes: Array) -> Any:
-    """Text keeps its order, and whole numbers stay whole. A code of -1 is no grade."""
+def _compute_scores(stored: StoredModel, X: Array) -> Array:
+    """Return the latent scores, of shape (n_rows,), of rows in their original units."""
+    X = stored.standardiser.transform(X)
+    if stored.support_vectors is None:
+        return X @ stored.weights
+    return compute_kernel_sums(X, stored.support_vectors, stored.weights, stored.gamma or 0.0)
+
+
+def _describe_missing_values(is_missing: Array, feature_names: list[str]) -> list[str]:
+    """Return warnings about imputed values and empty rows, given a (n_rows, n_features) mask."""
+    is_empty_row = is_missing.all(axis=1)
+    is_imputed = is_missing[~is_empty_row]
+    warnings = []
+    if n_imputed := int(is_imputed.sum()):
+        imputed_features = np.array(feature_names)[is_imputed.any(axis=0)]
+        warnings.append(
+            f"Filled {format_count(n_imputed, 'missing value')} in {quote_list(imputed_features)} "
+            "with the training median."
+        )
+    if n_empty_rows := int(is_empty_row.sum()):
+        warnings.append(
+            f"No grade is given to {format_count(n_empty_rows, 'row')} in which every feature is "
+            "missing."
+        )
+    return warnings
+
+
+def _decode_classes(classes: Array, grades: list[Any]) -> Any:
+    """Return each class as its grade. Text keeps its order, and integers stay integers."""
     scale = pd.Series(grades)
-    if scale.dtype.kind not in "fiub":
-        return pd.Categorical.from_codes(codes, pd.Index(grades), ordered=True)
-    if (codes >= 0).all():
-        return scale.to_numpy()[codes]
-    return scale.convert_dtypes().array.take(codes, allow_fill=True)
+    is_numeric = scale.dtype.kind in "fiub"
+    if not is_numeric:
+        return pd.Categorical.from_codes(classes, pd.Index(grades), ordered=True)
+    if (classes != _NO_CLASS).all():
+        return scale.to_numpy()[classes]
+    # A nullable type holds the missing grades without converting integers to floats.
+    return scale.convert_dtypes().array.take(classes, allow_fill=True)

@@ -1,98 +1,176 @@
-"""Newton's method for the cumulative link."""
+"""Fit the cumulative link model by Newton's method with a backtracking line search.
+
+The objective is convex in the coefficients and the cutpoints. Each iteration solves for the Newton
+step, and halves that step until the cutpoints stay in order and the objective falls enough.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.ordinal.loss import (
-    LikelihoodTerms,
-    compute_likelihood_terms,
-    sum_by_cutpoint,
-)
+from rankmi.ordinal.loss import LikelihoodTerms, compute_likelihood_terms, sum_by_cutpoint
 
-_MOST_BY_LEAST_SQUARES = 100  # which is twenty times slower than elimination
 SEPARATION_WARNING = (
-    "The attributes separate some grades perfectly, so the cumulative link's coefficients grow "
-    "without bound and its probabilities are overconfident. Use fewer attributes, or a penalty "
-    "(alpha; -C in a command)."
+    "The features separate some grades perfectly, so the cumulative link's coefficients grow "
+    "without bound and its probabilities are overconfident. Use fewer features, or add a penalty "
+    "(alpha in CumulativeLink, or -C on the command line)."
 )
 
-
-def _solve(hessian: Array, gradient: Array) -> Array:
-    """Repeated or constant attributes leave the Hessian singular."""
-    if len(hessian) <= _MOST_BY_LEAST_SQUARES:
-        return np.linalg.lstsq(hessian, gradient, rcond=1e-13)[0]
-    ridge = 1e-11 * np.median(np.diag(hessian)) + 1e-300
-    return np.linalg.solve(hessian + ridge * np.eye(len(hessian)), gradient)
+# Least squares is twenty times slower than Gaussian elimination, so only small systems use it.
+_MAX_LEAST_SQUARES_SIZE = 100
+_MAX_HALVINGS = 60
+# Armijo's rule: a step must achieve this share of the decrease that the gradient predicts.
+_SUFFICIENT_DECREASE = 1e-4
+# Near the optimum, rounding alone can raise the objective by this share.
+_ROUNDING_ALLOWANCE = 1e-13
+# The solver stops when the predicted decrease for each unit of sample weight is this small.
+_TOLERANCE = 1e-11
+# A last step that is larger than this, in standardised units, is a sign of separation.
+_MAX_FINAL_STEP = 0.02
 
 
 @dataclass(frozen=True)
 class LinkObjective:
+    """The weighted negative log-likelihood, plus a ridge penalty on the coefficients.
+
+    Attributes
+    ----------
+    X : array of shape (n_rows, n_features)
+        The features.
+    classes, weights : array of shape (n_rows,)
+        The class and the sample weight of each row.
+    penalty : array of shape (n_features,)
+        The strength of the penalty on each coefficient.
+    link : str
+        "logit" or "probit".
+    cutpoint_map : array of shape (n_cutpoints, n_free)
+        How each free parameter moves the cutpoints. It is the identity if the cutpoints are
+        trained, and a column of ones if they can only move together, as an intercept.
+    """
+
     X: Array
     classes: Array
     weights: Array
     penalty: Array
     link: str
-    freedom: Array  # maps the free parameters to moves of the cutpoints
+    cutpoint_map: Array
 
-    def at(self, coef: Array, cutpoints: Array) -> tuple[float, LikelihoodTerms]:
-        parts = compute_likelihood_terms(self.X @ coef, cutpoints, self.classes, self.link)
-        return float(self.penalty @ coef**2 / 2 - self.weights @ parts.log_likelihood), parts
+    def evaluate(self, coef: Array, cutpoints: Array) -> tuple[float, LikelihoodTerms]:
+        """Return the objective's value, and the likelihood terms of the rows."""
+        terms = compute_likelihood_terms(self.X @ coef, cutpoints, self.classes, self.link)
+        return float(self.penalty @ coef**2 / 2 - self.weights @ terms.log_likelihood), terms
 
-    def step(self, coef: Array, parts: LikelihoodTerms) -> tuple[Array, Array, float]:
-        """Newton's move for the coefficients and the cutpoints, and the fall that it promises."""
-        gradient, hessian = self.derivatives(coef, parts)
-        move = -_solve(hessian, gradient)
-        return move[: len(coef)], self.freedom @ move[len(coef) :], float(-gradient @ move)
+    def compute_newton_step(
+        self, coef: Array, terms: LikelihoodTerms
+    ) -> tuple[Array, Array, float]:
+        """Return the steps of the coefficients and of the cutpoints, and the predicted decrease."""
+        gradient, hessian = self.compute_derivatives(coef, terms)
+        step = -_solve_newton_system(hessian, gradient)
+        coef_step = step[: len(coef)]
+        cutpoint_step = self.cutpoint_map @ step[len(coef) :]
+        return coef_step, cutpoint_step, float(-gradient @ step)
 
-    def derivatives(self, coef: Array, parts: LikelihoodTerms) -> tuple[Array, Array]:
+    def compute_derivatives(self, coef: Array, terms: LikelihoodTerms) -> tuple[Array, Array]:
+        """Return the gradient, of shape (n,), and the Hessian, of shape (n, n).
+
+        The n parameters are the coefficients, followed by the free parameters of the cutpoints.
+        """
         X = self.X
         classes = self.classes
-        weights = self.weights
-        count = len(self.freedom)
-        upper = weights * parts.upper
-        lower = weights * parts.lower
-        by_upper = upper * (parts.upper - parts.upper_slope)
-        by_lower = lower * (parts.lower + parts.lower_slope)
-        mixed = -upper * parts.lower
+        cutpoint_map = self.cutpoint_map
+        n_rows = len(X)
+        n_cutpoints = len(cutpoint_map)
 
-        touches = np.zeros((len(X), count + 2))
-        touches[np.arange(len(X)), classes + 1] = -(by_upper + mixed)
-        touches[np.arange(len(X)), classes] = -(by_lower + mixed)
-        cross = X.T @ touches[:, 1:-1] @ self.freedom
-        rooted = X * np.sqrt(np.maximum(by_upper + by_lower + 2 * mixed, 0))[:, None]
-        beside = np.bincount(classes, mixed, count + 1)[1:-1]
-        cuts = np.diag(sum_by_cutpoint(classes, by_upper, by_lower, count))
-        cuts = self.freedom.T @ (cuts + np.diag(beside, 1) + np.diag(beside, -1)) @ self.freedom
-        hessian = np.block([[rooted.T @ rooted + np.diag(self.penalty), cross], [cross.T, cuts]])
-        gradient = np.concatenate(
-            [
-                (upper - lower) @ X + self.penalty * coef,
-                sum_by_cutpoint(classes, -upper, lower, count) @ self.freedom,
-            ]
-        )
+        # A row's loss depends only on the distances from its score to its upper and lower cutpoint.
+        # Its first derivatives by those distances are -upper and +lower.
+        upper = self.weights * terms.upper_ratio
+        lower = self.weights * terms.lower_ratio
+        coef_gradient = (upper - lower) @ X + self.penalty * coef
+        cutpoint_gradient = sum_by_cutpoint(classes, -upper, lower, n_cutpoints) @ cutpoint_map
+        gradient = np.concatenate([coef_gradient, cutpoint_gradient])
+
+        # These are its second derivatives by the same two distances.
+        upper_upper = upper * (terms.upper_ratio - terms.upper_slope)
+        lower_lower = lower * (terms.lower_ratio + terms.lower_slope)
+        upper_lower = -upper * terms.lower_ratio
+
+        # The curvature in the score is never negative, except by rounding.
+        score_curvature = np.maximum(upper_upper + lower_lower + 2 * upper_lower, 0)
+        scaled_X = X * np.sqrt(score_curvature)[:, None]
+        coef_block = scaled_X.T @ scaled_X + np.diag(self.penalty)
+
+        # The first and last columns stand for the infinite outer boundaries, and are dropped.
+        score_by_boundary = np.zeros((n_rows, n_cutpoints + 2))
+        score_by_boundary[np.arange(n_rows), classes + 1] = -(upper_upper + upper_lower)
+        score_by_boundary[np.arange(n_rows), classes] = -(lower_lower + upper_lower)
+        cross_block = X.T @ score_by_boundary[:, 1:-1] @ cutpoint_map
+
+        # Only adjacent cutpoints share rows, so their block is tridiagonal.
+        diagonal = sum_by_cutpoint(classes, upper_upper, lower_lower, n_cutpoints)
+        off_diagonal = np.bincount(classes, upper_lower, n_cutpoints + 1)[1:-1]
+        tridiagonal = np.diag(diagonal) + np.diag(off_diagonal, 1) + np.diag(off_diagonal, -1)
+        cutpoint_block = cutpoint_map.T @ tridiagonal @ cutpoint_map
+
+        hessian = np.block([[coef_block, cross_block], [cross_block.T, cutpoint_block]])
         return gradient, hessian
 
 
-def minimise_by_newton(
-    problem: LinkObjective, cutpoints: Array, most: int
-) -> tuple[Array, Array, LikelihoodTerms, int, list[str]]:
-    coef = np.zeros(problem.X.shape[1])
-    loss, parts = problem.at(coef, cutpoints)
-    for iteration in range(1, most + 1):
-        coef_move, cut_move, promised = problem.step(coef, parts)
-        for length in 0.5 ** np.arange(60):
-            trial = coef + length * coef_move, cutpoints + length * cut_move
-            if (np.diff(trial[1]) > 0).all():
-                trial_loss, trial_parts = problem.at(*trial)
-                if trial_loss <= loss - 1e-4 * length * promised + 1e-13 * abs(loss):
-                    (coef, cutpoints) = trial
-                    loss = trial_loss
-                    parts = trial_parts
-                    break
-        if promised <= 1e-11 * problem.weights.sum():
-            # Near an optimum the moves vanish with the gains. Under separation only the gains do.
-            still_moving = np.abs(np.concatenate([coef_move, cut_move])).max() > 0.02
-            return coef, cutpoints, parts, iteration, [SEPARATION_WARNING] if still_moving else []
-    return coef, cutpoints, parts, most, [f"The cumulative link did not converge in {most} steps."]
+class LinkSolution(NamedTuple):
+    """The point at which Newton's method stopped.
+
+    Attributes
+    ----------
+    coef : array of shape (n_features,)
+    cutpoints : array of shape (n_cutpoints,)
+    terms : LikelihoodTerms
+        The likelihood terms of the rows at that point.
+    n_iterations : int
+    warnings : list of str
+        A message if the grades are separated or the method did not converge.
+    """
+
+    coef: Array
+    cutpoints: Array
+    terms: LikelihoodTerms
+    n_iterations: int
+    warnings: list[str]
+
+
+def minimise_by_newton(objective: LinkObjective, cutpoints: Array, max_iter: int) -> LinkSolution:
+    """Return the objective's minimum, starting from zero coefficients and these cutpoints."""
+    coef = np.zeros(objective.X.shape[1])
+    loss, terms = objective.evaluate(coef, cutpoints)
+    for iteration in range(1, max_iter + 1):
+        coef_step, cutpoint_step, predicted_decrease = objective.compute_newton_step(coef, terms)
+
+        for step_size in 0.5 ** np.arange(_MAX_HALVINGS):
+            trial_coef = coef + step_size * coef_step
+            trial_cutpoints = cutpoints + step_size * cutpoint_step
+            if not (np.diff(trial_cutpoints) > 0).all():
+                continue
+            trial_loss, trial_terms = objective.evaluate(trial_coef, trial_cutpoints)
+            required_decrease = _SUFFICIENT_DECREASE * step_size * predicted_decrease
+            if trial_loss <= loss - required_decrease + _ROUNDING_ALLOWANCE * abs(loss):
+                coef, cutpoints = trial_coef, trial_cutpoints
+                loss, terms = trial_loss, trial_terms
+                break
+
+        if predicted_decrease <= _TOLERANCE * objective.weights.sum():
+            # Near an optimum, both the decrease and the step vanish. If the grades are separated,
+            # the decrease vanishes while the coefficients keep growing.
+            largest_step = np.abs(np.concatenate([coef_step, cutpoint_step])).max()
+            warnings = [SEPARATION_WARNING] if largest_step > _MAX_FINAL_STEP else []
+            return LinkSolution(coef, cutpoints, terms, iteration, warnings)
+    warnings = [f"The cumulative link did not converge in {max_iter} steps."]
+    return LinkSolution(coef, cutpoints, terms, max_iter, warnings)
+
+
+def _solve_newton_system(hessian: Array, gradient: Array) -> Array:
+    """Solve `hessian @ x = gradient`, where duplicate or constant features make it singular."""
+    if len(hessian) <= _MAX_LEAST_SQUARES_SIZE:
+        return np.linalg.lstsq(hessian, gradient, rcond=1e-13)[0]
+    # A tiny ridge makes the matrix invertible, even if most of its diagonal is zero.
+    ridge = 1e-11 * np.median(np.diag(hessian)) + 1e-300
+    return np.linalg.solve(hessian + ridge * np.eye(len(hessian)), gradient)

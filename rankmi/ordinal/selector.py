@@ -1,4 +1,4 @@
-"""`select` as a scikit-learn selector."""
+"""Feature selection by rank mutual information as a scikit-learn transformer."""
 
 from typing import Any
 
@@ -22,31 +22,84 @@ from rankmi.selection.select import select
 
 
 class RankMISelector(SelectorMixin, BaseEstimator):
-    """Keeps the k attributes that `select` chooses.
+    """Feature selection by rank mutual information (RMI), for scikit-learn pipelines.
 
-    Ordered categoricals come out of `transform` as codes in an array, and unchanged in a DataFrame.
-    `fit` raises `InputError` if the table or a parameter cannot be used.
+    The selector keeps the k features that `select` chooses. By default it is unsupervised, and
+    prefers the features whose order agrees with that of the others. Missing values are allowed.
 
     Parameters
     ----------
-    k, method, quick, max_correlation, min_overlap, random_state, n_jobs
-        As for `select`.
-    supervised : bool
-        Score the attributes against `y`, which is otherwise ignored.
+    k : int, "auto", "all" or None, default=5
+        The number of features to select. "auto" selects the strongest group of related features, or
+        with a target every feature that is significantly related to it. "all" and None keep every
+        feature.
+    method : {"robust", "mean", "mrmr", "cover"}, default="robust"
+        The selection method. "mean" scores a feature by its mean RMI with the others, as published.
+        "robust" corrects that for chance, for few distinct values and for near-duplicates. "mrmr"
+        adds a penalty for redundancy. "cover" picks features that together represent the whole
+        table.
+    supervised : bool, default=False
+        Score the features against `y`, which is otherwise ignored.
+    quick : bool, default=False
+        Compute exact scores only for the top k features, and estimate the rest. This saves time on
+        tables with thousands of columns.
+    max_correlation : float, optional
+        Pass over a feature whose absolute Spearman correlation with an earlier pick is above this
+        limit.
+    min_overlap : int, optional
+        The number of rows that two features must share to be compared. By default it is 10, or all
+        the rows of a smaller table.
+    random_state : int, RandomState or None, default=0
+        The seed of all random samples.
+    n_jobs : int, optional
+        The number of threads. By default every core is used. The result does not depend on it.
 
     Attributes
     ----------
-    scores_, directions_ : array of shape (n_features,)
-        In column order; NaN and 0 for a column that was skipped.
+    scores_ : ndarray of shape (n_features,)
+        The score of each column, in the order of X. It is NaN for a column that was skipped.
+    directions_ : ndarray of shape (n_features,)
+        The direction of each column, as +1 or -1. It is 0 for a column that was skipped.
     selection_ : Selection
+        The full result of `select`.
     notes_ : list of str
-        What `select` would note. Only dropped text is a warning, as a search fits many times.
+        The warnings of `select`. They are stored instead of issued, because a parameter search fits
+        the selector many times.
+
+    See Also
+    --------
+    select : The same selection as a function, with more options.
+    rmi : The rank mutual information of two features.
+
+    Notes
+    -----
+    A row's dominance class in a feature holds the rows that are at least as high in it. For n rows,
+    whose dominance classes in the features u and v are U and V, the RMI of [1]_ is::
+
+        RMI(u, v) = mean over rows of ln(n * |U & V| / (|U| * |V|))
+
+    The selector takes the largest RMI over both directions of each feature. Selection by the mean
+    RMI with the other features is due to [2]_.
+
+    References
+    ----------
+    .. [1] Hu, Guo, Yu and Liu, "Information entropy for ordinal classification", Science China
+       Information Sciences 53(6), 2010.
+    .. [2] Li Chunguo, Zhang Chunqin and Li Haifeng, Journal of Hebei University (Natural Science
+       Edition) 2020(2), 200-204.
 
     Examples
     --------
-    >>> X = pd.read_csv("sample_data/simulated.csv")
-    >>> RankMISelector(2).fit(X).get_feature_names_out().tolist()
-    ['a1', 'a2']
+    >>> import numpy as np, pandas as pd
+    >>> from rankmi import RankMISelector
+    >>> rng = np.random.default_rng(0)
+    >>> X = pd.DataFrame(rng.normal(size=(200, 4)), columns=["a", "b", "x", "y"])
+    >>> X["b"] += X["a"]  # The columns x and y are noise.
+    >>> selector = RankMISelector(k=2).fit(X)
+    >>> selector.get_feature_names_out().tolist()
+    ['a', 'b']
+    >>> selector.transform(X).shape
+    (200, 2)
     """
 
     def __init__(
@@ -71,13 +124,37 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> "RankMISelector":
+        """Score the features, and select the best k.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The features, as numbers or ordered categoricals.
+        y : array-like of shape (n_samples,), optional
+            The target. It is required if `supervised` is true, and is otherwise ignored.
+
+        Returns
+        -------
+        RankMISelector
+            The fitted selector itself.
+
+        Raises
+        ------
+        InputError
+            If the data or a parameter cannot be used.
+
+        Warns
+        -----
+        DataWarning
+            If X has text columns, which cannot be selected.
+        """
         if self.supervised and y is None:
+            # scikit-learn's estimator checks look for these words.
             raise InputError(
                 "A supervised selector requires y to be passed, but the target y is None."
             )
         X = to_dense(X) if is_sparse(X) else convert_to_pandas(X)
-        y = unwrap_ordered_target(y)
-        checked = validate_data(
+        validated = validate_data(
             self,
             X,
             skip_check_array=isinstance(X, pd.DataFrame),
@@ -85,52 +162,79 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             ensure_min_samples=2,
             ensure_min_features=1 if self.supervised else 2,
         )
-        frame = pd.DataFrame(checked)
         self._levels = find_ordered_levels(X)
-        names = make_name_index(deduplicate_names(frame.columns)[0])
-        # By position, as scikit-learn matches X and y, whatever their indexes say.
-        target = pd.Series(
-            y if isinstance(y, pd.Series | pd.Categorical) else np.asarray(y).ravel()
-        ).array
-        given = self.get_params()
-        given["target"] = target if given.pop("supervised") else None
-        # In a pipeline the user has chosen the columns, so none is skipped as an identifier.
-        options = SelectOptions.from_arguments(fill_defaults(select, given), skip_identifiers=False)
+        frame = pd.DataFrame(validated)
+        unique_names, _ = deduplicate_names(frame.columns)
+        names = make_name_index(unique_names)
         table = Table(frame.set_axis(names, axis=1), np.arange(len(frame)), [], set())
-        self.selection_ = select_features(table, options)
-        skipped = self.selection_.skipped
-        if texts := [name for name in skipped if skipped[name] in ("text", "label")]:
-            emit_warnings(
-                [
-                    f"Text cannot be selected, so {quote_list(texts)} will be dropped. Encode it first."
-                ]
-            )
+
+        self.selection_ = select_features(table, self._build_options(y))
+        self._warn_of_text_columns()
         self.notes_ = self.selection_.warnings
         self.scores_ = self.selection_.scores.reindex(names).to_numpy()
         self.directions_ = self.selection_.directions.reindex(names, fill_value=0).to_numpy()
         self._support = names.isin(self.selection_.selected)
         return self
 
-    def transform(self, X: Any) -> Any:
-        """The selected columns of X."""
-        given = X
-        X = convert_to_pandas(X)
-        if not isinstance(X, pd.DataFrame):
-            return super().transform(X)
-        check_is_fitted(self)
-        # The other columns may be dates or text, which scikit-learn would fail to convert.
-        validate_data(self, X, skip_check_array=True, reset=False)
-        if self._output() == "polars" and type(given).__module__.startswith("polars"):
-            return given.lazy().collect()[:, np.flatnonzero(self._support)]
-        if self._output() != "default":
-            return (given if isinstance(given, pd.DataFrame) else X).iloc[:, self._support]
-        coded = encode_ordered_columns(X, self._levels).iloc[:, self._support]
-        is_plain = all(isinstance(t, np.dtype) and t.kind in "fiu" for t in coded.dtypes)
-        return coded.to_numpy() if is_plain else coded.to_numpy(float, na_value=np.nan)
+    def _build_options(self, y: Any) -> SelectOptions:
+        """Return the options of `select` that correspond to the selector's parameters."""
+        y = unwrap_ordered_target(y)
+        if not isinstance(y, pd.Series | pd.Categorical):
+            y = np.asarray(y).ravel()
+        # scikit-learn matches X and y by position, so the index of y is dropped.
+        target = pd.Series(y).array
+        keywords = self.get_params()
+        keywords["target"] = target if keywords.pop("supervised") else None
+        # In a pipeline the user has chosen the columns, so none is skipped as an identifier.
+        return SelectOptions.from_arguments(fill_defaults(select, keywords), skip_identifiers=False)
 
-    def _output(self) -> str:
-        own = getattr(self, "_sklearn_output_config", {})
-        return str(own.get("transform", get_config()["transform_output"]))
+    def _warn_of_text_columns(self) -> None:
+        skipped = self.selection_.skipped
+        text_columns = [name for name, reason in skipped.items() if reason in ("text", "label")]
+        if text_columns:
+            message = (
+                f"Text columns cannot be selected, so {quote_list(text_columns)} will be dropped. "
+                "Encode them as numbers or ordered categoricals first."
+            )
+            emit_warnings([message])
+
+    def transform(self, X: Any) -> Any:
+        """Reduce X to the selected features.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Data with the same columns as in `fit`.
+
+        Returns
+        -------
+        ndarray, sparse matrix or DataFrame of shape (n_samples, n_selected)
+            The selected columns, in the order of X. Ordered categoricals become their codes in an
+            array, and are unchanged if `set_output` asks for a DataFrame.
+        """
+        frame = convert_to_pandas(X)
+        if not isinstance(frame, pd.DataFrame):
+            return super().transform(frame)
+        check_is_fitted(self)
+        # The unselected columns may be dates or text, which scikit-learn would fail to convert.
+        validate_data(self, frame, skip_check_array=True, reset=False)
+
+        output_format = self._get_output_format()
+        if output_format == "polars" and type(X).__module__.startswith("polars"):
+            return X.lazy().collect()[:, np.flatnonzero(self._support)]
+        if output_format != "default":
+            return (X if isinstance(X, pd.DataFrame) else frame).iloc[:, self._support]
+
+        encoded = encode_ordered_columns(frame, self._levels).iloc[:, self._support]
+        has_numpy_numbers = all(
+            isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in encoded.dtypes
+        )
+        return encoded.to_numpy() if has_numpy_numbers else encoded.to_numpy(float, na_value=np.nan)
+
+    def _get_output_format(self) -> str:
+        """Return "default", "pandas" or "polars", from `set_output` or the global configuration."""
+        own_config = getattr(self, "_sklearn_output_config", {})
+        return str(own_config.get("transform", get_config()["transform_output"]))
 
     def _get_support_mask(self) -> Array:
         check_is_fitted(self)

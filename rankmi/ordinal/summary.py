@@ -1,6 +1,6 @@
-"""A fitted model, as its reader wants it: in the attributes' own units."""
+"""Summarise a fitted model, with its coefficients in the features' original units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,23 +10,32 @@ from scipy.special import ndtr
 from rankmi.ordinal.model_file import StoredModel
 from rankmi.results import Result, to_json_records
 
-SELECTION_CAVEAT = "Errors and p-values take no account of how the attributes were selected."
+SELECTION_CAVEAT = "Standard errors and p-values take no account of how the features were selected."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ModelSummary(Result):
-    """What `Grader.summary` returns. Only the cumulative link has the last five fields.
+    """The summary of a fitted ordinal model, as `Grader.summary` returns it.
+
+    Only the cumulative link has the last five fields. For other models they are None.
 
     Attributes
     ----------
     model : str
-    selected, grades : list
+        "link", "svor" or "usvor".
+    selected : list of str
+        The features that the model uses.
+    grades : list
+        The grades, from low to high.
     link : str or None
+        "logit" or "probit".
     coefficients : DataFrame or None
-        `name`, `estimate`, `std_error` and `p_value`. A higher score means a higher grade.
-    thresholds : list or None
-        The scores at which one grade gives way to the next.
+        Each feature's `name`, `estimate`, `std_error` and `p_value`. A positive estimate means that
+        a higher value makes a higher grade more likely.
+    thresholds : list of float or None
+        The scores at the boundaries between adjacent grades.
     log_likelihood, aic : float or None
+        The log-likelihood of the training rows, and Akaike's information criterion.
     """
 
     model: str
@@ -39,67 +48,82 @@ class ModelSummary(Result):
     aic: float | None = None
 
     def to_frame(self) -> pd.DataFrame:
-        is_link = self.coefficients is not None
-        return pd.DataFrame(self.coefficients if is_link else {"name": self.selected})
+        """Return the table of coefficients, or only the features' names if there is none."""
+        if self.coefficients is None:
+            return pd.DataFrame({"name": self.selected})
+        return pd.DataFrame(self.coefficients)
 
     def _fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {
-            "model": self.model,
-            "selected": self.selected,
-            "grades": self.grades,
+        fields = {"model": self.model, "selected": self.selected, "grades": self.grades}
+        if self.coefficients is None:
+            return fields
+        return {
+            **fields,
+            "link": self.link,
+            "coefficients": to_json_records(self.coefficients),
+            "thresholds": self.thresholds,
+            "log_likelihood": self.log_likelihood,
+            "aic": self.aic,
         }
-        if self.coefficients is not None:
-            fields |= {"link": self.link, "coefficients": to_json_records(self.coefficients)}
-            fields |= {key: getattr(self, key) for key in ("thresholds", "log_likelihood", "aic")}
-        return fields
 
     def _footnotes(self) -> list[str]:
         if self.thresholds is None:
             return []
-        lines = [f"Thresholds: {', '.join(f'{value:.4g}' for value in self.thresholds)}"]
+        thresholds = ", ".join(f"{threshold:.4g}" for threshold in self.thresholds)
+        notes = [f"Thresholds: {thresholds}"]
         if self.log_likelihood is not None:
-            aic = "" if self.aic is None else f"; AIC {self.aic:.2f}"
-            lines.append(f"Log-likelihood {self.log_likelihood:.2f}{aic}")
-        return [*lines, SELECTION_CAVEAT]
+            aic = "" if self.aic is None else f"; AIC: {self.aic:.2f}"
+            notes.append(f"Log-likelihood: {self.log_likelihood:.2f}{aic}")
+        return [*notes, SELECTION_CAVEAT]
 
 
 def summarise_model(stored: StoredModel) -> ModelSummary:
-    described: dict[str, Any] = {
-        "model": stored.model,
-        "selected": stored.names,
-        "grades": stored.grades,
-    }
-    described |= {"rows": stored.rows or 0, "skipped": {}, "provenance": {}}
+    """Return a model's summary. `skipped` and `provenance` are empty, since no file holds them."""
+    summary = ModelSummary(
+        model=stored.model,
+        selected=stored.feature_names,
+        grades=stored.grades,
+        rows=stored.n_rows or 0,
+        skipped={},
+        warnings=[],
+        provenance={},
+    )
     if stored.model != "link":
-        return ModelSummary(warnings=[], **described)
+        return summary
+
     inference = stored.inference
-    errors = np.full(len(stored.names), np.nan)
+    std_errors = np.full(len(stored.feature_names), np.nan)
     warnings = []
     if inference is None:
         warnings.append(
-            "This model was saved in format 1, which lacks the rows fitted, standard errors, "
-            "log-likelihood and AIC. Fit it again to get them."
+            "This model was saved in format 1, which lacks the number of training rows, the "
+            "standard errors, the log-likelihood and the AIC. Fit it again to get them."
         )
     elif inference.std_errors is None:
         warnings.append(
-            "There are no standard errors: the fit is penalised, or attributes repeat one another "
-            "or separate the grades."
+            "There are no standard errors, because the fit is penalised, some features are "
+            "collinear, or the features separate the grades perfectly."
         )
     else:
-        errors = inference.std_errors
-    estimates = stored.weights / stored.scaling.spread
+        std_errors = inference.std_errors
+
+    # The stored values apply to standardised features, so convert them to the original units.
+    standardiser = stored.standardiser
+    estimates = stored.weights / standardiser.spread
+    thresholds = stored.thresholds + standardiser.centre @ estimates
+    z_scores = stored.weights / std_errors
     coefficients = {
-        "name": stored.names,
+        "name": stored.feature_names,
         "estimate": estimates,
-        "std_error": errors / stored.scaling.spread,
-        "p_value": 2 * ndtr(-np.abs(stored.weights / errors)),
+        "std_error": std_errors / standardiser.spread,
+        "p_value": 2 * ndtr(-np.abs(z_scores)),  # This is the two-sided Wald test.
     }
-    return ModelSummary(
+    return replace(
+        summary,
         warnings=warnings,
         link=stored.link,
         coefficients=pd.DataFrame(coefficients),
-        thresholds=(stored.thresholds + stored.scaling.centre @ estimates).tolist(),
+        thresholds=thresholds.tolist(),
         log_likelihood=inference.log_likelihood if inference else None,
         aic=inference.aic if inference else None,
-        **described,
     )
