@@ -40,7 +40,7 @@ def values_from_arrow(column: Any) -> Any:
     kind = column.type
     if types.is_dictionary(kind):
         values = pyarrow.large_string() if _is_view(kind.value_type) else kind.value_type
-        column = column.cast(pyarrow.dictionary(pyarrow.int32(), values, kind.candidates))
+        column = column.cast(pyarrow.dictionary(pyarrow.int32(), values, kind.ordered))
     elif _is_view(kind):
         column = column.cast(pyarrow.large_string())
     elif types.is_integer(kind) and column.null_count:  # floats would round the large ones

@@ -86,7 +86,7 @@ def _with_levels_in_order(table: Any) -> Any:
         if not getattr(column.type, "ordered", False) or column.num_chunks < 2:
             continue
         name = table.schema.names[place]
-        levels = _one_order([chunk.dictionary.to_pylist() for chunk in column.iter_chunks], name)
+        levels = _one_order([chunk.dictionary.to_pylist() for chunk in column.chunks], name)
         cells = column.cast(column.type.value_type).to_pandas()
         table = table.set_column(place, name, pyarrow.array(pd.Categorical(cells, levels, True)))
     return table
