@@ -9,17 +9,14 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from rankmi.errors import InputError
+from rankmi.heuristics.separators import SEPARATORS, detect_separator
 from rankmi.io import limits
 from rankmi.io.options import Source
 from rankmi.messages import format_option
 
-_SEPARATORS = [",", ";", "\t", "|"]
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
-_LONG_QUOTE = re.compile(r'"(?:[^"]|""){200,}+"(?=[,;\t|\n]|$)(?<![,;\t|]")')
 _QUOTED = re.compile(r'"[^"]*"')
 _WORD = re.compile(r'(?:"[^"]*")+|[^ \t\n]+')
 _BLOCK = 1 << 18  # small enough for the cache, and for the allocator to reuse
-_SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
 
 
 def _encoding_hint() -> str:
@@ -84,7 +81,7 @@ def _check_line(line: str) -> None:
         return
     start = line[: 8 * limits.MAX_CELL_LENGTH]
     unquoted = _QUOTED.sub("", start)
-    cells = max(map(unquoted.count, _SEPARATORS))
+    cells = max(map(unquoted.count, SEPARATORS))
     limits.check_size(cells, 0)
     if len(start) < len(line) and max(cells, unquoted.count(" ")) < 4:
         raise limits.make_long_cell_error("The file")
@@ -102,26 +99,8 @@ def iter_lines(blocks: Iterator[str]) -> Iterator[str]:
 def find_separator(path: Path, source: Source) -> tuple[str, int]:
     """The separator, and how many lines at the top only declare it."""
     with open_text_blocks(path, source.encoding) as blocks:
-        sep, declaring = _detect_separator(iter_lines(blocks))
+        sep, declaring = detect_separator(iter_lines(blocks))
     return source.separator or sep, declaring
-
-
-def _detect_separator(lines: Iterator[str]) -> tuple[str, int]:
-    sample = ""
-    for line in lines:
-        if not sample and (declared := _SEPARATOR_LINE.fullmatch(line)):
-            return declared[1], 1
-        if line.startswith("# "):
-            continue
-        line = _LONG_QUOTE.sub('"text"', line[:_BLOCK])  # or the cut below would fall within it
-        # A part of each line, so that a long title or a wide header is not the whole sample.
-        sample += line[: _SNIFFED_CHARACTERS // 4].rstrip("\r\n") + "\n" if line.strip() else ""
-        if len(sample) > _SNIFFED_CHARACTERS:
-            break
-    import clevercsv  # takes a third of a second, which a DataFrame need not pay
-
-    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS) if sample else None
-    return (dialect.delimiter if dialect else None) or ",", 0
 
 
 class RecordSplitter:

@@ -11,14 +11,16 @@ from rankmi.arrays import Array
 from rankmi.core.engine.tiles import split_into_slices
 from rankmi.errors import InputError
 from rankmi.files import FilePath
+from rankmi.heuristics.text_columns import CELL_SEPARATOR, find_zero_padded_length, join_cells
 from rankmi.io.arrow import build_frame, frame_from_arrow, restore_saved_index, values_from_arrow
+from rankmi.io.columns import convert_columns, to_cell_texts
 from rankmi.io.limits import check_size
-from rankmi.io.loading import convert_text_columns
-from rankmi.io.options import TableOptions
+from rankmi.io.options import Source, TableOptions
+from rankmi.io.parse import RawTable
 from rankmi.io.read import is_file_input, load_table
 from rankmi.io.table import NumberFormats, Table
 from rankmi.messages import format_option
-from rankmi.names import Name, deduplicate_names, quote_text
+from rankmi.names import Name, as_list, deduplicate_names, find_exact_matches, quote_text
 from rankmi.options import find_changed_fields
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
@@ -70,6 +72,37 @@ def as_table(data: TableLike | Table, wanted: TableOptions) -> Table:
         unused,
         formats=NumberFormats.from_attrs(frame),
     )
+
+
+def convert_text_columns(
+    frame: pd.DataFrame, options: TableOptions
+) -> tuple[pd.DataFrame, list[str]]:
+    """Text that holds numbers, or a usual scale, is read as a file's would be."""
+    names: list[Name] = list(frame.columns.tolist())
+    verbatim = set(
+        find_exact_matches([*options.request.ids, *as_list(options.request.time)], names)
+    )
+    verbatim -= set(options.file.order or ())
+    texts: dict[Name, str] = {}
+    for name, dtype in zip(names, frame.dtypes, strict=True):
+        may_be_text = dtype.kind == "O" and name not in verbatim
+        if may_be_text and pd.api.types.infer_dtype(frame[name]) in (
+            "string",
+            "mixed-integer",
+            "mixed",
+        ):
+            texts[name] = join_cells(
+                cell.replace(CELL_SEPARATOR, "") for cell in to_cell_texts(frame[name])
+            )
+    texts = {name: text for name, text in texts.items() if not find_zero_padded_length(text)}
+    if frame.empty or not (texts or options.file.order):
+        return frame, []
+    raw = RawTable(list(texts), list(texts.values()), np.arange(1, len(frame) + 1))
+    typed, notes = convert_columns(raw, Source("", no_tidy=True, order=options.file.order), (), ())
+    for name, values in typed.items():
+        if values.dtype != object and pd.notna(values).any():
+            frame.isetitem(names.index(name), values)
+    return frame, notes
 
 
 def convert_to_pandas(data: Any) -> Any:

@@ -5,35 +5,33 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from rankmi.errors import InputError
 from rankmi.files import FilePath, temporary_folder
 from rankmi.heuristics.long_format import detect_long_format
+from rankmi.heuristics.sheets import score_sheet_as_table
 from rankmi.heuristics.text_columns import (
-    CELL_SEPARATOR,
     SHORT_TABLE_ROWS,
     find_zero_padded_length,
-    join_cells,
 )
 from rankmi.io import delimited, tidy
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.cell_range import extract_cell_range
-from rankmi.io.columns import convert_columns, to_cell_texts
+from rankmi.io.columns import convert_columns
 from rankmi.io.delimited import Record
 from rankmi.io.filters import collect_conditions, drop_listed_rows, filter_rows
 from rankmi.io.missing_codes import convert_missing_codes
-from rankmi.io.options import ColumnRequest, Source, TableOptions
+from rankmi.io.options import ColumnRequest, Source
 from rankmi.io.parse import RawTable, parse_delimited
 from rankmi.io.reshape import pivot_to_wide, transpose_table
 from rankmi.io.sources import LocalFile, fetch_file
 from rankmi.io.table import InputFile, NumberFormats, Table
 from rankmi.io.total_rows import locate_total_rows
 from rankmi.io.typed_files import read_json, read_parquet
-from rankmi.io.workbooks import SheetScorer, score_sheet_as_table, write_sheet_as_csv
+from rankmi.io.workbooks import SheetScorer, write_sheet_as_csv
 from rankmi.messages import format_option
-from rankmi.names import Name, as_list, deduplicate_names, find_column, find_exact_matches
+from rankmi.names import Name, as_list, deduplicate_names, find_column
 
 
 def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) -> Table:
@@ -175,34 +173,3 @@ def _raw_table(file: LocalFile, folder: Path, source: Source, verbatim: list[Nam
     if source.no_tidy:
         return tidy.tidy_unnamed_columns(raw)
     return tidy.drop_block_below(tidy.tidy_unnamed_columns(tidy.drop_block_beside(raw)))
-
-
-def convert_text_columns(
-    frame: pd.DataFrame, options: TableOptions
-) -> tuple[pd.DataFrame, list[str]]:
-    """Text that holds numbers, or a usual scale, is read as a file's would be."""
-    names: list[Name] = list(frame.columns.tolist())
-    verbatim = set(
-        find_exact_matches([*options.request.ids, *as_list(options.request.time)], names)
-    )
-    verbatim -= set(options.file.order or ())
-    texts: dict[Name, str] = {}
-    for name, dtype in zip(names, frame.dtypes, strict=True):
-        may_be_text = dtype.kind == "O" and name not in verbatim
-        if may_be_text and pd.api.types.infer_dtype(frame[name]) in (
-            "string",
-            "mixed-integer",
-            "mixed",
-        ):
-            texts[name] = join_cells(
-                cell.replace(CELL_SEPARATOR, "") for cell in to_cell_texts(frame[name])
-            )
-    texts = {name: text for name, text in texts.items() if not find_zero_padded_length(text)}
-    if frame.empty or not (texts or options.file.order):
-        return frame, []
-    raw = RawTable(list(texts), list(texts.values()), np.arange(1, len(frame) + 1))
-    typed, notes = convert_columns(raw, Source("", no_tidy=True, order=options.file.order), (), ())
-    for name, values in typed.items():
-        if values.dtype != object and pd.notna(values).any():
-            frame.isetitem(names.index(name), values)
-    return frame, notes

@@ -3,7 +3,6 @@
 import csv
 import io
 import itertools
-import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ import numpy as np
 
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
+from rankmi.heuristics.footnotes import is_upper_case_heading, looks_like_prose, starts_like_note
 from rankmi.io import limits
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.delimited import Record, RecordSplitter
@@ -21,12 +21,6 @@ from rankmi.io.scanner import LineScanner
 from rankmi.messages import format_option
 from rankmi.names import format_count, quote_text, truncate_text
 
-_NOTE = re.compile(
-    r"#(?!\d)|[*†©]|.*:$|注[:：]|资料来源|数据来源"
-    r"|(sources?|notes?|footnotes?|quelle|fuente|fonte|data from|last updated)\b",
-    re.IGNORECASE,
-)
-_PROSE = re.compile(r"\(?\d\) |[a-z]\. |[^:]{1,30}: |.{80}")
 _REPORTS = {
     "empty": "Dropped {count} left empty ({lines}).",
     "header": "Dropped {count} repeating the header ({lines}).",
@@ -143,7 +137,7 @@ class BodyReader:
         is_below = at_foot and self._gap and len(self.lines) > 0
         if self._has_values(record.cells):
             return at_foot and len(self.lines) > 0 and self._is_note_with_values(record, filled)
-        reads_as_note = _NOTE.match(filled[0]) or _PROSE.match(filled[0])
+        reads_as_note = starts_like_note(filled[0]) or looks_like_prose(filled[0])
         if is_below or len(record.cells) != self._width or reads_as_note:
             return self._width > 1
         return len(filled) == 1 and self._is_heading(record, filled[0])
@@ -152,12 +146,12 @@ class BodyReader:
         """At the foot. A note may hold a year, but it must then read as a note."""
         if len(record.cells) == self._width and 2 * len(filled) >= self._width:
             return False
-        if _NOTE.match(filled[0]):
+        if starts_like_note(filled[0]):
             return True
         if not self._gap:
             return False
         is_under_heading = self.rows_after_heading[-1:] == [len(self.lines)]
-        is_prose = _PROSE.match(filled[0]) or not any(map(_is_number, filled))
+        is_prose = looks_like_prose(filled[0]) or not any(map(_is_number, filled))
         if not is_under_heading and not is_prose:
             raise make_rows_below_error(record.line, self.lines[-1])
         return True
@@ -165,7 +159,7 @@ class BodyReader:
     def _is_heading(self, record: Record, text: str) -> bool:
         """A lone label is a row without data, unless it stands out."""
         column = [cell.strip() for cell in record.cells].index(text)
-        shouts = text.isupper() and len(text) > 5 and " " in text
+        shouts = is_upper_case_heading(text)
         return self._width > 2 and (self._gap or shouts or self._layout.is_numeric[column])
 
     def _keep(self, record: Record) -> bytes:

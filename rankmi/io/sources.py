@@ -15,6 +15,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from rankmi.errors import InputError
+from rankmi.heuristics.file_formats import (
+    ZIP_SIGNATURE,
+    detect_file_format,
+    detect_unsupported_format,
+)
 from rankmi.io import limits
 from rankmi.io.options import Source
 from rankmi.names import quote_list
@@ -24,27 +29,8 @@ _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
-_ZIP = b"PK\x03\x04"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_PARQUET = b"PAR1"
 _WORKBOOK_MEMBERS = {"[Content_Types].xml", "content.xml"}
 _DESKTOP_FILE = re.compile(r"(.*/)?(\.[^/]*|Thumbs\.db|desktop\.ini|)|__MACOSX/.*")
-_NAMES = re.compile(rb"[^\x00-\x08\x0e-\x1f]*[,;\t|]")  # a header may start with PAR1 too
-_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*([{[]\s*["\d{}]|[{[]?\s*\]?\s*$))')
-# How other formats start, and how their own programs save a table that rankmi reads.
-_UNREAD = {
-    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00": ("a Stata file", "export delimited"),
-    rb"\$FL[23]@": ("an SPSS file", "File, Export, CSV Data"),
-    rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": ("a SAS file", "PROC EXPORT"),
-    rb"RD[XA][23]\n|X\n\x00\x00\x00": ("an R file", "write.csv"),
-    rb"MATLAB \d\.\d MAT": ("a MATLAB file", "writetable"),
-    rb"(?i)(\s*+%.*+)*+\s*@relation\b": ("an ARFF file", "Weka's CSVSaver"),
-    rb"ARROW1\x00": ("an Arrow or Feather file", "pandas' read_feather and to_csv"),
-    rb"\x93NUMPY": ("a NumPy file", "numpy.savetxt"),
-    rb"SQLite format 3\x00": ("an SQLite database", "sqlite3 -header -csv"),
-    rb"%PDF-\d": ("a PDF", "a spreadsheet, after copying its table"),
-    rb"(?i)\s*<(!doctype html|html|\?xml )": ("HTML or XML", "a spreadsheet"),
-}
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile)
 
 
@@ -76,7 +62,10 @@ def fetch_file(source: Source, scratch: Path) -> LocalFile:
         elif not path.is_file():
             with path.open("rb") as pipe:
                 path = _copy(pipe, scratch / "piped")
-        elif path.stat().st_size > limits.MAX_CELLS and _form(path) == "text":
+        elif (
+            path.stat().st_size > limits.MAX_CELLS
+            and detect_file_format(_signature(path)) == "text"
+        ):
             with path.open("rb") as large:
                 sum(1 for _ in _checked_blocks(large))
         as_given = path
@@ -84,7 +73,7 @@ def fetch_file(source: Source, scratch: Path) -> LocalFile:
             with packed:
                 path = _copy(packed, scratch / "unpacked")
         _refuse_other_formats(path, source)
-        return LocalFile(path, _form(path), as_given)
+        return LocalFile(path, detect_file_format(_signature(path)), as_given)
     except (*_DAMAGE, RuntimeError) as error:  # zipfile raises the last for a password
         raise InputError(f"{source.title} is damaged or cut off: {error}.") from None
     except UnicodeError as error:
@@ -104,20 +93,11 @@ def _signature(path: Path, size: int = 64) -> bytes:
 
 def _refuse_other_formats(path: Path, source: Source) -> None:
     start = _signature(path, 1 << 16)  # comments may come first
-    for signature, (form, way) in _UNREAD.items():
-        if re.match(signature, start):
-            raise InputError(
-                f"{source.title} is {form}, which rankmi does not read. Save it as CSV, with {way}."
-            )
-
-
-def _form(path: Path) -> str:
-    start = _signature(path)
-    if start.startswith((_ZIP, _OLD_EXCEL)):
-        return "workbook"
-    if _JSON.match(start):
-        return "json"
-    return "parquet" if start.startswith(_PARQUET) and not _NAMES.match(start) else "text"
+    if found := detect_unsupported_format(start):
+        form, way = found
+        raise InputError(
+            f"{source.title} is {form}, which rankmi does not read. Save it as CSV, with {way}."
+        )
 
 
 def _packed_stream(path: Path) -> IO[bytes] | None:
@@ -126,7 +106,7 @@ def _packed_stream(path: Path) -> IO[bytes] | None:
         if start.startswith(signature):
             stream: IO[bytes] = unpack(path)
             return stream
-    if not start.startswith(_ZIP):
+    if not start.startswith(ZIP_SIGNATURE):
         return None
     with zipfile.ZipFile(path) as archive:
         members = [m for m in archive.namelist() if not _DESKTOP_FILE.fullmatch(m)]

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
+from rankmi.heuristics.sheets import score_sheet_as_table
 from rankmi.io import limits
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.options import Source
@@ -179,16 +180,6 @@ def _named(sheet: str | int, names: list[str]) -> str:
     if not alike:
         raise InputError(f"There is no sheet {quote_text(sheet)}. Sheets: {quote_list(names, 20)}.")
     return alike[0]
-
-
-def score_sheet_as_table(top: list[list[str]]) -> int:
-    """2 for rows of numbers, 1 for rows of text, 0 for a cover page."""
-    numbers = [
-        sum(bool(cells.parse_number_format(cells.to_shape(cell))) for cell in row) for row in top
-    ]
-    if sum(count >= 2 for count in numbers) >= 2:
-        return 2
-    return int(sum(len(row) >= 2 for row in top) >= 2)
 
 
 def _as_typed(cell: Any) -> str:
