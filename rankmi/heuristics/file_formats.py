@@ -1,38 +1,60 @@
-"""Guess the format of a file from its first bytes."""
+"""Guess the format of a file from its first bytes. The file's extension plays no part."""
 
 import re
+from typing import Literal, NamedTuple
+
+TableFormat = Literal["text", "json", "workbook", "parquet"]
 
 ZIP_SIGNATURE = b"PK\x03\x04"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_PARQUET = b"PAR1"
-_NAMES = re.compile(rb"[^\x00-\x08\x0e-\x1f]*[,;\t|]")  # a header may start with PAR1 too
-_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*([{[]\s*["\d{}]|[{[]?\s*\]?\s*$))')
-# How other formats start, and how their own programs save a table that rankmi reads.
-_UNREAD = {
-    rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00": ("a Stata file", "export delimited"),
-    rb"\$FL[23]@": ("an SPSS file", "File, Export, CSV Data"),
-    rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": ("a SAS file", "PROC EXPORT"),
-    rb"RD[XA][23]\n|X\n\x00\x00\x00": ("an R file", "write.csv"),
-    rb"MATLAB \d\.\d MAT": ("a MATLAB file", "writetable"),
-    rb"(?i)(\s*+%.*+)*+\s*@relation\b": ("an ARFF file", "Weka's CSVSaver"),
-    rb"ARROW1\x00": ("an Arrow or Feather file", "pandas' read_feather and to_csv"),
-    rb"\x93NUMPY": ("a NumPy file", "numpy.savetxt"),
-    rb"SQLite format 3\x00": ("an SQLite database", "sqlite3 -header -csv"),
-    rb"%PDF-\d": ("a PDF", "a spreadsheet, after copying its table"),
-    rb"(?i)\s*<(!doctype html|html|\?xml )": ("HTML or XML", "a spreadsheet"),
-}
+_XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_PARQUET_SIGNATURE = b"PAR1"
+# Text up to a separator. It marks a CSV file whose first column name happens to start with PAR1.
+_DELIMITED_START = re.compile(rb"[^\x00-\x08\x0e-\x1f]*[,;\t|]")
+# An object or an array, after an optional byte-order mark. A name such as [firm] does not match.
+_JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*([{[]\s*["\d{}]|[{[]?\s*\]?\s*$))')
 
 
-def detect_unsupported_format(start: bytes) -> tuple[str, str] | None:
-    for signature, found in _UNREAD.items():
-        if re.match(signature, start):
-            return found
-    return None
+class UnsupportedFormat(NamedTuple):
+    """A format that rankmi recognises but does not read."""
+
+    signature: bytes  # a regular expression for the start of the file
+    description: str
+    export_tool: str  # the command or program that saves such a file as CSV
 
 
-def detect_file_format(start: bytes) -> str:
-    if start.startswith((ZIP_SIGNATURE, _OLD_EXCEL)):
+_UNSUPPORTED_FORMATS = [
+    UnsupportedFormat(
+        rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00", "a Stata file", "export delimited"
+    ),
+    UnsupportedFormat(rb"\$FL[23]@", "an SPSS file", "File, Export, CSV Data"),
+    UnsupportedFormat(rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}", "a SAS file", "PROC EXPORT"),
+    UnsupportedFormat(rb"RD[XA][23]\n|X\n\x00\x00\x00", "an R file", "write.csv"),
+    UnsupportedFormat(rb"MATLAB \d\.\d MAT", "a MATLAB file", "writetable"),
+    UnsupportedFormat(rb"(?i)(\s*+%.*+)*+\s*@relation\b", "an ARFF file", "Weka's CSVSaver"),
+    UnsupportedFormat(
+        rb"ARROW1\x00", "an Arrow or Feather file", "pandas' read_feather and to_csv"
+    ),
+    UnsupportedFormat(rb"\x93NUMPY", "a NumPy file", "numpy.savetxt"),
+    UnsupportedFormat(rb"SQLite format 3\x00", "an SQLite database", "sqlite3 -header -csv"),
+    UnsupportedFormat(rb"%PDF-\d", "a PDF", "a spreadsheet, after copying its table"),
+    UnsupportedFormat(rb"(?i)\s*<(!doctype html|html|\?xml )", "HTML or XML", "a spreadsheet"),
+]
+
+
+def detect_file_format(first_bytes: bytes) -> TableFormat:
+    """Return the format of an uncompressed file. Anything unrecognised is taken to be text."""
+    if first_bytes.startswith((ZIP_SIGNATURE, _XLS_SIGNATURE)):
         return "workbook"
-    if _JSON.match(start):
+    if _JSON_START.match(first_bytes):
         return "json"
-    return "parquet" if start.startswith(_PARQUET) and not _NAMES.match(start) else "text"
+    if first_bytes.startswith(_PARQUET_SIGNATURE) and not _DELIMITED_START.match(first_bytes):
+        return "parquet"
+    return "text"
+
+
+def detect_unsupported_format(first_bytes: bytes) -> UnsupportedFormat | None:
+    """Return the file's format if it is one that rankmi does not read, and otherwise None."""
+    for file_format in _UNSUPPORTED_FORMATS:
+        if re.match(file_format.signature, first_bytes):
+            return file_format
+    return None

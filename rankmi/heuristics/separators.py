@@ -4,25 +4,37 @@ import re
 from collections.abc import Iterator
 
 SEPARATORS = [",", ";", "\t", "|"]
-_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
-_LONG_QUOTE = re.compile(r'"(?:[^"]|""){200,}+"(?=[,;\t|\n]|$)(?<![,;\t|]")')
-_BLOCK = 1 << 18
-_SNIFFED_CHARACTERS = 8_000  # the detector's time grows with its sample
+
+# Excel lets a file declare its separator on a first line such as `sep=;`.
+_SEPARATOR_DECLARATION = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_LONG_QUOTED_CELL = re.compile(r'"(?:[^"]|""){200,}+"(?=[,;\t|\n]|$)(?<![,;\t|]")')
+_MAX_SEARCHED_LENGTH = 1 << 18  # characters of each line that are searched for long quoted cells
+_MAX_SAMPLE_LENGTH = 8_000  # CleverCSV's running time grows with the length of its sample
+# Each line is truncated, so that a long title or a wide header cannot fill the whole sample.
+_MAX_SAMPLED_LINE_LENGTH = _MAX_SAMPLE_LENGTH // 4
 
 
 def detect_separator(lines: Iterator[str]) -> tuple[str, int]:
+    """Return the separator, and the number of `sep=` lines to skip, which is 0 or 1.
+
+    Comments and blank lines are ignored. If the lines show no separator, a comma is assumed.
+    """
     sample = ""
     for line in lines:
-        if not sample and (declared := _SEPARATOR_LINE.fullmatch(line)):
-            return declared[1], 1
+        if not sample and (declaration := _SEPARATOR_DECLARATION.fullmatch(line)):
+            return declaration[1], 1
         if line.startswith("# "):
             continue
-        line = _LONG_QUOTE.sub('"text"', line[:_BLOCK])  # or the cut below would fall within it
-        # A part of each line, so that a long title or a wide header is not the whole sample.
-        sample += line[: _SNIFFED_CHARACTERS // 4].rstrip("\r\n") + "\n" if line.strip() else ""
-        if len(sample) > _SNIFFED_CHARACTERS:
+        # Long quoted cells are shortened first, or truncating the line would leave a quote open.
+        line = _LONG_QUOTED_CELL.sub('"text"', line[:_MAX_SEARCHED_LENGTH])
+        if line.strip():
+            sample += line[:_MAX_SAMPLED_LINE_LENGTH].rstrip("\r\n") + "\n"
+        if len(sample) > _MAX_SAMPLE_LENGTH:
             break
-    import clevercsv  # takes a third of a second, which a DataFrame need not pay
+
+    # This import takes a third of a second, which callers who pass a DataFrame should not pay.
+    import clevercsv
 
     dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS) if sample else None
-    return (dialect.delimiter if dialect else None) or ",", 0
+    detected = dialect.delimiter if dialect else None
+    return detected or ",", 0

@@ -1,4 +1,4 @@
-"""Quotes that hide rows: a stray one that joins lines, and a pair around a whole line."""
+"""Find rows that are hidden by quotes: a stray quote that joins lines, or quotes around a line."""
 
 import csv
 import itertools
@@ -10,38 +10,47 @@ from rankmi.io.layout import Layout
 
 
 class QuoteChecker:
+    """Compares the text inside quoted cells with the layout of the table's rows."""
+
     def __init__(self, sep: str, layout: Layout) -> None:
         self._sep = sep
         self._layout = layout
 
     def unwrap_row(self, record: Record) -> Record | None:
-        """The row, if the record is one that a spreadsheet held in a single cell."""
-        first, *others = record.cells
-        if self._sep not in first or "\n" in first or any(others):
+        """Return the row that the record holds within its first cell, or None if it holds none.
+
+        A spreadsheet saves such a record after it has opened a CSV file with the wrong separator.
+        """
+        first_cell, *other_cells = record.cells
+        if self._sep not in first_cell or "\n" in first_cell or any(other_cells):
             return None
-        row = next(csv.reader([first], delimiter=self._sep, skipinitialspace=True))
-        if not any(self._layout.is_numeric) or not self._is_row(row):
+        row = next(csv.reader([first_cell], delimiter=self._sep, skipinitialspace=True))
+        if not any(self._layout.is_numeric) or not self._looks_like_data_row(row):
             return None
-        return Record(record.line, first + "\n", row)
+        return Record(record.line, first_cell + "\n", row)
 
     def check_stray_quote(self, record: Record) -> None:
-        """In a true cell of several lines, at most one of them looks like a row."""
+        """Raise `InputError` if a quote joins lines that look like separate rows of data."""
         lines = record.text.rstrip("\n").split("\n")
         if len(lines) == 1:
             return
-        if sum(self._is_row(line.replace('"', "").split(self._sep)) for line in lines) < 2:
+        rows = (line.replace('"', "").split(self._sep) for line in lines)
+        # If a cell really spans several lines, at most one of those looks like a row.
+        if sum(map(self._looks_like_data_row, rows)) <= 1:
             return
+        last_line = record.line + len(lines) - 1
         raise ambiguous_input_error(
-            f"A quote on line {record.line} joins lines {record.line} to "
-            f"{record.line + len(lines) - 1} into one cell, though they look like rows. If it is "
-            "stray, or a ditto mark, remove it. If they are one cell,"
+            f"A quote on line {record.line} joins lines {record.line} to {last_line} into one "
+            "cell, but they look like separate rows. If it is a stray quote or a ditto mark, "
+            "remove it. If the lines really are one cell,"
         )
 
-    def _is_row(self, row: list[str]) -> bool:
-        width = len(self._layout.names)
-        if len(row) != width or width == 1:
+    def _looks_like_data_row(self, row: list[str]) -> bool:
+        """Return whether the row has a cell for each column, and no text in a numeric column."""
+        n_columns = len(self._layout.names)
+        if len(row) != n_columns or n_columns == 1:
             return False
-        shapes = [cells.to_shape(cell) for cell in itertools.compress(row, self._layout.is_numeric)]
+        shapes = map(cells.to_shape, itertools.compress(row, self._layout.is_numeric))
         return all(
             cells.parse_number_format(shape) or cells.is_missing_marker(shape) for shape in shapes
         )

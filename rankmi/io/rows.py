@@ -1,4 +1,4 @@
-"""The records below the header: which are data, and which are blank, headings or notes."""
+"""Separate the rows of data below the header from blank lines, repeated headers and notes."""
 
 import csv
 import io
@@ -17,100 +17,134 @@ from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.delimited import Record, RecordSplitter
 from rankmi.io.layout import Layout
 from rankmi.io.quotes import QuoteChecker
-from rankmi.io.scanner import LineScanner
+from rankmi.io.scanner import MIN_FILLED_CELLS, LineScanner
 from rankmi.messages import format_option
 from rankmi.names import format_count, quote_text, truncate_text
 
-_REPORTS = {
-    "empty": "Dropped {count} left empty ({lines}).",
-    "header": "Dropped {count} repeating the header ({lines}).",
-    "note": "Dropped {count} of headings or notes ({lines}), such as {sample}.",
-    "wrapped": "Split {count} that stood in quotes as one cell ({lines}).",
-    "short": "Found {count} with too few cells ({lines}); the cells at the end count as missing.",
+# The note to the user for each kind of irregular record.
+_NOTE_TEMPLATES = {
+    "empty": "Dropped {rows} with no values ({lines}).",
+    "header": "Dropped {rows} repeating the header ({lines}).",
+    "note": "Dropped {rows} of headings or notes ({lines}), such as {example}.",
+    "wrapped": "Split {rows} that had been quoted as a single cell ({lines}).",
+    "short": "Found {rows} with too few cells ({lines}). The last columns are read as missing.",
 }
+_MAX_LINES_LISTED = 4
+_MAX_EXAMPLE_LENGTH = 40
 
 
 class BodyReader:
-    """The data records alone, as UTF-8, each with as many cells as the header."""
+    """Passes on the rows of data as UTF-8 text, each with as many cells as the header.
+
+    These fields are complete once `iter_chunks` is exhausted. Row indices count only rows of data.
+
+    Attributes
+    ----------
+    lines : array of int, shape (n_rows,)
+        The line on which each row starts.
+    rows_after_blank : list of int
+        The indices of the rows that follow a blank line.
+    rows_after_heading : list of int
+        The indices of the rows that follow a heading or a note.
+    """
 
     def __init__(self, sep: str, layout: Layout, tidy: bool) -> None:
-        self.lines = array("q")  # the line on which each row of data starts
-        self.rows_after_blank: list[int] = []  # the rows that follow an empty line
+        """Without `tidy`, repeated headers, notes and short rows are all kept as data."""
+        self.lines = array("q")
+        self.rows_after_blank: list[int] = []
         self.rows_after_heading: list[int] = []
-        self._quotes = QuoteChecker(sep, layout)
         self._sep = sep
         self._layout = layout
-        self._width = len(layout.names)
-        self._headers = [_filled(record.cells) for record in layout.header]
-        self._odd: dict[str, list[Record]] = defaultdict(list)
         self._tidy = tidy
-        self._gap = False
+        self._n_columns = len(layout.names)
+        self._header_rows = [_get_filled_cells(record.cells) for record in layout.header]
+        self._quote_checker = QuoteChecker(sep, layout)
+        self._irregular_records: dict[str, list[Record]] = defaultdict(list)  # by kind
+        self._is_after_blank = False  # whether a blank line has come since the last row of data
 
-    def iter_chunks(self, blocks: Iterator[str], rows: int) -> Iterator[bytes]:
-        """About `rows` records at a time."""
-        taken = []
-        first = 0
-        for text in self._data(blocks):
-            taken.append(text)
-            if len(self.lines) - first >= rows:
-                limits.check_size(0, len(self.lines) * self._width)
-                yield b"".join(taken)
-                taken = []
-                first = len(self.lines)
-        if taken:
-            yield b"".join(taken)
+    def iter_chunks(self, blocks: Iterator[str], rows_per_chunk: int) -> Iterator[bytes]:
+        """Yield the rows of data as delimited text, about `rows_per_chunk` at a time."""
+        chunk = []
+        first_row = 0
+        for text in self._iter_data(blocks):
+            chunk.append(text)
+            if len(self.lines) - first_row >= rows_per_chunk:
+                limits.check_size(n_cells=len(self.lines) * self._n_columns)
+                yield b"".join(chunk)
+                chunk = []
+                first_row = len(self.lines)
+        if chunk:
+            yield b"".join(chunk)
 
     def build_notes(self) -> list[str]:
+        """Return a note to the user for each kind of record that was dropped or repaired."""
         notes = []
-        for reason, records in self._odd.items():
-            numbers = ", ".join(str(record.line) for record in records[:4])
+        for kind, records in self._irregular_records.items():
+            numbers = ", ".join(str(record.line) for record in records[:_MAX_LINES_LISTED])
             lines = f"lines {numbers}" if len(records) > 1 else f"line {numbers}"
-            sample = quote_text(truncate_text("".join(_filled(records[0].cells)[:1]), 40))
-            if len(records) > 4:
+            if len(records) > _MAX_LINES_LISTED:
                 lines += " and more"
-            count = format_count(len(records), "row")
-            notes.append(_REPORTS[reason].format(count=count, lines=lines, sample=sample))
+            first_cell = next(iter(_get_filled_cells(records[0].cells)), "")
+            example = quote_text(truncate_text(first_cell, _MAX_EXAMPLE_LENGTH))
+            rows = format_count(len(records), "row")
+            notes.append(_NOTE_TEMPLATES[kind].format(rows=rows, lines=lines, example=example))
         return notes
 
-    def _data(self, blocks: Iterator[str]) -> Iterator[bytes]:
-        scanner = LineScanner(blocks, self._sep, self._width, [r.text for r in self._layout.header])
+    def _iter_data(self, blocks: Iterator[str]) -> Iterator[bytes]:
+        """Yield the text of single rows of data, and of runs of regular lines."""
+        header_lines = [record.text for record in self._layout.header]
+        scanner = LineScanner(blocks, self._sep, self._n_columns, header_lines)
         splitter = RecordSplitter(scanner, self._sep)
-        waiting: list[Record] = []  # odd records, until it is known whether the table goes on
-        for text in scanner:
-            splitter.line += 1
-            record = splitter.split(text)
+        # The rules for a footer differ, so irregular records wait until it is known whether more
+        # rows of data follow them.
+        pending: list[Record] = []
+        for line in scanner:
+            splitter.line_number += 1
+            record = splitter.split(line)
             if record.line < self._layout.first_data_line:
                 continue
             if self._tidy:
-                self._quotes.check_stray_quote(record)
-            if unwrapped := self._quotes.unwrap_row(record):
+                self._quote_checker.check_stray_quote(record)
+            if unwrapped := self._quote_checker.unwrap_row(record):
                 record = unwrapped
-                self._odd["wrapped"].append(record)
-            waiting.append(record)
-            if self._is_full(record, searching=len(waiting) > 1):
-                yield from self._settle(waiting[:-1], at_foot=False)
-                yield self._keep(record)
-                waiting = []
-                run, count = scanner.take_regular_lines()
-                first = splitter.line + 1
-                self.lines.frombytes(np.arange(first, first + count, dtype=np.int64).tobytes())
-                splitter.line += count
-                if run:
-                    yield run
-        yield from self._settle(waiting, at_foot=True)
+                self._irregular_records["wrapped"].append(record)
+            if not self._is_clearly_data(record, follows_irregular=bool(pending)):
+                pending.append(record)
+                continue
 
-    def _is_full(self, record: Record, searching: bool) -> bool:
-        """Whether this is plainly a row of the table. After an odd record it must hold a number."""
+            yield from self._resolve_pending(pending, in_footer=False)
+            pending = []
+            yield self._accept_row(record)
+
+            regular_lines, n_lines = scanner.take_regular_lines()
+            first = splitter.line_number + 1
+            self.lines.frombytes(np.arange(first, first + n_lines, dtype=np.int64).tobytes())
+            splitter.line_number += n_lines
+            if regular_lines:
+                yield regular_lines
+        yield from self._resolve_pending(pending, in_footer=True)
+
+    def _is_clearly_data(self, record: Record, follows_irregular: bool) -> bool:
+        """Return whether the record is a row of data, whatever comes after it."""
         row = record.cells
-        if len(row) != self._width or len(row) - row.count("") < min(3, self._width):
+        if len(row) != self._n_columns:
             return False
-        if any(header[:1] == _filled(row[:2])[:1] for header in self._headers) or searching:
-            return _filled(row) not in self._headers and self._has_values(row)
-        return bool(row[0].strip() or _filled(row))
+        if len(row) - row.count("") < min(MIN_FILLED_CELLS, self._n_columns):
+            return False
+        first_filled = _get_filled_cells(row[:2])[:1]
+        starts_like_header = any(header[:1] == first_filled for header in self._header_rows)
+        if starts_like_header or follows_irregular:
+            return _get_filled_cells(row) not in self._header_rows and self._has_values(row)
+        # The first cell nearly always decides this, which saves stripping the others.
+        return bool(row[0].strip() or _get_filled_cells(row))
 
     def _has_values(self, row: list[str]) -> bool:
+        """Return whether a numeric column holds a number, or a missing-value marker such as NA.
+
+        In a table with no numeric columns, any two filled cells count as values.
+        """
         if not any(self._layout.is_numeric):
-            return len(_filled(row)) > 1
+            return len(_get_filled_cells(row)) > 1
         shapes = map(cells.to_shape, itertools.compress(row, self._layout.is_numeric))
         return any(
             cells.parse_number_format(shape) or cells.is_missing_marker(shape)
@@ -118,86 +152,121 @@ class BodyReader:
             if shape.strip()
         )
 
-    def _settle(self, waiting: list[Record], at_foot: bool) -> Iterator[bytes]:
-        for record in waiting:
-            filled = _filled(record.cells)
-            if not filled:
-                self._gap = True
-                if not at_foot or record.text.strip():  # a blank last line is no loss
-                    self._odd["empty"].append(record)
-            elif self._tidy and filled in self._headers:
-                self._odd["header"].append(record)
-            elif self._tidy and self._is_note(record, filled, at_foot):
-                self._odd["note"].append(record)
+    def _resolve_pending(self, pending: list[Record], in_footer: bool) -> Iterator[bytes]:
+        """Drop the blank lines, repeated headers and notes, and yield the other records as data."""
+        for record in pending:
+            filled_cells = _get_filled_cells(record.cells)
+            if not filled_cells:
+                self._is_after_blank = True
+                # Blank lines at the end of the file are not worth a note.
+                if not in_footer or record.text.strip():
+                    self._irregular_records["empty"].append(record)
+            elif self._tidy and filled_cells in self._header_rows:
+                self._irregular_records["header"].append(record)
+            elif self._tidy and self._is_note(record, filled_cells, in_footer):
+                self._irregular_records["note"].append(record)
                 self.rows_after_heading.append(len(self.lines))
             else:
-                yield self._keep(record)
+                yield self._accept_row(record)
 
-    def _is_note(self, record: Record, filled: list[str], at_foot: bool) -> bool:
-        is_below = at_foot and self._gap and len(self.lines) > 0
+    def _is_note(self, record: Record, filled_cells: list[str], in_footer: bool) -> bool:
+        """Return whether the record is a note or a section heading."""
+        is_below_table = in_footer and len(self.lines) > 0
         if self._has_values(record.cells):
-            return at_foot and len(self.lines) > 0 and self._is_note_with_values(record, filled)
-        reads_as_note = starts_like_note(filled[0]) or looks_like_prose(filled[0])
-        if is_below or len(record.cells) != self._width or reads_as_note:
-            return self._width > 1
-        return len(filled) == 1 and self._is_heading(record, filled[0])
+            return is_below_table and self._is_footnote_with_values(record, filled_cells)
+        text = filled_cells[0]
+        if (
+            (is_below_table and self._is_after_blank)
+            or len(record.cells) != self._n_columns
+            or starts_like_note(text)
+            or looks_like_prose(text)
+        ):
+            return self._n_columns > 1
+        return len(filled_cells) == 1 and self._is_section_heading(record, text)
 
-    def _is_note_with_values(self, record: Record, filled: list[str]) -> bool:
-        """At the foot. A note may hold a year, but it must then read as a note."""
-        if len(record.cells) == self._width and 2 * len(filled) >= self._width:
+    def _is_footnote_with_values(self, record: Record, filled_cells: list[str]) -> bool:
+        """Return whether a record below the table is a note, although it holds values.
+
+        A note may hold a number such as a year, but it must then read as a note. Other numbers
+        below a blank line may be a second table, so they raise `InputError`.
+        """
+        if len(record.cells) == self._n_columns and 2 * len(filled_cells) >= self._n_columns:
             return False
-        if starts_like_note(filled[0]):
+        if starts_like_note(filled_cells[0]):
             return True
-        if not self._gap:
+        if not self._is_after_blank:
             return False
         is_under_heading = self.rows_after_heading[-1:] == [len(self.lines)]
-        is_prose = looks_like_prose(filled[0]) or not any(map(_is_number, filled))
+        is_prose = looks_like_prose(filled_cells[0]) or not any(map(_is_number, filled_cells))
         if not is_under_heading and not is_prose:
             raise make_rows_below_error(record.line, self.lines[-1])
         return True
 
-    def _is_heading(self, record: Record, text: str) -> bool:
-        """A lone label is a row without data, unless it stands out."""
-        column = [cell.strip() for cell in record.cells].index(text)
-        shouts = is_upper_case_heading(text)
-        return self._width > 2 and (self._gap or shouts or self._layout.is_numeric[column])
+    def _is_section_heading(self, record: Record, text: str) -> bool:
+        """Return whether a record whose only filled cell is `text` is a heading.
 
-    def _keep(self, record: Record) -> bytes:
+        Such a record is normally a row whose values are all missing. It is a heading if it follows
+        a blank line, is in upper case, or has its text in a numeric column.
+        """
+        if self._n_columns <= 2:
+            return False
+        column = [cell.strip() for cell in record.cells].index(text)
+        return (
+            self._is_after_blank or is_upper_case_heading(text) or self._layout.is_numeric[column]
+        )
+
+    def _accept_row(self, record: Record) -> bytes:
+        """Count the record as a row of data, and return its text with one cell for each column."""
         row = record.cells
-        width = self._width
-        if len(row) > width and _filled(row[width:]):
-            raise make_long_row_error(record.line, len(row), width)
-        if len(row) < width and (any(self._layout.names[len(row) :]) or not self._headers):
+        n_columns = self._n_columns
+        if len(row) > n_columns and _get_filled_cells(row[n_columns:]):
+            raise make_long_row_error(record.line, len(row), n_columns)
+        # A row may leave out the last columns if the header gives them no names.
+        if len(row) < n_columns and (any(self._layout.names[len(row) :]) or not self._header_rows):
             if self._tidy:
-                raise _short_row(record, width)
-            self._odd["short"].append(record)
-        if self._gap:
+                raise _make_short_row_error(record, n_columns)
+            self._irregular_records["short"].append(record)
+
+        if self._is_after_blank:
             self.rows_after_blank.append(len(self.lines))
-        self._gap = False
+        self._is_after_blank = False
         self.lines.append(record.line)
-        if len(row) == width and record.text.endswith("\n"):
+
+        if len(row) == n_columns and record.text.endswith("\n"):
             return record.text.encode()
+        padded_row = (row + [""] * n_columns)[:n_columns]
         text = io.StringIO()
-        csv.writer(text, delimiter=self._sep).writerow((row + [""] * width)[:width])
+        csv.writer(text, delimiter=self._sep).writerow(padded_row)
         return text.getvalue().encode()
 
 
-def make_rows_below_error(line: int, last_of_table: int) -> InputError:
-    above = format_option("cells", f"1:{last_of_table}")
+def make_rows_below_error(line: int, last_table_line: int) -> InputError:
+    """Return the error for numbers from `line` on that may belong to a second table."""
+    table_range = format_option("cells", f"1:{last_table_line}")
     return ambiguous_input_error(
-        f"From line {line} on, numbers stand apart below the table. {above} reads it alone;"
+        f"From line {line} on, there is a separate block of numbers below the table. "
+        f"Use {table_range} to read only the table. If those rows belong to it,"
     )
 
 
-def _short_row(record: Record, expected: int) -> InputError:
-    cause = (
-        "A cell may be lost from its middle"
-        if record.text[-1] == "\n"
-        else "The file seems cut off"
+def make_long_row_error(line: int, n_cells: int, n_columns: int) -> InputError:
+    """Return the error for a row that has more cells than the header."""
+    return InputError(
+        f"Line {line} has {n_cells} cells, but the header has {n_columns}. Put quotes around any "
+        "cell that contains the separator. If the separator or the header was detected wrongly, "
+        f"use {format_option('sep')} or {format_option('header_row')}."
     )
+
+
+def _make_short_row_error(record: Record, n_columns: int) -> InputError:
+    if record.text.endswith("\n"):
+        likely_cause = "A cell may have been lost from the middle of the line"
+    else:
+        likely_cause = "The file seems to be cut off"
     return ambiguous_input_error(
         f"Line {record.line} has {format_count(len(record.cells), 'cell')}, but the header has "
-        f"{expected}. {cause}: mend it. If only gaps are missing, from its end,"
+        f"{n_columns}. {likely_cause}. Correct the line. If it only leaves out missing values at "
+        "its end,"
     )
 
 
@@ -205,13 +274,6 @@ def _is_number(cell: str) -> bool:
     return cells.parse_number_format(cells.to_shape(cell)) is not None
 
 
-def make_long_row_error(line: int, count: int, expected: int) -> InputError:
-    return InputError(
-        f"Line {line} has {count} cells, but the header has {expected}. Put quotes round any cell "
-        f"that holds the separator; or use {format_option('sep')} or {format_option('header_row')} "
-        "if either was misjudged."
-    )
-
-
-def _filled(row: list[str]) -> list[str]:
+def _get_filled_cells(row: list[str]) -> list[str]:
+    """Return the cells that are not blank, without their surrounding spaces."""
     return list(filter(None, map(str.strip, row)))

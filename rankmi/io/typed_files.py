@@ -1,4 +1,4 @@
-"""Parquet and JSON, whose columns come with their types."""
+"""Read Parquet and JSON files, whose columns come with names, so that no header is detected."""
 
 import contextlib
 import graphlib
@@ -21,156 +21,180 @@ from rankmi.io.columns import to_cell_texts
 from rankmi.io.layout import NO_ROWS_MESSAGE
 from rankmi.io.options import Source
 from rankmi.io.parse import RawTable
-from rankmi.names import quote_text
+from rankmi.names import Name, quote_text
 
-_JSON_FORMS = "Save it as an array of objects, or with an object on each line (JSON Lines)."
+_JSON_HINT = "Save it as an array of objects, or with one object on each line (JSON Lines)."
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"  # the folder name for a missing value
 
 
 def read_parquet(path: Path, source: Source) -> RawTable:
-    """A file, or a folder of parts."""
+    """Return the table in a Parquet file, or in a folder of Parquet parts."""
     require_extra("parquet")
     import pyarrow
 
     try:
-        parts = _parts(path)
-        limits.check_size(len(parts.schema), len(parts.schema) * parts.count_rows())
-        frame = frame_from_arrow(_with_levels_in_order(parts.to_table()))
+        dataset = _open_dataset(path)
+        n_columns = len(dataset.schema)
+        limits.check_size(n_columns, n_columns * dataset.count_rows())
+        frame = frame_from_arrow(_unify_ordered_levels(dataset.to_table()))
     except pyarrow.ArrowTypeError as error:
-        raise InputError(f"The Parquet parts do not fit together: {error}") from None
+        raise InputError(f"The Parquet parts have incompatible column types: {error}") from None
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"The Parquet file is damaged or cut off: {error}") from None
-    return _raw_table(frame, source.missing_markers)
+    return _frame_to_raw_table(frame, source.missing_markers)
 
 
-def _parts(path: Path) -> Any:
-    """A dataset with every column of any part, in a type that holds the values of all."""
+def _open_dataset(path: Path) -> Any:
+    """Return a dataset with every column of every part, in types that hold all their values."""
     import pyarrow.dataset
 
     if not path.is_dir():
         return pyarrow.dataset.dataset(path)
-    # Other files are passed over, but a damaged part must not be.
-    readable = pyarrow.dataset.dataset(path, exclude_invalid_files=True).files
-    every = pyarrow.dataset.dataset(path, schema=pyarrow.schema([])).files
-    files = [file for file in every if file in readable or file.endswith(".parquet")]
-    layout = {"partitioning": "hive", "partition_base_dir": path.as_posix()}
+    # Other files in the folder are skipped, but a damaged .parquet file is kept so that it raises
+    # an error.
+    valid_files = pyarrow.dataset.dataset(path, exclude_invalid_files=True).files
+    all_files = pyarrow.dataset.dataset(path, schema=pyarrow.schema([])).files
+    files = [file for file in all_files if file in valid_files or file.endswith(".parquet")]
+
     schemas = [part.physical_schema for part in pyarrow.dataset.dataset(files).get_fragments()]
     schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
-    # polars keeps a partition's column in the files too, and then its type there counts.
-    for key in _partition_keys(path, files):
-        if key.name not in schema.names:
-            schema = schema.append(key)
-    return pyarrow.dataset.dataset(files, schema, **layout)
+    for field in _iter_partition_fields(path, files):
+        # polars also saves a partition column inside the files. Its type there takes precedence.
+        if field.name not in schema.names:
+            schema = schema.append(field)
+    return pyarrow.dataset.dataset(
+        files, schema, partitioning="hive", partition_base_dir=path.as_posix()
+    )
 
 
-def _partition_keys(folder: Path, files: list[str]) -> Any:
-    """The columns that the folders' names give, as in year=2024."""
+def _iter_partition_fields(folder: Path, files: list[str]) -> Iterator[Any]:
+    """Yield an Arrow field for each column that is stored in folder names, as in year=2024."""
     import pyarrow
 
-    values = defaultdict(set)
+    values_by_name = defaultdict(set)
     for file in files:
-        for key, _, value in (
-            part.partition("=") for part in Path(file).relative_to(folder).parts[:-1]
-        ):
+        for subfolder in Path(file).relative_to(folder).parts[:-1]:
+            name, _, value = subfolder.partition("=")
             if value:
-                values[key].add(value)
-    for key, held in values.items():
-        is_whole = all(map(str.isdecimal, held - {"__HIVE_DEFAULT_PARTITION__"}))
-        yield pyarrow.field(key, pyarrow.int64() if is_whole else pyarrow.string())
+                values_by_name[name].add(value)
+    for name, values in values_by_name.items():
+        is_integer = all(map(str.isdecimal, values - {_NULL_PARTITION}))
+        yield pyarrow.field(name, pyarrow.int64() if is_integer else pyarrow.string())
 
 
-def _with_levels_in_order(table: Any) -> Any:
-    """Parts may list different levels, which Arrow would join in order of appearance."""
+def _unify_ordered_levels(table: Any) -> Any:
+    """Return the Arrow table with a single list of levels for each ordered column.
+
+    The parts may list different levels, which Arrow would combine in order of appearance.
+    """
     import pyarrow
 
-    for place, column in enumerate(table.columns):
+    for index, column in enumerate(table.columns):
         if not getattr(column.type, "ordered", False) or column.num_chunks < 2:
             continue
-        name = table.schema.names[place]
-        levels = _one_order([chunk.dictionary.to_pylist() for chunk in column.chunks], name)
-        cells = column.cast(column.type.value_type).to_pandas()
-        table = table.set_column(place, name, pyarrow.array(pd.Categorical(cells, levels, True)))
+        name = table.schema.names[index]
+        orders = [chunk.dictionary.to_pylist() for chunk in column.chunks]
+        levels = _merge_level_orders(orders, name)
+        values = column.cast(column.type.value_type).to_pandas()
+        categorical = pd.Categorical(values, levels, ordered=True)
+        table = table.set_column(index, name, pyarrow.array(categorical))
     return table
 
 
-def _one_order(orders: list[list[Any]], name: str) -> list[Any]:
-    graph = graphlib.TopologicalSorter[Any]()
-    steps = {pair for order in orders for pair in itertools.pairwise(order)}
+def _merge_level_orders(orders: list[list[Any]], name: str) -> list[Any]:
+    """Return the only order of all the levels that agrees with each part's order."""
+    sorter = graphlib.TopologicalSorter[Any]()
+    adjacent_pairs = {pair for order in orders for pair in itertools.pairwise(order)}
     for level in itertools.chain(*orders):
-        graph.add(level)
-    for lower, higher in steps:
-        graph.add(higher, lower)
+        sorter.add(level)
+    for lower, higher in adjacent_pairs:
+        sorter.add(higher, lower)
     with contextlib.suppress(graphlib.CycleError):
-        levels = list(graph.static_order())
-        if steps.issuperset(itertools.pairwise(levels)):
+        levels = list(sorter.static_order())
+        # The order is unique only if each two neighbouring levels are neighbours in some part.
+        if adjacent_pairs.issuperset(itertools.pairwise(levels)):
             return levels
     raise InputError(
-        f"The Parquet parts do not give the levels of {quote_text(name)} one order. Save them with "
-        "the same levels, or as plain text."
+        f"The Parquet parts do not determine one order for the levels of {quote_text(name)}. "
+        "Save every part with the same levels, or save the column as plain text."
     )
 
 
-def read_json(path: Path, source: Source) -> RawTable:
-    """An array of objects, or an object on each line."""
-    with delimited.open_text_blocks(path, source.encoding) as blocks:
-        first = next(blocks)
-        every = itertools.chain([first], blocks)
-        records = _from_array(every) if first.lstrip().startswith("[") else _from_lines(every)
-    width = len({key for record in records for key in record})
-    limits.check_size(width, width * len(records))
-    if not width:
-        raise InputError(NO_ROWS_MESSAGE)
-    keys = list(dict.fromkeys(key for record in records for key in record))
-    spelt = (
-        (cells.to_text(record.get(key)).replace(CELL_SEPARATOR, "") for record in records)
-        for key in keys
-    )
-    columns = [_encodable(join_cells(column)) for column in spelt]
-    return RawTable(list(map(_encodable, keys)), columns, np.arange(1, len(records) + 1))
-
-
-def _from_array(blocks: Iterator[str]) -> list[dict[str, Any]]:
-    try:
-        records = json.loads("".join(blocks))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"The file is not whole JSON: {error}.") from None
-    if not all(isinstance(record, dict) for record in records):
-        raise InputError(f"This JSON is no list of records. {_JSON_FORMS}")
-    return records
-
-
-def _from_lines(blocks: Iterator[str]) -> list[dict[str, Any]]:
-    records = []
-    for number, line in enumerate(delimited.iter_lines(blocks), 1):
-        try:
-            records += [dict(json.loads(line))] if line.strip() else []
-        except (ValueError, TypeError, RecursionError):
-            raise InputError(f"Line {number} is not a whole JSON object. {_JSON_FORMS}") from None
-    return records
-
-
-def _encodable(text: str) -> str:
-    """JSON can spell half of an emoji, which is no character. It stays as it was spelt."""
-    return text.encode(errors="backslashreplace").decode()
-
-
-def _raw_table(frame: pd.DataFrame, na_values: list[str]) -> RawTable:
-    """Typed columns stay as they are, and text is read as a CSV's would be."""
+def _frame_to_raw_table(frame: pd.DataFrame, missing_markers: list[str]) -> RawTable:
+    """Return the frame as a raw table. Its index becomes a column, unless it is row numbers."""
     if frame.empty:
         raise InputError(NO_ROWS_MESSAGE)
     is_row_number = frame.index.name is None and frame.index.dtype.kind in "iu"
     frame = frame.reset_index(drop=is_row_number, allow_duplicates=True)
-    gaps = [cells.to_key(value) for value in na_values]
-    columns = [_raw_column(series, gaps) for _, series in frame.items()]
-    return RawTable(list(frame.columns), columns, np.arange(1, len(frame) + 1))
+    missing_keys = [cells.to_key(marker) for marker in missing_markers]
+    columns = [_series_to_raw_column(series, missing_keys) for _, series in frame.items()]
+    return RawTable(list(frame.columns), columns, lines=np.arange(1, len(frame) + 1))
 
 
-def _raw_column(series: pd.Series, gaps: list[object]) -> Any:
+def _series_to_raw_column(series: pd.Series, missing_keys: list[object]) -> Any:
+    """Return text as joined cells, to be converted as in a CSV file, and other types as arrays."""
     if series.dtype.kind == "O" and pd.api.types.infer_dtype(series) == "string":
         return join_cells(cell.replace(CELL_SEPARATOR, "") for cell in to_cell_texts(series))
-    if gaps and isinstance(series.dtype, pd.CategoricalDtype):
+    if missing_keys and isinstance(series.dtype, pd.CategoricalDtype):
         levels = series.cat.categories
-        series = series.cat.remove_categories([c for c in levels if cells.to_key(c) in gaps])
-    elif gaps and series.dtype.kind in "fiu":
-        series = series.mask(series.isin([gap for gap in gaps if not isinstance(gap, str)]))
-    is_plain = series.dtype.kind in "fiub" and not series.hasnans
-    return series.to_numpy() if is_plain else series.array
+        missing_levels = [level for level in levels if cells.to_key(level) in missing_keys]
+        series = series.cat.remove_categories(missing_levels)
+    elif missing_keys and series.dtype.kind in "fiu":
+        missing_codes = [key for key in missing_keys if not isinstance(key, str)]
+        series = series.mask(series.isin(missing_codes))
+    fits_numpy = series.dtype.kind in "fiub" and not series.hasnans
+    return series.to_numpy() if fits_numpy else series.array
+
+
+def read_json(path: Path, source: Source) -> RawTable:
+    """Return the table in a JSON array of objects, or in a JSON Lines file, with text columns."""
+    with delimited.open_text_blocks(path, source.encoding) as blocks:
+        first_block = next(blocks)
+        all_blocks = itertools.chain([first_block], blocks)
+        if first_block.lstrip().startswith("["):
+            records = _parse_json_array(all_blocks)
+        else:
+            records = _parse_json_lines(all_blocks)
+
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    limits.check_size(len(keys), len(keys) * len(records))
+    if not keys:
+        raise InputError(NO_ROWS_MESSAGE)
+    columns = []
+    for key in keys:
+        texts = (cells.to_text(record.get(key)).replace(CELL_SEPARATOR, "") for record in records)
+        columns.append(_escape_surrogates(join_cells(texts)))
+    names: list[Name] = [_escape_surrogates(key) for key in keys]
+    return RawTable(names, columns, lines=np.arange(1, len(records) + 1))
+
+
+def _parse_json_array(blocks: Iterator[str]) -> list[dict[str, Any]]:
+    try:
+        records = json.loads("".join(blocks))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The file is not valid JSON: {error}.") from None
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError(f"The JSON file is not a list of records. {_JSON_HINT}")
+    return records
+
+
+def _parse_json_lines(blocks: Iterator[str]) -> list[dict[str, Any]]:
+    records = []
+    for line_number, line in enumerate(delimited.iter_lines(blocks), 1):
+        if not line.strip():
+            continue
+        try:
+            records.append(dict(json.loads(line)))
+        except (ValueError, TypeError, RecursionError):
+            raise InputError(
+                f"Line {line_number} is not a complete JSON object. {_JSON_HINT}"
+            ) from None
+    return records
+
+
+def _escape_surrogates(text: str) -> str:
+    r"""Return the text with each lone surrogate as an escape, such as \ud83d.
+
+    JSON can hold half of an emoji's surrogate pair, which cannot be encoded as UTF-8.
+    """
+    return text.encode(errors="backslashreplace").decode()

@@ -1,4 +1,4 @@
-"""A sheet of a workbook, written out as CSV so that one reader serves both."""
+"""Write one sheet of an Excel or OpenDocument workbook as CSV, so that one parser serves both."""
 
 import contextlib
 import csv
@@ -21,203 +21,279 @@ from rankmi.io.options import Source
 from rankmi.messages import format_option, is_command_line
 from rankmi.names import normalise_name, quote_list, quote_text
 
-SheetScorer = Callable[[list[list[str]]], int]  # of a sheet's first filled cells, from 0 to 2
-_EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+# Takes the non-empty cells of a sheet's first rows, and returns a score from 0 to 2. The sheet with
+# the highest score is read.
+SheetScorer = Callable[[list[list[str]]], int]
+
+# Patterns in the XML of an .xlsx sheet. They capture a cell's column letters and row number.
+_LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vi]')
-_NO_VALUE = re.compile(
+_FORMULA_WITHOUT_VALUE = re.compile(
     rb'<c r="([A-Z]+)\d+"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
-_STYLES = "xl/styles.xml"
-_MINUTES = re.compile(rb'(formatCode=")mm?(?=\\?:ss?)', re.IGNORECASE)
-_BUILT_IN_MINUTES = re.compile(rb'(<(?:\w+:)?xf [^>]*numFmtId=)"4[57]"')
-_MOST_EMPTY_ROWS = 1_000  # a longer run is cut short: a stray cell may lie a million rows down
+# Patterns in the XML of its styles. Excel's formats 45 and 47 are mm:ss and mmss.0.
+_STYLES_MEMBER = "xl/styles.xml"
+_CUSTOM_MINUTES_FORMAT = re.compile(rb'(formatCode=")mm?(?=\\?:ss?)', re.IGNORECASE)
+_BUILT_IN_MINUTES_FORMAT = re.compile(rb'(<(?:\w+:)?xf [^>]*numFmtId=)"4[57]"')
+
+_SHEET_HEAD_BYTES = 4096  # enough to hold the <dimension> element
+_SCAN_BLOCK_BYTES = 1 << 24
+_SCORED_ROWS = 200
+_SCORED_COLUMNS = 200
+_MAX_EMPTY_ROWS = 1_000  # a longer run is shortened, since a stray cell may be a million rows down
+_MAX_SHEETS_LISTED = 20
+_STDERR = 2  # its file descriptor
+
+
+class _Sheet(NamedTuple):
+    """A sheet's cells, with the measures by which one sheet is chosen."""
+
+    name: str
+    rows: list[list[Any]]
+    score: int
+    n_filled_cells: int
 
 
 def write_sheet_as_csv(
-    path: Path, source: Source, out: Path, likeness: SheetScorer
+    path: Path, source: Source, output_path: Path, score_sheet: SheetScorer
 ) -> tuple[str, list[str]]:
-    """Write the likeliest sheet to `out`, a line for each row. Returns its name, and notes."""
+    """Write one sheet to `output_path`, with a line for each row. Return its name, and notes.
+
+    The sheet is `source.sheet`, or else the first visible sheet with the highest score.
+    """
     import python_calamine
 
     try:
-        _check_extent(path)
-        with _with_elapsed_formats(path, out.with_name("book")).open("rb") as file:
+        _check_sheet_sizes(path)
+        with _rewrite_duration_formats(path, output_path.with_name("book")).open("rb") as file:
             book = python_calamine.CalamineWorkbook.from_filelike(file)
-        visible = python_calamine.SheetVisibleEnum.Visible
-        names = [entry.name for entry in book.sheets_metadata if entry.visible == visible]
-        names = [name for name in names if name != source.other_sheet] or names
-        if source.sheet is not None:
-            names = [_named(source.sheet, book.sheet_names)]
-        sheet = _likeliest(book, names, likeness)
-        uncalculated = _uncalculated(path, book.sheet_names.index(sheet.name))
+        candidates = _list_candidate_sheets(book, source)
+        sheet = _choose_sheet(book, candidates, score_sheet)
+        uncalculated = _find_uncalculated_columns(path, book.sheet_names.index(sheet.name))
     except (python_calamine.CalamineError, zlib.error, zipfile.BadZipFile, EOFError) as error:
         raise InputError(f"The workbook is damaged, cut off or locked: {error}.") from None
-    with out.open("w", encoding="utf-8", newline="") as text:
-        csv.writer(text).writerows([_as_typed(cell) for cell in row] for row in sheet.rows)
-    notes = _on_uncalculated(uncalculated, sheet.rows, source)
-    if len(names) > 1:
-        other = format_option("sheet")
+
+    with output_path.open("w", encoding="utf-8", newline="") as output:
+        csv.writer(output).writerows([_cell_to_text(cell) for cell in row] for row in sheet.rows)
+
+    notes = _report_uncalculated_columns(uncalculated, sheet.rows, source)
+    if len(candidates) > 1:
         notes.append(
-            f"Read the sheet {quote_text(sheet.name)}, of {quote_list(names)}; {other} picks another."
+            f"Read the sheet {quote_text(sheet.name)}. The workbook has the sheets "
+            f"{quote_list(candidates)}; use {format_option('sheet')} to read another."
         )
     return sheet.name, notes
 
 
-class _Sheet(NamedTuple):
-    name: str
-    rows: list[list[Any]]
-    likeness: int
-    size: int  # its filled cells
+def _list_candidate_sheets(book: Any, source: Source) -> list[str]:
+    """Return the name of the sheet that the user gave, or of each sheet that may hold the data."""
+    from python_calamine import SheetVisibleEnum
+
+    if source.sheet is not None:
+        return [_find_sheet(source.sheet, book.sheet_names)]
+    visible = [
+        sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
+    ]
+    return [name for name in visible if name != source.other_sheet] or visible
 
 
-def _likeliest(book: Any, names: list[str], likeness: SheetScorer) -> _Sheet:
-    """The first that holds a table. If a later table is larger, either may be meant."""
-    best = largest = _Sheet("", [], -1, 0)
+def _find_sheet(sheet: str | int, names: list[str]) -> str:
+    """Return the name of the sheet that the user gave by name, or by number counted from 1."""
     for name in names:
-        with _panics_as_errors(name):
-            rows = list(_rows(book.get_sheet_by_name(name)))
-        top = [[_as_typed(cell) for cell in row[:200] if cell != ""] for row in rows[:200]]
-        sheet = _Sheet(name, rows, likeness(top), sum(len(row) - row.count("") for row in rows))
-        best = max(best, sheet, key=lambda one: one.likeness)
-        largest = max(largest, sheet, key=lambda one: (one.likeness, one.size))
-    if largest is not best and likeness is score_sheet_as_table:
-        raise InputError(
-            f"The first table, on the sheet {quote_text(best.name)}, is not the workbook's largest. "
-            f"Use {format_option('sheet', largest.name)} or {format_option('sheet', best.name)}."
-        )
-    return best
-
-
-def _uncalculated(path: Path, sheet: int) -> set[str]:
-    """The columns with a formula that has no saved value, as in a workbook that a program wrote."""
-    member = f"xl/worksheets/sheet{sheet + 1}.xml"
-    if not zipfile.is_zipfile(path):
-        return set()
-    with zipfile.ZipFile(path) as archive:
-        text = archive.read(member) if member in archive.namelist() else b""
-    return {letters.decode() for letters in _NO_VALUE.findall(text)} if b"<f" in text else set()
-
-
-def _on_uncalculated(columns: set[str], rows: list[list[Any]], source: Source) -> list[str]:
-    if not columns:
-        return []
-    cause = (
-        f"The workbook was never calculated, so the formulas in column {quote_list(sorted(columns))} "
-        "have no values. Open it in a spreadsheet and save it, to have them."
+        if normalise_name(name) == normalise_name(sheet):
+            return name
+    if str(sheet).isdecimal() and 1 <= int(sheet) <= len(names):
+        return names[int(sheet) - 1]
+    raise InputError(
+        f"There is no sheet {quote_text(sheet)}. "
+        f"The workbook has {quote_list(names, _MAX_SHEETS_LISTED)}."
     )
-    for place in (letters_to_column_number(letters) - 1 for letters in columns):
-        has_numbers = any(
-            isinstance(cell, int | float) for row in rows for cell in row[place : place + 1]
+
+
+def _choose_sheet(book: Any, names: list[str], score_sheet: SheetScorer) -> _Sheet:
+    """Return the first of the sheets with the highest score."""
+    first_best = largest_best = _Sheet("", [], score=-1, n_filled_cells=0)
+    for name in names:
+        sheet = _read_sheet(book, name, score_sheet)
+        if sheet.score > first_best.score:
+            first_best = sheet
+        if (sheet.score, sheet.n_filled_cells) > (largest_best.score, largest_best.n_filled_cells):
+            largest_best = sheet
+    # If a later table of data is larger, the user may mean either. Size says nothing about other
+    # content, such as a framework.
+    if largest_best is not first_best and score_sheet is score_sheet_as_table:
+        raise InputError(
+            f"The first table is on the sheet {quote_text(first_best.name)}, but it is not the "
+            f"workbook's largest. Use {format_option('sheet', largest_best.name)} or "
+            f"{format_option('sheet', first_best.name)}."
         )
-        if has_numbers and not source.no_tidy:
-            raise ambiguous_input_error(cause)
-    return [cause]
+    return first_best
 
 
-def _with_elapsed_formats(path: Path, copy: Path) -> Path:
-    """calamine takes `mm:ss` for a time of day, and `[mm]:ss` for the duration that both are."""
-    if not zipfile.is_zipfile(path):
-        return path
-    with zipfile.ZipFile(path) as archive:
-        styles = archive.read(_STYLES) if _STYLES in archive.namelist() else b""
-        elapsed = _BUILT_IN_MINUTES.sub(rb'\1"46"', _MINUTES.sub(rb"\1[mm]", styles))
-        if elapsed == styles:
-            return path
-        with zipfile.ZipFile(copy, "w") as changed:
-            for member in archive.namelist():
-                changed.writestr(member, elapsed if member == _STYLES else archive.read(member))
-    return copy
+def _read_sheet(book: Any, name: str, score_sheet: SheetScorer) -> _Sheet:
+    with _convert_panics_to_errors(name):
+        rows = list(_iter_rows(book.get_sheet_by_name(name)))
+    first_rows = [
+        [_cell_to_text(cell) for cell in row[:_SCORED_COLUMNS] if cell != ""]
+        for row in rows[:_SCORED_ROWS]
+    ]
+    n_filled_cells = sum(len(row) - row.count("") for row in rows)
+    return _Sheet(name, rows, score_sheet(first_rows), n_filled_cells)
+
+
+def _iter_rows(sheet: Any) -> Iterator[list[Any]]:
+    """Yield a sheet's rows from cell A1. A cell that is merged downwards fills each of its rows."""
+    if sheet.start is None:  # The sheet is empty.
+        return
+    last_row, last_column = sheet.end
+    merged_with_above: dict[int, list[int]] = {}  # the columns, by row
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+        if left == right:
+            for row_index in range(top + 1, min(bottom, last_row) + 1):
+                merged_with_above.setdefault(row_index, []).append(left)
+
+    row_above: list[Any] = []
+    n_empty_rows = 0
+    for row_index, values in enumerate(sheet.iter_rows()):
+        # calamine leaves out the empty columns to the left of the data.
+        row = [""] * (last_column + 1 - len(values)) + values
+        for column in merged_with_above.get(row_index, ()):
+            # The merged range may lie beyond the end of the row, which slicing tolerates.
+            row[column : column + 1] = row_above[column : column + 1]
+        is_empty = row.count("") == len(row)
+        n_empty_rows = n_empty_rows + 1 if is_empty else 0
+        if n_empty_rows <= _MAX_EMPTY_ROWS:
+            yield row
+        row_above = row
+
+
+def _cell_to_text(cell: Any) -> str:
+    """Return a cell's value as one line of text. A duration becomes a number of seconds."""
+    if isinstance(cell, datetime.timedelta):
+        cell = cell.total_seconds()
+    return " ".join(cells.to_text(cell).splitlines())
 
 
 @contextlib.contextmanager
-def _panics_as_errors(sheet: str) -> Iterator[None]:
-    """calamine panics on a date far before any calendar, and Rust then writes to standard error."""
-    with contextlib.ExitStack() as restore:
-        if is_command_line():  # a library must not take its caller's standard error
-            original = restore.enter_context(open(os.dup(2), "wb"))
-            os.dup2(restore.enter_context(open(os.devnull, "wb")).fileno(), 2)
-            restore.callback(os.dup2, original.fileno(), 2)
+def _convert_panics_to_errors(sheet_name: str) -> Iterator[None]:
+    """Raise `InputError` if calamine panics, as it does for a date far outside the calendar."""
+    with contextlib.ExitStack() as stack:
+        # Rust prints the panic to standard error. The command hides that, but a library must not
+        # redirect its caller's standard error.
+        if is_command_line():
+            original_stderr = stack.enter_context(open(os.dup(_STDERR), "wb"))
+            null_device = stack.enter_context(open(os.devnull, "wb"))
+            os.dup2(null_device.fileno(), _STDERR)
+            stack.callback(os.dup2, original_stderr.fileno(), _STDERR)
         try:
             yield
         except BaseException as error:
             if type(error).__name__ != "PanicException":
                 raise
             raise InputError(
-                f"The sheet {quote_text(sheet)} has a cell that cannot be read, most likely a huge "
-                "number formatted as a date. Format it as a number, or save the sheet as CSV."
+                f"The sheet {quote_text(sheet_name)} has a cell that cannot be read, most likely a "
+                "huge number formatted as a date. Format it as a number, or save the sheet as CSV."
             ) from None
 
 
-def _rows(sheet: Any) -> Iterator[list[Any]]:
-    """From cell A1. A cell that is merged downwards counts in each of its rows."""
-    if sheet.start is None:
-        return
-    merged = [
-        (top, column, bottom)
-        for (top, column), (bottom, last) in sheet.merged_cell_ranges or []
-        if column == last
-    ]
-    repeats: dict[int, list[int]] = {}
-    for top, column, bottom in merged:
-        for place in range(top + 1, min(bottom, sheet.end[0]) + 1):
-            repeats.setdefault(place, []).append(column)
-    above: list[Any] = []
-    empty_rows = 0
-    for place, filled in enumerate(sheet.iter_rows()):
-        row = [""] * (sheet.end[1] + 1 - len(filled)) + filled
-        for column in repeats.get(place, ()):
-            row[column : column + 1] = above[column : column + 1]
-        empty_rows = empty_rows + 1 if row.count("") == len(row) else 0
-        if empty_rows <= _MOST_EMPTY_ROWS:
-            yield row
-        above = row
+def _find_uncalculated_columns(path: Path, sheet_index: int) -> set[str]:
+    """Return the letters of the columns that hold a formula with no saved value.
+
+    Such formulas are usual in a workbook that a program wrote and no spreadsheet has opened.
+    """
+    if not zipfile.is_zipfile(path):
+        return set()
+    member = f"xl/worksheets/sheet{sheet_index + 1}.xml"
+    with zipfile.ZipFile(path) as archive:
+        xml = archive.read(member) if member in archive.namelist() else b""
+    if b"<f" not in xml:  # The sheet has no formulas, so the slower search is not needed.
+        return set()
+    return {letters.decode() for letters in _FORMULA_WITHOUT_VALUE.findall(xml)}
 
 
-def _named(sheet: str | int, names: list[str]) -> str:
-    alike = [name for name in names if normalise_name(name) == normalise_name(sheet)]
-    if not alike and str(sheet).isdecimal() and 1 <= int(sheet) <= len(names):
-        return names[int(sheet) - 1]
-    if not alike:
-        raise InputError(f"There is no sheet {quote_text(sheet)}. Sheets: {quote_list(names, 20)}.")
-    return alike[0]
+def _report_uncalculated_columns(
+    column_letters: set[str], rows: list[list[Any]], source: Source
+) -> list[str]:
+    """Return a note about formulas with no values, or raise `InputError` if they are among numbers.
+
+    Among numbers, they would otherwise pass for missing values.
+    """
+    if not column_letters:
+        return []
+    message = (
+        "The workbook was never calculated, so the formulas in column "
+        f"{quote_list(sorted(column_letters))} have no values. To calculate them, open the "
+        "workbook in a spreadsheet program and save it."
+    )
+    for letters in column_letters:
+        index = letters_to_column_number(letters) - 1
+        has_numbers = any(isinstance(row[index], int | float) for row in rows if index < len(row))
+        if has_numbers and not source.no_tidy:
+            raise ambiguous_input_error(message)
+    return [message]
 
 
-def _as_typed(cell: Any) -> str:
-    if isinstance(cell, datetime.timedelta):
-        cell = cell.total_seconds()
-    return " ".join(cells.to_text(cell).splitlines())
+def _rewrite_duration_formats(path: Path, output_path: Path) -> Path:
+    """Return the path of a workbook in which calamine reads minutes and seconds as durations.
+
+    calamine takes the format `mm:ss` for a time of day, and only `[mm]:ss` for a duration. A
+    workbook that uses the former is rewritten to `output_path`. Any other is returned as it is.
+    """
+    if not zipfile.is_zipfile(path):
+        return path
+    with zipfile.ZipFile(path) as archive:
+        styles = archive.read(_STYLES_MEMBER) if _STYLES_MEMBER in archive.namelist() else b""
+        new_styles = _CUSTOM_MINUTES_FORMAT.sub(rb"\1[mm]", styles)
+        new_styles = _BUILT_IN_MINUTES_FORMAT.sub(rb'\1"46"', new_styles)  # 46 is [h]:mm:ss
+        if new_styles == styles:
+            return path
+        with zipfile.ZipFile(output_path, "w") as rewritten:
+            for member in archive.namelist():
+                content = new_styles if member == _STYLES_MEMBER else archive.read(member)
+                rewritten.writestr(member, content)
+    return output_path
 
 
-def _check_extent(path: Path) -> None:
-    """The workbook library holds a sheet's whole rectangle, so its size is checked first."""
+def _check_sheet_sizes(path: Path) -> None:
+    """Check the limit on cells first, because calamine allocates a sheet's whole rectangle."""
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
         for member in archive.namelist():
             if member.startswith("xl/worksheets/sheet"):
-                with archive.open(member) as sheet:
-                    start = sheet.read(4096)
-                    # The stated extent counts cells that are formatted but empty.
-                    if _cells_within(_EXTENT.findall(start)) > limits.MAX_CELLS:
-                        blocks = itertools.chain([start], iter(lambda: sheet.read(1 << 24), b""))
-                        filled = (c for block in blocks for c in _FILLED_CELL.findall(block))
-                        limits.check_size(0, _cells_within(filled))
+                with archive.open(member) as xml:
+                    _check_sheet_size(xml)
 
 
-def _cells_within(corners: Iterable[tuple[bytes, bytes]]) -> int:
-    """The size of the rectangle from A1 that holds all these cells."""
-    width = height = 0
-    for letters, row in corners:
-        width = max(width, letters_to_column_number(letters.decode()))
-        height = max(height, int(row))
-    return width * height
+def _check_sheet_size(xml: Any) -> None:
+    head = xml.read(_SHEET_HEAD_BYTES)
+    if _count_enclosed_cells(_LAST_CELL.findall(head)) <= limits.MAX_CELLS:
+        return
+    # The declared size includes cells that are formatted but empty, so find the filled ones.
+    blocks = itertools.chain([head], iter(lambda: xml.read(_SCAN_BLOCK_BYTES), b""))
+    filled_cells = (cell for block in blocks for cell in _FILLED_CELL.findall(block))
+    limits.check_size(n_cells=_count_enclosed_cells(filled_cells))
+
+
+def _count_enclosed_cells(addresses: Iterable[tuple[bytes, bytes]]) -> int:
+    """Return the size of the rectangle from A1 that holds these (column letters, row) addresses."""
+    n_columns = 0
+    n_rows = 0
+    for letters, row_number in addresses:
+        n_columns = max(n_columns, letters_to_column_number(letters.decode()))
+        n_rows = max(n_rows, int(row_number))
+    return n_columns * n_rows
 
 
 def letters_to_column_number(letters: str) -> int:
-    """A is 1, and AA 27."""
-    return sum((ord(c) - 64) * 26**place for place, c in enumerate(reversed(letters.upper())))
+    """Return the number of a spreadsheet column: 1 for A, and 27 for AA."""
+    number = 0
+    for letter in letters.upper():
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number
 
 
 def column_number_to_letters(number: int) -> str:
-    rest, last = divmod(number - 1, 26)
-    return (column_number_to_letters(rest) if rest else "") + chr(65 + last)
+    """Return the letters of a spreadsheet column: A for 1, and AA for 27."""
+    prefix, last = divmod(number - 1, 26)
+    return (column_number_to_letters(prefix) if prefix else "") + chr(ord("A") + last)

@@ -1,4 +1,4 @@
-"""Workbooks, Parquet, JSON, and the formats that are only named."""
+"""Workbooks, Parquet, JSON, and the formats that are recognised but not read."""
 
 import datetime
 import io
@@ -17,23 +17,26 @@ from small_tables import CLEAN, FIRMS, FIRMS_CSV, ROWS
 import rankmi
 
 
-def laps(path, values, form):
+def save_lap_times(path, values, number_format):
+    """Save a workbook whose column "lap" holds the values in the given Excel number format."""
     book = openpyxl.Workbook()
     book.active.append(["name", "lap", "points"])
     for row, value in enumerate(values):
         book.active.append([f"r{row}", value, row * row])
-        book.active.cell(row + 2, 2).number_format = form
+        book.active.cell(row + 2, 2).number_format = number_format
     book.save(path)
     return path
 
 
-def workbook(change):
-    book, packed = openpyxl.Workbook(), io.BytesIO()
+def build_workbook(edit_sheet):
+    """Return the bytes of a workbook that holds a clean table, after `edit_sheet` has run."""
+    book = openpyxl.Workbook()
+    buffer = io.BytesIO()
     for row in [["name", "a", "b", "c"], *ROWS]:
         book.active.append(row)
-    change(book.active)
-    book.save(packed)
-    return packed.getvalue()
+    edit_sheet(book.active)
+    book.save(buffer)
+    return buffer.getvalue()
 
 
 def test_na_values_applies_to_every_parquet_column_type(tmp_path):
@@ -61,9 +64,9 @@ def test_a_cover_sheet_is_skipped_and_the_data_sheet_is_read_in_full(tmp_path, r
 
 
 def test_an_unsupported_format_is_named_in_the_error(reading, write):
-    with pytest.raises(rankmi.InputError, match="is a Stata file.*CSV, with export delimited"):
+    with pytest.raises(rankmi.InputError, match="is a Stata file.*CSV with export delimited"):
         rankmi.read_table(reading / "survey.dta")
-    with pytest.raises(rankmi.InputError, match="no list of records"):
+    with pytest.raises(rankmi.InputError, match="not a list of records"):
         rankmi.read_table(write("[[1, 2], [3, 4]]"))
     assert list(rankmi.read_table(write(FIRMS_CSV.replace("firm", "[firm]"))))[0] == "[firm]"
 
@@ -95,28 +98,29 @@ def test_nested_and_dictionary_parquet_columns_are_skipped_as_text(tmp_path):
     assert skipped == {"firm": "label", "tags": "text", "kind": "text"}
 
 
-@pytest.mark.parametrize("form", ["mm:ss", "mm:ss.0", "m:ss.00", "mmss.0"])
-def test_minutes_and_seconds_are_durations(tmp_path, form):
+@pytest.mark.parametrize("number_format", ["mm:ss", "mm:ss.0", "m:ss.00", "mmss.0"])
+def test_minutes_and_seconds_are_durations(tmp_path, number_format):
     seconds = [125, 59.5, 4000, 0]
-    path = laps(tmp_path / "t.xlsx", np.divide(seconds, 86_400), form)
+    path = save_lap_times(tmp_path / "t.xlsx", np.divide(seconds, 86_400), number_format)
     assert rankmi.read_table(path)["lap"].tolist() == pytest.approx(seconds)
 
 
 def test_an_impossible_date_is_a_clear_error(tmp_path):
-    path = laps(tmp_path / "t.xlsx", [45_000, -1e12, 45_001], "yyyy-mm-dd")
+    path = save_lap_times(tmp_path / "t.xlsx", [45_000, -1e12, 45_001], "yyyy-mm-dd")
     command = [sys.executable, "-m", "rankmi", "select", path]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 1 and done.stderr.startswith("Error: The sheet 'Sheet' has a cell")
+    process = subprocess.run(command, capture_output=True, text=True)
+    assert process.returncode == 1
+    assert process.stderr.startswith("Error: The sheet 'Sheet' has a cell")
 
 
 def test_csv_files_that_resemble_other_formats_are_read_as_csv(read):
     assert list(read("PAR1,PAR2\n1,2\n3,1\n")) == ["PAR1", "PAR2"]
     assert read("n\ttext\ta\n" + f'x\t"{"one, two " * 400}"\t1\n' * 9).shape == (9, 3)
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
         for name in ("d/x.csv", "d/.DS_Store", "__MACOSX/d/._x.csv"):
             archive.writestr(name, CLEAN)
-    assert len(read(packed.getvalue())) == 12
+    assert len(read(buffer.getvalue())) == 12
     with pytest.raises(rankmi.InputError, match="utf-16-le"):
         read(CLEAN.encode("utf-16-le"), encoding="utf-16")
 
@@ -129,36 +133,38 @@ def test_csv_files_that_resemble_other_formats_are_read_as_csv(read):
     ],
 )
 def test_only_the_first_table_of_a_sheet_is_read(read, cells):
-    def add(sheet):
-        for place, value in cells.items():
-            sheet[place] = value
+    def add_cells(sheet):
+        for address, value in cells.items():
+            sheet[address] = value
 
     with pytest.warns(rankmi.DataWarning, match="Dropped"):
-        pd.testing.assert_frame_equal(read(workbook(add)), read(CLEAN), check_dtype=False)
+        pd.testing.assert_frame_equal(
+            read(build_workbook(add_cells)), read(CLEAN), check_dtype=False
+        )
 
 
 def test_merged_cells_fill_downwards_and_durations_become_seconds(read):
-    def add(sheet):
+    def add_cells(sheet):
         sheet["E1"], sheet["E2"], sheet["E8"], sheet["F1"] = "year", 2015, 2016, "lap"
         sheet.merge_cells("E2:E7")
         for row in range(2, 14):
             sheet[f"F{row}"] = datetime.timedelta(hours=20 + row)
 
-    table = read(workbook(add), where={"year": 2015})
+    table = read(build_workbook(add_cells), where={"year": 2015})
     assert table["lap"].tolist() == [3600 * hours for hours in range(22, 28)]
 
 
 def test_only_filled_cells_count_towards_a_sheets_size(read):
-    def style(sheet):
+    def format_last_cell(sheet):
         sheet["XFD1048576"].number_format = "0.0"
 
-    assert len(read(workbook(style))) == 12
+    assert len(read(build_workbook(format_last_cell))) == 12
     with pytest.raises(rankmi.InputError, match="limit"):
-        read(workbook(lambda sheet: sheet.cell(1_048_576, 16_384, 1)))
+        read(build_workbook(lambda sheet: sheet.cell(1_048_576, 16_384, 1)))
 
 
 def test_a_damaged_workbook_is_a_clear_error(read):
-    content = bytearray(workbook(lambda _: None))
+    content = bytearray(build_workbook(lambda _: None))
     start = content.index(b"sheet1.xml") + 30
     content[start : start + 40] = bytes(40)
     with pytest.raises(rankmi.InputError, match="damaged"):

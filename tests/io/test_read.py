@@ -1,3 +1,5 @@
+"""Reading one file: its layout, number formats, options and errors."""
+
 import bz2
 import datetime
 import gzip
@@ -19,19 +21,15 @@ CLEAN = "tree,age,girth\n" + BODY
 
 
 @pytest.fixture
-def read(write):
-    return lambda content, **options: rankmi.read_table(write(content), **options)
+def read_column(read):
+    """Read the cells as a column of a semicolon-separated file, with None for missing values."""
 
-
-@pytest.fixture
-def column(read):
-    """Reads cells as one column of a semicolon-separated file."""
-
-    def values(cells, **options):
+    def read_values(cells, **options):
         rows = "".join(f"r{i};{cell};{i * 7 % 5}\n" for i, cell in enumerate(cells))
-        return [None if pd.isna(v) else v for v in read("id;x;y\n" + rows, **options)["x"]]
+        values = read("id;x;y\n" + rows, **options)["x"]
+        return [None if pd.isna(value) else value for value in values]
 
-    return values
+    return read_values
 
 
 @pytest.mark.parametrize(
@@ -65,11 +63,11 @@ def test_titles_units_totals_and_footnotes_are_dropped_with_a_warning(read, cont
         pd.testing.assert_frame_equal(read(content), read(CLEAN), check_dtype=False)
 
 
-def zipped(content):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
+def zip_compress(content):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr("trees.csv", content)
-    return packed.getvalue()
+    return buffer.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -80,7 +78,10 @@ def zipped(content):
         CLEAN.replace("\n", "\r\r\n"),
         CLEAN.rstrip(),
         CLEAN + "\n\n",
-        *(pack(CLEAN.encode()) for pack in (gzip.compress, bz2.compress, lzma.compress, zipped)),
+        *(
+            compress(CLEAN.encode())
+            for compress in (gzip.compress, bz2.compress, lzma.compress, zip_compress)
+        ),
     ],
     ids=range(9),
 )
@@ -158,54 +159,56 @@ def test_a_header_that_is_one_name_short_means_row_names_as_in_r(read):
         (["NA", "ZA", "NO"], ["NA", "ZA", "NO"]),
     ],
 )
-def test_formatted_numbers_are_parsed_and_other_text_is_kept(column, cells, expected):
-    assert column(cells) == expected
+def test_formatted_numbers_are_parsed_and_other_text_is_kept(read_column, cells, expected):
+    assert read_column(cells) == expected
 
 
-def test_floats_are_parsed_exactly(column):
+def test_floats_are_parsed_exactly(read_column):
     values = np.random.default_rng(0).normal(size=2000).tolist()
-    assert column(map(repr, values)) == values
-    assert column(f"{value!r}%" for value in values) == values
+    assert read_column(map(repr, values)) == values
+    assert read_column(f"{value!r}%" for value in values) == values
 
 
 @pytest.mark.parametrize("mark", ".,")
-def test_an_ambiguous_decimal_mark_that_changes_the_order_needs_the_decimal_option(column, mark):
+def test_an_ambiguous_decimal_mark_that_changes_the_order_needs_the_decimal_option(
+    read_column, mark
+):
     cells = [f"1{mark}234", "987", f"12{mark}500"]
     with pytest.raises(rankmi.InputError, match="decimal="):
-        column(cells)
-    assert column(cells, decimal=mark) == [1.234, 987, 12.5]
-    assert column(cells, decimal=".,".replace(mark, "")) == [1234, 987, 12500]
+        read_column(cells)
+    assert read_column(cells, decimal=mark) == [1.234, 987, 12.5]
+    assert read_column(cells, decimal=".,".replace(mark, "")) == [1234, 987, 12500]
 
 
 def test_the_decimal_mark_is_inferred_from_another_column(read):
     assert read("a;b\n1.234;0,5\n987;1,5\n")["a"].tolist() == [1234, 987]
 
 
-@pytest.mark.parametrize("late", ["1.234", "n/a", "5%", "about 6", "1,5"])
-def test_an_unexpected_cell_below_the_sample_is_parsed_or_reported(column, late):
-    cells = ["7", "12"] * 1000 + [late]
-    if late in ("n/a", "1,5"):
-        assert column(cells)[-2:] == [12, {"n/a": None, "1,5": 1.5}[late]]
+@pytest.mark.parametrize("last_cell", ["1.234", "n/a", "5%", "about 6", "1,5"])
+def test_an_unexpected_cell_below_the_sample_is_parsed_or_reported(read_column, last_cell):
+    cells = ["7", "12"] * 1000 + [last_cell]
+    if last_cell in ("n/a", "1,5"):
+        assert read_column(cells)[-2:] == [12, {"n/a": None, "1,5": 1.5}[last_cell]]
     else:
-        with pytest.raises(rankmi.InputError, match=f"line 2002, column 'x', '{late}'"):
-            column(cells)
+        with pytest.raises(rankmi.InputError, match=f"line 2002, column 'x', '{last_cell}'"):
+            read_column(cells)
 
 
-def test_a_long_cell_below_the_sample_is_not_truncated(column):
-    assert column(["$7"] * 1000 + ["$123,456,789,012.5"])[-1] == 123_456_789_012.5
+def test_a_long_cell_below_the_sample_is_not_truncated(read_column):
+    assert read_column(["$7"] * 1000 + ["$123,456,789,012.5"])[-1] == 123_456_789_012.5
 
 
 @pytest.mark.parametrize("cell", ["about 6", "12.5¹", "<0.1", "3*", "5 lb", "1,5"])
-def test_text_in_a_numeric_column_is_an_error_unless_listed_in_na_values(column, cell):
+def test_text_in_a_numeric_column_is_an_error_unless_listed_in_na_values(read_column, cell):
     cells = ["1.5", "2.25"] * 10 + [cell]
     with pytest.raises(rankmi.InputError, match="line 22.*exclude="):
-        column(cells)
-    assert column(cells, na_values=cell)[-2:] == [2.25, None]
+        read_column(cells)
+    assert read_column(cells, na_values=cell)[-2:] == [2.25, None]
 
 
-def test_na_values_matches_every_spelling_of_a_numeric_code(column):
-    assert column(["1.5", "-999", "-999.0", "3"], na_values="-999") == [1.5, None, None, 3]
-    assert column(["$1.5", "-999", "-999.0", "$3"], na_values=[-999]) == [1.5, None, None, 3]
+def test_na_values_matches_every_spelling_of_a_numeric_code(read_column):
+    assert read_column(["1.5", "-999", "-999.0", "3"], na_values="-999") == [1.5, None, None, 3]
+    assert read_column(["$1.5", "-999", "-999.0", "$3"], na_values=[-999]) == [1.5, None, None, 3]
 
 
 def test_a_mostly_text_column_is_skipped_with_an_example(write):
@@ -215,13 +218,13 @@ def test_a_mostly_text_column_is_skipped_with_an_example(write):
 
 
 @pytest.mark.parametrize(
-    "spelling",
+    "date_format",
     ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%d-%b-%y", "%Y%m%d",
      "%Y-%m", "%b %Y", "%Y年%m月%d日", "%Y-%m-%dT%H:%M:%S+01:00", "%a, %d %b %Y %H:%M", "%d %b"],
 )  # fmt: skip
-def test_dates_are_skipped_as_dates(write, related, spelling):
+def test_dates_are_skipped_as_dates(write, related, date_format):
     related.insert(
-        0, "seen", pd.date_range("2021-01-03", periods=120, freq="11D").strftime(spelling)
+        0, "seen", pd.date_range("2021-01-03", periods=120, freq="11D").strftime(date_format)
     )
     assert rankmi.select(write(related.to_csv(index=False))).skipped == {"seen": "date"}
 
@@ -239,15 +242,11 @@ def test_where_is_applied_before_column_types_are_inferred(read):
         read(CLEAN, where={"tree": "Pine"})
 
 
-def test_order_matches_levels_in_any_case_and_rejects_unknown_ones(column):
-    assert column(["LOW", "none", " high", "n/a"], order={"x": ["none", "low", "high"]}) == [
-        "low",
-        "none",
-        "high",
-        None,
-    ]
+def test_order_matches_levels_in_any_case_and_rejects_unknown_ones(read_column):
+    values = read_column(["LOW", "none", " high", "n/a"], order={"x": ["none", "low", "high"]})
+    assert values == ["low", "none", "high", None]
     with pytest.raises(rankmi.InputError, match="line 3.*'hgh'"):
-        column(["low", "hgh"], order={"x": ["low", "high"]})
+        read_column(["low", "hgh"], order={"x": ["low", "high"]})
 
 
 def test_the_id_column_keeps_its_leading_zeros(read):
@@ -263,7 +262,7 @@ def test_an_encoding_other_than_utf8_must_be_given(read, encoding):
 
 
 @pytest.mark.parametrize(
-    ("content", "words"),
+    ("content", "message"),
     [
         ("", "no rows"),
         ("tree,age\n", "no rows"),
@@ -284,8 +283,8 @@ def test_an_encoding_other_than_utf8_must_be_given(read, encoding):
     ],
     ids=range(16),
 )
-def test_empty_malformed_damaged_and_oversized_files_raise_input_errors(read, content, words):
-    with pytest.raises(rankmi.InputError, match=words):
+def test_empty_malformed_damaged_and_oversized_files_raise_input_errors(read, content, message):
+    with pytest.raises(rankmi.InputError, match=message):
         read(content)
 
 
@@ -296,7 +295,8 @@ def test_the_cell_limit_applies_to_the_decompressed_file(read, monkeypatch):
 
 
 def test_a_workbook_is_read_from_the_sheet_that_holds_a_table(tmp_path):
-    book, day = openpyxl.Workbook(), datetime.date(2020, 1, 2)
+    book = openpyxl.Workbook()
+    day = datetime.date(2020, 1, 2)
     book.active.append(["Read me first"])
     sheet = book.create_sheet("Trees")
     for row in [["Trees"], [], [None, "tree", "age", "girth", "seen", "typed"]]:
