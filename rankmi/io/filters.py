@@ -1,4 +1,4 @@
-"""The rows that options ask for: `where`, `where_not` and `drop_rows`."""
+"""Filter the rows of a raw table by the options `where`, `where_not` and `drop_rows`."""
 
 import difflib
 import operator
@@ -30,144 +30,214 @@ from rankmi.names import (
     quote_text,
 )
 
-_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+MAX_LABEL_CANDIDATES = 20  # the number of columns that are searched for the row labels
+_MAX_SUGGESTION_CANDIDATES = 20_000  # searching more cells for a similar spelling is slow
+_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class Condition(NamedTuple):
-    keyword: str  # where or where_not
-    key: Name  # a column's name, which may end in the sign of a comparison
-    values: Any
+    """One entry of the `where` or `where_not` option."""
+
+    keyword: str  # "where" or "where_not"
+    key: Name  # a column name, which may be followed by a comparison sign, as in "cost <="
+    values: Any  # one value, or a list of them
 
     def split_key(self, names: list[Name]) -> tuple[Name, str | None]:
-        """A column whose own name ends in a sign is meant as it stands."""
+        """Return the column name and the comparison sign, which is None for a test of equality.
+
+        If the whole key is one of the column `names`, its ending is not read as a sign.
+        """
         comparison = COMPARISON_KEY.fullmatch(str(self.key))
         if comparison is None or find_exact_matches([self.key], names):
             return self.key, None
         name, sign = comparison.groups()
-        # In a shell, COL<=X is also how one asks for the value X in a column called COL<.
+        # On the command line, COL<=X is also how one asks for the value X in a column named COL<.
         if sign.endswith("=") and is_command_line():
-            for column in find_exact_matches([f"{name}{sign[0]}", f"{name} {sign[0]}"], names):
-                return column, None
+            matches = find_exact_matches([f"{name}{sign[0]}", f"{name} {sign[0]}"], names)
+            if matches:
+                return matches[0], None
         return name, sign
 
     def applies_to(self, names: list[Name]) -> bool:
-        return bool(find_exact_matches([self.split_key(names)[0]], names))
+        """Return whether the condition tests one of these columns."""
+        name, _ = self.split_key(names)
+        return bool(find_exact_matches([name], names))
 
 
 def collect_conditions(source: Source) -> list[Condition]:
-    given = {"where": source.where or {}, "where_not": source.where_not or {}}
-    return [Condition(word, *item) for word, each in given.items() for item in each.items()]
+    """Return the conditions in `source.where`, followed by those in `source.where_not`."""
+    options = {"where": source.where or {}, "where_not": source.where_not or {}}
+    return [
+        Condition(keyword, key, values)
+        for keyword, entries in options.items()
+        for key, values in entries.items()
+    ]
 
 
 def filter_rows(raw: RawTable, conditions: list[Condition], source: Source) -> RawTable:
-    """Comparisons come last, so that odd cells in rows that are left out anyway stop nothing."""
-    whole = raw
-    for condition in sorted(conditions, key=lambda c: c.split_key(raw.names)[1] is not None):
-        wanted, sign = condition.split_key(raw.names)
-        name = find_column(wanted, raw.names)
+    """Return the table with only the rows that pass every condition."""
+    unfiltered = raw
+
+    def is_comparison(condition: Condition) -> bool:
+        _, sign = condition.split_key(unfiltered.names)
+        return sign is not None
+
+    # Comparisons must parse their column. They come last, so that an unreadable cell causes no
+    # error if another condition removes its row.
+    for condition in sorted(conditions, key=is_comparison):
+        given_name, sign = condition.split_key(raw.names)
+        name = find_column(given_name, raw.names)
         values = as_list(condition.values)
-        if sign is None:  # several values are alternatives
-            which, entries = factorize_trimmed_cells(raw.column(name))
-            kept = _matches(entries, values)[0][which] == (condition.keyword == "where")
+        if sign is None:  # A row matches if it equals any one of the values.
+            codes, distinct_cells = factorize_trimmed_cells(raw.column(name))
+            is_match, unmatched = _match_values(distinct_cells, values)
+            is_kept = is_match[codes] if condition.keyword == "where" else ~is_match[codes]
         else:
-            kept = _compared(raw, name, sign, condition, source)
-        if not kept.any():
-            asked = format_option(condition.keyword, {condition.key: condition.values})
-            held = quote_list(factorize_trimmed_cells(raw.column(name))[1])
-            raise InputError(f"No row is left by {asked}. That column holds {held}.")
-        if sign is None and source.must_match_all and _matches(entries, values)[1]:
-            require_all_present(
-                values, factorize_trimmed_cells(whole.column(name))[1], f"in {quote_text(name)}"
-            )
-        raw = _with(raw, kept, is_leaving_out=condition.keyword == "where_not")
+            is_kept = _evaluate_comparison(raw, name, sign, condition, source)
+            unmatched = []
+
+        if not is_kept.any():
+            raise _make_no_rows_error(condition, raw.column(name))
+        if unmatched and source.must_match_all:
+            # An earlier condition may have removed the value's rows, so search all the rows.
+            _, all_cells = factorize_trimmed_cells(unfiltered.column(name))
+            require_all_present(values, all_cells, f"in column {quote_text(name)}")
+        raw = _keep_rows(raw, is_kept, count_as_left_out=condition.keyword == "where_not")
     return raw
 
 
-def _with(raw: RawTable, kept: Array, is_leaving_out: bool) -> RawTable:
-    if kept.all():
+def _make_no_rows_error(condition: Condition, column: Any) -> InputError:
+    option = format_option(condition.keyword, {condition.key: condition.values})
+    _, distinct_cells = factorize_trimmed_cells(column)
+    return InputError(
+        f"No row is left after applying {option}. That column holds {quote_list(distinct_cells)}."
+    )
+
+
+def _keep_rows(raw: RawTable, is_kept: Array, count_as_left_out: bool) -> RawTable:
+    """Return the rows that `is_kept` marks, optionally adding the others to `rows_left_out`."""
+    if is_kept.all():
         return raw
-    left_out = raw.rows_left_out + is_leaving_out * int(np.count_nonzero(~kept))
-    return replace(raw.take(np.flatnonzero(kept)), rows_left_out=left_out)
+    n_left_out = int(np.count_nonzero(~is_kept)) if count_as_left_out else 0
+    kept = raw.take(np.flatnonzero(is_kept))
+    return replace(kept, rows_left_out=raw.rows_left_out + n_left_out)
 
 
-def require_all_present(wanted: list[Any], entries: list[str], place: str) -> None:
-    if unmatched := _matches(entries, wanted)[1]:
-        near = difflib.get_close_matches(str(unmatched[0]), entries[:20_000], n=1)
-        hint = f"Did you mean {quote_text(near[0])}?" if near else "Mend or remove it."
-        raise ambiguous_input_error(f"No row has {quote_list(unmatched)} {place}. {hint}")
+def _match_values(distinct_cells: list[str], values: list[Any]) -> tuple[Array, list[Any]]:
+    """Return which cells equal one of the values (n_cells,), and the values that equal no cell.
+
+    Letter case, spacing and the spelling of a number make no difference.
+    """
+    cell_keys = [cells.to_key(cell) for cell in distinct_cells]
+    value_keys = {cells.to_key(value) for value in values}
+    unmatched_keys = value_keys.difference(cell_keys)
+    is_match = np.array([key in value_keys for key in cell_keys], bool)
+    return is_match, [value for value in values if cells.to_key(value) in unmatched_keys]
 
 
-def _compared(raw: RawTable, name: Name, sign: str, condition: Condition, source: Source) -> Array:
-    """A gap meets no comparison."""
-    alone = replace(raw, names=[name], columns=[raw.column(name)], lines=raw.get_line_numbers(name))
-    typed, _ = convert_columns(replace(alone, cell_lines=None), replace(source, order=None), (), ())
-    values = pd.Series(typed[name]).dropna()
+def require_all_present(values: list[Any], distinct_cells: list[str], location: str) -> None:
+    """Raise `InputError` if a value matches none of the cells, since it is probably mistyped.
+
+    `location` completes the sentence "No row has X", as "in column 'year'" does.
+    """
+    _, unmatched = _match_values(distinct_cells, values)
+    if not unmatched:
+        return
+    candidates = distinct_cells[:_MAX_SUGGESTION_CANDIDATES]
+    similar = difflib.get_close_matches(str(unmatched[0]), candidates, n=1)
+    hint = f"Did you mean {quote_text(similar[0])}?" if similar else "Correct or remove that value."
+    raise ambiguous_input_error(f"No row has {quote_list(unmatched)} {location}. {hint}")
+
+
+def _evaluate_comparison(
+    raw: RawTable, name: Name, sign: str, condition: Condition, source: Source
+) -> Array:
+    """Return which rows a comparison keeps, with shape (n_rows,).
+
+    `where` keeps the rows that meet every bound, and `where_not` those that meet none. A missing
+    value meets no bound.
+    """
+    single_column = replace(
+        raw,
+        names=[name],
+        columns=[raw.column(name)],
+        lines=raw.get_line_numbers(name),
+        cell_lines=None,
+    )
+    converted, _ = convert_columns(single_column, replace(source, order=None), (), ())
+    values = pd.Series(converted[name]).dropna()
     if len(values) and not isinstance(values.iloc[0], Number):
         raise InputError(
-            f"{quote_text(name)} is no column of numbers, so {sign} cannot compare it."
+            f"Column {quote_text(name)} is not numeric, so it cannot be compared with {sign}."
         )
-    mark = source.decimal or ("," if raw.decimal_marks == {","} else ".")
-    holds = np.zeros((len(as_list(condition.values)), len(raw.lines)), bool)
-    for line, bound in zip(holds, as_list(condition.values), strict=True):
-        line[values.index] = _SIGNS[sign](values, _as_bound(bound, mark))
-    return np.logical_and.reduce(holds if condition.keyword == "where" else ~holds)
+
+    decimal_mark = source.decimal or ("," if raw.decimal_marks == {","} else ".")
+    bounds = as_list(condition.values)
+    meets_bound = np.zeros((len(bounds), len(raw.lines)), bool)
+    for index, bound in enumerate(bounds):
+        number = _parse_bound(bound, decimal_mark)
+        meets_bound[index, values.index] = _OPERATORS[sign](values, number)
+    return np.logical_and.reduce(meets_bound if condition.keyword == "where" else ~meets_bound)
 
 
-def _as_bound(given: object, mark: str) -> Any:
-    """As a cell would be read, though a point in a bare number is always a decimal point."""
-    bound = cells.to_key(given)
-    if not isinstance(bound, str):
-        return bound
-    typed = ParsedColumn(str(given))
-    if not typed.is_number[0] or not typed.decimal_marks:
-        raise InputError(f"A comparison needs a number, not {quote_text(given)}.")
-    return typed.to_numbers(mark if mark in typed.decimal_marks else typed.decimal_marks)[0]
+def _parse_bound(bound: object, decimal_mark: str) -> Any:
+    """Return a comparison's bound as a number. It may be written as a cell is, such as "$10k".
+
+    In a plain number such as 1.500, the point is always a decimal point.
+    """
+    key = cells.to_key(bound)
+    if not isinstance(key, str):
+        return key
+    parsed = ParsedColumn(str(bound))
+    if not parsed.is_number[0] or not parsed.decimal_marks:
+        raise InputError(f"A comparison needs a number, but {quote_text(bound)} was given.")
+    if decimal_mark not in parsed.decimal_marks:
+        decimal_mark = parsed.decimal_marks
+    return parsed.to_numbers(decimal_mark)[0]
 
 
 def drop_listed_rows(raw: RawTable, source: Source, label: Name | None) -> RawTable:
-    """Without `label`, the first text column that holds any of the listed labels names the rows."""
+    """Return the table without the rows whose labels `source.drop_rows` lists.
+
+    If `label` is None, the first text column that holds any of those labels is used.
+    """
     labels = read_labels_to_drop(source)
-    texts = [name for name in raw.names if isinstance(raw.column(name), str)]
-    for name in texts[:20] if label is None else [find_column(label, raw.names)]:
-        which, entries = factorize_trimmed_cells(raw.column(name))
-        matches, _ = _matches(entries, labels)
-        if matches.all():
-            raise InputError(f"No row is left by {format_option('drop_rows')}.")
-        if matches.any():
-            if source.must_match_all:
-                require_all_present(labels, entries, f"in {quote_text(name)}")
-            note = (
-                f"Left out {format_count(int(matches[which].sum()), 'row')} by {quote_text(name)}."
-            )
-            return replace(
-                _with(raw, ~matches[which], is_leaving_out=True), notes=[*raw.notes, note]
-            )
-    if source.must_match_all:
+    if label is None:
+        text_columns = [name for name in raw.names if isinstance(raw.column(name), str)]
+        candidates = text_columns[:MAX_LABEL_CANDIDATES]
+    else:
+        candidates = [find_column(label, raw.names)]
+
+    for name in candidates:
+        codes, distinct_cells = factorize_trimmed_cells(raw.column(name))
+        is_match, _ = _match_values(distinct_cells, labels)
+        if is_match.all():
+            raise InputError(f"No row is left after applying {format_option('drop_rows')}.")
+        if not is_match.any():
+            continue
+        if source.must_match_all:
+            require_all_present(labels, distinct_cells, f"in column {quote_text(name)}")
+        is_dropped = is_match[codes]
+        rows = format_count(int(is_dropped.sum()), "row")
+        note = f"Left out {rows} by matching the listed labels in column {quote_text(name)}."
+        kept = _keep_rows(raw, ~is_dropped, count_as_left_out=True)
+        return replace(kept, notes=[*raw.notes, note])
+
+    if source.must_match_all:  # No column holds any of the labels.
         require_all_present(labels, [], "as its label")
     return raw
 
 
 def read_labels_to_drop(source: Source) -> list[Any]:
-    listing: Any = source.drop_rows
-    return _read_list(listing) if isinstance(listing, str | os.PathLike) else list(listing)
-
-
-def _read_list(path: Any) -> list[str]:
+    """Return the labels in `source.drop_rows`, which is a list or a file with one on each line."""
+    drop_rows: Any = source.drop_rows
+    if not isinstance(drop_rows, str | os.PathLike):
+        return list(drop_rows)
     try:
-        lines = Path(path).read_text("utf-8-sig").splitlines()
+        lines = Path(drop_rows).read_text("utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:
-        cause = getattr(error, "strerror", "it is not UTF-8 text")
+        reason = getattr(error, "strerror", "it is not UTF-8 text")
         raise InputError(
-            f"Cannot read {path}, which should list the rows to leave out: {cause}."
+            f"Cannot read {drop_rows}, which should list the rows to leave out: {reason}."
         ) from None
     return [line.strip().removeprefix('"').removesuffix('"') for line in lines if line.strip()]
-
-
-def _matches(entries: list[str], wanted: list[Any]) -> tuple[Array, list[Any]]:
-    """Which entries are wanted, and which of the wanted are no entry."""
-    entry_keys = [cells.to_key(entry) for entry in entries]
-    keys = {cells.to_key(value) for value in wanted}
-    absent = keys.difference(entry_keys)
-    return np.array([key in keys for key in entry_keys]), [
-        v for v in wanted if cells.to_key(v) in absent
-    ]

@@ -1,4 +1,8 @@
-"""Long tables to wide ones, and rows to columns. Both come before columns are typed."""
+"""Transpose a raw table, or pivot it from long to wide format.
+
+Both happen before the columns are converted to numbers, since only the reshaped columns have a
+single unit and type.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -11,6 +15,7 @@ from rankmi.errors import InputError
 from rankmi.heuristics import cells
 from rankmi.heuristics.text_columns import (
     CELL_SEPARATOR,
+    MAX_EXACT_INTEGER,
     ParsedColumn,
     find_first_occurrences,
     join_cells,
@@ -30,182 +35,244 @@ from rankmi.names import (
     quote_text,
 )
 
-_FEW_CELLS = 1_000_000
-_MANY_CELLS = 20_000_000
-_EMPTIEST = 100  # cells for each line
+_MIN_SHARE_OF_NUMBERS = 0.1  # a column with fewer numbers is text
+_HEAD_CELLS = 1_000
+
+# A pivot is sparse if it makes more than this many cells for each row of the long table.
+_SPARSE_CELLS_PER_ROW = 100
+# A sparse pivot may make this many cells, or fewer if the pivot column's values rarely repeat.
+_MAX_SPARSE_CELLS = 20_000_000
+_MAX_SPARSE_CELLS_WITHOUT_REPEATS = 1_000_000
 
 
 def transpose_table(raw: RawTable, label: Name | None) -> RawTable:
-    """The `label` column, or the first, names the attributes; the header names the rows."""
-    limits.check_size(len(raw.lines), 0)
-    corner = raw.names[0] if label is None else find_column(label, raw.names)
-    others = [name for name in raw.names if name != corner]
+    """Return the table with its rows and columns swapped.
+
+    The cells of the `label` column, or else of the first column, become the column names. The old
+    column names become the row labels.
+    """
+    limits.check_size(n_columns=len(raw.lines))
+    label = raw.names[0] if label is None else find_column(label, raw.names)
+    row_labels = [name for name in raw.names if name != label]
+
+    # A few text columns among numeric ones describe the features, as their units or sources do.
     notes = []
-    texts = [name for name in others if _is_text(raw.column(name))]
-    if 0 < 2 * len(texts) < len(others):
-        others = [name for name in others if name not in texts]
+    text_columns = [name for name in row_labels if _is_text_column(raw.column(name))]
+    if 0 < 2 * len(text_columns) < len(row_labels):
+        row_labels = [name for name in row_labels if name not in text_columns]
         notes.append(
-            f"Dropped {quote_list(texts)} before transposing, as text that describes the rows."
+            f"Dropped {quote_list(text_columns)} before transposing, because text that describes "
+            "the file's rows is not data."
         )
-    if not others:
-        raise InputError("Transposing needs a column of names, and others beside it.")
-    grid = _grid(raw, others)
+    if not row_labels:
+        raise InputError("Transposing needs a column of names and at least one other column.")
+
+    values = _stack_columns(raw, row_labels)
     headers = [
-        cell.strip() or f"line {n}"
-        for cell, n in zip(to_cell_texts(raw.column(corner)), raw.lines, strict=True)
+        cell.strip() or f"line {line}"
+        for cell, line in zip(to_cell_texts(raw.column(label)), raw.lines, strict=True)
     ]
-    names, repeated = deduplicate_names([corner, *headers])
+    names, renaming_notes = deduplicate_names([label, *headers])
+    column_lines = np.append(0, raw.lines)  # The label column comes from no line of data.
     return replace(
         raw,
         names=names,
-        columns=[join_cells(map(str, others)), *map(_as_column, grid.T)],
-        lines=np.full(len(others), raw.lines[0]),
-        cell_lines=np.broadcast_to(np.append(0, raw.lines)[:, None], (len(names), len(others))),
+        columns=[join_cells(map(str, row_labels)), *map(_to_raw_column, values.T)],
+        lines=np.full(len(row_labels), raw.lines[0]),
+        cell_lines=np.broadcast_to(column_lines[:, None], (len(names), len(row_labels))),
         positions=None,
-        notes=raw.notes + notes + repeated,
+        notes=raw.notes + notes + renaming_notes,
     )
 
 
 def pivot_to_wide(
     raw: RawTable, pivot: Name, values: ColumnNames, label: Name | None, time: Name | None
 ) -> RawTable:
-    """A column for each cell of `pivot`, and a row for each label and time."""
+    """Return a long table in wide format.
+
+    The result has a row for each label and period, and a column for each distinct cell of `pivot`.
+    Its cells come from the last of the `values` columns that is not missing.
+    """
     pivot = find_column(pivot, raw.names)
-    names = raw.names
-    sources = [
-        n
-        for wanted in as_list(values)
-        for n in match_columns(wanted, names) or [find_column(wanted, names)]
-    ]
-    period = [find_column(name, names) for name in as_list(time)]
-    spare = [name for name in names if name not in (pivot, *sources, *period)]
-    keys = [_row_key(raw, spare) if label is None else find_column(label, names), *period]
-    if len({pivot, *keys, *sources}) < 1 + len(keys) + len(set(sources)):
-        raise InputError("The pivot, its values, the label and the time must be different columns.")
+    keys, value_columns = _find_pivot_columns(raw, pivot, values, label, time)
 
-    column_of, headers = factorize_trimmed_cells(raw.column(pivot))
-    row_of, key_columns = _rows(raw, keys)
-    width = len(headers)
-    height = int(row_of.max()) + 1
-    _check_not_hollow(pivot, width, keys[0], height, len(raw.lines))
-    limits.check_size(width, width * height)
-    latest, is_filled = _last_filled(raw, sources)
-    entries = np.flatnonzero(is_filled)
-    cell_of = column_of * height + row_of
-    origin: Array = np.full(width * height, -1, np.int32)
-    origin[cell_of[entries]] = entries
-    if np.count_nonzero(origin >= 0) < len(entries):
-        clash = entries[np.argmax(origin[cell_of[entries]] != entries)]
-        rivals = entries[cell_of[entries] == cell_of[clash]]
-        raise _two_lines_for_a_cell(raw.take(rivals), [*keys, pivot], sources)
+    # Find the cell of the wide table that each row of the long table belongs to.
+    wide_column, headers = factorize_trimmed_cells(raw.column(pivot))
+    wide_row, key_columns = _group_rows(raw, keys)
+    n_columns = len(headers)
+    n_rows = int(wide_row.max()) + 1
+    _check_not_too_sparse(pivot, keys[0], n_rows, n_columns, n_long_rows=len(raw.lines))
+    limits.check_size(n_columns, n_columns * n_rows)
+    long_values, has_value = _take_last_valid(raw, value_columns)
+    long_rows = np.flatnonzero(has_value)
+    wide_cells = (wide_column * n_rows + wide_row)[long_rows]
 
-    origin = origin.reshape(width, height)
-    latest = np.append(latest, "" if latest.dtype == object else np.nan)  # what -1 stands for
-    names, repeated = deduplicate_names([*keys, *(header or "(blank)" for header in headers)])
-    lines = raw.lines.astype(np.int32)[origin]
+    # Invert that: for each wide cell, the long row that fills it, or -1 if none does.
+    origin: Array = np.full(n_columns * n_rows, -1, np.int32)
+    origin[wide_cells] = long_rows
+    if np.count_nonzero(origin >= 0) < len(long_rows):
+        first_overwritten = np.argmax(origin[wide_cells] != long_rows)
+        duplicates = long_rows[wide_cells == wide_cells[first_overwritten]]
+        raise _make_duplicate_entry_error(raw.take(duplicates), [*keys, pivot], value_columns)
+    origin = origin.reshape(n_columns, n_rows)
+
+    # A missing value is appended, so that the index -1 selects it.
+    long_values = np.append(long_values, "" if long_values.dtype == object else np.nan)
+    names, renaming_notes = deduplicate_names([*keys, *(header or "(blank)" for header in headers)])
+    cell_lines = raw.lines.astype(np.int32)[origin]
     return replace(
         raw,
         names=names,
-        columns=[*key_columns, *(_as_column(latest[cells_from]) for cells_from in origin)],
-        lines=lines[0],
-        cell_lines=np.vstack([lines[:1]] * len(keys) + [lines]),
+        columns=[*key_columns, *(_to_raw_column(long_values[rows]) for rows in origin)],
+        lines=cell_lines[0],
+        cell_lines=np.vstack([cell_lines[:1]] * len(keys) + [cell_lines]),
         positions=None,
-        notes=raw.notes + repeated,
+        notes=raw.notes + renaming_notes,
     )
 
 
-def _check_not_hollow(pivot: Name, width: int, label: Name, height: int, lines: int) -> None:
-    """The wrong column makes a table of gaps that is far larger than the file."""
-    count = width * height
-    hardly_repeats = lines < 2 * width and count > _FEW_CELLS
-    if count > _EMPTIEST * lines and (hardly_repeats or count > _MANY_CELLS):
+def _find_pivot_columns(
+    raw: RawTable, pivot: Name, values: ColumnNames, label: Name | None, time: Name | None
+) -> tuple[list[Name], list[Name]]:
+    """Return the names of the key columns (the label, then any period) and of the value columns."""
+    value_columns = []
+    for pattern in as_list(values):
+        value_columns += match_columns(pattern, raw.names) or [find_column(pattern, raw.names)]
+    time_columns = [find_column(name, raw.names) for name in as_list(time)]
+    if label is None:
+        taken = (pivot, *value_columns, *time_columns)
+        label = _choose_label_column(raw, [name for name in raw.names if name not in taken])
+    else:
+        label = find_column(label, raw.names)
+    keys = [label, *time_columns]
+
+    used = [pivot, *keys, *set(value_columns)]
+    if len(set(used)) < len(used):
         raise InputError(
-            f"A pivot on {quote_text(pivot)} would make {width:,} columns by {height:,} rows of "
-            f"{quote_text(label)}, which {lines:,} lines leave almost empty. {format_option('pivot')} needs "
-            f"the column that names the indicators, and {format_option('id')} the one that names the rows."
+            f"{format_option('pivot')}, {format_option('values')}, {format_option('id')} and "
+            f"{format_option('time')} must name different columns."
         )
+    return keys, value_columns
 
 
-def _row_key(raw: RawTable, spare: list[Name]) -> Name:
-    for name in sorted(spare, key=lambda name: not isinstance(raw.column(name), str)):
+def _choose_label_column(raw: RawTable, candidates: list[Name]) -> Name:
+    """Return the first candidate that is not constant. Text columns are tried first."""
+    for name in sorted(candidates, key=lambda name: not isinstance(raw.column(name), str)):
         column = raw.column(name)
-        # The first cells nearly always settle it, which spares a pass over millions.
-        head = (
-            join_cells(column.split(CELL_SEPARATOR, 1_000)[:1_000])
-            if isinstance(column, str)
-            else column
-        )
-        if any(len(factorize_trimmed_cells(part)[1]) > 1 for part in (head, column)):
+        # The first cells nearly always decide this, which saves a pass over millions.
+        if isinstance(column, str):
+            head = join_cells(column.split(CELL_SEPARATOR, _HEAD_CELLS)[:_HEAD_CELLS])
+            if len(_list_distinct_cells(head)) > 1:
+                return name
+        if len(_list_distinct_cells(column)) > 1:
             return name
     raise InputError(
-        f"A pivot needs a column that names the rows; give it with {format_option('id')}."
+        "A pivot needs a column of row labels, but none was found. "
+        f"Name it with {format_option('id')}."
     )
 
 
-def _rows(raw: RawTable, keys: list[Name]) -> tuple[Array, list[Any]]:
-    """Each line's row, in order of appearance, and the key columns of those rows."""
-    row_of = np.zeros(len(raw.lines), np.int64)
-    parts = []
+def _group_rows(raw: RawTable, keys: list[Name]) -> tuple[Array, list[str]]:
+    """Number the distinct combinations of the key columns, in order of appearance.
+
+    Return each long row's number, with shape (n_long_rows,), and the wide table's key columns.
+    """
+    wide_row = np.zeros(len(raw.lines), np.int64)
+    factorized_keys = []
     for key in keys:
-        which, entries = factorize_trimmed_cells(raw.column(key))
-        row_of = pd.factorize(row_of * len(entries) + which)[0]
-        parts.append((which, np.array(entries, object)))
-    first_lines = find_first_occurrences(row_of)
-    return row_of, [join_cells(entries[which[first_lines]]) for which, entries in parts]
+        codes, distinct_cells = factorize_trimmed_cells(raw.column(key))
+        wide_row = pd.factorize(wide_row * len(distinct_cells) + codes)[0]
+        factorized_keys.append((codes, np.array(distinct_cells, object)))
+    first_rows = find_first_occurrences(wide_row)
+    key_columns = [join_cells(distinct[codes[first_rows]]) for codes, distinct in factorized_keys]
+    return wide_row, key_columns
 
 
-def _last_filled(raw: RawTable, sources: list[Name]) -> tuple[Array, Array]:
-    grid = _grid(raw, sources)
-    if grid.dtype == object:
-        typed = (ParsedColumn(join_cells(column), raw.missing_markers) for column in grid)
-        is_filled = np.array([column.is_number | column.is_text for column in typed])
-    else:
-        is_filled = ~np.isnan(grid)
-    last = len(grid) - 1 - is_filled[::-1].argmax(axis=0)
-    return np.take_along_axis(grid, last[None], axis=0)[0], np.logical_or.reduce(is_filled)
-
-
-def _two_lines_for_a_cell(rivals: RawTable, keys: list[Name], sources: list[Name]) -> InputError:
-    held = {name: factorize_trimmed_cells(rivals.column(name))[1] for name in rivals.names}
-    differing = [name for name in held if len(held[name]) > 1 and name not in sources]
-    differing.sort(key=lambda name: -len(held[name]))
-    way_on = "No other column tells them apart, so remove one."
-    if differing:
-        best = differing[0]
-        way_on = (
-            f"They differ in {quote_list(differing)}. Keep one of {quote_list(held[best])}, as with "
-            f"{format_option('where', {best: held[best][0]})}; or, for periods, use "
-            f"{format_option('time', best)}."
+def _check_not_too_sparse(
+    pivot: Name, label: Name, n_rows: int, n_columns: int, n_long_rows: int
+) -> None:
+    """Refuse a pivot that makes a huge, almost empty table, as one on the wrong column does."""
+    n_cells = n_rows * n_columns
+    is_sparse = n_cells > _SPARSE_CELLS_PER_ROW * n_long_rows
+    rarely_repeats = n_long_rows < 2 * n_columns
+    max_cells = _MAX_SPARSE_CELLS_WITHOUT_REPEATS if rarely_repeats else _MAX_SPARSE_CELLS
+    if is_sparse and n_cells > max_cells:
+        raise InputError(
+            f"A pivot on {quote_text(pivot)} would make {n_columns:,} columns by {n_rows:,} rows "
+            f"of {quote_text(label)}, and the file's {n_long_rows:,} lines would leave that table "
+            f"almost empty. Give {format_option('pivot')} the column of feature or indicator "
+            f"names, and {format_option('id')} the column of row labels."
         )
-    cell = " and ".join(quote_text(held[key][0]) for key in keys)
-    return InputError(f"Lines {rivals.lines[0]} and {rivals.lines[1]} both give {cell}. {way_on}")
 
 
-def _is_text(column: Any) -> bool:
-    return isinstance(column, str) and ParsedColumn(column).share_of_numbers < 0.1
+def _take_last_valid(raw: RawTable, value_columns: list[Name]) -> tuple[Array, Array]:
+    """Return each row's last value that is not missing, and whether it has one; both (n_rows,)."""
+    values = _stack_columns(raw, value_columns)
+    if values.dtype == object:
+        parsed = (ParsedColumn(join_cells(column), raw.missing_markers) for column in values)
+        is_valid = np.array([column.is_number | column.is_text for column in parsed])
+    else:
+        is_valid = ~np.isnan(values)
+    last_valid = len(values) - 1 - is_valid[::-1].argmax(axis=0)
+    last_values = np.take_along_axis(values, last_valid[None], axis=0)[0]
+    return last_values, np.logical_or.reduce(is_valid)
 
 
-def _grid(raw: RawTable, names: list[Name]) -> Array:
-    """An array (columns, rows): of numbers if all these columns are, else of cells."""
-    by_name = dict(zip(raw.names, raw.columns, strict=True))
-    columns = [by_name[name] for name in names]
-    if all(map(_fits_floats, columns)):
+def _make_duplicate_entry_error(
+    duplicates: RawTable, keys: list[Name], value_columns: list[Name]
+) -> InputError:
+    """Return the error for rows that fill the same cell, with the columns that tell them apart."""
+    distinct = {name: _list_distinct_cells(duplicates.column(name)) for name in duplicates.names}
+    differing = [name for name in distinct if len(distinct[name]) > 1 and name not in value_columns]
+    differing.sort(key=lambda name: -len(distinct[name]))
+    if differing:
+        name = differing[0]
+        hint = (
+            f"They differ in {quote_list(differing)}. Keep one of {quote_list(distinct[name])}, "
+            f"for example with {format_option('where', {name: distinct[name][0]})}. "
+            f"If those are periods, use {format_option('time', name)}."
+        )
+    else:
+        hint = "No other column tells them apart, so remove one of the lines."
+    cell = " and ".join(quote_text(distinct[key][0]) for key in keys)
+    first_line, second_line = duplicates.lines[:2]
+    return InputError(f"Lines {first_line} and {second_line} both give a value for {cell}. {hint}")
+
+
+def _list_distinct_cells(column: Any) -> list[str]:
+    _, distinct_cells = factorize_trimmed_cells(column)
+    return distinct_cells
+
+
+def _is_text_column(column: Any) -> bool:
+    return isinstance(column, str) and ParsedColumn(column).share_of_numbers < _MIN_SHARE_OF_NUMBERS
+
+
+def _stack_columns(raw: RawTable, names: list[Name]) -> Array:
+    """Return the named columns as one array of shape (n_columns, n_rows).
+
+    It holds floats if those represent every column exactly, and otherwise the text of each cell.
+    """
+    columns_by_name = dict(zip(raw.names, raw.columns, strict=True))
+    columns = [columns_by_name[name] for name in names]
+    if all(map(_is_exact_as_float, columns)):
         return np.array([pd.Series(column).to_numpy(float, na_value=np.nan) for column in columns])
-    mark = "," if raw.decimal_marks == {","} else "."
-    spelt = [
-        column.split(CELL_SEPARATOR)
-        if isinstance(column, str)
-        else [cells.to_text(v, mark) for v in column.tolist()]
-        for column in columns
-    ]
-    return np.array(spelt, object)
+    decimal_mark = "," if raw.decimal_marks == {","} else "."
+    texts = []
+    for column in columns:
+        if isinstance(column, str):
+            texts.append(column.split(CELL_SEPARATOR))
+        else:
+            texts.append([cells.to_text(value, decimal_mark) for value in column.tolist()])
+    return np.array(texts, object)
 
 
-def _fits_floats(column: Any) -> bool:
+def _is_exact_as_float(column: Any) -> bool:
     if isinstance(column, str) or column.dtype.kind not in "fiu":
         return False
-    return column.dtype.kind == "f" or not (np.abs(column) >= 2**53).any()
+    return column.dtype.kind == "f" or not (np.abs(column) >= MAX_EXACT_INTEGER).any()
 
 
-def _as_column(values: Array) -> Any:
+def _to_raw_column(values: Array) -> Any:
+    """Return text as a string of joined cells, and numbers as a contiguous array."""
     return join_cells(values) if values.dtype == object else np.ascontiguousarray(values)

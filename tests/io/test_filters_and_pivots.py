@@ -1,4 +1,4 @@
-"""Keeping some rows, and turning a long table into a wide one."""
+"""Filtering rows, pivoting a long table to wide format, and transposing."""
 
 import pytest
 from small_tables import FIRMS, FIRMS_CSV
@@ -7,7 +7,7 @@ import rankmi
 from rankmi import messages
 from rankmi.io import reshape
 
-BY_COUNTRY = "country,indicator,value\n" + "".join(
+LONG_TABLE = "country,indicator,value\n" + "".join(
     f"c{row},i{column},{row * column % 7}\n" for row in range(6) for column in range(4)
 )
 
@@ -27,13 +27,13 @@ def test_a_rank_column_is_recognised_when_a_filter_removes_rank_one(write, relat
 @pytest.mark.parametrize("header", ["country,indicator,value", "country,topic,amount"])
 def test_a_long_format_table_gets_an_error_that_suggests_the_pivot(write, header):
     with pytest.raises(rankmi.InputError) as caught:
-        rankmi.select(write(BY_COUNTRY.replace("country,indicator,value", header)))
+        rankmi.select(write(LONG_TABLE.replace("country,indicator,value", header)))
     pivot, values = header.split(",")[1:]
     assert f"pivot='{pivot}', values='{values}', id='country'" in str(caught.value)
 
 
 @pytest.mark.parametrize(
-    ("lines", "repeats", "few", "many", "is_refused"),
+    ("n_lines", "n_repeats", "max_without_repeats", "max_cells", "is_refused"),
     [
         (150, 1, 10_000, 10**6, True),
         (150, 1, 30_000, 10**6, False),
@@ -43,16 +43,17 @@ def test_a_long_format_table_gets_an_error_that_suggests_the_pivot(write, header
     ],
 )
 def test_an_almost_empty_pivot_is_refused_only_if_large(
-    noted, monkeypatch, lines, repeats, few, many, is_refused
+    noted, monkeypatch, n_lines, n_repeats, max_without_repeats, max_cells, is_refused
 ):
-    monkeypatch.setattr(reshape, "_FEW_CELLS", few)
-    monkeypatch.setattr(reshape, "_MANY_CELLS", many)
-    text = "row,key,value\n" + "".join(f"r{n},k{n // repeats},{n}\n" for n in range(lines))
+    monkeypatch.setattr(reshape, "_MAX_SPARSE_CELLS_WITHOUT_REPEATS", max_without_repeats)
+    monkeypatch.setattr(reshape, "_MAX_SPARSE_CELLS", max_cells)
+    text = "row,key,value\n" + "".join(f"r{n},k{n // n_repeats},{n}\n" for n in range(n_lines))
+    n_keys = n_lines // n_repeats
     if is_refused:
-        with pytest.raises(rankmi.InputError, match=f"{lines // repeats} columns by {lines} rows"):
+        with pytest.raises(rankmi.InputError, match=f"{n_keys} columns by {n_lines} rows"):
             noted(text, pivot="key", values="value")
     else:
-        assert noted(text, pivot="key", values="value")[0].shape == (lines, lines // repeats + 1)
+        assert noted(text, pivot="key", values="value")[0].shape == (n_lines, n_keys + 1)
 
 
 def test_transposing_keeps_numbers_exact(noted):
@@ -70,7 +71,7 @@ def test_duplicate_pivot_entries_are_reported_with_the_column_that_differs(noted
     with pytest.raises(rankmi.InputError) as caught:
         noted("row,key,who,value\n" + lines, pivot="key", values="value")
     assert str(caught.value).startswith(
-        "Lines 4 and 5 both give 'b' and 'y'. They differ in 'who'."
+        "Lines 4 and 5 both give a value for 'b' and 'y'. They differ in 'who'."
     )
 
 
@@ -98,12 +99,12 @@ def test_comparison_filters_work_in_python_and_report_bad_input(write, document)
         "a <=": ["4"]
     }
     assert messages.to_shell_arguments("where", {"a <": [4]}) == ["--where", "a<4"]
-    for where, words in (
-        ({"firm <": 3}, "no column of numbers"),
+    for where, message in (
+        ({"firm <": 3}, "Column 'firm' is not numeric"),
         ({"a <": "few"}, "needs a number"),
         ({"a >": 99}, "No row is left"),
     ):
-        with pytest.raises(rankmi.InputError, match=words):
+        with pytest.raises(rankmi.InputError, match=message):
             rankmi.read_table(path, where=where)
 
 
