@@ -1,1 +1,5 @@
-"""File to DataFrame: the table's place in the file, and numbers as people type them."""
+"""Read files, data frames and arrays into a `Table`.
+
+`frames.as_table` accepts any input. For a file it calls `loading.load_file`, which shows the steps
+of reading and is the best starting point.
+"""

@@ -1,4 +1,4 @@
-"""Whatever a user calls a table, as a DataFrame."""
+"""Convert any supported input to a `Table`, and look up a table's column names and row labels."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -23,7 +23,12 @@ from rankmi.messages import format_option
 from rankmi.names import Name, as_list, deduplicate_names, find_exact_matches, quote_text
 from rankmi.options import find_changed_fields
 
-Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one for each row
+Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one value for each row
+
+_OPTIONS_ALLOWED_WITH_FRAMES = {"order", "no_tidy"}  # the other file options need a file
+_INFERRED_TEXT_TYPES = ("string", "mixed-integer", "mixed")  # as pandas' `infer_dtype` names them
+_ROWS_PER_COPY = 128  # few enough to stay in the CPU cache while their layout changes
+_MAX_DESCRIBING_COLUMNS = 5  # searched for a text that identifies a row with no label
 
 
 class ArrowCompatibleFrame(Protocol):
@@ -33,7 +38,7 @@ class ArrowCompatibleFrame(Protocol):
 
 
 class SparseMatrix(Protocol):
-    """One of SciPy's."""
+    """A SciPy sparse matrix or array."""
 
     def toarray(self) -> Array: ...
 
@@ -51,115 +56,160 @@ TableLike = (
 )
 
 
-def as_table(data: TableLike | Table, wanted: TableOptions) -> Table:
+def as_table(data: TableLike | Table, options: TableOptions) -> Table:
+    """Return files, a data frame or an array as a `Table`. The input is never modified."""
     if isinstance(data, Table):
         return data
     if is_file_input(data):
-        return load_table(data, wanted)
-    if given := sorted(set(find_changed_fields(wanted.file)) - {"order", "no_tidy"}):
+        return load_table(data, options)
+
+    file_options = set(find_changed_fields(options.file)) - _OPTIONS_ALLOWED_WITH_FRAMES
+    if file_options:
         raise InputError(
-            f"{format_option(given[0])} says how to read a file, but data is a table already."
+            f"{format_option(min(file_options))} says how to read a file, but data is already a "
+            "table. Leave out the option, or pass the file's path."
         )
-    frame = _as_frame(data).copy(deep=False)
-    names, notes = deduplicate_names(frame.columns.tolist())
+    frame = _to_frame(data).copy(deep=False)
+    names, renaming_notes = deduplicate_names(frame.columns.tolist())
     frame.columns = make_name_index(names)
-    unused = wanted.request.find_unused(names)
-    frame, on_text = convert_text_columns(frame, wanted)
+    unused = options.request.find_unused(names)
+    conversion_notes = _convert_text_columns(frame, options)
     return Table(
-        frame,
-        np.arange(len(frame)),
-        notes + on_text,
-        unused,
+        frame=frame,
+        positions=np.arange(len(frame)),
+        notes=renaming_notes + conversion_notes,
+        unused=unused,
         formats=NumberFormats.from_attrs(frame),
     )
 
 
-def convert_text_columns(
-    frame: pd.DataFrame, options: TableOptions
-) -> tuple[pd.DataFrame, list[str]]:
-    """Text that holds numbers, or a usual scale, is read as a file's would be."""
-    names: list[Name] = list(frame.columns.tolist())
-    verbatim = set(
-        find_exact_matches([*options.request.ids, *as_list(options.request.time)], names)
-    )
-    verbatim -= set(options.file.order or ())
-    texts: dict[Name, str] = {}
+def _convert_text_columns(frame: pd.DataFrame, options: TableOptions) -> list[str]:
+    """Convert text columns to numbers or ordered levels, as for a file. Return notes.
+
+    The columns are replaced within `frame`. Labels, periods and zero-padded codes stay text.
+    """
+    names = get_column_names(frame)
+    order = options.file.order
+    key_columns = [*options.request.ids, *as_list(options.request.time)]
+    verbatim = set(find_exact_matches(key_columns, names)) - set(order or ())
+
+    text_columns: dict[Name, str] = {}
     for name, dtype in zip(names, frame.dtypes, strict=True):
-        may_be_text = dtype.kind == "O" and name not in verbatim
-        if may_be_text and pd.api.types.infer_dtype(frame[name]) in (
-            "string",
-            "mixed-integer",
-            "mixed",
-        ):
-            texts[name] = join_cells(
-                cell.replace(CELL_SEPARATOR, "") for cell in to_cell_texts(frame[name])
-            )
-    texts = {name: text for name, text in texts.items() if not find_zero_padded_length(text)}
-    if frame.empty or not (texts or options.file.order):
-        return frame, []
-    raw = RawTable(list(texts), list(texts.values()), np.arange(1, len(frame) + 1))
-    typed, notes = convert_columns(raw, Source("", no_tidy=True, order=options.file.order), (), ())
-    for name, values in typed.items():
+        if dtype.kind != "O" or name in verbatim:
+            continue
+        if pd.api.types.infer_dtype(frame[name]) not in _INFERRED_TEXT_TYPES:
+            continue
+        text = join_cells(cell.replace(CELL_SEPARATOR, "") for cell in to_cell_texts(frame[name]))
+        if not find_zero_padded_length(text):
+            text_columns[name] = text
+    if frame.empty or not (text_columns or order):
+        return []
+
+    lines = np.arange(1, len(frame) + 1)
+    raw = RawTable(list(text_columns), list(text_columns.values()), lines)
+    # With `no_tidy`, a column that mixes numbers and text stays text instead of raising an error.
+    converted, notes = convert_columns(raw, Source("", no_tidy=True, order=order), (), ())
+    for name, values in converted.items():
         if values.dtype != object and pd.notna(values).any():
             frame.isetitem(names.index(name), values)
-    return frame, notes
+    return notes
+
+
+def _to_frame(data: Any) -> pd.DataFrame:
+    """Return any in-memory table as a DataFrame, which may be the caller's own object."""
+    data = convert_to_pandas(data)
+    if isinstance(data, pd.DataFrame):
+        return data
+    if is_sparse(data):
+        data = to_dense(data)
+    if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:  # a structured array
+        data = {name: _decode_if_bytes(data[name]) for name in data.dtype.names}
+    try:
+        if isinstance(data, dict) or np.ndim(data) == 2:
+            return pd.DataFrame(_to_column_major(data), copy=False)
+    except (TypeError, ValueError):
+        pass  # Ragged input gets the same error as any other that is not a table.
+    raise InputError("data must be a DataFrame, a 2-D array, a path or an open file.")
+
+
+def _decode_if_bytes(values: Array) -> Array:
+    return np.char.decode(values, "utf-8", "replace") if values.dtype.kind == "S" else values
+
+
+def _to_column_major(data: Any) -> Any:
+    """Return a numpy array with each column contiguous in memory, and anything else as it is."""
+    if type(data) is not np.ndarray or data.flags.f_contiguous:
+        return data
+    column_major = np.empty_like(data, order="F")
+    for rows in split_into_slices(len(data), _ROWS_PER_COPY):
+        column_major[rows] = data[rows]
+    return column_major
 
 
 def convert_to_pandas(data: Any) -> Any:
-    """Any library's frame or series as pandas' plain one, with its levels; all else as it is."""
-    data = _unmasked(data)
+    """Return any library's frame or series as a plain pandas one, keeping its ordered levels.
+
+    A masked array gets NaN for its masked values. Anything else is returned as it is.
+    """
+    data = _fill_masked_values(data)
     if isinstance(data, pd.DataFrame):
-        return _without_arrow_types(data if type(data) is pd.DataFrame else pd.DataFrame(data))
+        plain_frame = data if type(data) is pd.DataFrame else pd.DataFrame(data)  # not a subclass
+        return _convert_arrow_columns(plain_frame)
     if isinstance(data, pd.Series):
-        return pd.Series(_own_values(data), data.index, name=data.name, copy=False)
+        return pd.Series(_get_non_arrow_values(data), data.index, name=data.name, copy=False)
     library = type(data).__module__.partition(".")[0]
     if library in ("builtins", "numpy", "pandas", "scipy"):
         return data
-    if library == "pyarrow" and hasattr(data, "columns"):
+    if library == "pyarrow" and hasattr(data, "columns"):  # a Table or a RecordBatch
         return frame_from_arrow(data)
-    if library == "pyarrow" and hasattr(data, "null_count"):
+    if library == "pyarrow" and hasattr(data, "null_count"):  # an Array or a ChunkedArray
         return pd.Series(values_from_arrow(data))
-    return _through_narwhals(data)
+    return _convert_with_narwhals(data)
 
 
-def _unmasked(values: Any) -> Any:
-    """A masked cell is a gap. numpy and scikit-learn would read the number beneath it."""
-    is_masked = isinstance(values, np.ma.MaskedArray) and values.dtype.kind in "fiub"
-    return values.astype(float).filled(np.nan) if is_masked and values.mask.any() else values
+def _fill_masked_values(data: Any) -> Any:
+    """Replace masked numbers by NaN, since numpy and scikit-learn would ignore the mask."""
+    is_masked_array = isinstance(data, np.ma.MaskedArray) and data.dtype.kind in "fiub"
+    if is_masked_array and data.mask.any():
+        return data.astype(float).filled(np.nan)
+    return data
 
 
-def _without_arrow_types(frame: pd.DataFrame) -> pd.DataFrame:
+def _convert_arrow_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the frame with numpy or pandas dtypes instead of any `ArrowDtype`."""
     if not any(isinstance(dtype, pd.ArrowDtype) for dtype in frame.dtypes.tolist()):
         return frame
-    plain = build_frame(
-        [_own_values(series) for _, series in frame.items()], get_column_names(frame)
-    )
-    plain.attrs = frame.attrs
-    return plain.set_axis(frame.index)
+    columns = [_get_non_arrow_values(series) for _, series in frame.items()]
+    converted = build_frame(columns, get_column_names(frame))
+    converted.attrs = frame.attrs
+    return converted.set_axis(frame.index)
 
 
-def _own_values(series: pd.Series) -> Any:
+def _get_non_arrow_values(series: pd.Series) -> Any:
     values: Any = series.array
-    is_arrow = isinstance(series.dtype, pd.ArrowDtype)
-    return values_from_arrow(values.__arrow_array__()) if is_arrow else values
+    if isinstance(series.dtype, pd.ArrowDtype):
+        return values_from_arrow(values.__arrow_array__())
+    return values
 
 
-def _through_narwhals(data: Any) -> Any:
+def _convert_with_narwhals(data: Any) -> Any:
+    """Return a frame or series that narwhals supports in pandas, and anything else as it is."""
     import narwhals
 
     wrapped = narwhals.from_native(data, pass_through=True, allow_series=True)
     if isinstance(wrapped, narwhals.LazyFrame):
         wrapped = wrapped.collect()
     if isinstance(wrapped, narwhals.Series):
-        return pd.Series(_values_of(wrapped), name=wrapped.name)
+        return pd.Series(_convert_narwhals_series(wrapped), name=wrapped.name)
     if not isinstance(wrapped, narwhals.DataFrame):
         return data
-    columns = [_values_of(series) for series in wrapped.iter_columns()]
+    # polars' own conversion needs pyarrow and rounds large integers, so each column is done here.
+    columns = [_convert_narwhals_series(series) for series in wrapped.iter_columns()]
     return restore_saved_index(build_frame(columns, wrapped.columns), [])
 
 
-def _values_of(series: Any) -> Any:
-    """Column by column, since polars' own conversion needs pyarrow and rounds large integers."""
+def _convert_narwhals_series(series: Any) -> Any:
+    """Return the values as a numpy or pandas array of shape (n_rows,), with integers exact."""
     import narwhals
 
     dtype = series.dtype
@@ -176,64 +226,42 @@ def _values_of(series: Any) -> Any:
     return pd.Series(series.to_list()).array
 
 
-def _as_frame(data: Any) -> pd.DataFrame:
-    data = convert_to_pandas(data)
-    if isinstance(data, pd.DataFrame):
-        return data
-    if is_sparse(data):
-        data = to_dense(data)
-    if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
-        fields = {name: data[name] for name in data.dtype.names}
-        data = {
-            name: np.char.decode(cells, "utf-8", "replace") if cells.dtype.kind == "S" else cells
-            for name, cells in fields.items()
-        }
-    try:
-        if isinstance(data, dict) or np.ndim(data) == 2:
-            return pd.DataFrame(_by_columns(data), copy=False)
-    except (TypeError, ValueError):
-        pass
-    raise InputError("data must be a DataFrame, a 2-D array, a path or an open file.")
-
-
 def is_sparse(data: Any) -> bool:
-    """SciPy is not imported to ask."""
+    """Return whether `data` is a two-dimensional SciPy sparse matrix, without importing SciPy."""
     return type(data).__module__.startswith("scipy.sparse") and data.ndim == 2
 
 
 def to_dense(matrix: Any) -> Array:
-    """A missing entry is 0."""
-    rows, columns = matrix.shape
-    check_size(columns, rows * columns)
+    """Return a sparse matrix as a column-major array of shape (n_rows, n_columns).
+
+    An entry that the matrix does not store is 0, and not a missing value.
+    """
+    n_rows, n_columns = matrix.shape
+    check_size(n_columns, n_rows * n_columns)
     return np.asarray(matrix.toarray(order="F"))
 
 
-def _by_columns(data: Any) -> Any:
-    """An array with each column in one piece. Turned in blocks, it stays within the cache."""
-    if type(data) is not np.ndarray or data.flags.f_contiguous:
-        return data
-    turned = np.empty_like(data, order="F")
-    for rows in split_into_slices(len(data), 128):
-        turned[rows] = data[rows]
-    return turned
-
-
 def get_column_names(frame: pd.DataFrame) -> list[Name]:
-    return list(frame.columns.tolist())  # iterating over the index itself is far slower
+    """Return the column names as a list."""
+    return list(frame.columns.tolist())  # Iterating over the index itself is far slower.
 
 
 def make_name_index(names: Sequence[Name]) -> pd.Index:
-    """Names that are tuples stay single names."""
+    """Return an index of column names, in which tuples stay single names and form no MultiIndex."""
     return pd.Index(names, tupleize_cols=False)
 
 
 def get_row_labels(table: Table, label: Name | None) -> pd.Series | None:
-    """A copy of what names the rows: the label column, or else an index that is no mere count."""
+    """Return the row labels as a new Series of shape (n_rows,), or None if there are none.
+
+    They come from the `label` column, with any leading zeros restored. If `label` is None they come
+    from the frame's index, unless that only numbers the rows.
+    """
     frame = table.frame
     if label is not None:
         labels = frame[label].reset_index(drop=True).copy()
-        if width := table.formats.code_widths.get(label):
-            return labels.map(lambda code: f"{int(code):0{width}}", na_action="ignore")
+        if n_digits := table.formats.code_widths.get(label):
+            return labels.map(lambda code: f"{int(code):0{n_digits}}", na_action="ignore")
         return labels
     if frame.index.dtype.kind in "iu" and frame.index.name is None:
         return None
@@ -241,21 +269,24 @@ def get_row_labels(table: Table, label: Name | None) -> pd.Series | None:
 
 
 def describe_row(table: Table, label: Name | None, row: int) -> str:
-    """For a message: the row's label, or a text that it alone has, or else its place."""
+    """Return how a message should refer to the row at index `row`.
+
+    That is its quoted label, or else a quoted cell that no other row has, or else its position.
+    """
     frame = table.frame
     labels = get_row_labels(replace(table, frame=frame.iloc[[row]]), label)
     if labels is not None and labels.notna().all():
         return quote_text(labels.iloc[0])
-    for _, column in frame.iloc[:, :5].items():
+    for _, column in frame.iloc[:, :_MAX_DESCRIBING_COLUMNS].items():
         cell = column.iloc[row]
         if isinstance(cell, str) and (column.map(str) == cell).sum() == 1:
             return quote_text(cell)
     return f"row {table.positions[row]}"
 
 
-def labels_to_ids(labels: pd.Series | None, rows: int) -> Array:
-    """The labels as text, and None for a row that has none."""
+def labels_to_ids(labels: pd.Series | None, n_rows: int) -> Array:
+    """Return an object array (n_rows,) of the labels as strings, with None for no label."""
     if labels is None:
-        return np.full(rows, None, object)
+        return np.full(n_rows, None, object)
     pairs = zip(labels, labels.isna(), strict=True)
-    return np.array([None if is_gap else str(label) for label, is_gap in pairs], object)
+    return np.array([None if is_missing else str(label) for label, is_missing in pairs], object)

@@ -1,4 +1,7 @@
-"""Frames side by side, matched on their labels. No row is lost or mismatched in silence."""
+"""Join the tables of several files on their row labels, and on their periods if they have any.
+
+It is an outer join. Labels that may be mismatched raise an error, and unmatched rows get a note.
+"""
 
 import functools
 import itertools
@@ -15,124 +18,161 @@ from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.messages import format_option
 from rankmi.names import Name, format_count, quote_list, quote_text
 
-_MOST_LISTED = 30
+_MAX_LABELS_LISTED = 30
 
 
 @dataclass(frozen=True)
 class JoinInput:
-    """What one file holds."""
+    """One file's table, and the columns to join it on."""
 
-    title: str
+    title: str  # the file's name in messages
     frame: pd.DataFrame
-    label: Name
-    time: Name | None
+    label: Name  # the column of row labels
+    time: Name | None  # the column of periods, if this file has one
 
     @cached_property
     def keys(self) -> pd.DataFrame:
-        """What each row is matched on."""
+        """Each row's join key: its normalised "label", and its "time" if the file has periods."""
         labels = self.frame[self.label]
         if labels.isna().any():
             raise InputError(
-                f"In {self.title}, a row has no {quote_text(self.label)} to be joined by."
+                f"In {self.title}, a row has no label in column {quote_text(self.label)}, so it "
+                "cannot be joined. Give the row a label, or remove it."
             )
         keys = pd.DataFrame({"label": [to_label_key(str(label)) for label in labels]})
         if self.time is not None:
-            keys["time"] = [
-                str(cells.to_key(cells.to_text(period))) for period in self.frame[self.time]
-            ]
+            periods = self.frame[self.time]
+            keys["time"] = [str(cells.to_key(cells.to_text(period))) for period in periods]
         return keys
 
     @cached_property
     def spellings(self) -> dict[str, str]:
+        """The file's own spelling of each normalised label."""
         return dict(zip(self.keys["label"], map(str, self.frame[self.label]), strict=True))
 
 
-def join_on_labels(parts: list[JoinInput], stops_at_doubts: bool) -> tuple[pd.DataFrame, list[str]]:
-    """The label and the period come under their first names, and in their first spellings."""
-    for part in parts:
-        _check_no_repeats(part)
-    if stops_at_doubts:
-        _check_no_near_misses(parts)
-        _check_most_match(parts)
-    rows = _matched_rows(parts)
-    frames = [
-        part.frame.reset_index(drop=True).reindex(rows[f"row {place}"]).reset_index(drop=True)
-        for place, part in enumerate(parts)
+def join_on_labels(
+    inputs: list[JoinInput], reject_ambiguous: bool
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return the joined frame, and notes about the rows that some file lacks.
+
+    The label and period columns come first. Their names, and the spelling of each label, are those
+    of the first file that has them. With `reject_ambiguous`, it is an error if unmatched labels
+    look alike, or if most of a file's labels are in no other file.
+    """
+    for file in inputs:
+        _check_no_duplicate_keys(file)
+    if reject_ambiguous:
+        _check_no_similar_labels(inputs)
+        _check_most_labels_match(inputs)
+
+    matches = _match_rows(inputs)
+    period_columns = []
+    other_columns = []
+    for index, file in enumerate(inputs):
+        rows = matches[f"row {index}"]
+        aligned = file.frame.reset_index(drop=True).reindex(rows).reset_index(drop=True)
+        if file.time is not None:
+            period_columns.append(aligned[file.time])
+        other_columns.append(aligned.drop(columns=[file.label, file.time], errors="ignore"))
+
+    spellings = {key: text for file in reversed(inputs) for key, text in file.spellings.items()}
+    joined = pd.DataFrame({inputs[0].label: matches["label"].map(spellings).to_numpy(object)})
+    if period_columns:
+        joined[period_columns[0].name] = functools.reduce(pd.Series.combine_first, period_columns)
+    joined = pd.concat([joined, *other_columns], axis=1)
+
+    notes = _describe_unmatched_rows(inputs, matches, spellings)
+    if period_columns and (has_no_period := matches["time"].isna().to_numpy()).any():
+        labels = quote_list(joined.iloc[has_no_period, 0], _MAX_LABELS_LISTED)
+        notes.append(f"Dropped {labels}, for which no file gives a period.")
+        joined = joined[~has_no_period].reset_index(drop=True)
+    return joined, notes
+
+
+def _match_rows(inputs: list[JoinInput]) -> pd.DataFrame:
+    """Return the keys of each row of the joined table, and where each file holds that row.
+
+    The column "row i" holds the row's index in file i, or NaN if that file lacks the row.
+    """
+    key_frames = [
+        file.keys.assign(**{f"row {index}": np.arange(len(file.keys))})
+        for index, file in enumerate(inputs)
     ]
-    spellings = {key: text for part in reversed(parts) for key, text in part.spellings.items()}
-    whole = pd.DataFrame({parts[0].label: rows["label"].map(spellings).to_numpy(object)})
-    if timed := [f[p.time] for f, p in zip(frames, parts, strict=True) if p.time is not None]:
-        whole[timed[0].name] = functools.reduce(pd.Series.combine_first, timed)
-    own = [
-        f.drop(columns=[p.label, p.time], errors="ignore")
-        for f, p in zip(frames, parts, strict=True)
-    ]
-    whole = pd.concat([whole, *own], axis=1)
-    notes = _on_lacking(parts, rows, spellings)
-    if timed and (has_none := rows["time"].isna().to_numpy()).any():
-        notes.append(
-            f"Dropped {quote_list(whole.iloc[has_none, 0], _MOST_LISTED)}, with no period."
-        )
-        whole = whole[~has_none].reset_index(drop=True)
-    return whole, notes
+    # Files with periods are merged first, so that a file without them is repeated in each period.
+    matches, *others = sorted(key_frames, key=lambda keys: "time" not in keys)
+    for keys in others:
+        key_columns = ["label", "time"] if "time" in keys else ["label"]
+        matches = matches.merge(keys, how="outer", on=key_columns)
+    row_columns = [f"row {index}" for index in range(len(inputs))]
+    return matches.sort_values(row_columns, ignore_index=True)
 
 
-def _matched_rows(parts: list[JoinInput]) -> pd.DataFrame:
-    """For each row of the whole, its keys, and its row in each part."""
-    sides = [part.keys.assign(row=np.arange(len(part.keys))) for part in parts]
-    sides = [side.rename(columns={"row": f"row {place}"}) for place, side in enumerate(sides)]
-    rows, *others = sorted(sides, key=lambda side: "time" not in side)
-    for side in others:
-        rows = rows.merge(side, "outer", [key for key in ("label", "time") if key in side])
-    return rows.sort_values([f"row {place}" for place in range(len(parts))], ignore_index=True)
-
-
-def _check_no_repeats(part: JoinInput) -> None:
-    is_repeat = part.keys.duplicated().to_numpy()
-    if is_repeat.any():
-        label = part.frame[part.label].iloc[int(is_repeat.argmax())]
+def _check_no_duplicate_keys(file: JoinInput) -> None:
+    is_duplicate = file.keys.duplicated().to_numpy()
+    if is_duplicate.any():
+        label = file.frame[file.label].iloc[int(is_duplicate.argmax())]
         raise InputError(
-            f"In {part.title}, {quote_text(label)} comes twice in {quote_text(part.label)}, so it cannot "
-            f"be joined. Name the periods with {format_option('time')}, keep some rows with "
-            f"{format_option('where')}, or name another label with {format_option('id')}."
+            f"In {file.title}, {quote_text(label)} appears more than once in column "
+            f"{quote_text(file.label)}, so the file cannot be joined. Name the column of periods "
+            f"with {format_option('time')}, keep only some rows with {format_option('where')}, or "
+            f"name another column of labels with {format_option('id')}."
         )
 
 
-def _check_no_near_misses(parts: list[JoinInput]) -> None:
-    every = list({key: text for part in parts for key, text in part.spellings.items()}.values())
-    for one, other in itertools.combinations(parts, 2):
-        if pairs := find_similar_labels(_lacked(one, other), _lacked(other, one), every):
-            shown = "; ".join(
-                f"{quote_text(a)} and {quote_text(b)}" for a, b in pairs[:_MOST_LISTED]
-            )
-            more = f"; and {len(pairs) - _MOST_LISTED:,} more" if pairs[_MOST_LISTED:] else ""
+def _check_no_similar_labels(inputs: list[JoinInput]) -> None:
+    """Raise `InputError` if two files have unmatched labels that may mean the same row."""
+    spellings = {key: text for file in inputs for key, text in file.spellings.items()}
+    all_labels = list(spellings.values())
+    for left, right in itertools.combinations(inputs, 2):
+        only_left = _list_unmatched_labels(left, right)
+        only_right = _list_unmatched_labels(right, left)
+        pairs = find_similar_labels(only_left, only_right, all_labels)
+        if not pairs:
+            continue
+        listing = "; ".join(
+            f"{quote_text(left_label)} and {quote_text(right_label)}"
+            for left_label, right_label in pairs[:_MAX_LABELS_LISTED]
+        )
+        if len(pairs) > _MAX_LABELS_LISTED:
+            listing += f"; and {len(pairs) - _MAX_LABELS_LISTED:,} more"
+        raise ambiguous_input_error(
+            f"{left.title} and {right.title} have labels that are similar but do not match: "
+            f"{listing}. Where two labels mean the same row, give them the same spelling. "
+            "If all the remaining labels mean different rows,"
+        )
+
+
+def _list_unmatched_labels(file: JoinInput, other: JoinInput) -> list[str]:
+    """Return the labels that `file` has and `other` lacks."""
+    return [text for key, text in file.spellings.items() if key not in other.spellings]
+
+
+def _check_most_labels_match(inputs: list[JoinInput]) -> None:
+    """Raise `InputError` if fewer than half of a file's labels are in any other file."""
+    for file in inputs:
+        other_keys = {key for other in inputs if other is not file for key in other.spellings}
+        n_matched = len(other_keys.intersection(file.spellings))
+        n_labels = len(file.spellings)
+        if 2 * n_matched < n_labels:
             raise ambiguous_input_error(
-                f"{one.title} and {other.title} have labels that are nearly alike: {shown}{more}. "
-                "Where two mean one row, spell them alike. If all that are left differ,"
+                f"Only {n_matched:,} of the {n_labels:,} labels in column {quote_text(file.label)} "
+                f"of {file.title} are in another file. Name each file's column of labels with "
+                f"{format_option('id')}. If the right columns were used,"
             )
 
 
-def _lacked(part: JoinInput, other: JoinInput) -> list[str]:
-    return [text for key, text in part.spellings.items() if key not in other.spellings]
-
-
-def _check_most_match(parts: list[JoinInput]) -> None:
-    for part in parts:
-        others = {key for other in parts if other is not part for key in other.spellings}
-        matched = len(others.intersection(part.spellings))
-        if 2 * matched < len(part.spellings):
-            raise ambiguous_input_error(
-                f"Only {matched:,} of the {len(part.spellings):,} labels in {quote_text(part.label)} "
-                f"of {part.title} are in another file. Name each file's label with {format_option('id')}. "
-                "If they are right,"
-            )
-
-
-def _on_lacking(parts: list[JoinInput], rows: pd.DataFrame, spellings: dict[str, str]) -> list[str]:
-    lacks = []
-    for place, part in enumerate(parts):
-        keys = rows["label"][rows[f"row {place}"].isna()]
-        if len(keys):
-            labels = quote_list(keys.drop_duplicates().map(spellings), _MOST_LISTED)
-            lacks.append(f"{part.title} lacks {format_count(len(keys), 'row')}: {labels}")
-    return [f"Joined with gaps. {'. '.join(lacks)}."] if lacks else []
+def _describe_unmatched_rows(
+    inputs: list[JoinInput], matches: pd.DataFrame, spellings: dict[str, str]
+) -> list[str]:
+    """Return a note that lists the rows that each file lacks, or no note if all rows matched."""
+    sentences = []
+    for index, file in enumerate(inputs):
+        absent_keys = matches["label"][matches[f"row {index}"].isna()]
+        if len(absent_keys):
+            rows = format_count(len(absent_keys), "row")
+            labels = quote_list(absent_keys.drop_duplicates().map(spellings), _MAX_LABELS_LISTED)
+            sentences.append(f"{file.title} lacks {rows}: {labels}.")
+    if not sentences:
+        return []
+    return [" ".join(["Joining the files left missing values.", *sentences])]

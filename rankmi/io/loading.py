@@ -1,4 +1,12 @@
-"""One file, from its bytes to a typed frame: fetched, parsed, shaped and typed."""
+"""Read one file into a `Table`.
+
+`load_file` shows the steps, and the functions below it follow in the same order:
+
+1. `read_raw_table` fetches the file and parses it into columns of numbers or text.
+2. `filter_and_reshape` applies the row filters, drops total rows, and transposes or pivots.
+3. `build_typed_frame` converts the text to numbers, ordered levels and missing values.
+4. `_check_long_format` looks for a long-format table that should have been pivoted.
+"""
 
 import io
 from dataclasses import replace
@@ -9,12 +17,9 @@ import pandas as pd
 
 from rankmi.errors import InputError
 from rankmi.files import FilePath, temporary_folder
-from rankmi.heuristics.long_format import detect_long_format
+from rankmi.heuristics.long_format import LongFormat, detect_long_format
 from rankmi.heuristics.sheets import score_sheet_as_table
-from rankmi.heuristics.text_columns import (
-    SHORT_TABLE_ROWS,
-    find_zero_padded_length,
-)
+from rankmi.heuristics.text_columns import SHORT_TABLE_ROWS, find_zero_padded_length
 from rankmi.io import delimited, tidy
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.cell_range import extract_cell_range
@@ -35,29 +40,28 @@ from rankmi.names import Name, as_list, deduplicate_names, find_column
 
 
 def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) -> Table:
-    """Every column of the file. Faults are passed over in those that will not be used."""
+    """Return the table in one file. With `fingerprint`, also record the file's SHA-256.
+
+    Every column is read, but an unreadable cell is an error only in a column that `request` needs.
+    """
     raw, sha256 = read_raw_table(source, request, fingerprint)
+
     raw = filter_and_reshape(raw, source, request.find_label(raw.names), request.time)
-    label = request.find_label(raw.names)
+
+    label = request.find_label(raw.names)  # Reshaping may have changed the column names.
     unused = request.find_unneeded(raw.names)
-    frame, notes = build_typed_frame(raw, source, [label], unused, [request.time])
-    long_form = None
-    if source.pivot is None and not source.no_tidy:
-        long_form = detect_long_format(
-            frame, [find_column(name, raw.names) for name in as_list(request.time)]
-        )
-    if long_form and long_form.has_years_as_columns:
-        notes.append(long_form.hint)
-    elif long_form and long_form.is_confirmed_by_names:
-        raise ambiguous_input_error(long_form.hint)
+    frame, conversion_notes = build_typed_frame(raw, source, [label], unused, request.time)
+
+    long_format, long_format_notes = _check_long_format(frame, raw.names, source, request.time)
+
     return Table(
         frame=frame,
         positions=frame.index.to_numpy(),
-        notes=raw.notes + notes,
+        notes=raw.notes + conversion_notes + long_format_notes,
         unused=unused,
         files=[InputFile(source, sha256)],
         rows_left_out=raw.rows_left_out,
-        long_format=long_form,
+        long_format=long_format,
         formats=find_number_formats(raw, frame),
     )
 
@@ -65,111 +69,182 @@ def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) 
 def read_raw_table(
     source: Source, request: ColumnRequest, fingerprint: bool
 ) -> tuple[RawTable, str | None]:
-    """The file's own rows and columns, and its SHA-256."""
+    """Return the file's rows and columns before any filter, and its SHA-256 if `fingerprint`."""
+    # Labels, future column names and levels must keep their spelling, even if they are numbers.
     verbatim = [*request.ids, *as_list(source.pivot), *(source.order or {})]
-    with temporary_folder() as folder:
-        file = fetch_file(source, folder)
+    with temporary_folder() as temp_folder:
+        file = fetch_file(source, temp_folder)
         sha256 = file.compute_sha256() if fingerprint else None
-        raw = _raw_table(file, folder, source, verbatim)
-    names, repeated = deduplicate_names(raw.names)
-    raw = replace(raw, names=names, positions=None, missing_markers=source.missing_markers)
-    is_sheet = file.format in ("text", "workbook")
-    return replace(raw, notes=raw.notes + repeated, is_spreadsheet=is_sheet), sha256
-
-
-def build_typed_frame(
-    raw: RawTable, source: Source, verbatim: list[Name], unused: set[Name], periods: list[Name]
-) -> tuple[pd.DataFrame, list[str]]:
-    columns, notes = convert_columns(raw, source, verbatim, unused)
-    if not source.no_tidy:
-        columns, on_codes = convert_missing_codes(columns, unused | {*verbatim, *periods})
-        notes += on_codes
-    # A copy joins the columns of a type, which speeds a short, wide table and costs a long one.
-    frame = pd.DataFrame(columns, index=raw.positions, copy=len(raw.lines) < SHORT_TABLE_ROWS)
-    return frame, notes
-
-
-def find_number_formats(raw: RawTable, frame: pd.DataFrame) -> NumberFormats:
-    """Return which columns of the typed frame had leading zeros or % signs in the file."""
-    widths = dict(zip(raw.names, map(find_zero_padded_length, raw.columns), strict=True))
-    texts = zip(raw.names, raw.columns, strict=True)
-    return NumberFormats(
-        {name: width for name, width in widths.items() if width and frame[name].dtype.kind != "O"},
-        [name for name, column in texts if isinstance(column, str) and "%" in column],
+        raw = _parse_file(file, temp_folder, source, verbatim)
+    names, renaming_notes = deduplicate_names(raw.names)
+    raw = replace(
+        raw,
+        names=names,
+        notes=raw.notes + renaming_notes,
+        positions=None,  # Whatever has been dropped so far was not data, so it takes no position.
+        missing_markers=source.missing_markers,
+        is_spreadsheet=file.format in ("text", "workbook"),
     )
+    return raw, sha256
+
+
+def _parse_file(
+    file: LocalFile, temp_folder: Path, source: Source, verbatim: list[Name]
+) -> RawTable:
+    """Parse a file of any format, and drop the cells around the table that are not data."""
+    _check_options_suit_format(file, source)
+    if isinstance(source.path, io.TextIOBase):  # Its text was already decoded, and saved as UTF-8.
+        source = replace(source, encoding="utf-8")
+    if file.format == "parquet":
+        return read_parquet(file.path, source)
+    if file.format == "json":
+        return read_json(file.path, source)
+
+    text_file = _convert_to_delimited(file, temp_folder, source, score_sheet_as_table)
+    raw = parse_delimited(text_file.path, text_file.source, verbatim)
+    raw = replace(raw, notes=text_file.notes + raw.notes)
+    if source.no_tidy:
+        return tidy.tidy_unnamed_columns(raw)
+    raw = tidy.drop_block_beside(raw)
+    raw = tidy.tidy_unnamed_columns(raw)
+    return tidy.drop_block_below(raw)
+
+
+def _check_options_suit_format(file: LocalFile, source: Source) -> None:
+    if source.sheet is not None and file.format != "workbook":
+        raise InputError(
+            f"{source.title} is not a workbook, so it has no sheets. "
+            f"Leave out {format_option('sheet')}."
+        )
+    if source.cells is not None and file.format in ("parquet", "json"):
+        raise InputError(
+            f"{source.title} is not a workbook or a delimited file, so it has no ranges of cells. "
+            f"Use {format_option('columns')} instead of {format_option('cells')}."
+        )
+
+
+class _DelimitedFile(NamedTuple):
+    """The input as delimited text, which may be a temporary file."""
+
+    path: Path
+    source: Source  # the options that read `path`
+    sheet: str | None  # the sheet that it came from, if the input is a workbook
+    notes: list[str]
+
+
+def _convert_to_delimited(
+    file: LocalFile, temp_folder: Path, source: Source, score_sheet: SheetScorer
+) -> _DelimitedFile:
+    """Convert a workbook or space-aligned text to delimited text, and crop it to `source.cells`."""
+    path = file.path
+    sheet = None
+    notes: list[str] = []
+    if file.format == "workbook":
+        path = temp_folder / "sheet"
+        sheet, notes = write_sheet_as_csv(file.path, source, path, score_sheet)
+        source = replace(source, sep=",", encoding="utf-8", decimal=None)
+    elif source.separator == " ":
+        path = temp_folder / "tabbed"
+        source = delimited.convert_spaces_to_tabs(file.path, source, path)
+    if source.cells is not None:
+        range_path = temp_folder / "range"
+        source = extract_cell_range(path, source, range_path)
+        path = range_path
+    return _DelimitedFile(path, source, sheet, notes)
 
 
 def filter_and_reshape(
     raw: RawTable, source: Source, label: Name | None, time: Name | None
 ) -> RawTable:
-    """Conditions apply to the file's own columns if they can, and else to the reshaped ones."""
-    summaries = locate_total_rows(raw) if raw.is_spreadsheet and not source.no_tidy else None
-    early = collect_conditions(source)
-    late = []
-    if source.transpose or source.pivot is not None:
-        late = [condition for condition in early if not condition.applies_to(raw.names)]
-        early = [condition for condition in early if condition.applies_to(raw.names)]
+    """Return the table after filtering its rows, dropping its totals, and transposing or pivoting.
+
+    A condition on one of the file's own columns applies before reshaping, and any other after it.
+    """
+    # Totals are found before filtering, while the rows that they sum are all present. They are
+    # dropped afterwards, so that a filter can remove a row that only may be a total.
+    total_rows = locate_total_rows(raw) if raw.is_spreadsheet and not source.no_tidy else None
+
+    is_reshaped = source.transpose or source.pivot is not None
+    conditions_before = []
+    conditions_after = []
+    for condition in collect_conditions(source):
+        if is_reshaped and not condition.applies_to(raw.names):
+            conditions_after.append(condition)
+        else:
+            conditions_before.append(condition)
+
     if source.drop_rows is not None and not source.transpose:
         raw = drop_listed_rows(raw, source, label)
-    raw = filter_rows(raw, early, source)
-    if summaries:
-        raw = summaries.drop_from(raw)
+    raw = filter_rows(raw, conditions_before, source)
+    if total_rows:
+        raw = total_rows.drop_from(raw)
     if source.transpose:
         raw = transpose_table(raw, label)
-        if source.drop_rows is not None:
+        if source.drop_rows is not None:  # The row labels come from the file's header.
             raw = drop_listed_rows(raw, source, label)
     if source.pivot is not None:
         raw = pivot_to_wide(raw, source.pivot, source.values, label, time)
-    return filter_rows(raw, late, source)
+    return filter_rows(raw, conditions_after, source)
 
 
-def read_records(path: FilePath, likeness: SheetScorer) -> tuple[list[Record], str, str | None]:
-    """A small file's lines as plain cells, with nothing guessed; its separator; and its sheet."""
+def build_typed_frame(
+    raw: RawTable, source: Source, verbatim: list[Name], unused: set[Name], time: Name | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return a frame of shape (n_rows, n_columns) with the columns converted, and notes.
+
+    The `verbatim` columns stay text. They are not searched for missing-value codes such as -999,
+    and nor are the `unused` columns and the `time` column.
+    """
+    columns, notes = convert_columns(raw, source, verbatim, unused)
+    if not source.no_tidy:
+        columns, missing_code_notes = convert_missing_codes(columns, unused | {*verbatim, time})
+        notes += missing_code_notes
+    # Copying gathers the columns of each dtype into one block. That speeds up later work on a
+    # short, wide table, but only costs time on a long one.
+    is_short = len(raw.lines) < SHORT_TABLE_ROWS
+    return pd.DataFrame(columns, index=raw.positions, copy=is_short), notes
+
+
+def _check_long_format(
+    frame: pd.DataFrame, names: list[Name], source: Source, time: Name | None
+) -> tuple[LongFormat | None, list[str]]:
+    """Return how the table could be pivoted if it seems to be in long format, and notes.
+
+    If the column names confirm the long format, raise `InputError` instead.
+    """
+    if source.pivot is not None or source.no_tidy:
+        return None, []
+    time_columns = [find_column(name, names) for name in as_list(time)]
+    long_format = detect_long_format(frame, time_columns)
+    if long_format and long_format.has_years_as_columns:
+        return long_format, [long_format.hint]
+    if long_format and long_format.is_confirmed_by_names:
+        raise ambiguous_input_error(long_format.hint)
+    return long_format, []
+
+
+def find_number_formats(raw: RawTable, frame: pd.DataFrame) -> NumberFormats:
+    """Return which columns of the typed frame had leading zeros or % signs in the file."""
+    formats = NumberFormats()
+    for name, column in zip(raw.names, raw.columns, strict=True):
+        n_digits = find_zero_padded_length(column)
+        if n_digits and frame[name].dtype.kind != "O":  # A text column still has its zeros.
+            formats.code_widths[name] = n_digits
+        if isinstance(column, str) and "%" in column:
+            formats.percent_columns.append(name)
+    return formats
+
+
+def read_records(path: FilePath, score_sheet: SheetScorer) -> tuple[list[Record], str, str | None]:
+    """Return all the records of a small file, its separator, and the name of the sheet, if any.
+
+    No header is detected and no cell is converted. `score_sheet` chooses the sheet of a workbook.
+    """
     source = Source(path)
-    with temporary_folder() as folder:
-        text = _as_text(fetch_file(source, folder), folder, source, likeness)
-        sep, declaring = delimited.find_separator(text.path, text.source)
-        with delimited.open_text_blocks(text.path, text.source.encoding) as blocks:
+    with temporary_folder() as temp_folder:
+        file = fetch_file(source, temp_folder)
+        text_file = _convert_to_delimited(file, temp_folder, source, score_sheet)
+        sep, n_declaration_lines = delimited.find_separator(text_file.path, text_file.source)
+        with delimited.open_text_blocks(text_file.path, text_file.source.encoding) as blocks:
             records = list(delimited.iter_records(delimited.iter_lines(blocks), sep))
-    return records[declaring:], sep, text.sheet
-
-
-class _Text(NamedTuple):
-    path: Path  # of a delimited file
-    source: Source  # how to read that
-    sheet: str | None
-    notes: list[str]
-
-
-def _as_text(file: LocalFile, folder: Path, source: Source, likeness: SheetScorer) -> _Text:
-    text = _Text(file.path, source, None, [])
-    if file.format == "workbook":
-        sheet, notes = write_sheet_as_csv(file.path, source, folder / "sheet", likeness)
-        as_csv = replace(source, sep=",", encoding="utf-8", decimal=None)
-        text = _Text(folder / "sheet", as_csv, sheet, notes)
-    elif source.separator == " ":
-        tabbed = delimited.convert_spaces_to_tabs(file.path, source, folder / "tabbed")
-        text = _Text(folder / "tabbed", tabbed, None, [])
-    if source.cells is not None:
-        cropped = extract_cell_range(text.path, text.source, folder / "range")
-        text = text._replace(path=folder / "range", source=cropped)
-    return text
-
-
-def _raw_table(file: LocalFile, folder: Path, source: Source, verbatim: list[Name]) -> RawTable:
-    if isinstance(source.path, io.TextIOBase):  # already decoded, and copied as UTF-8
-        source = replace(source, encoding="utf-8")
-    if source.sheet is not None and file.format != "workbook":
-        raise InputError(f"{source.title} is not a workbook, so it has no sheets.")
-    if file.format in ("parquet", "json"):
-        if source.cells is not None:
-            raise InputError(
-                f"{source.title} has no ranges of cells; use {format_option('columns')}."
-            )
-        return (read_parquet if file.format == "parquet" else read_json)(file.path, source)
-    path, source, _, notes = _as_text(file, folder, source, score_sheet_as_table)
-    raw = parse_delimited(path, source, verbatim)
-    raw = replace(raw, notes=notes + raw.notes)
-    if source.no_tidy:
-        return tidy.tidy_unnamed_columns(raw)
-    return tidy.drop_block_below(tidy.tidy_unnamed_columns(tidy.drop_block_beside(raw)))
+    return records[n_declaration_lines:], sep, text_file.sheet

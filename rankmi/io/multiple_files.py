@@ -1,4 +1,7 @@
-"""Several files as one table: stacked if they have the same columns, and else joined."""
+"""Read several files as one table.
+
+Files with the same columns are stacked. Any others are joined on their row labels.
+"""
 
 import contextlib
 import re
@@ -19,6 +22,7 @@ from rankmi.heuristics.labels import find_label_column, to_label_key
 from rankmi.heuristics.text_columns import join_cells, parse_numbers_leniently
 from rankmi.io.columns import convert_columns, to_cell_texts
 from rankmi.io.filters import (
+    MAX_LABEL_CANDIDATES,
     Condition,
     collect_conditions,
     filter_rows,
@@ -45,78 +49,94 @@ from rankmi.names import (
     normalise_name,
 )
 
-_FILE = "file"
+_FILE_COLUMN = "file"  # added to stacked files, to say which file each row came from
+
+_Renames = dict[Name, Name]  # from one file's column names to those of the combined table
 
 
 @dataclass(frozen=True)
-class _Sheet:
-    """One file, before its columns are typed."""
+class _RawFile:
+    """One of the files, before its columns are converted to numbers."""
 
     source: Source
-    stem: str
-    whole: RawTable
-    raw: RawTable  # in shape, and without the rows that are left out
-    label: Name | None
-    time: Name | None
-    applied: list[Condition]
+    stem: str  # the file's name without its extensions, unique among the files
+    unfiltered: RawTable  # as it was parsed
+    raw: RawTable  # after filtering and reshaping
+    label: Name | None  # the column of row labels
+    time: Name | None  # the column of periods
+    applied_conditions: list[Condition]  # the others apply to the combined table
 
     @property
     def title(self) -> str:
+        """The file's name in messages."""
         return get_file_name(self.source)
 
-    @property
-    def labels_left_out(self) -> set[str]:
-        """So that they do not come back through another file."""
-        if self.label not in self.whole.names or len(self.raw.lines) == len(self.whole.lines):
+    def find_removed_labels(self) -> set[str]:
+        """Return the normalised labels that have no row left after filtering."""
+        if self.label not in self.unfiltered.names:
             return set()
-        before, after = (to_cell_texts(raw.column(self.label)) for raw in (self.whole, self.raw))
-        return set(map(to_label_key, set(before))) - set(map(to_label_key, set(after)))
+        if len(self.raw.lines) == len(self.unfiltered.lines):
+            return set()
+        before = set(to_cell_texts(self.unfiltered.column(self.label)))
+        after = set(to_cell_texts(self.raw.column(self.label)))
+        return set(map(to_label_key, before)) - set(map(to_label_key, after))
 
 
 def load_multiple_files(sources: list[Source], request: ColumnRequest, fingerprint: bool) -> Table:
-    stems = deduplicate_names(_stem(source) for source in sources)[0]
-    sheets = []
+    """Return the files as one table. With `fingerprint`, also record each file's SHA-256."""
+    stems, _ = deduplicate_names(_get_stem(source) for source in sources)
     files = []
+    input_files = []
     for source, stem in zip(sources, stems, strict=True):
-        with _naming(source):
-            whole, sha256 = read_raw_table(source, request, fingerprint)
-            sheets.append(_sheet(source, str(stem), whole, request))
-        files.append(InputFile(source, sha256))
-    is_stack = len({frozenset(map(normalise_name, sheet.raw.names)) for sheet in sheets}) == 1
-    renames = _as_the_first(sheets) if is_stack else _told_apart(sheets)
-    names = list(
-        dict.fromkeys([*(n for one in renames for n in one.values()), *[_FILE] * is_stack])
-    )
-    unused = request.find_unneeded(names)
+        with _name_file_in_errors(source):
+            unfiltered, sha256 = read_raw_table(source, request, fingerprint)
+            files.append(_filter_and_reshape_file(source, str(stem), unfiltered, request))
+        input_files.append(InputFile(source, sha256))
+
+    column_sets = {frozenset(map(normalise_name, file.raw.names)) for file in files}
+    is_stacked = len(column_sets) == 1
+    all_renames = _name_stacked_columns(files) if is_stacked else _name_joined_columns(files)
+    names = [name for renames in all_renames for name in renames.values()]
+    if is_stacked:
+        names.append(_FILE_COLUMN)
+    unused = request.find_unneeded(list(dict.fromkeys(names)))
+
     frames = []
     formats = NumberFormats()
-    notes = []
-    for sheet, rename in zip(sheets, renames, strict=True):
-        frame, own, own_formats = _typed(sheet, rename, unused)
-        formats.code_widths.update(own_formats.code_widths)
-        formats.percent_columns.extend(own_formats.percent_columns)
+    file_notes = []
+    for file, renames in zip(files, all_renames, strict=True):
+        frame, conversion_notes, file_formats = _convert_file(file, renames, unused)
         frames.append(frame)
-        notes += [f"{sheet.title}: {note}" for note in sheet.raw.notes + own]
-    frame, on_rows = _stacked(sheets, frames) if is_stack else _joined(sheets, frames, renames)
-    frame, left_out = _finished(frame, sheets, unused)
+        formats.code_widths.update(file_formats.code_widths)
+        formats.percent_columns.extend(file_formats.percent_columns)
+        file_notes += [f"{file.title}: {note}" for note in file.raw.notes + conversion_notes]
+
+    join_notes: list[str] = []
+    if is_stacked:
+        frame = _stack_frames(files, frames)
+    else:
+        frame, join_notes = _join_frames(files, frames, all_renames)
+    frame, n_left_out = _filter_and_convert_combined(frame, files, unused)
     return Table(
         frame=frame,
         positions=frame.index.to_numpy(),
-        notes=on_rows + notes,
+        notes=join_notes + file_notes,
         unused=unused,
-        files=files,
+        files=input_files,
         formats=formats,
-        stacked_by=_FILE if is_stack else None,
-        rows_left_out=left_out + max(sheet.raw.rows_left_out for sheet in sheets),
+        stacked_by=_FILE_COLUMN if is_stacked else None,
+        rows_left_out=n_left_out + max(file.raw.rows_left_out for file in files),
     )
 
 
-def _stem(source: Source) -> str:
+def _get_stem(source: Source) -> str:
+    """Return the file's name without its extensions, such as "2024" for 2024.csv.gz."""
     return Path(re.sub(r"\.(gz|bz2|xz)$", "", get_file_name(source))).stem
 
 
 @contextlib.contextmanager
-def _naming(source: Source) -> Iterator[None]:
+def _name_file_in_errors(source: Source) -> Iterator[None]:
+    """Put the file's name before the message of any `InputError` that does not mention it."""
     try:
         yield
     except InputError as error:
@@ -125,170 +145,218 @@ def _naming(source: Source) -> Iterator[None]:
         raise InputError(f"{source.title}: {error}") from None
 
 
-def _sheet(source: Source, stem: str, whole: RawTable, request: ColumnRequest) -> _Sheet:
-    """Rows are left out here. They are picked here only where that makes one row of each label."""
-    named = _first_of(request.ids, whole.names)
-    time = _first_of(as_list(request.time), whole.names)
-    is_long = source.pivot is not None and bool(find_exact_matches([source.pivot], whole.names))
-    label = named if named is not None else _label_of(whole, time)
-    repeats = label is not None and not pd.Index(to_cell_texts(whole.column(label))).is_unique
-    is_picked_here = is_long or (repeats and time is None) or label is None
-    applied = [
+def _filter_and_reshape_file(
+    source: Source, stem: str, unfiltered: RawTable, request: ColumnRequest
+) -> _RawFile:
+    """Find one file's label and period columns, and apply the options that concern its columns.
+
+    `where_not` and `drop_rows` always apply here. `where` applies here only if the file may need it
+    to have one row for each label, and otherwise waits for the combined table.
+    """
+    names = unfiltered.names
+    given_label = _find_first_present(request.ids, names)
+    time = _find_first_present(as_list(request.time), names)
+    is_long = source.pivot is not None and bool(find_exact_matches([source.pivot], names))
+    label = given_label if given_label is not None else _detect_label(unfiltered, time)
+    has_duplicate_labels = (
+        label is not None and not pd.Index(to_cell_texts(unfiltered.column(label))).is_unique
+    )
+    applies_where = is_long or (has_duplicate_labels and time is None) or label is None
+
+    conditions = [
         condition
         for condition in collect_conditions(source)
-        if condition.applies_to(whole.names) and (condition.keyword != "where" or is_picked_here)
+        if condition.applies_to(names) and (condition.keyword != "where" or applies_where)
     ]
-    own = replace(
+    file_options = replace(
         source,
-        where={one.key: one.values for one in applied if one.keyword == "where"},
-        where_not={one.key: one.values for one in applied if one.keyword == "where_not"},
+        where={key: values for keyword, key, values in conditions if keyword == "where"},
+        where_not={key: values for keyword, key, values in conditions if keyword == "where_not"},
         pivot=source.pivot if is_long else None,
         values=source.values if is_long else (),
         is_one_of_several=True,
     )
-    raw = filter_and_reshape(whole, own, named, time)
+    raw = filter_and_reshape(unfiltered, file_options, given_label, time)
+
     if is_long or source.transpose:
-        label = raw.names[0]
-    elif named is None:
-        label = _label_of(raw, time) or label
-    return _Sheet(source, stem, whole, raw, label, time, applied)
+        label = raw.names[0]  # Reshaping puts the labels first.
+    elif given_label is None:
+        label = _detect_label(raw, time) or label  # Filtering may have made a column unique.
+    return _RawFile(source, stem, unfiltered, raw, label, time, conditions)
 
 
-def _first_of(wanted: list[Name], names: list[Name]) -> Name | None:
-    return next((name for one in wanted for name in find_exact_matches([one], names)), None)
+def _find_first_present(candidates: list[Name], names: list[Name]) -> Name | None:
+    """Return the first candidate that is among the column names, as those spell it, or None."""
+    for candidate in candidates:
+        if matches := find_exact_matches([candidate], names):
+            return matches[0]
+    return None
 
 
-def _label_of(raw: RawTable, time: Name | None) -> Name | None:
-    """The first column of words that tells the rows apart."""
-    first = {name: raw.column(name) for name in raw.names[:20] if isinstance(raw.column(name), str)}
+def _detect_label(raw: RawTable, time: Name | None) -> Name | None:
+    """Return the first text column that tells the rows apart and holds no numbers or dates."""
+    columns = {
+        name: raw.column(name)
+        for name in raw.names[:MAX_LABEL_CANDIDATES]
+        if isinstance(raw.column(name), str)
+    }
     if time is not None:
-        first[time] = raw.column(time)
-    frame = pd.DataFrame(
-        {name: to_cell_texts(column) for name, column in first.items()}, dtype=object
-    )
-    words = [
-        name for name in first if name != time and parse_numbers_leniently(first[name]) is None
+        columns[time] = raw.column(time)
+    texts = {name: to_cell_texts(column) for name, column in columns.items()}
+    frame = pd.DataFrame(texts, dtype=object)
+    candidates = [
+        name
+        for name, column in columns.items()
+        if name != time
+        and parse_numbers_leniently(column) is None
+        and not is_date_column(name, frame[name])
     ]
-    return find_label_column(
-        frame, [name for name in words if not is_date_column(name, frame[name])], as_list(time)
-    )
+    return find_label_column(frame, candidates, as_list(time))
 
 
-def _as_the_first(sheets: list[_Sheet]) -> list[dict[Name, Name]]:
-    spellings = {normalise_name(name): name for name in sheets[0].raw.names}
-    if _FILE in spellings:
-        raise InputError(f"Stacking adds a column '{_FILE}', which the files have already.")
-    return [{name: spellings[normalise_name(name)] for name in sheet.raw.names} for sheet in sheets]
-
-
-def _told_apart(sheets: list[_Sheet]) -> list[dict[Name, Name]]:
-    """A name that two files share gets each file's name before it."""
-    for sheet in sheets:
-        if sheet.label is None:
-            raise InputError(
-                f"No column of {sheet.title} tells its rows apart, to join them by. Name it with "
-                f"{format_option('id')}, and any periods with {format_option('time')}."
-            )
-    time = next((sheet.time for sheet in sheets if sheet.time is not None), None)
-    keys = [{sheet.time: time, sheet.label: sheets[0].label} for sheet in sheets]
-    own = [
-        [name for name in s.raw.names if name not in k] for s, k in zip(sheets, keys, strict=True)
-    ]
-    times = Counter(
-        map(normalise_name, [sheets[0].label, *(name for names in own for name in names)])
-    )
-    return [
-        {name: key[name] for name in sheet.raw.names if name in key}
-        | {
-            name: f"{sheet.stem} {name}" if times[normalise_name(name)] > 1 else name
-            for name in names
-        }
-        for sheet, key, names in zip(sheets, keys, own, strict=True)
-    ]
-
-
-def _typed(
-    sheet: _Sheet, rename: dict[Name, Name], unused: set[Name]
-) -> tuple[pd.DataFrame, list[str], NumberFormats]:
-    """Numbers are read as each file writes them. Levels wait for the whole."""
-    raw = replace(sheet.raw, names=[rename[name] for name in sheet.raw.names])
-    ordered = [
-        name for wanted in sheet.source.order or {} for name in match_columns(wanted, raw.names)
-    ]
-    verbatim = [rename.get(sheet.label), *ordered]
-    with _naming(sheet.source):
-        frame, notes = build_typed_frame(
-            raw, replace(sheet.source, order=None), verbatim, unused, [sheet.time]
+def _name_stacked_columns(files: list[_RawFile]) -> list[_Renames]:
+    """Return each file's renames, which spell every column name as the first file does."""
+    spellings = {normalise_name(name): name for name in files[0].raw.names}
+    if _FILE_COLUMN in spellings:
+        raise InputError(
+            f"Stacking adds a column '{_FILE_COLUMN}', but the files already have a column of "
+            "that name. Rename it in each file."
         )
+    return [{name: spellings[normalise_name(name)] for name in file.raw.names} for file in files]
+
+
+def _name_joined_columns(files: list[_RawFile]) -> list[_Renames]:
+    """Return each file's renames for a join.
+
+    The label and period columns are named as in the first file that has them. Any other name that
+    occurs in two files is prefixed with each file's stem.
+    """
+    for file in files:
+        if file.label is None:
+            raise InputError(
+                f"{file.title} cannot be joined, because no column tells its rows apart. Name the "
+                f"column of labels with {format_option('id')}, and any column of periods with "
+                f"{format_option('time')}."
+            )
+    label = files[0].label
+    time = next((file.time for file in files if file.time is not None), None)
+    other_names = [
+        [name for name in file.raw.names if name not in (file.time, file.label)] for file in files
+    ]
+    name_counts = Counter(normalise_name(name) for names in other_names for name in names)
+    name_counts[normalise_name(label)] += 1
+
+    all_renames = []
+    for file, names in zip(files, other_names, strict=True):
+        key_renames = {file.time: time, file.label: label}
+        renames = {name: key_renames[name] for name in file.raw.names if name in key_renames}
+        for name in names:
+            is_shared = name_counts[normalise_name(name)] > 1
+            renames[name] = f"{file.stem} {name}" if is_shared else name
+        all_renames.append(renames)
+    return all_renames
+
+
+def _convert_file(
+    file: _RawFile, renames: _Renames, unused: set[Name]
+) -> tuple[pd.DataFrame, list[str], NumberFormats]:
+    """Return one file as a typed frame under the combined names, with its notes and formats.
+
+    Numbers are converted here, because each file has its own decimal mark. The columns that `order`
+    names stay text until the files have been combined.
+    """
+    raw = replace(file.raw, names=[renames[name] for name in file.raw.names])
+    verbatim = [renames.get(file.label)]
+    for pattern in file.source.order or {}:
+        verbatim += match_columns(pattern, raw.names)
+    source = replace(file.source, order=None)
+    with _name_file_in_errors(file.source):
+        frame, notes = build_typed_frame(raw, source, verbatim, unused, file.time)
     return frame, notes, find_number_formats(raw, frame)
 
 
-def _stacked(sheets: list[_Sheet], frames: list[pd.DataFrame]) -> tuple[pd.DataFrame, list[str]]:
-    each = [frame.assign(file=sheet.stem) for sheet, frame in zip(sheets, frames, strict=True)]
-    whole = pd.concat(each, ignore_index=True)
-    if (label := sheets[0].label) is not None:
-        keys = whole[label].map(lambda cell: to_label_key(str(cell)), na_action="ignore")
-        whole[label] = whole[label].groupby(keys).transform("first")
-    return whole, []
-
-
-def _joined(
-    sheets: list[_Sheet], frames: list[pd.DataFrame], renames: list[dict[Name, Name]]
-) -> tuple[pd.DataFrame, list[str]]:
-    left_out = set[str]().union(*(sheet.labels_left_out for sheet in sheets))
-    parts = []
-    for sheet, frame, rename in zip(sheets, frames, renames, strict=True):
-        label = rename[sheet.label]
-        if left_out:
-            frame = frame[[to_label_key(str(cell)) not in left_out for cell in frame[label]]]
-        parts.append(JoinInput(sheet.title, frame, label, rename.get(sheet.time)))
-    return join_on_labels(parts, stops_at_doubts=not sheets[0].source.no_tidy)
-
-
-def _finished(
-    frame: pd.DataFrame, sheets: list[_Sheet], unused: set[Name]
-) -> tuple[pd.DataFrame, int]:
-    """With the levels and the remaining conditions; and the rows that those left out."""
-    source = sheets[0].source
-    if not source.no_tidy:
-        _check_all_were_found(sheets)
-    columns = [_as_raw(column) for _, column in frame.items()]
-    raw = RawTable(list(frame.columns), columns, np.arange(1, len(frame) + 1))
-    met = [
-        one for one in collect_conditions(source) if any(one in sheet.applied for sheet in sheets)
+def _stack_frames(files: list[_RawFile], frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """Return the frames one below another, with each label spelled as it first appears."""
+    tagged_frames = [
+        frame.assign(**{_FILE_COLUMN: file.stem}) for file, frame in zip(files, frames, strict=True)
     ]
-    raw = filter_rows(raw, [one for one in collect_conditions(source) if one not in met], source)
-    verbatim = [sheets[0].label, _FILE]
-    typed_whole, _ = convert_columns(raw, replace(source, decimal="."), verbatim, unused)
-    return pd.DataFrame(typed_whole, raw.positions), raw.rows_left_out
+    stacked = pd.concat(tagged_frames, ignore_index=True)
+    label = files[0].label
+    if label is not None:
+        keys = stacked[label].map(lambda cell: to_label_key(str(cell)), na_action="ignore")
+        stacked[label] = stacked[label].groupby(keys).transform("first")
+    return stacked
 
 
-def _as_raw(column: pd.Series) -> Any:
-    if column.dtype.kind in "fiubmM":
-        return column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array
-    return join_cells(map(cells.to_text, column.tolist()))
+def _join_frames(
+    files: list[_RawFile], frames: list[pd.DataFrame], all_renames: list[_Renames]
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return the frames joined on their labels, and notes about unmatched rows."""
+    # A row that a filter removed from one file must not come back through another.
+    removed_labels = {label for file in files for label in file.find_removed_labels()}
+    inputs = []
+    for file, frame, renames in zip(files, frames, all_renames, strict=True):
+        label = renames[file.label]
+        if removed_labels:
+            frame = frame[[to_label_key(str(cell)) not in removed_labels for cell in frame[label]]]
+        inputs.append(JoinInput(file.title, frame, label, renames.get(file.time)))
+    return join_on_labels(inputs, reject_ambiguous=not files[0].source.no_tidy)
 
 
-def _check_all_were_found(sheets: list[_Sheet]) -> None:
-    """What is to be left out may be missing from some of the files, but not from all."""
-    source = sheets[0].source
+def _filter_and_convert_combined(
+    frame: pd.DataFrame, files: list[_RawFile], unused: set[Name]
+) -> tuple[pd.DataFrame, int]:
+    """Apply the remaining conditions and the `order` option to the combined table.
+
+    Return the frame, and the number of rows that `where_not` removed at this stage.
+    """
+    source = files[0].source
+    if not source.no_tidy:
+        _check_filter_values_exist(files)
+    columns = [_series_to_raw_column(series) for _, series in frame.items()]
+    raw = RawTable(list(frame.columns), columns, lines=np.arange(1, len(frame) + 1))
+    remaining_conditions = [
+        condition
+        for condition in collect_conditions(source)
+        if not any(condition in file.applied_conditions for file in files)
+    ]
+    raw = filter_rows(raw, remaining_conditions, source)
+    verbatim = [files[0].label, _FILE_COLUMN]
+    # Any numbers that were written back as text have a decimal point, whatever their file had.
+    converted, _ = convert_columns(raw, replace(source, decimal="."), verbatim, unused)
+    return pd.DataFrame(converted, index=raw.positions), raw.rows_left_out
+
+
+def _series_to_raw_column(series: pd.Series) -> Any:
+    """Return numbers, dates and durations as an array, and anything else as joined cells."""
+    if series.dtype.kind in "fiubmM":
+        return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
+    return join_cells(map(cells.to_text, series.tolist()))
+
+
+def _check_filter_values_exist(files: list[_RawFile]) -> None:
+    """Raise `InputError` if a filter names a value that none of the files has."""
+    source = files[0].source
     for condition in collect_conditions(source):
         columns = [
-            sheet.whole.column(name)
-            for sheet in sheets
-            if condition in sheet.applied
-            for name in find_exact_matches([condition.key], sheet.whole.names)
+            file.unfiltered.column(name)
+            for file in files
+            if condition in file.applied_conditions
+            for name in find_exact_matches([condition.key], file.unfiltered.names)
         ]
         if columns:
-            require_all_present(
-                as_list(condition.values), _cells_of(columns), "in any of the files"
-            )
+            values = as_list(condition.values)
+            require_all_present(values, _list_distinct_cells(columns), "in any of the files")
     if source.drop_rows is not None:
-        texts = [
-            one for sheet in sheets for one in sheet.whole.columns[:20] if isinstance(one, str)
+        text_columns = [
+            column
+            for file in files
+            for column in file.unfiltered.columns[:MAX_LABEL_CANDIDATES]
+            if isinstance(column, str)
         ]
-        require_all_present(read_labels_to_drop(source), _cells_of(texts), "as its label")
+        labels = read_labels_to_drop(source)
+        require_all_present(labels, _list_distinct_cells(text_columns), "as its label")
 
 
-def _cells_of(columns: list[Any]) -> list[str]:
+def _list_distinct_cells(columns: list[Any]) -> list[str]:
     return list({cell.strip() for column in columns for cell in to_cell_texts(column)})

@@ -1,4 +1,4 @@
-"""`read_table`, and the same for the library's own use."""
+"""The public `read_table`, and `load_table`, through which the other functions read files."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -10,14 +10,7 @@ from rankmi.errors import InputError, emit_warnings
 from rankmi.files import FilePath
 from rankmi.io.loading import load_file
 from rankmi.io.multiple_files import load_multiple_files
-from rankmi.io.options import (
-    Cell,
-    Cells,
-    Conditions,
-    Files,
-    Source,
-    TableOptions,
-)
+from rankmi.io.options import Cell, Cells, Conditions, Files, Source, TableOptions
 from rankmi.io.table import Table
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
@@ -47,7 +40,10 @@ def read_table(
     values: ColumnNames = (),
     transpose: bool = False,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, workbook, JSON Lines or Parquet file as people really save them.
+    """Read a CSV, TSV, workbook, JSON or Parquet file into a DataFrame, as the commands do.
+
+    The separator, the decimal mark and the header are detected. Titles, units, total rows and
+    footnotes are dropped, and formatted numbers such as "$1,200" or "25%" become numbers.
 
     Parameters
     ----------
@@ -103,42 +99,83 @@ def read_table(
 
     Returns
     -------
-    DataFrame
-        After `where`, its index still gives each row's place in the whole.
+    DataFrame of shape (n_rows, n_columns)
+        Numeric columns hold numbers, ordered levels are ordered categoricals, and other columns
+        hold text. The index numbers the rows of data from 0, and a row keeps its number when a
+        filter such as `where` removes others.
 
     Raises
     ------
     InputError
-        If the file cannot be read, or can be read in two ways.
+        If a file cannot be read, exceeds a size limit, or can be read in more than one way. The
+        message names the option that resolves an ambiguity.
 
     Warns
     -----
     DataWarning
-        Of whatever is dropped: titles, units, totals, notes.
+        For everything that is dropped or reinterpreted, such as titles, units, total rows,
+        footnotes and missing-value codes.
+
+    See Also
+    --------
+    select : Select features by rank mutual information. It reads a file in the same way.
+    rank : Rank the rows of a table. It reads a file in the same way.
+    pandas.read_csv : Read a delimited file without detecting its layout or number formats.
+
+    Notes
+    -----
+    The format is detected from the file's content, and not from its extension. A file may be
+    compressed with gzip, bzip2 or xz, or be the only member of a zip archive. Parquet needs the
+    ``parquet`` extra.
+
+    Floats are parsed exactly, and integers stay exact at any size. A table may have up to 200,000
+    columns and 1,000,000,000 cells.
 
     Examples
     --------
-    >>> list(read_table("sample_data/graded.csv", where={"stars": 5}, columns=["supplier", "a*"]))
-    ['supplier', 'audit', 'age']
+    Read a file with semicolons, decimal commas and units.
+
+    >>> import io
+    >>> import rankmi
+    >>> text = '''town;rent;jobs
+    ... Ash;1.250,50 €;71%
+    ... Birch;980,00 €;64%
+    ... Elm;n/a;59%
+    ... '''
+    >>> rankmi.read_table(io.StringIO(text))
+        town    rent  jobs
+    0    Ash  1250.5    71
+    1  Birch   980.0    64
+    2    Elm     NaN    59
+
+    Keep only some of its rows and columns.
+
+    >>> rankmi.read_table(io.StringIO(text), where={"jobs <": 70}, columns=["town", "j*"])
+        town  jobs
+    1  Birch    64
+    2    Elm    59
     """
-    wanted = TableOptions.from_arguments(collect_arguments(locals()))
-    table = load_table(path, wanted, fingerprint=False)
+    options = TableOptions.from_arguments(collect_arguments(locals()))
+    table = load_table(path, options, fingerprint=False)
     emit_warnings(table.notes)
+    # The formats travel with the frame, in case it is passed to another rankmi function.
     table.frame.attrs.update(table.formats.to_attrs())
     return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
 
 
 def is_file_input(data: object) -> bool:
+    """Return whether `data` is a path, a list of paths or an open file."""
     if isinstance(data, list | tuple):
-        return bool(data) and all(isinstance(one, str | os.PathLike) for one in data)
+        return bool(data) and all(isinstance(item, str | os.PathLike) for item in data)
     return isinstance(data, str | os.PathLike) or callable(getattr(data, "read", None))
 
 
-def load_table(files: Any, wanted: TableOptions, fingerprint: bool = True) -> Table:
+def load_table(files: Any, options: TableOptions, fingerprint: bool = True) -> Table:
+    """Return the table in one file or in several. With `fingerprint`, record each SHA-256."""
     paths = files if isinstance(files, list | tuple) else [files]
-    sources = [Source.from_options(path, wanted) for path in paths]
+    sources = [Source.from_options(path, options) for path in paths]
     if not sources:
-        raise InputError("Give at least one file.")
+        raise InputError("The list of files is empty. Give at least one file.")
     if len(sources) == 1:
-        return load_file(sources[0], wanted.request, fingerprint)
-    return load_multiple_files(sources, wanted.request, fingerprint)
+        return load_file(sources[0], options.request, fingerprint)
+    return load_multiple_files(sources, options.request, fingerprint)

@@ -1,4 +1,4 @@
-"""What the reader hands on."""
+"""The `Table` that every kind of input becomes: a DataFrame, and what is known about its origin."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,8 +20,10 @@ _PERCENT_COLUMNS_KEY = "rankmi.percentages"
 class NumberFormats:
     """How the file wrote its numbers, where that matters after they have been parsed."""
 
-    code_widths: dict[Name, int] = field(default_factory=dict)  # of codes with leading zeros
-    percent_columns: list[Name] = field(default_factory=list)  # their cells had a % sign
+    # The number of digits in each column of zero-padded codes, such as 5 for 02134.
+    code_widths: dict[Name, int] = field(default_factory=dict)
+    # The columns whose cells had a % sign.
+    percent_columns: list[Name] = field(default_factory=list)
 
     @classmethod
     def from_attrs(cls, frame: pd.DataFrame) -> "NumberFormats":
@@ -35,40 +37,65 @@ class NumberFormats:
 
 
 class InputFile(NamedTuple):
+    """A file that a table was read from."""
+
     source: Source
-    sha256: str | None
+    sha256: str | None  # None for a folder, or if no fingerprint was requested
 
 
 @dataclass(frozen=True)
 class Table:
+    """The input data, and what was learned while reading it.
+
+    Attributes
+    ----------
+    frame : DataFrame of shape (n_rows, n_columns)
+        Every column of the input, including the unused ones. The column names are unique.
+    positions : ndarray of shape (n_rows,)
+        Each row's index among the input's rows of data, before any filter was applied.
+    notes : list of str
+        Notes to the user about what was dropped, renamed or converted.
+    unused : set
+        The names of the columns that the options rule out as features.
+    files : list of InputFile
+        The files that were read. It is empty if the input was already in memory.
+    stacked_by : str or None
+        If several files were stacked, the column that says which file each row came from.
+    rows_left_out : int
+        The number of rows that `where_not` and `drop_rows` removed.
+    long_format : LongFormat or None
+        How the table could be pivoted, if it seems to be in long format but was read as it is.
+    formats : NumberFormats
+        The columns that had leading zeros or % signs in the file.
+    """
+
     frame: pd.DataFrame
-    positions: Array  # of each row among the file's rows of data, before `where`
-    notes: list[str]  # on what was dropped or renamed
+    positions: Array
+    notes: list[str]
     unused: set[Name]
-    files: list[InputFile] = field(
-        default_factory=list
-    )  # none for a table that was given in Python
-    stacked_by: Name | None = None  # the column that says which file a row is from
-    rows_left_out: int = 0  # by `where_not` and `drop_rows`
-    long_format: LongFormat | None = None  # if it looks like one, and was read as it stands
+    files: list[InputFile] = field(default_factory=list)
+    stacked_by: Name | None = None
+    rows_left_out: int = 0
+    long_format: LongFormat | None = None
     formats: NumberFormats = field(default_factory=NumberFormats)
 
     @property
     def source(self) -> Source | None:
-        """How its files were read."""
+        """The first file with the options that all the files share, or None if there is no file."""
         return self.files[0].source if self.files else None
 
     @property
     def is_filtered(self) -> bool:
-        """Whether a filter left out some of the file's rows."""
+        """Whether a row filter was given, so that the table may lack some of the file's rows."""
         source = self.source
         return bool(source and (source.where or source.where_not or source.drop_rows is not None))
 
     @property
     def rejects_ambiguous_input(self) -> bool:
+        """Whether ambiguous input is an error, as it is for a file read without `no_tidy`."""
         return self.source is not None and not self.source.no_tidy
 
     @property
     def paths(self) -> list[Path]:
-        """The files that it was read from."""
+        """The paths of all the files that were read, including a `drop_rows` file."""
         return collect_paths(*([source.path, source.drop_rows] for source, _ in self.files))

@@ -1,3 +1,5 @@
+"""Data frames and arrays from other libraries give the same results as pandas."""
+
 import decimal
 
 import answering
@@ -13,23 +15,24 @@ import rankmi
 LEVELS = ["low", "mid", "high"]
 
 
-class Subclass(pd.DataFrame):
+class FrameSubclass(pd.DataFrame):
     @property
     def _constructor(self):
-        return Subclass
+        return FrameSubclass
 
 
 @pytest.fixture
 def table(related):
-    order = related["a"].rank().astype(int)
+    """The related features, and a column of every other supported dtype."""
+    ranks = related["a"].rank().astype(int)
     return related.assign(
         large=pd.array([2**60 + i * 7 % 120 if i else None for i in range(120)], "Int64"),
         size=pd.qcut(related["a"], 3, labels=LEVELS),
-        small=order.astype("uint8"),
-        single=related["c"].astype("float32").mask(order < 9),
-        flag=(related["d"] > 0).astype("boolean").mask(order > 110),
-        lag=pd.to_timedelta(order % 50, "ns").mask(order == 7),
-        price=[decimal.Decimal(int(n) % 17) / 4 for n in order],
+        small=ranks.astype("uint8"),
+        single=related["c"].astype("float32").mask(ranks < 9),
+        flag=(related["d"] > 0).astype("boolean").mask(ranks > 110),
+        lag=pd.to_timedelta(ranks % 50, "ns").mask(ranks == 7),
+        price=[decimal.Decimal(int(n) % 17) / 4 for n in ranks],
         day=pd.date_range("2020-01-01", periods=120),
         tags=[[1, n] for n in range(120)],
         name=[f"n{i}" for i in range(120)],
@@ -47,9 +50,9 @@ def as_arrow(table):
     arrow = pyarrow.Table.from_pandas(table)
     if not hasattr(pyarrow, "string_view") or "name" not in table:
         return arrow
-    place = arrow.schema.names.index("name")
+    index = arrow.schema.names.index("name")
     return arrow.set_column(
-        place, "name", pyarrow.array(list(table["name"]), pyarrow.string_view())
+        index, "name", pyarrow.array(list(table["name"]), pyarrow.string_view())
     )
 
 
@@ -59,15 +62,20 @@ def with_arrow_types(table):
     return pd.DataFrame(columns, table.index)
 
 
-WITH_AN_INDEX = [Subclass, with_arrow_types, as_arrow, lambda t: as_arrow(t).to_batches()[0]]
-POLARS = [
+INDEXED_CONVERTERS = [
+    FrameSubclass,
+    with_arrow_types,
+    as_arrow,
+    lambda table: as_arrow(table).to_batches()[0],
+]
+POLARS_CONVERTERS = [
     as_polars,
-    lambda t: as_polars(t).lazy(),
-    lambda t: as_polars(t).with_columns(polars.col("large").cast(polars.Int128)),
+    lambda table: as_polars(table).lazy(),
+    lambda table: as_polars(table).with_columns(polars.col("large").cast(polars.Int128)),
 ]
 
 
-@pytest.mark.parametrize("convert", WITH_AN_INDEX + POLARS)
+@pytest.mark.parametrize("convert", INDEXED_CONVERTERS + POLARS_CONVERTERS)
 def test_every_dataframe_library_and_dtype_gives_the_same_result(table, convert):
     expected = answering.rank(table, None)
     assert len(expected.weights) == 13
@@ -76,7 +84,7 @@ def test_every_dataframe_library_and_dtype_gives_the_same_result(table, convert)
     assert scores[0].equals(scores[1])
 
 
-@pytest.mark.parametrize("convert", WITH_AN_INDEX)
+@pytest.mark.parametrize("convert", INDEXED_CONVERTERS)
 def test_the_index_survives_conversion_from_other_libraries(table, related, convert):
     for indexed in (table.set_index("name"), related.sample(frac=1, random_state=0)):
         assert answering.rank(convert(indexed)).to_dict() == answering.rank(indexed).to_dict()
@@ -103,28 +111,28 @@ def test_a_structured_array_ranks_like_its_dataframe(related):
 
 
 def test_polars_input_works_in_measures_targets_and_estimators(table):
-    other = as_polars(table)
-    assert rankmi.rmi(other["size"], other["b"]) == rankmi.rmi(table["size"], table["b"])
-    assert rankmi.select(other.drop("size"), 1, target=other["size"]).selected == ["a"]
-    assert list(rankmi.CumulativeLink().fit(other[["b", "c"]], other["size"]).grades_) == LEVELS
-    kept = [rankmi.RankMISelector(3).fit_transform(X) for X in (other, table)]
+    frame = as_polars(table)
+    assert rankmi.rmi(frame["size"], frame["b"]) == rankmi.rmi(table["size"], table["b"])
+    assert rankmi.select(frame.drop("size"), 1, target=frame["size"]).selected == ["a"]
+    assert list(rankmi.CumulativeLink().fit(frame[["b", "c"]], frame["size"]).grades_) == LEVELS
+    kept = [rankmi.RankMISelector(3).fit_transform(X) for X in (frame, table)]
     assert np.array_equal(*kept)
 
 
-@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
-def test_a_sparse_matrix_gives_the_same_selection_as_the_dense_array(form):
-    random = np.random.default_rng(0)
-    counts = random.poisson(random.gamma(0.5, size=(300, 1)) * np.linspace(0.2, 2, 8))
-    found, expected = (rankmi.select(data, 3) for data in (form(counts), counts))
+@pytest.mark.parametrize("sparse_type", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
+def test_a_sparse_matrix_gives_the_same_selection_as_the_dense_array(sparse_type):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.gamma(0.5, size=(300, 1)) * np.linspace(0.2, 2, 8))
+    found, expected = (rankmi.select(data, 3) for data in (sparse_type(counts), counts))
     assert found.selected == expected.selected and found.scores.equals(expected.scores)
     assert not found.missing.any()
-    kept = rankmi.RankMISelector(3).fit_transform(form(counts))
+    kept = rankmi.RankMISelector(3).fit_transform(sparse_type(counts))
     assert sparse.issparse(kept)
     assert kept.toarray().tolist() == counts[:, sorted(expected.selected)].tolist()
 
 
 def test_a_sparse_matrix_over_the_cell_limit_is_refused():
     huge = sparse.csc_array((1_000_000, 50_000))
-    for job in (rankmi.select, rankmi.RankMISelector().fit):
+    for function in (rankmi.select, rankmi.RankMISelector().fit):
         with pytest.raises(rankmi.InputError, match="limit of 1,000,000,000 cells"):
-            job(huge)
+            function(huge)

@@ -1,4 +1,4 @@
-"""Several files are one table, and no row is lost or mismatched in silence."""
+"""Several files are stacked or joined, and no row is lost or mismatched without a message."""
 
 import numpy as np
 import pandas as pd
@@ -9,19 +9,21 @@ import rankmi
 
 @pytest.fixture
 def files(doubts):
+    """The folder of sample files to stack and join."""
     return doubts / "files"
 
 
 @pytest.fixture
-def saved(write):
-    """Writes each frame under its keyword."""
+def write_files(write):
+    """Write each frame to a CSV file named after its keyword, and return the paths."""
     return lambda **frames: [
-        write(f.to_csv(index=False), f"{name}.csv") for name, f in frames.items()
+        write(frame.to_csv(index=False), f"{name}.csv") for name, frame in frames.items()
     ]
 
 
 @pytest.fixture
-def whole(files):
+def full_table(files):
+    """The complete table that the sample files were split from."""
     return pd.read_csv(files / "whole.csv")
 
 
@@ -30,26 +32,29 @@ def test_joined_files_rank_like_the_complete_table(files, document, write):
     for flags in ([], ["--framework", framework], ["--id", "town", "--id", "Name"]):
         found = document("rank", files / "income.csv", files / "health.csv", *flags)
         expected = document("rank", files / "whole.csv", *flags)
-        named = [file["name"] for file in found.pop("provenance")["files"]]
-        assert named == ["income.csv", "health.csv"] and found.items() <= expected.items()
+        file_names = [file["name"] for file in found.pop("provenance")["files"]]
+        assert file_names == ["income.csv", "health.csv"]
+        assert found.items() <= expected.items()
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_panel_split_by_indicator_or_by_year_is_reassembled(saved, seed):
-    random = np.random.default_rng(seed)
+def test_a_panel_split_by_indicator_or_by_year_is_reassembled(write_files, seed):
+    rng = np.random.default_rng(seed)
     keys = pd.MultiIndex.from_product([[2020, 2021], [f"Town {n}" for n in range(9)]])
     panel = pd.DataFrame(
-        random.random((18, 3)), keys.set_names(["year", "town"]), list("abc")
+        rng.random((18, 3)), keys.set_names(["year", "town"]), list("abc")
     ).reset_index()
     shuffled = panel.sample(frac=1, random_state=seed)
-    shouted = shuffled.assign(town=shuffled["town"].str.upper().str.replace(" ", "-"))
-    joined = saved(one=panel[["town", "year", "a"]], two=shouted[["year", "town", "b", "c"]])
+    upper_case = shuffled.assign(town=shuffled["town"].str.upper().str.replace(" ", "-"))
+    joined = write_files(
+        one=panel[["town", "year", "a"]], two=upper_case[["year", "town", "b", "c"]]
+    )
     found = rankmi.read_table(joined, time="year")
     assert found.to_dict("list") == panel.to_dict("list")
-    stacked = saved(
+    stacked = write_files(
         **{
             "2020": panel[:9].drop(columns="year"),
-            "2021": shouted[shouted["year"] == 2021].drop(columns="year"),
+            "2021": upper_case[upper_case["year"] == 2021].drop(columns="year"),
         }
     )
     found, expected = (
@@ -62,21 +67,23 @@ def test_a_panel_split_by_indicator_or_by_year_is_reassembled(saved, seed):
 
 
 def test_ranking_stacked_files_needs_a_period_or_a_filter(files, run):
-    said = run("rank", files / "2023.csv", files / "2024.csv", status=1).stderr
-    assert "--time file" in said and "--where file=2024" in said
+    message = run("rank", files / "2023.csv", files / "2024.csv", status=1).stderr
+    assert "--time file" in message and "--where file=2024" in message
     assert (
         len(rankmi.read_table([files / "2023.csv", files / "2024.csv"], where={"file": 2024})) == 16
     )
 
 
-def test_a_file_without_periods_is_joined_to_every_period(saved, whole):
-    panel = pd.concat([whole[["town", "income"]].assign(year=year) for year in (2020, 2021)])
-    table = rankmi.read_table(saved(sizes=whole[["town", "life_exp"]], panel=panel), time="year")
-    assert table["life_exp"].tolist() == whole["life_exp"].repeat(2).tolist()
+def test_a_file_without_periods_is_joined_to_every_period(write_files, full_table):
+    panel = pd.concat([full_table[["town", "income"]].assign(year=year) for year in (2020, 2021)])
+    table = rankmi.read_table(
+        write_files(sizes=full_table[["town", "life_exp"]], panel=panel), time="year"
+    )
+    assert table["life_exp"].tolist() == full_table["life_exp"].repeat(2).tolist()
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "are_near"),
+    ("one", "other", "are_similar"),
     [
         ("Willow", "Wilow", True),
         ("Willow", "Wlilow", True),
@@ -88,12 +95,14 @@ def test_a_file_without_periods_is_joined_to_every_period(saved, whole):
         ("Willow", "Poplar", False),
     ],
 )
-def test_similar_labels_stop_a_join_unless_no_tidy_is_set(saved, whole, one, other, are_near):
-    table = whole.replace("Willow", "Town 1").replace("Ash", one)
-    paths = saved(
+def test_similar_labels_stop_a_join_unless_no_tidy_is_set(
+    write_files, full_table, one, other, are_similar
+):
+    table = full_table.replace("Willow", "Town 1").replace("Ash", one)
+    paths = write_files(
         left=table[["town", "income"]], right=table.replace(one, other).drop(columns="income")
     )
-    if are_near:
+    if are_similar:
         with pytest.raises(
             rankmi.InputError, match=f"left.csv and right.csv .*'{one}' and '{other}'"
         ):
@@ -101,21 +110,23 @@ def test_similar_labels_stop_a_join_unless_no_tidy_is_set(saved, whole, one, oth
     with pytest.warns(
         rankmi.DataWarning, match=f"left.csv lacks 1 row: '{other}'. right.csv lacks"
     ):
-        joined = rankmi.read_table(paths, no_tidy=are_near)
+        joined = rankmi.read_table(paths, no_tidy=are_similar)
     assert len(joined) == 17 and joined.isna().sum().tolist() == [0, 1, 1, 1]
 
 
-def test_a_join_is_refused_for_duplicate_labels_or_few_matches(saved, whole):
-    left = whole[["town", "income"]]
-    with pytest.raises(rankmi.InputError, match="In right.csv, 'ASH' comes twice"):
-        rankmi.read_table(saved(left=left, right=whole.replace("Fir", "ASH")), no_tidy=True)
+def test_a_join_is_refused_for_duplicate_labels_or_few_matches(write_files, full_table):
+    left = full_table[["town", "income"]]
+    with pytest.raises(rankmi.InputError, match="In right.csv, 'ASH' appears more than once"):
+        rankmi.read_table(
+            write_files(left=left, right=full_table.replace("Fir", "ASH")), no_tidy=True
+        )
     with pytest.raises(rankmi.InputError, match="Only 7 of the 16 labels .* left.csv"):
-        rankmi.read_table(saved(left=left, right=whole[:7]))
-    assert len(rankmi.read_table(saved(left=left, right=whole[:8]))) == 16
+        rankmi.read_table(write_files(left=left, right=full_table[:7]))
+    assert len(rankmi.read_table(write_files(left=left, right=full_table[:8]))) == 16
 
 
-def test_a_column_name_in_two_files_is_prefixed_with_the_file_name(saved, whole):
-    paths = saved(un=whole[["town", "income"]], bank=whole)
+def test_a_column_name_in_two_files_is_prefixed_with_the_file_name(write_files, full_table):
+    paths = write_files(un=full_table[["town", "income"]], bank=full_table)
     assert list(rankmi.read_table(paths, exclude="bank income")) == [
         "town",
         "un income",
@@ -124,24 +135,29 @@ def test_a_column_name_in_two_files_is_prefixed_with_the_file_name(saved, whole)
     ]
 
 
-def test_filters_apply_to_the_joined_table(saved, whole):
-    left = whole[["town", "income"]].assign(side=["north"] * 3 + ["south"] * 13)
-    paths = saved(left=left, right=whole.drop(columns="income").rename(columns={"town": "name"}))
-    for given in (
+def test_filters_apply_to_the_joined_table(write_files, full_table):
+    left = full_table[["town", "income"]].assign(side=["north"] * 3 + ["south"] * 13)
+    paths = write_files(
+        left=left, right=full_table.drop(columns="income").rename(columns={"town": "name"})
+    )
+    for options in (
         {"where": {"side": "north"}},
         {"where_not": {"side": "south"}},
-        {"drop_rows": list(whole["town"][3:])},
+        {"drop_rows": list(full_table["town"][3:])},
     ):
         assert (
-            rankmi.read_table(paths, **given)["life_exp"].tolist() == whole["life_exp"][:3].tolist()
+            rankmi.read_table(paths, **options)["life_exp"].tolist()
+            == full_table["life_exp"][:3].tolist()
         )
-    for wrong in ({"where_not": {"side": "suoth"}}, {"drop_rows": ["suoth"]}):
+    for mistyped in ({"where_not": {"side": "suoth"}}, {"drop_rows": ["suoth"]}):
         with pytest.raises(rankmi.InputError, match="No row has 'suoth'"):
-            rankmi.read_table(paths, **wrong)
+            rankmi.read_table(paths, **mistyped)
 
 
-def test_an_error_names_its_file_and_no_input_is_overwritten(saved, whole, run):
-    paths = saved(left=whole[["town", "income"]], right=whole.replace(71.8, "about 70"))
+def test_an_error_names_its_file_and_no_input_is_overwritten(write_files, full_table, run):
+    paths = write_files(
+        left=full_table[["town", "income"]], right=full_table.replace(71.8, "about 70")
+    )
     assert "right.csv: In line 2" in run("select", *paths, status=1).stderr
     assert "is the input" in run("select", *paths, "-o", paths[1], status=1).stderr
 
@@ -151,9 +167,9 @@ def test_the_report_names_each_input_file(files, page):
     assert "rankmi rank income.csv health.csv" in markup and markup.count("SHA-256") == 2
 
 
-def test_a_row_with_no_period_in_any_file_is_dropped_with_a_warning(saved):
+def test_a_row_with_no_period_in_any_file_is_dropped_with_a_warning(write_files):
     panel = pd.DataFrame({"town": list("AABB"), "year": [2020, 2021] * 2, "x": [1, 2, 3, 4]})
     sizes = pd.DataFrame({"town": list("ABC"), "size": [10, 20, 30]})
-    with pytest.warns(rankmi.DataWarning, match="Dropped 'C', with no period"):
-        table = rankmi.read_table(saved(panel=panel, sizes=sizes), time="year")
+    with pytest.warns(rankmi.DataWarning, match="Dropped 'C', for which no file gives a period"):
+        table = rankmi.read_table(write_files(panel=panel, sizes=sizes), time="year")
     assert table["size"].tolist() == [10, 10, 20, 20]
