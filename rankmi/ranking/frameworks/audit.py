@@ -1,6 +1,5 @@
-"""`audit`: does the data bear a framework out?"""
+"""The public function `audit`, which checks the statistical coherence of a framework."""
 
-import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -27,7 +26,6 @@ from rankmi.ranking.frameworks.coherence import (
 from rankmi.ranking.frameworks.findings import AuditFinding, FindingWriter, IndicatorDiagnostics
 from rankmi.ranking.frameworks.outliers import find_outlier_rows
 from rankmi.ranking.options import FrameworkLike, RankOptions
-from rankmi.ranking.scoring.indicator import get_title
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
 from rankmi.ranking.scoring.scored_index import ScoredIndex
 from rankmi.results import Result, to_json_records
@@ -35,45 +33,81 @@ from rankmi.results import Result, to_json_records
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Audit(Result):
-    """What `audit` returns.
+    """The statistical checks of a composite index, as returned by `audit`.
 
     Attributes
     ----------
     findings : list of str
-        What to look at, in a sentence for each kind, the gravest first.
+        A sentence for each kind of problem that was found, the most serious first.
     groups : DataFrame
-        `name`, `reliability` over all its attributes, `weight` as a share of the whole, `fit` with
-        its siblings, `influence`, and `reliability_of_members`.
+        A row for each group, with these columns:
+
+        - ``name``: the name of the group.
+        - ``reliability``: Cronbach's alpha over all the indicators within the group.
+        - ``weight``: its share of the total weight.
+        - ``fit``: its Spearman correlation with the mean of the other members of its parent.
+        - ``influence``: the mean absolute change in rank when the group is left out.
+        - ``reliability_of_members``: Cronbach's alpha over its direct members.
     attributes : DataFrame
-        `name`, `group`, `fit`, `best_group`, `best_fit`, `weight`, `influence` (the mean places
-        that rows move without it) and `flags`.
-    rows, skipped, warnings, provenance
-        The rows that took part, the reason for each other column, the notes, and how it was made.
+        A row for each indicator, with these columns:
+
+        - ``name`` and ``group``: the indicator and the group that it belongs to.
+        - ``fit``: its item-rest correlation, or NaN if it is alone in its group.
+        - ``best_group`` and ``best_fit``: the group with which it correlates most, and that
+          correlation.
+        - ``weight``: its share of the total weight.
+        - ``influence``: the mean absolute change in rank when the indicator is left out.
+        - ``flags``: a list of its problems, which `audit` defines.
+    rows : int
+        The number of rows that were used.
+    skipped : dict
+        The reason that each other column was not used, by name.
+    warnings : list of str
+        Notes on how the table and the framework were read.
+    provenance : dict
+        The version, files and options that produced the result.
+
+    See Also
+    --------
+    audit : Check a framework against the data.
 
     Examples
     --------
-    >>> framework = pd.DataFrame({"name": ["on_time", "audit", "age"], "direction": 1})
-    >>> audit("sample_data/graded.csv", framework).attributes["flags"].tolist()
-    [[], [], ['weak']]
+    >>> import pandas as pd
+    >>> import rankmi
+    >>> towns = pd.DataFrame({"income": [10, 20, 30, 40, 50], "jobs": [2, 1, 4, 3, 5]})
+    >>> framework = pd.DataFrame({"name": ["income", "jobs"], "group": "economy", "direction": 1})
+    >>> result = rankmi.audit(towns, framework)
+    >>> result.attributes["fit"].round(2).tolist()
+    [0.8, 0.8]
+    >>> result.groups["reliability"].round(2).tolist()
+    [0.89]
     """
 
     findings: list[str]
     groups: pd.DataFrame
     attributes: pd.DataFrame
-    _structured_findings: list[AuditFinding]  # the findings, as lists to show
+    _structured_findings: list[AuditFinding]  # `findings` again, with the cases as a list
 
     def to_frame(self) -> pd.DataFrame:
+        """Return the statistics and flags of the indicators.
+
+        Returns
+        -------
+        DataFrame
+            The table `attributes`, which has a row for each indicator.
+        """
         return self.attributes
 
     def _footnotes(self) -> list[str]:
         return self.findings
 
     def _fields(self) -> dict[str, Any]:
-        tables = {
+        return {
+            "findings": self.findings,
             "groups": to_json_records(self.groups),
             "attributes": to_json_records(self.attributes),
         }
-        return {"findings": self.findings, **tables}
 
 
 def audit(
@@ -112,7 +146,11 @@ def audit(
     values: ColumnNames = (),
     transpose: bool = False,
 ) -> Audit:
-    """Check a framework against the data.
+    r"""Audit a composite index by item-rest correlations and Cronbach's alpha.
+
+    The audit checks whether the data support the groups and directions of a framework. It flags
+    indicators that conflict with their group, belong in another, duplicate each other or have
+    outliers, and it measures how much each indicator and group affects the ranks.
 
     Parameters
     ----------
@@ -198,75 +236,126 @@ def audit(
     Returns
     -------
     Audit
+        The `findings` as sentences, and the statistics as the DataFrames `groups` and `attributes`.
+        The latter has a row for each indicator.
 
     Raises
     ------
     InputError
         If the table, the framework or an option cannot be used.
 
+    Warns
+    -----
+    DataWarning
+        For each note on how the table and the framework were read, such as an ignored column.
+
+    See Also
+    --------
+    rank : Score and rank the rows by a framework.
+    groups : Find groups of related features, from which to draft a framework.
+    report : Write the ranking and its audit as an HTML page.
+
+    Notes
+    -----
+    The correlations are computed on percentiles, after each indicator's direction is applied. An
+    indicator's ``fit`` is its item-rest correlation: its Spearman correlation with the mean of the
+    other indicators in its group. A group's reliability is Cronbach's standardised alpha,
+
+    .. math:: \alpha = \frac{k \bar{r}}{1 + (k - 1) \bar{r}},
+
+    where :math:`\bar{r}` is the mean Spearman correlation between its :math:`k` items. A group is
+    reported if either of its two reliabilities is below 0.6. An indicator may have these flags:
+
+    - ``conflicts``: its fit is -0.3 or less.
+    - ``outliers``: its absolute skewness is over 2 and its excess kurtosis over 3.5. This is not
+      checked under percentiles or goalposts, where outliers do no harm.
+    - ``misplaced``: its correlation with another group is at least 0.4, and at least 0.25 more
+      than its fit.
+    - ``weak``: its fit is between -0.3 and 0.3.
+    - ``redundant``: its absolute correlation with another indicator is over 0.96.
+    - ``sparse``: over a third of its values are missing.
+
+    A flag need not be a fault, since an index may be meant to combine unrelated things.
+
     Examples
     --------
-    >>> framework = pd.DataFrame({"name": ["on_time", "audit", "defects"], "direction": 1})
-    >>> audit("sample_data/graded.csv", framework).attributes["flags"][1]
-    ['conflicts']
+    This framework wrongly says that a higher cost is better.
+
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> import rankmi
+    >>> rng = np.random.default_rng(0)
+    >>> values = rng.normal(size=(200, 1)) + rng.normal(size=(200, 5))
+    >>> names = ["speed", "comfort", "safety", "range", "cost"]
+    >>> cars = pd.DataFrame(values * [1, 1, 1, 1, -1], columns=names)
+    >>> framework = pd.DataFrame({"name": names, "direction": "higher"})
+    >>> rankmi.audit(cars, framework).attributes["flags"].tolist()
+    [[], [], [], [], ['conflicts']]
     """
-    wanted = RankOptions.from_arguments(collect_arguments(locals()))
-    result = audit_index(build_index_from_framework(data, wanted), wanted)
+    options = RankOptions.from_arguments(collect_arguments(locals()))
+    index = build_index_from_framework(data, options)
+    result = audit_index(index, options)
     emit_warnings(result.warnings)
     return result
 
 
 def audit_index(index: ScoredIndex, options: RankOptions, for_readers: bool = False) -> Audit:
-    """Findings `for_readers` use titles, and give no advice."""
-    composite = index.data
-    formula = composite.formula
+    """Return the audit of an index that is already scored.
+
+    With `for_readers`, the findings use titles instead of names, and give no advice to the author.
+    """
+    formula = index.data.formula
     scorer = formula.scorer
-    width = scorer.n_indicators
-    percentiles = to_percentiles(np.vstack([composite.normalised, index.scores.groups]))
+    n_indicators = scorer.n_indicators
+    # These two arrays run over the indicators and then the groups, as `scorer.shares` does.
+    percentiles = to_percentiles(np.vstack([index.data.normalised, index.scores.groups]))
     influences = index.compute_leave_one_out_shifts(list(range(scorer.root)))["mean"].to_numpy()
 
-    attributes = compute_indicator_coherence(formula, percentiles[:width])
-    figures = _figures(index, attributes, percentiles[:width])
-    attributes["weight"] = scorer.shares[:width]
-    attributes["influence"] = influences[:width]
-    attributes["flags"] = [one.flags for one in figures]
+    indicator_table = compute_indicator_coherence(formula, percentiles[:n_indicators])
+    diagnostics = _diagnose_indicators(index, indicator_table, percentiles[:n_indicators])
+    indicator_table["weight"] = scorer.shares[:n_indicators]
+    indicator_table["influence"] = influences[:n_indicators]
+    indicator_table["flags"] = [diagnosis.flags for diagnosis in diagnostics]
 
-    groups = compute_group_coherence(scorer, percentiles)
-    groups.insert(0, "name", [group.name for group in formula.groups])
-    groups.insert(2, "weight", scorer.shares[width:])
-    groups.insert(4, "influence", influences[width:])
+    group_table = compute_group_coherence(scorer, percentiles)
+    group_table.insert(0, "name", [group.name for group in formula.groups])
+    group_table.insert(2, "weight", scorer.shares[n_indicators:])
+    group_table.insert(4, "influence", influences[n_indicators:])
 
-    called = get_title if for_readers else operator.attrgetter("name")
-    kinds = FindingWriter(index, called, advises=not for_readers).write_findings(
-        figures, to_json_records(groups)
-    )
+    writer = FindingWriter(index, for_readers)
+    findings = writer.write_findings(diagnostics, to_json_records(group_table))
     return Audit(
         rows=index.n_rows,
         skipped=index.skipped,
         warnings=index.notes,
         provenance=build_provenance(index.table, options.table, **asdict(formula.rules)),
-        findings=[kind.sentence for kind in kinds],
-        groups=groups,
-        attributes=attributes,
-        _structured_findings=kinds,
+        findings=[finding.sentence for finding in findings],
+        groups=group_table,
+        attributes=indicator_table,
+        _structured_findings=findings,
     )
 
 
-def _figures(
-    index: ScoredIndex, fits: pd.DataFrame, percentiles: Array
+def _diagnose_indicators(
+    index: ScoredIndex, coherence: pd.DataFrame, percentiles: Array
 ) -> list[IndicatorDiagnostics]:
+    """Combine each indicator's correlations with its near-duplicate, missing share and outliers."""
     indicators = index.data.formula.indicators
-    copies = find_near_duplicate_indicators(percentiles)
-    missing = 1 - (~np.isnan(percentiles)).sum(axis=1) / index.n_rows
-    return [
-        IndicatorDiagnostics(
-            indicator=indicators[place],
-            fit=line["fit"],
-            best_group=line["best_group"],
-            best_fit=line["best_fit"],
-            near_duplicate=None if copy is None else indicators[copy],
-            missing_share=missing[place],
-            outlier_rows=find_outlier_rows(indicators[place], index.data.compute_ratios(place)),
+    near_duplicates = find_near_duplicate_indicators(percentiles)
+    missing_shares = 1 - (~np.isnan(percentiles)).sum(axis=1) / index.n_rows
+    diagnostics = []
+    for position, correlations in enumerate(coherence.to_dict("records")):
+        indicator = indicators[position]
+        near_duplicate = near_duplicates[position]
+        diagnostics.append(
+            IndicatorDiagnostics(
+                indicator=indicator,
+                fit=correlations["fit"],
+                best_group=correlations["best_group"],
+                best_fit=correlations["best_fit"],
+                near_duplicate=None if near_duplicate is None else indicators[near_duplicate],
+                missing_share=missing_shares[position],
+                outlier_rows=find_outlier_rows(indicator, index.data.compute_ratios(position)),
+            )
         )
-        for place, (line, copy) in enumerate(zip(fits.to_dict("records"), copies, strict=True))
-    ]
+    return diagnostics

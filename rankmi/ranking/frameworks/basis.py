@@ -1,4 +1,8 @@
-"""A basis: an index frozen as JSON, to score other rows by. Every version must stay readable."""
+"""Save a fitted index as a basis, and score new rows with a saved basis.
+
+A basis is a JSON file with all that scoring needs: the indicators, their fitted scales, the groups
+and the weights. Files of every earlier format version must stay readable.
+"""
 
 from dataclasses import asdict
 from typing import Any, get_args
@@ -26,26 +30,115 @@ from rankmi.ranking.scoring.scored_index import ScoredIndex, build_scored_index
 from rankmi.storage import parse_finite_array, require_valid
 
 _FORMAT = storage.FileFormat("basis", version=2)
-_LEAST_JUDGED = 10  # values; a single newcomer may well lie outside
+# A change of units is suspected only from this many values, since a few new rows may well be
+# extreme.
+_MIN_VALUES_TO_CHECK_UNITS = 10
 
 
-def save_basis(composite: IndicatorData, latest: Array, path: FilePath) -> None:
-    """`latest` are the rows of the latest period."""
-    formula = composite.with_fitted_scales.formula
-    scores = formula.scorer.compute_scores(composite.normalise_as_saved(latest)).score
+def save_basis(indicator_data: IndicatorData, latest_rows: Array, path: FilePath) -> None:
+    """Write a fitted index to a basis file.
+
+    `latest_rows` holds the indices of the rows of the latest period. Their scores are saved too, so
+    that a new row can be ranked among them.
+    """
+    formula = indicator_data.with_fitted_scales.formula
+    scores = formula.scorer.compute_scores(indicator_data.normalise_as_saved(latest_rows)).score
+    weighted_indicators = [indicator for indicator in formula.indicators if indicator.weight]
     content = {
         "method": formula.method,
-        "label": _text(formula.label),
+        "label": _to_optional_text(formula.label),
         "orientation": formula.orientation.to_dict(),
         "rules": asdict(formula.rules) | {"min_coverage": float(formula.rules.min_coverage)},
         "groups": [asdict(group) for group in formula.groups],
-        "attributes": [_record(indicator) for indicator in formula.indicators if indicator.weight],
+        "attributes": [_serialise_indicator(indicator) for indicator in weighted_indicators],
         "scores": np.sort(scores[~np.isnan(scores)])[::-1].tolist(),
     }
     _FORMAT.save(content, path)
 
 
-def _record(indicator: Indicator) -> dict[str, Any]:
+def build_index_from_basis(data: TableLike, path: FilePath, options: RankOptions) -> ScoredIndex:
+    """Score the rows of a table with the basis at `path`, and return the scored index."""
+    formula, saved_scores = _FORMAT.load(path, _parse_document)
+    _check_options_match_rules(options, formula.rules)
+
+    denominator_names = [str(name) for name in formula.indicators_by_denominator]
+    needed = list(dict.fromkeys([*map(str, formula.names), *denominator_names]))
+    levels = {
+        str(indicator.name): indicator.levels
+        for indicator in formula.indicators
+        if indicator.levels is not None
+    }
+    label = _to_optional_text(formula.label)
+    matched = read_saved_columns(data, options.table, needed, levels, label, "basis")
+    if matched.table.frame.empty:
+        raise InputError("The table has no rows to score.")
+
+    denominators: dict[Name, Array] = {
+        name: read_denominator(matched.table, matched.columns[name].name)
+        for name in denominator_names
+    }
+    values = np.array([require_numbers(matched.columns[str(name)]) for name in formula.names])
+    runner = make_thread_runner(options.table.n_jobs)
+    indicator_data = IndicatorData.from_fitted_formula(formula, values, denominators, runner)
+    _check_units_unchanged(indicator_data)
+
+    notes = [
+        *matched.table.notes,
+        *_describe_values_out_of_range(indicator_data),
+        *indicator_data.describe_clipping(),
+    ]
+    time = options.table.request.time
+    return build_scored_index(matched, indicator_data, notes, time, BasisScores(saved_scores))
+
+
+def _check_options_match_rules(options: RankOptions, saved_rules: ScoringRules) -> None:
+    for keyword, value in options.given_rules.items():
+        saved_value = getattr(saved_rules, keyword)
+        if value != saved_value:
+            raise InputError(
+                f"{format_option(keyword, value)} contradicts the basis's "
+                f"{format_option(keyword, saved_value)}. Leave the option out, or save a new basis."
+            )
+
+
+def _check_units_unchanged(indicator_data: IndicatorData) -> None:
+    """Raise an error if most of an indicator's values lie outside its saved percentile scale.
+
+    Such a scale clips, so after a change of units all the rows would silently tie at one end.
+    """
+    for position, indicator in enumerate(indicator_data.formula.indicators):
+        if not isinstance(indicator.scale, PercentileScale):
+            continue
+        values = indicator.clip_and_transform(indicator_data.compute_ratios(position))
+        values = values[np.isfinite(values)]
+        lowest, highest = indicator.scale.values[[0, -1]]
+        n_outside = np.count_nonzero((values < lowest) | (values > highest))
+        if len(values) >= _MIN_VALUES_TO_CHECK_UNITS and 2 * n_outside > len(values):
+            raise InputError(
+                f"{n_outside:,} of the {len(values):,} values of {quote_text(indicator.name)} lie "
+                "outside the range of the basis, so those rows would tie. Check whether its units "
+                "have changed. If they have not, save a new basis, and use "
+                f"{format_option('scale', 'minmax')} if the values drift over time."
+            )
+
+
+def _describe_values_out_of_range(indicator_data: IndicatorData) -> list[str]:
+    """Return a note on the values outside the range of a min-max basis, if there are any."""
+    formula = indicator_data.formula
+    if formula.rules.scale != "minmax":
+        return []
+    is_outside = (indicator_data.normalised < 0) | (indicator_data.normalised > 1)
+    names = [formula.names[position] for position in np.flatnonzero(is_outside.any(axis=1))]
+    if not names:
+        return []
+    return [
+        f"The table has {format_count(int(is_outside.sum()), 'value')} outside the range of the "
+        f"basis, in {quote_list(names)}. Such values are normalised to below 0 or above 1."
+    ]
+
+
+def _serialise_indicator(indicator: Indicator) -> dict[str, Any]:
+    scale = {field: np.asarray(value).tolist() for field, value in vars(indicator.scale).items()}
     return {
         "name": str(indicator.name),
         "group": indicator.group,
@@ -54,69 +147,83 @@ def _record(indicator: Indicator) -> dict[str, Any]:
         "unit": indicator.unit,
         "direction": indicator.direction,
         "direction_sure": indicator.is_direction_sure,
-        "per": _text(indicator.per),
+        "per": _to_optional_text(indicator.per),
         "levels": indicator.levels,
         "goalposts": indicator.goalposts,
         "transform": indicator.transform,
         "fill": indicator.fill,
-        "scale": {key: np.asarray(part).tolist() for key, part in vars(indicator.scale).items()},
+        "scale": scale,
     }
 
 
-def _as_version_2(document: dict[str, Any]) -> dict[str, Any]:
+def _upgrade_to_version_2(document: dict[str, Any]) -> dict[str, Any]:
+    """Return the document with defaults for the fields that format version 1 lacks."""
     if document["format_version"] >= 2:
         return document
     reason = "guess" if document["orientation"]["assumed"] else "named"
-    for_people = {"title": None, "unit": None}
-    of_attributes = for_people | {"goalposts": None, "transform": None}
-    of_groups = for_people | {"aggregate": None, "is_turned": False}
+    shared_defaults = {"title": None, "unit": None}
+    indicator_defaults = shared_defaults | {"goalposts": None, "transform": None}
+    group_defaults = shared_defaults | {"aggregate": None, "is_turned": False}
     return document | {
         "orientation": document["orientation"] | {"reason": reason},
-        "attributes": [record | of_attributes for record in document["attributes"]],
-        "groups": [record | of_groups for record in document["groups"]],
+        "attributes": [record | indicator_defaults for record in document["attributes"]],
+        "groups": [record | group_defaults for record in document["groups"]],
         "scores": None,
     }
 
 
-def _from_document(document: dict[str, Any]) -> tuple[Formula, Array | None]:
-    document = _as_version_2(document)
+def _parse_document(document: dict[str, Any]) -> tuple[Formula, Array | None]:
+    """Validate a basis, and return its formula and its saved scores, which version 1 lacks."""
+    document = _upgrade_to_version_2(document)
     rules = ScoringRules(**document["rules"])
-    turn = document["orientation"]
-    require_valid(turn["direction"] in (-1, 1), "orientation")
-    require_valid(turn["reason"] in get_args(Reason), "orientation")
+    anchor = document["orientation"]
+    require_valid(anchor["direction"] in (-1, 1), "orientation")
+    require_valid(anchor["reason"] in get_args(Reason), "orientation")
     formula = Formula(
-        indicators=[_indicator(record, rules) for record in document["attributes"]],
-        groups=[_group(record) for record in document["groups"]],
+        indicators=[_parse_indicator(record, rules) for record in document["attributes"]],
+        groups=[_parse_group(record) for record in document["groups"]],
         rules=rules,
-        orientation=Orientation(turn["name"], turn["direction"], turn["reason"]),
+        orientation=Orientation(anchor["name"], anchor["direction"], anchor["reason"]),
         method=str(document["method"]),
-        label=_text(document["label"]),
+        label=_to_optional_text(document["label"]),
     )
     for nodes in (formula.indicators, formula.groups):
-        require_valid(len({node.name for node in nodes}) == len(nodes), "name")
+        has_unique_names = len({node.name for node in nodes}) == len(nodes)
+        require_valid(has_unique_names, "name")
+    # The scorer needs every group to come after its members, which also rules out a cycle.
     require_valid((formula.scorer.parents > np.arange(len(formula.nodes))).all(), "group")
     require_valid(formula.shares.any(), "weight")
+
     scores = document["scores"]
-    return formula, None if scores is None else parse_finite_array(scores, "scores", len(scores))
+    if scores is None:
+        return formula, None
+    return formula, parse_finite_array(scores, "scores", len(scores))
 
 
-def _node(record: dict[str, Any]) -> dict[str, Any]:
-    """What an indicator and a group both have."""
+def _parse_shared_fields(record: dict[str, Any]) -> dict[str, Any]:
+    """Return the validated fields that an indicator and a group both have."""
     weight = float(parse_finite_array(record["weight"], "weight"))
     require_valid(isinstance(record["name"], str), "name")
     require_valid(weight >= 0, "weight")
-    for_people = {key: _text(record[key]) for key in ("title", "unit")}
-    return {"name": record["name"], "group": record["group"], "weight": weight} | for_people
+    return {
+        "name": record["name"],
+        "title": _to_optional_text(record["title"]),
+        "unit": _to_optional_text(record["unit"]),
+        "group": record["group"],
+        "weight": weight,
+    }
 
 
-def _group(record: dict[str, Any]) -> Group:
+def _parse_group(record: dict[str, Any]) -> Group:
     require_valid(record["aggregate"] in (None, *get_args(Aggregate)), "aggregate")
     return Group(
-        **_node(record), aggregate=record["aggregate"], is_turned=bool(record["is_turned"])
+        **_parse_shared_fields(record),
+        aggregate=record["aggregate"],
+        is_turned=bool(record["is_turned"]),
     )
 
 
-def _indicator(record: dict[str, Any], rules: ScoringRules) -> Indicator:
+def _parse_indicator(record: dict[str, Any], rules: ScoringRules) -> Indicator:
     require_valid(record["direction"] in (-1, 1), "direction")
     require_valid(isinstance(record["levels"], list | None), "levels")
     require_valid(record["transform"] in (None, *TRANSFORMS), "transform")
@@ -124,95 +231,34 @@ def _indicator(record: dict[str, Any], rules: ScoringRules) -> Indicator:
     if record["goalposts"] is not None:
         goalposts = tuple(parse_finite_array(record["goalposts"], "goalposts", 2).tolist())
         require_valid(goalposts[0] < goalposts[1], "goalposts")
-    kind = "minmax" if goalposts else rules.scale
+    scale_kind = "minmax" if goalposts else rules.scale
     return Indicator(
-        **_node(record),
+        **_parse_shared_fields(record),
         direction=int(record["direction"]),
         is_direction_sure=bool(record["direction_sure"]),
-        per=_text(record["per"]),
+        per=_to_optional_text(record["per"]),
         levels=record["levels"],
         goalposts=goalposts,
         transform=record["transform"],
-        scale_kind=kind,
-        scale=_scale(record["scale"], kind),
+        scale_kind=scale_kind,
+        scale=_parse_scale(record["scale"], scale_kind),
         fill=None if rules.fill == "none" else float(parse_finite_array(record["fill"], "fill")),
     )
 
 
-def _text(value: object) -> str | None:
-    return None if value is None else str(value)
-
-
-def _scale(saved: dict[str, Any], kind: ScaleKind) -> Scale:
-    if kind != "percentile":
-        origin, unit = parse_finite_array([saved["origin"], saved["unit"]], "scale", 2)
+def _parse_scale(record: dict[str, Any], scale_kind: ScaleKind) -> Scale:
+    if scale_kind != "percentile":
+        origin, unit = parse_finite_array([record["origin"], record["unit"]], "scale", 2)
         require_valid(unit > 0, "scale")
         return LinearScale(origin, unit)
-    values, percentiles = parse_finite_array(
-        [saved["values"], saved["percentiles"]], "scale", 2, len(saved["values"])
-    )
-    require_valid(
-        (values[1:] > values[:-1]).all() and (np.diff([0, *percentiles, 1]) >= 0).all(), "scale"
-    )
-    require_valid(len(values), "scale")
+    points = [record["values"], record["percentiles"]]
+    values, percentiles = parse_finite_array(points, "scale", 2, len(record["values"]))
+    require_valid(len(values) > 0, "scale")
+    require_valid((values[1:] > values[:-1]).all(), "scale")
+    # The percentiles must not decrease, and must lie between 0 and 1.
+    require_valid((np.diff([0, *percentiles, 1]) >= 0).all(), "scale")
     return PercentileScale(values, percentiles)
 
 
-def build_index_from_basis(data: TableLike, path: FilePath, options: RankOptions) -> ScoredIndex:
-    formula, scores = _FORMAT.load(path, _from_document)
-    rules = formula.rules
-    for keyword, value in options.given_rules.items():
-        if value != (saved := getattr(rules, keyword)):
-            raise InputError(
-                f"{format_option(keyword, value)} contradicts the basis's {format_option(keyword, saved)}."
-            )
-    pers = [str(one.per) for one in formula.indicators if one.per is not None]
-    needed = list(dict.fromkeys([*map(str, formula.names), *pers]))
-    levels = {str(one.name): one.levels for one in formula.indicators if one.levels is not None}
-    known = read_saved_columns(data, options.table, needed, levels, _text(formula.label), "basis")
-    table = known.table
-    if table.frame.empty:
-        raise InputError("The table has no rows to score.")
-    denominators: dict[Name, Array] = {
-        per: read_denominator(table, known.columns[per].name) for per in set(pers)
-    }
-    values = np.array([require_numbers(known.columns[str(name)]) for name in formula.names])
-    composite = IndicatorData.from_fitted_formula(
-        formula, values, denominators, make_thread_runner(options.table.n_jobs)
-    )
-    _check_same_units(composite)
-    notes = table.notes + _on_values_out_of_range(composite)
-    notes += composite.describe_clipping()
-    return build_scored_index(
-        known, composite, notes, options.table.request.time, BasisScores(scores)
-    )
-
-
-def _check_same_units(composite: IndicatorData) -> None:
-    """Percentiles clip, so after a change of units all the values would tie at one end."""
-    for place, indicator in enumerate(composite.formula.indicators):
-        if not isinstance(indicator.scale, PercentileScale):
-            continue
-        values = indicator.clip_and_transform(composite.compute_ratios(place))
-        values = values[np.isfinite(values)]
-        lowest, highest = indicator.scale.values[[0, -1]]
-        outside = np.count_nonzero((values < lowest) | (values > highest))
-        if len(values) >= _LEAST_JUDGED and 2 * outside > len(values):
-            raise InputError(
-                f"{outside:,} of the {len(values):,} values of {quote_text(indicator.name)} lie "
-                "outside the range of the basis, where all would tie. Have its units changed? If "
-                f"not, save a new basis, with {format_option('scale', 'minmax')} if values drift."
-            )
-
-
-def _on_values_out_of_range(composite: IndicatorData) -> list[str]:
-    if composite.formula.rules.scale != "minmax":
-        return []
-    is_outside = (composite.normalised < 0) | (composite.normalised > 1)
-    names = [composite.formula.names[column] for column in np.flatnonzero(is_outside.any(axis=1))]
-    if not names:
-        return []
-    return [
-        f"Found {format_count(int(is_outside.sum()), 'value')} past the range of the basis, in "
-        f"{quote_list(names)}. Such standings lie below 0 or above 1."
-    ]
+def _to_optional_text(value: object) -> str | None:
+    return None if value is None else str(value)

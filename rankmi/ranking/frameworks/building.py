@@ -1,4 +1,4 @@
-"""An index from a framework."""
+"""Build a scored index from a table of data and a framework."""
 
 import math
 from dataclasses import replace
@@ -30,180 +30,188 @@ from rankmi.ranking.options import RankOptions
 from rankmi.ranking.scoring.formula import Formula, build_scorer
 from rankmi.ranking.scoring.indicator import Group, Indicator, compute_ratios
 from rankmi.ranking.scoring.indicator_data import IndicatorData, collect_values
-from rankmi.ranking.scoring.rules import ScoringRules
+from rankmi.ranking.scoring.rules import ScaleKind, ScoringRules
 from rankmi.ranking.scoring.scored_index import ScoredIndex, build_scored_index
 from rankmi.ranking.scoring.user_weights import apply_user_weights
 
-_WHY_UNUSABLE = {"empty": "has no values", "identifier": "holds the periods"}
+# How an error describes a column that cannot be an indicator, by the reason that it was skipped.
+_SKIP_DESCRIPTIONS = {"empty": "has no values", "identifier": "holds the periods"}
+_DEFAULT_SKIP_DESCRIPTION = "holds values that are not numbers and have no known order"
 
 
 def build_index_from_framework(data: TableLike, options: RankOptions) -> ScoredIndex:
+    """Score the rows of a table by `options.framework`, and return the scored index."""
     sheet = read_framework_sheet(options.framework)
     try:
-        return _index(data, sheet, options)
-    except FrameworkError as fault:
-        raise InputError(f"{fault} {sheet.unused_columns_note}".rstrip()) from None
+        return _build_index(data, sheet, options)
+    except FrameworkError as error:
+        # An ignored column is a likely cause of such an error, so the message lists them.
+        raise InputError(f"{error} {sheet.unused_columns_note}".rstrip()) from None
 
 
-def _index(data: TableLike, sheet: FrameworkSheet, options: RankOptions) -> ScoredIndex:
-    lines = parse_entries(sheet)
-    table = load_framework_columns(data, lines, sheet.name, options)
-    headers = get_column_names(table.frame)
-    tree = build_framework_tree(lines, headers, sheet.is_coinr_format)
-    left_out = options.table.request.find_excluded(headers)
-    entries = {
-        n: e for n, e in match_entries_to_columns(tree, headers).items() if n not in left_out
+def _build_index(data: TableLike, sheet: FrameworkSheet, options: RankOptions) -> ScoredIndex:
+    # Match the framework to the columns of the data.
+    all_entries = parse_entries(sheet)
+    table = load_framework_columns(data, all_entries, sheet.name, options)
+    column_names = get_column_names(table.frame)
+    tree = build_framework_tree(all_entries, column_names, sheet.is_coinr_format)
+    excluded = options.table.request.find_excluded(column_names)
+    entries_by_column = {
+        name: entry
+        for name, entry in match_entries_to_columns(tree, column_names).items()
+        if name not in excluded
     }
-    pers = {entry.per for entry in entries.values() if entry.per is not None}
-    denominators = {name: read_denominator(table, name) for name in pers}
-    attributes = _prepared(table, entries, denominators, options)
-    values = collect_values(replace(attributes, table=table), attributes.names)
 
-    indicators, settled = _indicators(attributes, entries, tree, options)
-    first = Orientation(indicators[0].name, indicators[0].direction, "named")
-    groups = _groups_above([entries[name] for name in attributes.names], tree)
-    indicators, groups = _reweighed(indicators, groups, attributes, options)
+    # Directions are inferred from the ratios, but scoring takes the values before division.
+    denominator_names = {entry.per for entry in entries_by_column.values() if entry.per is not None}
+    denominators = {name: read_denominator(table, name) for name in denominator_names}
+    features = _encode_ratios(table, entries_by_column, denominators, options)
+    raw_values = collect_values(replace(features, table=table), features.names)
+    entries = [entries_by_column[name] for name in features.names]
+
+    # Build the formula, and fit its scales to the data.
+    indicators, resolved_directions = _build_indicators(features, entries, tree, options)
+    groups = _build_groups(entries, tree)
+    indicators, groups = _apply_weight_option(indicators, groups, features, options)
+    _check_some_weight(indicators, groups)
     formula = Formula(
         indicators=indicators,
         groups=groups,
         rules=options.rules,
-        orientation=first,
+        orientation=Orientation(indicators[0].name, indicators[0].direction, "named"),
         method="framework",
-        label=attributes.label,
+        label=features.label,
     )
-    if not build_scorer(indicators, groups, ScoringRules()).shares[: len(indicators)].any():
-        raise InputError("Every weight in the framework is 0, so nothing is left to rank by.")
-    composite = IndicatorData.fit(formula, attributes, values, denominators)
+    indicator_data = IndicatorData.fit(formula, features, raw_values, denominators)
 
     notes = [
         *tree.notes,
-        *filter(None, [sheet.unused_columns_note]),
-        *settled.notes,
-        *attributes.notes,
+        *([sheet.unused_columns_note] if sheet.unused_columns_note else []),
+        *resolved_directions.notes,
+        *features.notes,
         *sheet.notes,
-        *_on_treatments([entries[name] for name in attributes.names], composite),
+        *_describe_treatments(entries, indicator_data),
     ]
-    return build_scored_index(attributes, composite, notes, options.table.request.time)
+    return build_scored_index(features, indicator_data, notes, options.table.request.time)
 
 
-def _prepared(
+def _encode_ratios(
     table: Table,
-    entries: dict[Name, FrameworkEntry],
+    entries_by_column: dict[Name, FrameworkEntry],
     denominators: dict[Name, Array],
     options: RankOptions,
 ) -> Features:
-    """The ratios, as attributes."""
-    if not entries:
-        raise InputError("The options leave out every attribute of the framework.")
-    divided = table.frame.copy(deep=False)
-    for name, entry in entries.items():
+    """Divide each indicator by its denominator, if it has one, and encode the results as ranks."""
+    names = list(entries_by_column)
+    if not names:
+        raise InputError("The options leave out every indicator of the framework.")
+    frame = table.frame.copy(deep=False)
+    for name, entry in entries_by_column.items():
         if entry.per is not None:
-            divided[name] = compute_ratios(
-                require_numbers(table.frame[name]), denominators[entry.per]
+            numerators = require_numbers(table.frame[name])
+            frame[name] = compute_ratios(numerators, denominators[entry.per])
+
+    ratio_table = replace(table, frame=frame, unused=set(get_column_names(frame)) - set(names))
+    request = replace(options.table.request, columns=names)
+    table_options = replace(options.table, request=request)
+    features = encode_features(ratio_table, table_options, insisted=set(names))
+    for name, entry in entries_by_column.items():
+        if name in features.skipped:
+            problem = _SKIP_DESCRIPTIONS.get(features.skipped[name], _DEFAULT_SKIP_DESCRIPTION)
+            raise entry.line.make_error(
+                f"the column {quote_text(name)} {problem}. To leave it out, use "
+                f"{format_option('exclude', name)}."
             )
-    table = replace(table, frame=divided, unused=set(get_column_names(divided)) - set(entries))
-    request = replace(options.table.request, columns=list(entries))
-    attributes = encode_features(
-        table, replace(options.table, request=request), insisted=set(entries)
-    )
-    if unusable := [name for name in entries if name in attributes.skipped]:
-        name = unusable[0]
-        why = _WHY_UNUSABLE.get(attributes.skipped[name], "is a column with no order: not numbers")
-        raise entries[name].line.make_error(
-            f"{quote_text(name)} {why}. To do without it, use {format_option('exclude', name)}."
-        )
-    return attributes
+    return features
 
 
-def _indicators(
-    attributes: Features,
-    by_name: dict[Name, FrameworkEntry],
-    tree: FrameworkTree,
-    options: RankOptions,
+def _build_indicators(
+    features: Features, entries: list[FrameworkEntry], tree: FrameworkTree, options: RankOptions
 ) -> tuple[list[Indicator], ResolvedDirections]:
-    entries = [by_name[name] for name in attributes.names]
-    named = resolve_named_directions(attributes, options.table.request)
-    for name in named.auxiliary:
-        if not find_exact_matches(options.table.request.auxiliary, [name]):
-            raise InputError(
-                f"{quote_text(name)} is given a direction, but is no part of the index."
-            )
-    # A group of which less is better turns all within it, but an option has the last word.
-    turns = np.array([math.prod(g.direction or 1 for g in tree.find_ancestors(e)) for e in entries])
-    given = np.array([entry.direction for entry in entries])
-    for column, direction in named.features.items():
-        given[column] = direction * turns[column]
-    goalposts = {}
-    for column, entry in enumerate(entries):
-        if entry.worst or entry.best:
-            by_option = named.features.get(column, 0) * turns[column]
-            ratios = attributes.get_values(attributes.names[column])
-            goalposts[column], given[column] = resolve_goalposts(entry, ratios, by_option)
-    runner = make_runner(options.table.n_jobs, options.table.client)
-    settled = resolve_blank_directions(
-        attributes, given, [entry.group for entry in entries], runner
-    )
+    """Return an indicator for each entry, and how their directions were resolved.
 
-    levels = get_ordered_levels(attributes.table.frame, attributes.names)
-    kind = options.rules.scale
-    if kind in ("zscore", "none") and 0 < len(goalposts) < len(entries):
-        free = [name for column, name in enumerate(attributes.names) if column not in goalposts]
-        raise InputError(
-            f"Goalposts give standings from 0 to 1, which {format_option('scale', kind)} would not give "
-            f"{quote_list(free)}. Give them goalposts too, or use {format_option('scale', 'minmax')}."
-        )
+    `entries` are in the order of `features.names`.
+    """
+    option_directions = _find_option_directions(features, options)
+    # A group in which lower is better reverses everything within it. Until the indicators are
+    # built, each direction is relative to its group, and so excludes these reversals.
+    group_signs = np.array([_compute_group_sign(entry, tree) for entry in entries])
+    stated_directions = np.array([entry.direction for entry in entries])
+    goalposts = {}
+    for position, entry in enumerate(entries):
+        # An option gives the final direction, so this product cancels the later reversal.
+        option_direction = option_directions.get(position, 0) * group_signs[position]
+        if position in option_directions:
+            stated_directions[position] = option_direction
+        if entry.worst or entry.best:
+            ratios = features.get_values(features.names[position])
+            goalposts[position], implied = resolve_goalposts(entry, ratios, option_direction)
+            stated_directions[position] = implied
+
+    runner = make_runner(options.table.n_jobs, options.table.client)
+    group_names = [entry.group for entry in entries]
+    resolved = resolve_blank_directions(features, stated_directions, group_names, runner)
+
+    levels = get_ordered_levels(features.table.frame, features.names)
+    scale_kind = options.rules.scale
+    _check_scale_suits_goalposts(scale_kind, features.names, goalposts)
     indicators = [
         Indicator(
             name=name,
             group=entry.group,
             weight=entry.weight,
-            direction=int(settled.directions[column] * turns[column]),
-            is_direction_sure=bool(settled.is_sure[column]),
+            direction=int(resolved.directions[position] * group_signs[position]),
+            is_direction_sure=bool(resolved.is_sure[position]),
             per=entry.per,
             levels=levels.get(str(name)),
             title=entry.title,
             unit=entry.unit,
-            goalposts=goalposts.get(column),
-            goalpost_percentiles=find_goalpost_percentiles(entry, int(given[column]) or 1),
+            goalposts=goalposts.get(position),
+            goalpost_percentiles=find_goalpost_percentiles(
+                entry, int(stated_directions[position]) or 1
+            ),
             transform=entry.transform,
-            scale_kind="minmax" if column in goalposts else kind,
+            scale_kind="minmax" if position in goalposts else scale_kind,
         )
-        for column, (name, entry) in enumerate(zip(attributes.names, entries, strict=True))
+        for position, (name, entry) in enumerate(zip(features.names, entries, strict=True))
     ]
-    return indicators, settled
+    return indicators, resolved
 
 
-def _reweighed(
-    indicators: list[Indicator],
-    groups: list[Group],
-    attributes: Features,
-    options: RankOptions,
-) -> tuple[list[Indicator], list[Group]]:
-    """With the weights that an option gives, to an attribute or to a group."""
-    nodes: list[Indicator | Group] = [*indicators, *groups]
-    node_of = {group.name: node for node, group in enumerate(groups, len(indicators))}
-    given = {}
-    of_attributes = []
-    for name, weight in options.given_weights.items():
-        is_attribute = name in attributes.names and name not in node_of
-        if not is_attribute and (matches := find_exact_matches([name], list(node_of))):
-            given[node_of[str(matches[0])]] = weight
-        else:
-            of_attributes.append((name, weight))
-    given |= attributes.resolve_patterns(of_attributes)
-    weights = np.array([node.weight for node in nodes])
-    for group in {nodes[node].group for node in given}:
-        siblings = [node for node, one in enumerate(nodes) if one.group == group]
-        own = {place: given[node] for place, node in enumerate(siblings) if node in given}
-        weights[siblings] = apply_user_weights(weights[siblings], own)
-    return (
-        [replace(one, weight=float(weights[node])) for node, one in enumerate(indicators)],
-        [replace(one, weight=float(weights[node_of[one.name]])) for one in groups],
-    )
+def _find_option_directions(features: Features, options: RankOptions) -> dict[int, int]:
+    """Return the directions that the options give, by the position of the indicator."""
+    request = options.table.request
+    named = resolve_named_directions(features, request)
+    for name in named.auxiliary:
+        if not find_exact_matches(request.auxiliary, [name]):
+            raise InputError(
+                f"{quote_text(name)} is given a direction, but is not part of the index. Add it to "
+                "the framework, or leave its direction out."
+            )
+    return named.features
 
 
-def _groups_above(entries: list[FrameworkEntry], tree: FrameworkTree) -> list[Group]:
-    in_use = {group.name for entry in entries for group in tree.find_ancestors(entry)}
+def _compute_group_sign(entry: FrameworkEntry, tree: FrameworkTree) -> int:
+    """Return -1 if lower is better in an odd number of the entry's groups, and 1 otherwise."""
+    return math.prod(group.direction or 1 for group in tree.find_ancestors(entry))
+
+
+def _check_scale_suits_goalposts(
+    scale_kind: ScaleKind, names: list[Name], goalposts: dict[int, tuple[float, float]]
+) -> None:
+    """Raise an error if values from 0 to 1 would be averaged with values on an unbounded scale."""
+    if scale_kind in ("zscore", "none") and 0 < len(goalposts) < len(names):
+        unbounded = [name for position, name in enumerate(names) if position not in goalposts]
+        raise InputError(
+            "Goalposts normalise values to between 0 and 1, but "
+            f"{format_option('scale', scale_kind)} would not do so for {quote_list(unbounded)}. "
+            f"Give every indicator goalposts, or use {format_option('scale', 'minmax')}."
+        )
+
+
+def _build_groups(entries: list[FrameworkEntry], tree: FrameworkTree) -> list[Group]:
+    """Return the groups that contain any of these indicators, each after the groups within it."""
+    used_names = {group.name for entry in entries for group in tree.find_ancestors(entry)}
     return [
         Group(
             name=name,
@@ -215,17 +223,63 @@ def _groups_above(entries: list[FrameworkEntry], tree: FrameworkTree) -> list[Gr
             is_turned=entry.direction < 0,
         )
         for name, entry in tree.groups.items()
-        if name in in_use
+        if name in used_names
     ]
 
 
-def _on_treatments(entries: list[FrameworkEntry], composite: IndicatorData) -> list[str]:
-    fields = ["worst", "best", "transform"]
-    used = [field for field in fields if any(getattr(entry, field) for entry in entries)]
-    if any(group.aggregate for group in composite.formula.groups):
-        used.append("aggregate")
-    if not used:
+def _apply_weight_option(
+    indicators: list[Indicator], groups: list[Group], features: Features, options: RankOptions
+) -> tuple[list[Indicator], list[Group]]:
+    """Return the indicators and the groups, with any weights that the `weight` option gives."""
+    # A node is an index into this list.
+    members: list[Indicator | Group] = [*indicators, *groups]
+    group_nodes = {group.name: node for node, group in enumerate(groups, len(indicators))}
+    user_weights = {}
+    indicator_patterns = []
+    for name, weight in options.given_weights.items():
+        is_indicator = name in features.names and name not in group_nodes
+        if not is_indicator and (matches := find_exact_matches([name], list(group_nodes))):
+            user_weights[group_nodes[str(matches[0])]] = weight
+        else:
+            indicator_patterns.append((name, weight))
+    user_weights |= features.resolve_patterns(indicator_patterns)
+
+    # Weights are relative within a group, so each affected group is reweighted by itself.
+    weights = np.array([member.weight for member in members])
+    for parent in {members[node].group for node in user_weights}:
+        siblings = [node for node, member in enumerate(members) if member.group == parent]
+        sibling_weights = {
+            position: user_weights[node]
+            for position, node in enumerate(siblings)
+            if node in user_weights
+        }
+        weights[siblings] = apply_user_weights(weights[siblings], sibling_weights)
+
+    indicators = [
+        replace(indicator, weight=float(weights[node])) for node, indicator in enumerate(indicators)
+    ]
+    groups = [replace(group, weight=float(weights[group_nodes[group.name]])) for group in groups]
+    return indicators, groups
+
+
+def _check_some_weight(indicators: list[Indicator], groups: list[Group]) -> None:
+    """Raise an error if no indicator has a share of the total weight."""
+    # The shares do not depend on the rules, and the real rules may need fills that are not fitted.
+    shares = build_scorer(indicators, groups, ScoringRules()).shares
+    if not shares[: len(indicators)].any():
+        raise InputError("Every weight in the framework is 0, so nothing is left to rank by.")
+
+
+def _describe_treatments(entries: list[FrameworkEntry], indicator_data: IndicatorData) -> list[str]:
+    """Return a note on the goalposts, transforms and aggregates in use, if there are any."""
+    used_fields = [
+        field
+        for field in ("worst", "best", "transform")
+        if any(getattr(entry, field) for entry in entries)
+    ]
+    if any(group.aggregate for group in indicator_data.formula.groups):
+        used_fields.append("aggregate")
+    if not used_fields:
         return []
-    return [
-        " ".join([f"Scored by the framework's {quote_list(used)}.", *composite.describe_clipping()])
-    ]
+    summary = f"The scores use these columns of the framework: {quote_list(used_fields)}."
+    return [" ".join([summary, *indicator_data.describe_clipping()])]

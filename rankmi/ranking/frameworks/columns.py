@@ -1,4 +1,4 @@
-"""The columns of the data that a framework names."""
+"""Load the columns of the data that a framework names, and match its entries to them."""
 
 import difflib
 from dataclasses import replace
@@ -14,61 +14,74 @@ from rankmi.io.loading import load_file
 from rankmi.io.options import Source
 from rankmi.io.table import Table
 from rankmi.names import Name, build_column_finder, quote_text
-from rankmi.ranking.frameworks.entries import FrameworkEntry
+from rankmi.ranking.frameworks.entries import FrameworkEntry, make_repeated_name_error
 from rankmi.ranking.frameworks.tree import FrameworkTree
 from rankmi.ranking.options import RankOptions
 
 
 def load_framework_columns(
-    data: TableLike, entries: list[FrameworkEntry], sheet: str | None, options: RankOptions
+    data: TableLike,
+    entries: list[FrameworkEntry],
+    framework_sheet: str | None,
+    options: RankOptions,
 ) -> Table:
-    """`sheet` holds the framework, and so not the data, if both are in one workbook."""
-    groups = {entry.group for entry in entries}
-    asked: list[Name] = [entry.name for entry in entries if entry.name not in groups]
-    asked += [entry.per for entry in entries if entry.per]
-    asking = replace(
-        options.table, request=replace(options.table.request, only=asked, auxiliary=())
-    )
-    files = collect_paths(data, options.framework)
-    if len(files) == 2 and is_same_file(*files):
-        return load_file(
-            replace(Source.from_options(files[0], asking), other_sheet=sheet), asking.request
-        )
-    return as_table(data, asking)
+    """Return the table of data, in which only the indicators and denominators are checked.
+
+    A bad cell in any other column is then no error. If the data and the framework are in the same
+    workbook, the data are not looked for in `framework_sheet`.
+    """
+    group_names = {entry.group for entry in entries}
+    needed: list[Name] = [entry.name for entry in entries if entry.name not in group_names]
+    needed += [entry.per for entry in entries if entry.per]
+    request = replace(options.table.request, only=needed, auxiliary=())
+    table_options = replace(options.table, request=request)
+
+    paths = collect_paths(data, options.framework)
+    if len(paths) == 2 and is_same_file(*paths):
+        source = Source.from_options(paths[0], table_options)
+        return load_file(replace(source, other_sheet=framework_sheet), request)
+    return as_table(data, table_options)
 
 
 def match_entries_to_columns(
-    tree: FrameworkTree, headers: list[Name]
+    tree: FrameworkTree, column_names: list[Name]
 ) -> dict[Name, FrameworkEntry]:
-    """Each entry under its column's own spelling, and with that of its denominator."""
-    find = build_column_finder(headers)
+    """Return each indicator's entry, by the name of its column as the data spell it.
 
-    def column(entry: FrameworkEntry, wanted: Name) -> Name:
+    The name of an entry's denominator is also replaced by the spelling in the data.
+    """
+    find_column = build_column_finder(column_names)
+
+    def require_column(entry: FrameworkEntry, name: Name) -> Name:
         try:
-            return find(wanted)
+            return find_column(name)
         except ColumnNotFoundError as error:
-            nor = " Nor is it a group, which needs a member." if wanted == entry.name else ""
-            for group in difflib.get_close_matches(str(wanted), tree.groups, n=1):
-                nor += f" Another line has the group {quote_text(group)}."
-            raise entry.line.make_error(f"{quote_text(wanted)} is unknown. {error}{nor}") from None
+            problem = f"{quote_text(name)} is unknown. {error}"
+            if name == entry.name:
+                problem += " It is not a group either, because a group needs a member."
+            for similar_group in difflib.get_close_matches(str(name), tree.groups, n=1):
+                problem += f" Another line has the group {quote_text(similar_group)}."
+            raise entry.line.make_error(problem) from None
 
     entries: dict[Name, FrameworkEntry] = {}
     for entry in tree.indicators:
-        name = column(entry, entry.name)
+        name = require_column(entry, entry.name)
         if name in entries:
-            raise entry.line.make_error(
-                f"{quote_text(name)} is repeated from {entries[name].line.location}."
-            )
-        entries[name] = entry if entry.per is None else replace(entry, per=column(entry, entry.per))
+            raise make_repeated_name_error(name, entry.line, entries[name].line)
+        if entry.per is not None:
+            entry = replace(entry, per=require_column(entry, entry.per))
+        entries[name] = entry
     return entries
 
 
 def read_denominator(table: Table, name: Name) -> Array:
+    """Return a column to divide by, of shape (n_rows,). A zero or an infinity is an error."""
     values = require_numbers(table.frame[name])
-    if (is_unusable := (values == 0) | np.isinf(values)).any():
-        row = int(is_unusable.argmax())
+    is_invalid = (values == 0) | np.isinf(values)
+    if is_invalid.any():
+        row = int(is_invalid.argmax())
         raise InputError(
-            f"The denominator {quote_text(name)} is {values[row]:g} in {describe_row(table, None, row)}. "
-            "Mend that cell, or leave it blank."
+            f"The denominator {quote_text(name)} is {values[row]:g} in "
+            f"{describe_row(table, None, row)}. Correct that cell, or leave it blank."
         )
     return values

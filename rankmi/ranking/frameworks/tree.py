@@ -1,4 +1,8 @@
-"""Which lines of a framework are groups, and how they nest. A name means one thing."""
+"""Work out which entries of a framework are groups and how they nest, and check the result.
+
+An entry is a group if another entry names it as its group. Each name must mean one thing, so a name
+that could be either a group or a column, or that looks like a typo, gets a note or an error.
+"""
 
 import os
 import re
@@ -14,184 +18,235 @@ from rankmi.ranking.frameworks.sheet import FrameworkLine
 
 MAX_NESTING_DEPTH = 50
 _NUMBERING = re.compile(r"\d+|\b([a-z]|[ivx]+)\b")  # as in Pillar 2, Part B and Goal IV
+_NUMBERING_MASK = "0"
 
 
 @dataclass(frozen=True)
 class FrameworkTree:
+    """The hierarchy of a framework.
+
+    Attributes
+    ----------
+    indicators : list of FrameworkEntry
+        The entries that are not groups, in the order of their lines.
+    groups : dict
+        The entry of each group, by name. Every group comes after all the groups within it.
+    notes : list of str
+        Sentences about how ambiguous names were interpreted.
+    """
+
     indicators: list[FrameworkEntry]
-    groups: dict[str, FrameworkEntry]  # each after all the groups within it
+    groups: dict[str, FrameworkEntry]
     notes: list[str]
 
     def find_ancestors(self, entry: FrameworkEntry) -> list[FrameworkEntry]:
-        """The groups that it lies in, from the nearest."""
-        groups: list[FrameworkEntry] = []
-        inner = entry
-        while inner.group is not None:
-            inner = self.groups[inner.group]
-            if inner is entry or (len(groups) == MAX_NESTING_DEPTH and inner in groups):
-                raise inner.line.make_error(
-                    f"{quote_text(inner.name)} is part of itself: the groups form a cycle."
+        """Return the groups that contain an entry, from its own group up to the top."""
+        ancestors: list[FrameworkEntry] = []
+        current = entry
+        while current.group is not None:
+            current = self.groups[current.group]
+            is_too_deep = len(ancestors) == MAX_NESTING_DEPTH
+            # A cycle that lies above `entry` is noticed only when the walk reaches the limit.
+            if current is entry or (is_too_deep and current in ancestors):
+                raise current.line.make_error(
+                    f"{quote_text(current.name)} is part of itself: the groups form a cycle."
                 )
-            if len(groups) == MAX_NESTING_DEPTH:
+            if is_too_deep:
                 raise entry.line.make_error(
-                    f"the groups nest past the limit of {MAX_NESTING_DEPTH} levels."
+                    f"the groups are nested beyond the limit of {MAX_NESTING_DEPTH} levels."
                 )
-            groups.append(inner)
-        return groups
+            ancestors.append(current)
+        return ancestors
 
 
 def build_framework_tree(
-    entries: list[FrameworkEntry], headers: list[Name], is_coinrs: bool
+    entries: list[FrameworkEntry], column_names: list[Name], is_coinr_format: bool
 ) -> FrameworkTree:
-    """`headers` are those of the data."""
-    columns = {normalise_name(header) for header in headers}
-    entries, groups = _with_groups(entries, columns)
-    attributes = [entry for entry in entries if groups.get(entry.name) is not entry]
-    unsorted = FrameworkTree(attributes, groups, [])
+    """Return the checked hierarchy of the entries. `column_names` are those of the data."""
+    normalised_columns = {normalise_name(name) for name in column_names}
+    entries = _unify_group_spellings(entries, normalised_columns)
+    groups = _collect_groups(entries)
+    indicators = [entry for entry in entries if groups.get(entry.name) is not entry]
+    unsorted = FrameworkTree(indicators, groups, notes=[])
     deepest_first = sorted(groups.values(), key=lambda group: -len(unsorted.find_ancestors(group)))
-    if not attributes:
-        raise InputError("The framework names no attribute.")
+    if not indicators:
+        raise InputError("The framework names no indicator. Add a line for each column to rank by.")
 
     members = defaultdict(list)
-    for entry in attributes + deepest_first:
+    for entry in indicators + deepest_first:
         members[entry.group].append(entry)
     for siblings in members.values():
-        _check_units_of_weight(siblings)
-    _check_no_slip(groups)
-    notes = _on_blank_groups(attributes, groups)
+        _check_weights_share_a_unit(siblings)
+    _check_no_misspelt_group(groups)
+    _check_no_group_named_like_a_blank(groups)
+
+    notes = _describe_na_groups(indicators)
     for group in deepest_first:
-        if (
-            normalise_name(group.name) in columns
-            and group.line.cells
-            and not group.is_declared_group
-        ):
-            notes.append(_on_group_like_column(group, members[group.group], groups))
+        is_also_a_column = normalise_name(group.name) in normalised_columns
+        if is_also_a_column and _has_own_line(group) and not group.is_declared_group:
+            _check_not_meant_as_indicator(group, members[group.group], groups)
+            notes.append(
+                f"{quote_text(group.name)} ({group.line.location} of the framework) is treated as "
+                "a group, so the column of that name is not used. To use both, rename the group."
+            )
         if any([group.per, group.worst, group.best, group.transform]):
             raise group.line.make_error(
-                f"{quote_text(group.name)} is a group, and cannot have a denominator, goalposts or "
-                "a transform."
+                f"{quote_text(group.name)} is a group, so it cannot have a denominator, goalposts "
+                "or a transform."
             )
-    if is_coinrs and (turned := [group.name for group in deepest_first if group.direction < 0]):
+
+    reversed_groups = [group.name for group in deepest_first if group.direction < 0]
+    if is_coinr_format and reversed_groups:
         notes.append(
-            f"As in COINr, the direction of an aggregate is ignored: {quote_list(turned)}."
+            f"As in COINr, the direction of an aggregate is ignored: {quote_list(reversed_groups)}."
         )
         deepest_first = [replace(group, direction=0) for group in deepest_first]
-    return FrameworkTree(attributes, {group.name: group for group in deepest_first}, notes)
+    return FrameworkTree(indicators, {group.name: group for group in deepest_first}, notes)
 
 
-def _with_groups(
-    entries: list[FrameworkEntry], columns: set[str]
-) -> tuple[list[FrameworkEntry], dict[str, FrameworkEntry]]:
-    """A group needs no line of its own, and its name may differ in letter case."""
+def _unify_group_spellings(
+    entries: list[FrameworkEntry], normalised_columns: set[str]
+) -> list[FrameworkEntry]:
+    """Return the entries with one spelling for each group, whose name may vary in letter case."""
     names = {entry.name for entry in entries}
     spellings = {normalise_name(entry.name): entry.name for entry in entries}
-    named_groups = {normalise_name(entry.group) for entry in entries if entry.group}
-    for entry in entries:  # Jobs may well be a pillar, and jobs an attribute
-        if normalise_name(entry.name) in columns and _stays_attribute(entry, entries, named_groups):
-            spellings.pop(normalise_name(entry.name), None)
+    normalised_groups = {normalise_name(entry.group) for entry in entries if entry.group}
+    for entry in entries:
+        name = normalise_name(entry.name)
+        if name in normalised_columns and _is_namesake_indicator(entry, entries, normalised_groups):
+            spellings.pop(name, None)
 
-    def spelt(group: str | None) -> str | None:
+    def respell(group: str | None) -> str | None:
         if group is None or group in names:
             return group
         return spellings.setdefault(normalise_name(group), group)
 
-    entries = [replace(entry, group=spelt(entry.group)) for entry in entries]
-    parents = {entry.group for entry in entries}
-    groups = {entry.name: entry for entry in entries if entry.name in parents}
-    for entry in entries:
-        if entry.group is not None:
-            groups.setdefault(
-                entry.group, FrameworkEntry(FrameworkLine(entry.line.location, {}), entry.group)
-            )
-    return entries, groups
+    return [replace(entry, group=respell(entry.group)) for entry in entries]
 
 
-def _stays_attribute(
-    entry: FrameworkEntry, entries: list[FrameworkEntry], named_groups: set[str]
+def _is_namesake_indicator(
+    entry: FrameworkEntry, entries: list[FrameworkEntry], normalised_groups: set[str]
 ) -> bool:
-    """Whether a group that is spelt like this line, in another letter case, is something else."""
-    if normalise_name(entry.name) not in named_groups:
+    """Return whether an entry is an indicator, although a group has its name in another case.
+
+    For example, "Jobs" may be a group and "jobs" an indicator. That is so if the entry belongs to
+    that very group, or if it looks like an indicator and none of its siblings is a group.
+    """
+    name = normalise_name(entry.name)
+    if name not in normalised_groups:
         return False
-    if normalise_name(entry.group) == normalise_name(entry.name):
+    if normalise_name(entry.group) == name:
         return True
     siblings = {normalise_name(other.name) for other in entries if other.group == entry.group}
-    return entry.looks_like_indicator and siblings & named_groups == {normalise_name(entry.name)}
+    return entry.looks_like_indicator and siblings & normalised_groups == {name}
 
 
-def _on_group_like_column(
+def _collect_groups(entries: list[FrameworkEntry]) -> dict[str, FrameworkEntry]:
+    """Return the entry of each group, by name. A group without a line gets a default entry."""
+    group_names = {entry.group for entry in entries}
+    groups = {entry.name: entry for entry in entries if entry.name in group_names}
+    for entry in entries:
+        if entry.group is not None and entry.group not in groups:
+            first_mention = FrameworkLine(entry.line.location, cells={})
+            groups[entry.group] = FrameworkEntry(first_mention, entry.group)
+    return groups
+
+
+def _has_own_line(group: FrameworkEntry) -> bool:
+    return bool(group.line.cells)
+
+
+def _check_not_meant_as_indicator(
     group: FrameworkEntry, siblings: list[FrameworkEntry], groups: dict[str, FrameworkEntry]
-) -> str:
-    name = quote_text(group.name)
-    is_among_attributes = len(siblings) > 1 and sum(e.name in groups for e in siblings) == 1
-    if group.looks_like_indicator and is_among_attributes:
+) -> None:
+    """Raise an error if a group named like a column has a line that looks like an indicator's."""
+    n_groups = sum(sibling.name in groups for sibling in siblings)
+    is_among_indicators = len(siblings) > 1 and n_groups == 1
+    if group.looks_like_indicator and is_among_indicators:
         raise group.line.make_error(
-            f"{name} is both a column of the data and a group of other lines. Rename the group; "
-            "or, if only the group is meant, leave this line's direction blank."
+            f"{quote_text(group.name)} is both a column of the data and the group of other lines. "
+            "Rename the group. If only the group is meant, leave this line's direction blank."
         )
-    return (
-        f"{name} ({group.line.location} of the framework) is taken as a group, so the column of that "
-        "name is not used. To use both, rename the group."
-    )
 
 
-def _check_units_of_weight(siblings: list[FrameworkEntry]) -> None:
-    """10% beside 0.9 may be meant as a tenth, or as ten."""
+def _check_weights_share_a_unit(siblings: list[FrameworkEntry]) -> None:
+    """Raise an error if a group mixes units: next to 0.9, "10%" may mean 0.1 or 10."""
     first_by_unit: dict[str, FrameworkEntry] = {}
     for entry in siblings:
         if entry.weight:
             first_by_unit.setdefault(find_unit(entry.line.get("weight")), entry)
-    if len(first_by_unit) > 1:
-        other, odd = (first_by_unit[unit] for unit in sorted(first_by_unit)[:2])
-        raise odd.line.make_error(
-            f"the weight {quote_text(odd.line.get('weight'))} cannot be set against "
-            f"{quote_text(other.line.get('weight') or 'blank')}, that of {quote_text(other.name)}. Write "
-            "all the weights of a group alike."
-        )
+    if len(first_by_unit) < 2:
+        return
+    units = sorted(first_by_unit)  # A plain number sorts first, so the error is on the other line.
+    reference = first_by_unit[units[0]]
+    mismatch = first_by_unit[units[1]]
+    raise mismatch.line.make_error(
+        f"the weight {quote_text(mismatch.line.get('weight'))} cannot be compared with "
+        f"{quote_text(reference.line.get('weight') or 'blank')}, the weight of "
+        f"{quote_text(reference.name)}. Write all the weights of a group in the same unit."
+    )
 
 
-def _on_blank_groups(
-    attributes: list[FrameworkEntry], groups: dict[str, FrameworkEntry]
-) -> list[str]:
+def _check_no_group_named_like_a_blank(groups: dict[str, FrameworkEntry]) -> None:
+    """Raise an error if a group without a line has a name such as "-", which may mean no group."""
     for name, group in groups.items():
-        if is_missing_marker(name) and not group.line.cells:
+        if is_missing_marker(name) and not _has_own_line(group):
             raise group.line.make_error(
-                f"{quote_text(name)} may be a group or none. For none, leave the cell blank; for a "
-                "group, give it a line of its own."
+                f"{quote_text(name)} may be a group's name or may mean no group. For no group, "
+                "leave the cell blank. For a group, give it a line of its own."
             )
-    notes = []
-    names = [e.name for e in attributes if e.group is None and e.line.cells.get("group")]
-    if names:
-        notes.append(
-            f"The group 'NA' of {quote_list(names)} is read as blank, as R writes it. To make it a "
-            "group, give it a line of its own."
-        )
-    return notes
 
 
-def _check_no_slip(groups: dict[str, FrameworkEntry]) -> None:
-    """A group with no line of its own, whose name is one slip away from another's."""
-    # Two names that are one slip apart become the same if each may lose a letter.
-    by_remainder = defaultdict(list)
+def _describe_na_groups(indicators: list[FrameworkEntry]) -> list[str]:
+    """Return a note on the indicators whose group was written as NA, if there are any."""
+    names = [
+        entry.name for entry in indicators if entry.group is None and entry.line.cells.get("group")
+    ]
+    if not names:
+        return []
+    return [
+        f"The group 'NA' of {quote_list(names)} is read as blank, because R writes a blank that "
+        "way. To make it a group, give it a line of its own."
+    ]
+
+
+def _check_no_misspelt_group(groups: dict[str, FrameworkEntry]) -> None:
+    """Raise an error if a group has no line of its own, and is one typo from another group."""
+    # Comparing every pair would be slow. Two names that are one typo apart become equal when each
+    # may lose a letter, so only the names that share such a shortened form are compared.
+    by_shortened_form = defaultdict(list)
     for name in groups:
-        spelling = _NUMBERING.sub("0", normalise_name(name))
-        for remainder in {spelling[:n] + spelling[n + 1 :] for n in range(len(spelling) + 1)}:
-            by_remainder[remainder].append((name, spelling))
-    for alike in by_remainder.values():
-        spellings = {spelling: name for name, spelling in alike}
-        for name, spelling in alike:
-            others = (n for other, n in spellings.items() if _is_one_slip(spelling, other))
-            if not groups[name].line.cells and (other := next(others, None)):
-                raise groups[name].line.make_error(
-                    f"the group {quote_text(name)} is one slip from {quote_text(other)}. Mend it; or, if "
-                    "they are two groups, give each a line of its own."
-                )
+        masked = _NUMBERING.sub(_NUMBERING_MASK, normalise_name(name))
+        # The last index lies past the end, and so deletes nothing.
+        for shortened in {masked[:i] + masked[i + 1 :] for i in range(len(masked) + 1)}:
+            by_shortened_form[shortened].append((name, masked))
+
+    for candidates in by_shortened_form.values():
+        names_by_masked = {masked: name for name, masked in candidates}
+        for name, masked in candidates:
+            if _has_own_line(groups[name]):
+                continue
+            for other_masked, other_name in names_by_masked.items():
+                if _differ_by_one_typo(masked, other_masked):
+                    raise groups[name].line.make_error(
+                        f"the group {quote_text(name)} may be a misspelling of "
+                        f"{quote_text(other_name)}. If so, correct it. If they are two groups, "
+                        "give each a line of its own."
+                    )
 
 
-def _is_one_slip(one: str, other: str) -> bool:
-    """A letter more, less or wrong, or two that are swapped."""
-    start = len(os.path.commonprefix([one, other]))
-    a = one[start:]
-    b = other[start:]
-    is_swap = a[:2] == b[1::-1] and a[2:] == b[2:]
-    is_only_a_number = one.replace("0", "").strip() == other.replace("0", "").strip()
-    return not is_only_a_number and (a[1:] == b[1:] or a[1:] == b or a == b[1:] or is_swap)
+def _differ_by_one_typo(first: str, second: str) -> bool:
+    """Return whether one letter is inserted, deleted or replaced, or two neighbours are swapped.
+
+    The numbering in both names is already masked. A difference in numbering alone is not a typo.
+    """
+    if first.replace(_NUMBERING_MASK, "").strip() == second.replace(_NUMBERING_MASK, "").strip():
+        return False
+    n_common = len(os.path.commonprefix([first, second]))
+    first_tail = first[n_common:]
+    second_tail = second[n_common:]
+    is_replacement = first_tail[1:] == second_tail[1:]
+    is_deletion = first_tail[1:] == second_tail
+    is_insertion = first_tail == second_tail[1:]
+    is_swap = first_tail[:2] == second_tail[:2][::-1] and first_tail[2:] == second_tail[2:]
+    return is_replacement or is_deletion or is_insertion or is_swap

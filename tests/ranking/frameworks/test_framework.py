@@ -1,3 +1,5 @@
+"""Ranking by a framework: its scores, its options, its errors and its audit."""
+
 import answering
 import numpy as np
 import pandas as pd
@@ -18,38 +20,40 @@ second,both,,1,
 
 @pytest.fixture
 def table(related):
-    gappy = related.mask(np.random.default_rng(0).random(related.shape) < 0.1)
-    return gappy.assign(size=np.arange(120) % 7 + 1, name=[f"n{i}" for i in range(120)])
+    incomplete = related.mask(np.random.default_rng(0).random(related.shape) < 0.1)
+    return incomplete.assign(size=np.arange(120) % 7 + 1, name=[f"n{i}" for i in range(120)])
 
 
 @pytest.fixture
 def framework(write):
+    """Write a framework to a file, and return its path."""
     return lambda text=FRAMEWORK: write(text, "framework.csv")
 
 
-def by_hand(table, scale, aggregate, fill):
+def score_by_hand(table, scale, aggregate, fill):
+    """Return the normalised values, group scores and scores of FRAMEWORK, from the definitions."""
     values = table[list("abcdx")].assign(b=table["b"] / table["size"]) * [1, -1, 1, 1, -1]
-    standings = {
+    normalised = {
         "percentile": (values.rank() - 0.5) / values.count(),
         "minmax": (values - values.min()) / (values.max() - values.min()),
         "zscore": (values - values.mean()) / values.std(),
         "none": values,
     }[scale]
-    standings = standings.fillna(
-        {"none": {}, "median": standings.median(), "worst": standings.min()}[fill]
+    normalised = normalised.fillna(
+        {"none": {}, "median": normalised.median(), "worst": normalised.min()}[fill]
     )
 
     def mean(**weights):
-        parts = standings[list(weights)]
+        parts = normalised[list(weights)]
         shares = parts.notna() * pd.Series(weights)
         shares = shares.div(shares.sum(axis=1), axis=0)
         if aggregate == "mean":
             return (parts * shares).sum(axis=1, min_count=1)
         return (parts**shares).where(parts.notna()).prod(axis=1, min_count=1)
 
-    standings = standings.assign(first=mean(a=2, b=1), second=mean(c=1, d=3))
-    standings = standings.assign(both=mean(first=3, second=1))
-    return standings.assign(score=mean(both=1, x=0.5))
+    normalised = normalised.assign(first=mean(a=2, b=1), second=mean(c=1, d=3))
+    normalised = normalised.assign(both=mean(first=3, second=1))
+    return normalised.assign(score=mean(both=1, x=0.5))
 
 
 @pytest.mark.parametrize("fill", ["none", "median", "worst"])
@@ -60,7 +64,8 @@ def by_hand(table, scale, aggregate, fill):
 )
 def test_scores_are_nested_weighted_means(table, framework, scale, aggregate, fill):
     rules = {"scale": scale, "aggregate": aggregate, "fill": fill}
-    ranking, expected = rankmi.rank(table, framework=framework(), **rules), by_hand(table, **rules)
+    ranking = rankmi.rank(table, framework=framework(), **rules)
+    expected = score_by_hand(table, **rules)
     coverage = table[list("abcdx")].notna().astype(float) @ np.array([8, 4, 1, 3, 8]) / 24
     np.testing.assert_allclose(ranking.table["coverage"], coverage)
     np.testing.assert_allclose(
@@ -69,30 +74,30 @@ def test_scores_are_nested_weighted_means(table, framework, scale, aggregate, fi
     np.testing.assert_allclose(
         ranking.group_scores, expected[["first", "second", "both"]], atol=1e-12
     )
-    combined = getattr(ranking.contributions, "sum" if aggregate == "mean" else "prod")(
-        axis=1, min_count=1
-    )
+    combine = ranking.contributions.sum if aggregate == "mean" else ranking.contributions.prod
+    combined = combine(axis=1, min_count=1)
     np.testing.assert_allclose(combined, ranking.table["score"], atol=1e-12)
     assert ranking.skipped == {"y": "excluded", "size": "excluded", "name": "label"}
 
 
 def test_rows_below_min_coverage_are_not_ranked(table):
-    for least in (0, 0.9, 1):
-        ranks = answering.rank(table, min_coverage=least).table
-        assert list(ranks["rank"].notna()) == list(ranks["coverage"] >= least)
+    for min_coverage in (0, 0.9, 1):
+        ranks = answering.rank(table, min_coverage=min_coverage).table
+        assert list(ranks["rank"].notna()) == list(ranks["coverage"] >= min_coverage)
 
 
 def test_frames_coinr_tables_workbooks_and_untidy_csv_give_the_same_ranking(
     table, framework, tmp_path
 ):
-    frame, expected = pd.read_csv(framework()), rankmi.rank(table, framework=framework()).table
+    frame = pd.read_csv(framework())
+    expected = rankmi.rank(table, framework=framework()).table
     coinr = frame.set_axis(["iCode", "Parent", "Direction", "Weight", "Denominator"], axis=1)
     coinr = pd.concat(
         [coinr.assign(Type="Indicator"), pd.DataFrame({"iCode": ["size"], "Type": "Denominator"})]
     )
     coinr.to_excel(tmp_path / "f.xlsx", index=False)
-    typed = "My index\n\n" + frame.to_csv(index=False, sep=";", decimal=",").upper() + ";;;;\n"
-    for given in (frame, coinr, tmp_path / "f.xlsx", framework(typed)):
+    untidy = "My index\n\n" + frame.to_csv(index=False, sep=";", decimal=",").upper() + ";;;;\n"
+    for given in (frame, coinr, tmp_path / "f.xlsx", framework(untidy)):
         assert rankmi.rank(table, framework=given).table.equals(expected)
 
 
@@ -122,12 +127,12 @@ def test_the_file_written_by_groups_is_a_valid_framework(table, write, run, docu
     path = write(table.drop(columns="size").rename(columns={"a": "=a"}).to_csv(index=False))
     run("groups", path, "--higher-is-better=c", "--write", tmp_path / "f.csv")
     ranking = document("rank", path, "--framework", tmp_path / "f.csv")
-    assert {one["name"] for one in ranking["attributes"]} == {"=a", "b", "c", "d"}
+    assert {record["name"] for record in ranking["attributes"]} == {"=a", "b", "c", "d"}
     assert list(ranking["ranking"][0]["groups"].values()) == [ranking["ranking"][0]["score"]]
 
 
 @pytest.mark.parametrize(
-    ("line", "words"),
+    ("line", "message"),
     [
         ("both,first,,,", "line \\d .*cycle"),
         ("y,y,,,", "line 9 .*cycle"),
@@ -142,13 +147,13 @@ def test_the_file_written_by_groups_is_a_valid_framework(table, write, run, docu
         ("name,,,,", "line 9 .*not numbers"),
     ],
 )
-def test_an_error_in_a_framework_names_its_line(table, framework, line, words):
-    with pytest.raises(rankmi.InputError, match=words):
+def test_an_error_in_a_framework_names_its_line(table, framework, line, message):
+    with pytest.raises(rankmi.InputError, match=message):
         rankmi.rank(table, framework=framework(FRAMEWORK + line))
 
 
 @pytest.mark.parametrize(
-    ("column", "value", "options", "words"),
+    ("column", "value", "options", "message"),
     [
         ("size", 0, {}, "'size' is 0 in 'n5'"),
         ("c", np.inf, {"scale": "minmax"}, "'c' is inf for 'n5'"),
@@ -156,11 +161,11 @@ def test_an_error_in_a_framework_names_its_line(table, framework, line, words):
     ],
 )
 def test_an_error_names_the_value_that_cannot_be_scored(
-    table, framework, column, value, options, words
+    table, framework, column, value, options, message
 ):
     table = table[["name", *table.columns[:-1]]]
     table.loc[5, column] = value
-    with pytest.raises(rankmi.InputError, match=words):
+    with pytest.raises(rankmi.InputError, match=message):
         rankmi.rank(table, framework=framework(), **options)
 
 
@@ -171,17 +176,18 @@ def test_zeros_under_the_geometric_mean_get_a_warning(related):
 
 def test_audit_statistics_match_their_definitions(table, framework):
     audit = rankmi.audit(table, framework())
-    found, standings = (
-        audit.attributes.set_index("name"),
-        by_hand(table, "percentile", "mean", "none"),
-    )
-    assert found["fit"]["c"] == pytest.approx(table["c"].corr(table["d"], "spearman"))
-    assert list(found["weight"]) == pytest.approx(np.array([8, 4, 1, 3, 8]) / 24)
+    statistics = audit.attributes.set_index("name")
+    normalised = score_by_hand(table, "percentile", "mean", "none")
+    assert statistics["fit"]["c"] == pytest.approx(table["c"].corr(table["d"], "spearman"))
+    assert list(statistics["weight"]) == pytest.approx(np.array([8, 4, 1, 3, 8]) / 24)
     ranks = [
-        rankmi.rank(table, framework=framework(), weight=w).table["rank"] for w in ({}, {"d": 0})
+        rankmi.rank(table, framework=framework(), weight=weight).table["rank"]
+        for weight in ({}, {"d": 0})
     ]
-    assert found["influence"]["d"] == pytest.approx((ranks[0] - ranks[1]).abs().mean(), rel=0.1)
-    mean = (standings[list("abcd")].corr("spearman").sum().sum() - 4) / 12
+    assert statistics["influence"]["d"] == pytest.approx(
+        (ranks[0] - ranks[1]).abs().mean(), rel=0.1
+    )
+    mean = (normalised[list("abcd")].corr("spearman").sum().sum() - 4) / 12
     assert audit.groups["reliability"][2] == pytest.approx(4 * mean / (1 + 3 * mean))
 
 
@@ -194,13 +200,13 @@ def test_audit_rank_and_explain_show_a_framework_in_the_terminal(table, framewor
 
 def test_a_dropped_row_stays_in_the_table_without_a_score(table, framework):
     dropped = rankmi.rank(table, framework=framework(), missing="drop").table["score"]
-    whole = rankmi.rank(table.dropna(subset=list("abcdx")), framework=framework()).table["score"]
-    assert len(dropped) == 120 and dropped.dropna().tolist() == whole.tolist()
+    complete = rankmi.rank(table.dropna(subset=list("abcdx")), framework=framework()).table["score"]
+    assert len(dropped) == 120 and dropped.dropna().tolist() == complete.tolist()
 
 
 def test_a_direction_is_sure_if_the_rest_of_its_group_confirms_it(related):
     ranking = rankmi.rank(related, framework=pd.DataFrame({"name": list("acx"), "direction": 1}))
-    sure = {one["name"]: one["direction_sure"] for one in ranking.to_dict()["attributes"]}
+    sure = {record["name"]: record["direction_sure"] for record in ranking.to_dict()["attributes"]}
     assert sure == {"a": True, "c": True, "x": False}
 
 
@@ -216,10 +222,10 @@ def test_the_tie_tolerance_of_unscaled_values_is_relative():
 
 
 def test_a_non_numeric_cell_is_an_error_only_in_a_column_of_the_framework(table, framework, write):
-    def with_odd_cell(column):
+    def with_text_cell(column):
         cells = table[column].astype(object).mask(table.index == 3, "oops")
         return write(table.assign(**{column: cells}).to_csv(index=False))
 
-    assert rankmi.rank(with_odd_cell("y"), framework=framework()).rows == 120
+    assert rankmi.rank(with_text_cell("y"), framework=framework()).rows == 120
     with pytest.raises(rankmi.InputError, match="line 5, column 'a', 'oops' is not a number"):
-        rankmi.rank(with_odd_cell("a"), framework=framework())
+        rankmi.rank(with_text_cell("a"), framework=framework())

@@ -1,4 +1,4 @@
-"""Indices with scales that are fixed in advance."""
+"""Goalposts, transforms and aggregates, and the bases that store them."""
 
 import json
 from pathlib import Path
@@ -18,20 +18,23 @@ TOWNS = pd.DataFrame(
 )
 
 
-def ranked(write, text, table=TOWNS, **options):
+def rank_by_text(write, text, table=TOWNS, **options):
+    """Rank a table by a framework that is given as CSV text."""
     return rankmi.rank(table, framework=write(text, "framework.csv"), **options)
 
 
 def test_goalpost_scores_match_a_worked_example(write):
-    ranking = ranked(write, 'name,worst,best,transform\npay,1,"10,000",log\ncrime,10,0,\n')
+    ranking = rank_by_text(write, 'name,worst,best,transform\npay,1,"10,000",log\ncrime,10,0,\n')
     pay = [0.25, 0.5, 0.75, np.log10(5000) / 4]
     assert ranking.table["score"].tolist() == pytest.approx(np.add(pay, [0.2, 0.8, 1, 0]) / 2)
     assert ranking.directions.to_dict() == {"pay": 1, "crime": -1}
     assert ranking.warnings == [
-        "Scored by the framework's 'worst', 'best', 'transform'. "
+        "The scores use these columns of the framework: 'worst', 'best', 'transform'. "
         "Clipped 1 value to the goalposts, in 'crime'."
     ]
-    alone = ranked(write, "name,worst,best\npay,0,40\ncrime,10,0\n", TOWNS[:1], scale="zscore")
+    alone = rank_by_text(
+        write, "name,worst,best\npay,0,40\ncrime,10,0\n", TOWNS[:1], scale="zscore"
+    )
     assert alone.table["score"].tolist() == pytest.approx([(0.25 + 0.2) / 2])
 
 
@@ -45,62 +48,64 @@ def test_scores_match_the_naive_implementation_with_and_without_a_basis(seed, tm
     for group, scores in ranking.group_scores.items():
         expected = naive.scores(lines, table, group=group, **options)
         np.testing.assert_allclose(scores, expected, atol=1e-9)
-    parts = ranking.contributions
+    contributions = ranking.contributions
     aggregates = {line["aggregate"] or options["aggregate"] for line in lines[6:]}
     is_geometric = aggregates == {options["aggregate"]} == {"geometric"}
-    combined = parts.prod(axis=1) if is_geometric else parts.sum(axis=1)
+    combined = contributions.prod(axis=1) if is_geometric else contributions.sum(axis=1)
     np.testing.assert_allclose(combined, ranking.table["score"], atol=1e-9)
 
     ranking.save(tmp_path / "basis.json")
     later = table.copy()
     later[list("abcdef")] = table[list("abcdef")] * 0.7 + table[list("abcdef")].mean() * 0.3
     later = later if options["scale"] == "percentile" else table[::2]
-    again = rankmi.rank(later, basis=tmp_path / "basis.json").table
+    rescored = rankmi.rank(later, basis=tmp_path / "basis.json").table
     expected = naive.scores(lines, later, learnt_from=table, **options)
-    np.testing.assert_allclose(again["score"], expected, atol=1e-9)
+    np.testing.assert_allclose(rescored["score"], expected, atol=1e-9)
     higher = ranking.table["score"].to_numpy() > expected[:, None] + 1e-9
-    assert again["basis_rank"].tolist() == (1 + higher.sum(axis=1)).tolist()
+    assert rescored["basis_rank"].tolist() == (1 + higher.sum(axis=1)).tolist()
 
 
 def test_contributions_under_mixed_aggregates_match_a_worked_example(write):
     table = pd.DataFrame({"a": [0.2, 1], "b": [0.6, 1], "c": [0.9, 1]})
     text = "name,group,worst,best,aggregate\na,ab,0,1,\nb,ab,0,1,\nc,all,0,1,\nab,all,,,\n"
-    ranking = ranked(write, text + "all,,,,geometric\n", table)
+    ranking = rank_by_text(write, text + "all,,,,geometric\n", table)
     assert ranking.contributions.loc[0, list("abc")].tolist() == pytest.approx([0.075, 0.225, 0.3])
 
 
 def test_varying_the_scale_does_not_affect_indicators_with_goalposts(write):
     text = "name,worst,best,direction\npay,0,5000,\ncrime,{},{},lower\n"
-    fixed = ranked(write, text.format(20, 0), intervals=30, vary="scale")
+    fixed = rank_by_text(write, text.format(20, 0), intervals=30, vary="scale")
     assert fixed.varied == [] and fixed.table["rank_low"].equals(fixed.table["rank_high"])
     table = TOWNS.assign(pay=[10, 100, 1000, 5000], crime=[4, 5, 6, 1000])
-    free = ranked(write, text.format("", ""), table, intervals=60, vary="scale").table
-    both = [ranked(write, text.format("", ""), table, scale=s) for s in ("percentile", "minmax")]
-    ranks = pd.concat([one.table["rank"] for one in both], axis=1)
-    assert free["rank_low"].tolist() == ranks.min(axis=1).tolist() != ranks.max(axis=1).tolist()
-    assert free["rank_high"].tolist() == ranks.max(axis=1).tolist()
+    varied = rank_by_text(write, text.format("", ""), table, intervals=60, vary="scale").table
+    both = [
+        rank_by_text(write, text.format("", ""), table, scale=s) for s in ("percentile", "minmax")
+    ]
+    ranks = pd.concat([ranking.table["rank"] for ranking in both], axis=1)
+    assert varied["rank_low"].tolist() == ranks.min(axis=1).tolist() != ranks.max(axis=1).tolist()
+    assert varied["rank_high"].tolist() == ranks.max(axis=1).tolist()
 
 
 @pytest.mark.parametrize(
-    ("line", "options", "words"),
+    ("line", "options", "message"),
     [
         ("crime,,,3,3,", {}, "line 3 .*are equal"),
-        ("crime,,higher,10,0,", {}, "line 3 .*lower is better, and its direction contradicts"),
+        ("crime,,higher,10,0,", {}, "line 3 .*lower is better, but its direction contradicts"),
         ("crime,,,10,0,", {"higher_is_better": "crime"}, "line 3 .*an option contradicts"),
         ("crime,,,10,,", {}, "line 3 .*needs a direction"),
         ("crime,,,10,0,sqrt", {}, "line 3 .*log or log1p, not 'sqrt'"),
         ("crime,,,10,low,", {}, "line 3 .*not 'low'"),
         ("crime,,,10,p101,", {}, "line 3 .*not 'p101'"),
-        ("crime,,,10,0,log", {}, "line 3 .*log cannot take the goalpost 0"),
+        ("crime,,,10,0,log", {}, "line 3 .*log is not defined for the goalpost 0"),
         ("crime,,lower,10,,log", {}, "'crime' is 0 for 'C', which log cannot take"),
         ("crime,,lower,,,log", {}, "'crime' is 0 for 'C', which log cannot take"),
-        ("crime,,lower,,,", {"scale": "zscore"}, "would not give 'crime'"),
-        ("crime,g,lower,,,\ng,,,0,1,", {}, "line 4 .*only an attribute"),
+        ("crime,,lower,,,", {"scale": "zscore"}, "would not do so for 'crime'"),
+        ("crime,g,lower,,,\ng,,,0,1,", {}, "line 4 .*only an indicator"),
     ],
 )
-def test_invalid_goalposts_and_transforms_are_errors(write, line, options, words):
-    with pytest.raises(rankmi.InputError, match=words):
-        ranked(
+def test_invalid_goalposts_and_transforms_are_errors(write, line, options, message):
+    with pytest.raises(rankmi.InputError, match=message):
+        rank_by_text(
             write,
             f"name,group,direction,worst,best,transform\npay,,,1,9999,log\n{line}\n",
             **options,
@@ -122,7 +127,7 @@ def test_a_version_2_basis_gives_its_recorded_scores():
     ranking = rankmi.rank(FIXTURES / "v2-basis-rows.csv", basis=FIXTURES / "v2-basis.json")
     assert ranking.table["score"].tolist() == pytest.approx(rows["expected"].tolist(), abs=1e-12)
     assert ranking.table["basis_rank"].tolist() == rows["place"].tolist()
-    described = {one["name"]: one for one in ranking.to_dict()["attributes"]}
+    described = {record["name"]: record for record in ranking.to_dict()["attributes"]}
     assert (described["a"]["title"], described["a"]["unit"]) == ("Title of a", "kg")
 
 
@@ -131,8 +136,8 @@ def test_a_version_1_basis_gives_no_basis_rank_and_is_saved_as_version_2(tmp_pat
     assert ranking.table["basis_rank"].isna().all() and ranking.orientation.reason == "named"
     ranking.save(tmp_path / "b.json")
     assert json.loads((tmp_path / "b.json").read_text())["format_version"] == 2
-    again = rankmi.rank(FIXTURES / "v1-basis-rows.csv", basis=tmp_path / "b.json")
-    assert again.table["score"].equals(ranking.table["score"])
+    rescored = rankmi.rank(FIXTURES / "v1-basis-rows.csv", basis=tmp_path / "b.json")
+    assert rescored.table["score"].equals(ranking.table["score"])
 
 
 def test_a_basis_stores_the_reason_for_its_direction_and_the_latest_scores(
@@ -178,13 +183,15 @@ def test_published_indices_are_reproduced(published_data):
     hdi = rankmi.rank(
         folder / "hdi-by-year.csv", framework=folder / "hdi-framework.csv", time="year"
     )
-    gap = hdi.table["score"] - pd.read_csv(folder / "hdi-by-year.csv")["hdi"]
-    assert gap.count() > 700 and gap.abs().max() <= 0.0005 + 1e-9
+    errors = hdi.table["score"] - pd.read_csv(folder / "hdi-by-year.csv")["hdi"]
+    assert errors.count() > 700 and errors.abs().max() <= 0.0005 + 1e-9
     hunger = rankmi.rank(
         folder / "hunger-2016.csv", framework=folder / "hunger-framework.csv"
     ).table
-    gap = 100 * (1 - hunger["score"]) - rankmi.read_table(folder / "hunger-2016.csv")["score2016"]
-    assert gap[hunger["coverage"] == 1].abs().max() <= 0.05 + 1e-9
+    errors = (
+        100 * (1 - hunger["score"]) - rankmi.read_table(folder / "hunger-2016.csv")["score2016"]
+    )
+    assert errors[hunger["coverage"] == 1].abs().max() <= 0.05 + 1e-9
     audit = rankmi.audit(folder / "asem.csv", folder / "asem-framework.csv", scale="minmax")
     assert sum("outliers" in flags for flags in audit.attributes["flags"]) == 14
     assert round(audit.groups.set_index("name")["reliability_of_members"]["Sust"], 2) == -0.21
@@ -193,10 +200,10 @@ def test_published_indices_are_reproduced(published_data):
 def test_synonyms_of_transforms_and_aggregates_are_accepted(doubts):
     data, path = doubts / "frameworks/towns.csv", doubts / "frameworks/spellings.csv"
     plain = pd.read_csv(path).replace({"ln": "log", "geomean": "geometric"})
-    found, expected = (rankmi.rank(data, framework=f, scale="none").table for f in (path, plain))
+    actual, expected = (rankmi.rank(data, framework=f, scale="none").table for f in (path, plain))
     towns = pd.read_csv(data)
-    assert found.equals(expected)
-    assert found["score"].tolist() == pytest.approx(
+    assert actual.equals(expected)
+    assert actual["score"].tolist() == pytest.approx(
         np.sqrt(np.log(towns["income"]) * towns["jobs"])
     )
 
