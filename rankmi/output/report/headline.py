@@ -1,4 +1,4 @@
-"""The finding, in a few true sentences, and what puts it in doubt."""
+"""Prepare the report's opening summary: who ranks first, on what grounds, and with what caveats."""
 
 import math
 from typing import Any
@@ -13,89 +13,104 @@ from rankmi.ranking.frameworks.audit import Audit
 from rankmi.ranking.scoring.indicator import get_title
 from rankmi.results import to_json_records
 
-_MOST_NAMED = 3
-_MOST_JOINED = 6
-_SIGNS = {"<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
+_MAX_NAMED = 3  # rows or indicators in one sentence
+_MAX_TOP_LEVEL_ITEMS = 6  # A longer list of the parts of the index is left out.
+_OPERATOR_WORDS = {"<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
 
 
-def build_headline(subject: ReportContext, audit: Audit | None) -> dict[str, Any]:
-    ranks = subject.index.ranks[subject.latest_rows]
-    attributes = list(subject.indicators.values())
-    source = subject.index.table.source
-    joins_groups = subject.groups and len(subject.outline) <= _MOST_JOINED
+def build_headline(context: ReportContext, audit: Audit | None) -> dict[str, Any]:
+    """Return the data for `headline.html`."""
+    ranks = context.index.ranks[context.latest_rows]
+    ranked_rows = context.latest_rows[ranks > 0]
+    periods = context.ranking.periods
+    indicators = list(context.indicators.values())
+    shares = [indicator.share for indicator in indicators]
+    shows_top_level = context.groups and len(context.outline) <= _MAX_TOP_LEVEL_ITEMS
+    source = context.index.table.source
     return {
-        "ranked": int(np.count_nonzero(ranks > 0)),
-        "leaders": int(np.count_nonzero(ranks == 1)),
-        "first": subject.format_labels(subject.latest_rows[ranks > 0][:_MOST_NAMED]),
-        "period": subject.ranking.periods[-1] if subject.ranking.periods else None,
-        "count": len(attributes),
-        "joined": subject.outline if joins_groups else [],
-        "heaviest": _heaviest(attributes),
-        "top_share": attributes[0].share if attributes else None,
-        "level_at_top": sum(math.isclose(one.share, attributes[0].share) for one in attributes),
-        "movers": _movers(subject),
-        "where": _conditions(source.where) if source else [],
-        "rows_left_out": subject.index.table.rows_left_out,
-        "complete_rows_only": subject.options.table.missing == "drop",
-        "group": subject.options.group,
-        "turn": _turn(subject),
-        "opposed": _opposed(subject, audit),
+        "n_ranked": len(ranked_rows),
+        "n_ranked_first": int(np.count_nonzero(ranks == 1)),
+        "top_labels": context.format_labels(ranked_rows[:_MAX_NAMED]),
+        "period": periods[-1] if periods else None,
+        "n_indicators": len(indicators),
+        "top_level": context.outline if shows_top_level else [],
+        "heaviest": _find_heaviest(indicators),
+        "top_share": shares[0] if shares else None,
+        "n_with_top_share": sum(math.isclose(share, shares[0]) for share in shares),
+        "movers": _describe_movers(context),
+        "row_filters": _describe_row_filters(source.where) if source else [],
+        "n_rows_left_out": context.index.table.rows_left_out,
+        "complete_rows_only": context.options.table.missing == "drop",
+        "group": context.options.group,
+        "anchor": _describe_anchor(context),
+        "conflicting": _find_conflicting_titles(context, audit),
     }
 
 
-def _heaviest(attributes: list[OutlineItem]) -> list[OutlineItem]:
-    """A few, and none that is only as heavy as one that goes unnamed."""
-    if len(attributes) <= _MOST_NAMED:
-        return attributes
-    unnamed = attributes[_MOST_NAMED].share
-    return [one for one in attributes[:_MOST_NAMED] if not math.isclose(one.share, unnamed)]
+def _find_heaviest(indicators: list[OutlineItem]) -> list[OutlineItem]:
+    """Return the first few indicators, except any that tie in weight with one that is cut off."""
+    if len(indicators) <= _MAX_NAMED:
+        return indicators
+    next_share = indicators[_MAX_NAMED].share
+    return [item for item in indicators[:_MAX_NAMED] if not math.isclose(item.share, next_share)]
 
 
-def _movers(subject: ReportContext) -> dict[str, Any] | None:
-    """From the first period to the last, among the rows that are ranked in both."""
-    periods = subject.ranking.periods
+def _describe_movers(context: ReportContext) -> dict[str, Any] | None:
+    """Return the rows that rose and fell most from the first period to the last, like for like."""
+    periods = context.ranking.periods
     if len(periods) < 2:
         return None
-    moves = subject.like_for_like
-    moves = moves.assign(last=subject.index.ranks[moves.index.to_numpy(int)].astype(int))
+    moves = context.like_for_like
+    last_ranks = context.index.ranks[moves.index.to_numpy(int)].astype(int)
+    moves = moves.assign(last=last_ranks)
 
-    def furthest(sign: int) -> list[dict[str, Any]]:
-        places = sign * moves["gained"]
-        rows = places[places > 0].nlargest(_MOST_NAMED).index
-        return to_json_records(moves.loc[rows].assign(name=subject.format_labels(rows.to_numpy())))
+    def find_largest_moves(sign: int) -> list[dict[str, Any]]:
+        distances = sign * moves["gained"]
+        rows = distances[distances > 0].nlargest(_MAX_NAMED).index
+        labels = context.format_labels(rows.to_numpy())
+        return to_json_records(moves.loc[rows].assign(name=labels))
 
+    # When rows join or leave, the change in a row's rank differs from its like-for-like move.
+    rank_changes = moves["first"] - moves["last"]
     return {
         "periods": periods,
-        "rows": len(moves),
-        "rose": furthest(1),
-        "fell": furthest(-1),
-        "ranks_differ": bool((moves["first"] - moves["last"] != moves["gained"]).any()),
+        "n_rows": len(moves),
+        "rose": find_largest_moves(1),
+        "fell": find_largest_moves(-1),
+        "ranks_differ": bool((rank_changes != moves["gained"]).any()),
     }
 
 
-def _turn(subject: ReportContext) -> dict[str, Any] | None:
-    turn = subject.ranking.orientation
-    if subject.ranking.method == "framework":
+def _describe_anchor(context: ReportContext) -> dict[str, Any] | None:
+    """Return the column that set the ranking's direction. Its name is None if it is withheld."""
+    if context.ranking.method == "framework":
         return None
-    titles = {indicator.name: get_title(indicator) for indicator in subject.formula.indicators}
-    name = None if turn.name in subject.withheld_columns else titles.get(turn.name, turn.name)
-    return vars(turn) | {"name": name}
+    anchor = context.ranking.orientation
+    titles = {indicator.name: get_title(indicator) for indicator in context.formula.indicators}
+    is_withheld = anchor.name in context.withheld_columns
+    return {
+        "name": None if is_withheld else titles.get(anchor.name, anchor.name),
+        "direction": anchor.direction,
+        "reason": anchor.reason,
+    }
 
 
-def _opposed(subject: ReportContext, audit: Audit | None) -> list[Any]:
-    """The attributes whose direction in a framework runs against the rest of their group."""
+def _find_conflicting_titles(context: ReportContext, audit: Audit | None) -> list[str]:
+    """Return the titles of a framework's indicators that run against the rest of their group."""
     if audit is None:
         return []
     flags = audit.attributes["flags"]
-    return [part.title for node, part in subject.indicators.items() if "conflicts" in flags[node]]
+    return [item.title for node, item in context.indicators.items() if "conflicts" in flags[node]]
 
 
-def _conditions(given: Any) -> list[tuple[Any, str, list[Any]]]:
-    """Each one's column, the words for its sign, and its values."""
-    conditions = []
-    for key, values in (given or {}).items():
+def _describe_row_filters(where: Any) -> list[tuple[Any, str, list[Any]]]:
+    """Return the column, the words for the operator, and the values of each `where` condition."""
+    filters = []
+    for key, values in (where or {}).items():
         if comparison := COMPARISON_KEY.fullmatch(str(key)):
-            conditions += [(comparison[1], _SIGNS[comparison[2]], [v]) for v in as_list(values)]
+            column = comparison[1]
+            operator_words = _OPERATOR_WORDS[comparison[2]]
+            filters += [(column, operator_words, [value]) for value in as_list(values)]
         else:
-            conditions.append((key, "", as_list(values)))
-    return conditions
+            filters.append((key, "", as_list(values)))
+    return filters

@@ -1,4 +1,4 @@
-"""The attributes in use, and each one that is left out, with its reason in plain words."""
+"""Prepare the section that lists the indicators, and explains why other columns are left out."""
 
 from collections import defaultdict
 from typing import Any
@@ -9,8 +9,9 @@ from rankmi.names import Name, find_exact_matches
 from rankmi.output.report.context import ReportContext
 from rankmi.text import UNSTABLE_SELECTION_RANGE
 
-_MOST_SHOWN = 200
-_REASONS = {
+_MAX_INDICATORS_SHOWN = 200
+# What the reader is told for each reason in `Ranking.skipped`.
+_SKIP_EXPLANATIONS = {
     "label": "Names the rows",
     "text": "Text, with no order",
     "date": "Dates",
@@ -22,48 +23,50 @@ _REASONS = {
     "undirected": "Nothing says which way to count them",
     "target": "The yardstick by which the attributes were chosen",
 }
-_NOT_CHOSEN = {
+# What the reader is told about a column that one of these methods did not select.
+_NOT_SELECTED_EXPLANATIONS = {
     "mrmr": "Would add less than those in use",
     "cover": "Those in use were chosen to stand in for these",
 }
 
 
-def build_indicators_section(subject: ReportContext) -> dict[str, Any]:
-    stability = {
-        name: share
-        for name, share in subject.stability.items()
-        if share < UNSTABLE_SELECTION_RANGE[1]
+def build_indicators_section(context: ReportContext) -> dict[str, Any]:
+    """Return the data for `indicators.html`."""
+    _, min_stable_share = UNSTABLE_SELECTION_RANGE
+    unstable = {
+        name: share for name, share in context.stability.items() if share < min_stable_share
     }
-    indicators = subject.formula.indicators
-    gaps = np.isnan(subject.index.data.normalised[:, subject.latest_rows]).sum(axis=1)
-    shown = {
-        column: {
-            "gaps": gaps[column],
-            "stability": stability.get(indicators[column].name),
-            "goalposts": indicators[column].goalposts,
-            "is_logarithmic": indicators[column].transform is not None,
+    n_missing = np.isnan(context.index.data.normalised[:, context.latest_rows]).sum(axis=1)
+    details = {}
+    for position in context.indicator_indices[:_MAX_INDICATORS_SHOWN]:
+        indicator = context.formula.indicators[position]
+        details[position] = {
+            "n_missing": n_missing[position],
+            "stability": unstable.get(indicator.name),
+            "goalposts": indicator.goalposts,
+            "is_logarithmic": indicator.transform is not None,
         }
-        for column in subject.indicator_indices[:_MOST_SHOWN]
-    }
-    left_out = defaultdict(list)
-    for name in subject.index.table.frame.columns:
-        if name not in subject.weights and name not in subject.withheld_columns:
-            left_out[_reason(subject, name)].append(name)
+
+    unused_by_reason = defaultdict(list)
+    for name in context.index.table.frame.columns:
+        if name not in context.weights and name not in context.withheld_columns:
+            unused_by_reason[_explain_unused_column(context, name)].append(name)
     return {
-        "outline": subject.outline,
-        "has_groups": bool(subject.groups),
-        "shown": shown,
-        "cut": len(subject.weights) - len(shown),
-        "is_geometric": subject.formula.scorer.is_geometric,
-        "left_out": left_out,
-        "withheld": len(subject.withheld_columns),
-        "source": _source_of_weights(subject),
+        "outline": context.outline,
+        "has_groups": bool(context.groups),
+        "details": details,
+        "n_omitted": len(context.weights) - len(details),
+        "is_geometric": context.formula.scorer.is_geometric,
+        "unused_by_reason": unused_by_reason,
+        "n_withheld": len(context.withheld_columns),
+        "weight_source": _find_weight_source(context),
     }
 
 
-def _source_of_weights(subject: ReportContext) -> str:
-    plan = subject.plan
-    if subject.options.basis is not None:
+def _find_weight_source(context: ReportContext) -> str:
+    """Return the key of the template's sentence on where the weights came from."""
+    plan = context.plan
+    if context.options.basis is not None:
         return "basis"
     if plan is None or not plan.has_learnt_weights:
         return "author"
@@ -74,27 +77,29 @@ def _source_of_weights(subject: ReportContext) -> str:
     return "named" if set(plan.named).intersection(plan.in_use) else "agreement"
 
 
-def _reason(subject: ReportContext, name: Name) -> str:
-    skipped = subject.ranking.skipped.get(name)
-    plan = subject.plan
-    if name in subject.formula.indicators_by_denominator:
+def _explain_unused_column(context: ReportContext, name: Name) -> str:
+    skip_reason = context.ranking.skipped.get(name)
+    plan = context.plan
+    if name in context.formula.indicators_by_denominator:
         return "Used only to divide others by"
-    if skipped == "excluded":
-        return _why_excluded(subject, name)
-    if skipped:
-        return _REASONS[skipped]
-    if plan is None or name in subject.formula.names:
+    if skip_reason == "excluded":
+        return _explain_excluded_column(context, name)
+    if skip_reason:
+        return _SKIP_EXPLANATIONS[skip_reason]
+    if plan is None or name in context.formula.names:
         return "Given no weight"
-    if subject.options.k == "auto":
+    # The column was a candidate, and was not selected.
+    if context.options.k == "auto":
         return "No clear agreement with the yardstick, beyond what chance could give"
-    partner = "the others" if subject.options.target is None else "the yardstick"
-    return _NOT_CHOSEN.get(plan.method, f"Less in agreement with {partner}, or a copy")
+    if plan.method in _NOT_SELECTED_EXPLANATIONS:
+        return _NOT_SELECTED_EXPLANATIONS[plan.method]
+    reference = "the others" if context.options.target is None else "the yardstick"
+    return f"Less in agreement with {reference}, or a copy"
 
 
-def _why_excluded(subject: ReportContext, name: Name) -> str:
-    options = subject.options
-    if find_exact_matches(options.table.request.auxiliary, [name]):
+def _explain_excluded_column(context: ReportContext, name: Name) -> str:
+    if find_exact_matches(context.options.table.request.auxiliary, [name]):
         return "Kept aside, to compare the result with"
-    if subject.plan is None:
+    if context.plan is None:
         return "No part of this index"
     return "Outside the group of attributes that was chosen"

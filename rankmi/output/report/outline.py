@@ -1,4 +1,4 @@
-"""The index as its reader meets it: titles, with attributes under their groups."""
+"""The hierarchy of an index as its readers see it, with titles, units and shares of the weight."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,58 +11,86 @@ from rankmi.ranking.scoring.indicator import Indicator, get_title
 
 @dataclass(frozen=True)
 class OutlineItem:
-    """An attribute or a group that counts."""
+    """An indicator or a group that has a share of the weight.
+
+    Attributes
+    ----------
+    node : int
+        Its position in `Formula.nodes`.
+    name : str
+        Its name, which links use.
+    title : str
+        The text that readers see, which names any denominator.
+    unit : str or None
+        An indicator's unit, which names any denominator.
+    direction : int
+        1 if higher is better, -1 if lower is better, and 0 for a group.
+    share : float
+        Its share of the total weight.
+    depth : int
+        The number of groups above it.
+    members : list of OutlineItem
+        A group's members, the largest share first. An indicator has none.
+    """
 
     node: int
     name: str
-    title: str  # with any "per"
+    title: str
     unit: str | None
-    direction: int  # 0 for a group
-    share: float  # of the whole weight
+    direction: int
+    share: float
     depth: int
     members: list["OutlineItem"]
 
     @property
-    def good_end(self) -> str:
+    def direction_text(self) -> str:
+        """An indicator's direction in words."""
         return f"{DIRECTION_WORDS[self.direction]} comes first"
 
     @property
-    def note(self) -> str:
-        return "; ".join(filter(None, [self.unit, f"{DIRECTION_WORDS[self.direction]} first"]))
+    def caption(self) -> str:
+        """An indicator's unit and direction in a few words."""
+        direction = f"{DIRECTION_WORDS[self.direction]} first"
+        return f"{self.unit}; {direction}" if self.unit else direction
 
 
 def build_outline(formula: Formula) -> list[OutlineItem]:
+    """Return the top-level items of an index, the largest share first."""
     scorer = formula.scorer
     nodes = formula.nodes
 
-    def within(group: int, depth: int) -> list[OutlineItem]:
+    def build_members(group: int, depth: int) -> list[OutlineItem]:
         members = scorer.members[group]
         members = members[scorer.shares[members] > 0]
-        return [
-            part(node, depth)
-            for node in members[argsort_descending(scorer.shares[members])].tolist()
-        ]
+        members = members[argsort_descending(scorer.shares[members])]
+        return [build_item(node, depth) for node in members.tolist()]
 
-    def part(node: int, depth: int) -> OutlineItem:
-        one = nodes[node]
+    def build_item(node: int, depth: int) -> OutlineItem:
+        member = nodes[node]
+        name = str(member.name)
         share = float(scorer.shares[node])
-        if not isinstance(one, Indicator):
-            return OutlineItem(
-                node, str(one.name), get_title(one), None, 0, share, depth, within(node, depth + 1)
-            )
-        per = "" if one.per is None else f" per {one.per}"
-        unit = one.unit + per if one.unit and not one.unit_names_denominator else one.unit
-        return OutlineItem(
-            node, str(one.name), get_title(one) + per, unit, one.direction, share, depth, []
-        )
+        if isinstance(member, Indicator):
+            title, unit = _describe_indicator(member)
+            return OutlineItem(node, name, title, unit, member.direction, share, depth, members=[])
+        members = build_members(node, depth + 1)
+        return OutlineItem(node, name, get_title(member), None, 0, share, depth, members)
 
-    return within(scorer.root, 0)
+    return build_members(scorer.root, depth=0)
 
 
-def flatten_outline(parts: list[OutlineItem]) -> Iterator[OutlineItem]:
-    """In reading order: a group, its own attributes, and then the groups within it."""
-    yield from (part for part in parts if not part.members)
-    for part in parts:
-        if part.members:
-            yield part
-            yield from flatten_outline(part.members)
+def _describe_indicator(indicator: Indicator) -> tuple[str, str | None]:
+    """Return an indicator's title and unit, each extended with the name of any denominator."""
+    suffix = "" if indicator.per is None else f" per {indicator.per}"
+    unit = indicator.unit
+    if unit and not indicator.unit_names_denominator:
+        unit += suffix
+    return get_title(indicator) + suffix, unit
+
+
+def flatten_outline(items: list[OutlineItem]) -> Iterator[OutlineItem]:
+    """Yield the items in reading order: the indicators, and then each group and all within it."""
+    yield from (item for item in items if not item.members)
+    for item in items:
+        if item.members:
+            yield item
+            yield from flatten_outline(item.members)

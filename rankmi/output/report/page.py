@@ -1,4 +1,4 @@
-"""The page: each section is a function here or beside, and a template of the same name."""
+"""Render the report as one self-contained HTML page."""
 
 import re
 from typing import Any
@@ -23,10 +23,16 @@ from rankmi.output.report.provenance import build_provenance_section
 from rankmi.output.report.ranking_table import build_ranking_section
 from rankmi.text import format_value
 
-_LONG_WORD = re.compile(r"\S{26,}")  # may not fit a phone's line
+_LONG_WORD = re.compile(r"\S{26,}")  # A word this long may not fit across a phone's screen.
+_BREAK_POINT = re.compile(r"(?<=[_/,])(?=\w)")
 
 
-def render_page(subject: ReportContext, command: str | None) -> str:
+def render_page(context: ReportContext, command: str | None) -> str:
+    """Return the report's HTML. `command` is the call that made it, to show in the last section.
+
+    Each section's template reads the variable of the same name. A section whose data are None is
+    left out.
+    """
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rankmi.output.report"),
         autoescape=True,
@@ -35,40 +41,42 @@ def render_page(subject: ReportContext, command: str | None) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "text": make_printable,
-        "name": _name,
-        "counted": format_count,
-        "shown": _shown,
-        "css": _css,
-        "written": format_value,
+        "printable": make_printable,
+        "breakable": _add_break_points,
+        "css_string": _escape_css_string,
+        "format_count": format_count,
+        "format_number": _format_number,
+        "format_value": format_value,
     }
-    audited = run_audit(subject)
+    audit = run_audit(context)
     return environment.get_template("page.html").render(
-        title=subject.title,
-        file_name=subject.file_name,
-        headline=build_headline(subject, audited),
-        rows=build_ranking_section(subject),
-        groups=build_groups_section(subject),
-        audit=build_audit_section(subject, audited),
-        attributes=build_indicators_section(subject),
-        certainty=build_certainty_section(subject),
-        comparison=build_comparison_section(subject),
-        making=build_provenance_section(subject, command),
+        title=context.title,
+        file_name=context.file_name,
+        headline=build_headline(context, audit),
+        ranking=build_ranking_section(context),
+        groups=build_groups_section(context),
+        audit=build_audit_section(context, audit),
+        indicators=build_indicators_section(context),
+        certainty=build_certainty_section(context),
+        comparison=build_comparison_section(context),
+        provenance=build_provenance_section(context, command),
     )
 
 
-def _name(name: object) -> Markup:
-    """A user's text, in which a long word may break after an underscore, a slash or a comma."""
-    text = make_printable(name)
+def _add_break_points(value: object) -> Markup:
+    """Escape a user's text. If it has a long word, let it break after "_", "/" and ","."""
+    text = make_printable(value)
     if not _LONG_WORD.search(text):
         return escape(text)
-    return Markup("<wbr>").join(re.split(r"(?<=[_/,])(?=\w)", text))
+    return Markup("<wbr>").join(_BREAK_POINT.split(text))
 
 
-def _shown(value: Any, form: str) -> str:
-    return "–" if pd.isna(value) else format(value, form)
+def _format_number(value: Any, format_spec: str) -> str:
+    """Format a number, or return a dash for a missing value."""
+    return "–" if pd.isna(value) else format(value, format_spec)
 
 
-def _css(name: object) -> Markup:
-    """As the inside of a CSS string."""
-    return Markup(re.sub(r"[^\w ]", lambda match: f"\\{ord(match[0]):06x} ", make_printable(name)))
+def _escape_css_string(value: object) -> Markup:
+    """Escape a user's text for use between the quotes of a CSS string."""
+    text = make_printable(value)
+    return Markup(re.sub(r"[^\w ]", lambda match: f"\\{ord(match[0]):06x} ", text))

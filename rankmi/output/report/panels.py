@@ -1,4 +1,8 @@
-"""What a row opens to: its standings, what lifts it and holds it back, and its history."""
+"""Prepare the panel that opens under each row of the ranking.
+
+A panel shows the row's value on each indicator, its strengths and weaknesses, and its rank in each
+period. Panels take up most of a large page, so they lose detail as the number of rows grows.
+"""
 
 import math
 import re
@@ -15,155 +19,210 @@ from rankmi.ranking.explanations.explainer import find_strengths_and_weaknesses
 from rankmi.ranking.scoring.indicator import Indicator
 from rankmi.text import format_value
 
-# `values` beside the standings; `names` without them; or `bare`, with names from the style.
+# How much a panel shows for each indicator, besides the normalised value:
+# - "values": its title, unit, direction and raw value.
+# - "names": its title and direction.
+# - "bare": nothing. The stylesheet supplies the titles, so that they are stored only once.
 DetailLevel = Literal["values", "names", "bare"]
-_MOST_STANDINGS = 400_000
-_ROOM = 5_400_000  # the bytes that the page may take
-_ROW_BYTES = 470  # before its standings
-_LINE_WIDTH = 120
-_LINE_HEIGHT = 24
+
+_MAX_VALUES_SHOWN = 400_000  # over all the panels
+_PAGE_BUDGET_BYTES = 5_400_000
+# Estimates of the markup in one row, apart from the user's own text.
+_ROW_BYTES = 470
+_GROUP_BYTES = 120
+_HISTORY_BYTES = 200
+_PERIOD_BYTES = 25
+_INDICATOR_BYTES_WITH_VALUE = 70
+_INDICATOR_BYTES_WITH_NAME = 20
+_ESCAPE_BYTES = 5  # for an entity such as &amp;, or for <wbr>
+_MAX_STRENGTHS_AND_WEAKNESSES = 6
+
+_SPARKLINE_WIDTH = 120
+_SPARKLINE_HEIGHT = 24
+_MIN_SPARKLINE_RANKS = 10  # The height spans this many ranks, so that a small change looks small.
 
 
 @dataclass(frozen=True)
 class PanelBlock:
+    """A group, or None for the top level, and the indicators that belong directly to it."""
+
     group: OutlineItem | None
-    attributes: list[OutlineItem]  # its own, not those of the groups within it
+    indicators: list[OutlineItem]
 
 
 @dataclass(frozen=True)
 class RowPanels:
+    """The panels of all the shown rows, and the layout that they share.
+
+    Attributes
+    ----------
+    detail : DetailLevel
+        How much is shown for each indicator.
+    blocks : list of PanelBlock
+        The headings and indicators of every panel, in reading order.
+    n_indicators : int
+        The number of indicators that a panel shows.
+    is_truncated : bool
+        Whether the indicators with the smallest weights are left out.
+    panels : list of dict
+        For each row, the titles of its "strengths" and "weaknesses", its "history" of ranks, and
+        its "cells": the normalised and the raw value as text, by the indicator's position.
+    """
+
     detail: DetailLevel
     blocks: list[PanelBlock]
-    count: int  # of attributes shown
-    is_cut: bool
+    n_indicators: int
+    is_truncated: bool
     panels: list[dict[str, Any]]
 
 
-def build_row_panels(subject: ReportContext, shown: Array, taken: int) -> RowPanels:
-    """`taken` is the bytes that the rest of the page has taken."""
-    kept = subject.indicator_indices[: _MOST_STANDINGS // len(shown)]
-    attributes = [subject.indicators[column] for column in kept]
-    detail = _detail_that_fits(subject, attributes, (_ROOM - taken) // len(shown))
-    blocks = [PanelBlock(None, attributes)] if detail == "bare" else _blocks(subject, set(kept))
-    cells = {column: _cells(subject, column, shown, detail == "values") for column in kept}
-    titles = {column: part.title for column, part in subject.indicators.items()}
-    points = find_strengths_and_weaknesses(subject.index.data, shown)
-    histories = _histories(subject, shown)
-    each = [
+def build_row_panels(context: ReportContext, shown_rows: Array, bytes_used: int) -> RowPanels:
+    """Return the panels of these rows, in as much detail as the page's size budget allows.
+
+    `bytes_used` is how much of that budget the rest of the page takes.
+    """
+    n_rows = len(shown_rows)
+    positions = context.indicator_indices[: _MAX_VALUES_SHOWN // n_rows]
+    indicators = [context.indicators[position] for position in positions]
+    bytes_per_row = (_PAGE_BUDGET_BYTES - bytes_used) // n_rows
+    detail = _choose_detail_level(context, indicators, bytes_per_row)
+    if detail == "bare":
+        blocks = [PanelBlock(None, indicators)]
+    else:
+        blocks = _build_blocks(context, set(positions))
+
+    cells = {
+        position: _format_cells(context, position, shown_rows, with_raw_values=detail == "values")
+        for position in positions
+    }
+    titles = {position: item.title for position, item in context.indicators.items()}
+    strengths_and_weaknesses = find_strengths_and_weaknesses(context.index.data, shown_rows)
+    histories = _build_histories(context, shown_rows)
+    panels = [
         {
-            "strong": [titles[column] for column in strong],
-            "weak": [titles[column] for column in weak],
+            "strengths": [titles[position] for position in strengths],
+            "weaknesses": [titles[position] for position in weaknesses],
             "history": histories[row],
-            "cells": {column: cells[column][row] for column in kept},
+            "cells": {position: cells[position][row] for position in positions},
         }
-        for row, (strong, weak) in enumerate(points)
+        for row, (strengths, weaknesses) in enumerate(strengths_and_weaknesses)
     ]
-    return RowPanels(detail, blocks, len(kept), len(kept) < len(subject.indicator_indices), each)
+    is_truncated = len(positions) < len(context.indicator_indices)
+    return RowPanels(detail, blocks, len(positions), is_truncated, panels)
 
 
-def _blocks(subject: ReportContext, kept: set[int]) -> list[PanelBlock]:
+def _build_blocks(context: ReportContext, shown_positions: set[int]) -> list[PanelBlock]:
     blocks = [PanelBlock(None, [])]
-    for part in flatten_outline(subject.outline):
-        if part.members:
-            blocks.append(PanelBlock(part, []))
-        elif part.node in kept:
-            blocks[-1].attributes.append(part)
+    for item in flatten_outline(context.outline):
+        if item.members:
+            blocks.append(PanelBlock(item, []))
+        elif item.node in shown_positions:
+            blocks[-1].indicators.append(item)
     return blocks
 
 
-def _detail_that_fits(
-    subject: ReportContext, attributes: list[OutlineItem], room: int
+def _choose_detail_level(
+    context: ReportContext, indicators: list[OutlineItem], bytes_per_row: int
 ) -> DetailLevel:
-    """`room` is the bytes that each row may take."""
-    titles = sum(_bytes(part.title) for part in attributes)
-    points = 6 * titles // len(attributes)
-    groups = sum(_bytes(group.title) + 120 for group in subject.groups)
-    history = 200 + 25 * len(subject.ranking.periods) if subject.ranking.periods else 0
-    room -= _ROW_BYTES + points + groups + history + titles
-    if room > sum(_bytes(part.note) + 70 for part in attributes):
+    """Return the most detailed level at which a row is estimated to fit in `bytes_per_row`."""
+    title_bytes = sum(_estimate_bytes(item.title) for item in indicators)
+    summary_bytes = _MAX_STRENGTHS_AND_WEAKNESSES * title_bytes // len(indicators)
+    group_bytes = sum(_estimate_bytes(group.title) + _GROUP_BYTES for group in context.groups)
+    n_periods = len(context.ranking.periods)
+    history_bytes = _HISTORY_BYTES + _PERIOD_BYTES * n_periods if n_periods else 0
+    spare_bytes = bytes_per_row - (
+        _ROW_BYTES + title_bytes + summary_bytes + group_bytes + history_bytes
+    )
+
+    caption_bytes = sum(_estimate_bytes(item.caption) for item in indicators)
+    if spare_bytes > caption_bytes + _INDICATOR_BYTES_WITH_VALUE * len(indicators):
         return "values"
-    return "names" if room > 20 * len(attributes) else "bare"
+    if spare_bytes > _INDICATOR_BYTES_WITH_NAME * len(indicators):
+        return "names"
+    return "bare"
 
 
-def _bytes(text: str) -> int:
-    """With escapes, and the marks at which a long word may break."""
-    return len(text.encode()) + 5 * len(re.findall(r"[_/,<>&'\"]", text))
+def _estimate_bytes(text: str) -> int:
+    """Estimate the size of text in HTML, with its escapes and its break points."""
+    return len(text.encode()) + _ESCAPE_BYTES * len(re.findall(r"[_/,<>&'\"]", text))
 
 
-def _cells(
-    subject: ReportContext, column: int, shown: Array, with_values: bool
+def _format_cells(
+    context: ReportContext, position: int, shown_rows: Array, with_raw_values: bool
 ) -> list[tuple[str, str]]:
-    """Each row's standing, and the value that was scored. A gap has neither."""
-    composite = subject.index.data
-    indicator = subject.formula.indicators[column]
-    is_percentage = indicator.name in subject.index.table.formats.percent_columns
-    sign = "%" if is_percentage and indicator.per is None and not indicator.levels else ""
+    """Return each row's normalised and raw value on one indicator. Both are "" if it is missing."""
+    indicator = context.formula.indicators[position]
+    is_percentage = indicator.name in context.index.table.formats.percent_columns
+    suffix = "%" if is_percentage and indicator.per is None and not indicator.levels else ""
+    normalised_values = context.index.data.normalised[position, shown_rows].tolist()
+    ratios = context.index.data.compute_ratios(position)[shown_rows].tolist()
     cells = []
-    standings = composite.normalised[column, shown].tolist()
-    for standing, ratio in zip(
-        standings, composite.compute_ratios(column)[shown].tolist(), strict=True
-    ):
-        if math.isnan(standing):
+    for normalised, ratio in zip(normalised_values, ratios, strict=True):
+        if math.isnan(normalised):
             cells.append(("", ""))
-        else:
-            value = (
-                format_value(indicator.decode_value(ratio), digits=5) + sign if with_values else ""
-            )
-            cells.append((_as_standing(standing, indicator), value))
+            continue
+        raw_text = ""
+        if with_raw_values:
+            raw_text = format_value(indicator.decode_value(ratio), digits=5) + suffix
+        cells.append((_format_normalised(normalised, indicator), raw_text))
     return cells
 
 
-def _as_standing(standing: float, indicator: Indicator) -> str:
+def _format_normalised(value: float, indicator: Indicator) -> str:
     if indicator.is_from_0_to_1:
-        return str(round(100 * standing))
-    return (
-        f"{standing:+.2f}" if indicator.scale_kind == "zscore" else format_value(standing, digits=4)
-    )
+        return str(round(100 * value))
+    if indicator.scale_kind == "zscore":
+        return f"{value:+.2f}"
+    return format_value(value, digits=4)
 
 
-def _histories(subject: ReportContext, shown: Array) -> list[dict[str, Any] | None]:
-    index = subject.index
-    periods = index.periods
+def _build_histories(context: ReportContext, shown_rows: Array) -> list[dict[str, Any] | None]:
+    """Return each row's ranks over time, or None if it is ranked in fewer than two periods."""
+    ranks = context.index.ranks
+    periods = context.index.periods
     if len(periods.names) < 2:
-        return [None] * len(shown)
-    by_label: dict[str, dict[int, int]] = defaultdict(dict)
-    for period, members in enumerate(periods.members):
-        ranked = members[index.ranks[members] > 0]
-        for label, rank in zip(
-            subject.format_labels(ranked), index.ranks[ranked].tolist(), strict=True
-        ):
-            by_label[label][period] = int(rank)
-    across = _across(periods.names)
+        return [None] * len(shown_rows)
+    ranks_by_label: dict[str, dict[int, int]] = defaultdict(dict)
+    for period, rows in enumerate(periods.members):
+        ranked_rows = rows[ranks[rows] > 0]
+        labels = context.format_labels(ranked_rows)
+        for label, rank in zip(labels, ranks[ranked_rows].tolist(), strict=True):
+            ranks_by_label[label][period] = int(rank)
+    x_coordinates = _compute_x_coordinates(periods.names)
     return [
-        _history(by_label[label], periods.names, across) for label in subject.format_labels(shown)
+        _build_history(ranks_by_label[label], periods.names, x_coordinates)
+        for label in context.format_labels(shown_rows)
     ]
 
 
-def _across(periods: list[Any]) -> list[int]:
-    """Where each period lies along the line: by time for numbers and dates, and else evenly."""
-    times = pd.Series(periods)
-    if times.dtype.kind not in "fiu":
+def _compute_x_coordinates(period_names: list[Any]) -> list[int]:
+    """Space the periods along a sparkline: by time for numbers and dates, and otherwise evenly."""
+    times = pd.Series(period_names)
+    if times.dtype.kind not in "fiu":  # neither floats nor integers
         dates = pd.to_datetime(times, "coerce", format="ISO8601", utc=True)
         times = (dates - dates.min()).dt.total_seconds()
     if not times.is_monotonic_increasing or times.nunique() < len(times):
-        times = pd.Series(range(len(periods)))
-    shares = (times - times.min()) / (times.max() - times.min())
-    return [round(_LINE_WIDTH * share) for share in shares]
+        times = pd.Series(range(len(period_names)))
+    fractions = (times - times.min()) / (times.max() - times.min())
+    return [round(_SPARKLINE_WIDTH * fraction) for fraction in fractions]
 
 
-def _history(ranks: dict[int, int], periods: list[Any], across: list[int]) -> dict[str, Any] | None:
-    """A line, with better ranks higher. It spans ten places or more, so a step looks small."""
-    if len(ranks) < 2:
+def _build_history(
+    ranks_by_period: dict[int, int], period_names: list[Any], x_coordinates: list[int]
+) -> dict[str, Any] | None:
+    """Return one row's ranks, and the points of a sparkline on which a better rank is higher."""
+    if len(ranks_by_period) < 2:
         return None
-    best = min(ranks.values())
-    worst = max(ranks.values())
-    span = max(worst - best, 10)
-    points = [
-        f"{across[period]},{round(_LINE_HEIGHT * (0.5 + (rank - (best + worst) / 2) / span))}"
-        for period, rank in ranks.items()
-    ]
+    best = min(ranks_by_period.values())
+    worst = max(ranks_by_period.values())
+    middle = (best + worst) / 2
+    rank_range = max(worst - best, _MIN_SPARKLINE_RANKS)
+    points = []
+    for period, rank in ranks_by_period.items():
+        y = round(_SPARKLINE_HEIGHT * (0.5 + (rank - middle) / rank_range))  # SVG's y runs down.
+        points.append(f"{x_coordinates[period]},{y}")
     return {
-        "ranks": [(periods[period], rank) for period, rank in ranks.items()],
+        "ranks": [(period_names[period], rank) for period, rank in ranks_by_period.items()],
         "best": best,
         "worst": worst,
         "points": " ".join(points),

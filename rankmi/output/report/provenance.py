@@ -1,4 +1,4 @@
-"""How the page was made, and what gives exactly its ranking."""
+"""Prepare the section on how the report was made, with a command that reproduces its ranking."""
 
 from typing import Any
 
@@ -9,63 +9,69 @@ from rankmi.options import find_changed_arguments
 from rankmi.output.report.context import ReportContext
 from rankmi.ranking.rank import rank
 
-_WITHHOLDING = ("exclude", "where_not", "drop_rows")
+# These options name the columns and rows that the author left out, which may be private.
+_EXCLUSION_OPTIONS = ("exclude", "where_not", "drop_rows")
+# These options name columns, and so may name one that was left out.
+_COLUMN_OPTIONS = ("higher_is_better", "lower_is_better", "order", "weight")
 
 
-def build_provenance_section(subject: ReportContext, command: str | None) -> dict[str, Any]:
-    provenance = subject.ranking.provenance
-    keywords = _keywords(subject)
-    shown = _for_readers(keywords, subject)
+def build_provenance_section(context: ReportContext, command: str | None) -> dict[str, Any]:
+    """Return the data for `provenance.html`. `command` is the call that made the report."""
+    provenance = context.ranking.provenance
+    keywords = _collect_rank_keywords(context)
+    public_keywords = _redact(keywords, context)
     return {
         "version": provenance["version"],
         "files": [file for file in provenance["files"] if file["sha256"]],
-        "rank": _rank_command(subject, shown),
-        "is_whole": shown == keywords,
-        "command": command,
-        "is_selected": subject.plan is not None,
+        "rank_command": _format_rank_command(context, public_keywords),
+        "is_complete": public_keywords == keywords,
+        "report_command": command,
+        "uses_selection": context.plan is not None,
     }
 
 
-def describe_withheld_options(subject: ReportContext) -> list[str]:
-    """For the author."""
-    keywords = _keywords(subject)
-    if _for_readers(keywords, subject) == keywords:
+def describe_withheld_options(context: ReportContext) -> list[str]:
+    """Return a note that gives the author the full command, if the page shows a redacted one."""
+    keywords = _collect_rank_keywords(context)
+    if _redact(keywords, context) == keywords:
         return []
     return [
-        f"The page does not name what you left out. In full: {_rank_command(subject, keywords)}"
+        "The report does not name the rows and columns that you left out. The full command is: "
+        + _format_rank_command(context, keywords)
     ]
 
 
-def _for_readers(keywords: dict[str, Any], subject: ReportContext) -> dict[str, Any]:
-    """Without what names the columns and rows that the author left out."""
-    shown = {key: value for key, value in keywords.items() if key not in _WITHHOLDING}
-    for key in ("higher_is_better", "lower_is_better", "order", "weight"):
-        if any(map(subject.is_withheld, shown.get(key, ()))):
-            del shown[key]
-    return shown
-
-
-def _rank_command(subject: ReportContext, keywords: dict[str, Any]) -> str:
-    """For the shell if files gave everything, and else for Python."""
-    files = subject.index.table.files
-    if files and not files[0].source.is_open and GIVEN_IN_PYTHON not in keywords.values():
-        return format_command("rank", [get_file_name(one) for one, _ in files], keywords)
-    arguments = ["data"]
-    for keyword, value in keywords.items():
-        arguments.append(f"{keyword}={keyword if value == GIVEN_IN_PYTHON else repr(value)}")
-    return f"rankmi.rank({', '.join(arguments)})"
-
-
-def _keywords(subject: ReportContext) -> dict[str, Any]:
-    """Those that `rank` needs, as the provenance spells them."""
-    used = subject.ranking.provenance["options"]
-    needed = find_changed_arguments(rank, subject.options.table.arguments)
-    unneeded = set()
-    if used["intervals"]:
-        needed.append("intervals")
+def _collect_rank_keywords(context: ReportContext) -> dict[str, Any]:
+    """Return the keywords that `rank` needs to reproduce the ranking, from its provenance."""
+    recorded = context.ranking.provenance["options"]
+    names = find_changed_arguments(rank, context.options.table.arguments)
+    if recorded["intervals"]:
+        names.append("intervals")  # A report computes intervals by default, and `rank` does not.
     else:
-        unneeded |= {"intervals", "vary"}
-    keywords = {key: used[key] for key in needed if key in used and key not in unneeded}
+        names = [name for name in names if name not in ("intervals", "vary")]
+    keywords = {name: recorded[name] for name in names if name in recorded}
     if "k" in keywords:
         keywords["k"] = keywords["k"] or "all"
-    return {key: value for key, value in keywords.items() if value not in (None, [])}
+    return {name: value for name, value in keywords.items() if value not in (None, [])}
+
+
+def _redact(keywords: dict[str, Any], context: ReportContext) -> dict[str, Any]:
+    """Return the keywords without those that name a column or a row that the author left out."""
+    redacted = {name: value for name, value in keywords.items() if name not in _EXCLUSION_OPTIONS}
+    for name in _COLUMN_OPTIONS:
+        if any(context.is_withheld(column) for column in redacted.get(name, ())):
+            del redacted[name]
+    return redacted
+
+
+def _format_rank_command(context: ReportContext, keywords: dict[str, Any]) -> str:
+    """Return a shell command if every input came from a file, and a Python call otherwise."""
+    files = context.index.table.files
+    if files and not files[0].source.is_open and GIVEN_IN_PYTHON not in keywords.values():
+        return format_command("rank", [get_file_name(file.source) for file in files], keywords)
+    arguments = ["data"]
+    for name, value in keywords.items():
+        # An object such as a DataFrame cannot be written out, so a variable stands in for it.
+        text = name if value == GIVEN_IN_PYTHON else repr(value)
+        arguments.append(f"{name}={text}")
+    return f"rankmi.rank({', '.join(arguments)})"

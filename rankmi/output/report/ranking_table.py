@@ -1,4 +1,4 @@
-"""The ranking's table: its columns, and a line for each row."""
+"""Prepare the section with the table of ranks, and the CSV file that a reader can save from it."""
 
 import base64
 from typing import Any
@@ -16,12 +16,18 @@ from rankmi.output.report.sliders import build_slider_model
 from rankmi.results import to_json_records
 
 MAX_ROWS_SHOWN = 5_000
-_MOST_SAVED = 20_000
-_PRINTED_ACROSS = 10  # columns of groups
+_MAX_ROWS_IN_CSV = 20_000  # Past this, the CSV file holds only the rows that are shown.
+_GROUP_COLUMNS_PER_SHEET = 10  # of paper
+
+# Estimates of the widths that page.css gives the table's columns.
+_FIXED_COLUMNS_PIXELS = 430  # the rank, the name, the score and a group that the reader sorts by
+_OPTIONAL_COLUMN_PIXELS = 95
 _LETTER_PIXELS = 7.5
-_FIXED_PIXELS = 430  # the rank, the name, the score and a group that the reader chose
-_OPTIONAL_PIXELS = 95
-_HEADINGS = {
+_PADDING_PIXELS = 16
+_MIN_COLUMN_LETTERS = 5
+_MAX_COLUMN_LETTERS = 26  # A word this long is given break points.
+
+_CSV_HEADINGS = {
     "period": "Period",
     "rank": "Rank",
     "name": "Name",
@@ -34,86 +40,113 @@ _HEADINGS = {
 }
 
 
-def build_ranking_section(subject: ReportContext) -> dict[str, Any]:
-    ranking = subject.ranking
-    formula = subject.formula
-    shown = subject.latest_rows[:MAX_ROWS_SHOWN]
-    is_saved_whole = len(ranking.table) <= _MOST_SAVED
-    every = np.lexsort([subject.index.ranks, subject.index.periods.codes])
-    csv = _as_download(_table(subject, every if is_saved_whole else shown), subject)
-    model = build_slider_model(subject, shown)
-    opened = build_row_panels(subject, shown, taken=len(csv) + len(model["standings"] or ""))
+def build_ranking_section(context: ReportContext) -> dict[str, Any]:
+    """Return the data for `ranking.html` and `columns.css`."""
+    ranking = context.ranking
+    formula = context.formula
+    index = context.index
+    shown_rows = context.latest_rows[:MAX_ROWS_SHOWN]
 
-    lines = to_json_records(_table(subject, shown))
-    group_scores = subject.index.scores.groups[:, shown].T.tolist()
-    for line, scores, panel in zip(lines, group_scores, opened.panels, strict=True):
-        line["groups"] = dict(enumerate(scores, formula.scorer.n_indicators))
-        line["panel"] = panel
+    is_csv_complete = len(ranking.table) <= _MAX_ROWS_IN_CSV
+    # A complete file is sorted by period, and then by rank.
+    csv_rows = np.lexsort([index.ranks, index.periods.codes]) if is_csv_complete else shown_rows
+    csv = _encode_csv(context, csv_rows)
+    model = build_slider_model(context, shown_rows)
+    bytes_used = len(csv) + len(model["normalised"] or "")
+    row_panels = build_row_panels(context, shown_rows, bytes_used)
+
+    records = to_json_records(_build_table(context, shown_rows))
+    group_scores = index.scores.groups[:, shown_rows].T.tolist()
+    for record, scores, panel in zip(records, group_scores, row_panels.panels, strict=True):
+        record["group_scores"] = dict(enumerate(scores, formula.scorer.n_indicators))  # by node
+        record["panel"] = panel
+
     has_change = len(ranking.periods) > 1
-    has_span = has_change and _add_moves(lines, subject, shown)
-    optional = ["rank_low" in ranking.table, has_change, has_span, bool(ranking.comparison)]
+    has_like_for_like = False
+    if has_change:
+        _add_rank_changes(records, context, shown_rows)
+        # The like-for-like column is left out if it would only repeat the latest change.
+        has_like_for_like = any(record["like_for_like"] != record["change"] for record in records)
+    has_intervals = "rank_low" in ranking.table
+    has_published = ranking.comparison is not None
+    n_optional_columns = sum([has_intervals, has_change, has_like_for_like, has_published])
     return {
-        "lines": lines,
-        "opened": opened,
+        "rows": records,
+        "row_panels": row_panels,
         "model": model,
-        "groups": _group_columns(subject, sum(optional)),
-        "printed_across": _PRINTED_ACROSS,
-        "kinds": {"goalposts" if one.goalposts else one.scale_kind for one in formula.indicators},
+        "group_columns": _lay_out_group_columns(context, n_optional_columns),
+        "n_groups_per_sheet": _GROUP_COLUMNS_PER_SHEET,
+        "scale_kinds": {
+            "goalposts" if indicator.goalposts else indicator.scale_kind
+            for indicator in formula.indicators
+        },
         "aggregates": formula.scorer.aggregates,
-        "rules": formula.rules,
-        "is_by_basis": subject.index.basis is not None,
-        "has_intervals": "rank_low" in ranking.table,
-        "has_published": ranking.comparison is not None,
+        "fill": formula.rules.fill,
+        "uses_basis": index.basis is not None,
+        "has_intervals": has_intervals,
+        "has_published": has_published,
         "periods": ranking.periods,
         "has_change": has_change,
-        "has_span": has_span,
-        "unranked": int(np.isnan(subject.index.ranks[shown]).sum()),
-        "cut": len(subject.latest_rows) - len(shown),
+        "has_like_for_like": has_like_for_like,
+        "n_unranked": int(np.isnan(index.ranks[shown_rows]).sum()),
+        "n_omitted": len(context.latest_rows) - len(shown_rows),
         "csv": csv,
-        "csv_name": f"{subject.page_name}.csv",
-        "is_saved_whole": is_saved_whole,
+        "csv_name": f"{context.page_name}.csv",
+        "is_csv_complete": is_csv_complete,
     }
 
 
-def _add_moves(lines: list[dict[str, Any]], subject: ReportContext, shown: Array) -> bool:
-    """Whether the move over the whole span says anything that the last change does not."""
-    index = subject.index
+def _add_rank_changes(
+    records: list[dict[str, Any]], context: ReportContext, shown_rows: Array
+) -> None:
+    """Add each row's like-for-like move since the first period, and clear any misleading change."""
+    index = context.index
     assert index.labels is not None
     periods = index.periods
-    previous = periods.codes[periods.find_previous_rows(index.labels)[shown]]
-    gained = subject.like_for_like["gained"].to_dict()
-    for line, row, period in zip(lines, shown.tolist(), previous, strict=True):
-        if period != len(periods.names) - 2:  # the heading names the last two
-            line["change"] = None
-        line["span"] = gained.get(row)
-    return any(line["span"] != line["change"] for line in lines)
+    previous_periods = periods.codes[periods.find_previous_rows(index.labels)[shown_rows]]
+    gained = context.like_for_like["gained"].to_dict()
+    for record, row, period in zip(records, shown_rows.tolist(), previous_periods, strict=True):
+        # The heading names the last two periods, so a change since an earlier one is not shown.
+        if period != len(periods.names) - 2:
+            record["change"] = None
+        record["like_for_like"] = gained.get(row)
 
 
-def _table(subject: ReportContext, rows: Array) -> pd.DataFrame:
-    """What the table and the saved file both show. Its index holds the rows."""
-    table = subject.ranking.table.iloc[rows].set_axis(rows)
-    table["name"] = subject.format_labels(rows)
-    if subject.ranking.comparison:
-        table["published"] = subject.format_published_ranks(rows)
-    return table[[key for key in _HEADINGS if key in table]]
+def _build_table(context: ReportContext, rows: Array) -> pd.DataFrame:
+    """Return the columns that the page and the CSV file share, for these rows."""
+    table = context.ranking.table.iloc[rows].set_axis(rows)
+    table["name"] = context.format_labels(rows)
+    if context.ranking.comparison:
+        table["published"] = context.format_published_ranks(rows)
+    return table[[column for column in _CSV_HEADINGS if column in table]]
 
 
-def _as_download(table: pd.DataFrame, subject: ReportContext) -> str:
-    """In base 64, with the byte-order mark by which Excel knows UTF-8."""
-    places = [group.node - subject.formula.scorer.n_indicators for group in subject.groups]
-    scores = pd.DataFrame(subject.index.scores.groups[places][:, table.index].T, table.index)
-    headings = [_HEADINGS[key] for key in table.columns] + [group.title for group in subject.groups]
-    whole = pd.concat([table, scores], axis=1).set_axis(deduplicate_names(headings)[0], axis=1)
-    return base64.b64encode("".join(format_csv(whole)).encode("utf-8-sig")).decode()
+def _encode_csv(context: ReportContext, rows: Array) -> str:
+    """Return these rows and their group scores as a CSV file in base64."""
+    table = _build_table(context, rows)
+    positions = [group.node - context.formula.scorer.n_indicators for group in context.groups]
+    group_scores = pd.DataFrame(context.index.scores.groups[positions][:, rows].T, table.index)
+    headings = [_CSV_HEADINGS[column] for column in table.columns]
+    headings += [group.title for group in context.groups]
+    unique_headings, _ = deduplicate_names(headings)
+    combined = pd.concat([table, group_scores], axis=1).set_axis(unique_headings, axis=1)
+    # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
+    content = "".join(format_csv(combined)).encode("utf-8-sig")
+    return base64.b64encode(content).decode()
 
 
-def _group_columns(subject: ReportContext, optional_columns: int) -> list[dict[str, Any]]:
-    """The highest groups first, each with the width of table from which there is room for it."""
+def _lay_out_group_columns(context: ReportContext, n_optional_columns: int) -> list[dict[str, Any]]:
+    """Return each group's column, with its width and the table width it needs, both in pixels.
+
+    The top-level groups come first, so a narrow screen hides the deepest ones.
+    """
     columns = []
-    needed = _FIXED_PIXELS + _OPTIONAL_PIXELS * optional_columns
-    for group in subject.groups:
-        letters = max([5, *(min(cell_len(word), 26) for word in group.title.split())])
-        width = round(_LETTER_PIXELS * letters) + 16
-        needed += width
-        columns.append({"part": group, "width": width, "needs": needed})
+    table_width = _FIXED_COLUMNS_PIXELS + _OPTIONAL_COLUMN_PIXELS * n_optional_columns
+    for group in context.groups:
+        # A heading wraps between words, so its longest word sets the width.
+        longest_word = max(map(cell_len, group.title.split()), default=0)
+        n_letters = min(max(longest_word, _MIN_COLUMN_LETTERS), _MAX_COLUMN_LETTERS)
+        width = round(_LETTER_PIXELS * n_letters) + _PADDING_PIXELS
+        table_width += width
+        columns.append({"group": group, "width": width, "min_table_width": table_width})
     return columns

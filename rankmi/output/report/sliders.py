@@ -1,4 +1,4 @@
-"""What the page's script needs to rank the rows by the reader's own weights."""
+"""Prepare the data with which the page's script ranks the rows again under a reader's weights."""
 
 import base64
 from typing import Any
@@ -12,37 +12,42 @@ from rankmi.output.report.context import ReportContext
 from rankmi.output.report.outline import OutlineItem
 from rankmi.results import to_json_values
 
-_MOST_STANDINGS = 60_000
-_MOST_SLIDERS = 300
+_MAX_EMBEDDED_VALUES = 60_000
+_MAX_SLIDERS = 300
 
 
-def build_slider_model(subject: ReportContext, shown: Array) -> dict[str, Any]:
-    """`standings` is None on a page that is too large to carry them exactly."""
-    scorer = subject.formula.scorer
-    standings = subject.index.data.normalised[:, shown].T
-    is_whole = len(shown) == len(subject.latest_rows)
-    fits = is_whole and standings.size <= _MOST_STANDINGS and scorer.root <= _MOST_SLIDERS
-    if not fits:
-        return {"standings": None}
+def build_slider_model(context: ReportContext, shown_rows: Array) -> dict[str, Any]:
+    """Return the scorer and the normalised values of the shown rows, as JSON for `score.js`.
+
+    "normalised" is an array of shape (n_shown_rows, n_indicators), as little-endian float64 in
+    base64, so that the script's ranks equal Python's. If the page is too large to hold every row
+    that exactly, "normalised" is None and the page has no sliders.
+    """
+    scorer = context.formula.scorer
+    normalised = context.index.data.normalised[:, shown_rows].T
+    shows_every_row = len(shown_rows) == len(context.latest_rows)
+    is_small_enough = normalised.size <= _MAX_EMBEDDED_VALUES and scorer.root <= _MAX_SLIDERS
+    if not (shows_every_row and is_small_enough):
+        return {"normalised": None}
     return {
-        "standings": base64.b64encode(np.ascontiguousarray(standings, "<f8").data).decode(),
-        "width": scorer.n_indicators,
+        "normalised": base64.b64encode(np.ascontiguousarray(normalised, "<f8").data).decode(),
+        "nIndicators": scorer.n_indicators,
         "parents": scorer.parents.tolist(),
         "weights": scorer.weights.tolist(),
         "isGeometric": scorer.is_geometric.tolist(),
         "fills": None if scorer.fills is None else to_json_values(scorer.fills.tolist()),
         "minCoverage": float(scorer.min_coverage),
-        "tie": TIE_TOLERANCE,
-        "isUnscaled": subject.formula.is_unscaled,
-        "outline": [_described(part) for part in subject.outline],
+        "tieTolerance": TIE_TOLERANCE,
+        "isUnscaled": context.formula.is_unscaled,
+        "outline": [_serialise_item(item) for item in context.outline],
     }
 
 
-def _described(part: OutlineItem) -> dict[str, Any]:
+def _serialise_item(item: OutlineItem) -> dict[str, Any]:
     return {
-        "node": part.node,
-        "name": make_printable(part.name),
-        "title": make_printable(part.title),
-        "goodEnd": None if part.members else part.good_end,
-        "members": [_described(member) for member in part.members],
+        "node": item.node,
+        "name": make_printable(item.name),
+        "title": make_printable(item.title),
+        "directionText": None if item.members else item.direction_text,
+        "members": [_serialise_item(member) for member in item.members],
     }

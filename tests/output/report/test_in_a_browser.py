@@ -1,4 +1,4 @@
-"""The page as its reader uses it. These need Chromium; RANKMI_BROWSER=firefox uses Firefox."""
+"""The report in a real browser: Chromium, or Firefox if RANKMI_BROWSER is "firefox"."""
 
 import os
 import re
@@ -30,6 +30,7 @@ NAMES = [
     "x\x01y",
 ]
 MARKUP = "<img src=x onerror=alert(1)></script>"
+# A script that returns the words which are broken across two lines.
 SPLIT_WORDS = """() => {
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), split = [];
   for (let node; (node = walker.nextNode()); ) {
@@ -66,8 +67,13 @@ def path(write, related):
 
 
 @pytest.fixture
-def opened(browser, path, tmp_path):
-    def open_page(data=path, options=None, address="", **settings):
+def open_report(browser, path, tmp_path):
+    """Yield a function that writes a report and opens it.
+
+    The test fails if the page requests anything else, opens a dialog or raises an error.
+    """
+
+    def open_page(data=path, options=None, url_hash="", **settings):
         answered(
             rankmi.report, data, tmp_path / "r.html", **options or {"k": None, "intervals": 10}
         )
@@ -75,7 +81,7 @@ def opened(browser, path, tmp_path):
         page.on("request", lambda request: requests.append(request.url))
         page.on("dialog", lambda _: requests.append("dialog"))
         page.on("pageerror", lambda error: requests.append(str(error)))
-        page.goto((tmp_path / "r.html").as_uri() + address)
+        page.goto((tmp_path / "r.html").as_uri() + url_hash)
         return page
 
     requests = []
@@ -83,8 +89,8 @@ def opened(browser, path, tmp_path):
     assert set(requests) <= {(tmp_path / "r.html").as_uri()}
 
 
-def test_a_row_can_be_found_and_expanded_by_keyboard(opened, path):
-    page, ranking = opened(), answered(rankmi.rank, path, k=None)
+def test_a_row_can_be_found_and_expanded_by_keyboard(open_report, path):
+    page, ranking = open_report(), answered(rankmi.rank, path, k=None)
     middle = ranking.explain(ranking.to_frame()["id"][60])
     page.get_by_label("Find by name").fill("zurich")
     assert page.locator("#rows tbody tr:visible").count() == 1
@@ -93,13 +99,13 @@ def test_a_row_can_be_found_and_expanded_by_keyboard(opened, path):
     assert row.locator("td").first.inner_text() == "61" and "Lifted" not in row.inner_text()
     row.locator("summary").press("Enter")
     assert row.locator("li b").all_inner_texts() == [
-        str(round(100 * s)) for s in middle.attributes["standing"]
+        str(round(100 * value)) for value in middle.attributes["standing"]
     ]
     assert f"Lifted by: {middle.strong[0]}".replace("\x01", "\\x01") in row.inner_text()
 
 
-def test_the_downloaded_csv_has_a_byte_order_mark_and_escapes_formulas(opened, path):
-    page = opened()
+def test_the_downloaded_csv_has_a_byte_order_mark_and_escapes_formulas(open_report, path):
+    page = open_report()
     with page.expect_download() as download:
         page.get_by_role("button", name="Save as CSV").click()
     saved = download.value.path().read_bytes()
@@ -108,8 +114,8 @@ def test_the_downloaded_csv_has_a_byte_order_mark_and_escapes_formulas(opened, p
     assert b",'=SUM(A1)," in saved and ",Zürich Tele".encode() in saved
 
 
-def test_the_table_can_be_sorted_and_its_header_is_sticky(opened):
-    page = opened()
+def test_the_table_can_be_sorted_and_its_header_is_sticky(open_report):
+    page = open_report()
     page.get_by_role("button", name="Rank", exact=True).press("Enter")
     assert page.locator("#rows tbody td").first.inner_text() == "120"
     page.get_by_role("button", name="Name", exact=True).click()
@@ -119,33 +125,33 @@ def test_the_table_can_be_sorted_and_its_header_is_sticky(opened):
 
 
 @chromium_only
-def test_without_javascript_every_row_is_shown_and_markup_is_escaped(opened):
-    page = opened(java_script_enabled=False)
+def test_without_javascript_every_row_is_shown_and_markup_is_escaped(open_report):
+    page = open_report(java_script_enabled=False)
     labels = page.locator("#rows summary").all_inner_texts()
     assert len(labels) == 120 and MARKUP in labels and not page.locator("img").count()
     page.locator("#rows summary").first.click()
     assert NAMES[0] in page.locator("details[open]").inner_text()
 
 
-def test_on_a_large_page_the_stylesheet_supplies_the_indicator_names(opened, monkeypatch):
-    monkeypatch.setattr(panels, "_ROOM", 0)
-    page = opened()
+def test_on_a_large_page_the_stylesheet_supplies_the_indicator_names(open_report, monkeypatch):
+    monkeypatch.setattr(panels, "_PAGE_BUDGET_BYTES", 0)
+    page = open_report()
     page.locator("#rows summary").first.click()
     assert all(name in page.locator("details[open]").aria_snapshot() for name in NAMES[2:5])
-    assert page.locator("#rows").bounding_box()["y"] < 800  # nothing broke out of the style
+    assert page.locator("#rows").bounding_box()["y"] < 800  # No name escaped from the stylesheet.
 
 
 @chromium_only
-def test_the_page_fits_a_phone_and_supports_dark_mode(opened):
-    page = opened(viewport={"width": 320, "height": 640}, color_scheme="dark")
+def test_the_page_fits_a_phone_and_supports_dark_mode(open_report):
+    page = open_report(viewport={"width": 320, "height": 640}, color_scheme="dark")
     page.locator("#rows summary").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert page.evaluate(SPLIT_WORDS) == []
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 29)"
 
 
-def shown(page, column):
-    """One column of the table, by the rows' names, in the order on the page."""
+def read_column(page, column):
+    """Return the texts in a column of the ranking, by row name, in the order of the page."""
     script = """column => [...document.querySelectorAll("#rows tbody tr")].map(row =>
         [row.querySelector("summary").textContent, row.cells[column].textContent.trim()])"""
     return dict(page.evaluate(script, column))
@@ -163,34 +169,34 @@ def move_slider(page, title, value):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_custom_weights_give_the_same_ranks_as_python(opened, seed):
+def test_custom_weights_give_the_same_ranks_as_python(open_report, seed):
     table, lines, options = random_index(seed)
-    table.loc[[1, 2], "a":] = table.loc[0, "a":].to_numpy(float)  # ties
+    table.loc[[1, 2], "a":] = table.loc[0, "a":].to_numpy(float)  # Make three rows tie.
     options |= {"min_coverage": 0.7, "intervals": 2}
-    page = opened(table, options | {"framework": pd.DataFrame(lines)})
-    published = shown(page, 0)
-    random = np.random.default_rng(seed)
+    page = open_report(table, options | {"framework": pd.DataFrame(lines)})
+    published = read_column(page, 0)
+    rng = np.random.default_rng(seed)
     for line in lines:
-        if line["name"] != "e":  # the only member of its group has no slider
-            percentage = int(random.choice([0, 30, 50, 100, 200, 400]))
-            if line["name"] in ("left", "c"):  # so that some weight is left
+        if line["name"] != "e":  # The only member of its group has no slider.
+            percentage = int(rng.choice([0, 30, 50, 100, 200, 400]))
+            if line["name"] in ("left", "c"):  # These keep the total weight above zero.
                 percentage = 40
             per = f" per {line['per']}" if line.get("per") else ""
             move_slider(page, line["name"] + per, percentage)
             line["weight"] *= percentage / 100
     expected = rankmi.rank(table, framework=pd.DataFrame(lines), **options).to_frame()
-    ranks = shown(page, 0)
+    ranks = read_column(page, 0)
     assert ranks == dict(
         zip(expected["id"], expected["rank"].astype("string").fillna("–"), strict=True)
     )
     assert list(ranks.values()) == [ranks[name] for name in expected["id"]]
-    for name, move in shown(page, 3).items():
+    for name, move in read_column(page, 3).items():
         if "–" not in (ranks[name], published[name]):
             assert int(move) == int(published[name]) - int(ranks[name])
 
 
-def test_custom_weights_are_announced_and_one_button_resets_them(opened):
-    page = opened()
+def test_custom_weights_are_announced_and_one_button_resets_them(open_report):
+    page = open_report()
     before = page.locator("#rows").inner_text()
     page.get_by_text("Would you weigh it differently?").press("Enter")
     page.get_by_role("slider").first.press("End")
@@ -202,56 +208,56 @@ def test_custom_weights_are_announced_and_one_button_resets_them(opened):
     assert not page.get_by_text("These weights are your own").is_visible()
 
 
-def test_the_url_stores_the_state_of_the_page_and_back_restores_it(opened):
-    page = opened()
+def test_the_url_stores_the_state_of_the_page_and_back_restores_it(open_report):
+    page = open_report()
     page.get_by_label("Find by name").press_sequentially("town 1")
     page.get_by_role("button", name="Name", exact=True).click()
     move_slider(page, NAMES[4], 0)
     page.get_by_text("Town 11", exact=True).click()
     page.wait_for_url("**/*row=Town+11*")
     page.get_by_role("link", name="How it was made").click()
-    again = opened(address="#" + page.url.split("#")[1])
-    assert again.locator("#rows").inner_text() == page.locator("#rows").inner_text()
-    expect(again.get_by_role("heading", name="How it was made")).to_be_in_viewport()
+    reopened = open_report(url_hash="#" + page.url.split("#")[1])
+    assert reopened.locator("#rows").inner_text() == page.locator("#rows").inner_text()
+    expect(reopened.get_by_role("heading", name="How it was made")).to_be_in_viewport()
     for _ in range(4):
         go_back(page)
-    page.wait_for_function("() => !document.querySelector('.own, #rows [open]')")
+    page.wait_for_function("() => !document.querySelector('.custom, #rows [open]')")
     assert page.get_by_label("Find by name").input_value() == "town 1"
     go_back(page)
     page.wait_for_function("() => !document.querySelector('#rows tr[hidden]')")
 
 
-def test_invalid_weights_and_markup_in_the_url_have_no_effect(opened):
+def test_invalid_weights_and_markup_in_the_url_have_no_effect(open_report):
     weights = {f"weight:{NAMES[0]}": "-3", f"weight:{NAMES[2]}": "NaN", f"weight:{MARKUP}": "5"}
-    address = urlencode({"search": MARKUP, "row": "nobody", "sort": '"]', **weights})
-    page = opened(address=f"#{address}&{urlencode({'beside': MARKUP})}&w99=1&%")
-    assert not page.locator("img").count() and not page.locator(".own").count()
+    url_hash = urlencode({"search": MARKUP, "row": "nobody", "sort": '"]', **weights})
+    page = open_report(url_hash=f"#{url_hash}&{urlencode({'beside': MARKUP})}&w99=1&%")
+    assert not page.locator("img").count() and not page.locator(".custom").count()
     assert MARKUP in page.locator("#count").inner_text()
     assert MARKUP in page.locator("#beside thead").inner_text()
 
 
-def test_rows_can_be_compared_side_by_side(opened, path):
-    page = opened()
+def test_rows_can_be_compared_side_by_side(open_report, path):
+    page = open_report()
     page.get_by_label("Set side by side").fill("town 7")
     page.get_by_label("Set side by side").press("Enter")
     page.get_by_text("Town 9", exact=True).click()
     page.get_by_role("button", name="Set side by side").click()
     ranking = answered(rankmi.rank, path, k=None)
     for column, name in enumerate(["Town 7", "Town 9"], 2):
-        standings = page.locator(f"#beside td:nth-child({column}) b").all_inner_texts()
-        assert standings == [
-            str(round(100 * s)) for s in ranking.explain(name).attributes["standing"]
+        normalised = page.locator(f"#beside td:nth-child({column}) b").all_inner_texts()
+        assert normalised == [
+            str(round(100 * value)) for value in ranking.explain(name).attributes["standing"]
         ]
     page.get_by_role("button", name="Take out Town 7").click()
     assert page.locator("#beside thead th").count() == 2
 
 
 @chromium_only
-def test_search_ignores_punctuation_and_a_printout_states_the_search(opened, related):
+def test_search_ignores_punctuation_and_a_printout_states_the_search(open_report, related):
     names = ["King’s College", "University of St Andrews", *(f"U{n}" for n in range(118))]
-    page = opened(related.assign(name=names))
-    for words, name in (("king's college", names[0]), ("St. Andrews", names[1])):
-        page.get_by_label("Find by name").fill(words)
+    page = open_report(related.assign(name=names))
+    for query, name in (("king's college", names[0]), ("St. Andrews", names[1])):
+        page.get_by_label("Find by name").fill(query)
         assert page.locator("#rows summary:visible").all_inner_texts() == [name]
     page.emulate_media(media="print")
     assert page.get_by_text(
@@ -261,6 +267,7 @@ def test_search_ignores_punctuation_and_a_printout_states_the_search(opened, rel
 
 @pytest.fixture
 def pillars(related):
+    """Return a table with some unranked rows, and the options that give it twelve groups."""
     table = pd.concat([related, -related.add_suffix("2")], axis=1).mask(related["a"] > 2)
     groups = [f"Pillar {letter}" for letter in "ABCDEFGHIJKL"]
     framework = pd.DataFrame({"name": table.columns, "group": groups, "direction": 1})
@@ -268,33 +275,33 @@ def pillars(related):
 
 
 @pytest.mark.parametrize("width", [390, 768, 1920])
-def test_any_group_can_be_sorted_by_and_unranked_rows_stay_last(opened, pillars, width):
-    page = opened(*pillars, viewport={"width": width, "height": 800})
+def test_any_group_can_be_sorted_by_and_unranked_rows_stay_last(open_report, pillars, width):
+    page = open_report(*pillars, viewport={"width": width, "height": 800})
     page.get_by_label("Sort by").select_option(label="Sort by Pillar L")
     cells = page.locator("#rows tbody td:last-child")
     assert cells.first.is_visible() and cells.first.inner_text().strip() == "0.995"
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     page.get_by_role("button", name="Rank", exact=True).click()
     page.get_by_role("button", name="Rank", exact=True).click()
-    ranks = list(shown(page, 0).values())
+    ranks = list(read_column(page, 0).values())
     unranked = ranks.count("–")
     assert unranked and set(ranks[-unranked:]) == {"–"} and ranks[-unranked - 1] == "1"
     assert page.get_by_text(f"The last {unranked} rows have too few values").count() == 1
 
 
 @chromium_only
-def test_a_printout_has_every_group_and_no_gradients(opened, pillars):
-    page = opened(*pillars)
+def test_a_printout_has_every_group_and_no_gradients(open_report, pillars):
+    page = open_report(*pillars)
     page.locator("#rows summary").first.click()
     page.emulate_media(media="print")
     assert page.locator("th.g:visible").all_inner_texts() == list(pillars[1]["framework"]["group"])
     pdf = page.pdf()
-    assert pdf.startswith(b"%PDF") and b"/Shading" not in pdf  # a gradient's edge prints black
+    assert pdf.startswith(b"%PDF") and b"/Shading" not in pdf  # A gradient's edge prints black.
 
 
-def test_a_phone_shows_the_change_in_rank(opened, edges):
+def test_a_phone_shows_the_change_in_rank(open_report, edges):
     options = {"time": "year", "k": None, "intervals": 2}
-    page = opened(
+    page = open_report(
         edges / "explaining/entrants.csv", options, viewport={"width": 390, "height": 800}
     )
     assert page.get_by_role("button", name="Change, 2020 to 2021").is_visible()
@@ -303,14 +310,14 @@ def test_a_phone_shows_the_change_in_rank(opened, edges):
 
 TOWNS = pd.DataFrame(
     {
-        "name": ["Russian Federation", "North Vale", "South Vale", "Gappy", "Hill", "Port"],
+        "name": ["Russian Federation", "North Vale", "South Vale", "Dale", "Hill", "Port"],
         "pay": [9, 7, 5, 8, 3, 1],
         "jobs": [2, 9, 4, 6, 7, 1],
         "air": [5, 1, 9, np.nan, 8, 2],
         "parks": [1, 2, 8, np.nan, 9, 3],
     }
 )
-PARTS = pd.DataFrame(
+FRAMEWORK = pd.DataFrame(
     {
         "name": ["pay", "jobs", "air", "parks"],
         "group": ["Work"] * 2 + ["Nature"] * 2,
@@ -319,11 +326,13 @@ PARTS = pd.DataFrame(
 )
 
 
-def test_a_linked_row_is_not_hidden_by_the_header_and_the_warning_stays_in_view(opened, pillars):
+def test_a_linked_row_is_not_hidden_by_the_header_and_the_warning_stays_in_view(
+    open_report, pillars
+):
     table, options = pillars
     options["framework"]["group"] += " with a heading of very many words indeed"
-    address = {"row": "row 40", f"weight:{options['framework']['group'][0]}": 200}
-    page = opened(table, options, f"#{urlencode(address)}")
+    url_hash = {"row": "row 40", f"weight:{options['framework']['group'][0]}": 200}
+    page = open_report(table, options, f"#{urlencode(url_hash)}")
     row = page.locator("#rows details[open] summary")
     expect(row).to_be_in_viewport()
     expect(page.get_by_text("These weights are your own")).to_be_in_viewport()
@@ -335,70 +344,74 @@ def test_a_linked_row_is_not_hidden_by_the_header_and_the_warning_stays_in_view(
         assert page.locator(":focus").bounding_box()["y"] >= header["height"]
 
 
-def test_an_outdated_link_applies_weights_by_name_and_reports_unknown_names(opened):
-    page = opened(TOWNS, {"framework": PARTS})
+def test_an_outdated_link_applies_weights_by_name_and_reports_unknown_names(open_report):
+    page = open_report(TOWNS, {"framework": FRAMEWORK})
     move_slider(page, "pay", 0)
     move_slider(page, "parks", 200)
-    again = opened(TOWNS, {"framework": PARTS[1:]}, "#" + page.url.split("#")[1])
-    assert "a weight for “pay”, which this page lacks" in again.get_by_role("alert").inner_text()
-    assert again.locator("#own-weights").text_content().endswith(": parks 66.7%.")
+    reopened = open_report(TOWNS, {"framework": FRAMEWORK[1:]}, "#" + page.url.split("#")[1])
+    assert "a weight for “pay”, which this page lacks" in reopened.get_by_role("alert").inner_text()
+    assert reopened.locator("#custom-weights").text_content().endswith(": parks 66.7%.")
 
 
-def test_custom_weights_replace_a_sort_by_change_with_a_sort_by_rank(opened):
+def test_custom_weights_replace_a_sort_by_change_with_a_sort_by_rank(open_report):
     years = pd.concat([TOWNS.assign(year=2020, pay=-TOWNS["pay"]), TOWNS.assign(year=2021)])
-    page = opened(years, {"time": "year", "framework": PARTS})
+    page = open_report(years, {"time": "year", "framework": FRAMEWORK})
     page.get_by_role("button", name="Change, 2020 to 2021").click()
     move_slider(page, "pay", 200)
-    assert next(iter(shown(page, 0).values())) == "1"
+    assert next(iter(read_column(page, 0).values())) == "1"
 
 
-def test_custom_weights_update_group_scores_and_report_rows_that_lose_their_rank(opened):
-    page = opened(TOWNS, {"framework": PARTS}, "#row=Hill&row=Gappy&beside=Hill&beside=Gappy")
+def test_custom_weights_update_group_scores_and_report_rows_that_lose_their_rank(open_report):
+    page = open_report(
+        TOWNS, {"framework": FRAMEWORK}, "#row=Hill&row=Dale&beside=Hill&beside=Dale"
+    )
     move_slider(page, "Nature", 200)
     move_slider(page, "jobs", 0)
     hill = page.locator("#rows tbody tr", has_text="Hill")
-    assert hill.locator("h4 b").all_inner_texts() == ["0.250", "0.800"]  # by hand
+    assert hill.locator("h4 b").all_inner_texts() == ["0.250", "0.800"]
     assert page.locator("#beside .group td b").all_inner_texts() == ["0.250", "0.750", "0.800", "–"]
-    assert "too few values to rank Gappy" in page.locator("#leaders").inner_text()
+    assert "too few values to rank Dale" in page.locator("#leaders").inner_text()
     assert "too few values" in page.locator("#beside").inner_text()
 
 
-def test_slider_marks_scale_the_weight_without_shifting_the_layout(opened):
-    page = opened(TOWNS.drop(index=3).assign(pay=[9, 7, np.nan, 3, 1]), {"framework": PARTS})
+def test_slider_marks_scale_the_weight_without_shifting_the_layout(open_report):
+    page = open_report(
+        TOWNS.drop(index=3).assign(pay=[9, 7, np.nan, 3, 1]), {"framework": FRAMEWORK}
+    )
     move_slider(page, "Work", 100)
     slider = page.get_by_role("slider").first
     slider.scroll_into_view_if_needed()
     box = slider.bounding_box()
     for mark, share in (("×2", "66.7%"), ("×½", "33.3%"), ("×1", "50.0%")):
-        at = page.get_by_text(mark, exact=True).first.bounding_box()
-        page.mouse.click(at["x"] + at["width"] / 2, box["y"] + box["height"] / 2)
+        mark_box = page.get_by_text(mark, exact=True).first.bounding_box()
+        page.mouse.click(mark_box["x"] + mark_box["width"] / 2, box["y"] + box["height"] / 2)
         assert slider.get_attribute("aria-valuetext") == share and slider.bounding_box() == box
     assert not page.get_by_text("These weights are your own").is_visible()
 
 
-def test_going_back_from_a_section_keeps_the_sorting_and_the_comparison(opened):
-    page = opened(TOWNS, {"framework": PARTS}, "#beside=Hill&beside=Port")
+def test_going_back_from_a_section_keeps_the_sorting_and_the_comparison(open_report):
+    page = open_report(TOWNS, {"framework": FRAMEWORK}, "#beside=Hill&beside=Port")
     page.get_by_role("button", name="Name", exact=True).click()
     page.get_by_role("link", name="How it was made").click()
     page.wait_for_url("**/*section=making")
     go_back(page)
-    assert next(iter(shown(page, 0))) == "Gappy" and page.locator("#beside").is_visible()
+    assert next(iter(read_column(page, 0))) == "Dale" and page.locator("#beside").is_visible()
 
 
-def test_a_link_to_a_row_names_no_folder_and_works_when_pasted(opened):
-    page = opened()
+def test_a_link_to_a_row_names_no_folder_and_works_when_pasted(open_report):
+    page = open_report()
     page.get_by_text("Town 77", exact=True).click()
     page.get_by_role("button", name="Copy a link").click()
     link = page.get_by_label("Link to Town 77").input_value()
     assert link == "r.html#row=Town+77"
-    other = opened()
+    other = open_report()
     other.get_by_label("Find by name").fill(link)
     expect(other.locator("#rows details[open] summary")).to_have_text("Town 77")
     expect(other.locator("#rows details[open] summary")).to_be_in_viewport()
 
 
-def test_side_by_side_accepts_a_partial_name_if_it_is_unique(opened):
-    page = opened(TOWNS, {"framework": PARTS})
+def test_side_by_side_accepts_a_partial_name_if_it_is_unique(open_report):
+    page = open_report(TOWNS, {"framework": FRAMEWORK})
     field = page.get_by_label("Set side by side")
     for typed in ("russia", "vale"):
         field.fill(typed)
@@ -408,10 +421,10 @@ def test_side_by_side_accepts_a_partial_name_if_it_is_unique(opened):
     assert page.locator("#beside thead th").count() == 2
 
 
-def test_hidden_groups_are_named_and_the_table_can_be_skipped(opened, pillars):
-    page = opened(*pillars, viewport={"width": 1000, "height": 800})
+def test_hidden_groups_are_named_and_the_table_can_be_skipped(open_report, pillars):
+    page = open_report(*pillars, viewport={"width": 1000, "height": 800})
     first_hidden = page.locator("#rows th.g:visible").count()
-    expect(page.locator("#more")).to_contain_text(
+    expect(page.locator("#hidden-columns")).to_contain_text(
         f"No room here for Pillar {'ABCDEFGHIJKL'[first_hidden]}"
     )
     page.get_by_role("button", name="Save as CSV").focus()
@@ -419,4 +432,4 @@ def test_hidden_groups_are_named_and_the_table_can_be_skipped(opened, pillars):
     page.keyboard.press("Enter")
     assert page.evaluate("document.activeElement.id") == "after-table"
     page.set_viewport_size({"width": 1900, "height": 800})
-    expect(page.locator("#more")).to_be_hidden()
+    expect(page.locator("#hidden-columns")).to_be_hidden()

@@ -1,3 +1,5 @@
+"""The report's headline, its size, its privacy, and the command that reproduces it."""
+
 import base64
 import html
 import io
@@ -9,27 +11,26 @@ import answering
 import numpy as np
 import pandas as pd
 import pytest
-from report_text import section, summary, words
+from report_text import headline_text, section_text, visible_text
 
 from rankmi.output.report import sliders
 
 
 def test_the_headline_names_the_largest_weights_and_the_anchor(page, related):
-    shown = words(page(related, weight={"b": 0, "x": 5}).split("<nav")[0])
+    text = visible_text(page(related, weight={"b": 0, "x": 5}).split("<nav")[0])
     heaviest = answering.rank(related, "auto", weight={"b": 0, "x": 5}).weights
     assert (
-        f"most of all on x ({heaviest['x']:.1%}; higher comes first), {heaviest.index[1]} ("
-        in shown
+        f"most of all on x ({heaviest['x']:.1%}; higher comes first), {heaviest.index[1]} (" in text
     )
-    assert " b (" not in shown and "A higher c comes first, as the author set" in shown
-    assert "6 attributes of equal weight" in words(page(related, weight={"*": 1}))
+    assert " b (" not in text and "A higher c comes first, as the author set" in text
+    assert "6 attributes of equal weight" in visible_text(page(related, weight={"*": 1}))
 
 
 def test_each_unused_column_is_listed_with_its_reason(page, related):
     table = related.assign(
         kind="big", same=1, secret=related["y"], name=[f"n{i}" for i in range(120)]
     )
-    shown = section(page(table, exclude="secret", weight={"b": 0}), "attributes")
+    text = section_text(page(table, exclude="secret", weight={"b": 0}), "attributes")
     for reason in (
         "no order: kind",
         "every row: same",
@@ -37,13 +38,15 @@ def test_each_unused_column_is_listed_with_its_reason(page, related):
         "no weight: b",
         "count them: x and y",
     ):
-        assert reason in shown
+        assert reason in text
 
 
 def test_leave_one_out_rank_shifts_equal_those_of_a_zero_weight(page, related):
-    ranks = [answering.rank(related, "auto", weight=w).table["rank"] for w in ({}, {"b": 0})]
+    ranks = [
+        answering.rank(related, "auto", weight=weight).table["rank"] for weight in ({}, {"b": 0})
+    ]
     moves = (ranks[0] - ranks[1]).abs()
-    assert f"b at most {moves.max()}{moves.mean():.1f}" in section(page(related), "certainty")
+    assert f"b at most {moves.max()}{moves.mean():.1f}" in section_text(page(related), "certainty")
 
 
 @pytest.mark.parametrize(
@@ -70,12 +73,12 @@ def test_the_command_on_the_page_reproduces_its_ranking(
     markup = (tmp_path / "r.html").read_text("utf-8")
     command = shlex.split(html.unescape(re.search('id="command">(.*?)<', markup)[1]))
     saved = pd.read_csv(io.BytesIO(base64.b64decode(re.search('base64,(.*?)"', markup)[1])))
-    again = pd.read_csv(io.StringIO(run(*command[1:], "--format", "csv").stdout))
+    reproduced = pd.read_csv(io.StringIO(run(*command[1:], "--format", "csv").stdout))
     columns = ["Name", "Rank", "Score", "Likely range from", "Likely range to"]
     assert saved[columns].equals(
-        again[["id", "rank", "score", "rank_low", "rank_high"]].set_axis(columns, axis=1)
+        reproduced[["id", "rank", "score", "rank_low", "rank_high"]].set_axis(columns, axis=1)
     )
-    body = words(markup.split('<section id="making">')[0])
+    body = visible_text(markup.split('<section id="making">')[0])
     assert "--" not in body and str(tmp_path) not in markup
     assert ("year is 2020 take part" in body) == ("--where" in options)
     assert ("The table runs from 2020 to 2021" in body) == ("--time" in options)
@@ -90,30 +93,35 @@ def test_a_report_from_a_frame_shows_a_python_call(page, related):
 
 
 @pytest.mark.parametrize(
-    ("rows", "columns", "most"), [(800, 12, 1.5e6), (5_000, 40, 6e6), (5_100, 10, 6e6)]
+    ("n_rows", "n_columns", "max_bytes"), [(800, 12, 1.5e6), (5_000, 40, 6e6), (5_100, 10, 6e6)]
 )
-def test_up_to_five_thousand_rows_are_shown_within_the_size_budget(page, rows, columns, most):
-    random = np.random.default_rng(0)
+def test_up_to_five_thousand_rows_are_shown_within_the_size_budget(
+    page, n_rows, n_columns, max_bytes
+):
+    rng = np.random.default_rng(0)
     table = pd.DataFrame(
-        1e4 * (random.normal(size=(rows, columns)) + random.normal(size=(rows, 1)))
+        1e4 * (rng.normal(size=(n_rows, n_columns)) + rng.normal(size=(n_rows, 1)))
     )
     table = table.add_prefix("a rather long indicator ").assign(
-        name=[f"University of {i:,}" for i in range(rows)]
+        name=[f"University of {i:,}" for i in range(n_rows)]
     )
     markup = page(table, k=None)
-    assert markup.count("<details><summary>") == min(rows, 5_000) and len(markup.encode()) < most
-    assert ("the 100 below them are cut" in markup) == (rows > 5_000)
+    assert (
+        markup.count("<details><summary>") == min(n_rows, 5_000)
+        and len(markup.encode()) < max_bytes
+    )
+    assert ("the 100 below them are cut" in markup) == (n_rows > 5_000)
 
 
 def test_the_page_does_not_name_what_the_author_left_out(run, related, write, tmp_path):
     table = related.assign(name=[f"n{i}" for i in range(120)], salary_rank=related["b"].rank())
     path = write(table.replace({"n5": "Vandal", "n6": "Goth"}).to_csv(index=False))
     flags = ["--exclude=salary_rank", "--where-not=name=Vandal", "--drop-rows", write("Goth", "d")]
-    said = run("report", path, "-o", tmp_path / "r.html", "--intervals=2", *flags).stderr
+    stderr = run("report", path, "-o", tmp_path / "r.html", "--intervals=2", *flags).stderr
     markup = (tmp_path / "r.html").read_text("utf-8")
     assert not any(word in markup for word in ("salary", "Vandal", "Goth", "exactly the same"))
-    assert "author: 1 column" in words(markup) and "left out 2 rows" in words(markup)
-    assert "--exclude salary_rank" in said and "--where-not name=Vandal" in said
+    assert "author: 1 column" in visible_text(markup) and "left out 2 rows" in visible_text(markup)
+    assert "--exclude salary_rank" in stderr and "--where-not name=Vandal" in stderr
 
 
 TOWNS = pd.DataFrame(
@@ -136,18 +144,20 @@ all,Good Towns,,,,,
 
 
 @pytest.fixture
-def framed(page, write):
-    def made(table=TOWNS, text=FRAMEWORK, **options):
+def framework_page(page, write):
+    """Return a function that gives the HTML report of a table under a framework."""
+
+    def make_page(table=TOWNS, text=FRAMEWORK, **options):
         return page(write(table.to_csv(index=False)), framework=write(text, "f.csv"), **options)
 
-    return made
+    return make_page
 
 
-def test_a_report_from_a_framework_uses_its_titles(framed):
-    markup = framed()
+def test_a_report_from_a_framework_uses_its_titles(framework_page):
+    markup = framework_page()
     assert "<title>Good Towns</title>" in markup and "<h1>Good Towns</h1>" in markup
-    assert "<h1>&lt;Mine&gt;</h1>" in framed(title="<Mine>")
-    assert summary(markup) == (
+    assert "<h1>&lt;Mine&gt;</h1>" in framework_page(title="<Mine>")
+    assert headline_text(markup) == (
         "F comes first of 6 ranked, ahead of E and D. The ranking rests on 3 attributes: "
         "Earnings per pop (56.2%; higher comes first), Offences (25.0%; lower comes first) and "
         "Vacancies (18.8%; higher comes first). Its parts are Economy (75.0%) and Safety (25.0%)."
@@ -155,19 +165,19 @@ def test_a_report_from_a_framework_uses_its_titles(framed):
     assert (
         "Economy75.0% Earnings per pop euros per pop. Higher comes first. 56.2% Vacancies "
         "Higher comes first. 18.8% Safety25.0% Offences Lower comes first. 25.0%"
-    ) in section(markup, "attributes")
-    assert "Economy 0.917Earnings per pop euros per pop; higher first6092" in words(markup)
-    assert "Lifted by: Earnings per pop; Offences; Vacancies" in words(markup)
-    made = section(markup, "making")
-    assert "rankmi rank table.csv --framework f.csv" in made and "Li, Zhang" not in made
+    ) in section_text(markup, "attributes")
+    assert "Economy 0.917Earnings per pop euros per pop; higher first6092" in visible_text(markup)
+    assert "Lifted by: Earnings per pop; Offences; Vacancies" in visible_text(markup)
+    provenance = section_text(markup, "making")
+    assert "rankmi rank table.csv --framework f.csv" in provenance and "Li, Zhang" not in provenance
 
 
 def test_the_headline_does_not_single_out_one_of_several_equal_weights(page, related):
-    def said(**weight):
-        return summary(page(related, k=None, weight={"*": 1} | weight))
+    def headline_with(**weight):
+        return headline_text(page(related, k=None, weight={"*": 1} | weight))
 
-    assert "most of all on a (28.6%; higher comes first). A higher" in said(a=2)
-    assert "6 attributes, of which none weighs more than 20.0%." in said(x=0.5, y=0.5)
+    assert "most of all on a (28.6%; higher comes first). A higher" in headline_with(a=2)
+    assert "6 attributes, of which none weighs more than 20.0%." in headline_with(x=0.5, y=0.5)
 
 
 @pytest.mark.parametrize(
@@ -179,20 +189,28 @@ def test_the_headline_does_not_single_out_one_of_several_equal_weights(page, rel
 )
 def test_the_headline_reports_a_tie_for_first_rank(page, values, sentence):
     table = pd.DataFrame({"x": values}, list("ABCDE"))
-    shown = summary(page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1})))
-    assert shown == f"{sentence} The ranking rests on x alone (higher comes first)."
+    text = headline_text(page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1})))
+    assert text == f"{sentence} The ranking rests on x alone (higher comes first)."
 
 
-def test_the_headline_warns_of_indicators_that_conflict_with_their_group(framed):
-    assert "Take care" not in framed()
-    assert "Vacancies run against" in summary(framed(TOWNS.assign(jobs=-TOWNS["jobs"])))
+def test_the_headline_warns_of_indicators_that_conflict_with_their_group(framework_page):
+    assert "Take care" not in framework_page()
+    assert "Vacancies run against" in headline_text(
+        framework_page(TOWNS.assign(jobs=-TOWNS["jobs"]))
+    )
 
 
 def test_the_report_shows_rank_changes_from_the_first_period_to_the_last(page, edges):
     markup = page(edges / "explaining/entrants.csv", time="year", k=None)
-    assert "C (1 place; rank 3 to 5) rose most; B (1 place; rank 2 to 6) fell" in summary(markup)
-    assert "Rank: 2 in 2020 2020: 2; 2021: 6 6 in 2021; highest 2, lowest 6." in words(markup)
-    assert 'points="0,7 120,17"' in markup and "percentage of all periods' values" in words(markup)
+    assert "C (1 place; rank 3 to 5) rose most; B (1 place; rank 2 to 6) fell" in headline_text(
+        markup
+    )
+    assert "Rank: 2 in 2020 2020: 2; 2021: 6 6 in 2021; highest 2, lowest 6." in visible_text(
+        markup
+    )
+    assert 'points="0,7 120,17"' in markup and "percentage of all periods' values" in visible_text(
+        markup
+    )
 
 
 @pytest.mark.parametrize(
@@ -208,17 +226,19 @@ def test_the_report_shows_rank_changes_from_the_first_period_to_the_last(page, e
         ({"text": "name,worst,best\npay,0,500\n"}, "A standing runs from 0 at one fixed value"),
     ],
 )
-def test_the_report_explains_how_values_are_normalised_and_aggregated(framed, options, sentence):
-    assert sentence in section(framed(**options), "ranking")
+def test_the_report_explains_how_values_are_normalised_and_aggregated(
+    framework_page, options, sentence
+):
+    assert sentence in section_text(framework_page(**options), "ranking")
 
 
 def test_the_report_gives_the_median_and_largest_width_of_the_rank_intervals(page, related):
     table = answering.rank(related, "auto", intervals=5).table
     widths = table["rank_high"] - table["rank_low"] + 1
-    said = (
+    sentence = (
         f"span {math.ceil(widths.median())} places or fewer, and the widest spans {widths.max()}."
     )
-    assert said in section(page(related), "certainty")
+    assert sentence in section_text(page(related), "certainty")
     steady = pd.DataFrame({"x": range(12), "y": range(12)})
     assert "hard to tell" not in page(steady, k=None)
 
@@ -232,27 +252,25 @@ def test_the_report_gives_the_median_and_largest_width_of_the_rank_intervals(pag
     ],
 )
 def test_the_comparison_describes_the_correlation_and_the_largest_difference(
-    framed, ranks, word, first
+    framework_page, ranks, word, first
 ):
-    shown = section(framed(TOWNS.assign(rank=ranks), compare="rank"), "comparison")
-    assert f"this ranking and rank are {word}." in shown and f"Places apart {first}" in shown
+    text = section_text(framework_page(TOWNS.assign(rank=ranks), compare="rank"), "comparison")
+    assert f"this ranking and rank are {word}." in text and f"Places apart {first}" in text
 
 
-def test_a_group_with_negative_reliability_is_not_said_to_agree(framed):
-    shown = section(framed(TOWNS.assign(jobs=[6, 2, 5, 3, 4, 1])), "audit")
-    assert (
-        "pull against each other 'Economy' (reliability -" in shown and "agree little" not in shown
-    )
+def test_a_group_with_negative_reliability_is_not_said_to_agree(framework_page):
+    text = section_text(framework_page(TOWNS.assign(jobs=[6, 2, 5, 3, 4, 1])), "audit")
+    assert "pull against each other 'Economy' (reliability -" in text and "agree little" not in text
 
 
 def test_a_weakly_correlated_member_is_not_said_to_agree_closely(page):
-    random = np.random.default_rng(0)
-    values = random.normal(size=(400, 1)) + random.normal(size=(400, 5)) * [0.6, 0.6, 0.6, 0.6, 3]
-    shown = section(page(pd.DataFrame(values, columns=list("abcde")), k=None), "groups")
-    assert "100% of the weight. They agree closely, apart from e." in shown
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(400, 1)) + rng.normal(size=(400, 5)) * [0.6, 0.6, 0.6, 0.6, 3]
+    text = section_text(page(pd.DataFrame(values, columns=list("abcde")), k=None), "groups")
+    assert "100% of the weight. They agree closely, apart from e." in text
 
 
 def test_a_page_too_large_for_weight_sliders_says_so(page, related, monkeypatch):
     assert 'id="weights"' in page(related)
-    monkeypatch.setattr(sliders, "_MOST_STANDINGS", 120 * 4 - 1)
+    monkeypatch.setattr(sliders, "_MAX_EMBEDDED_VALUES", 120 * 4 - 1)
     assert "your own weights is left out" in page(related)

@@ -1,4 +1,4 @@
-"""The sentences and figures of each section, and what a large page cuts."""
+"""The sentences and numbers in each section of the report, and what a large page omits."""
 
 import base64
 import io
@@ -7,21 +7,23 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from report_text import section, summary, words
+from report_text import headline_text, section_text, visible_text
 
 import rankmi
 from rankmi.output.report import evidence, indicators, panels, ranking_table
 
-PLAIN = pd.DataFrame({"x": [1.0, 2, 3, 4], "y": [10.0, 30, 20, None]}, list("ABCD"))
-BOTH = pd.DataFrame({"name": ["x", "y"], "direction": 1, "weight": [3, 1]})
+TABLE = pd.DataFrame({"x": [1.0, 2, 3, 4], "y": [10.0, 30, 20, None]}, list("ABCD"))
+FRAMEWORK = pd.DataFrame({"name": ["x", "y"], "direction": 1, "weight": [3, 1]})
 
 
-def saved(markup):
+def read_embedded_csv(markup):
+    """Return the CSV file that is embedded in the page."""
     return pd.read_csv(io.BytesIO(base64.b64decode(re.search('base64,(.*?)"', markup)[1])))
 
 
-def opened(markup, name):
-    return words(markup.split(f"<summary>{name}</summary>")[1].split("</details>")[0])
+def panel_text(markup, name):
+    """Return the text of the panel under a row."""
+    return visible_text(markup.split(f"<summary>{name}</summary>")[1].split("</details>")[0])
 
 
 @pytest.mark.parametrize(
@@ -42,89 +44,91 @@ def opened(markup, name):
 def test_the_report_explains_the_weights_and_why_columns_are_left_out(
     page, related, options, sentence
 ):
-    assert sentence in section(page(related, **options), "attributes")
+    assert sentence in section_text(page(related, **options), "attributes")
 
 
 def test_an_unstable_selection_is_shown_with_its_selection_frequency(page, related):
     share = rankmi.select(related, 5, "robust", stability=20).stability["x"]
-    shown = section(page(related, k=5, stability=20), "attributes")
-    assert re.findall(r"it was kept (\d+)%", shown) == [f"{100 * share:.0f}"]
+    text = section_text(page(related, k=5, stability=20), "attributes")
+    assert re.findall(r"it was kept (\d+)%", text) == [f"{100 * share:.0f}"]
 
 
 def test_an_indicator_is_shown_with_its_scale_and_missing_values(page):
-    lines = BOTH.assign(worst=[1, None], best=[8, None], transform=["log", None])
-    shown = section(page(PLAIN.assign(z=[4, 1, 2, 3]), framework=lines), "attributes")
-    assert shown.endswith(
+    framework = FRAMEWORK.assign(worst=[1, None], best=[8, None], transform=["log", None])
+    text = section_text(page(TABLE.assign(z=[4, 1, 2, 3]), framework=framework), "attributes")
+    assert text.endswith(
         "x Higher comes first. Counted from 1 to 8. On a logarithmic scale.75.0% "
         "y Higher comes first. Missing in 1 row.25.0% Left out No part of this index: z."
     )
 
 
 def test_a_report_from_a_basis_says_that_the_weights_were_fixed_beforehand(page, tmp_path):
-    rankmi.rank(PLAIN, framework=BOTH).save(tmp_path / "b.json")
-    markup = page(PLAIN, basis=tmp_path / "b.json")
-    assert "were fixed beforehand" in section(markup, "attributes")
-    assert "percentage of the values fixed beforehand" in section(markup, "ranking")
+    rankmi.rank(TABLE, framework=FRAMEWORK).save(tmp_path / "b.json")
+    markup = page(TABLE, basis=tmp_path / "b.json")
+    assert "were fixed beforehand" in section_text(markup, "attributes")
+    assert "percentage of the values fixed beforehand" in section_text(markup, "ranking")
 
 
 @pytest.mark.parametrize(
-    ("scale", "shown"),
+    ("scale", "text"),
     [
         ("percentile", "x higher first362y higher first2050"),
         ("zscore", "x higher first3+0.39y higher first20+0.00"),
         ("none", "x higher first33y higher first2020"),
     ],
 )
-def test_an_expanded_row_shows_its_raw_and_normalised_values(page, scale, shown):
-    markup = page(PLAIN, framework=BOTH, scale=scale)
-    assert opened(markup, "C").endswith(shown)
-    assert "missing for 25% of the weight" in opened(markup, "D")
+def test_an_expanded_row_shows_its_raw_and_normalised_values(page, scale, text):
+    markup = page(TABLE, framework=FRAMEWORK, scale=scale)
+    assert panel_text(markup, "C").endswith(text)
+    assert "missing for 25% of the weight" in panel_text(markup, "D")
 
 
 def test_a_page_over_its_size_budget_drops_the_values_and_then_the_names(page, monkeypatch):
     seen = []
-    for room in (9_000, 2_800, 2_000):
-        monkeypatch.setattr(panels, "_ROOM", room)
-        seen.append(opened(page(PLAIN, framework=BOTH), "A").split("Held back by: x")[1].strip())
+    for budget in (9_000, 2_800, 2_000):
+        monkeypatch.setattr(panels, "_PAGE_BUDGET_BYTES", budget)
+        seen.append(
+            panel_text(page(TABLE, framework=FRAMEWORK), "A").split("Held back by: x")[1].strip()
+        )
     assert seen == ["x higher first112y higher first1017", "x ↑12y ↑17", "1217"]
 
 
 def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
-    whole = page(related, k=None)
-    for cut in ("not listed", "heaviest", "are cut", "these rows"):
-        assert cut not in words(whole)
-    assert 'class="grid"' in whole
-    monkeypatch.setattr(indicators, "_MOST_SHOWN", 4)
+    complete = page(related, k=None)
+    for phrase in ("not listed", "heaviest", "are cut", "these rows"):
+        assert phrase not in visible_text(complete)
+    assert 'class="grid"' in complete
+    monkeypatch.setattr(indicators, "_MAX_INDICATORS_SHOWN", 4)
     monkeypatch.setattr(evidence, "_MOST_LEFT_OUT", 3)
     monkeypatch.setattr(evidence, "_MOST_IN_GRID", 5)
-    monkeypatch.setattr(panels, "_MOST_STANDINGS", 200)
+    monkeypatch.setattr(panels, "_MAX_VALUES_SHOWN", 200)
     monkeypatch.setattr(ranking_table, "MAX_ROWS_SHOWN", 100)
-    monkeypatch.setattr(ranking_table, "_MOST_SAVED", 119)
+    monkeypatch.setattr(ranking_table, "_MAX_ROWS_IN_CSV", 119)
     markup = page(related, k=None)
-    assert "2 lighter attributes in use are not listed" in words(markup)
-    assert "Only the 3 heaviest were tried" in words(markup)
-    assert "shows only the 2 heaviest" in words(markup)
-    assert "the 20 below them are cut" in words(markup)
-    assert (len(saved(whole)), len(saved(markup))) == (120, 100)
+    assert "2 lighter attributes in use are not listed" in visible_text(markup)
+    assert "Only the 3 heaviest were tried" in visible_text(markup)
+    assert "shows only the 2 heaviest" in visible_text(markup)
+    assert "the 20 below them are cut" in visible_text(markup)
+    assert (len(read_embedded_csv(complete)), len(read_embedded_csv(markup))) == (120, 100)
     assert 'class="grid"' not in markup and 'id="weights"' not in markup
 
 
 def test_the_report_says_when_a_ranking_mixes_several_groups(page, samples, related):
-    shown = section(page(samples / "countries.csv", k=7), "groups")
-    assert "3 such groups" in shown and "In no group: net_migration_rate." in shown
-    assert "The ranking mixes" in shown
-    assert "mixes" not in section(page(samples / "countries.csv", k=2), "groups")
+    text = section_text(page(samples / "countries.csv", k=7), "groups")
+    assert "3 such groups" in text and "In no group: net_migration_rate." in text
+    assert "The ranking mixes" in text
+    assert "mixes" not in section_text(page(samples / "countries.csv", k=2), "groups")
     assert 'id="groups"' not in page(related, target="a")
 
 
 def test_the_headline_says_how_the_direction_was_chosen(page, related):
-    said = summary(page(related, lower_is_better="b", missing="drop", group="a"))
-    assert said.endswith(
+    headline = headline_text(page(related, lower_is_better="b", missing="drop", group="a"))
+    assert headline.endswith(
         "A lower b comes first, as the author set. Rows with any missing value get no "
         "rank. Only the attributes that go with a are used."
     )
     named = page(related.rename(columns={"a": "income"}))
-    assert "A higher income comes first, going by the attributes' names" in summary(named)
+    assert "A higher income comes first, going by the attributes' names" in headline_text(named)
 
 
 def test_row_filters_are_described_in_words(run, related, write, tmp_path):
@@ -137,7 +141,7 @@ def test_row_filters_are_described_in_words(run, related, write, tmp_path):
         write("n2\n", "drop.txt"),
     ]
     run("report", path, "-o", tmp_path / "r.html", "--intervals=2", "--stability=2", *flags)
-    assert summary((tmp_path / "r.html").read_text("utf-8")).endswith(
+    assert headline_text((tmp_path / "r.html").read_text("utf-8")).endswith(
         "Only rows whose a is at most 3 take part. The author left out 2 rows."
     )
 
@@ -145,32 +149,34 @@ def test_row_filters_are_described_in_words(run, related, write, tmp_path):
 def test_movers_and_rank_histories_span_three_periods(page):
     ranks = {2020: "ABCDE", 2021: "BADCE", 2022: "EBCAD"}
     table = pd.DataFrame(
-        [(name, year, -place) for year in ranks for place, name in enumerate(ranks[year])],
+        [(name, year, -rank) for year in ranks for rank, name in enumerate(ranks[year])],
         columns=["name", "year", "x"],
     )
-    markup = page(table, framework=BOTH[:1], time="year")
-    assert summary(markup).startswith("In 2022, E comes first of 5 ranked, ahead of B and C.")
-    assert "E (4 places) rose most; A (3 places) and D (1) fell most." in summary(markup)
+    markup = page(table, framework=FRAMEWORK[:1], time="year")
+    assert headline_text(markup).startswith("In 2022, E comes first of 5 ranked, ahead of B and C.")
+    assert "E (4 places) rose most; A (3 places) and D (1) fell most." in headline_text(markup)
     assert 'points="0,8 60,11 120,16"' in markup.split("<summary>A<")[1].split("</details>")[0]
-    assert saved(markup)["Name"].str.cat() == "ABCDEBADCEEBCAD"
+    assert read_embedded_csv(markup)["Name"].str.cat() == "ABCDEBADCEEBCAD"
 
 
 def test_the_report_gives_each_groups_reliability_and_scores(page, related):
-    lines = pd.DataFrame({"name": list("acxy"), "group": list("gghh"), "direction": 1})
-    markup = page(related, framework=lines)
+    framework = pd.DataFrame({"name": list("acxy"), "group": list("gghh"), "direction": 1})
+    markup = page(related, framework=framework)
     pairs = related.corr("spearman")
     alphas = [2 * r / (1 + r) for r in (pairs.loc["a", "c"], pairs.loc["x", "y"])]
-    assert section(markup, "audit").endswith(f"g{alphas[0]:.2f} h{alphas[1]:.2f}")
+    assert section_text(markup, "audit").endswith(f"g{alphas[0]:.2f} h{alphas[1]:.2f}")
     percentiles = (related.rank() - 0.5) / 120
     best_first = (
         percentiles[list("acxy")].mean(axis=1).round(9).rank(ascending=False).argsort(kind="stable")
     )
-    np.testing.assert_allclose(saved(markup)["h"], percentiles[["x", "y"]].mean(axis=1)[best_first])
+    np.testing.assert_allclose(
+        read_embedded_csv(markup)["h"], percentiles[["x", "y"]].mean(axis=1)[best_first]
+    )
 
 
 def test_a_published_score_is_shown_as_its_rank(page):
-    markup = page(PLAIN.assign(theirs=[0.5, 0.7, None, 0.9]), framework=BOTH, compare="theirs")
-    published = saved(markup).set_index("Name")["Published rank"]
+    markup = page(TABLE.assign(theirs=[0.5, 0.7, None, 0.9]), framework=FRAMEWORK, compare="theirs")
+    published = read_embedded_csv(markup).set_index("Name")["Published rank"]
     assert published.dropna().to_dict() == {"A": 3, "B": 2, "D": 1}
 
 
@@ -181,16 +187,16 @@ def test_a_rank_band_counts_as_its_midpoint_and_a_tie_is_saved_as_a_number(page)
     moves = rankmi.rank(table, **options).comparison.moves.set_index("id")["move"]
     assert (moves["C"], moves["K"]) == (4, -4) and "G" not in moves
     markup = page(table, **options)
-    saved = base64.b64decode(re.search('base64,([^"]+)', markup)[1]).decode()
-    assert "counts as its middle" in words(markup) and "=" not in saved
+    csv = base64.b64decode(re.search('base64,([^"]+)', markup)[1]).decode()
+    assert "counts as its middle" in visible_text(markup) and "=" not in csv
 
 
 def test_movers_show_both_rank_changes_and_the_sparkline_is_spaced_by_time(page):
     years = {2000: "ABC", 2001: "ABC", 2010: "NBCA"}
-    lines = [(name, year, -n) for year, names in years.items() for n, name in enumerate(names)]
-    table = pd.DataFrame(lines, columns=["name", "year", "x"])
+    records = [(name, year, -n) for year, names in years.items() for n, name in enumerate(names)]
+    table = pd.DataFrame(records, columns=["name", "year", "x"])
     markup = page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1}), time="year")
-    assert "A (2 places; rank 1 to 4) fell most" in words(markup)
+    assert "A (2 places; rank 1 to 4) fell most" in visible_text(markup)
     assert "Change, 2001 to 2010" in markup and "Like for like, 2000 to 2010" in markup
     assert '<td class=c>-3<td class="c s">-2' in markup
     assert re.search(r'points="0,\d+ 12,\d+ 120,\d+"', markup)

@@ -1,30 +1,35 @@
-// A link to one row. A file lies in another folder for each reader, so its link names no folder.
-const isFile = location.protocol === "file:";
+// Links to a single row. Each reader keeps a local file in a different folder, so a link to one
+// holds only the file's name, and is followed by pasting it into the search box.
+const isLocalFile = location.protocol === "file:";
 
-function linkTo(place) {
-  const page = isFile ? location.pathname.split("/").at(-1) : location.href.split("#")[0];
-  return page + addressOf({ ...stateIn(""), open: [place], weights: state.weights });
+function buildRowLink(index) {
+  const page = isLocalFile ? location.pathname.split("/").at(-1) : location.href.split("#")[0];
+  const defaultState = hashToState("");
+  return page + stateToHash({ ...defaultState, open: [index], weights: state.weights });
 }
 
-function linkControl(place) {
-  const field = made("input", { readOnly: true, ariaLabel: `Link to ${names[place]}` });
-  const advice = isFile ? "Whoever has this file can paste the link into “Find by name”." : "";
-  const shown = made("span", { className: "link screen", hidden: true }, field, made("small", {}, advice));
+// Returns a button, and the field that shows the row's link once the button is pressed.
+function createLinkControls(index) {
+  const field = createElement("input", { readOnly: true, ariaLabel: `Link to ${names[index]}` });
+  const advice = isLocalFile ? "Whoever has this file can paste the link into “Find by name”." : "";
+  const container = createElement("span", { className: "link screen", hidden: true },
+    field, createElement("small", {}, advice));
   function onclick() {
-    shown.hidden = false;
-    field.value = linkTo(place);
+    container.hidden = false;
+    field.value = buildRowLink(index);
     field.select();
-    navigator.clipboard?.writeText(field.value).catch(() => {});  // if refused, it is still selected
+    // If the browser denies access to the clipboard, the link is still selected for copying.
+    navigator.clipboard?.writeText(field.value).catch(() => {});
   }
-  return [made("button", { className: "button screen", onclick }, "Copy a link"), shown];
+  const button = createElement("button", { className: "button screen", onclick }, "Copy a link");
+  return [button, container];
 }
 
-// Whether the text was such a link.
-function followsLink(text) {
-  const address = text.trim().match(/#row=.*/)?.[0];
-  if (address) {
-    history.pushState(null, "", address);
-    followAddress();
-  }
-  return Boolean(address);
+// Follows the text if it is a link to a row, and returns whether it was one.
+function followPastedLink(text) {
+  const hash = text.trim().match(/#row=.*/)?.[0];
+  if (!hash) return false;
+  history.pushState(null, "", hash);
+  restoreStateFromUrl();
+  return true;
 }

@@ -1,78 +1,114 @@
-// Rows side by side. Their figures are those of their own panels.
-const panelOf = place => rows[place].querySelector("details > div");
-const entriesOf = place => [...panelOf(place).querySelectorAll("h4, .standings li")];
+// A table that compares rows side by side. Its values are cloned from the rows' own panels.
+const getPanel = index => rows[index].querySelector("details > div");
+// An entry of a panel is the heading of a group, or the list item of an indicator.
+const getEntries = index => [...getPanel(index).querySelectorAll("h4, .indicators li")];
 
-function headingOf(entry) {
-  const words = [...entry.childNodes].filter(node => !["I", "B"].includes(node.nodeName));
-  if (words.length) return words.map(node => node.cloneNode(true));
-  return [getComputedStyle(entry, "::before").content.slice(1, -1)];  // the style has the names
+// Returns the nodes of an entry's label, without its raw value <i> and its normalised value <b>.
+function cloneLabel(entry) {
+  const nodes = [...entry.childNodes].filter(node => !["I", "B"].includes(node.nodeName));
+  if (nodes.length) return nodes.map(node => node.cloneNode(true));
+  // On a very large page the label is in the stylesheet, as a quoted string.
+  return [getComputedStyle(entry, "::before").content.slice(1, -1)];
 }
 
-function cellFor(entry) {
-  const cell = made("td", {}, ...[...entry.querySelectorAll("i, b")].map(part => part.cloneNode(true)));
+function createValueCell(entry) {
+  const values = [...entry.querySelectorAll("i, b")].map(value => value.cloneNode(true));
+  const cell = createElement("td", {}, ...values);
   cell.style.setProperty("--s", entry.style.getPropertyValue("--s") || 0);
   return cell;
 }
 
-function toggleBeside(place) {
-  const others = state.beside.filter(other => other !== place);
-  update(`beside ${place}`, { beside: others.length < state.beside.length ? others : [...others, place] });
+function toggleSideBySide(index) {
+  const others = state.beside.filter(other => other !== index);
+  const beside = state.beside.includes(index) ? others : [...others, index];
+  updateState(`beside ${index}`, { beside });
 }
 
-function showBeside() {
-  const places = state.beside;
-  for (const place of state.open) {
-    const panel = panelOf(place);
-    if (!panel.querySelector(".beside-button")) {
-      const button = made("button", { className: "button screen beside-button", onclick: () => toggleBeside(place) });
-      panel.append(button, " ", made("a", { className: "screen", href: "#beside" }, "See them"), " ", ...linkControl(place));
-    }
-    panel.querySelector(".beside-button").textContent = places.includes(place) ? "Take out of side by side" : "Set side by side";
-    panel.querySelector("a").hidden = places.length === 0;
+// A panel gets its buttons only when it is first expanded, which keeps a large page light.
+function renderPanelButtons(index) {
+  const panel = getPanel(index);
+  if (!panel.querySelector(".beside-button")) {
+    const button = createElement("button", {
+      className: "button screen beside-button",
+      onclick: () => toggleSideBySide(index),
+    });
+    const link = createElement("a", { className: "screen", href: "#beside" }, "See them");
+    panel.append(button, " ", link, " ", ...createLinkControls(index));
   }
-  byId("beside").hidden = places.length === 0;
-  if (places.length === 0) return;
-
-  const remover = place => made("button", {
-    className: "screen",
-    ariaLabel: `Take out ${names[place]}`,
-    onclick: () => { toggleBeside(place); byId("add-beside").focus(); },
-  }, " ✕");
-  const line = (heading, cells, className = "") => made("tr", { className }, made("th", {}, ...heading), ...cells);
-  const copied = (column, ifNone) => places.map(place => {
-    const cell = rows[place].cells[column];
-    return made("td", {}, isNaN(numberIn(cell)) ? ifNone : cell.textContent);
-  });
-  const entries = places.map(entriesOf);
-  const corner = places.length < 2 ? "Add another row" : table.matches(".values") ? "Value, and standing" : "Standing";
-  byId("beside").replaceChildren(made("table", {},
-    made("thead", {}, line([corner], places.map(place => made("th", {}, names[place], remover(place))))),
-    made("tbody", {},
-      line(["Rank"], copied(0, "too few values")),
-      line(["Score"], copied(2, "–")),
-      ...entries[0].map((entry, at) =>
-        line(headingOf(entry), entries.map(own => cellFor(own[at])), entry.matches("h4") ? "group" : "")))));
+  panel.querySelector(".beside-button").textContent =
+    state.beside.includes(index) ? "Take out of side by side" : "Set side by side";
+  panel.querySelector("a").hidden = state.beside.length === 0;
 }
 
-const alphabetical = [...names.keys()].sort((a, b) => byName.compare(names[a], names[b]));
-byId("row-names").append(...alphabetical.map(place => made("option", { value: rowKeys[place] })));
-byId("add-beside").hidden = rows.length < 2;
-byId("add-beside").oninput = ({ target }) => target.setCustomValidity("");
-byId("add-beside").onchange = addTyped;
-byId("add-beside").onkeyup = event => { if (event.key === "Enter") addTyped(event); };  // Firefox's list swallows the change
+function createColumnHeader(index) {
+  const removeButton = createElement("button", {
+    className: "screen",
+    ariaLabel: `Take out ${names[index]}`,
+    onclick: () => {
+      toggleSideBySide(index);
+      byId("add-beside").focus();
+    },
+  }, " ✕");
+  return createElement("th", {}, names[index], removeButton);
+}
 
-function addTyped({ target }) {
+function renderSideBySide() {
+  state.open.forEach(renderPanelButtons);
+  const indices = state.beside;
+  byId("beside").hidden = indices.length === 0;
+  if (indices.length === 0) return;
+
+  const createRow = (label, cells, className = "") =>
+    createElement("tr", { className }, createElement("th", {}, ...label), ...cells);
+  const cloneColumn = (column, textIfMissing) => indices.map(index => {
+    const cell = rows[index].cells[column];
+    return createElement("td", {}, isNaN(parseNumber(cell)) ? textIfMissing : cell.textContent);
+  });
+  // Every panel has the same entries in the same order, so the first one supplies the labels.
+  const entriesByRow = indices.map(getEntries);
+  const entryRows = entriesByRow[0].map((entry, position) => createRow(
+    cloneLabel(entry),
+    entriesByRow.map(entries => createValueCell(entries[position])),
+    entry.matches("h4") ? "group" : "",
+  ));
+  const legend = table.matches(".values") ? "Value, and standing" : "Standing";
+  const corner = indices.length < 2 ? "Add another row" : legend;
+  const head = createElement("thead", {}, createRow([corner], indices.map(createColumnHeader)));
+  const body = createElement("tbody", {},
+    createRow(["Rank"], cloneColumn(RANK_COLUMN, "too few values")),
+    createRow(["Score"], cloneColumn(SCORE_COLUMN, "–")),
+    ...entryRows);
+  byId("beside").replaceChildren(createElement("table", {}, head, body));
+}
+
+// Returns the row with exactly this name if there is one, and else the rows that a search finds.
+function findRowsByName(text) {
+  const exact = rowKeys.includes(text) ? rowKeys.indexOf(text) : searchKeys.indexOf(toSearchKey(text));
+  return exact < 0 ? findMatchingRows(text) : [exact];
+}
+
+function addTypedRow({ target }) {
   if (!target.value) return;
-  const places = rowsMeantBy(target.value);
-  const several = `Which one: ${listed(places.map(place => rowKeys[place]), 5)}?`;
-  target.setCustomValidity(["No row has this name.", ""][places.length] ?? several);
+  const matches = findRowsByName(target.value);
+  let problem = "";
+  if (matches.length === 0) {
+    problem = "No row has this name.";
+  } else if (matches.length > 1) {
+    problem = `Which one: ${formatList(matches.map(index => rowKeys[index]), 5)}?`;
+  }
+  target.setCustomValidity(problem);
   if (!target.reportValidity()) return;
   target.value = "";
-  if (!state.beside.includes(places[0])) toggleBeside(places[0]);
+  if (!state.beside.includes(matches[0])) toggleSideBySide(matches[0]);
 }
 
-// A whole name wins. Else the rows are those that the search would find.
-function rowsMeantBy(typed) {
-  const whole = rowKeys.includes(typed) ? rowKeys.indexOf(typed) : plainNames.indexOf(plain(typed));
-  return whole < 0 ? rowsMatching(typed) : [whole];
-}
+const alphabetical = [...names.keys()].sort((a, b) => nameCollator.compare(names[a], names[b]));
+byId("row-names").append(
+  ...alphabetical.map(index => createElement("option", { value: rowKeys[index] })));
+byId("add-beside").hidden = rows.length < 2;
+byId("add-beside").oninput = ({ target }) => target.setCustomValidity("");
+byId("add-beside").onchange = addTypedRow;
+// Firefox fires no change event for Enter while its list of suggestions is open.
+byId("add-beside").onkeyup = event => {
+  if (event.key === "Enter") addTypedRow(event);
+};

@@ -1,92 +1,118 @@
-// The address holds the state, so that a link or Back shows the same page. Nothing in it is trusted.
-const panels = rows.map(row => row.querySelector("details"));
+// Keeps the state of the page in the URL's hash, so that a link or the Back button restores it.
+// The hash is untrusted input, so every name and number in it is checked before it is used.
+const disclosures = rows.map(row => row.querySelector("details"));
 let latestAction = null;
 
-function addressOf(shown) {
+const getWeightField = node => `weight:${sliders.get(node).item.name}`;
+
+function stateToHash({ open, beside, search, sort, order, weights, section }) {
   const fields = new URLSearchParams();
-  shown.open.forEach(place => fields.append("row", rowKeys[place]));
-  shown.beside.forEach(place => fields.append("beside", rowKeys[place]));
-  if (shown.search) fields.set("search", shown.search);
-  if (shown.sort !== "rank") fields.set("sort", shown.sort);
-  if (shown.order !== "ascending") fields.set("order", shown.order);
-  Object.entries(shown.weights).forEach(([node, weight]) => fields.set(`weight:${sliders.get(+node).part.name}`, weight));
-  if (shown.section) fields.set("section", shown.section);
+  open.forEach(index => fields.append("row", rowKeys[index]));
+  beside.forEach(index => fields.append("beside", rowKeys[index]));
+  if (search) fields.set("search", search);
+  if (sort !== "rank") fields.set("sort", sort);
+  if (order !== "ascending") fields.set("order", order);
+  for (const [node, percentage] of Object.entries(weights)) {
+    fields.set(getWeightField(Number(node)), percentage);
+  }
+  if (section) fields.set("section", section);
   return `#${fields}`;
 }
 
-function stateIn(address) {
-  const fields = new URLSearchParams(address.slice(1));
-  const placesOf = field => [...new Set(fields.getAll(field).map(key => rowKeys.indexOf(key)))].filter(place => place >= 0);
-  const weights = [...sliders.keys()].map(node => [node, parseFloat(fields.get(`weight:${sliders.get(node).part.name}`))]);
+function hashToState(hash) {
+  const fields = new URLSearchParams(hash.slice(1));
+  function parseRows(field) {
+    const indices = fields.getAll(field).map(key => rowKeys.indexOf(key));
+    return [...new Set(indices)].filter(index => index >= 0);
+  }
+  const weights = {};
+  for (const node of sliders.keys()) {
+    const percentage = parseFloat(fields.get(getWeightField(node)));
+    const isInRange = percentage >= 0 && percentage <= MAX_PERCENT;
+    if (isInRange && percentage !== PUBLISHED_PERCENT) weights[node] = percentage;
+  }
   return {
     search: fields.get("search") ?? "",
     sort: fields.get("sort") ?? "rank",
     order: fields.get("order") === "descending" ? "descending" : "ascending",
-    open: placesOf("row"),
-    beside: placesOf("beside"),
-    weights: Object.fromEntries(weights.filter(([, weight]) => weight >= 0 && weight <= MOST && weight !== PUBLISHED)),
+    open: parseRows("row"),
+    beside: parseRows("beside"),
+    weights,
     section: fields.get("section") ?? "",
   };
 }
 
-// What an address names, and this page lacks: it may be from an earlier edition.
-function showUnknown(address) {
-  const known = new Set([...sliders.values()].map(({ part }) => `weight:${part.name}`));
-  const unknown = [...new URLSearchParams(address.slice(1))].flatMap(([field, value]) => {
-    if (["row", "beside"].includes(field)) return rowKeys.includes(value) ? [] : [`the row “${value}”`];
-    return /^w(eight:|\d)/.test(field) && !known.has(field) ? [`a weight for “${field.replace("weight:", "")}”`] : [];
-  });
+// Warns of rows and weights that the page lacks, as when the link is for an earlier edition.
+function renderUnknownNames(hash) {
+  const weightFields = new Set([...sliders.keys()].map(getWeightField));
+  const unknown = [];
+  for (const [field, value] of new URLSearchParams(hash.slice(1))) {
+    if (["row", "beside"].includes(field) && !rowKeys.includes(value)) {
+      unknown.push(`the row “${value}”`);
+    } else if (/^w(eight:|\d)/.test(field) && !weightFields.has(field)) {
+      unknown.push(`a weight for “${field.replace("weight:", "")}”`);
+    }
+  }
   byId("unknown").hidden = unknown.length === 0;
-  byId("unknown").textContent = `The link has ${listed(unknown, 5)}, which this page lacks. That is left out.`;
+  byId("unknown").textContent =
+    `The link has ${formatList(unknown, 5)}, which this page lacks. That is left out.`;
 }
 
-function show() {
-  showWeights();
-  showOrder();
-  showHiddenColumns();
-  showSearch();
-  panels.forEach((panel, place) => { panel.open = state.open.includes(place); });
-  showBeside();
+function render() {
+  renderWeights();
+  renderSorting();
+  renderHiddenColumnsNote();
+  renderSearch();
+  disclosures.forEach((disclosure, index) => { disclosure.open = state.open.includes(index); });
+  renderSideBySide();
 }
 
-// Typing on, or dragging on, is one step of the history.
-function update(action, changes) {
+// Applies changes to the state, shows them, and records them in the browser's history.
+function updateState(action, changes) {
   state = { ...state, section: "", ...changes };
-  show();
-  const goesOn = action === latestAction && /^(search|weight)/.test(action);
+  render();
+  // Continuing to type, or to drag the same slider, makes a single entry in the history.
+  const isContinuation = action === latestAction && /^(search|weight)/.test(action);
   latestAction = action;
-  history[goesOn ? "replaceState" : "pushState"]("visited", "", addressOf(state));
+  history[isContinuation ? "replaceState" : "pushState"]("visited", "", stateToHash(state));
 }
 
-function followAddress() {
-  state = stateIn(location.hash);
+function restoreStateFromUrl() {
+  state = hashToState(location.hash);
   latestAction = null;
-  showUnknown(location.hash);
-  show();
-  if (document.body.matches(".own")) byId("weights").open = true;
-  if (history.state) return;  // by Back or Forward: the browser knows where the reader was
+  renderUnknownNames(location.hash);
+  render();
+  if (document.body.matches(".custom")) byId("weights").open = true;
+
+  // After Back or Forward, the browser restores the scroll position by itself.
+  if (history.state) return;
   history.replaceState("visited", "");
-  const targets = [!byId("unknown").hidden && byId("unknown"), state.section && byId(state.section),
-    rows[state.open.at(-1)], state.beside.length && byId("beside")];
-  requestAnimationFrame(() => setTimeout(() => targets.find(Boolean)?.scrollIntoView()));  // once the header is measured
+  const scrollTarget = [
+    !byId("unknown").hidden && byId("unknown"),
+    state.section && byId(state.section),
+    rows[state.open.at(-1)],
+    state.beside.length && byId("beside"),
+  ].find(Boolean);
+  // Scroll only after the next frame, when table.js has measured the sticky header.
+  requestAnimationFrame(() => setTimeout(() => scrollTarget?.scrollIntoView()));
 }
 
-panels.forEach((panel, place) => panel.addEventListener("toggle", () => {
-  if (panel.open === state.open.includes(place)) return;
-  const others = state.open.filter(other => other !== place);
-  update("open", { open: panel.open ? [...others, place] : others });
+disclosures.forEach((disclosure, index) => disclosure.addEventListener("toggle", () => {
+  if (disclosure.open === state.open.includes(index)) return;  // render() caused this toggle.
+  const others = state.open.filter(other => other !== index);
+  updateState("open", { open: disclosure.open ? [...others, index] : others });
 }));
 
-// A link within the page is a step of the history too, and keeps the state.
+// A link within the page would overwrite the hash, so its target is stored in the state instead.
 document.addEventListener("click", event => {
   const link = event.target.closest('a[href^="#"]');
   if (!link) return;
   event.preventDefault();
   const target = byId(link.hash.slice(1));
-  update("go", { section: target.id });
+  updateState("go", { section: target.id });
   if (!target.hasAttribute("tabindex")) target.tabIndex = -1;
   target.focus();
   target.scrollIntoView();
 });
-addEventListener("popstate", followAddress);
-followAddress();
+addEventListener("popstate", restoreStateFromUrl);
+restoreStateFromUrl();
