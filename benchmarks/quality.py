@@ -19,7 +19,7 @@ from timing import print_table
 from wide_tables import classes
 
 import rankmi
-from rankmi.ordinal.evaluation import add_noise, generate_stratified_folds
+from rankmi.ordinal.cross_validation import add_noise, generate_stratified_folds
 from rankmi.ordinal.preprocessing import Standardiser
 
 SEEDS = range(60)

@@ -24,8 +24,8 @@ def edges():
 
 
 @pytest.fixture(scope="session")
-def doubts():
-    return ROOT / "tests" / "fixtures" / "doubts"
+def ambiguous():
+    return ROOT / "tests" / "fixtures" / "ambiguous"
 
 
 @pytest.fixture(scope="session")

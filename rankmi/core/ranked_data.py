@@ -1,4 +1,4 @@
-"""The input and the output of a selection method: `RankedData` and `FeatureScores`."""
+"""`RankedData`: the ranks that a selection method works on, without any names."""
 
 import hashlib
 from collections.abc import Callable
@@ -17,20 +17,6 @@ _CELLS_PER_BLOCK = 50_000
 _N_SCREENING_ROWS = 256  # Most columns that are not exact duplicates differ within these rows.
 _MAX_SMALL_FEATURES = 150
 _MAX_SMALL_CELLS = 150_000
-
-
-@dataclass(frozen=True)
-class FeatureScores:
-    """The score that a selection method gives to each feature. Arrays have shape (n_features,)."""
-
-    # A score is NaN if the feature shares too few rows with everything that it is compared with.
-    scores: Array
-    # This marks the scores that quick mode estimated. It is None if all scores are exact.
-    is_estimated: Array | None = None
-    # This marks the features that may have a near-duplicate. It is None if any of them may.
-    may_have_near_duplicate: Array | None = None
-    # If nothing but near-duplicates agrees beyond chance, they count in full in the scores.
-    only_duplicates_agree: bool = False
 
 
 @dataclass(frozen=True)

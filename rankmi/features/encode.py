@@ -163,16 +163,16 @@ def encode_features(
     data: TableLike | Table,
     options: TableOptions,
     target: Target = None,
-    insisted: Collection[Name] = (),
+    forced: Collection[Name] = (),
 ) -> Features:
     """Read a table if need be, and return its usable columns and its target encoded as ranks.
 
-    `insisted` names the columns of a framework. If it is given, only those columns are used, even
+    `forced` names the columns of a framework. If it is given, only those columns are used, even
     if they are constant or sparse.
     """
     table = as_table(data, options)
     n_table_rows = len(table.frame)
-    if n_table_rows < (1 if insisted else 2):
+    if n_table_rows < (1 if forced else 2):
         raise InputError(
             f"The table has {format_count(n_table_rows, 'row')}, but at least two are needed."
         )
@@ -188,16 +188,16 @@ def encode_features(
 
     min_overlap = resolve_min_overlap(options.min_overlap, len(rows))
     reasons = find_unusable_columns(ranked, ranked_target, min_overlap)
-    if insisted:
+    if forced:
         reasons[ranked.n_levels > 0] = ""
-        reasons[[name not in insisted for name in roles.candidates]] = "excluded"
+        reasons[[name not in forced for name in roles.candidates]] = "excluded"
     unusable = {
         name: reason for name, reason in zip(roles.candidates, reasons, strict=True) if reason
     }
     skipped = _sort_in_table_order(roles.skipped | unusable, table)
     names = [name for name in roles.candidates if name not in skipped]
 
-    if not insisted:
+    if not forced:
         min_features = 2 if ranked_target is None else 1
         if len(names) < min_features:
             raise build_too_few_columns_error(table, names, skipped, roles.notes, min_overlap)

@@ -110,7 +110,7 @@ def build_ranking(
         group_scores=pd.DataFrame(index.scores.groups.T, table.frame.index, group_names),
         varied=varied,
         comparison=comparison,
-        _composite=index.data,
+        _data=index.data,
         _periods=periods,
         _has_left_out_columns=bool(plan and plan.left_out),
         _inputs=table.paths + collect_paths(options.framework, options.basis),

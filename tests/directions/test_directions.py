@@ -27,11 +27,15 @@ def test_signs_are_relative_if_no_direction_is_known(related, write, run):
     expected = np.sign(related.corrwith(related[top], method="spearman"))[list("abcd")]
     assert selection.directions[list("abcd")].tolist() == expected.tolist()
     shown = run("select", write(related.to_csv(index=False)), "--format", "table").output
-    assert "rises or falls" in shown and not any(word in shown for word in ("better", "higher", "lower"))
+    assert "rises or falls" in shown and not any(
+        word in shown for word in ("better", "higher", "lower")
+    )
 
 
-def test_only_features_that_follow_an_anchor_show_higher_or_lower(doubts, run):
-    lines = run("select", doubts / "ranking/laptops.csv", "--format", "table").stdout.splitlines()
+def test_only_features_that_follow_an_anchor_show_higher_or_lower(ambiguous, run):
+    lines = run(
+        "select", ambiguous / "ranking/laptops.csv", "--format", "table"
+    ).stdout.splitlines()
     output = {line.split()[1]: line.split()[-1] for line in lines[3:7]}
     assert output == {"price": "+", "quality": "higher", "battery": "higher", "screen": "higher"}
 

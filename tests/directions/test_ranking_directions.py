@@ -16,8 +16,8 @@ import rankmi
 
 
 @pytest.fixture
-def cases(doubts):
-    return doubts / "ranking"
+def cases(ambiguous):
+    return ambiguous / "ranking"
 
 
 def choices(message):
@@ -142,7 +142,9 @@ def test_words_and_named_directions(related):
 def test_the_compared_column_guides_and_stops_a_ranking_against_it(related):
     table = related.assign(theirs=-related["a"] - related["c"])
     assert rankmi.rank(table, compare="theirs").directions["a"] == -1
-    with pytest.raises(rankmi.InputError, match="runs against 'theirs'.*lower_is_better='theirs'"):
+    with pytest.raises(
+        rankmi.InputError, match="negatively correlated with 'theirs'.*lower_is_better='theirs'"
+    ):
         rankmi.rank(table, compare="theirs", higher_is_better="a")
     flipped = rankmi.rank(table, compare="theirs", higher_is_better="a", lower_is_better="theirs")
     assert flipped.comparison.spearman > 0.9

@@ -19,8 +19,8 @@ def noise():
     return np.random.default_rng(1).normal(size=120)
 
 
-def test_a_published_total_and_rank_are_skipped(doubts):
-    selection = rankmi.select(doubts / "selection/published.csv", 2)
+def test_a_published_total_and_rank_are_skipped(ambiguous):
+    selection = rankmi.select(ambiguous / "selection/published.csv", 2)
     assert selection.skipped == {"school": "label", "Total": "published", "Rank": "published"}
     assert selection.orientation.reason == "rank" and selection.warnings == []
 
@@ -71,9 +71,9 @@ def test_near_duplicates_of_a_total_are_skipped_with_it(related, total, noise):
     assert rankmi.select(table).skipped == {"score": "published", "whisker": "published"}
 
 
-def test_ordinary_features_are_not_taken_for_leakage(doubts, edges, related):
+def test_ordinary_features_are_not_taken_for_leakage(ambiguous, edges, related):
     assert rankmi.select(load_wine(as_frame=True).data).skipped == {}
-    summed = rankmi.select(doubts / "selection/a-sum.csv", 2)
+    summed = rankmi.select(ambiguous / "selection/a-sum.csv", 2)
     assert "surface" in summed.selected and summed.warnings == []
     for n_rows in (8, None):
         table = pd.read_csv(edges / "selection/named-total.csv")[:n_rows]

@@ -12,9 +12,9 @@ import rankmi
 
 
 @pytest.fixture
-def cases(doubts):
+def cases(ambiguous):
     """The folder of files that can be read in two ways."""
-    return doubts / "reading"
+    return ambiguous / "reading"
 
 
 @pytest.fixture
@@ -208,5 +208,5 @@ def test_the_levels_of_parquet_parts_are_merged_only_if_they_fix_one_order(tmp_p
 
     assert read(["s", "xl"], ["s", "m", "xl"]).cat.codes.tolist() == [0, 2, 0, 1, 2]
     for second in (["xl", "s"], ["s", "m"]):
-        with pytest.raises(rankmi.InputError, match="levels of 'size' one order"):
+        with pytest.raises(rankmi.InputError, match="one order for the levels of 'size'"):
             read(["s", "xl"], second)

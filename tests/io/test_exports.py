@@ -113,7 +113,7 @@ def test_where_not_and_drop_rows_leave_rows_out_and_report_unmatched_values(read
     assert list(read(text, where_not={"land": ["l00", "L02"]}).index[:2]) == [1, 3]
     listing = write("L01\r\n\r\nWrold\r\n", "drop.txt")
     for options in ({"drop_rows": listing}, {"where_not": {"land": ["L01", "Wrold"]}}):
-        with pytest.raises(rankmi.InputError, match="No row has 'Wrold' in 'land'"):
+        with pytest.raises(rankmi.InputError, match="No row has 'Wrold' in column 'land'"):
             read(text, **options)
         assert len(read(text, **options, no_tidy=True)) == 29
     assert len(read(text, where={"land": ["L01", "L02"]}, where_not={"land": "L05"})) == 2

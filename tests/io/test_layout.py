@@ -93,13 +93,13 @@ def test_a_repeated_header_is_dropped_but_a_row_that_starts_like_it_is_kept(note
     table, notes = noted(HEADER + BODY + HEADER + "tree,2,8\n\n,,\n" + "Box,5,9\n\n")
     assert table["tree"].tolist() == [*TREES, "tree", "Box"]
     assert notes.startswith(
-        "Dropped 1 row repeating the header (line 7). Dropped 2 rows left empty (lines 9, 10)."
+        "Dropped 1 row repeating the header (line 7). Dropped 2 rows with no values (lines 9, 10)."
     )
 
 
 def test_a_note_lists_only_the_first_dropped_lines(noted):
     notes = noted(HEADER + BODY.replace("\n", "\n,,\n") + "Box,5,9\n")[1]
-    assert notes == "Dropped 5 rows left empty (lines 3, 5, 7, 9 and more)."
+    assert notes == "Dropped 5 rows with no values (lines 3, 5, 7, 9 and more)."
 
 
 def test_an_empty_line_named_as_the_header_is_refused(noted):

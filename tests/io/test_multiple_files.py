@@ -8,9 +8,9 @@ import rankmi
 
 
 @pytest.fixture
-def files(doubts):
+def files(ambiguous):
     """The folder of sample files to stack and join."""
-    return doubts / "files"
+    return ambiguous / "files"
 
 
 @pytest.fixture

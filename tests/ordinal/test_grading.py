@@ -183,7 +183,7 @@ def test_noise_has_the_documented_share_and_standard_deviation():
 @pytest.mark.parametrize("function", [rankmi.fit, rankmi.evaluate])
 def test_fit_and_evaluate_pass_on_warnings_from_feature_selection(suppliers, function):
     data = suppliers[["audit", "age", "stars"]].assign(duplicate=suppliers["audit"])
-    with pytest.warns(rankmi.DataWarning, match="Only copies"):
+    with pytest.warns(rankmi.DataWarning, match="Only near-duplicates"):
         function(data, "stars", k=2)
 
 

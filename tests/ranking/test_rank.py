@@ -103,14 +103,17 @@ def test_huge_weights_do_not_overflow(related):
 
 def test_a_notebook_shows_the_weights_and_the_orientation(related):
     shown = rank(related.rename(columns={"c": "<a>"}))._repr_html_()
-    assert "(lower comes first)" in shown and "as you specified" in shown and "<a>" not in shown
+    assert "(lower is better)" in shown and "as you specified" in shown and "<a>" not in shown
 
 
 def test_rows_without_a_rank_are_counted_with_the_rule(related):
     related.loc[:2, ["a", "b", "c"]] = np.nan
     for least, share in ((0.5, "half"), (0.8, "80%")):
         (note,) = rank(related, min_coverage=least, higher_is_better="a").warnings
-        assert note == f"No rank for 3 rows with under {share} of the weight present."
+        assert note == (
+            "3 rows are not ranked, because they have too many missing values. "
+            f"A row needs values for at least {share} of the total weight."
+        )
     for wrong in (1.5, "half"):
         with pytest.raises(rankmi.InputError, match="min_coverage"):
             rank(related, min_coverage=wrong)
@@ -125,7 +128,7 @@ def test_an_infinity_is_only_the_best_percentile(related):
 def test_a_negative_value_under_a_geometric_mean_names_its_row():
     table = pd.DataFrame({"x": [3, 2, -1, 5]}, list("ABCD"))
     lines = pd.DataFrame({"name": ["x"], "direction": 1})
-    with pytest.raises(rankmi.InputError, match="'x' gives 'C' a negative standing"):
+    with pytest.raises(rankmi.InputError, match="'x' gives 'C' a negative normalised value"):
         rankmi.rank(table, framework=lines, scale="none", aggregate="geometric")
 
 

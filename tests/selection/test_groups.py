@@ -115,8 +115,8 @@ def test_a_note_appears_only_if_the_picks_span_several_groups(three):
     assert "2 different things" in note and "group='a" in note
 
 
-def test_a_written_framework_needs_one_direction_for_each_group(doubts, run, tmp_path):
-    data, path = doubts / "ranking/size.csv", tmp_path / "f.csv"
+def test_a_written_framework_needs_one_direction_for_each_group(ambiguous, run, tmp_path):
+    data, path = ambiguous / "ranking/size.csv", tmp_path / "f.csv"
     assert "direction of 'ports':" in run("groups", data, "--write", path).stderr
     lines = pd.read_csv(path).set_index("name")
     assert lines["direction"].dropna().to_dict() == dict.fromkeys(

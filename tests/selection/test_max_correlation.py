@@ -47,7 +47,7 @@ def test_the_limit_works_in_the_command_the_selector_and_with_stability(write, d
     call = ("select", write(table.to_csv(index=False)), "-k", "all", "--max-correlation", 0.8)
     output = {one["name"]: one["redundant_with"] for one in document(*call)["attributes"]}
     assert output == selection.redundant_with.to_dict()
-    assert "repeats" in run(*call, "--format", "table").stdout
+    assert "redundant with" in run(*call, "--format", "table").stdout
 
 
 @pytest.mark.parametrize("limit", [0, 1.2, "high"])

@@ -63,7 +63,7 @@ def test_estimates_depend_on_the_seed_but_not_on_the_threads(wide, method):
 
 
 def test_estimates_are_marked(wide, write, run, document, monkeypatch):
-    monkeypatch.setattr(terminal_selection, "_EXTRA_ATTRIBUTES", 295)
+    monkeypatch.setattr(terminal_selection, "_MAX_UNSELECTED_SHOWN", 295)
     path = write(wide.to_csv(index=False))
     attributes = document("select", path, "--quick")["attributes"]
     lines = run("select", path, "--quick", "--format", "table").stdout.splitlines()

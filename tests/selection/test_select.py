@@ -43,7 +43,7 @@ def test_scores_are_the_same_with_and_without_the_matrix(rough, monkeypatch):
     with_matrix = rankmi.select(table)
     monkeypatch.setattr(robust_score, "MAX_FEATURES_WITH_MATRIX", 0)
     monkeypatch.setattr(tiles, "MAX_MATRIX_FEATURES", 0)
-    monkeypatch.setattr(ranked_data, "_MOST_SMALL_COLUMNS", 0)
+    monkeypatch.setattr(ranked_data, "_MAX_SMALL_FEATURES", 0)
     tiled = rankmi.select(table)
     assert tiled.selected == with_matrix.selected and tiled.directions.equals(
         with_matrix.directions
@@ -65,8 +65,8 @@ def test_an_exact_duplicate_changes_no_score(rough):
         ("yes-no", {"grade", "attendance", "passed", "promoted"}),
     ],
 )
-def test_the_default_ignores_duplicated_and_sparse_noise(doubts, name, expected):
-    selection = rankmi.select(doubts / f"selection/{name}.csv", len(expected))
+def test_the_default_ignores_duplicated_and_sparse_noise(ambiguous, name, expected):
+    selection = rankmi.select(ambiguous / f"selection/{name}.csv", len(expected))
     assert (set(selection.selected), selection.warnings) == (expected, [])
 
 
@@ -163,8 +163,8 @@ def test_auto_finds_the_planted_group_in_a_wide_table():
     assert set(range(40)) <= kept and len(kept) <= 46
 
 
-def test_auto_keeps_the_strongest_group_with_spearmans_p_values(doubts):
-    table = rankmi.read_table(doubts / "ranking/size.csv")
+def test_auto_keeps_the_strongest_group_with_spearmans_p_values(ambiguous):
+    table = rankmi.read_table(ambiguous / "ranking/size.csv")
     selection = rankmi.select(table, "auto")
     size = ["area", "people", "roads", "ports"]
     assert set(selection.selected) == set(size)

@@ -18,7 +18,7 @@ from rankmi.output.terminal.tables import (
     render_skipped,
     text_line,
 )
-from rankmi.selection.grouping.groups import Grouping
+from rankmi.selection.grouping.result import Grouping
 
 
 def render_groups(grouping: Grouping, width: int) -> Lines:

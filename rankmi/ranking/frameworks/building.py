@@ -114,7 +114,7 @@ def _encode_ratios(
     ratio_table = replace(table, frame=frame, unused=set(get_column_names(frame)) - set(names))
     request = replace(options.table.request, columns=names)
     table_options = replace(options.table, request=request)
-    features = encode_features(ratio_table, table_options, insisted=set(names))
+    features = encode_features(ratio_table, table_options, forced=set(names))
     for name, entry in entries_by_column.items():
         if name in features.skipped:
             problem = _SKIP_DESCRIPTIONS.get(features.skipped[name], _DEFAULT_SKIP_DESCRIPTION)

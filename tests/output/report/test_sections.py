@@ -99,8 +99,8 @@ def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
         assert phrase not in visible_text(complete)
     assert 'class="grid"' in complete
     monkeypatch.setattr(indicators, "_MAX_INDICATORS_SHOWN", 4)
-    monkeypatch.setattr(evidence, "_MOST_LEFT_OUT", 3)
-    monkeypatch.setattr(evidence, "_MOST_IN_GRID", 5)
+    monkeypatch.setattr(evidence, "_MAX_LEFT_OUT", 3)
+    monkeypatch.setattr(evidence, "_MAX_IN_GRID", 5)
     monkeypatch.setattr(panels, "_MAX_VALUES_SHOWN", 200)
     monkeypatch.setattr(ranking_table, "MAX_ROWS_SHOWN", 100)
     monkeypatch.setattr(ranking_table, "_MAX_ROWS_IN_CSV", 119)

@@ -57,7 +57,10 @@ def test_versus_with_a_missing_value_matches_a_worked_example(cases, document, r
     assert press["difference"] == pytest.approx((0.5 + 0.25) / 2 * (-2 / 12))
     remainder = result["score"] - result["versus"]["score"] - press["difference"]
     assert indicators["poverty"]["difference"] == pytest.approx(remainder)
-    assert f"Gaps make {remainder:+.4f} of" in run(*arguments, "--format", "table").stdout
+    assert (
+        f"Missing values account for {remainder:+.4f} of"
+        in run(*arguments, "--format", "table").stdout
+    )
 
 
 def test_versus_with_mixed_aggregates_matches_a_worked_example():

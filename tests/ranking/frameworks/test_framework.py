@@ -170,7 +170,7 @@ def test_an_error_names_the_value_that_cannot_be_scored(
 
 
 def test_zeros_under_the_geometric_mean_get_a_warning(related):
-    with pytest.warns(rankmi.DataWarning, match="sink 2 rows"):
+    with pytest.warns(rankmi.DataWarning, match="geometric mean is 0 for 2 rows"):
         answering.rank(related[["a", "x"]], scale="minmax", aggregate="geometric")
 
 
@@ -193,7 +193,7 @@ def test_audit_statistics_match_their_definitions(table, framework):
 
 def test_audit_rank_and_explain_show_a_framework_in_the_terminal(table, framework, write, run):
     given = [write(table.to_csv(index=False)), "--framework", framework(), "--format", "table"]
-    assert run("audit", *given).stdout.startswith(("What to look at", "The data bear"))
+    assert run("audit", *given).stdout.startswith(("What to look at", "The data support"))
     assert " both" in run("rank", *given).stdout
     assert "Group scores: first" in run("explain", *given, "--row", "N3", "--versus", "n4").stdout
 

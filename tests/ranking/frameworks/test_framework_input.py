@@ -132,9 +132,11 @@ def test_compare_does_not_remove_an_indicator_from_a_basis(rank_towns, cases, tm
         ("type-typo", "line 4 .*not 'Indicater'"),
     ],
 )
-def test_an_ambiguous_framework_is_an_error(doubts, name, message):
+def test_an_ambiguous_framework_is_an_error(ambiguous, name, message):
     with pytest.raises(rankmi.InputError, match=message):
-        rankmi.rank(doubts / "frameworks/towns.csv", framework=doubts / f"frameworks/{name}.csv")
+        rankmi.rank(
+            ambiguous / "frameworks/towns.csv", framework=ambiguous / f"frameworks/{name}.csv"
+        )
 
 
 def test_an_unused_numeric_column_may_be_weights_unless_it_holds_line_numbers_or_years(rank_towns):

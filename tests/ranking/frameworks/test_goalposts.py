@@ -30,7 +30,7 @@ def test_goalpost_scores_match_a_worked_example(write):
     assert ranking.directions.to_dict() == {"pay": 1, "crime": -1}
     assert ranking.warnings == [
         "The scores use these columns of the framework: 'worst', 'best', 'transform'. "
-        "Clipped 1 value to the goalposts, in 'crime'."
+        "1 value of 'crime' was clipped to the goalposts."
     ]
     alone = rank_by_text(
         write, "name,worst,best\npay,0,40\ncrime,10,0\n", TOWNS[:1], scale="zscore"
@@ -197,8 +197,8 @@ def test_published_indices_are_reproduced(published_data):
     assert round(audit.groups.set_index("name")["reliability_of_members"]["Sust"], 2) == -0.21
 
 
-def test_synonyms_of_transforms_and_aggregates_are_accepted(doubts):
-    data, path = doubts / "frameworks/towns.csv", doubts / "frameworks/spellings.csv"
+def test_synonyms_of_transforms_and_aggregates_are_accepted(ambiguous):
+    data, path = ambiguous / "frameworks/towns.csv", ambiguous / "frameworks/spellings.csv"
     plain = pd.read_csv(path).replace({"ln": "log", "geomean": "geometric"})
     actual, expected = (rankmi.rank(data, framework=f, scale="none").table for f in (path, plain))
     towns = pd.read_csv(data)
@@ -217,8 +217,8 @@ def test_coinr_goalposts_and_labels_are_used():
     )
 
 
-def test_rows_with_equal_ratios_are_tied(doubts):
+def test_rows_with_equal_ratios_are_tied(ambiguous):
     ranking = rankmi.rank(
-        doubts / "ranking/ratios.csv", framework=doubts / "ranking/ratios-framework.csv"
+        ambiguous / "ranking/ratios.csv", framework=ambiguous / "ranking/ratios-framework.csv"
     )
     assert ranking.table["rank"].tolist() == [1, 1, 1, 4]

@@ -63,7 +63,7 @@ def test_a_repeated_label_or_a_missing_period_is_refused(panel, column, row, val
 
 def test_ambiguous_dates_are_refused(panel):
     dates = panel["year"].map({2019: "01/02/2020", 2020: "02/01/2020", 2021: "03/03/2020"})
-    with pytest.raises(rankmi.InputError, match="is not plain"):
+    with pytest.raises(rankmi.InputError, match="is unclear"):
         answering.rank(panel.assign(year=dates), time="year")
 
 
@@ -140,7 +140,7 @@ def test_fractional_periods_are_kept_and_a_repeated_label_cannot_be_explained():
 def test_periods_with_an_ambiguous_order_need_an_explicit_order(panel, write, period_names):
     renamed = panel.assign(year=[period_names[year - 2019] for year in panel["year"]])
     path = write(renamed.to_csv(index=False))
-    with pytest.raises(rankmi.InputError, match="not plain.*order="):
+    with pytest.raises(rankmi.InputError, match="is unclear.*order="):
         answering.rank(path, time="year")
     ordered = rankmi.read_table(path, order={"year": period_names})
     assert answering.rank(ordered, time="year").periods == period_names
