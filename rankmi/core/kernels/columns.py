@@ -1,4 +1,4 @@
-"""Ranked columns, in the one dtype and layout that the kernels take."""
+"""Columns encoded as ranks, in the one data type and memory layout that the kernels accept."""
 
 import functools
 from typing import NamedTuple
@@ -9,12 +9,26 @@ from rankmi.arrays import Array
 
 
 class RankedColumns(NamedTuple):
-    """m ranked columns of n rows."""
+    """A table whose values have been replaced by their ranks within each column.
 
-    codes: Array  # (m, n) uint32: dense ranks from 0; a missing cell holds the column's `levels`
-    order: Array  # (m, n) uint32: row positions by rising code
-    n_levels: Array  # (m,) int64: distinct values
-    n_valid: Array  # (m,) int64: cells that are not missing
+    Each column of the table is one row of these arrays, so that it is contiguous in memory.
+
+    Attributes
+    ----------
+    codes : uint32 array of shape (n_features, n_rows)
+        Dense ranks, counted from 0. A missing value has the code `n_levels`, and so sorts last.
+    order : uint32 array of shape (n_features, n_rows)
+        The row indices that sort each column's codes in increasing order.
+    n_levels : int64 array of shape (n_features,)
+        The number of distinct values in each column.
+    n_valid : int64 array of shape (n_features,)
+        The number of values in each column that are not missing.
+    """
+
+    codes: Array
+    order: Array
+    n_levels: Array
+    n_valid: Array
 
     @property
     def n_features(self) -> int:
@@ -24,27 +38,37 @@ class RankedColumns(NamedTuple):
     def n_rows(self) -> int:
         return int(self.codes.shape[1])
 
-    def take(self, which: slice | list[int] | Array) -> "RankedColumns":
-        return RankedColumns(*(part[which] for part in self))
+    def take(self, columns: slice | list[int] | Array) -> "RankedColumns":
+        """Return the columns that a slice, a list of indices or a boolean mask selects."""
+        return RankedColumns(*(array[columns] for array in self))
 
     def is_valid(self, column: int | np.integer) -> Array:
+        """Return a boolean array of shape (n_rows,) that is True where the column has a value."""
         return self.codes[column] < self.n_levels[column]
 
     def as_writable(self) -> "RankedColumns":
-        """A read-only array, as one that came over the network may be, would compile anew."""
-        return RankedColumns(*(np.require(part, requirements=["C", "W"]) for part in self))
+        """Return the same columns in writable, C-contiguous arrays, copying only if necessary.
+
+        numba would compile each kernel again for a read-only array, and an array that arrived
+        over the network may be read-only.
+        """
+        return RankedColumns(*(np.require(array, requirements=["C", "W"]) for array in self))
 
 
-def allocate_ranked_columns(width: int, rows: int) -> RankedColumns:
+def allocate_ranked_columns(n_features: int, n_rows: int) -> RankedColumns:
+    """Return uninitialised columns of the given size, for the caller to fill."""
     return RankedColumns(
-        np.empty((width, rows), np.uint32),
-        np.empty((width, rows), np.uint32),
-        np.empty(width, np.int64),
-        np.empty(width, np.int64),
+        codes=np.empty((n_features, n_rows), np.uint32),
+        order=np.empty((n_features, n_rows), np.uint32),
+        n_levels=np.empty(n_features, np.int64),
+        n_valid=np.empty(n_features, np.int64),
     )
 
 
 @functools.lru_cache(maxsize=2)
 def build_log_table(largest: int) -> Array:
-    """ln 0..largest, with 0 for ln 0 so that an empty level adds nothing to a sum."""
+    """Return an array of shape (largest + 1,) that holds ln k at index k.
+
+    Index 0 holds 0 instead of minus infinity, so that an empty level adds nothing to a sum.
+    """
     return np.log(np.maximum(np.arange(largest + 1.0), 1))

@@ -1,4 +1,4 @@
-"""How every kernel is compiled."""
+"""The decorators that compile every kernel with numba, and the cache of its machine code."""
 
 import contextlib
 import zlib
@@ -13,25 +13,28 @@ from rankmi.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# numba misses a change to a callee in another file, so cache entries are named after all of them.
-_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_DIGEST = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
+# numba's cache does not notice a change to a function that a kernel calls from another file.
+# Each cache entry is therefore named after a checksum of all the files in this package.
+_SOURCE_FILES = sorted(Path(__file__).parent.glob("*.py"))
+_SOURCE_CHECKSUM = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCE_FILES))
 
-# nogil under a thread pool is as fast as parallel=True, and survives other threads and forks.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Releasing the GIL under a thread pool is as fast as parallel=True. Unlike parallel=True, it is
+# safe when several threads call a kernel, and after a fork.
+_NUMBA_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-# Signed indices cost a wrap-around test on every access, so hot loops index with this type.
+# numba tests every signed index for a negative value, so hot loops cast their indices to unsigned.
 unsigned: Callable[[Any], Any] = numba.uint64
-signed: Callable[[Any], int] = numba.int64  # numba makes a float of unsigned plus signed
+# Mixing unsigned and signed integers gives a float in numba, so arithmetic casts them back first.
+signed: Callable[[Any], int] = numba.int64
 
 
 class _ForgivingCache(caching.FunctionCache):
-    """A cache that is damaged, or on a full disk, only costs the time to compile."""
+    """A cache whose failures, such as a damaged file or a full disk, only cost a compilation."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             return super().load_overload(signature, context)
-        except Exception:  # unpickling damaged bytes can raise anything
+        except Exception:  # Unpickling damaged bytes can raise any exception.
             with contextlib.suppress(OSError):
                 self.flush()
             return None
@@ -41,46 +44,58 @@ class _ForgivingCache(caching.FunctionCache):
             super().save_overload(signature, result)
 
 
-def _refuse(*_: Any) -> None:
-    raise InputError("rankmi's kernels only run compiled. Unset NUMBA_DISABLE_JIT.")
+def _raise_jit_disabled(*_: Any) -> None:
+    raise InputError(
+        "The environment variable NUMBA_DISABLE_JIT is set, but rankmi's kernels run only when "
+        "they are compiled. Unset NUMBA_DISABLE_JIT."
+    )
 
 
 def kernel(function: Function) -> Function:
-    """Compile on the first call from Python, and keep the machine code on disk."""
+    """Return a function for Python to call, which is compiled on first use and cached on disk."""
     if numba.config.DISABLE_JIT:
-        return cast(Function, _refuse)
-    function.__qualname__ += f"_{_DIGEST:08x}"
-    compiled = numba.njit(**_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # no writable cache folder: compile in each process
+        return cast(Function, _raise_jit_disabled)
+    function.__qualname__ += f"_{_SOURCE_CHECKSUM:08x}"
+    compiled = numba.njit(**_NUMBA_OPTIONS)(function)
+    # RuntimeError means that no cache folder is writable. Each process then compiles for itself.
+    with contextlib.suppress(RuntimeError):
         compiled._cache = _ForgivingCache(function)
     return cast(Function, compiled)
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It counts no references, which is slow."""
-    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True, _nrt=False)(function))
+    """Return a compiled function that only other compiled code can call.
+
+    Reference counting is switched off because it is slow, so the function can neither allocate
+    nor return an array.
+    """
+    decorate = numba.njit(**_NUMBA_OPTIONS, no_cpython_wrapper=True, _nrt=False)
+    return cast(Function, decorate(function))
 
 
 def inlined(function: Function) -> Function:
-    """As `helper`, for one line, which would be compiled anew for each constant argument."""
+    """Return a one-line function that numba inlines into its callers.
+
+    As a `helper`, it would be compiled again for each constant argument.
+    """
     return cast(Function, numba.njit(inline="always")(function))
 
 
 def allocator(function: Function) -> Function:
-    """As `helper`, for a function that makes or returns an array."""
-    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+    """Return a `helper` that keeps reference counting, so that it can allocate or return arrays."""
+    return cast(Function, numba.njit(**_NUMBA_OPTIONS, no_cpython_wrapper=True)(function))
 
 
 @contextlib.contextmanager
 def notify_when_compiling(callback: Callable[[], None]) -> Iterator[None]:
-    """Call back whenever a kernel is not in the cache."""
+    """Within this context, call `callback` whenever a kernel is not cached and must be compiled."""
 
-    class Listener(event.Listener):
+    class CompilationListener(event.Listener):
         def on_start(self, _: Any) -> None:
             callback()
 
         def on_end(self, _: Any) -> None:
             pass
 
-    with event.install_listener("numba:compile", Listener()):
+    with event.install_listener("numba:compile", CompilationListener()):
         yield

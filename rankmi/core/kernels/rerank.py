@@ -1,4 +1,8 @@
-"""Taking some of the rows of ranked columns."""
+"""Rank a subset of the rows of ranked columns, without sorting again.
+
+Removing rows from a sorted order leaves it sorted. One pass over each column therefore filters its
+order, and a second pass renumbers the levels that remain.
+"""
 
 import numpy as np
 
@@ -8,21 +12,35 @@ from rankmi.core.kernels.jit import kernel, signed, unsigned
 
 
 @kernel
-def rerank_subset(source: RankedColumns, new_position: Array, out: RankedColumns) -> None:
-    """Rank the rows whose `new_position` is not negative, without sorting again."""
-    kept = np.empty(out.codes.shape[1] + 1, np.uint32)
+def rerank_subset(source: RankedColumns, new_rows: Array, out: RankedColumns) -> None:
+    """Fill `out` with the columns of `source`, ranked among the rows that are kept.
+
+    `new_rows`, of shape (source.n_rows,), holds each row's index in `out`, or -1 to drop the row.
+    """
+    kept_rows = np.empty(out.codes.shape[1] + 1, np.uint32)
     for column in range(len(source.n_levels)):
-        taken = unsigned(0)
-        for row in source.order[column]:  # a branch here would be mispredicted
-            kept[taken] = row
-            taken += unsigned(new_position[unsigned(row)] >= 0)
+        # Every row is written, and a dropped row is overwritten by the next one. A branch here
+        # would often be mispredicted.
+        n_kept = unsigned(0)
+        for row in source.order[column]:
+            kept_rows[n_kept] = row
+            n_kept += unsigned(new_rows[unsigned(row)] >= 0)
+
         codes, order = out.codes[column], out.order[column]
-        old_codes, missing = source.codes[column], source.n_levels[column]
-        filled, level, previous = 0, -1, -1
-        for step in range(taken):
-            row = unsigned(kept[step])
-            code, position = signed(old_codes[row]), new_position[row]
-            level += code != previous
-            codes[unsigned(position)], order[step], previous = level, position, code
-            filled += code != missing
-        out.n_levels[column], out.n_valid[column] = level + (filled == taken), filled
+        old_codes = source.codes[column]
+        missing_code = source.n_levels[column]
+        n_valid = 0
+        new_code = previous_code = -1
+        for position in range(n_kept):
+            row = unsigned(kept_rows[position])
+            old_code = signed(old_codes[row])
+            new_row = new_rows[row]
+            new_code += old_code != previous_code
+            codes[unsigned(new_row)] = new_code
+            order[position] = new_row
+            previous_code = old_code
+            n_valid += old_code != missing_code
+
+        # If any value is missing, the last code is the missing code, which is not a level.
+        out.n_levels[column] = new_code + (n_valid == n_kept)
+        out.n_valid[column] = n_valid
