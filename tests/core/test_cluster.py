@@ -1,3 +1,5 @@
+"""A Dask cluster gives the same results as threads, and its failures give clear errors."""
+
 import importlib.metadata
 import socket
 import time
@@ -13,6 +15,7 @@ from rankmi.core.engine.progress import report_progress_to
 
 @pytest.fixture(scope="module")
 def client():
+    """Yield a client of a local cluster with two worker processes."""
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as connection:
         yield connection
@@ -20,9 +23,11 @@ def client():
 
 @pytest.fixture(scope="module")
 def table():
+    """Return weakly correlated columns, of which five have ties and one has missing values."""
     random = np.random.default_rng(0)
     values = random.normal(size=(1500, 90)) + 0.2 * random.normal(size=(1500, 1))
-    values[:, :5], values[:40, 5] = values[:, :5].round(), np.nan
+    values[:, :5] = values[:, :5].round()
+    values[:40, 5] = np.nan
     return values
 
 
@@ -36,17 +41,18 @@ def test_rmi_matrix_is_identical_on_a_cluster(client, table):
     [("mean", None), ("robust", None), ("mrmr", None), ("cover", None), ("mrmr", 7)],
 )
 def test_selection_is_identical_on_a_cluster(client, table, method, target):
-    local, remote = (
-        rankmi.select(table, "auto", method, target, stability=3, client=c) for c in (None, client)
-    )
+    local = rankmi.select(table, "auto", method, target, stability=3)
+    remote = rankmi.select(table, "auto", method, target, stability=3, client=client)
     assert remote.to_dict() == local.to_dict()
 
 
 @pytest.mark.parametrize("method", ["mean", "robust"])
 def test_quick_selection_is_identical_on_a_cluster(client, method):
     wide = made_up("eight factors", 0, 60, 1_500)
-    local, remote = (rankmi.select(wide, 3, method, quick=True, client=c) for c in (None, client))
-    assert remote.to_dict() == local.to_dict() and local.estimated.any()
+    local = rankmi.select(wide, 3, method, quick=True)
+    remote = rankmi.select(wide, 3, method, quick=True, client=client)
+    assert local.estimated.any()
+    assert remote.to_dict() == local.to_dict()
 
 
 def test_scheduler_option_does_not_change_the_ranking(client, document, samples):
@@ -55,32 +61,38 @@ def test_scheduler_option_does_not_change_the_ranking(client, document, samples)
 
 
 def test_result_survives_a_worker_killed_mid_run(client):
-    wide, killed = np.random.default_rng(1).normal(size=(1000, 500)), []
+    wide = np.random.default_rng(1).normal(size=(1000, 500))
+    n_tiles = None
 
-    def kill_one(_, done, total):
-        if done == 2 and not killed:
-            killed.append(total)
-            next(iter(client.cluster.workers.values())).process.process.kill()
+    def kill_one_worker(_, n_done, total):
+        nonlocal n_tiles
+        if n_done == 2 and n_tiles is None:
+            n_tiles = total
+            worker = next(iter(client.cluster.workers.values()))
+            worker.process.process.kill()
 
-    with report_progress_to(kill_one):
+    with report_progress_to(kill_one_worker):
         remote = rankmi.rmi_matrix(wide, client=client)
-    assert killed[0] > 24 and remote.equals(rankmi.rmi_matrix(wide))
+    assert n_tiles > 24  # Some tiles were not yet submitted when the worker died.
+    assert remote.equals(rankmi.rmi_matrix(wide))
     client.wait_for_workers(2, timeout=60)
 
 
 def test_interrupt_cancels_the_remote_tasks(client):
-    def interrupt(_, done, __):
-        if done:
+    def interrupt(_, n_done, __):
+        if n_done:
             raise KeyboardInterrupt
 
-    def tiles_left():
+    def list_remaining_tasks():
         return [key for key in client.cluster.scheduler.tasks.copy() if "rankmi-" in str(key)]
 
-    with pytest.raises(KeyboardInterrupt) as held, report_progress_to(interrupt):
+    with pytest.raises(KeyboardInterrupt) as caught, report_progress_to(interrupt):
         rankmi.rmi_matrix(np.random.default_rng(0).normal(size=(1000, 900)), client=client)
     for _ in range(200):
-        time.sleep(0.1 * bool(tiles_left()))
-    assert held.value and tiles_left() == []  # though the traceback still holds the frames
+        time.sleep(0.1 * bool(list_remaining_tasks()))
+    # The tasks are gone although `caught` still holds the traceback, and with it the frames.
+    assert caught.value
+    assert list_remaining_tasks() == []
 
 
 def test_workers_with_another_rankmi_version_are_rejected(client, table, monkeypatch):
@@ -110,20 +122,21 @@ def test_adaptive_cluster_may_start_without_workers(related):
         with pytest.raises(rankmi.InputError, match=r"Client\(cluster\)"):
             rankmi.select(related, client=cluster)
         cluster.adapt(maximum=1, interval="100ms")
-        with Client(cluster, set_as_default=False) as own:
-            assert rankmi.select(related, client=own).to_dict() == rankmi.select(related).to_dict()
+        with Client(cluster, set_as_default=False) as adaptive_client:
+            remote = rankmi.select(related, client=adaptive_client)
+            assert remote.to_dict() == rankmi.select(related).to_dict()
 
 
 def test_losing_all_workers_gives_an_error_instead_of_hanging(monkeypatch):
-    monkeypatch.setattr("rankmi.core.engine.cluster._WORKER_SECONDS", 2)
+    monkeypatch.setattr("rankmi.core.engine.cluster._WORKER_TIMEOUT_SECONDS", 2)
     options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(host="127.0.0.1", processes=False, protocol="tcp://", **options) as cluster,
-        Client(cluster, set_as_default=False) as own,
+        Client(cluster, set_as_default=False) as client,
         pytest.raises(rankmi.InputError, match="lost all"),
         report_progress_to(lambda *_: cluster.scale(0)),
     ):
-        rankmi.rmi_matrix(np.random.default_rng(0).normal(size=(1000, 1500)), client=own)
+        rankmi.rmi_matrix(np.random.default_rng(0).normal(size=(1000, 1500)), client=client)
 
 
 def test_tls_address_without_certificates_gives_a_clear_error(run, samples):

@@ -1,4 +1,4 @@
-"""Every route against the definition, on both sides of each of its boundaries."""
+"""Each RMI route is compared with the definition, on both sides of each of its limits."""
 
 import os
 import subprocess
@@ -14,56 +14,65 @@ from rankmi.core.engine.tiles import list_tile_pairs
 
 
 @pytest.fixture
-def taken(monkeypatch):
-    """Sends even one pair down its special route, and lists the routes that were taken."""
-    names = []
+def routes_taken(monkeypatch):
+    """Send even a single pair to its specialised route, and return a list of the routes called."""
+    calls = []
 
-    def watch(owner, name):
-        kernel = getattr(owner, name)
-        monkeypatch.setattr(owner, name, lambda *given: (names.append(name), kernel(*given)))
+    def spy_on(module, route):
+        kernel = getattr(module, f"compute_rmi_{route}")
 
-    monkeypatch.setattr(routes, "_WORTH_A_ROUTE", 1)
-    monkeypatch.setattr(routes.direct, "_MOST_CELLS", 0)
-    watch(routes.direct, "plain_pairs")
-    watch(routes.short, "short_pairs")
-    watch(routes.contingency, "bitset_pairs")
-    watch(routes.contingency, "tabulated_pairs")
-    watch(routes.levels, "level_pairs")
-    watch(routes, "untied_pairs")
-    watch(routes, "tied_pairs")
-    return names
+        def record_and_run(*arguments):
+            calls.append(route)
+            kernel(*arguments)
+
+        monkeypatch.setattr(module, f"compute_rmi_{route}", record_and_run)
+
+    monkeypatch.setattr(routes, "_MIN_SPECIALISED_WORK", 1)
+    monkeypatch.setattr(routes.direct, "_MAX_MEMBERSHIP_CELLS", 0)
+    spy_on(routes.direct, "direct")
+    spy_on(routes.short, "short")
+    spy_on(routes.contingency, "bitset")
+    spy_on(routes.contingency, "tabulated")
+    spy_on(routes.levels, "levels")
+    spy_on(routes, "untied")
+    spy_on(routes, "tied")
+    return calls
 
 
-def columns_of(rows, levels, gaps, seed=0):
-    """Related columns with exactly these numbers of levels."""
-    random = np.random.default_rng([seed, rows])
-    hidden, table = random.normal(size=rows), np.full((len(levels), rows), np.nan)
-    for column, count in zip(table, levels, strict=True):
-        present = random.permutation(rows)[gaps:]
-        count = count if count > 0 else len(present) + count
-        codes = np.sort(np.r_[np.arange(count), random.integers(count, size=len(present) - count)])
-        noisy = random.choice([-1, 1]) * hidden + random.normal(size=rows)
-        column[present[np.argsort(noisy[present])]] = codes
+def make_columns(n_rows, level_counts, n_missing, seed=0):
+    """Return correlated columns, of shape (n_features, n_rows), with exactly these level counts.
+
+    A count of 0 means that all the values are distinct, and -k means k fewer levels than that.
+    """
+    random = np.random.default_rng([seed, n_rows])
+    latent = random.normal(size=n_rows)
+    table = np.full((len(level_counts), n_rows), np.nan)
+    for column, count in zip(table, level_counts, strict=True):
+        valid_rows = random.permutation(n_rows)[n_missing:]
+        n_levels = count if count > 0 else len(valid_rows) + count
+        repeats = random.integers(n_levels, size=len(valid_rows) - n_levels)
+        codes = np.sort(np.r_[np.arange(n_levels), repeats])
+        noisy = random.choice([-1, 1]) * latent + random.normal(size=n_rows)
+        column[valid_rows[np.argsort(noisy[valid_rows])]] = codes
     return table
 
 
-def check(table, left=1):
+def assert_matches_definition(table, n_left=1):
+    """Check the RMI of each of the first `n_left` columns with each of the remaining columns."""
     ranked = encode_ranks([array_to_sortable(column) for column in table], table.shape[1])
-    blocks = ranked.take(slice(left)), ranked.take(slice(left, None))
-    pairs = list_tile_pairs(*blocks)
-    for found, (a, b) in zip(
-        routes.compute_rmi_orientations(*blocks, pairs).T, pairs.T, strict=True
-    ):
-        u, v = table[a], table[left + b]
-        assert found[4] == np.count_nonzero(~np.isnan(u + v))
-        if found[4]:
-            assert found[:4] == pytest.approx(naive.long_orientations(u, v), abs=1e-10)
+    left, right = ranked.take(slice(n_left)), ranked.take(slice(n_left, None))
+    pairs = list_tile_pairs(left, right)
+    results = routes.compute_rmi_orientations(left, right, pairs)
+    for (*rmi, n_shared), (column_u, column_v) in zip(results.T, pairs.T, strict=True):
+        u, v = table[column_u], table[n_left + column_v]
+        assert n_shared == np.count_nonzero(~np.isnan(u + v))
+        if n_shared:
+            assert rmi == pytest.approx(naive.long_orientations(u, v), abs=1e-10)
 
 
-# Levels of 0 or less are counted down from the number of filled cells.
-@pytest.mark.parametrize("gaps", [0, 1, 40])
+@pytest.mark.parametrize("n_missing", [0, 1, 40])
 @pytest.mark.parametrize(
-    ("rows", "levels", "route"),
+    ("n_rows", "level_counts", "route"),
     [
         (255, (0, 0), "short"),
         (255, (2, 100), "short"),
@@ -73,80 +82,74 @@ def check(table, left=1):
         (321, (1, 5), "bitset"),
         (256, (13, 12), "tabulated"),
         (300, (29, 29), "tabulated"),
-        (299, (29, 29), "level"),
-        (5000, (900, 70), "level"),
+        (299, (29, 29), "levels"),
+        (5000, (900, 70), "levels"),
         (1000, (-1, -1), "untied"),
         (1000, (-62, 0), "untied"),
-        (1000, (-63, 0), "level"),
+        (1000, (-63, 0), "levels"),
         (1000, (-30, -30), "untied"),
-        (1000, (-60, -60), "level"),
-        (5000, (31, 1983), "level"),
-        (5000, (1983, 1984), "level"),
-        (5000, (0, 32), "level"),
-        (5000, (5, 0), "level"),
+        (1000, (-60, -60), "levels"),
+        (5000, (31, 1983), "levels"),
+        (5000, (1983, 1984), "levels"),
+        (5000, (0, 32), "levels"),
+        (5000, (5, 0), "levels"),
         (5000, (1984, 1984), "tied"),
         (16385, (-9, -200), "untied"),
-        (65534, (300, 1000), "level"),
-        (65535, (300, 1000), "level"),
+        (65534, (300, 1000), "levels"),
+        (65535, (300, 1000), "levels"),
         (70000, (0, -3), "untied"),
     ],
 )
 def test_expected_route_matches_the_definition_on_each_side_of_its_limits(
-    taken, rows, levels, route, gaps
+    routes_taken, n_rows, level_counts, route, n_missing
 ):
-    check(columns_of(rows, levels, gaps))
-    assert set(taken) == {f"{route}_pairs"}
+    assert_matches_definition(make_columns(n_rows, level_counts, n_missing))
+    assert set(routes_taken) == {route}
 
 
-@pytest.mark.parametrize("rows", [2, 3, 5, 63, 64, 65, 129, 254, 255])
-def test_short_route_matches_the_definition_in_every_lane(taken, rows):
-    levels = np.random.default_rng(rows).integers(1, rows // 2 + 1, 34).tolist()
-    parts = [columns_of(rows, [0, *levels], gaps, gaps) for gaps in (0, rows // 2)]
-    check(np.vstack([parts[1][:2], parts[0], parts[1][2:]]), left=3)
-    assert taken == ["short_pairs"]
+@pytest.mark.parametrize("n_rows", [2, 3, 5, 63, 64, 65, 129, 254, 255])
+def test_short_route_matches_the_definition_in_every_lane(routes_taken, n_rows):
+    level_counts = [0, *np.random.default_rng(n_rows).integers(1, n_rows // 2 + 1, 34).tolist()]
+    complete = make_columns(n_rows, level_counts, n_missing=0)
+    half_missing = make_columns(n_rows, level_counts, n_missing=n_rows // 2, seed=n_rows // 2)
+    # The 67 right-hand columns fill all 64 lanes, and part of a second vector.
+    assert_matches_definition(np.vstack([half_missing[:2], complete, half_missing[2:]]), n_left=3)
+    assert routes_taken == ["short"]
 
 
-@pytest.mark.parametrize("rows", [255, 600])
-def test_equal_reversed_and_disjoint_columns_match_the_definition(taken, rows):
-    u, half = np.arange(rows, dtype=float), np.arange(rows) < rows // 2
-    tied = np.where(u < 6, 0, np.where(u > rows - 4, rows, u))
-    table = np.array(
-        [u, -u, tied, -tied, u // 3, np.where(half, u, np.nan), np.where(half, np.nan, u)]
-    )
-    check(np.vstack([table, table]), left=len(table))
+@pytest.mark.parametrize("n_rows", [255, 600])
+def test_equal_reversed_and_disjoint_columns_match_the_definition(routes_taken, n_rows):
+    u = np.arange(n_rows, dtype=float)
+    tied_at_ends = np.where(u < 6, 0, np.where(u > n_rows - 4, n_rows, u))
+    first_half = np.where(u < n_rows // 2, u, np.nan)
+    second_half = np.where(u < n_rows // 2, np.nan, u)
+    table = np.array([u, -u, tied_at_ends, -tied_at_ends, u // 3, first_half, second_half])
+    assert_matches_definition(np.vstack([table, table]), n_left=len(table))
 
 
-def test_one_tile_can_use_all_five_routes_for_long_columns(taken):
-    table = columns_of(4000, [3, 5, 40, 500, 3000, -2, 0], gaps=7)
-    check(np.vstack([table, table]), left=len(table))
-    assert len(set(taken)) == 5
+def test_one_tile_can_use_all_five_routes_for_long_columns(routes_taken):
+    table = make_columns(4000, [3, 5, 40, 500, 3000, -2, 0], n_missing=7)
+    assert_matches_definition(np.vstack([table, table]), n_left=len(table))
+    assert set(routes_taken) == {"bitset", "tabulated", "untied", "levels", "tied"}
 
 
-def test_small_job_compiles_only_one_route(taken, monkeypatch):
-    monkeypatch.setattr(routes, "_WORTH_A_ROUTE", 100_000)
-    check(columns_of(300, [3, 5, 40, 0], gaps=0), left=2)
-    assert set(taken) == {"level_pairs"}
+def test_small_job_compiles_only_one_route(routes_taken, monkeypatch):
+    monkeypatch.setattr(routes, "_MIN_SPECIALISED_WORK", 100_000)
+    assert_matches_definition(make_columns(300, [3, 5, 40, 0], n_missing=0), n_left=2)
+    assert set(routes_taken) == {"levels"}
 
 
-@pytest.mark.parametrize("gaps", [0, 1, 150])
-def test_tiny_table_compiles_no_route(taken, monkeypatch, gaps):
-    monkeypatch.setattr(routes.direct, "_MOST_CELLS", 10**6)
-    check(columns_of(200, [3, 0, 1, 5, 40, 0], gaps), left=2)
-    assert taken == ["plain_pairs"]
+@pytest.mark.parametrize("n_missing", [0, 1, 150])
+def test_tiny_table_compiles_no_route(routes_taken, monkeypatch, n_missing):
+    monkeypatch.setattr(routes.direct, "_MAX_MEMBERSHIP_CELLS", 10**6)
+    assert_matches_definition(make_columns(200, [3, 0, 1, 5, 40, 0], n_missing), n_left=2)
+    assert routes_taken == ["direct"]
 
 
 def test_routes_match_the_definition_on_a_generic_processor():
-    chosen = "test_one_tile or test_equal_reversed or (65535 and level-40)"
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-q",
-        "-p",
-        "no:cacheprovider",
-        __file__,
-        "-k",
-        chosen,
-    ]
+    # These four cases reach every compiled route, and both integer types of the levels route.
+    cases = "test_one_tile or test_equal_reversed or (65535 and levels-40)"
+    run_pytest = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    command = [*run_pytest, __file__, "-k", cases]
     assert "4 passed" in subprocess.check_output(command, env=environment, text=True)

@@ -1,4 +1,11 @@
-"""Cut the pairs of a table into tiles. The cut depends on the table alone, never on the workers."""
+"""Cut the pairs of columns into tiles, and run a tile function on each tile.
+
+A block is a run of adjacent columns, and a tile is the set of pairs between two blocks. A tile
+function, such as those in `pairs`, is called as `function(left, right, diagonal, *arguments)`,
+where `diagonal` is True if `left` and `right` are the same block.
+
+The cut depends on the table alone, so results never depend on the threads or the workers.
+"""
 
 import itertools
 import math
@@ -18,101 +25,129 @@ from rankmi.messages import format_option, is_command_line
 
 Result = TypeVar("Result")
 
-# Rows times pairs in a tile: enough to hide the cost of a call, and under 0.2 s for Ctrl-C's sake.
-_LEAST_WORK = 2_000_000
+# Work is measured in rows times pairs. A tile must be large enough to hide the cost of a call.
+# It must also take under 0.2 s, because compiled code does not respond to Ctrl-C.
+_MIN_TILE_WORK = 2_000_000
 MAX_TILE_WORK = 16_000_000
-_LIGHTER = 4  # so much more of it fits a tile of few-level columns, whose bitsets are made anew
-_PAIR_OVERHEAD = 100  # what a pair costs before its first row, in rows
-MAX_MATRIX_FEATURES = 20_000  # 3.2 GB
+# Within those limits, a job is cut into this many tiles, for the threads to share.
+_TARGET_N_TILES = 32
+# Tiles for the bitset route are this much larger. Its pairs are cheap, and it must build its
+# bitsets again for each tile.
+_BITSET_WORK_FACTOR = 4
+_PAIR_OVERHEAD_ROWS = 100  # The fixed cost of a pair is about that of this many rows.
+
+MAX_MATRIX_FEATURES = 20_000  # A float64 matrix of all their pairs takes 3.2 GB.
+_PROGRESS_TITLE = "Comparing features"
 
 
-def check_matrix_fits(columns: int) -> None:
-    if columns <= MAX_MATRIX_FEATURES:
+def check_matrix_fits(n_features: int) -> None:
+    """Raise an error if there are too many features to hold a matrix of all their pairs."""
+    if n_features <= MAX_MATRIX_FEATURES:
         return
-    narrowing = (
-        "select --quick -k 1000 --write fewer.csv" if is_command_line() else "select(quick=True)"
-    )
+    if is_command_line():
+        command = "select --quick -k 1000 --write fewer.csv"
+    else:
+        command = "select(quick=True)"
     raise InputError(
-        f"This needs a matrix of all pairs, and {columns:,} columns are past its limit of "
-        f"{MAX_MATRIX_FEATURES:,}. Narrow the table first, with {narrowing}; or use "
-        f"{format_option('columns')}."
+        f"The table has {n_features:,} columns, but this task needs a matrix of all pairs, which "
+        f"is limited to {MAX_MATRIX_FEATURES:,} columns. Narrow the table first with {command}, "
+        f"or name the columns to use with {format_option('columns')}."
     )
 
 
-def estimate_work(rows: int, pairs: int) -> int:
-    return (rows + _PAIR_OVERHEAD) * pairs
+def estimate_work(n_rows: int, n_pairs: int) -> int:
+    """Return the work of comparing that many pairs, in rows times pairs."""
+    return (n_rows + _PAIR_OVERHEAD_ROWS) * n_pairs
 
 
-def choose_pairs_per_tile(columns: RankedColumns, pairs: int) -> int:
-    rows = columns.n_rows
-    is_light = columns.n_levels.max() <= MAX_BITSET_LEVELS
-    work = min(max(estimate_work(rows, pairs) // 32, _LEAST_WORK), MAX_TILE_WORK)
-    if is_light and rows > MAX_SHORT_ROWS:
-        work *= _LIGHTER
-    return max(work // estimate_work(rows, 1), 1)
+def choose_pairs_per_tile(columns: RankedColumns, n_pairs: int) -> int:
+    """Return the number of pairs that one tile should hold, in a job of `n_pairs` in all."""
+    n_rows = columns.n_rows
+    tile_work = estimate_work(n_rows, n_pairs) // _TARGET_N_TILES
+    tile_work = min(max(tile_work, _MIN_TILE_WORK), MAX_TILE_WORK)
+    takes_bitset_route = columns.n_levels.max() <= MAX_BITSET_LEVELS and n_rows > MAX_SHORT_ROWS
+    if takes_bitset_route:
+        tile_work *= _BITSET_WORK_FACTOR
+    return max(tile_work // estimate_work(n_rows, 1), 1)
 
 
-def split_into_slices(count: int, width: int) -> list[slice]:
-    return [slice(start, min(start + width, count)) for start in range(0, count, width)]
+def split_into_slices(length: int, size: int) -> list[slice]:
+    """Return consecutive slices that cover `range(length)`. All but the last have `size` items."""
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-def _in_whole_lanes(width: int) -> int:
-    """Short columns are compared a vector's worth at a time, however few are left."""
-    return width if width < N_LANES else width // N_LANES * N_LANES
+def _round_to_whole_vectors(block_size: int) -> int:
+    """Round a block's size down to a multiple of `N_LANES`, unless it is smaller than that.
+
+    The short route takes as long for a partly filled vector of columns as for a full one.
+    """
+    return block_size if block_size < N_LANES else block_size // N_LANES * N_LANES
 
 
 def list_tile_pairs(left: RankedColumns, right: RankedColumns, diagonal: bool = False) -> Array:
-    """Positions (2, pairs) within two blocks; a block against itself needs only one half."""
+    """Return each pair's column indices in `left` and in `right`, with shape (2, n_pairs).
+
+    A diagonal tile is symmetric, so only its upper triangle is listed, including the diagonal.
+    """
     if diagonal:
         return np.array(np.triu_indices(left.n_features), np.int64)
     return np.indices((left.n_features, right.n_features), np.int64).reshape(2, -1)
 
 
 def map_all_pairs(
-    columns: RankedColumns, function: Callable[..., Result], runner: Runner, *options: Any
+    columns: RankedColumns, function: Callable[..., Result], runner: Runner, *arguments: Any
 ) -> Iterator[tuple[slice, slice, Result]]:
-    """`function(left, right, diagonal, *options)` for each tile on and above the diagonal."""
-    size = choose_pairs_per_tile(columns, columns.n_features * (columns.n_features + 1) // 2)
-    parts = split_into_slices(columns.n_features, _in_whole_lanes(math.isqrt(size)))
-    blocks = [runner.share(columns.take(part)) for part in parts]
+    """Run a tile function on each tile on or above the diagonal of the matrix of all pairs.
 
-    def tiles() -> Iterator[tuple[int, int]]:
-        return ((i, j) for i in range(len(parts)) for j in range(i, len(parts)))
+    Yield each tile's left columns and right columns, as slices, and its result.
+    """
+    n_pairs = columns.n_features * (columns.n_features + 1) // 2
+    block_size = _round_to_whole_vectors(math.isqrt(choose_pairs_per_tile(columns, n_pairs)))
+    slices = split_into_slices(columns.n_features, block_size)
+    blocks = [runner.share(columns.take(block_slice)) for block_slice in slices]
+    n_blocks = len(blocks)
 
-    results = runner.map(function, ((blocks[i], blocks[j], i == j, *options) for i, j in tiles()))
-    steps = track_progress(results, "Comparing attributes", len(parts) * (len(parts) + 1) // 2)
-    for result, (i, j) in zip(steps, tiles(), strict=True):
-        yield parts[i], parts[j], result
+    def iterate_tiles() -> Iterator[tuple[int, int]]:
+        return ((i, j) for i in range(n_blocks) for j in range(i, n_blocks))
+
+    calls = ((blocks[i], blocks[j], i == j, *arguments) for i, j in iterate_tiles())
+    n_tiles = n_blocks * (n_blocks + 1) // 2
+    results = track_progress(runner.map(function, calls), _PROGRESS_TITLE, n_tiles)
+    for result, (i, j) in zip(results, iterate_tiles(), strict=True):
+        yield slices[i], slices[j], result
 
 
 def sum_pair_terms(
-    columns: RankedColumns, terms: Callable[..., Array], runner: Runner, *options: Any
+    columns: RankedColumns, compute_terms: Callable[..., Array], runner: Runner, *arguments: Any
 ) -> Array:
-    """For each column, the sums of its pairs' terms. No matrix is held.
+    """Return each column's sums over its pairs with all other columns: (n_terms, n_features).
 
-    `terms` is a tile function that gives an array (terms, left, right).
+    `compute_terms` is a tile function that returns an array of shape (n_terms, n_left, n_right).
+    Each tile is summed where it is computed, so the matrix of all pairs is never held in memory.
     """
     totals = None
-    for left, right, sums in map_all_pairs(columns, _summed, runner, terms, *options):
+    tiles = map_all_pairs(columns, _sum_tile_terms, runner, compute_terms, *arguments)
+    for left, right, (left_sums, right_sums) in tiles:
         if totals is None:
-            totals = np.zeros((len(sums[0]), columns.n_features))
-        totals[:, left] += sums[0]
-        totals[:, right] += sums[1]
+            totals = np.zeros((len(left_sums), columns.n_features))
+        totals[:, left] += left_sums
+        totals[:, right] += right_sums
     assert totals is not None
     return totals
 
 
-def _summed(
+def _sum_tile_terms(
     left: RankedColumns,
     right: RankedColumns,
     diagonal: bool,
-    terms: Callable[..., Array],
-    *options: Any,
+    compute_terms: Callable[..., Array],
+    *arguments: Any,
 ) -> tuple[Array, Array]:
-    values = terms(left, right, diagonal, *options)
+    """Return one tile's sums, with shapes (n_terms, n_left) and (n_terms, n_right)."""
+    terms = compute_terms(left, right, diagonal, *arguments)
     if diagonal:
-        values = np.triu(values, 1)
-    return values.sum(axis=2), values.sum(axis=1)
+        terms = np.triu(terms, 1)  # Count each pair once, and no column with itself.
+    return terms.sum(axis=2), terms.sum(axis=1)
 
 
 def map_cross_pairs(
@@ -120,29 +155,42 @@ def map_cross_pairs(
     right: RankedColumns,
     function: Callable[..., Result],
     runner: Runner,
-    *options: Any,
+    *arguments: Any,
 ) -> Iterator[tuple[slice, slice, Result]]:
-    """`function(left, right, False, *options)` for each tile of some columns against others."""
-    size = choose_pairs_per_tile(right, left.n_features * right.n_features)
-    width = min(right.n_features, _in_whole_lanes(max(math.isqrt(size), size // left.n_features)))
-    left_parts = split_into_slices(left.n_features, max(size // width, 1))
-    right_parts = split_into_slices(right.n_features, width)
-    left_blocks = [runner.share(left.take(part)) for part in left_parts]
-    right_blocks = [runner.share(right.take(part)) for part in right_parts]
-    calls = ((a, b, False, *options) for a in left_blocks for b in right_blocks)
-    count = len(left_parts) * len(right_parts)
-    results = track_progress(runner.map(function, calls), "Comparing attributes", count)
-    for result, parts in zip(results, itertools.product(left_parts, right_parts), strict=True):
-        yield *parts, result
+    """Run a tile function on each tile of the pairs between two sets of columns.
+
+    Yield each tile's columns in `left` and in `right`, as slices, and its result.
+    """
+    pairs_per_tile = choose_pairs_per_tile(right, left.n_features * right.n_features)
+    # Tiles are square, unless `left` has too few columns, in which case they are wider.
+    right_size = max(math.isqrt(pairs_per_tile), pairs_per_tile // left.n_features)
+    right_size = min(right.n_features, _round_to_whole_vectors(right_size))
+    left_size = max(pairs_per_tile // right_size, 1)
+
+    left_slices = split_into_slices(left.n_features, left_size)
+    right_slices = split_into_slices(right.n_features, right_size)
+    left_blocks = [runner.share(left.take(block_slice)) for block_slice in left_slices]
+    right_blocks = [runner.share(right.take(block_slice)) for block_slice in right_slices]
+
+    block_pairs = itertools.product(left_blocks, right_blocks)
+    calls = ((*blocks, False, *arguments) for blocks in block_pairs)
+    n_tiles = len(left_slices) * len(right_slices)
+    results = track_progress(runner.map(function, calls), _PROGRESS_TITLE, n_tiles)
+    slice_pairs = itertools.product(left_slices, right_slices)
+    for result, (left_slice, right_slice) in zip(results, slice_pairs, strict=True):
+        yield left_slice, right_slice, result
 
 
 def compare_one_with_all(
-    one: RankedColumns,
-    columns: RankedColumns,
+    column: RankedColumns,
+    others: RankedColumns,
     function: Callable[..., Array],
     runner: Runner,
-    *options: Any,
+    *arguments: Any,
 ) -> Array:
-    """The tile results for one column against each of `columns`, joined along their last axis."""
-    tiles = map_cross_pairs(one, columns, function, runner, *options)
+    """Return a tile function's results for a single column paired with each of `others`.
+
+    The result has the function's leading axes, followed by one of length `others.n_features`.
+    """
+    tiles = map_cross_pairs(column, others, function, runner, *arguments)
     return np.concatenate([result[..., 0, :] for _, _, result in tiles], axis=-1)
