@@ -1,209 +1,281 @@
-"""The definitions, slowly. Imports nothing from rankmi."""
+"""Slow, literal implementations of rankmi's definitions, which the tests use as an oracle.
+
+This module imports nothing from rankmi. The formulas are in docs/method.md and docs/indices.md.
+
+A row's dominance class (tail G) holds the rows that are at least as high, and its inferiority class
+(tail L) holds those that are at most as high. An orientation names one tail for u and one for v.
+"""
 
 import math
 
 import numpy as np
 
-SIDES = ("GG", "LL", "GL", "LG")
+ORIENTATIONS = ("GG", "LL", "GL", "LG")
+
+
+# Rank mutual information
 
 
 def classes(table, tail):
-    """Row i marks the members of object i's dominance (G) or inferiority (L) class."""
+    """Return a boolean matrix of shape (n_rows, n_rows), whose row i marks row i's class."""
     table = np.asarray(table).reshape(len(table), -1)
+    compare = np.greater_equal if tail == "G" else np.less_equal
     members = np.ones((len(table), len(table)), bool)
     for column in table.T:
-        members &= (
-            column[None] >= column[:, None] if tail == "G" else column[None] <= column[:, None]
-        )
+        members &= compare(column[None], column[:, None])
     return members
 
 
 def shared_rows(u, v):
+    """Return u and v as 2-D arrays, without the rows in which either has a missing value."""
     u, v = (np.asarray(x, float).reshape(len(x), -1) for x in (u, v))
-    kept = ~(np.isnan(u).any(axis=1) | np.isnan(v).any(axis=1))
-    return u[kept], v[kept]
+    is_shared = ~(np.isnan(u).any(axis=1) | np.isnan(v).any(axis=1))
+    return u[is_shared], v[is_shared]
 
 
 def entropy(u, tail):
+    """Return the rank entropy of u in one tail."""
     return -np.log(classes(u, tail).mean(axis=1)).mean()
 
 
 def orientations(u, v):
+    """Return a dictionary of the RMI in each orientation."""
     u, v = shared_rows(u, v)
-    of_u, of_v = ({tail: classes(x, tail) for tail in "GL"} for x in (u, v))
-    return {
-        s + t: -np.log(of_u[s].mean(1) * of_v[t].mean(1) / (of_u[s] & of_v[t]).mean(1)).mean()
-        for s, t in SIDES
-    }
+    classes_u = {tail: classes(u, tail) for tail in "GL"}
+    classes_v = {tail: classes(v, tail) for tail in "GL"}
+    result = {}
+    for tail_u, tail_v in ORIENTATIONS:
+        in_u, in_v = classes_u[tail_u], classes_v[tail_v]
+        ratios = in_u.mean(axis=1) * in_v.mean(axis=1) / (in_u & in_v).mean(axis=1)
+        result[tail_u + tail_v] = -np.log(ratios).mean()
+    return result
+
+
+def long_orientations(u, v):
+    """Return the values of `orientations` as a list, for columns too long for an n x n matrix."""
+    u, v = (x.ravel() for x in shared_rows(u, v))
+    # Negating a column exchanges its two tails, so every orientation can be computed as LL.
+    sign = {"G": -1, "L": 1}
+    return [_long_inferiority_rmi(sign[s] * u, sign[t] * v) for s, t in ORIENTATIONS]
+
+
+def _long_inferiority_rmi(u, v):
+    """Return the RMI in orientation LL, by binary searches in sorted runs of rows.
+
+    When the rows are sorted by u, a class of size a is the first a rows. Those split into one
+    aligned run of 2**bit rows for each set bit of a, and each run is searched for the row's v.
+    """
+    n = len(u)
+    sizes_u = np.searchsorted(np.sort(u), u, "right")
+    sizes_v = np.searchsorted(np.sort(v), v, "right")
+    v_in_order_of_u = sizes_v[np.argsort(sizes_u)]
+    overlaps = np.zeros(n, int)
+    for bit in range(n.bit_length()):
+        keys = np.sort((np.arange(n) >> bit) * (n + 1) + v_in_order_of_u)  # By run, then by v.
+        has_bit = (sizes_u >> bit) % 2 == 1
+        run = (sizes_u >> bit) - 1
+        n_in_run = np.searchsorted(keys, run * (n + 1) + sizes_v, "right") - (run << bit)
+        overlaps[has_bit] += n_in_run[has_bit]
+    return np.log(n * overlaps / (sizes_u * sizes_v)).mean()
 
 
 def rmi(u, v, kind="unsupervised"):
-    found = orientations(u, v)
-    return {"dominance": found["GG"], "inferiority": found["LL"]}.get(kind, max(found.values()))
+    """Return the RMI of the given kind."""
+    values = orientations(u, v)
+    return {"dominance": values["GG"], "inferiority": values["LL"]}.get(kind, max(values.values()))
 
 
-def mean_scores(table):
-    columns = list(np.asarray(table, float).T)
-    return np.array([np.mean([rmi(u, v) for v in columns if v is not u]) for u in columns])
-
-
-def expected(u, v, side):
-    """RMI under independence, from the exact hypergeometric law."""
+def expected_rmi(u, v, orientation):
+    """Return the expected RMI under independence, from the exact hypergeometric distribution."""
     n = len(u)
     log_factorial = np.array([math.lgamma(k + 1) for k in range(n + 1)])
 
     def log_choose(top, bottom):
         return log_factorial[top] - log_factorial[bottom] - log_factorial[top - bottom]
 
-    def sizes(x, tail):
-        return list(zip(*np.unique(classes(x, tail).sum(1), return_counts=True), strict=True))
+    def count_class_sizes(x, tail):
+        """Return each distinct class size, with the number of rows that have it."""
+        sizes, counts = np.unique(classes(x, tail).sum(axis=1), return_counts=True)
+        return list(zip(sizes, counts, strict=True))
 
-    total, of_v = 0.0, sizes(v, side[1])
-    for a, times_a in sizes(u, side[0]):
-        for b, times_b in of_v:
+    # The classes have sizes a and b, and c runs over the possible sizes of their overlap.
+    total = 0.0
+    sizes_v = count_class_sizes(v, orientation[1])
+    for a, count_a in count_class_sizes(u, orientation[0]):
+        for b, count_b in sizes_v:
             c = np.arange(max(1, a + b - n), min(a, b) + 1)
-            law = log_choose(a - 1, c - 1) + log_choose(n - a, b - c) - log_choose(n - 1, b - 1)
-            total += times_a * times_b * (np.exp(law) @ np.log(n * c / (a * b)))
+            log_pmf = log_choose(a - 1, c - 1) + log_choose(n - a, b - c) - log_choose(n - 1, b - 1)
+            total += count_a * count_b * (np.exp(log_pmf) @ np.log(n * c / (a * b)))
     return total / n**2
 
 
 def agreement(u, v):
+    """Return the RMI corrected for chance, scaled by its ceiling, and required in both tails."""
     u, v = shared_rows(u, v)
 
-    def ceiling(x, tail):
-        return entropy(x, tail) - expected(x, x, tail * 2)
+    def compute_ceiling(x, tail):
+        return entropy(x, tail) - expected_rmi(x, x, tail * 2)
 
-    scaled = {
-        side: (value - expected(u, v, side)) / math.sqrt(ceiling(u, side[0]) * ceiling(v, side[1]))
-        for side, value in orientations(u, v).items()
-    }
-    return np.clip(max(min(scaled["GG"], scaled["LL"]), min(scaled["GL"], scaled["LG"])), 0, 1)
+    scaled = {}
+    for orientation, value in orientations(u, v).items():
+        ceiling = math.sqrt(compute_ceiling(u, orientation[0]) * compute_ceiling(v, orientation[1]))
+        scaled[orientation] = (value - expected_rmi(u, v, orientation)) / ceiling
+    rising = min(scaled["GG"], scaled["LL"])
+    falling = min(scaled["GL"], scaled["LG"])
+    return np.clip(max(rising, falling), 0, 1)
+
+
+# Feature selection
+
+
+def mean_scores(table):
+    """Return each feature's mean RMI with the other features."""
+    columns = list(np.asarray(table, float).T)
+    return np.array([np.mean([rmi(u, v) for v in columns if v is not u]) for u in columns])
 
 
 def robust_scores(table, weights=1):
-    """For tables without exact copies, outside the fallbacks. `weights` are the others'."""
+    """Return each feature's robust score, in which the other features count by their `weights`.
+
+    The table must have no exact duplicates, and must need none of the method's fallbacks.
+    """
     columns = list(np.asarray(table, float).T)
-    agree = np.array([[agreement(u, v) for v in columns] for u in columns])
-    shared = np.array([[len(shared_rows(u, v)[0]) for v in columns] for u in columns])
-    counts = (1 - np.clip((agree - 0.80) / 0.15, 0, 1)) * weights
-    np.fill_diagonal(counts, 0)
-    return (agree * np.sqrt(shared / len(table)) * counts).sum(axis=1) / counts.sum(axis=1)
+    agreements = np.array([[agreement(u, v) for v in columns] for u in columns])
+    n_shared = np.array([[len(shared_rows(u, v)[0]) for v in columns] for u in columns])
+    coverage = np.sqrt(n_shared / len(table))
+    near_duplication = np.clip((agreements - 0.80) / 0.15, 0, 1)
+    pair_weights = (1 - near_duplication) * weights
+    np.fill_diagonal(pair_weights, 0)
+    return (agreements * coverage * pair_weights).sum(axis=1) / pair_weights.sum(axis=1)
 
 
 def cover(table, k):
-    """The picks, the share covered after each, and each column's share alone. No copies."""
+    """Return the k picks, the share covered after each, and the share each feature covers alone.
+
+    The table must have no near-duplicates.
+    """
     ranks = np.nan_to_num((table.rank() - table.rank().mean()).to_numpy())
     ranks /= np.linalg.norm(ranks, axis=0)
-    alone = ((ranks.T @ ranks) ** 2).mean(axis=0)
+    covered_alone = ((ranks.T @ ranks) ** 2).mean(axis=0)
     picks, covered = [], []
     for _ in range(k):
-        lengths = (ranks**2).sum(axis=0)
-        gains = (((ranks.T @ ranks) ** 2).sum(axis=0) - lengths**2) / (lengths + 0.1)
+        squared_norms = (ranks**2).sum(axis=0)
+        gains = (((ranks.T @ ranks) ** 2).sum(axis=0) - squared_norms**2) / (squared_norms + 0.1)
         gains[picks] = -1
         picks.append(int(gains.argmax()))
-        direction = ranks[:, picks[-1]] / np.linalg.norm(ranks[:, picks[-1]])
-        ranks = ranks - np.outer(direction, direction @ ranks)
+        unit_vector = ranks[:, picks[-1]] / np.linalg.norm(ranks[:, picks[-1]])
+        ranks = ranks - np.outer(unit_vector, unit_vector @ ranks)
         covered.append(1 - (ranks**2).sum() / table.shape[1])
-    return list(table.columns[picks]), covered, alone
+    return list(table.columns[picks]), covered, covered_alone
 
 
-def long_orientations(u, v):
-    """`orientations` for columns too long for an n x n table, by merging sorted runs."""
-    u, v = (x.ravel() for x in shared_rows(u, v))
-
-    def at_most(x):
-        return np.searchsorted(np.sort(x), x, "right")
-
-    def one_side(u, v):
-        a, b, n = at_most(u), at_most(v), len(u)
-        by_u, c = b[np.argsort(a)], np.zeros(n, int)
-        for bit in range(n.bit_length()):  # the first a rows are one run for each set bit of a
-            keys = np.sort((np.arange(n) >> bit) * (n + 1) + by_u)
-            has, run = (a >> bit) % 2 == 1, (a >> bit) - 1
-            c[has] += (np.searchsorted(keys, run * (n + 1) + b, "right") - (run << bit))[has]
-        return np.log(n * c / (a * b)).mean()
-
-    return [one_side(s * u, t * v) for s, t in ((-1, -1), (1, 1), (-1, 1), (1, -1))]
+# Composite indices. A framework is a list of dictionaries, one for each indicator or group.
 
 
-def standings(lines, table, scale="percentile", fill="none", learnt_from=None):
-    """By attribute, a list of the rows' standings. `lines` are a framework's, as dictionaries."""
-    by_name = {line["name"]: line for line in lines}
+def normalised_values(framework, table, scale="percentile", fill="none", learnt_from=None):
+    """Return a dictionary that holds, for each indicator, a list of the rows' normalised values.
+
+    The scales are fitted to the table `learnt_from`, which by default is `table` itself.
+    """
+    entries = {entry["name"]: entry for entry in framework}
     learnt_from = table if learnt_from is None else learnt_from
-    found = {}
-    for line in lines:
-        if line["name"] not in table:
+    result = {}
+    for entry in framework:
+        if entry["name"] not in table:
             continue
-        turn, group = 1, line.get("group")
+        group_sign = 1
+        group = entry.get("group")
         while group:
-            turn *= by_name[group].get("direction") or 1
-            group = by_name[group].get("group")
-        known = [ratio for ratio in _ratios(line, learnt_from) if not math.isnan(ratio)]
-        standing = _standing_function(line, known, scale, turn)
-        usual = [standing(ratio) for ratio in known]
-        gap = {"none": math.nan, "median": np.median(usual), "worst": min(usual)}[fill]
-        found[line["name"]] = [gap if math.isnan(r) else standing(r) for r in _ratios(line, table)]
-    return found
+            group_sign *= entries[group].get("direction") or 1
+            group = entries[group].get("group")
+
+        reference = [value for value in _read_values(entry, learnt_from) if not math.isnan(value)]
+        normalise = _make_normaliser(entry, reference, scale, group_sign)
+        normalised = [normalise(value) for value in reference]
+        fills = {"none": math.nan, "median": np.median(normalised), "worst": min(normalised)}
+        result[entry["name"]] = [
+            fills[fill] if math.isnan(value) else normalise(value)
+            for value in _read_values(entry, table)
+        ]
+    return result
 
 
-def _ratios(line, table):
-    values = np.asarray(table[line["name"]], float)
-    return values / np.asarray(table[line["per"]], float) if line.get("per") else values
+def _read_values(entry, table):
+    """Return an indicator's values, divided by its `per` column if it has one."""
+    values = np.asarray(table[entry["name"]], float)
+    return values / np.asarray(table[entry["per"]], float) if entry.get("per") else values
 
 
-def _standing_function(line, known, scale, turn):
-    transform = {None: float, "log": math.log, "log1p": math.log1p}[line.get("transform")]
-    direction = line.get("direction")
+def _make_normaliser(entry, reference, scale, group_sign):
+    """Return a function that normalises one value of an indicator, so that higher is better.
 
-    def goalpost(cell, side):
-        if cell is None:
-            return max(known) if side > 0 else min(known)
-        return np.percentile(known, float(cell[1:])) if isinstance(cell, str) else cell
+    `group_sign` is the product of the directions of the groups that contain the indicator.
+    """
+    transform = {None: float, "log": math.log, "log1p": math.log1p}[entry.get("transform")]
+    direction = entry.get("direction")
 
-    if line.get("worst") is not None or line.get("best") is not None:
-        worst = goalpost(line.get("worst"), -(direction or 0))
-        best = goalpost(line.get("best"), direction or 0)
+    def resolve_goalpost(goalpost, sign):
+        """Return a goalpost as a number. It may be a number, a percentile such as p95, or None."""
+        if goalpost is None:
+            return max(reference) if sign > 0 else min(reference)
+        if isinstance(goalpost, str):
+            return np.percentile(reference, float(goalpost[1:]))
+        return goalpost
 
-        def between_goalposts(ratio):
-            clipped = min(max(ratio, min(worst, best)), max(worst, best))
+    if entry.get("worst") is not None or entry.get("best") is not None:
+        worst = resolve_goalpost(entry.get("worst"), -(direction or 0))
+        best = resolve_goalpost(entry.get("best"), direction or 0)
+
+        def scale_between_goalposts(value):
+            clipped = min(max(value, min(worst, best)), max(worst, best))
             share = (transform(clipped) - transform(worst)) / (transform(best) - transform(worst))
-            return share if turn > 0 else 1 - share
+            return share if group_sign > 0 else 1 - share
 
-        return between_goalposts
+        return scale_between_goalposts
 
-    known = np.array([transform(ratio) for ratio in known])
-    distinct = np.unique(known)
-    percentiles = [((known < x).sum() + (known == x).sum() / 2) / len(known) for x in distinct]
-    scaled = {
+    transformed = np.array([transform(value) for value in reference])
+    distinct = np.unique(transformed)
+    percentiles = [
+        ((transformed < x).sum() + (transformed == x).sum() / 2) / len(transformed)
+        for x in distinct
+    ]
+    apply_scale = {
         "percentile": lambda x: np.interp(x, distinct, percentiles),
-        "minmax": lambda x: (x - known.min()) / (known.max() - known.min()),
-        "zscore": lambda x: (x - known.mean()) / known.std(ddof=1),
+        "minmax": lambda x: (x - transformed.min()) / (transformed.max() - transformed.min()),
+        "zscore": lambda x: (x - transformed.mean()) / transformed.std(ddof=1),
         "none": lambda x: x,
     }[scale]
-    top = 1 if scale in ("percentile", "minmax") else 0
-    if direction * turn > 0:
-        return lambda ratio: scaled(transform(ratio))
-    return lambda ratio: top - scaled(transform(ratio))
+    if direction * group_sign > 0:
+        return lambda value: apply_scale(transform(value))
+    # A scale from 0 to 1 is reversed as 1 - x, and an unbounded one as -x.
+    offset = 1 if scale in ("percentile", "minmax") else 0
+    return lambda value: offset - apply_scale(transform(value))
 
 
-def score(lines, row, aggregate="mean", group=None):
-    """Of one row, whose standings are given by attribute; NaN where it has none."""
-    if group in row:
-        return row[group]
-    members = [line for line in lines if line.get("group") == group and line["weight"]]
-    parts = [(line["weight"], score(lines, row, aggregate, line["name"])) for line in members]
-    parts = [(weight, value) for weight, value in parts if not math.isnan(value)]
-    total = sum(weight for weight, _ in parts)
-    if not parts:
+def _score_row(framework, row, aggregate, name):
+    """Return one row's score for an indicator, for a group, or overall if `name` is None.
+
+    `row` maps each indicator to its normalised value. The score is NaN if all of them are missing.
+    """
+    if name in row:
+        return row[name]
+    members = [entry for entry in framework if entry.get("group") == name and entry["weight"]]
+    terms = [
+        (entry["weight"], _score_row(framework, row, aggregate, entry["name"])) for entry in members
+    ]
+    terms = [(weight, value) for weight, value in terms if not math.isnan(value)]
+    if not terms:
         return math.nan
-    own = next((line.get("aggregate") for line in lines if line["name"] == group), None)
-    if (own or aggregate) == "geometric":
-        return math.prod(value ** (weight / total) for weight, value in parts)
-    return sum(weight * value for weight, value in parts) / total
+    total_weight = sum(weight for weight, _ in terms)
+    group = next((entry for entry in framework if entry["name"] == name), {})
+    if (group.get("aggregate") or aggregate) == "geometric":
+        return math.prod(value ** (weight / total_weight) for weight, value in terms)
+    return sum(weight * value for weight, value in terms) / total_weight
 
 
-def scores(lines, table, aggregate="mean", group=None, **options):
-    """Of every row, whatever its coverage."""
-    found = standings(lines, table, **options)
-    rows = (dict(zip(found, values, strict=True)) for values in zip(*found.values(), strict=True))
-    return np.array([score(lines, row, aggregate, group) for row in rows])
+def scores(framework, table, aggregate="mean", group=None, **options):
+    """Return every row's score, overall or for one group, however many values the row lacks."""
+    normalised = normalised_values(framework, table, **options)
+    row_values = zip(*normalised.values(), strict=True)
+    rows = (dict(zip(normalised, values, strict=True)) for values in row_values)
+    return np.array([_score_row(framework, row, aggregate, group) for row in rows])
