@@ -198,7 +198,7 @@ def test_expected_rmi_is_close_to_the_exact_hypergeometric_value(n_rows, form):
         compute_rmi_orientations(columns, columns, PAIR)
         - compute_rmi_above_chance(columns, columns, PAIR)[0]
     )
-    exact = [naive.expected(*naive.shared_rows(*values), side) for side in naive.SIDES]
+    exact = [naive.expected_rmi(*naive.shared_rows(*values), side) for side in naive.ORIENTATIONS]
     assert chance[:4, 0] == pytest.approx(exact, abs=0.001)
 
 

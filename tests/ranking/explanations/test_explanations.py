@@ -38,7 +38,7 @@ def rank_random_index(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_versus_terms_sum_to_the_score_difference_and_have_the_right_sign(seed):
     table, entries, options, ranking = rank_random_index(seed)
-    normalised = naive.standings(entries, table, options["scale"], options["fill"])
+    normalised = naive.normalised_values(entries, table, options["scale"], options["fill"])
     scores = naive.scores(entries, table, **options)
     for row in range(0, 12, 2):
         explanation = ranking.explain(f"r{row}", f"r{row + 1}")
@@ -183,7 +183,9 @@ def test_the_parts_of_a_rank_change_match_their_definitions(seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_dominance_holds_under_any_weights(seed):
     table, entries, options, ranking = rank_random_index(seed)
-    normalised = pd.DataFrame(naive.standings(entries, table, options["scale"]), table["name"])
+    normalised = pd.DataFrame(
+        naive.normalised_values(entries, table, options["scale"]), table["name"]
+    )
     rng = np.random.default_rng(seed)
     reweighted = [[entry | {"weight": rng.exponential()} for entry in entries] for _ in range(5)]
     simulated = [naive.scores(framework, table, **options) for framework in reweighted]
