@@ -80,7 +80,7 @@ class RankedData:
 
     @property
     def is_distinct(self) -> Array:
-        """A mask (n_features,) of the features that are no exact duplicate of an earlier one."""
+        """A mask (n_features,) that is False for each exact duplicate of an earlier feature."""
         return self.first_duplicate == np.arange(self.columns.n_features)
 
     @property

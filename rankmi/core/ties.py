@@ -6,7 +6,8 @@ from rankmi.arrays import Array
 
 TIE_DECIMALS = 12
 TIE_TOLERANCE = 0.5 * 10.0**-TIE_DECIMALS  # Scores that differ by no more than this are tied.
-_BELOW_ANY_SCORE = -1e300  # It is finite, so that the difference between two of them is 0.
+# This replaces NaN scores. It is finite because subtracting -inf from -inf gives NaN, not 0.
+_BELOW_ANY_SCORE = -1e300
 
 
 def find_tie_groups(scores: Array) -> Array:

@@ -67,7 +67,7 @@ class FeatureGroup:
 
     @cached_property
     def name_hints(self) -> Array:
-        """The direction that each sure member's name suggests, or 0."""
+        """The direction each member's name suggests, or 0 if none or if its sign is unreliable."""
         hints = np.zeros(len(self.members), np.int64)
         sure = np.flatnonzero(self.is_sure)
         hints[sure] = [guess_direction_from_name(self.names[position]) for position in sure]
@@ -166,7 +166,7 @@ def find_auxiliary_anchors(features: Features, named: NamedDirections) -> list[O
 
 
 def find_named_anchors(group: FeatureGroup, given: Array) -> list[Anchor]:
-    """Return the members with a `given` direction as anchors. A price is never one."""
+    """Return anchors for the members with a `given` direction, except those named as prices."""
     positions = [i for i in np.flatnonzero(given).tolist() if not has_price_name(group.names[i])]
     return _build_member_anchors(group, positions, given, "named")
 
@@ -185,7 +185,7 @@ def _combine_anchors(anchors: list[Anchor]) -> Array:
 def _build_member_anchors(
     group: FeatureGroup, positions: Array | list[int], directions: Array, reason: Reason
 ) -> list[Anchor]:
-    """Return the sure ones among these members as anchors, the highest score first."""
+    """Return anchors for the top-scoring members in `positions` whose sign is reliable."""
     order = group.order
     anchors = []
     for position in order[np.isin(order, positions) & group.is_sure[order]][:_MAX_ANCHORS].tolist():

@@ -13,7 +13,8 @@ from rankmi.names import normalise_name
 
 DATE_SAMPLE_SIZE = 200  # Only this many cells of a column of text are examined.
 
-# The stems and endings of the months in English, German, French, Spanish and related languages.
+# This matches month names, full or abbreviated, in English, German, French, Spanish and
+# related languages.
 _MONTH = (
     r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|jän|mär|mrz|mai|okt|dez|fév|avr|juin|juil"
     r"|aoû|déc|ene|abr|ago|dic|gen|mag|giu|lug|set|ott|fev|out|mrt|mei|maj)"
@@ -42,10 +43,10 @@ _DATE = re.compile(rf"({_WEEKDAY})??({'|'.join(_DATE_FORMATS)})({_TIME_OF_DAY})?
 _MAX_DATE_LENGTH = 59  # characters
 _MIN_SHARE_OF_DATES = 0.8
 
-# A name such as "sales to date" is that of a measurement.
+# This matches column names that suggest dates. It excludes "to date", as in "sales to date".
 _DATE_NAME = re.compile(r"(?<![a-z])(?<!to[ _-])(date|datum|fecha|timestamp|updated)(?![a-z])|日期")
 _CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_MIN_DATE_NUMBER = 10_000  # This is below every range that follows.
+_MIN_DATE_NUMBER = 10_000  # A smaller number cannot be a date in any of the ranges below.
 _YYYYMMDD_RANGE = (1900_01_01, 2100_12_31)
 _RANGES_NEEDING_A_DATE_NAME = (
     (15_000, 60_000),  # a spreadsheet's day number
@@ -56,7 +57,7 @@ _RANGES_NEEDING_A_DATE_NAME = (
 
 
 def is_date_text(column: list[str]) -> bool:
-    """Return whether most of the first cells are dates. Blanks and mere punctuation are ignored."""
+    """Return whether over 80% of the first cells are dates, ignoring blanks and punctuation."""
     sample = map(normalise_name, column[:DATE_SAMPLE_SIZE])
     texts = [text for text in sample if any(map(str.isalnum, text))]
     n_dates = sum(len(text) <= _MAX_DATE_LENGTH and bool(_DATE.fullmatch(text)) for text in texts)
@@ -81,7 +82,11 @@ def is_date_column(name: object, series: pd.Series | np.ndarray) -> bool:
 
 
 def _are_numeric_dates(name: object, values: np.ndarray) -> bool:
-    """Accept dates such as 20240131 under any name, and other encodings under a date's name."""
+    """Return whether the numbers encode dates.
+
+    YYYYMMDD values, such as 20240131, always count. Other encodings, such as Unix time, count only
+    if the column's name suggests a date.
+    """
     if len(values) == 0 or values[0] < _MIN_DATE_NUMBER:
         return False
     values = values[~np.isnan(values)]

@@ -61,7 +61,7 @@ def _convert_durations_to_seconds(column: str) -> str:
     texts = column.split(CELL_SEPARATOR)
     matches = [_DURATION.fullmatch(text.strip()) for text in texts]
     hours = {int(match["hours"]) if match["hours"] else None for match in matches if match}
-    # A writer who leaves out zero hours always does so. Beside 0:45:10, the cell 1:30 may be h:mm.
+    # A column that has both 0:45:10 and 1:30 is left unchanged, since 1:30 may be h:mm or m:ss.
     if not hours or {None, 0} <= hours:
         return column
     return join_cells(

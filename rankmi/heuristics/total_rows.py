@@ -199,7 +199,7 @@ def _match_run_sums(values: Array, run_sums: Array, run_lengths: Array) -> Array
 
 
 def _find_grand_total(values: Array) -> set[int]:
-    """Return the row, if any, that is half of its column's sum in enough of the columns."""
+    """Return the row, if any, that equals the sum of the other rows in enough of the columns."""
     largest_rows = values.argmax(axis=1)
     is_half = np.isclose(2 * values.max(axis=1), values.sum(axis=1), rtol=1e-4, atol=0)
     has_total = is_half & ((values > 0).sum(axis=1) > 3)

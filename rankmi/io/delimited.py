@@ -18,8 +18,8 @@ _QUOTED_TEXT = re.compile(r'"[^"]*"')
 _SPACE_SEPARATED_CELL = re.compile(r'(?:"[^"]*")+|[^ \t\n]+')
 _BLOCK_LENGTH = 1 << 18  # small enough for the CPU cache, and for the allocator to reuse
 _FIRST_BLOCK_LENGTH = _BLOCK_LENGTH // 4  # callers that take a sample often need no more
-# Only the start of a very long line is checked. If that many characters hold fewer separators than
-# the minimum, one of the cells must be over the limit.
+# Only the first `_CHECKED_LINE_LENGTH` characters of a longer line are checked. If they hold fewer
+# than `_MIN_SEPARATORS_IN_LONG_LINE` separators, a cell must exceed `limits.MAX_CELL_LENGTH`.
 _CHECKED_LINE_LENGTH = 8 * limits.MAX_CELL_LENGTH
 _MIN_SEPARATORS_IN_LONG_LINE = 4
 
@@ -114,7 +114,7 @@ def iter_lines(blocks: Iterator[str]) -> Iterator[str]:
 
 
 def iter_records(lines: Iterator[str], sep: str) -> Iterator[Record]:
-    """Yield the record that starts on each line, apart from lines within a quoted cell."""
+    """Yield each record. A record spans several lines if a quoted cell contains line breaks."""
     splitter = RecordSplitter(lines, sep)
     for line in lines:
         splitter.line_number += 1
@@ -131,8 +131,8 @@ def find_separator(path: Path, source: Source) -> tuple[str, int]:
 class RecordSplitter:
     """Splits lines into cells, and takes further lines while a quoted cell is open.
 
-    The caller takes lines from the same iterator, and must add those to `line_number`, which is the
-    number of the last line that either has taken.
+    The caller and the splitter share one iterator. `line_number` counts the lines read from it, so
+    the caller must increment `line_number` for each line that it reads itself.
     """
 
     def __init__(self, lines: Iterator[str], sep: str) -> None:
@@ -148,8 +148,8 @@ class RecordSplitter:
 
         def iter_record_lines() -> Iterator[str]:
             yield first_line
-            # The csv module asks for more only if a quote is open. The empty entry records that it
-            # asked, even if the file ends here.
+            # The csv reader gets here only if a quote is still open. Appending an empty string
+            # triggers the strict check below, even if the file has no more lines.
             record_lines.append("")
             for line in self._lines:
                 self.line_number += 1

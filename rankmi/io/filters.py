@@ -45,13 +45,14 @@ class Condition(NamedTuple):
     def split_key(self, names: list[Name]) -> tuple[Name, str | None]:
         """Return the column name and the comparison sign, which is None for a test of equality.
 
-        If the whole key is one of the column `names`, its ending is not read as a sign.
+        A key that matches one of `names` is never split, even if it ends in an operator like "<".
         """
         comparison = COMPARISON_KEY.fullmatch(str(self.key))
         if comparison is None or find_exact_matches([self.key], names):
             return self.key, None
         name, sign = comparison.groups()
-        # On the command line, COL<=X is also how one asks for the value X in a column named COL<.
+        # On the command line, "COL<=X" is ambiguous. If a column is named "COL<", the condition
+        # means that this column equals X.
         if sign.endswith("=") and is_command_line():
             matches = find_exact_matches([f"{name}{sign[0]}", f"{name} {sign[0]}"], names)
             if matches:
@@ -115,7 +116,10 @@ def _make_no_rows_error(condition: Condition, column: Any) -> InputError:
 
 
 def _keep_rows(raw: RawTable, is_kept: Array, count_as_left_out: bool) -> RawTable:
-    """Return the rows that `is_kept` marks, optionally adding the others to `rows_left_out`."""
+    """Return the table with only the rows where `is_kept` is True.
+
+    If `count_as_left_out` is True, the number of removed rows is added to `rows_left_out`.
+    """
     if is_kept.all():
         return raw
     n_left_out = int(np.count_nonzero(~is_kept)) if count_as_left_out else 0
@@ -124,9 +128,9 @@ def _keep_rows(raw: RawTable, is_kept: Array, count_as_left_out: bool) -> RawTab
 
 
 def _match_values(distinct_cells: list[str], values: list[Any]) -> tuple[Array, list[Any]]:
-    """Return which cells equal one of the values (n_cells,), and the values that equal no cell.
+    """Return a mask of the cells that equal any of the values, and a list of unmatched values.
 
-    Letter case, spacing and the spelling of a number make no difference.
+    Matching ignores case and spacing, and compares numbers by value.
     """
     cell_keys = [cells.to_key(cell) for cell in distinct_cells]
     value_keys = {cells.to_key(value) for value in values}
@@ -138,7 +142,7 @@ def _match_values(distinct_cells: list[str], values: list[Any]) -> tuple[Array, 
 def require_all_present(values: list[Any], distinct_cells: list[str], location: str) -> None:
     """Raise `InputError` if a value matches none of the cells, since it is probably mistyped.
 
-    `location` completes the sentence "No row has X", as "in column 'year'" does.
+    `location` is a phrase for the error message, such as "in column 'year'".
     """
     _, unmatched = _match_values(distinct_cells, values)
     if not unmatched:
@@ -181,7 +185,7 @@ def _evaluate_comparison(
 
 
 def _parse_bound(bound: object, decimal_mark: str) -> Any:
-    """Return a comparison's bound as a number. It may be written as a cell is, such as "$10k".
+    """Parse a comparison's bound as a number. Cell formats such as "$10k" are accepted.
 
     In a plain number such as 1.500, the point is always a decimal point.
     """

@@ -193,7 +193,7 @@ def _get_non_arrow_values(series: pd.Series) -> Any:
 
 
 def _convert_with_narwhals(data: Any) -> Any:
-    """Return a frame or series that narwhals supports in pandas, and anything else as it is."""
+    """Convert a frame or series to pandas through narwhals. Return unsupported input unchanged."""
     import narwhals
 
     wrapped = narwhals.from_native(data, pass_through=True, allow_series=True)

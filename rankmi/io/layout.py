@@ -22,7 +22,8 @@ from rankmi.io.options import FileOptions
 from rankmi.messages import format_option
 
 NO_ROWS_MESSAGE = "The table has no rows of data."
-_ROWS_TO_COUNT_COLUMNS = 3  # Without a header, the longest of this many rows sets the columns.
+# Without a header, the number of columns is that of the widest of this many initial data rows.
+_ROWS_TO_COUNT_COLUMNS = 3
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Layout:
     is_numeric
         Whether each column mostly holds numbers, as far as the sample shows.
     first_data_line
-        The line, counted from 1, above which there are no data.
+        The first line that may hold data, counted from 1.
     header
         The records that make up the header.
     notes

@@ -186,7 +186,7 @@ def _filter_and_reshape_file(
 
 
 def _find_first_present(candidates: list[Name], names: list[Name]) -> Name | None:
-    """Return the first candidate that is among the column names, as those spell it, or None."""
+    """Return the column name that matches the earliest candidate, or None if none matches."""
     for candidate in candidates:
         if matches := find_exact_matches([candidate], names):
             return matches[0]

@@ -35,12 +35,13 @@ from rankmi.names import (
     quote_text,
 )
 
-_MIN_SHARE_OF_NUMBERS = 0.1  # a column with fewer numbers is text
+_MIN_SHARE_OF_NUMBERS = 0.1  # A column with a smaller share of numeric cells counts as text.
 _HEAD_CELLS = 1_000
 
 # A pivot is sparse if it makes more than this many cells for each row of the long table.
 _SPARSE_CELLS_PER_ROW = 100
-# A sparse pivot may make this many cells, or fewer if the pivot column's values rarely repeat.
+# These limit the size of a sparse pivot. The lower limit applies if the pivot column's values
+# occur less than twice on average.
 _MAX_SPARSE_CELLS = 20_000_000
 _MAX_SPARSE_CELLS_WITHOUT_REPEATS = 1_000_000
 
@@ -55,7 +56,7 @@ def transpose_table(raw: RawTable, label: Name | None) -> RawTable:
     label = raw.names[0] if label is None else find_column(label, raw.names)
     row_labels = [name for name in raw.names if name != label]
 
-    # A few text columns among numeric ones describe the features, as their units or sources do.
+    # If under half of the columns are text, drop those as metadata, such as units or sources.
     notes = []
     text_columns = [name for name in row_labels if _is_text_column(raw.column(name))]
     if 0 < 2 * len(text_columns) < len(row_labels):
@@ -159,7 +160,7 @@ def _choose_label_column(raw: RawTable, candidates: list[Name]) -> Name:
     """Return the first candidate that is not constant. Text columns are tried first."""
     for name in sorted(candidates, key=lambda name: not isinstance(raw.column(name), str)):
         column = raw.column(name)
-        # The first cells nearly always decide this, which saves a pass over millions.
+        # The first cells usually show that a column varies, which avoids scanning all of it.
         if isinstance(column, str):
             head = join_cells(column.split(CELL_SEPARATOR, _HEAD_CELLS)[:_HEAD_CELLS])
             if len(_list_distinct_cells(head)) > 1:
@@ -191,7 +192,7 @@ def _group_rows(raw: RawTable, keys: list[Name]) -> tuple[Array, list[str]]:
 def _check_not_too_sparse(
     pivot: Name, label: Name, n_rows: int, n_columns: int, n_long_rows: int
 ) -> None:
-    """Refuse a pivot that makes a huge, almost empty table, as one on the wrong column does."""
+    """Raise `InputError` if the result would be huge and sparse, a sign of a wrong pivot column."""
     n_cells = n_rows * n_columns
     is_sparse = n_cells > _SPARSE_CELLS_PER_ROW * n_long_rows
     rarely_repeats = n_long_rows < 2 * n_columns
@@ -251,7 +252,7 @@ def _is_text_column(column: Any) -> bool:
 def _stack_columns(raw: RawTable, names: list[Name]) -> Array:
     """Return the named columns as one array of shape (n_columns, n_rows).
 
-    It holds floats if those represent every column exactly, and otherwise the text of each cell.
+    The array holds floats if every column converts to float without loss, and strings otherwise.
     """
     columns_by_name = dict(zip(raw.names, raw.columns, strict=True))
     columns = [columns_by_name[name] for name in names]

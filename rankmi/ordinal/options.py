@@ -78,5 +78,5 @@ class ModelOptions:
 
     @property
     def noise_shares(self) -> list[float]:
-        """The shares of training rows to add noise to, in rising order and starting with 0."""
+        """The fractions of training rows to add noise to, in ascending order, starting at 0."""
         return sorted({0.0, *map(float, as_list(self.noise))})

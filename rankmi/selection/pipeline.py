@@ -31,7 +31,7 @@ from rankmi.selection.stability import compute_stability
 
 
 def select_features(data: TableLike | Table, options: SelectOptions) -> Selection:
-    """Return the selection. Unlike `rankmi.select`, this leaves its notes unissued."""
+    """Select features. Unlike `rankmi.select`, this stores warnings without emitting them."""
     # Read the table, and encode its usable columns as ranks.
     table = as_table(data, options.table)
     features, ranks = encode_candidates(table, options.table, options.target, options.group)
@@ -43,7 +43,7 @@ def select_features(data: TableLike | Table, options: SelectOptions) -> Selectio
     scores = score_features(method, rule)
     picks = pick_features(method, scores, rule)
 
-    # Orient the features, and build the result.
+    # Find each feature's direction, estimate stability if requested, and build the result.
     directions = orient_features(features, method, scores, named)
     stability = None
     if options.stability:
@@ -86,7 +86,7 @@ def _build_selection(
         is_estimated = np.zeros(len(names), bool)
     redundant_with = None
     if picks.redundant_with is not None:
-        # An index of -1 selects the None at the end.
+        # A feature that is not redundant has the index -1, which selects the appended None.
         redundant_with = np.fromiter([*names, None], object)[picks.redundant_with]
     notes = describe_picks(method, scores, picks.features)
     notes += _describe_spanned_groups(summary.spanned_groups, method, names)

@@ -55,12 +55,12 @@ def test_a_result_beyond_excels_limits_writes_no_file(run, samples, tmp_path, mo
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("report -o x.pdf", "Print the page"),
-        ("report -o x.xlsx", "Use .html"),
+        ("report -o x.pdf", "print the page"),
+        ("report -o x.xlsx", "ends in .html"),
         ("rank -o x.pdf --format csv", "cannot write .pdf"),
         ("rank -o x.xlsx --json", "writes a workbook"),
-        ("select --write x.xlsx", "Use .csv"),
-        ("fit --target area -o x.csv", "Use .json"),
+        ("select --write x.xlsx", "ends in .csv"),
+        ("fit --target area -o x.csv", "ends in .json"),
     ],
 )
 def test_a_file_suffix_of_another_format_is_a_usage_error(run, samples, command, message):

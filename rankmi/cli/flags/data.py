@@ -104,7 +104,7 @@ file = combine(
     ),
 )
 
-# Every command except `predict`, whose columns are fixed by its model, takes these as well.
+# Every command except `predict` also takes these flags. For `predict`, the model sets the columns.
 table = combine(
     file,
     subset_option(

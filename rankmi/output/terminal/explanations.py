@@ -149,7 +149,7 @@ def _render_missing_note(table: pd.DataFrame, explanation: Explanation) -> Lines
 
 
 def _format_value_to_move_up(record: dict[Any, Any], explanation: Explanation) -> str:
-    """Return the value of one indicator that would move the row up, or the reason for none."""
+    """Format the indicator value needed to move the row up, or say why there is no such value."""
     needed = record["to_gain_a_place"]
     if record["out_of_reach"]:
         return _OUT_OF_REACH

@@ -178,5 +178,5 @@ def compute_ratios(values: Array, denominators: Array) -> Array:
 
 
 def get_title(node: Indicator | Group) -> str:
-    """Return the title for display, or the name without one. Options and JSON use the name."""
+    """Return the display title, or the name if there is no title. Options and JSON use the name."""
     return node.title or str(node.name)
