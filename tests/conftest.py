@@ -29,6 +29,11 @@ def ambiguous():
 
 
 @pytest.fixture(scope="session")
+def cases_folder():
+    return ROOT / "tests" / "fixtures" / "cases"
+
+
+@pytest.fixture(scope="session")
 def published_data():
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():

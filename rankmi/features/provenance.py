@@ -21,6 +21,7 @@ _PATH_OPTIONS = ("framework", "basis", "drop_rows")
 _LIST_OPTIONS = (
     "columns",
     "exclude",
+    "keep",
     "higher_is_better",
     "lower_is_better",
     "na_values",

@@ -25,7 +25,7 @@ from rankmi.options import find_changed_fields
 
 Values = pd.Series | pd.Categorical | np.ndarray | Sequence[object]  # one value for each row
 
-_OPTIONS_ALLOWED_WITH_FRAMES = {"order", "no_tidy"}  # the other file options need a file
+_OPTIONS_ALLOWED_WITH_FRAMES = {"order", "no_tidy", "keep"}  # the other file options need a file
 _INFERRED_TEXT_TYPES = ("string", "mixed-integer", "mixed")  # as pandas' `infer_dtype` names them
 _ROWS_PER_COPY = 128  # few enough to stay in the CPU cache while their layout changes
 _MAX_DESCRIBING_COLUMNS = 5  # searched for a text that identifies a row with no label

@@ -22,6 +22,7 @@ Files = FilePath | IO[Any] | Sequence[FilePath]
 Cell = str | float
 Cells = Cell | Sequence[Cell]
 Conditions = Mapping[Name, Cells]
+MissingValues = Cells | Mapping[Name, Cells]  # for every column, or by column
 MissingRule = Literal["pairwise", "drop", "error"]
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -39,7 +40,7 @@ class FileOptions:
     header_row: int | None = None
     no_header: bool = False
     no_tidy: bool = False
-    na_values: Cells = ()
+    na_values: MissingValues = ()
     where: Conditions | None = None
     where_not: Conditions | None = None
     drop_rows: Sequence[Cell] | FilePath | None = None
@@ -47,6 +48,7 @@ class FileOptions:
     values: ColumnNames = ()
     transpose: bool = False
     order: Mapping[Name, Sequence[Cell]] | None = None
+    keep: ColumnNames = ()
 
     def __post_init__(self) -> None:
         sep = self.separator
@@ -80,7 +82,7 @@ class FileOptions:
 class ColumnRequest:
     """A plain description of the columns that a command needs.
 
-    The first six fields are the user's options of the same names. The command fills in the rest.
+    The first seven fields are the user's options of the same names. The command fills in the rest.
     """
 
     id: Name | list[Name] = None
@@ -89,6 +91,7 @@ class ColumnRequest:
     time: Name | None = None
     higher_is_better: ColumnNames = ()
     lower_is_better: ColumnNames = ()
+    keep: ColumnNames = ()
 
     # Columns that must be read even if `columns` or `exclude` leaves them out, such as the target.
     required: Sequence[Name] = ()

@@ -10,7 +10,7 @@ from rankmi.errors import InputError, emit_warnings
 from rankmi.files import FilePath
 from rankmi.io.loading import load_file
 from rankmi.io.multiple_files import load_multiple_files
-from rankmi.io.options import Cell, Cells, Conditions, Files, Source, TableOptions
+from rankmi.io.options import Cell, Conditions, Files, MissingValues, Source, TableOptions
 from rankmi.io.table import Table
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
@@ -24,6 +24,7 @@ def read_table(
     exclude: ColumnNames = (),
     time: Name | None = None,
     order: Mapping[Name, Sequence[Cell]] | None = None,
+    keep: ColumnNames = (),
     sep: str | None = None,
     decimal: Literal[".", ","] | None = None,
     encoding: str = "utf-8",
@@ -32,7 +33,7 @@ def read_table(
     header_row: int | None = None,
     no_header: bool = False,
     no_tidy: bool = False,
-    na_values: Cells = (),
+    na_values: MissingValues = (),
     where: Conditions | None = None,
     where_not: Conditions | None = None,
     drop_rows: Sequence[Cell] | FilePath | None = None,
@@ -63,6 +64,9 @@ def read_table(
     order : dict, optional
         The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
         "often"]}``.
+    keep : str or list of str, optional
+        Row labels or column names to take as they are; columns take globs. No check stops at them,
+        drops them, skips them, or reads one of their numbers as missing.
     sep : str, optional
         Files only. The separator: one character, "tab" or "space". By default it is detected.
     decimal : {".", ","}, optional
@@ -80,8 +84,9 @@ def read_table(
     no_tidy : bool, default=False
         Files only. Skip the checks for total rows and missing-value codes, and read the file as it
         is.
-    na_values : str, float or list, optional
-        Files only. More values to read as missing, such as -999.
+    na_values : str, float, list or dict, optional
+        Files only. More values to read as missing, such as -999. A dictionary gives them by column,
+        as in ``{"age": [98, 99]}``.
     where : dict, optional
         Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
         "cost <=": 900}``.

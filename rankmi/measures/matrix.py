@@ -17,7 +17,7 @@ from rankmi.features.encode import UNUSABLE_REASONS, encode_features
 from rankmi.features.provenance import build_provenance
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, make_name_index
-from rankmi.io.options import Cell, Cells, Conditions, MissingRule, TableOptions
+from rankmi.io.options import Cell, Conditions, MissingRule, MissingValues, TableOptions
 from rankmi.measures.rmi import Kind
 from rankmi.names import ColumnNames, Name, quote_list
 from rankmi.options import Arguments, collect_arguments
@@ -62,6 +62,7 @@ def rmi_matrix(
     exclude: ColumnNames = (),
     time: Name | None = None,
     order: Mapping[Name, Sequence[Cell]] | None = None,
+    keep: ColumnNames = (),
     missing: MissingRule = "pairwise",
     min_overlap: int | None = None,
     sep: str | None = None,
@@ -72,7 +73,7 @@ def rmi_matrix(
     header_row: int | None = None,
     no_header: bool = False,
     no_tidy: bool = False,
-    na_values: Cells = (),
+    na_values: MissingValues = (),
     where: Conditions | None = None,
     where_not: Conditions | None = None,
     drop_rows: Sequence[Cell] | FilePath | None = None,
@@ -110,12 +111,15 @@ def rmi_matrix(
     order : dict, optional
         The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
         "often"]}``.
+    keep : str or list of str, optional
+        Row labels or column names to take as they are; columns take globs. No check stops at them,
+        drops them, skips them, or reads one of their numbers as missing.
     missing : {"pairwise", "drop", "error"}, default="pairwise"
         What to do about missing values: compare each pair of features on the rows that both have,
         drop incomplete rows, or raise an error.
     min_overlap : int, optional
-        The number of rows that two features must share to be compared. By default it is 10, or all
-        the rows of a smaller table.
+        The number of rows that two features must share to be compared. By default it is 10, or half
+        of the rows if that is less, and at least 2.
     sep : str, optional
         Files only. The separator: one character, "tab" or "space". By default it is detected.
     decimal : {".", ","}, optional
@@ -133,8 +137,9 @@ def rmi_matrix(
     no_tidy : bool, default=False
         Files only. Skip the checks for total rows and missing-value codes, and read the file as it
         is.
-    na_values : str, float or list, optional
-        Files only. More values to read as missing, such as -999.
+    na_values : str, float, list or dict, optional
+        Files only. More values to read as missing, such as -999. A dictionary gives them by column,
+        as in ``{"age": [98, 99]}``.
     where : dict, optional
         Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
         "cost <=": 900}``.

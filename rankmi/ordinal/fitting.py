@@ -12,7 +12,7 @@ from rankmi.features.roles import Target
 from rankmi.features.saved_columns import get_ordered_levels
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike, Values
-from rankmi.io.options import Cell, Cells, Conditions, MissingRule
+from rankmi.io.options import Cell, Conditions, MissingRule, MissingValues
 from rankmi.messages import format_option
 from rankmi.names import ColumnNames, Name, format_count
 from rankmi.options import collect_arguments
@@ -44,6 +44,7 @@ def fit(
     exclude: ColumnNames = (),
     time: Name | None = None,
     order: Mapping[Name, Sequence[Cell]] | None = None,
+    keep: ColumnNames = (),
     missing: MissingRule = "pairwise",
     min_overlap: int | None = None,
     random_state: Seed = 0,
@@ -56,7 +57,7 @@ def fit(
     header_row: int | None = None,
     no_header: bool = False,
     no_tidy: bool = False,
-    na_values: Cells = (),
+    na_values: MissingValues = (),
     where: Conditions | None = None,
     where_not: Conditions | None = None,
     drop_rows: Sequence[Cell] | FilePath | None = None,
@@ -116,12 +117,15 @@ def fit(
     order : dict, optional
         The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
         "often"]}``.
+    keep : str or list of str, optional
+        Row labels or column names to take as they are; columns take globs. No check stops at them,
+        drops them, skips them, or reads one of their numbers as missing.
     missing : {"pairwise", "drop", "error"}, default="pairwise"
         What to do about missing values: compare each pair of features on the rows that both have,
         drop incomplete rows, or raise an error.
     min_overlap : int, optional
-        The number of rows that two features must share to be compared. By default it is 10, or all
-        the rows of a smaller table.
+        The number of rows that two features must share to be compared. By default it is 10, or half
+        of the rows if that is less, and at least 2.
     random_state : int, RandomState or None, default=0
         The seed of all random samples.
     n_jobs : int, optional
@@ -143,8 +147,9 @@ def fit(
     no_tidy : bool, default=False
         Files only. Skip the checks for total rows and missing-value codes, and read the file as it
         is.
-    na_values : str, float or list, optional
-        Files only. More values to read as missing, such as -999.
+    na_values : str, float, list or dict, optional
+        Files only. More values to read as missing, such as -999. A dictionary gives them by column,
+        as in ``{"age": [98, 99]}``.
     where : dict, optional
         Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
         "cost <=": 900}``.

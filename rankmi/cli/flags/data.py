@@ -44,6 +44,13 @@ file = combine(
         help="Skip the checks for total rows and missing-value codes, and read the file as it is.",
     ),
     reading_option(
+        "--keep",
+        metavar="NAME",
+        multiple=True,
+        help="Take this row or column as it is: no check stops at it, drops it, skips it or reads "
+        "one of its numbers as missing. Columns take globs.",
+    ),
+    reading_option(
         "--na-values",
         metavar="TEXT",
         multiple=True,

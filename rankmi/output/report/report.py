@@ -11,7 +11,7 @@ from rankmi.errors import emit_warnings, require_extra, require_integer
 from rankmi.features.roles import Target
 from rankmi.files import FilePath, check_destination, check_suffix, write_atomically
 from rankmi.io.frames import TableLike
-from rankmi.io.options import Cell, Cells, Conditions, MissingRule
+from rankmi.io.options import Cell, Conditions, MissingRule, MissingValues
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
 from rankmi.ranking.options import FrameworkLike, RankOptions
@@ -57,6 +57,7 @@ def report(
     exclude: ColumnNames = (),
     time: Name | None = None,
     order: Mapping[Name, Sequence[Cell]] | None = None,
+    keep: ColumnNames = (),
     missing: MissingRule = "pairwise",
     min_overlap: int | None = None,
     random_state: Seed = 0,
@@ -70,7 +71,7 @@ def report(
     header_row: int | None = None,
     no_header: bool = False,
     no_tidy: bool = False,
-    na_values: Cells = (),
+    na_values: MissingValues = (),
     where: Conditions | None = None,
     where_not: Conditions | None = None,
     drop_rows: Sequence[Cell] | FilePath | None = None,
@@ -90,9 +91,11 @@ def report(
         and Arrow frames are accepted. Several files are stacked or joined.
     path : path
         The HTML file to write.
-    k : int, "auto", "all" or None, default="auto"
-        The number of indicators to rank by. "auto" uses the groups of the columns with a named
-        direction, or else the strongest group. "all" and None use every usable column.
+    k : int, "named", "auto", "all" or None, default="named"
+        The indicators to rank by. "named" uses exactly the columns with a named direction or a
+        weight, if two or more have a direction; otherwise it acts as "auto". "auto" uses the groups
+        of the named columns. A number selects that many, and "all" and None use every usable
+        column.
     higher_is_better : str or list of str, optional
         The columns in which a higher value is better, by name or glob.
     lower_is_better : str or list of str, optional
@@ -154,12 +157,15 @@ def report(
     order : dict, optional
         The levels of text columns from low to high, by name or glob, as in ``{"q*": ["never",
         "often"]}``.
+    keep : str or list of str, optional
+        Row labels or column names to take as they are; columns take globs. No check stops at them,
+        drops them, skips them, or reads one of their numbers as missing.
     missing : {"pairwise", "drop", "error"}, default="pairwise"
         What to do about missing values: compare each pair of features on the rows that both have,
         drop incomplete rows, or raise an error.
     min_overlap : int, optional
-        The number of rows that two features must share to be compared. By default it is 10, or all
-        the rows of a smaller table.
+        The number of rows that two features must share to be compared. By default it is 10, or half
+        of the rows if that is less, and at least 2.
     random_state : int, RandomState or None, default=0
         The seed of all random samples.
     n_jobs : int, optional
@@ -183,8 +189,9 @@ def report(
     no_tidy : bool, default=False
         Files only. Skip the checks for total rows and missing-value codes, and read the file as it
         is.
-    na_values : str, float or list, optional
-        Files only. More values to read as missing, such as -999.
+    na_values : str, float, list or dict, optional
+        Files only. More values to read as missing, such as -999. A dictionary gives them by column,
+        as in ``{"age": [98, 99]}``.
     where : dict, optional
         Files only. Keep only the rows that meet these conditions, as in ``{"year": [2015, 2016],
         "cost <=": 900}``.
