@@ -12,6 +12,10 @@ Order = tuple[int, ...]  # An order lists the indices of the periods, earliest f
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_AND_NUMBER = re.compile(r"(?P<month>[a-z]{3,9})\.?[-/ ']*(?P<number>\d\d)")
+# In "t-2", "3 years ago" and "500 BC", a larger number is an earlier period.
+_COUNTS_BACKWARDS = re.compile(
+    r"^[tyd] ?[-−] ?\d|\s[-−]\d|(?<![a-z])(ago|before|prior|lag|bce?|bp)\b"
+)
 _MIN_MONTH_LETTERS = 3
 _MIN_FULL_YEAR = 1000
 # A longer step between two-digit years suggests that they cross a century, as from 99 to 00.
@@ -104,7 +108,7 @@ def _order_by_numbers(periods: list[str]) -> set[Order]:
     Either one number varies, or a full year varies together with subdivisions of the year.
     """
     templates = {re.sub(r"\d+", "0", period) for period in periods}
-    if len(templates) > 1:
+    if len(templates) > 1 or _COUNTS_BACKWARDS.search(periods[0]):
         return set()
     digit_runs = [re.findall(r"\d+", period) for period in periods]
     # The stable sort moves full years to the front, and keeps the other numbers in their order.

@@ -11,10 +11,12 @@ from rankmi.arrays import Array
 from rankmi.core.ties import rank_scores
 from rankmi.errors import InputError
 from rankmi.features.roles import find_period_columns
+from rankmi.heuristics import recurring_labels
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.frames import describe_row, get_row_labels
+from rankmi.io.keep import find_kept_columns
 from rankmi.io.table import Table
-from rankmi.messages import format_option
+from rankmi.messages import format_option, is_command_line
 from rankmi.names import Name, find_column, quote_text
 from rankmi.ranking.scoring.period_order import argsort_periods
 
@@ -162,23 +164,69 @@ def check_single_period(table: Table, label: Name | None, in_use: Collection[Nam
         raise ambiguous_input_error(table.long_format.hint)
     if not table.rejects_ambiguous_input:
         return
+    frame = table.frame
     period_columns = find_period_columns(table)
-    if label is None:
-        if period_columns:
-            _check_labels_are_filled_down(table.frame.iloc[:, 0])
+    if label is None and period_columns and not _is_kept(table, frame.columns[0]):
+        _check_labels_are_filled_down(frame.iloc[:, 0])
+    recurring = recurring_labels.find_likeliest_labels(frame, in_use) if label is None else label
+    if recurring is None or _is_kept(table, recurring):
         return
-    for name in period_columns:
-        if name in in_use:
-            continue
-        row_periods = table.frame[name]
-        n_periods_by_label = row_periods.groupby(table.frame[label]).nunique()
-        if (n_periods_by_label > 1).any():
-            keep_latest = format_option("where", {name: _simplify_period(row_periods.max())})
-            raise ambiguous_input_error(
-                f"The same labels appear under several values of column {quote_text(name)}. Rank "
-                f"within each period with {format_option('time', name)}, or keep one period with "
-                f"{keep_latest}."
-            )
+
+    labels = frame[recurring]
+    if label is not None:
+        for name in period_columns:
+            if name not in in_use and (frame[name].groupby(labels).nunique() > 1).any():
+                raise _make_pooled_periods_error(frame[name], labels, needs_id=False)
+    if not recurring_labels.mostly_recur(labels):
+        return
+    if (name := recurring_labels.find_named_periods(frame, recurring)) is not None:
+        if name not in in_use:
+            raise _make_pooled_periods_error(frame[name], labels, needs_id=label is None)
+    elif (n_sections := recurring_labels.count_unnamed_sections(frame, recurring)) > 1:
+        raise InputError(
+            f"The labels in column {quote_text(recurring)} recur in {n_sections:,} sections of the "
+            "table, so each would be ranked against itself. Add a column of periods and name it "
+            f"with {format_option('time')}, or give the range of one section with "
+            f"{format_option('cells')}. {_advise_pooling(labels, needs_id=label is None)}"
+        )
+
+
+def _is_kept(table: Table, name: Name) -> bool:
+    return table.source is not None and bool(find_kept_columns(table.source.keep, [name]))
+
+
+def _make_pooled_periods_error(
+    row_periods: pd.Series, labels: pd.Series, needs_id: bool
+) -> InputError:
+    """Return the error for labels that recur under several values of a column of periods.
+
+    `needs_id` says that the column of labels is not yet recognised as such.
+    """
+    name = row_periods.name
+    rank_within = format_option("time", name)
+    if needs_id:
+        rank_within = _add_id_option(rank_within, labels.name)
+    periods = row_periods.dropna()
+    latest = periods.max() if periods.dtype.kind in "iufM" else periods.iloc[-1]
+    keep_one = format_option("where", {name: _simplify_period(latest)})
+    return InputError(
+        f"The same labels appear under several values of column {quote_text(name)}. Rank within "
+        f"each period with {rank_within}, or keep one period with {keep_one}. "
+        f"{_advise_pooling(labels, needs_id)}"
+    )
+
+
+def _advise_pooling(labels: pd.Series, needs_id: bool) -> str:
+    options = format_option("keep", labels.name)
+    # A column of numbers that is kept, and is not the label, could become an indicator.
+    if needs_id and pd.api.types.is_numeric_dtype(labels):
+        options = _add_id_option(options, labels.name)
+    return f"To rank all the rows together, add {options}."
+
+
+def _add_id_option(options: str, label: Name) -> str:
+    separator = " " if is_command_line() else ", "
+    return options + separator + format_option("id", label)
 
 
 def _check_labels_are_filled_down(first_column: pd.Series) -> None:
@@ -186,9 +234,10 @@ def _check_labels_are_filled_down(first_column: pd.Series) -> None:
     labels = first_column.dropna()
     is_text = first_column.dtype.kind == "O"
     if is_text and labels.is_unique and 1 < len(labels) <= len(first_column) / 2:
-        raise ambiguous_input_error(
+        raise InputError(
             f"Column {quote_text(first_column.name)} gives each label only for its first year. "
-            "Fill it down, so that every row has a label."
+            "Fill it down, so that every row has a label. "
+            f"{_advise_pooling(first_column, needs_id=False)}"
         )
 
 

@@ -135,6 +135,8 @@ def test_fractional_periods_are_kept_and_a_repeated_label_cannot_be_explained():
         ["Spring 2020", "Fall 2020", "Spring 2021"],
         ["before", "during", "after"],
         ["Q4 19", "Q1 20", "Q2 20"],
+        ["t-3", "t-2", "t-1"],
+        ["lag 3", "lag 2", "lag 1"],
     ],
 )
 def test_periods_with_an_ambiguous_order_need_an_explicit_order(panel, write, period_names):
@@ -151,6 +153,7 @@ def test_stacked_years_stop_a_ranking_only_if_a_label_repeats(panel, write, run,
     error = run(*arguments, status=1).stderr
     assert "--time year" in error and "--where year=2021" in error
     run(*arguments, "--no-tidy")
+    run(*arguments, "--keep", "name")
     write(panel.assign(name=[f"p{row}" for row in range(len(panel))]).to_csv(index=False))
     run(*arguments)
     assert "Fill it down" in run("rank", edges / "reading/outline.xlsx", status=1).stderr
