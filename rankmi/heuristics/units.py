@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 # Fewer values than this may all be extreme by chance, or because they were picked for it.
 MIN_VALUES = 5
 MAX_STANDARD_DEVIATIONS = 3.0
+# A majority is weaker evidence than all of the values, so it takes more of them.
+MIN_VALUES_FOR_MAJORITY = 10
 
 
 def lies_far_from_mean(values: ArrayLike, mean: float, standard_deviation: float) -> bool:
@@ -20,7 +22,7 @@ def lies_far_from_mean(values: ArrayLike, mean: float, standard_deviation: float
     if not standard_deviation > 0:
         return False
     margin = MAX_STANDARD_DEVIATIONS * standard_deviation
-    return _lies_to_one_side(values, mean - margin, mean + margin)
+    return lies_to_one_side(values, mean - margin, mean + margin)
 
 
 def lies_far_outside_range(values: ArrayLike, low: float, high: float) -> bool:
@@ -31,10 +33,18 @@ def lies_far_outside_range(values: ArrayLike, low: float, high: float) -> bool:
     if not high > low:
         return False
     margin = (high - low) / 2
-    return _lies_to_one_side(values, low - margin, high + margin)
+    return lies_to_one_side(values, low - margin, high + margin)
 
 
-def _lies_to_one_side(values: ArrayLike, low: float, high: float) -> bool:
+def count_if_mostly_outside(values: ArrayLike, low: float, high: float) -> int:
+    """Return how many values lie outside a range if that is most of ten or more, and else 0."""
+    present = _drop_missing(values)
+    n_outside = int(np.count_nonzero((present < low) | (present > high)))
+    is_majority = len(present) >= MIN_VALUES_FOR_MAJORITY and 2 * n_outside > len(present)
+    return n_outside if is_majority else 0
+
+
+def lies_to_one_side(values: ArrayLike, low: float, high: float) -> bool:
     """Return whether there are enough values, and all are below `low` or all are above `high`."""
     present = _drop_missing(values)
     if len(present) < MIN_VALUES:

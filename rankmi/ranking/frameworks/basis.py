@@ -18,8 +18,10 @@ from rankmi.features.saved_columns import read_saved_columns, require_numbers
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike
 from rankmi.messages import format_option
-from rankmi.names import Name, format_count, quote_list, quote_text
+from rankmi.names import Name, format_count, quote_list
 from rankmi.ranking.frameworks.columns import read_denominator
+from rankmi.ranking.frameworks.unit_checks import check_units
+from rankmi.ranking.frameworks.unrounded_ratios import restore_unrounded_ratios
 from rankmi.ranking.options import RankOptions
 from rankmi.ranking.scoring.formula import Formula
 from rankmi.ranking.scoring.indicator import TRANSFORMS, Group, Indicator
@@ -30,9 +32,6 @@ from rankmi.ranking.scoring.scored_index import ScoredIndex, build_scored_index
 from rankmi.storage import parse_finite_array, require_valid
 
 _FORMAT = storage.FileFormat("basis", version=2)
-# A change of units is suspected only from this many values, since a few new rows may well be
-# extreme.
-_MIN_VALUES_TO_CHECK_UNITS = 10
 
 
 def save_basis(indicator_data: IndicatorData, latest_rows: Array, path: FilePath) -> None:
@@ -80,7 +79,8 @@ def build_index_from_basis(data: TableLike, path: FilePath, options: RankOptions
     values = np.array([require_numbers(matched.columns[str(name)]) for name in formula.names])
     runner = make_thread_runner(options.table.n_jobs)
     indicator_data = IndicatorData.from_fitted_formula(formula, values, denominators, runner)
-    _check_units_unchanged(indicator_data)
+    indicator_data = restore_unrounded_ratios(indicator_data, saved_scores)
+    check_units(indicator_data, options.table.request.keep)
 
     notes = [
         *matched.table.notes,
@@ -98,27 +98,6 @@ def _check_options_match_rules(options: RankOptions, saved_rules: ScoringRules) 
             raise InputError(
                 f"{format_option(keyword, value)} contradicts the basis's "
                 f"{format_option(keyword, saved_value)}. Leave the option out, or save a new basis."
-            )
-
-
-def _check_units_unchanged(indicator_data: IndicatorData) -> None:
-    """Raise an error if most of an indicator's values lie outside its saved percentile scale.
-
-    Such a scale clips, so after a change of units all the rows would silently tie at one end.
-    """
-    for position, indicator in enumerate(indicator_data.formula.indicators):
-        if not isinstance(indicator.scale, PercentileScale):
-            continue
-        values = indicator.clip_and_transform(indicator_data.compute_ratios(position))
-        values = values[np.isfinite(values)]
-        lowest, highest = indicator.scale.values[[0, -1]]
-        n_outside = np.count_nonzero((values < lowest) | (values > highest))
-        if len(values) >= _MIN_VALUES_TO_CHECK_UNITS and 2 * n_outside > len(values):
-            raise InputError(
-                f"{n_outside:,} of the {len(values):,} values of {quote_text(indicator.name)} lie "
-                "outside the range of the basis, so those rows would tie. Check whether its units "
-                "have changed. If they have not, save a new basis, and use "
-                f"{format_option('scale', 'minmax')} if the values drift over time."
             )
 
 

@@ -39,6 +39,8 @@ class IndicatorData:
         The normalised values. A missing value is NaN here even if the rules fill it.
     is_frozen : bool
         Whether the scales were fixed beforehand, as in a basis, rather than fitted to these rows.
+    is_unrounded : ndarray of bool, of shape (n_indicators, n_rows), or None
+        Which ratios are left unrounded, because a basis holds them in that form.
     """
 
     formula: Formula
@@ -46,6 +48,7 @@ class IndicatorData:
     denominators: dict[Name, Array]
     normalised: Array
     is_frozen: bool = False
+    is_unrounded: Array | None = None
 
     @classmethod
     def fit(
@@ -105,7 +108,19 @@ class IndicatorData:
         denominator = self.formula.indicators[column].per
         if denominator is None:
             return self.values[column]
-        return compute_ratios(self.values[column], self.denominators[denominator])
+        values, divisors = self.values[column], self.denominators[denominator]
+        ratios = compute_ratios(values, divisors)
+        if self.is_unrounded is None:
+            return ratios
+        return np.where(self.is_unrounded[column], values / divisors, ratios)
+
+    def with_unrounded_ratios(self, is_unrounded: Array) -> "IndicatorData":
+        """Return the data normalised again by its fitted scales, with these ratios unrounded."""
+        data = replace(self, normalised=self.normalised.copy(), is_unrounded=is_unrounded)
+        for column, indicator in enumerate(self.formula.indicators):
+            if indicator.per is not None:
+                data.normalised[column] = indicator.normalise(data.compute_ratios(column))
+        return data
 
     def describe_clipping(self) -> list[str]:
         """Return a note that counts the values beyond the goalposts, or no note if none are."""
@@ -137,6 +152,8 @@ class IndicatorData:
         A basis thins the percentiles of a long table, so the result can differ from `normalised` in
         the fourth decimal.
         """
+        if self.is_frozen:
+            return self.normalised[:, rows]
         formula = self.with_fitted_scales.formula
         denominators = {name: values[rows] for name, values in self.denominators.items()}
         subset = IndicatorData.from_fitted_formula(formula, self.values[:, rows], denominators)

@@ -16,7 +16,6 @@ from rankmi.io.frames import describe_row, get_row_labels
 from rankmi.io.table import Table
 from rankmi.messages import format_option
 from rankmi.names import Name, format_count, quote_list, quote_text
-from rankmi.ranking.scoring.formula import Formula
 from rankmi.ranking.scoring.indicator_data import BasisScores, IndicatorData
 from rankmi.ranking.scoring.periods import Periods, build_periods, check_single_period
 from rankmi.ranking.scoring.rescorer import compute_leave_one_out_scores
@@ -119,7 +118,7 @@ def build_scored_index(
 
     scores = formula.scorer.compute_scores(data.normalised)
     factors = _collect_geometric_factors(data, scores)
-    _check_no_negative_factors(factors, name_row)
+    _check_no_negative_factors(factors, data, name_row)
     ranks = periods.compute_ranks(scores.score, formula.is_unscaled)
 
     n_rows = len(source.rows)
@@ -135,7 +134,7 @@ def build_scored_index(
         scores=scores,
         ranks=ranks,
         notes=[
-            *_describe_zero_factors(factors, formula),
+            *_describe_zero_factors(factors, data),
             *notes,
             *_describe_unranked_rows(formula.rules, n_rows, ranks),
         ],
@@ -164,10 +163,16 @@ def _check_values_can_be_scaled(data: IndicatorData, name_row: _RowNamer) -> Non
                 cell = _describe_first_cell(is_too_large, indicator.name, ratios, name_row)
                 raise InputError(
                     f"{cell}, which is too large for "
-                    f"{format_option('scale', indicator.scale_kind)}. Use "
-                    f"{format_option('scale', 'percentile')}, or read the value as missing with "
+                    f"{format_option('scale', indicator.scale_kind)}. "
+                    f"{_advise_percentiles(data)}, or read the value as missing with "
                     f"{format_option('na_values')}."
                 )
+
+
+def _advise_percentiles(data: IndicatorData) -> str:
+    """Return how to change to percentiles. A basis fixes the scale, so it has to be replaced."""
+    option = format_option("scale", "percentile")
+    return f"Save a new basis with {option}" if data.is_frozen else f"Use {option}"
 
 
 def _describe_first_cell(is_flagged: Array, name: Name, values: Array, name_row: _RowNamer) -> str:
@@ -187,18 +192,20 @@ def _collect_geometric_factors(data: IndicatorData, scores: RowScores) -> dict[N
     return {formula.nodes[node].name: node_values[node] for node in np.flatnonzero(is_factor)}
 
 
-def _check_no_negative_factors(factors: dict[Name, Array], name_row: _RowNamer) -> None:
+def _check_no_negative_factors(
+    factors: dict[Name, Array], data: IndicatorData, name_row: _RowNamer
+) -> None:
     for name, values in factors.items():
         is_negative = values < 0
         if is_negative.any():
             row_name = name_row(int(is_negative.argmax()))
             raise InputError(
                 f"{quote_text(name)} gives {row_name} a negative normalised value, which a "
-                f"geometric mean cannot take. Use {format_option('scale', 'percentile')}."
+                f"geometric mean cannot take. {_advise_percentiles(data)}."
             )
 
 
-def _describe_zero_factors(factors: dict[Name, Array], formula: Formula) -> list[str]:
+def _describe_zero_factors(factors: dict[Name, Array], data: IndicatorData) -> list[str]:
     """Return a note if a factor of 0 makes any geometric mean 0, whatever the other factors."""
     is_zero = {name: values == 0 for name, values in factors.items() if (values == 0).any()}
     if not is_zero:
@@ -208,8 +215,8 @@ def _describe_zero_factors(factors: dict[Name, Array], formula: Formula) -> list
         f"A geometric mean is 0 for {format_count(n_affected, 'row')}, because of a normalised "
         f"value of 0 in {quote_list(is_zero)}."
     )
-    # Goalposts override the scale, so changing the scale might not help.
-    if any(indicator.goalposts for indicator in formula.indicators):
+    # A basis fixes the scale and goalposts override it, so the option might not help.
+    if data.is_frozen or any(indicator.goalposts for indicator in data.formula.indicators):
         return [note]
     return [f"{note} With {format_option('scale', 'percentile')}, no normalised value is 0."]
 

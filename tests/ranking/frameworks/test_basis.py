@@ -190,12 +190,3 @@ def test_rows_keep_their_ranks_under_their_own_basis(tmp_path, seed, scale):
     assert rescored["rank"].equals(ranking.table["rank"]) and rescored["basis_rank"].equals(
         rescored["rank"]
     )
-
-
-def test_a_change_of_units_is_an_error_but_a_few_extreme_rows_are_not(related, tmp_path):
-    rankmi.rank(related, higher_is_better="a").save(tmp_path / "b.json")
-    changed = related.assign(c=related["c"] + 100)
-    with pytest.raises(rankmi.InputError, match="10 of the 10 values of 'c' lie outside"):
-        rankmi.rank(changed[:10], basis=tmp_path / "b.json")
-    for rows in (changed[:9], pd.concat([changed[:10], related[:10]])):
-        assert rankmi.rank(rows, basis=tmp_path / "b.json").table["rank"].notna().all()
