@@ -1,6 +1,6 @@
 """Build a scored index from a table of data and a framework."""
 
-import math
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from rankmi.features.encode import Features, encode_features
 from rankmi.features.saved_columns import get_ordered_levels, require_numbers
 from rankmi.io.frames import TableLike, get_column_names
 from rankmi.io.table import Table
-from rankmi.messages import format_option
+from rankmi.messages import format_option, is_command_line
 from rankmi.names import Name, find_exact_matches, quote_list, quote_text
 from rankmi.ranking.frameworks.blank_directions import ResolvedDirections, resolve_blank_directions
 from rankmi.ranking.frameworks.columns import (
@@ -26,6 +26,11 @@ from rankmi.ranking.frameworks.entries import FrameworkEntry, parse_entries
 from rankmi.ranking.frameworks.goalposts import find_goalpost_percentiles, resolve_goalposts
 from rankmi.ranking.frameworks.sheet import FrameworkError, FrameworkSheet, read_framework_sheet
 from rankmi.ranking.frameworks.tree import FrameworkTree, build_framework_tree
+from rankmi.ranking.frameworks.unit_checks import check_units
+from rankmi.ranking.frameworks.unused_columns import (
+    check_no_ignored_instruction,
+    check_no_misnamed_column,
+)
 from rankmi.ranking.options import RankOptions
 from rankmi.ranking.scoring.formula import Formula, build_scorer
 from rankmi.ranking.scoring.indicator import Group, Indicator, compute_ratios
@@ -51,10 +56,11 @@ def build_index_from_framework(data: TableLike, options: RankOptions) -> ScoredI
 
 def _build_index(data: TableLike, sheet: FrameworkSheet, options: RankOptions) -> ScoredIndex:
     # Match the framework to the columns of the data.
+    check_no_misnamed_column(sheet)
     all_entries = parse_entries(sheet)
     table = load_framework_columns(data, all_entries, sheet.name, options)
     column_names = get_column_names(table.frame)
-    tree = build_framework_tree(all_entries, column_names, sheet.is_coinr_format)
+    tree = build_framework_tree(all_entries, column_names)
     excluded = options.table.request.find_excluded(column_names)
     entries_by_column = {
         name: entry
@@ -68,6 +74,12 @@ def _build_index(data: TableLike, sheet: FrameworkSheet, options: RankOptions) -
     features = _encode_ratios(table, entries_by_column, denominators, options)
     raw_values = collect_values(replace(features, table=table), features.names)
     entries = [entries_by_column[name] for name in features.names]
+
+    # Stop at whatever the framework leaves open to two readings, unless an option settles it.
+    directed = {features.names[position] for position in _find_option_directions(features, options)}
+    check_no_ignored_instruction(sheet, entries_by_column, directed)
+    if sheet.is_coinr_format:
+        tree = _drop_coinr_group_directions(tree, entries_by_column, directed)
 
     # Build the formula, and fit its scales to the data.
     indicators, resolved_directions = _build_indicators(features, entries, tree, options)
@@ -83,6 +95,7 @@ def _build_index(data: TableLike, sheet: FrameworkSheet, options: RankOptions) -
         label=features.label,
     )
     indicator_data = IndicatorData.fit(formula, features, raw_values, denominators)
+    check_units(indicator_data, options.table.request.keep)
 
     notes = [
         *tree.notes,
@@ -135,7 +148,7 @@ def _build_indicators(
     option_directions = _find_option_directions(features, options)
     # A group in which lower is better reverses everything within it. Until the indicators are
     # built, each direction is relative to its group, and so excludes these reversals.
-    group_signs = np.array([_compute_group_sign(entry, tree) for entry in entries])
+    group_signs = np.array([tree.compute_group_sign(entry) for entry in entries])
     stated_directions = np.array([entry.direction for entry in entries])
     goalposts = {}
     for position, entry in enumerate(entries):
@@ -150,7 +163,9 @@ def _build_indicators(
 
     runner = make_runner(options.table.n_jobs, options.table.client)
     group_names = [entry.group for entry in entries]
-    resolved = resolve_blank_directions(features, stated_directions, group_names, runner)
+    resolved = resolve_blank_directions(
+        features, stated_directions, group_names, group_signs, runner
+    )
 
     levels = get_ordered_levels(features.table.frame, features.names)
     scale_kind = options.rules.scale
@@ -191,9 +206,45 @@ def _find_option_directions(features: Features, options: RankOptions) -> dict[in
     return named.features
 
 
-def _compute_group_sign(entry: FrameworkEntry, tree: FrameworkTree) -> int:
-    """Return -1 if lower is better in an odd number of the entry's groups, and 1 otherwise."""
-    return math.prod(group.direction or 1 for group in tree.find_ancestors(entry))
+def _drop_coinr_group_directions(
+    tree: FrameworkTree, entries: dict[Name, FrameworkEntry], directed: set[Name]
+) -> FrameworkTree:
+    """Return the tree with no reversed group, or raise an error if a reversal would matter.
+
+    COINr ignores the direction of a group, so a -1 there may or may not be meant to reverse it.
+    `directed` holds the indicators whose final direction an option gives.
+    """
+    affected = {
+        name: entry
+        for name, entry in entries.items()
+        if name not in directed and tree.compute_group_sign(entry) < 0
+    }
+    if affected:
+        first = next(iter(affected.values()))
+        group = next(group for group in tree.find_ancestors(first) if group.direction < 0)
+        problem = (
+            f"the group {quote_text(group.name)} has the direction -1, which COINr ignores. Write "
+            "1 for the group, and give each of its indicators its final direction."
+        )
+        # An option cannot reverse goalposts, and a blank direction leaves nothing to reverse.
+        if all(entry.direction and not (entry.worst or entry.best) for entry in affected.values()):
+            problem += (
+                f" Or, to reverse the indicators, add {_format_directions(affected, -1)}. To rank "
+                f"as COINr does, add {_format_directions(affected, 1)}."
+            )
+        raise group.line.make_error(problem)
+    groups = {name: replace(group, direction=0) for name, group in tree.groups.items()}
+    return replace(tree, groups=groups)
+
+
+def _format_directions(entries: dict[Name, FrameworkEntry], sign: int) -> str:
+    """Return the options that give these indicators their stated directions, times `sign`."""
+    names_by_keyword = defaultdict(list)
+    for name, entry in entries.items():
+        is_higher = entry.direction * sign > 0
+        names_by_keyword["higher_is_better" if is_higher else "lower_is_better"].append(name)
+    separator = " " if is_command_line() else ", "
+    return separator.join(format_option(*item) for item in names_by_keyword.items())
 
 
 def _check_scale_suits_goalposts(

@@ -69,8 +69,7 @@ class FrameworkEntry:
 def parse_entries(sheet: FrameworkSheet) -> list[FrameworkEntry]:
     """Return an entry for each line of the framework, in the order of the lines."""
     weight_parser = NumberParser.from_cells([line.get("weight") for line in sheet.lines], sheet.sep)
-    # NA normally means a blank cell. It names a group only if that group has a line of its own.
-    has_group_called_na = any(line.cells["name"] == "NA" for line in sheet.lines)
+    has_group_called_na = _is_na_a_group(sheet)
     entries: dict[str, FrameworkEntry] = {}
     for line, treatment in zip(sheet.lines, parse_treatments(sheet), strict=True):
         name = line.cells["name"]
@@ -91,6 +90,28 @@ def parse_entries(sheet: FrameworkSheet) -> list[FrameworkEntry]:
             **_convert_coinr_goalposts(treatment, line),
         )
     return list(entries.values())
+
+
+def _is_na_a_group(sheet: FrameworkSheet) -> bool:
+    """Return whether NA names a group, such as North America, rather than being R's blank."""
+    names = {line.cells["name"] for line in sheet.lines}
+    members = [line for line in sheet.lines if line.cells.get("group") == "NA"]
+    if "NA" in names:
+        return True
+    if sheet.has_coinr_names or not members:
+        return False
+    other_cells = {
+        text for line in sheet.lines for field, text in line.cells.items() if field != "group"
+    }
+    if "NA" not in other_cells:
+        return True
+    # If everything lies within NA, the two readings give the same scores.
+    if all(line.cells["group"] in {*names, "NA"} for line in sheet.lines):
+        return False
+    raise members[0].make_error(
+        "'NA' may be a group's name, or may mean a blank, as it does in other columns. For no "
+        "group, leave the cell blank. For a group, give it a line of its own."
+    )
 
 
 def make_repeated_name_error(

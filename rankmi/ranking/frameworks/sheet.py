@@ -4,22 +4,20 @@ This module finds the header, matches its columns to the fields of a framework, 
 it ignores. It accepts COINr's metadata table (iMeta) as well. `entries` parses the cells.
 """
 
-import difflib
+import dataclasses
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
-from rankmi.heuristics.text_columns import join_cells, parse_numbers_leniently
 from rankmi.io.delimited import NotTextError
 from rankmi.io.frames import convert_to_pandas
 from rankmi.io.loading import read_records
-from rankmi.names import normalise_name, quote_list, quote_text, separate_words
+from rankmi.names import normalise_name, quote_list, quote_text
 
 _FIELDS = {
     "name",
@@ -34,6 +32,7 @@ _FIELDS = {
     "transform",
     "aggregate",
 }
+_DESCRIPTIVE_FIELDS = {"title", "unit", "type"}  # A line with nothing else changes no score.
 # Other headers that are accepted, most of them COINr's, and the field that each one stands for.
 _FIELD_ALIASES = {
     "icode": "name",
@@ -44,15 +43,6 @@ _FIELD_ALIASES = {
     "goalpost_lower": "lower",
     "goalpost_upper": "upper",
 }
-# Words which suggest that an unrecognised header is meant as a field that affects the ranking.
-_FIELD_HINTS = {
-    "weight": "weight w wt wgt weighting importance share gewicht poids peso",
-    "direction": "direction dir polarity sign sense orientation better",
-    "group": "group pillar dimension domain parent",
-    "per": "per denom denominator divisor",
-}
-_MIN_HEADER_SIMILARITY = 0.75  # the difflib ratio from which a word counts as a misspelt field
-_MIN_YEAR = 1900
 
 # COINr's other columns, which are not reported as unused.
 _EXTRA_COINR_HEADERS = {"level", "type", "target"}
@@ -82,10 +72,13 @@ class FrameworkLine:
         Where the line is, for messages: "line 3" in a file, or "row 3" in a DataFrame.
     cells : dict
         The text of each cell, by field. It is empty for a group that has no line of its own.
+    unused_cells : dict
+        The text in each column that is not read, by its header.
     """
 
     location: str
     cells: dict[str, str]
+    unused_cells: dict[str, str] = dataclasses.field(default_factory=dict)
 
     def get(self, field: str) -> str:
         """Return the text of a cell, or "" if it is absent or is NA, which is R's blank."""
@@ -111,8 +104,12 @@ class FrameworkSheet:
         The name of the sheet, if the framework came from a workbook.
     is_coinr_format : bool
         Whether the header is that of COINr's metadata table.
-    unused_columns_note : str
-        A sentence that lists the ignored columns, or "" if there are none.
+    has_coinr_names : bool
+        Whether the columns of names and of groups have COINr's headers, whatever the others are.
+    fields : set of str
+        The fields that the header has.
+    unused_headers : list of str
+        The headers of the columns that are not read, and are not empty.
     notes : list of str
         Sentences about the ignored lines.
     """
@@ -121,8 +118,18 @@ class FrameworkSheet:
     sep: str
     name: str | None
     is_coinr_format: bool
-    unused_columns_note: str
+    has_coinr_names: bool
+    fields: set[str]
+    unused_headers: list[str]
     notes: list[str]
+
+    @property
+    def unused_columns_note(self) -> str:
+        """A sentence that lists the ignored columns, or "" if there are none."""
+        if not self.unused_headers:
+            return ""
+        headers = quote_list(self.unused_headers, _MAX_HEADERS_LISTED)
+        return f"These columns of the framework are not used: {headers}."
 
 
 def read_framework_sheet(framework: Any) -> FrameworkSheet:
@@ -134,20 +141,21 @@ def read_framework_sheet(framework: Any) -> FrameworkSheet:
 
     field_columns = _find_field_columns(header)
     normalised_header = [normalise_name(cell) for cell in header]
+    _check_no_field_given_twice(header, body, field_columns)
     if "type" in normalised_header:
         field_columns["type"] = normalised_header.index("type")
     lines = [_build_line(location, row, len(header), field_columns) for location, row in body]
 
     has_coinr_types = _has_coinr_types(lines)
     unused_columns = _find_unused_columns(header, body, field_columns, has_coinr_types)
-    _check_no_misnamed_column(unused_columns, field_columns)
-    unused_columns_note = ""
-    if unused_columns:
-        unused_headers = quote_list(unused_columns, _MAX_HEADERS_LISTED)
-        unused_columns_note = f"These columns of the framework are not used: {unused_headers}."
+    lines = [
+        dataclasses.replace(line, unused_cells=_collect_unused_cells(row, unused_columns))
+        for line, (_, row) in zip(lines, body, strict=True)
+    ]
 
     lines, notes = _filter_lines(lines, has_coinr_types)
     if header_index > 0:
+        _check_no_entry_above_header(rows[:header_index], field_columns)
         last_ignored, _ = rows[header_index - 1]
         notes.append(f"The text above the framework's header is ignored, up to {last_ignored}.")
     return FrameworkSheet(
@@ -155,7 +163,9 @@ def read_framework_sheet(framework: Any) -> FrameworkSheet:
         sep=sep,
         name=sheet_name,
         is_coinr_format={"icode", "level", "type"} <= set(normalised_header),
-        unused_columns_note=unused_columns_note,
+        has_coinr_names={"icode", "parent"} <= set(normalised_header),
+        fields=set(field_columns),
+        unused_headers=list(unused_columns),
         notes=notes,
     )
 
@@ -228,6 +238,23 @@ def _find_field_columns(header: Sequence[str]) -> dict[str, int]:
     return field_columns
 
 
+def _check_no_field_given_twice(
+    header: Sequence[str], body: _LocatedRows, field_columns: dict[str, int]
+) -> None:
+    """Raise an error if a field that affects the scores has two columns that differ."""
+    for column, title in enumerate(header):
+        for field in _find_field_columns([title]).keys() - _DESCRIPTIVE_FIELDS:
+            used = field_columns[field]
+            # A name beside a code, or a parent beside a group, may mean something else.
+            if normalise_name(title) != normalise_name(header[used]):
+                continue
+            if any(_get_cell(row, column) not in ("", _get_cell(row, used)) for _, row in body):
+                raise InputError(
+                    f"The framework has two different columns called {quote_text(title.strip())}. "
+                    "Delete or rename one of them."
+                )
+
+
 def _build_line(
     location: str, row: Sequence[str], n_columns: int, field_columns: dict[str, int]
 ) -> FrameworkLine:
@@ -254,18 +281,38 @@ def _has_coinr_types(lines: list[FrameworkLine]) -> bool:
 
 def _find_unused_columns(
     header: Sequence[str], body: _LocatedRows, field_columns: dict[str, int], has_coinr_types: bool
-) -> dict[str, list[str]]:
-    """Return the non-blank cells of each unrecognised column that has any, by header."""
+) -> dict[str, int]:
+    """Return the index of each unrecognised column that is not empty, by header."""
     used_columns = {column for field, column in field_columns.items() if field != "type"}
     expected_headers = _EXTRA_COINR_HEADERS if has_coinr_types else _EXTRA_COINR_HEADERS - {"type"}
     unused_columns = {}
     for column, title in enumerate(header):
         if column in used_columns or normalise_name(title) in expected_headers:
             continue
-        column_cells = [row[column] for _, row in body if column < len(row) and row[column].strip()]
-        if column_cells:
-            unused_columns[title.strip() or f"column {column + 1}"] = column_cells
+        if any(_has_text(row[column : column + 1]) for _, row in body):
+            unused_columns[title.strip() or f"column {column + 1}"] = column
     return unused_columns
+
+
+def _collect_unused_cells(row: Sequence[str], unused_columns: dict[str, int]) -> dict[str, str]:
+    """Return a row's text in each unused column, with "" for a blank or for R's NA."""
+    texts = {header: _get_cell(row, column) for header, column in unused_columns.items()}
+    return {header: "" if text == "NA" else text for header, text in texts.items()}
+
+
+def _get_cell(row: Sequence[str], column: int | None) -> str:
+    return _clean_cell(row[column]) if column is not None and column < len(row) else ""
+
+
+def _check_no_entry_above_header(rows: _LocatedRows, field_columns: dict[str, int]) -> None:
+    """Raise an error if a row has a name and a direction, as when a header was sorted with them."""
+    for location, row in rows:
+        name = _get_cell(row, field_columns["name"])
+        direction = normalise_name(_get_cell(row, field_columns.get("direction")))
+        if name and direction in ("higher", "lower", "1", "-1"):
+            raise FrameworkLine(location, {}).make_error(
+                f"{quote_text(name)} stands above the header. Move it below, or delete the line."
+            )
 
 
 def _filter_lines(
@@ -276,7 +323,7 @@ def _filter_lines(
     unnamed_locations = []
     for line in lines:
         line_type = normalise_name(line.get("type")) if has_coinr_types else ""
-        if not any(line.cells.get(field) for field in ("name", "group", "direction", "weight")):
+        if not any(text for field, text in line.cells.items() if field not in _DESCRIPTIVE_FIELDS):
             unnamed_locations.append(line.location)
         elif not line_type or line_type in _SCORED_TYPES:
             kept.append(line)
@@ -289,44 +336,3 @@ def _filter_lines(
         return kept, []
     locations = ", ".join(unnamed_locations[:_MAX_LINES_LISTED])
     return kept, [f"These lines of the framework are ignored, as they have no name: {locations}."]
-
-
-def _check_no_misnamed_column(
-    unused_columns: dict[str, list[str]], field_columns: dict[str, int]
-) -> None:
-    """Raise an error if an unused column looks like a field that the framework lacks.
-
-    Ignoring a column such as "Weight (%)" would give a plausible but wrong ranking.
-    """
-    for header, column_cells in unused_columns.items():
-        for field in _guess_intended_fields(header, column_cells):
-            if field not in field_columns:
-                raise InputError(
-                    f"The framework has no column {quote_text(field)}, but its column "
-                    f"{quote_text(header)} may be meant as {quote_text(field)}. If so, rename it "
-                    f"to {field}. If not, delete it, or add a column called {field}."
-                )
-
-
-def _guess_intended_fields(header: str, column_cells: list[str]) -> list[str]:
-    """Return the fields that an unrecognised column may be meant as, the likeliest first."""
-    words = {word.removesuffix("s") for word in separate_words(header).split()}
-    fields = [field for field, hints in _FIELD_HINTS.items() if words & set(hints.split())]
-    for field in _FIELD_HINTS:
-        if difflib.get_close_matches(field, words, n=1, cutoff=_MIN_HEADER_SIMILARITY):
-            fields.append(field)
-    if _looks_like_weights(column_cells):
-        fields.append("weight")
-    return fields
-
-
-def _looks_like_weights(column_cells: list[str]) -> bool:
-    """Return whether the cells are varied, non-negative numbers, and not years or line numbers."""
-    values = parse_numbers_leniently(join_cells(column_cells))
-    if values is None or not (values >= 0).all():
-        return False
-    if (values >= _MIN_YEAR).all() or np.ptp(values) == 0:
-        return False
-    is_consecutive = np.array_equal(values - values[0], np.arange(len(values)))
-    is_line_numbers = is_consecutive and values[0] <= 1
-    return not is_line_numbers

@@ -4,21 +4,19 @@ An entry is a group if another entry names it as its group. Each name must mean 
 that could be either a group or a column, or that looks like a typo, gets a note or an error.
 """
 
-import os
-import re
+import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from rankmi.errors import InputError
 from rankmi.heuristics.cells import is_missing_marker
+from rankmi.heuristics.framework_names import find_misspelt_name
 from rankmi.names import Name, normalise_name, quote_list, quote_text
 from rankmi.ranking.frameworks.cell_numbers import find_unit
 from rankmi.ranking.frameworks.entries import FrameworkEntry
 from rankmi.ranking.frameworks.sheet import FrameworkLine
 
 MAX_NESTING_DEPTH = 50
-_NUMBERING = re.compile(r"\d+|\b([a-z]|[ivx]+)\b")  # as in Pillar 2, Part B and Goal IV
-_NUMBERING_MASK = "0"
 
 
 @dataclass(frozen=True)
@@ -58,10 +56,12 @@ class FrameworkTree:
             ancestors.append(current)
         return ancestors
 
+    def compute_group_sign(self, entry: FrameworkEntry) -> int:
+        """Return -1 if lower is better in an odd number of the entry's groups, and 1 otherwise."""
+        return math.prod(group.direction or 1 for group in self.find_ancestors(entry))
 
-def build_framework_tree(
-    entries: list[FrameworkEntry], column_names: list[Name], is_coinr_format: bool
-) -> FrameworkTree:
+
+def build_framework_tree(entries: list[FrameworkEntry], column_names: list[Name]) -> FrameworkTree:
     """Return the checked hierarchy of the entries. `column_names` are those of the data."""
     normalised_columns = {normalise_name(name) for name in column_names}
     entries = _unify_group_spellings(entries, normalised_columns)
@@ -95,12 +95,6 @@ def build_framework_tree(
                 "or a transform."
             )
 
-    reversed_groups = [group.name for group in deepest_first if group.direction < 0]
-    if is_coinr_format and reversed_groups:
-        notes.append(
-            f"As in COINr, the direction of an aggregate is ignored: {quote_list(reversed_groups)}."
-        )
-        deepest_first = [replace(group, direction=0) for group in deepest_first]
     return FrameworkTree(indicators, {group.name: group for group in deepest_first}, notes)
 
 
@@ -190,7 +184,7 @@ def _check_weights_share_a_unit(siblings: list[FrameworkEntry]) -> None:
 def _check_no_group_named_like_a_blank(groups: dict[str, FrameworkEntry]) -> None:
     """Raise an error if a group without a line has a name such as "-", which may mean no group."""
     for name, group in groups.items():
-        if is_missing_marker(name) and not _has_own_line(group):
+        if name != "NA" and is_missing_marker(name) and not _has_own_line(group):
             raise group.line.make_error(
                 f"{quote_text(name)} may be a group's name or may mean no group. For no group, "
                 "leave the cell blank. For a group, give it a line of its own."
@@ -212,41 +206,10 @@ def _describe_na_groups(indicators: list[FrameworkEntry]) -> list[str]:
 
 def _check_no_misspelt_group(groups: dict[str, FrameworkEntry]) -> None:
     """Raise an error if a group has no line of its own, and is one typo from another group."""
-    # Comparing every pair would be slow. Two names that are one typo apart become equal when each
-    # may lose a letter, so only the names that share such a shortened form are compared.
-    by_shortened_form = defaultdict(list)
-    for name in groups:
-        masked = _NUMBERING.sub(_NUMBERING_MASK, normalise_name(name))
-        # The last index lies past the end, and so deletes nothing.
-        for shortened in {masked[:i] + masked[i + 1 :] for i in range(len(masked) + 1)}:
-            by_shortened_form[shortened].append((name, masked))
-
-    for candidates in by_shortened_form.values():
-        names_by_masked = {masked: name for name, masked in candidates}
-        for name, masked in candidates:
-            if _has_own_line(groups[name]):
-                continue
-            for other_masked, other_name in names_by_masked.items():
-                if _differ_by_one_typo(masked, other_masked):
-                    raise groups[name].line.make_error(
-                        f"the group {quote_text(name)} may be a misspelling of "
-                        f"{quote_text(other_name)}. If so, correct it. If they are two groups, "
-                        "give each a line of its own."
-                    )
-
-
-def _differ_by_one_typo(first: str, second: str) -> bool:
-    """Return whether one letter is inserted, deleted or replaced, or two neighbours are swapped.
-
-    The numbering in both names is already masked. A difference in numbering alone is not a typo.
-    """
-    if first.replace(_NUMBERING_MASK, "").strip() == second.replace(_NUMBERING_MASK, "").strip():
-        return False
-    n_common = len(os.path.commonprefix([first, second]))
-    first_tail = first[n_common:]
-    second_tail = second[n_common:]
-    is_replacement = first_tail[1:] == second_tail[1:]
-    is_deletion = first_tail[1:] == second_tail
-    is_insertion = first_tail == second_tail[1:]
-    is_swap = first_tail[:2] == second_tail[:2][::-1] and first_tail[2:] == second_tail[2:]
-    return is_replacement or is_deletion or is_insertion or is_swap
+    declared = {name for name, group in groups.items() if _has_own_line(group)}
+    if similar := find_misspelt_name(groups, confirmed=declared):
+        name, other_name = similar
+        raise groups[name].line.make_error(
+            f"the group {quote_text(name)} may be a misspelling of {quote_text(other_name)}. If "
+            "so, correct it. If they are two groups, give each a line of its own."
+        )

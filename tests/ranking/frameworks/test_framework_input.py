@@ -43,9 +43,8 @@ def test_a_plural_header_or_an_unrelated_type_column_changes_no_result(rank_town
 @pytest.mark.parametrize(
     ("framework", "message"),
     [
-        ("group-na.csv", "'NA' of 'income', 'jobs' is read as blank"),
+        ("iCode,Parent,Direction\nincome,NA,1\n", "'NA' of 'income' is read as blank"),
         ("own-type.csv", "not used: 'type'."),
-        ("coinr-turned-group.csv", "aggregate is ignored: 'risk'"),
         ("name,direction,weight,weights\nincome,1,5,6\n", "not used: 'weights'"),
         ("Index\n\nname,direction,note\nincome,1,\n,,draft\n", "no name: line 5"),
         ("Index\n\nname,direction\nincome,1\n", "header is ignored, up to line 1"),
@@ -73,8 +72,8 @@ def test_a_group_named_like_a_column_never_hides_an_indicator(rank_towns):
         rank_towns(HEADER + "income,econ,1,\njobs,econ,1,\ncrime,jobs,-1,\n")
 
 
-def test_na_is_a_group_name_only_if_it_has_its_own_line(rank_towns):
-    assert list(rank_towns("group-na.csv").group_scores) == ["EU"]
+def test_na_is_a_group_name_with_or_without_its_own_line(rank_towns):
+    assert list(rank_towns("group-na.csv").group_scores) == ["NA", "EU"]
     assert list(rank_towns(HEADER + "income,NA,1,\njobs,NA,1,\nNA,,,2\n").group_scores) == ["NA"]
 
 
@@ -108,7 +107,7 @@ def test_explicit_directions_and_indicators_are_respected(rank_towns):
     assert rank_towns("lower-group.csv").directions["crime"] == -1
     assert rank_towns("lower-group.csv", lower_is_better="crime").directions["crime"] == -1
     assert rank_towns("lower-group.csv", higher_is_better="crime").directions["crime"] == 1
-    assert rank_towns("coinr-turned-group.csv").directions["crime"] == -1
+    assert rank_towns("coinr-turned-group.csv", lower_is_better="crime").directions["crime"] == -1
     assert rank_towns("one-attribute.csv").table["rank"].tolist() == [6, 5, 4, 3, 2, 1]
     compared = rank_towns("clean.csv", compare="jobs")
     assert compared.table.equals(rank_towns("clean.csv").table) and compared.comparison.rows == 6
