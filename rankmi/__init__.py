@@ -23,23 +23,36 @@ Examples
 """
 
 import re
+import sys
 from pathlib import Path
+from typing import Any
 
 import lazy_loader
 
-from rankmi.errors import has_extra
+from rankmi.errors import MissingExtraError, has_extra
 
 __version__ = "0.1.0"
 
 # `__init__.pyi` lists the public names. Each one is imported on first use, because pandas and numba
 # take seconds to import.
-__getattr__, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_import_name, _, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 # `import *` and `help` import every name in `__all__`, so leave out those whose extra is missing.
 if not has_extra("models"):
     _stub = Path(__file__).with_suffix(".pyi").read_text("utf-8")
     _ordinal_names = re.findall(r"\.ordinal\.\w+ import (\w+)", _stub)
     __all__ = sorted(set(__all__) - set(_ordinal_names))
+
+
+def __getattr__(name: str) -> Any:
+    try:
+        return _import_name(name)
+    except MissingExtraError as error:
+        # `hasattr` needs an AttributeError. But `from rankmi import fit` would replace that with an
+        # ImportError that does not say what to install, so the import system gets the original.
+        if sys._getframe(1).f_code.co_name == "_handle_fromlist":
+            raise
+        raise AttributeError(f"rankmi.{name} is not available. {error}") from None
 
 
 def __dir__() -> list[str]:

@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable
+from typing import Any
 
 from rankmi.messages import is_command_line, keyword_to_flag
 
@@ -37,6 +38,16 @@ class InputError(ValueError):
     ...     print(error)
     k must be a whole number of at least 1, not 0.
     """
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By default, unpickling calls `__init__` with the message alone, which fails for a subclass
+        # that takes other arguments. A process pool breaks on an error that it cannot unpickle.
+        return _restore_error, (type(self), self.args), vars(self)
+
+
+def _restore_error(error_class: type[InputError], args: tuple[Any, ...]) -> InputError:
+    """Return an error with these `args`, without calling its `__init__`."""
+    return error_class.__new__(error_class, *args)
 
 
 class ColumnNotFoundError(InputError):

@@ -56,8 +56,8 @@ def evaluate(**arguments: Any) -> None:
     from rankmi.cli.run import CommandRun
 
     with CommandRun(arguments).guarded() as run:
-        evaluation = rankmi.evaluate(run.source, **run.keywords)
         # The models need scikit-learn. Importing them here reports its absence as a message.
         from rankmi.output.terminal.ordinal import render_evaluation
 
+        evaluation = rankmi.evaluate(run.source, **run.keywords)
         run.show(evaluation, render_evaluation)

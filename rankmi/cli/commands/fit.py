@@ -41,9 +41,9 @@ def fit(path: str, **arguments: Any) -> None:
     from rankmi.cli.run import CommandRun
 
     with CommandRun(arguments, model=path).guarded() as run:
-        grader = rankmi.fit(run.source, **run.keywords)
         # The models need scikit-learn. Importing them here reports its absence as a message.
         from rankmi.output.terminal.ordinal import render_model_summary
 
+        grader = rankmi.fit(run.source, **run.keywords)
         run.save(path, grader.save)
         run.show(grader.summary(), render_model_summary, names=grader.selected)

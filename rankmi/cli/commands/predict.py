@@ -25,9 +25,9 @@ def predict(model: str, **arguments: Any) -> None:
     from rankmi.cli.run import CommandRun
 
     with CommandRun(arguments).guarded(model) as run:
-        grader = rankmi.load_model(model)
         # The models need scikit-learn. Importing them here reports its absence as a message.
         from rankmi.ordinal.grader import predict_grades
         from rankmi.output.terminal.ordinal import render_predictions
 
+        grader = rankmi.load_model(model)
         run.show(predict_grades(grader, run.source, run.keywords), render_predictions)
