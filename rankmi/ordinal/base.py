@@ -14,8 +14,10 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from rankmi.arrays import Array
 from rankmi.errors import DataWarning, InputError, build_option_error
-from rankmi.io.frames import convert_to_pandas
-from rankmi.names import quote_list
+from rankmi.heuristics.answer_scales import find_standard_scale
+from rankmi.heuristics.text_columns import join_cells
+from rankmi.io.frames import convert_to_pandas, is_sparse, to_dense
+from rankmi.names import normalise_name, quote_list
 from rankmi.ordinal.preprocessing import MAX_MAGNITUDE
 
 
@@ -111,6 +113,19 @@ def encode_ordered_columns(X: Any, levels: dict[int, pd.Index]) -> Any:
     return X
 
 
+def convert_features(X: Any) -> Any:
+    """Return a sparse matrix as a dense array, and any library's frame as a pandas one."""
+    return to_dense(X) if is_sparse(X) else convert_to_pandas(X)
+
+
+def _is_descending_on_scale(grades: Array) -> bool:
+    """Return whether two text grades are levels of a standard scale, with the higher one first."""
+    scale = find_standard_scale(join_cells(grades), []) or []
+    levels = [normalise_name(level) for level in scale]
+    first, second = map(normalise_name, grades)
+    return first in levels and second in levels and levels.index(first) > levels.index(second)
+
+
 class ThresholdModel(ClassifierMixin, BaseEstimator):
     """A classifier that computes a latent score for each row and cuts it at ordered thresholds.
 
@@ -121,6 +136,7 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         # The classes in scikit-learn's estimator checks have no order, so accuracy on them is low.
         tags.classifier_tags.poor_score = True
+        tags.input_tags.sparse = True
         return tags
 
     def _fit(self, X: Any, y: Any, sample_weight: Any = None) -> list[str]:
@@ -135,10 +151,11 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
             The features, as numbers or ordered categoricals. Missing values are not allowed.
         y : array-like of shape (n_samples,)
             The grades, as numbers or an ordered categorical. Two grades may also be plain text.
+            They follow a standard scale, such as low and high, and otherwise the alphabet.
         sample_weight : array-like of shape (n_samples,), optional
             The weight of each row. By default every row has weight 1.
 
@@ -165,7 +182,7 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
             The rows to grade.
         y : array-like of shape (n_samples,)
             Their true grades.
@@ -190,7 +207,7 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
 
     def _validate_training_data(self, X: Any, y: Any, sample_weight: Any) -> TrainingData:
         """Check the arguments of `fit`, set `grades_` and `classes_`, and return the rows."""
-        X = convert_to_pandas(X)
+        X = convert_features(X)
         y = unwrap_ordered_target(y)
         categories = None
         if getattr(getattr(y, "dtype", None), "ordered", False):
@@ -213,6 +230,9 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
             raise InputError("Every sample_weight is zero. Give some rows a positive weight.")
 
         observed, classes = np.unique(y[rows], return_inverse=True)
+        are_two_texts = len(observed) == 2 and isinstance(observed[0], str)
+        if are_two_texts and _is_descending_on_scale(observed):
+            observed, classes = observed[::-1], 1 - classes
         self.grades_ = observed if categories is None else categories[observed]
         self.classes_ = np.sort(self.grades_)  # scikit-learn's metrics assume sorted classes.
         if len(observed) < 2:
@@ -229,5 +249,5 @@ class ThresholdModel(ClassifierMixin, BaseEstimator):
     def _validate_new_data(self, X: Any) -> Array:
         """Check rows against the training data, and return them as (n_rows, n_features) floats."""
         check_is_fitted(self)
-        X = encode_ordered_columns(convert_to_pandas(X), self._levels)
+        X = encode_ordered_columns(convert_features(X), self._levels)
         return validate_data(self, X, dtype=np.float64, reset=False)

@@ -287,14 +287,14 @@ def evaluate(
     Raises
     ------
     InputError
-        If the table, the grades or an option cannot be used, or there are too few rows for the
-        folds.
+        If the table, the grades or an option cannot be used, there are too few rows for the folds,
+        or a solver does not converge.
 
     Warns
     -----
     DataWarning
-        If data was left out, a grade has fewer rows than there are folds, a solver did not
-        converge, or the selection is no better than random.
+        If data was left out, a grade has fewer rows than there are folds, the features separate the
+        grades perfectly, or the selection is no better than random.
 
     See Also
     --------

@@ -174,13 +174,13 @@ def fit(
     Raises
     ------
     InputError
-        If the table, the grades or an option cannot be used, or no feature is selected.
+        If the table, the grades or an option cannot be used, no feature is selected, or the solver
+        does not converge.
 
     Warns
     -----
     DataWarning
-        If data was left out or imputed, the solver did not converge, or the cumulative link has no
-        standard errors.
+        If data was left out or imputed, or the cumulative link has no standard errors.
 
     See Also
     --------

@@ -12,10 +12,20 @@ from rankmi.errors import InputError, emit_warnings
 from rankmi.features.provenance import build_provenance
 from rankmi.features.saved_columns import read_saved_columns
 from rankmi.files import FilePath, check_destination
+from rankmi.heuristics.units import lies_far_from_mean
 from rankmi.io.frames import TableLike, get_row_labels, labels_to_ids
+from rankmi.io.keep import find_kept_columns
 from rankmi.io.options import TableOptions
 from rankmi.io.read import read_table
-from rankmi.names import find_exact_matches, format_count, quote_list
+from rankmi.messages import format_option
+from rankmi.names import (
+    ColumnNames,
+    as_list,
+    find_exact_matches,
+    format_count,
+    quote_list,
+    quote_text,
+)
 from rankmi.options import Arguments, fill_defaults
 from rankmi.ordinal import model_file
 from rankmi.ordinal.loss import compute_class_probabilities
@@ -24,10 +34,12 @@ from rankmi.ordinal.preprocessing import to_model_input
 from rankmi.ordinal.rbf_solver import compute_kernel_sums
 from rankmi.ordinal.summary import ModelSummary, summarise_model
 from rankmi.results import Result, to_json_records
+from rankmi.text import format_value
 
 # The class of a row that gets no grade. pandas also uses this code for a missing value.
 _NO_CLASS = -1
 _MAX_GRADES_SHOWN = 30
+_MAX_MISSING_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -117,23 +129,25 @@ class Grader:
             The rows to grade. Columns are matched to the model's features by name, and a missing
             value is filled with the training median.
         **options : dict
-            The keywords of `read_table`, which say how to read a file.
+            The keywords of `read_table`, which say how to read a file. `keep` also names the
+            columns to accept although their values lie far from those of the training rows.
 
         Returns
         -------
         Series
             The grades, with the input's index. Text grades form an ordered categorical. The grade
-            is missing for a row that has no value for any feature.
+            is missing for a row that lacks over half of the features.
 
         Raises
         ------
         InputError
-            If a feature's column is absent, or holds text or an unknown level.
+            If a feature's column is absent, holds text or an unknown level, or seems to be in other
+            units than in training.
 
         Warns
         -----
         DataWarning
-            If missing values were filled, or a row has no values.
+            If missing values were filled, or a row lacks too many to get a grade.
         """
         predictions = predict_grades(self, data, options)
         emit_warnings(predictions.warnings)
@@ -148,24 +162,25 @@ class Grader:
             The rows to grade. Columns are matched to the model's features by name, and a missing
             value is filled with the training median.
         **options : dict
-            The keywords of `read_table`, which say how to read a file.
+            The keywords of `read_table`, which say how to read a file. `keep` also names the
+            columns to accept although their values lie far from those of the training rows.
 
         Returns
         -------
         DataFrame
             The probabilities, with the input's index and a column for each grade from low to high.
-            They are NaN for a row that has no value for any feature.
+            They are NaN for a row that lacks over half of the features.
 
         Raises
         ------
         InputError
-            If the model is not a cumulative link, or if a feature's column is absent, or holds text
-            or an unknown level.
+            If the model is not a cumulative link, or if a feature's column is absent, holds text or
+            an unknown level, or seems to be in other units than in training.
 
         Warns
         -----
         DataWarning
-            If missing values were filled, or a row has no values.
+            If missing values were filled, or a row lacks too many to get a grade.
         """
         predictions = predict_grades(self, data, options)
         if predictions.probabilities is None:
@@ -271,12 +286,14 @@ def predict_grades(grader: Grader, data: TableLike, keywords: Arguments) -> Pred
     table = new_data.table
     index = table.frame.index
     X = np.column_stack([to_model_input(series) for series in new_data.columns.values()])
+    _check_units(X, stored, options.request.keep)
     is_missing = np.isnan(X)
-    is_empty_row = is_missing.all(axis=1)
+    # The grade of such a row would say more about the training medians than about the row.
+    is_ungraded = is_missing.mean(axis=1) > _MAX_MISSING_SHARE
 
     scores = _compute_scores(stored, X)
-    scores[is_empty_row] = np.nan
-    classes = np.where(is_empty_row, _NO_CLASS, np.searchsorted(stored.thresholds, scores))
+    scores[is_ungraded] = np.nan
+    classes = np.where(is_ungraded, _NO_CLASS, np.searchsorted(stored.thresholds, scores))
     grades = _decode_classes(classes, stored.grades)
     probabilities = None
     if stored.model == "link":
@@ -289,10 +306,45 @@ def predict_grades(grader: Grader, data: TableLike, keywords: Arguments) -> Pred
     return Predictions(
         rows=len(index),
         skipped=new_data.skipped | dict.fromkeys(targets, "target"),
-        warnings=[*table.notes, *_describe_missing_values(is_missing, stored.feature_names)],
+        warnings=table.notes
+        + _describe_missing_values(is_missing, is_ungraded, stored.feature_names),
         provenance=build_provenance(table, options),
         table=pd.DataFrame({"row": table.positions, "id": ids, "grade": grades}, index=index),
         probabilities=probabilities,
+    )
+
+
+def _check_units(X: Array, stored: StoredModel, keep: ColumnNames) -> None:
+    """Raise `InputError` if a feature's new values all lie far to one side of its training mean."""
+    names = stored.feature_names
+    standardiser = stored.standardiser
+    # Ordered levels have no units.
+    exempt = find_kept_columns(keep, names) | set(stored.levels)
+    far = [
+        index
+        for index, name in enumerate(names)
+        if name not in exempt
+        and lies_far_from_mean(X[:, index], standardiser.centre[index], standardiser.spread[index])
+    ]
+    if not far:
+        return
+    first = far[0]
+    low, high, mean, deviation = (
+        format_value(float(number), digits=4)
+        for number in (
+            np.nanmin(X[:, first]),
+            np.nanmax(X[:, first]),
+            standardiser.centre[first],
+            standardiser.spread[first],
+        )
+    )
+    far_names = [names[index] for index in far]
+    others = f" The same goes for {quote_list(far_names[1:])}." if len(far) > 1 else ""
+    raise InputError(
+        f"Column {quote_text(names[first])} seems to be in other units than the model's. Its "
+        f"values run from {low} to {high}, but in training they had a mean of {mean} and a "
+        f"standard deviation of {deviation}.{others} Convert the values to the model's units. If "
+        f"they are right as they are, use {format_option('keep', [*as_list(keep), *far_names])}."
     )
 
 
@@ -304,10 +356,11 @@ def _compute_scores(stored: StoredModel, X: Array) -> Array:
     return compute_kernel_sums(X, stored.support_vectors, stored.weights, stored.gamma or 0.0)
 
 
-def _describe_missing_values(is_missing: Array, feature_names: list[str]) -> list[str]:
-    """Return warnings about imputed values and empty rows, given a (n_rows, n_features) mask."""
-    is_empty_row = is_missing.all(axis=1)
-    is_imputed = is_missing[~is_empty_row]
+def _describe_missing_values(
+    is_missing: Array, is_ungraded: Array, feature_names: list[str]
+) -> list[str]:
+    """Return warnings about imputed values and ungraded rows. `is_missing` has X's shape."""
+    is_imputed = is_missing[~is_ungraded]
     warnings = []
     if n_imputed := int(is_imputed.sum()):
         imputed_features = np.array(feature_names)[is_imputed.any(axis=0)]
@@ -315,10 +368,10 @@ def _describe_missing_values(is_missing: Array, feature_names: list[str]) -> lis
             f"Filled {format_count(n_imputed, 'missing value')} in {quote_list(imputed_features)} "
             "with the training median."
         )
-    if n_empty_rows := int(is_empty_row.sum()):
+    if n_ungraded := int(is_ungraded.sum()):
         warnings.append(
-            f"No grade is given to {format_count(n_empty_rows, 'row')} in which every feature is "
-            "missing."
+            f"No grade is given to {format_count(n_ungraded, 'row')} in which over half of the "
+            "model's features are missing."
         )
     return warnings
 

@@ -157,7 +157,7 @@ class CumulativeLink(ThresholdModel):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
             The rows to score.
 
         Returns
@@ -172,7 +172,7 @@ class CumulativeLink(ThresholdModel):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
             The rows to grade.
 
         Returns
@@ -188,7 +188,7 @@ class CumulativeLink(ThresholdModel):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
             The rows to grade.
 
         Returns
@@ -204,7 +204,7 @@ class CumulativeLink(ThresholdModel):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
             The rows to grade.
 
         Returns

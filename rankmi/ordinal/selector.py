@@ -11,11 +11,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError, emit_warnings
-from rankmi.io.frames import convert_to_pandas, is_sparse, make_name_index, to_dense
+from rankmi.io.frames import convert_to_pandas, make_name_index
 from rankmi.io.table import Table
 from rankmi.names import deduplicate_names, quote_list
 from rankmi.options import fill_defaults
-from rankmi.ordinal.base import encode_ordered_columns, find_ordered_levels, unwrap_ordered_target
+from rankmi.ordinal.base import (
+    convert_features,
+    encode_ordered_columns,
+    find_ordered_levels,
+    unwrap_ordered_target,
+)
 from rankmi.selection.options import K, MethodName, Seed, SelectOptions
 from rankmi.selection.pipeline import select_features
 from rankmi.selection.select import select
@@ -153,7 +158,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             raise InputError(
                 "A supervised selector requires y to be passed, but the target y is None."
             )
-        X = to_dense(X) if is_sparse(X) else convert_to_pandas(X)
+        X = convert_features(X)
         validated = validate_data(
             self,
             X,

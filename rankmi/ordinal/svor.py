@@ -177,7 +177,7 @@ class SVOR(ThresholdModel):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
             The rows to score.
 
         Returns
@@ -192,7 +192,7 @@ class SVOR(ThresholdModel):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
             The rows to grade.
 
         Returns

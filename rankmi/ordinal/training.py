@@ -14,9 +14,11 @@ from rankmi.errors import InputError
 from rankmi.features.encode import Features, encode_features
 from rankmi.features.roles import resolve_target
 from rankmi.io.frames import TableLike, as_table
+from rankmi.messages import format_option
 from rankmi.names import find_column, format_count, quote_text
 from rankmi.ordinal.base import broadcast_to_rows
 from rankmi.ordinal.link import CumulativeLink
+from rankmi.ordinal.link_solver import SEPARATION_WARNING
 from rankmi.ordinal.options import ModelOptions
 from rankmi.ordinal.preprocessing import to_model_input
 from rankmi.ordinal.svor import SVOR
@@ -124,15 +126,26 @@ def _encode_grades(grades: pd.Series) -> tuple[Array, list[Any]]:
 def train_model(
     model: str, options: ModelOptions, X: Array, classes: Array, delta: Array
 ) -> tuple[Any, list[str]]:
-    """Return the fitted estimator, and its notes about convergence.
+    """Return the fitted estimator and its notes, or raise `InputError` if it does not converge.
 
     The notes are returned rather than issued, since warnings cannot be caught safely on threads.
     """
+    cost = options.C or 1.0
+    estimator: CumulativeLink | SVOR | USVOR
     if model == "link":
-        link = CumulativeLink(options.link, alpha=1 / options.C if options.C else 0.0)
-        return link, link._fit(X, classes)
-    if model == "svor":
-        svor = SVOR(options.C or 1.0, options.kernel, options.gamma)
-        return svor, svor._fit(X, classes)
-    usvor = USVOR(options.C or 1.0, options.kernel, options.gamma)
-    return usvor, usvor._fit(X, classes, delta=delta)
+        estimator = CumulativeLink(options.link, alpha=1 / options.C if options.C else 0.0)
+        notes = estimator._fit(X, classes)
+    elif model == "svor":
+        estimator = SVOR(cost, options.kernel, options.gamma)
+        notes = estimator._fit(X, classes)
+    else:
+        estimator = USVOR(cost, options.kernel, options.gamma)
+        notes = estimator._fit(X, classes, delta=delta)
+
+    # Separated grades are still predicted correctly. Any other note says that the solver gave up.
+    if any(note != SEPARATION_WARNING for note in notes):
+        raise InputError(
+            f"The model {quote_text(model)} did not converge, so its grades could be wrong. "
+            f"Regularise it with a lower cost, such as {format_option('C', min(cost / 10, 1))}."
+        )
+    return estimator, notes

@@ -101,7 +101,7 @@ class USVOR(SVOR):
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
+        X : array-like or sparse matrix of shape (n_samples, n_features)
             The features, as numbers or ordered categoricals. Missing values are not allowed.
         y : array-like of shape (n_samples,)
             The grades, as numbers or an ordered categorical. Two grades may also be plain text.
