@@ -5,8 +5,8 @@ no temporary file is left behind.
 """
 
 import contextlib
+import filecmp
 import os
-import re
 import secrets
 import shutil
 import tempfile
@@ -15,34 +15,20 @@ from pathlib import Path
 from typing import Literal
 
 from rankmi.errors import InputError
+from rankmi.file_kinds import FileKind, identify_file
 
 FilePath = str | os.PathLike[str]
-FileKind = Literal["text", "json", "basis", "model", "html", "png", "svg", "xlsx", "binary"]
+OutputKind = FileKind | Literal["names"]
 
-# A pattern for the first bytes of each kind of file. The first match wins, so the most specific
-# kinds are listed first, and "text" matches anything.
-_SIGNATURES: dict[FileKind, bytes] = {
-    "basis": rb'\s*\{\s*"format": ?"rankmi-basis"',
-    "model": rb'\s*\{\s*"format": ?"rankmi-model"',
-    "json": rb'\s*(\{\s*"|\[\s*\{)',
-    "html": rb"(?i)\s*<(!doctype html|html)",
-    "svg": rb"(?s)\s*<.{0,400}<svg|\s*<svg",
-    "png": rb"\x89PNG",
-    "xlsx": rb"PK\x03\x04",
-    "binary": rb"(?s).*\x00",
-    "text": rb"",
-}
-_SIGNATURE_BYTES = 1024
-
-# The suffixes that belong to each kind. A kind may replace plain text that has such a suffix.
-_SUFFIXES: dict[FileKind, tuple[str, ...]] = {
-    "basis": (".json",),
-    "model": (".json",),
-    "json": (".json",),
-    "html": (".html", ".htm"),
-    "svg": (".svg",),
-    "png": (".png",),
-    "xlsx": (".xlsx",),
+# An output replaces a file of its own kind, unless it is listed here. A result may replace one in
+# another format. Whether plain text is an earlier list of names shows only once the result exists.
+_RESULT_KINDS: tuple[FileKind, ...] = ("json", "csv", "table")
+_REPLACEABLE_KINDS: dict[OutputKind, tuple[FileKind, ...]] = {
+    "json": _RESULT_KINDS,
+    "csv": _RESULT_KINDS,
+    "table": _RESULT_KINDS,
+    "names": (*_RESULT_KINDS, "text"),
+    "text": (*_RESULT_KINDS, "text"),
 }
 
 # These suffixes tell a reader what format to expect. Any other suffix may be used for any output.
@@ -120,7 +106,7 @@ def check_suffix(path: FilePath, supported: str) -> None:
         )
 
 
-def check_destination(path: FilePath, kind: FileKind, *inputs: object) -> None:
+def check_destination(path: FilePath, kind: OutputKind, *inputs: object) -> None:
     """Raise `InputError` if a file of this kind cannot, or must not, be written to `path`.
 
     The path must not be one of the `inputs`, lie inside an input folder, or hold another kind of
@@ -140,26 +126,21 @@ def check_destination(path: FilePath, kind: FileKind, *inputs: object) -> None:
         raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
     if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
         raise InputError(f"Cannot write {path}: permission denied.")
-    if os.path.isfile(target) and not _may_replace(target, kind):
-        raise InputError(
-            f"{path} already exists and holds something else. "
-            "Choose another name, or delete the file first."
-        )
+    if has_content(target) and identify_file(target) not in _REPLACEABLE_KINDS.get(kind, (kind,)):
+        raise build_overwrite_error(path)
 
 
-def _may_replace(target: Path, kind: FileKind) -> bool:
-    """Return whether the existing file is empty, or looks like earlier output of this kind."""
-    with target.open("rb") as file:
-        first_bytes = file.read(_SIGNATURE_BYTES)
-    existing_kind = next(
-        name for name, signature in _SIGNATURES.items() if re.match(signature, first_bytes)
+def has_content(path: FilePath) -> bool:
+    """Return whether the path is a regular file that is not empty."""
+    return os.path.isfile(path) and os.path.getsize(path) > 0
+
+
+def build_overwrite_error(path: FilePath) -> InputError:
+    """Return the error for a file that must not be replaced, for the caller to raise."""
+    return InputError(
+        f"{path} already exists and holds something else, which may be your own work. "
+        "Choose another name, or delete the file first."
     )
-    if not first_bytes or existing_kind == kind:
-        return True
-    if not target.suffix:
-        # A name without a suffix may hold an earlier result that was written in the other format.
-        return {existing_kind, kind} == {"text", "json"}
-    return existing_kind == "text" and target.suffix.lower() in _SUFFIXES.get(kind, ())
 
 
 def get_file_name(path: FilePath) -> str:
@@ -175,11 +156,12 @@ def is_same_file(first: Path, second: Path) -> bool:
         return False
 
 
-def write_atomically(path: FilePath, content: Iterable[bytes]) -> None:
+def write_atomically(path: FilePath, content: Iterable[bytes], may_change: bool = True) -> None:
     """Write the chunks of `content` to a temporary file, and then rename that file to `path`.
 
     A failure or an interrupt therefore leaves an existing file intact. A device or a pipe cannot be
-    replaced, so it is written directly.
+    replaced, so it is written directly. Unless `may_change` is true, raise `InputError` if the file
+    already holds different content.
     """
     target = Path(os.path.realpath(path))
     try:
@@ -189,6 +171,9 @@ def write_atomically(path: FilePath, content: Iterable[bytes]) -> None:
                 file.writelines(content)
             if is_device_or_pipe:
                 return
+            is_protected = not may_change and has_content(target)
+            if is_protected and not filecmp.cmp(target, temporary, shallow=False):
+                raise build_overwrite_error(path)
             if target.exists():
                 shutil.copymode(target, temporary)
             temporary.replace(target)

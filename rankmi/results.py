@@ -78,7 +78,9 @@ class Result(ABC):
 
     def _used_columns_frame(self) -> pd.DataFrame:
         """Return a table with a row for each column that was used. It has at least `name`."""
-        return self.to_frame().reindex(columns=["name"]).dropna()
+        frame = self.to_frame()
+        # A matrix has the heading "name" twice if a feature is called that too.
+        return frame.loc[:, ~frame.columns.duplicated()].reindex(columns=["name"]).dropna()
 
     def _all_columns_frame(self) -> pd.DataFrame:
         """Return the used columns, followed by the others with their reason under `skipped`."""

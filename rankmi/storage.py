@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from rankmi import __version__
 from rankmi.errors import InputError
-from rankmi.files import FileKind, FilePath, check_destination, write_atomically
+from rankmi.file_kinds import FileKind
+from rankmi.files import FilePath, check_destination, write_atomically
 
 Loaded = TypeVar("Loaded")
 

@@ -1,4 +1,4 @@
-"""The running command as a line of text, which a workbook records among its notes."""
+"""The running command and its options, which a workbook records among its notes."""
 
 from typing import Any
 
@@ -6,12 +6,12 @@ import click
 
 from rankmi.cli.flags import PATH
 from rankmi.files import get_file_name
-from rankmi.messages import format_command
 from rankmi.names import as_list
+from rankmi.output.withheld import Invocation
 
 
-def describe_current_command(keywords: dict[str, Any]) -> str:
-    """Return a command line that repeats the current run.
+def describe_invocation(keywords: dict[str, Any]) -> Invocation:
+    """Return the command, files and options that repeat the current run.
 
     `keywords` override the flags that were typed, so that answers to prompts are included. Paths
     are reduced to file names, because the workbook may be passed on and folder names are private.
@@ -26,6 +26,6 @@ def describe_current_command(keywords: dict[str, Any]) -> str:
             value = [get_file_name(path) for path in as_list(value)]
         if isinstance(parameter, click.Argument):
             files += value
-        elif value is not None and value is not False and value != parameter.default:
+        elif value not in (None, (), [], {}) and value is not False and value != parameter.default:
             options[name] = value
-    return format_command(context.command.name or "", files, options)
+    return Invocation(context.command.name or "", files, options)

@@ -2,13 +2,15 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from rankmi.errors import InputError, require_extra
-from rankmi.files import check_destination, check_suffix
+from rankmi.file_kinds import identify_file, is_list_of_names
+from rankmi.files import build_overwrite_error, check_destination, check_suffix, has_content
 from rankmi.messages import make_printable
 
 _FORMATS_BY_SUFFIX = {".json": "json", ".csv": "csv", ".txt": "table", ".xlsx": "xlsx"}
@@ -20,7 +22,7 @@ class Outputs:
 
     The constructor removes the output flags from `keywords`, and raises `click.UsageError` if they
     are inconsistent. `other_paths` maps each other kind of file that the command can write (see
-    `rankmi.files.FileKind`) to its path, or to None if the user did not ask for it.
+    `rankmi.file_kinds.FileKind`) to its path, or to None if the user did not ask for it.
 
     Attributes
     ----------
@@ -43,9 +45,8 @@ class Outputs:
         self.plot_path: str | None = keywords.pop("plot", None)
         self.plot_format = Path(self.plot_path or "").suffix[1:].lower()
 
-        result_kind = self.format if self.format in ("json", "xlsx") else "text"
         kinds_and_paths: list[tuple[Any, str | None]] = [
-            (result_kind, self.result_path),
+            (self.format, self.result_path),
             (self.plot_format, self.plot_path),
             *other_paths.items(),
         ]
@@ -87,6 +88,14 @@ class Outputs:
             require_extra("plot")
         if self.format == "xlsx":
             require_extra("excel")
+
+    def check_list_of_names(self, known_names: Iterable[object]) -> None:
+        """Raise `InputError` if the result's file is plain text, but no list of these names."""
+        path = self.result_path
+        if path is None or not has_content(path) or identify_file(path) != "text":
+            return
+        if not is_list_of_names(path, set(map(make_printable, known_names))):
+            raise build_overwrite_error(path)
 
 
 def _choose_format(requested: str | None, has_json_flag: bool, path: str | None) -> str:

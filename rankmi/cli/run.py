@@ -11,7 +11,7 @@ import pandas as pd
 from rich.console import RenderableType
 from rich.text import Text
 
-from rankmi.cli.invocation import describe_current_command
+from rankmi.cli.invocation import describe_invocation
 from rankmi.cli.outputs import Outputs
 from rankmi.cli.progress import show_progress
 from rankmi.cli.prompts import ask_questions, can_ask
@@ -138,14 +138,17 @@ class CommandRun:
         if self._stderr.is_terminal:
             self.print_notes(f"Wrote {path}", style="dim")
 
-    def write_table(self, path: str, frame: pd.DataFrame) -> None:
-        """Write a table as CSV. If `path` is "-", it replaces the result on standard output."""
+    def write_table(self, path: str, frame: pd.DataFrame, may_change: bool = True) -> None:
+        """Write a table as CSV. If `path` is "-", it replaces the result on standard output.
+
+        Unless `may_change` is true, raise `InputError` if the file holds anything but this table.
+        """
         if path == "-":
             self._progress.close()
             write_stdout(format_csv(frame), is_for_people=False)
             self._is_stdout_used = True
         else:
-            self._write_file(path, map(str.encode, format_csv(frame)))
+            self._write_file(path, map(str.encode, format_csv(frame)), may_change)
 
     def save(self, path: str | None, save_to: Callable[[str], None]) -> None:
         """Call a result's `save` method, if the user gave a path for it."""
@@ -160,6 +163,10 @@ class CommandRun:
         """
         self._progress.close()
         outputs = self._outputs
+        if outputs.format == "names" and outputs.result_path:
+            names = list(names)
+            # An earlier run may have selected other features than this one.
+            outputs.check_list_of_names([*names, *result._all_columns_frame()["name"]])
         if outputs.plot_path and isinstance(result, PlottableResult):
             self._write_plot(result, outputs.plot_path)
         if outputs.format == "xlsx" and outputs.result_path:
@@ -179,7 +186,7 @@ class CommandRun:
     def _write_workbook(self, result: Result, path: str) -> None:
         from rankmi.output.workbook import build_workbook  # This needs the optional XlsxWriter.
 
-        workbook = build_workbook(result, describe_current_command(self.keywords))
+        workbook = build_workbook(result, describe_invocation(self.keywords))
         self._write_file(path, [workbook])
         self.print_warnings(result.warnings)
 
@@ -214,8 +221,8 @@ class CommandRun:
         elif not self._is_stdout_used:
             write_stdout(pieces, is_for_people)
 
-    def _write_file(self, path: str, pieces: Iterable[bytes]) -> None:
-        write_atomically(path, pieces)
+    def _write_file(self, path: str, pieces: Iterable[bytes], may_change: bool = True) -> None:
+        write_atomically(path, pieces, may_change)
         self.announce_file(path)
 
 

@@ -1,20 +1,30 @@
-"""A result as an Excel workbook, with the sheets Result, Attributes and Notes."""
+"""A result as an Excel workbook, with the sheets Result, Attributes and Notes.
+
+A ranking that is compared with a published one also has the sheet Comparison.
+"""
 
 import io
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import xlsxwriter
 from rich.cells import cell_len
 
 from rankmi.errors import InputError
+from rankmi.measures.matrix import RMIMatrix
+from rankmi.messages import format_command
+from rankmi.names import quote_text
+from rankmi.output.withheld import Invocation, Withheld
+from rankmi.ranking.result import Ranking
 from rankmi.results import Result
 
 # These are Excel's own limits. The number of rows leaves out the header.
 _MAX_ROWS = 1_048_575
 _MAX_COLUMNS = 16_384
-_MAX_TEXT_LENGTH = 32_767
+_MAX_TEXT_LENGTH = 32_767  # in UTF-16 code units
+
+_CUT_MARK = "… (cut to fit an Excel cell)"
 
 # Column widths are in characters.
 _MIN_COLUMN_WIDTH = 7
@@ -26,18 +36,21 @@ _N_ROWS_INSPECTED = 5_000  # A column's format and width are chosen from this ma
 _PERCENTAGE_COLUMNS = ("coverage", "weight", "stability", "noise")
 
 
-def build_workbook(result: Result, command: str) -> bytes:
-    """Return the contents of an .xlsx file. `command` becomes the last of its notes.
+class _Sheet(NamedTuple):
+    """The table of one sheet."""
 
-    Raise `InputError` if the result exceeds one of Excel's limits.
+    frame: pd.DataFrame
+    # This many of the last columns are named by the user, so their names imply no format.
+    n_user_columns: int = 0
+
+
+def build_workbook(result: Result, invocation: Invocation) -> bytes:
+    """Return the contents of an .xlsx file. The command becomes the last of its notes.
+
+    Raise `InputError` if the result has more rows or columns than Excel allows.
     """
-    notes = [*result._footnotes(), *result.warnings, command]
-    sheets = {
-        "Result": result.to_frame(),
-        "Attributes": result._all_columns_frame(),
-        "Notes": pd.DataFrame({"note": notes}),
-    }
-    for frame in sheets.values():
+    sheets = _collect_sheets(result, invocation)
+    for frame, _ in sheets.values():
         n_rows, n_columns = frame.shape
         if n_rows > _MAX_ROWS or n_columns > _MAX_COLUMNS:
             raise InputError(
@@ -46,12 +59,48 @@ def build_workbook(result: Result, command: str) -> bytes:
             )
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
-        for name, frame in sheets.items():
-            _add_sheet(book, name, frame)
+        # `rankmi.file_kinds` recognises by this author that a later run may replace the workbook.
+        book.set_properties({"author": "rankmi"})
+        for name, sheet in sheets.items():
+            _add_sheet(book, name, sheet.frame, sheet.n_user_columns)
     return buffer.getvalue()
 
 
-def _add_sheet(book: Any, name: str, frame: pd.DataFrame) -> None:
+def _collect_sheets(result: Result, invocation: Invocation) -> dict[str, _Sheet]:
+    """Return the sheets by name. They name no row or column that the user left out."""
+    withheld = Withheld(result, invocation.options)
+    columns = result._all_columns_frame()
+    sheets = {
+        "Result": _Sheet(result.to_frame(), _count_user_columns(result)),
+        "Attributes": _Sheet(columns[~columns["name"].isin(withheld.columns)]),
+    }
+
+    notes = withheld.select_public_notes()
+    if len(notes) < len(result._footnotes()) + len(result.warnings):
+        notes.append("Some notes are not shown, since they may name what was left out.")
+    if isinstance(result, Ranking) and (comparison := result.comparison):
+        sheets["Comparison"] = _Sheet(comparison.moves)
+        notes.append(
+            f"The Spearman correlation with {quote_text(comparison.name)} is "
+            f"{comparison.spearman:.3f}, over {comparison.rows:,} rows. The sheet Comparison "
+            "lists the rows that differ the most, ranked among the rows that both rankings hold."
+        )
+    options = withheld.select_public_options()
+    if len(options) < len(invocation.options):
+        notes.append("The command lacks the options that name the rows and columns left out.")
+    notes.append(format_command(invocation.command, invocation.files, options))
+    sheets["Notes"] = _Sheet(pd.DataFrame({"note": notes}))
+    return sheets
+
+
+def _count_user_columns(result: Result) -> int:
+    """Return how many of the result's last columns bear the name of a feature or a group."""
+    if isinstance(result, RMIMatrix):
+        return result.values.shape[1]
+    return result.group_scores.shape[1] if isinstance(result, Ranking) else 0
+
+
+def _add_sheet(book: Any, name: str, frame: pd.DataFrame, n_user_columns: int) -> None:
     """Write the frame to a new sheet, under a frozen header with filter buttons."""
     sheet = book.add_worksheet(name)
     is_notes = name == "Notes"
@@ -62,7 +111,8 @@ def _add_sheet(book: Any, name: str, frame: pd.DataFrame) -> None:
             properties = {"text_wrap": True, "valign": "top"}
             width = _NOTES_WIDTH
         else:
-            properties = _choose_cell_format(str(title), cells[:_N_ROWS_INSPECTED])
+            role = str(title) if column < frame.shape[1] - n_user_columns else None
+            properties = _choose_cell_format(role, cells[:_N_ROWS_INSPECTED])
             width = _choose_width(str(title), cells[:_N_ROWS_INSPECTED])
         cell_format = book.add_format(properties)
         alignment = "left" if is_notes or "align" in properties else "center"
@@ -88,24 +138,30 @@ def _to_cell(value: Any) -> Any:
         return None
     if isinstance(value, int | float) and math.isfinite(value):
         return value
-    text = str(value)
-    if len(text) > _MAX_TEXT_LENGTH:
-        raise InputError(
-            f"The result has a cell of {len(text):,} characters, which is more than an Excel cell "
-            "can hold. Write a .csv file instead."
-        )
-    return text
+    return _cut_to_fit(str(value))
 
 
-def _choose_cell_format(title: str, cells: list[Any]) -> dict[str, Any]:
-    """Return the properties of the XlsxWriter format for a column's cells."""
+def _cut_to_fit(text: str) -> str:
+    """Return the text, cut short and marked if it is longer than an Excel cell can hold."""
+    code_units = text.encode("utf-16-le", "replace")  # Each code unit takes two bytes.
+    if len(code_units) <= 2 * _MAX_TEXT_LENGTH:
+        return text
+    start = code_units[: 2 * (_MAX_TEXT_LENGTH - len(_CUT_MARK))]
+    return start.decode("utf-16-le", "ignore") + _CUT_MARK
+
+
+def _choose_cell_format(role: str | None, cells: list[Any]) -> dict[str, Any]:
+    """Return the properties of the XlsxWriter format for a column's cells.
+
+    `role` is rankmi's own name for the column, or None if the user named it.
+    """
     if any(isinstance(cell, str) for cell in cells):
         # The indent keeps the text clear of a number in the column to its left.
         return {"align": "left", "indent": 1}
-    if title in _PERCENTAGE_COLUMNS:
+    if role in _PERCENTAGE_COLUMNS:
         return {"num_format": "0.0%"}
     non_integers = [abs(cell) for cell in cells if isinstance(cell, float) and cell % 1]
-    if non_integers and title != "period":
+    if non_integers and role != "period":
         return {"num_format": "#,##0.0000" if max(non_integers) < 1000 else "#,##0.00"}
     return {}
 

@@ -14,7 +14,8 @@ from rankmi.cli.help import command
     "--write",
     metavar="FRAMEWORK.csv",
     type=flags.PATH,
-    help="Save the groups as a framework, which you can edit and pass to --framework.",
+    help="Save the groups as a framework, which you can edit and pass to --framework. "
+    "An existing file is never changed.",
 )
 @flags.directions
 @flags.table
@@ -35,7 +36,8 @@ def groups(write: str | None, **arguments: Any) -> None:
     with CommandRun(arguments, text=None if write == "-" else write).guarded() as run:
         grouping = rankmi.groups(run.source, **run.keywords)
         if write is not None:
-            run.write_table(write, grouping.to_framework())
+            # The user is meant to edit a framework, so an existing one may hold their work.
+            run.write_table(write, grouping.to_framework(), may_change=False)
         run.show(grouping, render_groups, names=grouping.groups)
         if write is not None:
             run.print_notes(*grouping._framework_notes)
