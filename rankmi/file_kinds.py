@@ -64,9 +64,10 @@ _REPORT_CREDIT = re.compile(rb"<p>By rankmi \d")
 # The document properties of a workbook as rankmi writes them. A program that saves the workbook
 # again changes the last author or the time of modification.
 _UNEDITED_WORKBOOK = re.compile(
-    rb"<dc:creator>rankmi</dc:creator><cp:lastModifiedBy>rankmi</cp:lastModifiedBy>"
+    rb"<dc:creator></dc:creator><cp:lastModifiedBy></cp:lastModifiedBy>"
     rb"<dcterms:created [^>]*>([^<]*)</dcterms:created><dcterms:modified [^>]*>\1<"
 )
+_OWN_SHEETS = re.compile(rb'<sheets><sheet name="Result".*<sheet name="Attributes".*name="Notes"')
 
 
 def identify_file(path: str | os.PathLike[str]) -> FileKind:
@@ -84,10 +85,16 @@ def identify_file(path: str | os.PathLike[str]) -> FileKind:
 def _is_unedited_workbook(path: str | os.PathLike[str]) -> bool:
     """Return whether rankmi wrote the workbook, and no other program has saved it since."""
     try:
-        with zipfile.ZipFile(path) as archive, archive.open("docProps/core.xml") as properties:
-            return bool(_UNEDITED_WORKBOOK.search(properties.read(_SIGNATURE_BYTES)))
+        with (
+            zipfile.ZipFile(path) as archive,
+            archive.open("xl/workbook.xml") as contents,
+            archive.open("docProps/core.xml") as properties,
+        ):
+            has_own_sheets = _OWN_SHEETS.search(contents.read(_SIGNATURE_BYTES))
+            is_unedited = _UNEDITED_WORKBOOK.search(properties.read(_SIGNATURE_BYTES))
     except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError):
         return False  # It is damaged, encrypted, or another kind of archive.
+    return bool(has_own_sheets and is_unedited)
 
 
 def is_list_of_names(path: str | os.PathLike[str], names: Set[str]) -> bool:

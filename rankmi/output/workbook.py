@@ -59,8 +59,6 @@ def build_workbook(result: Result, invocation: Invocation) -> bytes:
             )
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
-        # `rankmi.file_kinds` recognises by this author that a later run may replace the workbook.
-        book.set_properties({"author": "rankmi"})
         for name, sheet in sheets.items():
             _add_sheet(book, name, sheet.frame, sheet.n_user_columns)
     return buffer.getvalue()
@@ -89,6 +87,7 @@ def _collect_sheets(result: Result, invocation: Invocation) -> dict[str, _Sheet]
     if len(options) < len(invocation.options):
         notes.append("The command lacks the options that name the rows and columns left out.")
     notes.append(format_command(invocation.command, invocation.files, options))
+    # `rankmi.file_kinds` recognises a workbook that it may replace by the names of its sheets.
     sheets["Notes"] = _Sheet(pd.DataFrame({"note": notes}))
     return sheets
 
