@@ -21,8 +21,9 @@ MISSING_MARKERS = frozenset(
     + [".", "..", "...", "…", ":", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"]
     + ["#null!", "#spill!", "#calc!", "#error!", "#nv", "#wert!"]
 )
-# Eurostat writes these letters after a value, such as "p" for provisional. "bn" means billion.
-STATUS_FLAG = re.compile(r"(?!bn)[bcdefnprsuz]{1,3}")
+# Eurostat writes these letters after a value, such as "p" for provisional. It combines them in
+# alphabetical order, which rules out units such as "sec" and "usd". "bn" means billion.
+STATUS_FLAG = re.compile(r"(?!bn)(?=[a-z]{1,3}$)b?c?d?e?f?n?p?r?s?u?z?")
 # The power of ten that each suffix stands for, as in 12.5k or 1.3B.
 SUFFIX_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "T": 12}
 # Words such as yes and no count as numbers in this unit, so they never mix with real numbers.
@@ -31,6 +32,8 @@ YES_OR_NO = "yes/no"
 _BOOLEAN_WORDS = {"yes": 1, "true": 1, "y": 1, "no": 0, "false": 0, "n": 0}
 _ORDINAL_SUFFIXES = {"st", "nd", "rd", "th", "º", "ª"}
 _MAX_NUMBER_LENGTH = 399  # characters
+# A letter that touches this many digits is no unit, because nobody writes such a sum in pence.
+_MIN_DIGITS_BEFORE_FLAG = 7
 _MAX_SYMBOL_LENGTH = 3  # A longer unit is a word, whose case and plural make no difference.
 
 # Unicode's NFKC form would do most of this, but it turns the footnote mark in 12.5¹ into a digit.
@@ -48,9 +51,11 @@ _CURRENCY = (
     r"[A-Z]{0,3}[$£¥¢€₠-₿￥￡฿]|(?:kr|Rs|Rp|Fr)\.?|%"
     r"|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL"
 )
+# A dash in place of the decimals, as in 12.- or 12,-, marks a whole amount and is not a sign.
 _NUMBER_SHAPE = re.compile(
     rf"""\s*(?P<before>['=#]?[(+-]?\ ?(?P<currency>{_CURRENCY})?\ *[(+-]?\ ?)
-    (?P<digits>0(?:[0.,' ]*0)?|[.,]0+)(?P<exponent>[eE][+-]?0+)?\.?(?P<closing_bracket>\))?
+    (?P<digits>0(?:[0.,' ]*0)?|[.,]0+)(?P<exponent>[eE][+-]?0+)?(?:[.,]-|\.)?
+    (?P<closing_bracket>\))?
     \ ?(?P<unit>(?![ .,:;/+?<>~_*†‡¹²³⁰-⁹])[^0()=-]{{1,14}}?(?:-stars?)?)?
     \ *(?P<after>[)=-]?)\s*""",
     re.VERBOSE,
@@ -63,7 +68,7 @@ _VALID_DIGITS = {
 }
 # Accounting formats write zero as a dash beside the currency sign.
 _ACCOUNTING_ZERO = re.compile(r"\s*(?:([$€£¥₹]) *-|- *([$€£¥₹]))\s*")
-_FLAGGED_MISSING_VALUE = re.compile(f": ?{STATUS_FLAG.pattern}")
+_FLAGGED_MISSING_VALUE = re.compile(r": ?[bcdefnprsuz]{1,3}")
 _INFINITY = re.compile(r"([+-]?)(inf|infinity|∞)")
 
 
@@ -86,6 +91,10 @@ class NumberFormat(NamedTuple):
         The absolute value of a cell that has no digits, such as "yes" or "inf".
     power
         The power of ten to multiply by, such as 9 for "1.3B".
+    has_trailing_minus
+        Whether the minus sign follows the number, as in "12.50-".
+    may_be_flagged
+        Whether the unit could be a status flag, as in "52 p" and "339108003p" but not in "52p".
     """
 
     decimal_marks: str
@@ -96,6 +105,8 @@ class NumberFormat(NamedTuple):
     exponent: slice = slice(0)
     constant: float | None = None
     power: int = 0
+    has_trailing_minus: bool = False
+    may_be_flagged: bool = False
 
 
 def normalise_characters(text: str) -> str:
@@ -130,6 +141,12 @@ def to_key(cell: object) -> object:
             number = number_type(text)
             return text if pd.isna(number) else number
     return text
+
+
+def split_at_equals_signs(text: str) -> list[tuple[str, str]]:
+    """Return every way to read the text as `COL=TEXT`, since either part may hold an = itself."""
+    positions = [index for index, character in enumerate(text) if character == "=" and index > 0]
+    return [(text[:index].strip(), text[index + 1 :].strip()) for index in positions]
 
 
 def mask_digits(text: bytes) -> bytes:
@@ -181,13 +198,15 @@ def _parse_format_with_digits(shape: str) -> NumberFormat | None:
         return None
 
     unit = (match["unit"] or "").strip()
+    has_spaced_unit = bool(unit) and shape[match.start("unit") - 1] == " "
     # A suffix touches the digits: 300K is 300,000, but 300 K is a temperature.
-    power = 0 if f" {unit}" in shape else SUFFIX_POWERS.get(unit, 0)
+    power = 0 if has_spaced_unit else SUFFIX_POWERS.get(unit, 0)
     if power or unit.casefold() in _ORDINAL_SUFFIXES:
         unit = ""
     if len(unit) > _MAX_SYMBOL_LENGTH:
         unit = unit.casefold().removesuffix("s")  # "1 star" and "2 Stars" have the same unit.
     unit = (match["currency"] or "") + unit
+    whole_part = re.split("[.,]", match["digits"])[0]
 
     return NumberFormat(
         decimal_marks,
@@ -197,4 +216,6 @@ def _parse_format_with_digits(shape: str) -> NumberFormat | None:
         digits=slice(*match.span("digits")),
         exponent=slice(*match.span("exponent")),
         power=power,
+        has_trailing_minus=match["after"] == "-",
+        may_be_flagged=has_spaced_unit or "0" * _MIN_DIGITS_BEFORE_FLAG in whole_part,
     )

@@ -67,10 +67,15 @@ def has_coinr_headers(headers: list[Name]) -> bool:
     return any(normalise_name(header) in ("ucode", "uname") for header in headers)
 
 
+def has_code_name(name: Name) -> bool:
+    """Return whether the name suggests a code, as "store_id" and "postcode" do."""
+    words = separate_words(name)
+    return bool(_CODE_NAME.fullmatch(words)) and not _MEASUREMENT_WORD.search(words)
+
+
 def is_code_column(name: Name, column: Sortable) -> bool:
     """Return whether both name and values suggest a numeric code, such as an ID or a postcode."""
-    words = separate_words(name)
-    if not _CODE_NAME.fullmatch(words) or _MEASUREMENT_WORD.search(words):
+    if not has_code_name(name):
         return False
     values = to_floats(column)
     codes = _find_distinct(values)

@@ -1,25 +1,25 @@
 """Decide whether a column of text is numeric, and which decimal mark it uses."""
 
 import itertools
-import re
 
 import pandas as pd
 
 from rankmi.heuristics import cells
 from rankmi.heuristics.answer_scales import strip_scale_labels
+from rankmi.heuristics.bands import sort_bands
+from rankmi.heuristics.categories import holds_categories
 from rankmi.heuristics.dates import DATE_SAMPLE_SIZE, is_date_text
+from rankmi.heuristics.durations import convert_durations_to_seconds
 from rankmi.heuristics.rank_columns import has_rank_name, normalise_printed_rank
 from rankmi.heuristics.text_columns import (
     CELL_SEPARATOR,
     ParsedColumn,
+    blank_out_cells,
     get_first_cells,
     join_cells,
 )
 from rankmi.names import Name
 
-_DURATION = re.compile(r"(?:(?P<hours>\d+):)?(?P<minutes>\d\d?):(?P<seconds>[0-5]\d(?:\.\d+)?)")
-_DURATION_WITH_HOURS = re.compile(r"\d:\d\d:\d\d")
-_DURATION_SAMPLE_LENGTH = 20_000  # characters
 # A column of text with a smaller share of numbers was probably never meant to be numeric.
 _MIN_NOTABLE_SHARE_OF_NUMBERS = 0.2
 
@@ -28,20 +28,26 @@ def parse_if_numeric(name: Name, column: str, na_values: list[str]) -> ParsedCol
     """Return the parsed column if over half of its non-missing cells are numbers, and else None.
 
     Labelled points of an answer scale count as numbers, and so do durations, in seconds. Dates do
-    not, nor do published ranks with bands such as 201-250. The result may still hold stray text.
+    not, nor do categories, a few repeated bands, or published ranks with bands such as 201-250.
+    The result may still hold stray text.
     """
-    parsed = ParsedColumn(column, na_values)
+    if na_values:
+        column = blank_out_cells(column, na_values)
+    parsed = ParsedColumn(column)
     if not parsed.is_text.any():
         return None if _holds_dates(parsed, column) else parsed
 
-    converted = _convert_durations_to_seconds(strip_scale_labels(column))
+    converted = convert_durations_to_seconds(strip_scale_labels(column))
     if converted is not column:
         parsed = ParsedColumn(converted, na_values)
     if parsed.share_of_numbers <= 0.5 or _holds_dates(parsed, column):
         return None
 
-    texts = set(itertools.compress(column.split(CELL_SEPARATOR), parsed.is_text))
+    all_cells = column.split(CELL_SEPARATOR)
+    texts = set(itertools.compress(all_cells, parsed.is_text))
     if has_rank_name(name) and any(normalise_printed_rank(text) != text for text in texts):
+        return None
+    if texts and (sort_bands(all_cells) or holds_categories(name, all_cells, texts)):
         return None
     # Yes and no among other answers are categories.
     if texts and parsed.unit == cells.YES_OR_NO:
@@ -52,27 +58,6 @@ def parse_if_numeric(name: Name, column: str, na_values: list[str]) -> ParsedCol
 def _holds_dates(parsed: ParsedColumn, column: str) -> bool:
     """Return whether the supposed unit is really part of a date, as in "3 May" and "4 May"."""
     return bool(parsed.unit) and is_date_text(get_first_cells(column, DATE_SAMPLE_SIZE))
-
-
-def _convert_durations_to_seconds(column: str) -> str:
-    """Return the column with h:mm:ss cells in seconds, or the very same string if it has none."""
-    if not _DURATION_WITH_HOURS.search(column[:_DURATION_SAMPLE_LENGTH]):
-        return column
-    texts = column.split(CELL_SEPARATOR)
-    matches = [_DURATION.fullmatch(text.strip()) for text in texts]
-    hours = {int(match["hours"]) if match["hours"] else None for match in matches if match}
-    # A column that has both 0:45:10 and 1:30 is left unchanged, since 1:30 may be h:mm or m:ss.
-    if not hours or {None, 0} <= hours:
-        return column
-    return join_cells(
-        cells.to_text(_count_seconds(match)) if match else text
-        for text, match in zip(texts, matches, strict=True)
-    )
-
-
-def _count_seconds(duration: re.Match[str]) -> float:
-    hours = int(duration["hours"] or 0)
-    return 3600 * hours + 60 * int(duration["minutes"]) + float(duration["seconds"])
 
 
 def infer_mark_from_file(parsed: ParsedColumn, file_marks: set[str], sep: str) -> str | None:

@@ -25,6 +25,7 @@ MAX_EXACT_INTEGER = 2**53  # A float64 holds every integer up to this size.
 SHORT_TABLE_ROWS = 1_000
 
 _MAX_EXACT_DIGITS = 15  # Every integer with this many digits is below MAX_EXACT_INTEGER.
+_NUMERIC_OBJECT_TYPES = ("integer", "decimal", "mixed-integer-float")  # as pandas infers them
 _MIN_YES_OR_NO_SHARE = 0.7
 _COMMON_STATUS_FLAGS = {"b", "e", "p"}  # These mean break in series, estimated and provisional.
 
@@ -35,6 +36,14 @@ _WORD_BYTES = 8
 # Mask n keeps the first n bytes of a little-endian word.
 _PREFIX_MASKS = np.array([256**n_bytes - 1 for n_bytes in range(_WORD_BYTES + 1)], np.uint64)
 
+# A minus after this many different numbers is a sign. After one, as in "1939-", it may be a bound.
+_MIN_TRAILING_MINUS_VALUES = 3
+
+_BARE_ZERO = re.compile(r" *0+([.,]0+)? *")
+_TWO_DECIMALS = re.compile(r".*[.,]00")
+# School marks such as "2-", and open periods such as "1962-", are not negative numbers.
+_MARK_OR_YEAR = re.compile(r" *(\d|(1\d|20)\d\d) *")
+_TRAILING_MINUS_CELL = re.compile(r"\0([^\0]*\d[^\0]*)- *(?=\0)")
 _NON_DIGIT = re.compile(r"[^0-9\0]")
 _ZERO_PADDED_CELL = re.compile(r"\0(0[0-9]{2,})")
 # In a number such as 0,123, the mark after the zero cannot be a thousands separator.
@@ -82,7 +91,7 @@ class ParsedColumn:
 
     def __init__(self, text: str, na_values: Collection[str] = ()) -> None:
         if na_values:
-            text = _blank_out(text, na_values)
+            text = blank_out_cells(text, na_values)
         self._text = cells.normalise_characters(text)
         # With a separator at both ends, cell i lies between separators i and i + 1.
         delimited = f"{CELL_SEPARATOR}{self._text}{CELL_SEPARATOR}".encode()
@@ -94,8 +103,52 @@ class ParsedColumn:
         formats = [cells.parse_number_format(shape) for shape in self._shapes]
 
         self.flags, formats = _resolve_trailing_letters(formats)
+        formats = self._reject_doubtful_signs(formats)
+        formats = self._give_bare_zeros_a_unit(formats)
         self.unit = self._find_main_unit(formats)
         self._formats = _reject_other_units(formats, self.unit)
+
+    def _reject_doubtful_signs(
+        self, formats: list[NumberFormat | None]
+    ) -> list[NumberFormat | None]:
+        """Return the formats with None for those whose trailing minus may not be a sign.
+
+        Accounting systems write -12.50 as "12.50-", but "1939-" can mean 1939 or earlier.
+        """
+        pairs = zip(self._shapes, formats, strict=True)
+        trailing = [(shape, each) for shape, each in pairs if each and each.has_trailing_minus]
+        if not trailing:
+            return formats
+        if all(each.is_money or _TWO_DECIMALS.fullmatch(s[each.digits]) for s, each in trailing):
+            return formats
+        values = set(_TRAILING_MINUS_CELL.findall(f"{CELL_SEPARATOR}{self._text}{CELL_SEPARATOR}"))
+        are_marks_or_years = all(map(_MARK_OR_YEAR.fullmatch, values))
+        if len(values) >= _MIN_TRAILING_MINUS_VALUES and not are_marks_or_years:
+            return formats
+        return [None if each and each.has_trailing_minus else each for each in formats]
+
+    def _give_bare_zeros_a_unit(
+        self, formats: list[NumberFormat | None]
+    ) -> list[NumberFormat | None]:
+        """Move each bare 0 to a shape of its own with the column's unit, and return the formats.
+
+        Zero is the same in any unit, so people leave the unit out.
+        """
+        units = {each.unit for each in formats if each} - {cells.YES_OR_NO}
+        if "" not in units or len(units) == 1:
+            return formats
+        codes, texts = factorize_cells(self._text)
+        is_zero = np.array([bool(_BARE_ZERO.fullmatch(text)) for text in texts])[codes]
+        if not is_zero.any():
+            return formats
+
+        shapes = [*self._shapes, "0"]
+        self._shape_codes, kept = pd.factorize(np.where(is_zero, len(formats), self._shape_codes))
+        self._shapes = [shapes[code] for code in kept]
+        self._shape_counts = np.bincount(self._shape_codes)
+        unit = self._find_main_unit([[*formats, None][code] for code in kept])
+        formats = [*formats, NumberFormat(".,", unit, constant=0)]
+        return [formats[code] for code in kept]
 
     def _find_main_unit(self, formats: list[NumberFormat | None]) -> str:
         """Return the unit that the most cells have."""
@@ -200,7 +253,7 @@ class ParsedColumn:
         return numbers
 
 
-def _blank_out(column: str, na_values: Collection[str]) -> str:
+def blank_out_cells(column: str, na_values: Collection[str]) -> str:
     """Return the column with every cell that matches one of `na_values` made empty."""
     na_keys = {cells.to_key(value) for value in na_values}
     texts = column.split(CELL_SEPARATOR)
@@ -214,12 +267,17 @@ def _resolve_trailing_letters(
     """Return the column's status flags, and the formats with flags and suffixes taken out.
 
     A single cell cannot show whether the letter in "52 b" or "3 M" is a unit. It is a status flag
-    or a power-of-ten suffix only if other cells of the column end differently.
+    or a power-of-ten suffix only if other cells of the column end differently. A flag must also
+    be set off by a space or follow a very long number, and not stand among prices, because "99p"
+    beside "3.10" means pence.
     """
     units = {number_format.unit for number_format in formats if number_format}
     flags = set()
     if len(units) > 1 and units & {"", *_COMMON_STATUS_FLAGS}:
         flags = {unit for unit in units if cells.STATUS_FLAG.fullmatch(unit)}
+        flags -= {each.unit for each in formats if each and not each.may_be_flagged}
+        if any(each.is_money for each in formats if each):
+            flags -= {"p", "c"}
     suffixed = {
         unit for unit in units if unit[-1:] in cells.SUFFIX_POWERS and not unit[:-1].isalpha()
     }
@@ -290,12 +348,38 @@ def parse_numbers_leniently(column: Any) -> NDArray[np.float64] | None:
     is taken to be a point. That is accurate enough to recognise a total or a row index.
     """
     if not isinstance(column, str):
-        return np.asarray(column, float) if column.dtype.kind in "fiu" else None
+        numbers = to_numeric_array(column)
+        return None if numbers is None else np.asarray(numbers, float)
     parsed = ParsedColumn(column)
     if parsed.share_of_numbers < 0.5 or not parsed.decimal_marks:
         return None
     values = parsed.to_numbers(parsed.decimal_marks[0])
     return None if values.dtype == object else np.asarray(values, float)
+
+
+def to_numeric_array(column: Any) -> Array | None:
+    """Return an array of any numeric type as a NumPy array with NaN for its missing values.
+
+    Nullable integers, decimals and Python integers become floats. The result is None for a column
+    that does not hold numbers.
+    """
+    if isinstance(column, str):
+        return None
+    if isinstance(column, np.ndarray) and column.dtype.kind in "fiu":
+        return column
+    if column.dtype.kind not in "fiu":
+        is_object = column.dtype.kind == "O" and not isinstance(column, pd.Categorical)
+        # The first cell rules out most columns of text.
+        if not is_object or isinstance(column[0], str):
+            return None
+        if pd.api.types.infer_dtype(np.asarray(column, object)) not in _NUMERIC_OBJECT_TYPES:
+            return None
+    # As a float64, the float32 999.9 would no longer equal 999.9.
+    is_float32 = column.dtype.kind == "f" and column.dtype.itemsize == 4
+    try:
+        return pd.Series(column).to_numpy(np.float32 if is_float32 else float, na_value=np.nan)
+    except OverflowError:  # An integer may be too large for any float.
+        return None
 
 
 def factorize_cells(column: str) -> tuple[Array, list[str]]:

@@ -4,7 +4,6 @@ A raw column is either an array of shape (n_rows,), which already has its type, 
 text, held as one string (see `rankmi.heuristics.text_columns`).
 """
 
-import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from numbers import Number
@@ -16,7 +15,8 @@ from numpy.typing import NDArray
 
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
-from rankmi.heuristics.answer_scales import find_standard_scale
+from rankmi.heuristics.answer_scales import LOWEST_LEVEL, are_rising_amounts, find_standard_scale
+from rankmi.heuristics.bands import sort_bands
 from rankmi.heuristics.numeric_columns import (
     choose_best_fitting_mark,
     find_text_among_numbers,
@@ -25,9 +25,11 @@ from rankmi.heuristics.numeric_columns import (
 )
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.heuristics.text_columns import CELL_SEPARATOR, ParsedColumn, factorize_cells
-from rankmi.io.options import Source
+from rankmi.io.keep import find_kept_columns
+from rankmi.io.na_values import blank_out, find_markers_by_column
+from rankmi.io.options import SavedLevels, Source
 from rankmi.io.parse import RawTable
-from rankmi.io.unreadable_cells import UnreadableCellsError, combine_cell_errors
+from rankmi.io.unreadable_cells import UnreadableCellsError, combine_cell_errors, format_na_values
 from rankmi.messages import format_option
 from rankmi.names import (
     Name,
@@ -41,8 +43,6 @@ from rankmi.names import (
 )
 
 # These limits keep the messages short.
-_MAX_NA_VALUES_SHOWN = 3
-_MAX_NA_VALUE_LENGTH = 40
 _MAX_LEVELS_SHOWN = 12
 _MAX_COLUMNS_SHOWN_PER_SCALE = 3
 
@@ -75,7 +75,8 @@ def convert_columns(
     """Return each column as an array or a Categorical of shape (n_rows,), and notes for the user.
 
     Columns in `verbatim` stay text, unless the user gave their order. A numeric column with
-    unreadable cells stays text if it is in `unused`. Otherwise InputError reports all such cells.
+    unreadable cells stays text if it is in `unused`, or if `keep` names it. Otherwise InputError
+    reports all such cells.
     """
     na_values = source.missing_markers
     columns: dict[Name, Any] = dict(zip(raw.names, raw.columns, strict=True))
@@ -95,33 +96,44 @@ def convert_columns(
         else:
             columns[name] = _to_text_array(column)
 
+    kept = find_kept_columns(source.keep, raw.names)
     errors = []
     for name, levels in (given_levels | scale_levels).items():
         lines = raw.get_line_numbers(name)
         try:
+            if not isinstance(levels, SavedLevels):
+                levels = _add_lowest_level(raw, name, as_list(levels), source, name in kept)
             columns[name] = to_ordered_categorical(name, columns[name], levels, na_values, lines)
         except UnreadableCellsError as error:
-            errors.append(error)
+            if name not in unused:
+                errors.append(error)
+            elif isinstance(columns[name], str):
+                columns[name] = _to_text_array(columns[name])
 
     # A column that is valid with only one decimal mark is evidence for the whole file.
     valid_marks = {*raw.decimal_marks} | {parsed.decimal_marks for parsed in numeric.values()}
     file_marks = valid_marks & {".", ","}
+    markers = find_markers_by_column(source, raw.names)
     for name, parsed in numeric.items():
         mark: str | None = source.decimal
         if mark is None and parsed.has_ambiguous_mark:
             mark = infer_mark_from_file(parsed, file_marks, raw.sep)
         try:
             columns[name] = _to_numbers(raw, name, parsed, mark)
+            # A number also matches cells that are written differently, as 99 matches "99%".
+            if name in markers and parsed.unit != cells.YES_OR_NO:
+                columns[name] = blank_out(columns[name], markers[name])
         except UnreadableCellsError as error:
             columns[name] = _to_text_array(columns[name])
-            may_stay_text = name in unused or (source.no_tidy and parsed.is_text.any())
-            if not may_stay_text:
+            is_exempt = name in unused or name in kept
+            if not is_exempt and not (source.no_tidy and parsed.is_text.any()):
                 errors.append(error)
 
     if errors:
         raise combine_cell_errors(errors, raw.lines[0])
-    used_scales = {name: levels for name, levels in scale_levels.items() if name not in unused}
-    return columns, _describe_flags(numeric.values()) + _describe_scales(used_scales)
+    used_scales = {name: columns[name].categories for name in scale_levels if name not in unused}
+    used_numeric = [parsed for name, parsed in numeric.items() if name not in unused]
+    return columns, _describe_flags(used_numeric) + _describe_scales(used_scales)
 
 
 def _resolve_order_option(raw: RawTable, source: Source) -> dict[Name, Sequence[Any]]:
@@ -143,6 +155,36 @@ def _resolve_order_option(raw: RawTable, source: Source) -> dict[Name, Sequence[
     return by_glob | by_name
 
 
+def _add_lowest_level(
+    raw: RawTable, name: Name, levels: list[Any], source: Source, is_kept: bool
+) -> list[Any]:
+    """Return the levels, preceded by "None" if the column holds it and they leave it out.
+
+    Unless the levels are a standard scale of amounts, "None" could be missing or belong at either
+    end, so UnreadableCellsError is raised.
+    """
+    column = raw.column(name)
+    codes, texts = factorize_trimmed_cells(column)
+    is_lowest = np.array([cells.to_key(text) == LOWEST_LEVEL for text in texts])
+    is_declared = LOWEST_LEVEL in map(cells.to_key, levels + source.missing_markers)
+    if is_declared or not is_lowest.any():
+        return levels
+    text = texts[int(is_lowest.argmax())]
+    if is_kept or are_rising_amounts(levels):
+        return [text, *levels]
+    if source.no_tidy or not any(isinstance(cells.to_key(level), str) for level in levels):
+        return levels
+    raise UnreadableCellsError(
+        name,
+        to_cell_texts(column),
+        is_lowest[codes],
+        raw.get_line_numbers(name),
+        problem="may be a level or a missing value",
+        hint=f"Add it to the levels, as in {format_option('order', {name: [text, *levels]})}, "
+        f"or count it as missing with {format_na_values({name: [text]})}.",
+    )
+
+
 def _find_keys(column: Any) -> set[object]:
     """Return the comparison keys of the column's distinct cells."""
     _, texts = factorize_trimmed_cells(column)
@@ -160,21 +202,22 @@ def _to_numbers(raw: RawTable, name: Name, parsed: ParsedColumn, mark: str | Non
     `mark` is the decimal mark, or None if neither the user nor the rest of the file settles it.
     """
 
-    def make_error(is_unreadable: NDArray[np.bool_], problem: str, hint: str) -> InputError:
+    def make_error(is_unreadable: Any, problem: str, hint: str = "") -> UnreadableCellsError:
         texts = to_cell_texts(raw.column(name))
         lines = raw.get_line_numbers(name)
         return UnreadableCellsError(name, texts, is_unreadable, lines, problem, hint)
 
     if parsed.is_text.any():
-        stray_texts = itertools.compress(to_cell_texts(raw.column(name)), parsed.is_text)
-        hint = (
-            f"Fix the cell, count it as missing with {_format_na_values(stray_texts)}, "
-            f"or drop the column with {format_option('exclude')}."
-        )
+        problem = "is not a number like the rest"
+        error = make_error(parsed.is_text, problem)
         # `rows_after_blank` is valid only as long as no rows have been left out.
         if raw.positions is None and parsed.is_text.argmax() in raw.rows_after_blank:
-            hint += f" If another table starts there, choose one with {format_option('cells')}."
-        raise make_error(parsed.is_text, "is not a number like the rest", hint)
+            hint = (
+                f"If another table starts there, choose one with {format_option('cells')}. "
+                f"Otherwise fix the cell, or use {format_na_values({name: error.texts})}."
+            )
+            raise make_error(parsed.is_text, problem, hint)
+        raise error
 
     if mark is None and parsed.has_ambiguous_mark:
         with_point = pd.Series(parsed.to_numbers("."), dtype=float)
@@ -185,7 +228,8 @@ def _to_numbers(raw: RawTable, name: Name, parsed: ParsedColumn, mark: str | Non
                 (with_point != with_comma).to_numpy() & parsed.is_number,
                 "may hold a decimal mark or a thousands separator, which changes the order",
                 f"Use {format_option('decimal', '.')} or {format_option('decimal', ',')} "
-                "to name the decimal mark.",
+                "to name the decimal mark, "
+                f"or drop the column with {format_option('exclude', name)}.",
             )
 
     mark = mark or choose_best_fitting_mark(parsed)
@@ -195,7 +239,7 @@ def _to_numbers(raw: RawTable, name: Name, parsed: ParsedColumn, mark: str | Non
             conflicts,
             f"is not a number with {quote_text(mark)} as its decimal mark",
             f"Fix the cell, check {format_option('decimal')}, "
-            f"or drop the column with {format_option('exclude')}.",
+            f"or drop the column with {format_option('exclude', name)}.",
         )
     return parsed.to_numbers(mark)
 
@@ -219,13 +263,15 @@ def to_ordered_categorical(
     missing_keys = cells.MISSING_MARKERS | {cells.to_key(value) for value in na_values}
     is_unknown = np.array([key not in level_codes and key not in missing_keys for key in keys])
     if is_unknown.any():
+        unknown = [text for text, is_at_fault in zip(texts, is_unknown, strict=True) if is_at_fault]
         raise UnreadableCellsError(
             name,
             to_cell_texts(column),
             is_unknown[text_codes],
             lines,
             problem=f"is not among the levels {quote_list(levels, _MAX_LEVELS_SHOWN)}",
-            hint=f"Add it to {format_option('order')} or to {format_option('na_values')}.",
+            hint=f"Add it to {format_option('order')}, "
+            f"or count it as missing with {format_na_values({name: unknown})}.",
         )
     codes = np.array([level_codes.get(key, -1) for key in keys], np.int64)[text_codes]
     return pd.Categorical.from_codes(codes, pd.Index(levels), ordered=True)
@@ -239,13 +285,19 @@ def describe_numbers_in_text(name: Name, series: pd.Series) -> list[str]:
     present = series.dropna()
     if present.empty or not isinstance(present.iloc[0], str | Number) or has_rank_name(name):
         return []
-    stray_texts = find_text_among_numbers(to_cell_texts(present))
+    texts = to_cell_texts(present)
+    stray_texts = list(dict.fromkeys(text.strip() for text in find_text_among_numbers(texts)))
     if not stray_texts:
         return []
+    if bands := sort_bands(texts):
+        return [
+            f"Column {quote_text(name)} is skipped as text, because it holds bands. "
+            f"To use it, give their order with {format_option('order', {name: bands})}."
+        ]
     return [
         f"Column {quote_text(name)} is skipped as text, because it holds "
         f"{quote_text(stray_texts[0])} as well as numbers. "
-        f"Use {_format_na_values(stray_texts)} to count that as a missing value."
+        f"Use {format_na_values({name: stray_texts})} to count that as a missing value."
     ]
 
 
@@ -256,7 +308,7 @@ def _describe_flags(columns: Iterable[ParsedColumn]) -> list[str]:
     return [f"Ignored the status flags {quote_list(flags)} that follow some values."]
 
 
-def _describe_scales(scale_levels: dict[Name, list[str]]) -> list[str]:
+def _describe_scales(scale_levels: dict[Name, pd.Index]) -> list[str]:
     names_by_ends = defaultdict(list)
     for name, levels in scale_levels.items():
         names_by_ends[normalise_name(levels[0]), normalise_name(levels[-1])].append(name)
@@ -265,11 +317,3 @@ def _describe_scales(scale_levels: dict[Name, list[str]]) -> list[str]:
         for (lowest, highest), names in names_by_ends.items()
     ]
     return [f"Read these columns as ordered scales: {'; '.join(scales)}."] if scales else []
-
-
-def _format_na_values(texts: Iterable[str]) -> str:
-    """Return the option that counts these texts as missing. It lists them only if they are few."""
-    distinct = list(dict.fromkeys(text.strip() for text in texts))
-    are_few = len(distinct) <= _MAX_NA_VALUES_SHOWN
-    are_short = max(map(len, distinct)) <= _MAX_NA_VALUE_LENGTH
-    return format_option("na_values", distinct if are_few and are_short else None)

@@ -14,9 +14,11 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
+from rankmi.heuristics.durations import parse_duration
 from rankmi.heuristics.text_columns import ParsedColumn
-from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.columns import convert_columns, factorize_trimmed_cells
+from rankmi.io.missing_codes import MAX_LABEL_CANDIDATES as MAX_LABEL_CANDIDATES
+from rankmi.io.missing_codes import find_coded_cells
 from rankmi.io.options import Source
 from rankmi.io.parse import RawTable
 from rankmi.messages import COMPARISON_KEY, format_option, is_command_line
@@ -30,7 +32,6 @@ from rankmi.names import (
     quote_text,
 )
 
-MAX_LABEL_CANDIDATES = 20  # the number of columns that are searched for the row labels
 _MAX_SUGGESTION_CANDIDATES = 20_000  # searching more cells for a similar spelling is slow
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -75,8 +76,19 @@ def collect_conditions(source: Source) -> list[Condition]:
     ]
 
 
-def filter_rows(raw: RawTable, conditions: list[Condition], source: Source) -> RawTable:
-    """Return the table with only the rows that pass every condition."""
+def find_compared_columns(source: Source, names: list[Name]) -> set[Name]:
+    """Return the columns whose numbers a condition compares with a bound."""
+    keys = [condition.split_key(names) for condition in collect_conditions(source)]
+    return set(find_exact_matches([name for name, sign in keys if sign], names))
+
+
+def filter_rows(
+    raw: RawTable, conditions: list[Condition], source: Source, label: Name | None = None
+) -> RawTable:
+    """Return the table with only the rows that pass every condition.
+
+    A missing-value code such as -999 counts as missing, so it meets no bound and equals "".
+    """
     unfiltered = raw
 
     def is_comparison(condition: Condition) -> bool:
@@ -92,10 +104,21 @@ def filter_rows(raw: RawTable, conditions: list[Condition], source: Source) -> R
         if sign is None:  # A row matches if it equals any one of the values.
             codes, distinct_cells = factorize_trimmed_cells(raw.column(name))
             is_match, unmatched = _match_values(distinct_cells, values)
-            is_kept = is_match[codes] if condition.keyword == "where" else ~is_match[codes]
+            is_match = is_match[codes]
+            if "" in values:
+                numbers = _convert_column(raw, name, source, may_stay_text=True)
+                is_code, _ = find_coded_cells(name, numbers, raw, source, label)
+                is_match |= is_code
+                unmatched = [value for value in unmatched if value != "" or not is_code.any()]
+            is_kept = is_match if condition.keyword == "where" else ~is_match
         else:
-            is_kept = _evaluate_comparison(raw, name, sign, condition, source)
+            numbers = _convert_column(raw, name, source, may_stay_text=False)
+            is_code, notes = find_coded_cells(name, numbers, raw, source, label)
+            present = pd.Series(numbers)[~is_code].dropna()
+            is_kept = _evaluate_comparison(raw, present, sign, condition, source)
             unmatched = []
+            if condition.keyword == "where":  # The coded rows go, so no later step notes them.
+                raw = replace(raw, notes=raw.notes + notes)
 
         if not is_kept.any():
             raise _make_no_rows_error(condition, raw.column(name))
@@ -150,17 +173,11 @@ def require_all_present(values: list[Any], distinct_cells: list[str], location: 
     candidates = distinct_cells[:_MAX_SUGGESTION_CANDIDATES]
     similar = difflib.get_close_matches(str(unmatched[0]), candidates, n=1)
     hint = f"Did you mean {quote_text(similar[0])}?" if similar else "Correct or remove that value."
-    raise ambiguous_input_error(f"No row has {quote_list(unmatched)} {location}. {hint}")
+    raise InputError(f"No row has {quote_list(unmatched)} {location}. {hint}")
 
 
-def _evaluate_comparison(
-    raw: RawTable, name: Name, sign: str, condition: Condition, source: Source
-) -> Array:
-    """Return which rows a comparison keeps, with shape (n_rows,).
-
-    `where` keeps the rows that meet every bound, and `where_not` those that meet none. A missing
-    value meets no bound.
-    """
+def _convert_column(raw: RawTable, name: Name, source: Source, may_stay_text: bool) -> Any:
+    """Return one column converted to numbers if it can be, with shape (n_rows,)."""
     single_column = replace(
         raw,
         names=[name],
@@ -168,9 +185,21 @@ def _evaluate_comparison(
         lines=raw.get_line_numbers(name),
         cell_lines=None,
     )
-    converted, _ = convert_columns(single_column, replace(source, order=None), (), ())
-    values = pd.Series(converted[name]).dropna()
+    unused = [name] if may_stay_text else []
+    converted, _ = convert_columns(single_column, replace(source, order=None), (), unused)
+    return converted[name]
+
+
+def _evaluate_comparison(
+    raw: RawTable, values: pd.Series, sign: str, condition: Condition, source: Source
+) -> Array:
+    """Return which rows a comparison keeps, with shape (n_rows,).
+
+    `values` holds the column's non-missing values, indexed by row. `where` keeps the rows that meet
+    every bound, and `where_not` those that meet none. A missing value meets no bound.
+    """
     if len(values) and not isinstance(values.iloc[0], Number):
+        name, _ = condition.split_key(raw.names)
         raise InputError(
             f"Column {quote_text(name)} is not numeric, so it cannot be compared with {sign}."
         )
@@ -185,13 +214,15 @@ def _evaluate_comparison(
 
 
 def _parse_bound(bound: object, decimal_mark: str) -> Any:
-    """Parse a comparison's bound as a number. Cell formats such as "$10k" are accepted.
+    """Parse a comparison's bound as a number. Cell formats such as "$10k" and "4:30" are accepted.
 
     In a plain number such as 1.500, the point is always a decimal point.
     """
     key = cells.to_key(bound)
     if not isinstance(key, str):
         return key
+    if (seconds := parse_duration(key)) is not None:
+        return seconds
     parsed = ParsedColumn(str(bound))
     if not parsed.is_number[0] or not parsed.decimal_marks:
         raise InputError(f"A comparison needs a number, but {quote_text(bound)} was given.")

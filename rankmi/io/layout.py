@@ -66,7 +66,7 @@ def find_layout(records: list[Record], sep: str, options: FileOptions) -> Layout
         raise InputError(NO_ROWS_MESSAGE)
     limits.check_size(max(len(record.cells) for record in records), 0)
 
-    sample = Sample(records, options.missing_markers)
+    sample = Sample(records, options.possible_missing_markers)
     if options.no_header:
         return _build_layout_without_header(records, sample)
     names_row = 0 if options.header_row else find_names_row(sample)

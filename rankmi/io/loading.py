@@ -17,6 +17,7 @@ import pandas as pd
 
 from rankmi.errors import InputError
 from rankmi.files import FilePath, temporary_folder
+from rankmi.heuristics.durations import holds_two_part_times
 from rankmi.heuristics.long_format import LongFormat, detect_long_format
 from rankmi.heuristics.sheets import score_sheet_as_table
 from rankmi.heuristics.text_columns import SHORT_TABLE_ROWS, find_zero_padded_length
@@ -25,8 +26,16 @@ from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.cell_range import extract_cell_range
 from rankmi.io.columns import convert_columns
 from rankmi.io.delimited import Record
-from rankmi.io.filters import collect_conditions, drop_listed_rows, filter_rows
+from rankmi.io.evidence import gather_pivoted_evidence, prepare_for_total_check, remember_all_rows
+from rankmi.io.filters import (
+    collect_conditions,
+    drop_listed_rows,
+    filter_rows,
+    find_compared_columns,
+)
+from rankmi.io.keep import find_kept_columns
 from rankmi.io.missing_codes import convert_missing_codes
+from rankmi.io.na_values import blank_out_declared_values, check_na_value_columns
 from rankmi.io.options import ColumnRequest, Source
 from rankmi.io.parse import RawTable, parse_delimited
 from rankmi.io.reshape import pivot_to_wide, transpose_table
@@ -36,7 +45,7 @@ from rankmi.io.total_rows import locate_total_rows
 from rankmi.io.typed_files import read_json, read_parquet
 from rankmi.io.workbooks import SheetScorer, write_sheet_as_csv
 from rankmi.messages import format_option
-from rankmi.names import Name, as_list, deduplicate_names, find_column
+from rankmi.names import Name, as_list, deduplicate_names, find_column, find_exact_matches
 
 
 def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) -> Table:
@@ -44,9 +53,10 @@ def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) 
 
     Every column is read, but an unreadable cell is an error only in a column that `request` needs.
     """
-    raw, sha256 = read_raw_table(source, request, fingerprint)
+    as_read, sha256 = read_raw_table(source, request, fingerprint)
 
-    raw = filter_and_reshape(raw, source, request.find_label(raw.names), request.time)
+    raw = filter_and_reshape(as_read, source, request.find_label(as_read.names), request.time)
+    check_na_value_columns(source, [as_read], [*as_read.names, *raw.names])
 
     label = request.find_label(raw.names)  # Reshaping may have changed the column names.
     unused = request.find_unneeded(raw.names)
@@ -83,9 +93,8 @@ def read_raw_table(
         notes=raw.notes + renaming_notes,
         positions=None,  # Whatever has been dropped so far was not data, so it takes no position.
         missing_markers=source.missing_markers,
-        is_spreadsheet=file.format in ("text", "workbook"),
     )
-    return raw, sha256
+    return blank_out_declared_values(raw, source), sha256
 
 
 def _parse_file(
@@ -162,7 +171,8 @@ def filter_and_reshape(
     """
     # Totals are found before filtering, while the rows that they sum are all present. They are
     # dropped afterwards, so that a filter can remove a row that only may be a total.
-    total_rows = locate_total_rows(raw) if raw.is_spreadsheet and not source.no_tidy else None
+    total_rows = None if source.no_tidy else locate_total_rows(prepare_for_total_check(raw))
+    total_lines = [*total_rows.confirmed, *total_rows.suspected] if total_rows else []
 
     is_reshaped = source.transpose or source.pivot is not None
     conditions_before = []
@@ -173,18 +183,29 @@ def filter_and_reshape(
         else:
             conditions_before.append(condition)
 
+    is_filtered = bool(conditions_before) or source.drop_rows is not None
+    if is_filtered:
+        raw = remember_all_rows(raw, total_lines)
     if source.drop_rows is not None and not source.transpose:
         raw = drop_listed_rows(raw, source, label)
-    raw = filter_rows(raw, conditions_before, source)
+    raw = filter_rows(raw, conditions_before, source, label)
     if total_rows:
         raw = total_rows.drop_from(raw)
+    if not is_reshaped:
+        return raw
+
     if source.transpose:
-        raw = transpose_table(raw, label)
+        # The filters so far have removed whole features, so they have hidden no evidence.
+        raw = replace(transpose_table(raw, label), unfiltered_columns=None)
         if source.drop_rows is not None:  # The row labels come from the file's header.
-            raw = drop_listed_rows(raw, source, label)
+            raw = drop_listed_rows(remember_all_rows(raw), source, label)
     if source.pivot is not None:
-        raw = pivot_to_wide(raw, source.pivot, source.values, label, time)
-    return filter_rows(raw, conditions_after, source)
+        wide = pivot_to_wide(raw, source.pivot, source.values, label, time)
+        raw = replace(wide, unfiltered_columns=gather_pivoted_evidence(raw, wide, source))
+    raw = blank_out_declared_values(raw, source)  # The option may name the new columns.
+    if conditions_after and raw.unfiltered_columns is None:
+        raw = remember_all_rows(raw)
+    return filter_rows(raw, conditions_after, source, label)
 
 
 def build_typed_frame(
@@ -192,13 +213,23 @@ def build_typed_frame(
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return a frame of shape (n_rows, n_columns) with the columns converted, and notes.
 
-    The `verbatim` columns stay text. They are not searched for missing-value codes such as -999,
-    and nor are the `unused` columns and the `time` column.
+    The `verbatim` columns stay text, and the first of them is the label or None. They are not
+    searched for missing-value codes such as -999, and nor is the `time` column. A code in an
+    `unused` column stops nothing, unless a condition compares that column.
     """
-    columns, notes = convert_columns(raw, source, verbatim, unused)
+    # As periods, cells such as 9:15 are times of day, which must not turn into seconds.
+    periods = find_exact_matches(as_list(time), raw.names)
+    clock_times = [name for name in periods if holds_two_part_times(raw.column(name))]
+    columns, notes = convert_columns(raw, source, verbatim + clock_times, unused)
     if not source.no_tidy:
-        columns, missing_code_notes = convert_missing_codes(columns, unused | {*verbatim, time})
-        notes += missing_code_notes
+        keys = find_exact_matches(
+            [name for name in (*verbatim, time) if name is not None], raw.names
+        )
+        searched = {name: column for name, column in columns.items() if name not in keys}
+        unchecked = unused - find_compared_columns(source, raw.names)
+        converted, code_notes = convert_missing_codes(searched, raw, source, unchecked, verbatim[0])
+        columns |= converted
+        notes += [note for note in code_notes if note not in raw.notes]
     # Copying gathers the columns of each dtype into one block. That speeds up later work on a
     # short, wide table, but only costs time on a long one.
     is_short = len(raw.lines) < SHORT_TABLE_ROWS
@@ -216,10 +247,12 @@ def _check_long_format(
         return None, []
     time_columns = [find_column(name, names) for name in as_list(time)]
     long_format = detect_long_format(frame, time_columns)
+    if long_format and long_format.options["pivot"] in find_kept_columns(source.keep, names):
+        return None, []
     if long_format and long_format.has_years_as_columns:
         return long_format, [long_format.hint]
     if long_format and long_format.is_confirmed_by_names:
-        raise ambiguous_input_error(long_format.hint)
+        raise ambiguous_input_error(long_format.hint, keep=long_format.options["pivot"])
     return long_format, []
 
 

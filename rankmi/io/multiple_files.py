@@ -36,6 +36,7 @@ from rankmi.io.loading import (
     find_number_formats,
     read_raw_table,
 )
+from rankmi.io.na_values import blank_out_declared_values, check_na_value_columns
 from rankmi.io.options import ColumnRequest, Source
 from rankmi.io.parse import RawTable
 from rankmi.io.table import InputFile, NumberFormats, Table
@@ -100,6 +101,9 @@ def load_multiple_files(sources: list[Source], request: ColumnRequest, fingerpri
     if is_stacked:
         names.append(_FILE_COLUMN)
     unused = request.find_unneeded(list(dict.fromkeys(names)))
+    as_read = [file.unfiltered for file in files]
+    own_names = [name for file in files for name in file.unfiltered.names + file.raw.names]
+    check_na_value_columns(sources[0], as_read, list(dict.fromkeys(names + own_names)))
 
     frames = []
     formats = NumberFormats()
@@ -266,6 +270,7 @@ def _convert_file(
     names stay text until the files have been combined.
     """
     raw = replace(file.raw, names=[renames[name] for name in file.raw.names])
+    raw = blank_out_declared_values(raw, file.source)  # The option may use the combined names.
     verbatim = [renames.get(file.label)]
     for pattern in file.source.order or {}:
         verbatim += match_columns(pattern, raw.names)

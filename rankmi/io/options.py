@@ -7,6 +7,7 @@ from typing import IO, Any, Literal, get_args
 from rankmi.core.engine.runners import Client
 from rankmi.errors import InputError, build_option_error, require_choice, require_integer
 from rankmi.files import FilePath
+from rankmi.heuristics.cells import split_at_equals_signs
 from rankmi.messages import format_option
 from rankmi.names import (
     ColumnNames,
@@ -26,6 +27,10 @@ MissingValues = Cells | Mapping[Name, Cells]  # for every column, or by column
 MissingRule = Literal["pairwise", "drop", "error"]
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+class SavedLevels(tuple[Cell, ...]):
+    """An entry of `order` that comes from a saved model or basis, so no level may be added."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,8 +79,22 @@ class FileOptions:
 
     @property
     def missing_markers(self) -> list[str]:
-        """The texts that the user declared to be missing values."""
+        """The texts that the user declared to be missing values in every column.
+
+        A text such as "age=99" is among them, although no cell is likely to match it. Its meaning
+        for one column is applied by `rankmi.io.na_values`.
+        """
+        if isinstance(self.na_values, Mapping):
+            return []
         return [str(value) for value in as_list(self.na_values)]
+
+    @property
+    def possible_missing_markers(self) -> list[str]:
+        """The texts that may be missing values in some column, for finding the header."""
+        if isinstance(self.na_values, Mapping):
+            return [str(value) for values in self.na_values.values() for value in as_list(values)]
+        texts = self.missing_markers
+        return texts + [marker for text in texts for _, marker in split_at_equals_signs(text)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -85,9 +85,9 @@ class RawTable:
         Each row's index among the file's rows of data, or None if no row has been removed.
     cell_lines : ndarray of shape (n_columns, n_rows) or None
         The line that each cell came from, if the table has been pivoted or transposed.
-    is_spreadsheet : bool
-        Whether the file is delimited text or a workbook. People lay those out by hand, so they may
-        hold total rows.
+    unfiltered_columns : list or None
+        The same columns with the rows that filters removed, or None if they removed none. A check
+        takes its evidence from these.
     rows_left_out : int
         The number of rows that `where_not` and `drop_rows` have removed.
     """
@@ -103,7 +103,7 @@ class RawTable:
     missing_markers: list[str] = field(default_factory=list)
     positions: NDArray[np.intp] | None = None
     cell_lines: NDArray[Any] | None = None
-    is_spreadsheet: bool = False
+    unfiltered_columns: list[Any] | None = None
     rows_left_out: int = 0
 
     def column(self, name: Name) -> Any:
@@ -141,7 +141,8 @@ def parse_delimited(path: Path, source: Source, verbatim: Collection[Name]) -> R
     layout = find_layout(sample, sep, source)
 
     # Plan how to read each column. Columns that look alike are examined together, as a batch.
-    missing_markers = source.missing_markers
+    # A cell such as "n=0" must outlast parsing, to show that the marker does not name a column.
+    missing_markers = [marker for marker in source.missing_markers if "=" not in marker]
     sample_columns = _get_sample_columns(sample, layout)
     batches = list(parse_in_batches(sample_columns, get_plain_number_batch_key, missing_markers))
     certain_marks = _find_certain_decimal_marks([parsed for _, _, parsed in batches])

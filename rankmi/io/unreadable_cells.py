@@ -4,11 +4,15 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError
+from rankmi.heuristics import cells
+from rankmi.heuristics.answer_scales import is_standard_level
 from rankmi.messages import format_option
 from rankmi.names import Name, quote_list, quote_text
 
 _MAX_TEXTS_SHOWN = 5
 _MAX_COLUMNS_SHOWN = 3
+_MAX_OPTIONS_SHOWN = 6
+_MAX_NA_VALUE_LENGTH = 40
 _MAX_HEADER_LINES = 3  # Text this close to the start of the data may be the real header.
 
 
@@ -30,12 +34,15 @@ class UnreadableCellsError(InputError):
     problem
         What is wrong, worded to follow a quoted cell, such as "is not a number".
     hint
-        Sentences that say how to fix the problem.
+        Sentences that say how to fix the problem. Without them, the cells are stray texts, and the
+        hint offers to count them as missing or to drop the column.
 
     Attributes
     ----------
     description
         The message without its hint.
+    texts
+        The distinct unreadable texts.
     cause
         A key that is equal for columns that have the same problem with the same texts.
     last_line
@@ -49,7 +56,7 @@ class UnreadableCellsError(InputError):
         is_unreadable: Array,
         lines: Array | None,
         problem: str,
-        hint: str,
+        hint: str = "",
     ) -> None:
         rows = np.flatnonzero(is_unreadable).tolist()
         first_rows: dict[str, int] = {}
@@ -70,10 +77,11 @@ class UnreadableCellsError(InputError):
         self.description = (
             f"In {locate(first_row)}, column {quote_text(name)}, {first_text} {problem}{also}."
         )
+        self.texts = list(dict.fromkeys(texts[row].strip() for row in rows))
         self.hint = hint
         self.cause = (problem, frozenset(first_rows))
         self.last_line = None if lines is None else int(lines[rows[-1]])
-        super().__init__(f"{self.description} {hint}")
+        super().__init__(f"{self.description} {hint or _advise_on_stray_texts([self])}")
 
 
 def combine_cell_errors(errors: list[UnreadableCellsError], first_line: int) -> InputError:
@@ -91,8 +99,39 @@ def combine_cell_errors(errors: list[UnreadableCellsError], first_line: int) -> 
     sentences = [error.description for error in shown]
     if other_columns := [error.name for error in errors if error not in shown]:
         sentences.append(f"There are more such cells in {quote_list(other_columns)}.")
-    sentences += dict.fromkeys(error.hint for error in shown)
+    if stray := [error for error in errors if not error.hint]:
+        sentences.append(_advise_on_stray_texts(stray))
+    sentences += dict.fromkeys(error.hint for error in shown if error.hint)
     return InputError(" ".join(sentences))
+
+
+def _advise_on_stray_texts(errors: list[UnreadableCellsError]) -> str:
+    texts = {error.name: error.texts for error in errors}
+    exclude = format_option("exclude", list(texts) if len(texts) <= _MAX_OPTIONS_SHOWN else None)
+    return (
+        f"Fix the cell, count it as missing with {format_na_values(texts)}, "
+        f"or drop the column with {exclude}."
+    )
+
+
+def format_na_values(texts: dict[Name, list[str]]) -> str:
+    """Return the option that counts each column's texts as missing, and changes no other column.
+
+    If they are too many or too long to list, the result shows only the form of the option.
+    """
+    distinct = list(dict.fromkeys(text for column in texts.values() for text in column))
+    if max(map(len, distinct)) <= _MAX_NA_VALUE_LENGTH:
+        if sum(map(len, texts.values())) <= _MAX_OPTIONS_SHOWN:
+            return format_option("na_values", texts)
+        # Text that no numeric column and no scale could hold is safe to declare for all columns.
+        if len(distinct) <= _MAX_OPTIONS_SHOWN and not any(map(_may_be_valid_elsewhere, distinct)):
+            return format_option("na_values", distinct)
+    return format_option("na_values", {next(iter(texts)): "TEXT"})
+
+
+def _may_be_valid_elsewhere(text: str) -> bool:
+    is_number = cells.parse_number_format(cells.to_shape(text)) is not None
+    return is_number or is_standard_level(text) or ":" in text
 
 
 def _find_missed_header(errors: list[UnreadableCellsError], first_line: int) -> int | None:

@@ -26,9 +26,9 @@ def towns():
 @pytest.mark.parametrize(
     ("name", "hint", "n_rows"),
     [
-        ("code-99.csv", "--na-values 99", 30),
-        ("code-99.csv", "--no-tidy", 30),
-        ("censored.csv", "--na-values '<40'", 14),
+        ("code-99.csv", "--na-values q2=99", 30),
+        ("code-99.csv", "--keep q2", 30),
+        ("censored.csv", "--na-values 'pay=<40'", 14),
         ("short-row.csv", "--no-tidy", 14),
         ("sum-row.csv", "--where-not town=Region", 14),
         ("sum-row.csv", "--no-tidy", 15),
@@ -64,32 +64,6 @@ def test_errors_name_unsupported_formats_and_likely_encodings(cases, run, tmp_pa
         assert f"{encoding} ({name.capitalize()})" in stderr
     (tmp_path / "_delta_log").mkdir()
     assert "Delta table" in run("select", tmp_path, status=1).stderr
-
-
-@pytest.mark.parametrize(
-    ("values", "is_code"),
-    [
-        ([1, 5, 9, -200, -200], True),
-        ([1, 5, 9, -32768, -32768], True),
-        ([1, 2, 3, -2, -2], True),
-        ([1, 2, 3, -1, -1], False),
-        ([1, 5, 9, 7, -200], False),
-        ([1, 5, 5, -200, -200], False),
-        ([1, 5, 300, -200, -200], False),
-        ([1, 5, 9, -1, -200, -200], False),
-    ],
-)
-def test_a_repeated_negative_value_far_from_the_rest_is_read_as_missing(write, values, is_code):
-    path = write(pd.DataFrame({"x": values, "y": 1.5}).to_csv(index=False))
-    assert rankmi.read_table(path)["x"].isna().sum() == 2 * is_code
-    assert rankmi.read_table(path, no_tidy=True)["x"].tolist() == values
-
-
-def test_a_missing_value_code_applies_wherever_it_is_the_only_negative_value(write):
-    table = pd.DataFrame({"x": [1, 5, 9, -200, -200], "y": [1, 900, 5, 7, -200]})
-    path = write(table.assign(z=[-3, 4, 5, 6, -200]).to_csv(index=False))
-    with pytest.warns(rankmi.DataWarning, match="Read -200 as a missing value in 'x', 'y'."):
-        assert rankmi.read_table(path).isna().sum().tolist() == [2, 1, 0]
 
 
 def test_standard_answer_scales_score_like_their_numeric_codes(cases):

@@ -5,7 +5,7 @@ import shlex
 
 import pandas as pd
 import pytest
-from small_tables import CLEAN, FIRMS
+from small_tables import FIRMS
 
 import rankmi
 from rankmi import messages
@@ -14,29 +14,6 @@ from rankmi import messages
 def build_csv(**columns):
     """Return the text of a CSV file with these columns, after a column of labels."""
     return pd.DataFrame(columns).rename(index="r{}".format).to_csv(index_label="name")
-
-
-def extract_option(message, flag):
-    """Return the flag and its value as a shell would read them from the message."""
-    return shlex.split(re.search(rf"{flag} ('[^']*'|[^ .,]+)", message)[0])
-
-
-@pytest.mark.parametrize(
-    ("values", "code"),
-    [
-        ([0, 70, 150, 90, 30, -99], -99),
-        ([-5, 70, 150, 90, 30, -99], None),
-        ([1, 2, 5, 4, 3, 999], 999),
-        ([1, 200, 500, 400, 300, 999], None),
-        ([0, 7, 15, 9, 3, -9], None),
-    ],
-)
-def test_a_missing_value_code_stops_the_run_only_if_far_from_the_other_values(noted, values, code):
-    if code is None:
-        assert noted(build_csv(x=values))[0]["x"].tolist() == values
-    else:
-        with pytest.raises(rankmi.InputError, match=f"In 'x', {code} lies far"):
-            noted(build_csv(x=values))
 
 
 @pytest.mark.parametrize(
@@ -118,10 +95,9 @@ def test_an_ordered_level_may_contain_a_comma(write, document):
 @pytest.mark.parametrize(("name", "word"), [("suppressed", "s"), ("glued-number", "Over15")])
 def test_the_na_values_hint_works_when_pasted(reading, run, document, name, word):
     stderr = run("select", reading / f"{name}.csv", status=1).stderr
-    assert (
-        extract_option(stderr, "--na-values") == ["--na-values", word] and "--order" not in stderr
-    )
-    assert len(document("select", reading / f"{name}.csv", "--na-values", word)["attributes"]) == 3
+    advice = shlex.split(re.search("missing with (.*), or drop", stderr)[1])
+    assert advice[1].endswith(f"={word}") and "--order" not in stderr
+    assert len(document("select", reading / f"{name}.csv", *advice)["attributes"]) == 3
 
 
 def test_quoted_numbers_may_have_thousands_separators(read):
@@ -137,10 +113,3 @@ def test_comma_separated_answers_do_not_establish_a_decimal_comma(read, sep):
 def test_an_accounting_dash_is_read_as_zero(read):
     table = read('n,x,y\na," $ -   ",1\nb," $ 3.00 ",2\nc,$-,3\n')
     assert table["x"].tolist() == [0, 3, 0]
-
-
-@pytest.mark.parametrize("code", [-99, 999, -9999])
-def test_a_likely_missing_value_code_stops_the_run_unless_no_tidy(read, code):
-    with pytest.raises(rankmi.InputError, match=f"'a', {code} lies.*na_values=.{code}"):
-        read(CLEAN + f"X,{code},50,110\n")
-    assert read(CLEAN + f"X,{code},50,110\n", no_tidy=True)["a"].iloc[-1] == code

@@ -41,7 +41,8 @@ file = combine(
     reading_option(
         "--no-tidy",
         is_flag=True,
-        help="Skip the checks for total rows and missing-value codes, and read the file as it is.",
+        help="Skip all checks, such as those for total rows and missing-value codes, and read the "
+        "file as it is. --keep does that for one row or column.",
     ),
     reading_option(
         "--keep",
@@ -52,9 +53,10 @@ file = combine(
     ),
     reading_option(
         "--na-values",
-        metavar="TEXT",
+        metavar="[COL=]TEXT",
         multiple=True,
-        help="Also treat this text as a missing value.",
+        help="Also treat this text as a missing value: in every column, or with COL= in that "
+        "column alone. COL is a name or a glob.",
     ),
     subset_option(
         "--where",
