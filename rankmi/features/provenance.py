@@ -52,6 +52,8 @@ def build_provenance(table: Table, options: TableOptions, **resolved: Any) -> di
 
 def _to_json_option(keyword: str, value: Any) -> Any:
     """Return an option's value for JSON, in the same form whether a flag or a keyword gave it."""
+    if keyword == "na_values" and isinstance(value, Mapping):
+        return [f"{name}={item}" for name, items in value.items() for item in as_list(items)]
     if keyword in _LIST_OPTIONS:
         return _to_json_list(value)
     if keyword in _DATA_OPTIONS and np.ndim(value):

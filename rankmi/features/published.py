@@ -30,7 +30,7 @@ def parse_published_values(table: Table, name: Name) -> Array:
         raise InputError(
             f"Column {quote_text(name)} must hold ranks or scores, but it holds "
             f"{quote_text(unreadable)}. If that marks a missing value, use "
-            f"{format_option('na_values', unreadable)}."
+            f"{format_option('na_values', {name: unreadable})}."
         )
     return np.asarray(parsed.to_numbers(parsed.decimal_marks[0]), float)
 

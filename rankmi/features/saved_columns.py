@@ -19,7 +19,7 @@ from rankmi.heuristics.dates import is_date_column
 from rankmi.heuristics.labels import find_label_column
 from rankmi.io.columns import to_ordered_categorical
 from rankmi.io.frames import TableLike, as_table, get_column_names
-from rankmi.io.options import TableOptions
+from rankmi.io.options import SavedLevels, TableOptions
 from rankmi.io.read import is_file_input
 from rankmi.io.table import Table
 from rankmi.names import Name, as_list, build_column_finder, find_column, quote_list, quote_text
@@ -55,7 +55,7 @@ def read_saved_columns(
     file_options = options.file
     if is_file_input(data):  # The text of a frame gets its levels from `_apply_saved_levels`.
         order: dict[Name, Any] = dict(file_options.order or {})
-        order.update(levels.items())
+        order.update({name: SavedLevels(saved) for name, saved in levels.items()})
         file_options = replace(file_options, order=order)
     read_request = replace(request, columns=names, exclude=())
     try:

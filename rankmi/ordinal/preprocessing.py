@@ -27,8 +27,8 @@ def to_model_input(series: pd.Series) -> Array:
         raise InputError(
             f"In row {row + 1} of the data, column {quote_text(series.name)} holds {values[row]}, "
             "which is too large for a model. If it stands for a missing value, use "
-            f"{format_option('na_values', str(values[row]))}. Otherwise leave out the column with "
-            f"{format_option('exclude')}."
+            f"{format_option('na_values', {series.name: str(values[row])})}. Otherwise leave out "
+            f"the column with {format_option('exclude', series.name)}."
         )
     return values
 

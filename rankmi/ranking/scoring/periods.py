@@ -161,7 +161,7 @@ def check_single_period(table: Table, label: Name | None, in_use: Collection[Nam
     `in_use` are indicators, so they are never taken for periods.
     """
     if table.long_format and table.long_format.has_years_as_columns:
-        raise ambiguous_input_error(table.long_format.hint)
+        raise ambiguous_input_error(table.long_format.hint, keep=table.long_format.options["pivot"])
     if not table.rejects_ambiguous_input:
         return
     frame = table.frame

@@ -238,7 +238,7 @@ def test_comparison_reads_published_ranks_with_ties_and_bands(cases, document):
     table["rank"] = ["T-1", "3=", "9–1,000", "601", "1001+"]
     ranking = rankmi.rank(table, compare="rank")
     assert ranking.comparison.spearman == 1 and ranking.orientation.reason == "rank"
-    with pytest.raises(rankmi.InputError, match="holds 'Reporter'.*na_values='Reporter'"):
+    with pytest.raises(rankmi.InputError, match="holds 'Reporter'.*na_values=.*'Reporter'"):
         rankmi.rank(table.replace("601", "Reporter"), compare="rank")
 
 
