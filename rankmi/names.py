@@ -89,6 +89,11 @@ def build_column_finder(names: Sequence[Name]) -> Callable[[Name], Name]:
     return find
 
 
+def is_glob(pattern: Name) -> bool:
+    """Return whether a name has any of the characters with which a glob matches other names."""
+    return isinstance(pattern, str) and any(character in pattern for character in "*?[")
+
+
 def match_columns(pattern: Name, names: Sequence[Name]) -> list[Name]:
     """Return the names that match a name or a glob. The list is empty if none does.
 

@@ -16,6 +16,8 @@ from rankmi.names import (
     expand_patterns,
     find_column,
     find_exact_matches,
+    is_glob,
+    match_columns,
 )
 from rankmi.options import Arguments, take_fields
 
@@ -120,7 +122,7 @@ class ColumnRequest:
     mentioned: Sequence[Name] = ()
     # Columns with a weight above 0. They stay even if they look like a published total.
     weighted: Sequence[Name] = ()
-    # If a framework lists the columns, no other is used, so a fault in another stops nothing.
+    # If these names and globs are given, no other column is used, so its faults stop nothing.
     only: Sequence[Name] | None = None
     # Whether codes, years and published totals are skipped, as they would distort a selection.
     skip_identifiers: bool = False
@@ -159,7 +161,10 @@ class ColumnRequest:
             find_column(name, headers) for name in self.auxiliary
         }
         if self.only is not None:
-            unused |= set(headers).difference(find_exact_matches(self.only, headers))
+            needed = set(find_exact_matches(self.only, headers))
+            for pattern in filter(is_glob, self.only):
+                needed.update(match_columns(pattern, headers))
+            unused |= set(headers) - needed
         return unused
 
     def find_unneeded(self, headers: Sequence[Name]) -> set[Name]:

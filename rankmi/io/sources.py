@@ -15,6 +15,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,6 +28,7 @@ from rankmi.heuristics.file_formats import (
 )
 from rankmi.io import limits
 from rankmi.io.options import Source
+from rankmi.io.piped import copy_piped_input
 from rankmi.names import quote_list
 
 # The first bytes of each kind of compressed file, and the function that opens it.
@@ -89,7 +91,7 @@ def _fetch_file(source: Source, temp_folder: Path) -> LocalFile:
     path = Path(source)
     if source.path == "-" or source.is_open:
         stream = source.path if source.is_open else sys.stdin.buffer
-        path = _save_stream(stream, temp_folder / "piped")
+        path = copy_piped_input(source.path, partial(_save_stream, stream), temp_folder)
     elif (path / "_delta_log").is_dir():
         raise InputError(
             f"{source.title} is a Delta table, whose folder still holds its deleted rows. "
@@ -98,8 +100,7 @@ def _fetch_file(source: Source, temp_folder: Path) -> LocalFile:
     elif path.is_dir() and any(path.rglob("*.parquet")):
         return LocalFile(path, "parquet", path)
     elif not path.is_file():  # such as a named pipe
-        with path.open("rb") as pipe:
-            path = _save_stream(pipe, temp_folder / "piped")
+        path = copy_piped_input(source.path, partial(_save_pipe, path), temp_folder)
     else:
         _check_large_text_file(path)
 
@@ -109,6 +110,11 @@ def _fetch_file(source: Source, temp_folder: Path) -> LocalFile:
             path = _save_stream(decompressed, temp_folder / "unpacked")
     _reject_unsupported_format(path, source)
     return LocalFile(path, detect_file_format(_read_first_bytes(path)), original_path)
+
+
+def _save_pipe(pipe: Path, path: Path) -> Path:
+    with pipe.open("rb") as stream:
+        return _save_stream(stream, path)
 
 
 def _read_first_bytes(path: Path, n_bytes: int = _SIGNATURE_LENGTH) -> bytes:
