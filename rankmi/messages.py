@@ -99,7 +99,16 @@ def _quote_for_posix_shell(argument: str) -> str:
     if make_printable(argument) == argument:
         return shlex.quote(argument)
     escaped = argument.replace("\\", "\\\\").replace("'", "\\'")
-    return f"$'{make_printable(escaped)}'"
+    return f"$'{_UNSAFE_IN_TEXT.sub(_escape_as_bytes, escaped)}'"
+
+
+def _escape_as_bytes(match: re.Match[str]) -> str:
+    r"""Return a character's escape for a shell, in which `\xNN` is a byte and not a character."""
+    character = match[0]
+    # Python holds each byte of an argument that is not UTF-8 as one of these surrogates.
+    is_raw_byte = "\udc80" <= character <= "\udcff"
+    encoded = character.encode(errors="surrogateescape" if is_raw_byte else "surrogatepass")
+    return ascii(encoded)[2:-1]
 
 
 def format_command(command: str, files: list[str], keywords: Mapping[str, object]) -> str:
