@@ -166,7 +166,11 @@ class Selection(PlottableResult):
     def _draw(self, canvas: "Canvas") -> "Axes":
         from rankmi.output.plots import figures
 
-        return figures.plot_scores(self._frame_in_pick_order(), self.method, canvas)
+        is_relative_to_target = (
+            self.orientation.reason == "none" and self.orientation.name not in self.scores.index
+        )
+        reference = "the target" if is_relative_to_target else "the top feature"
+        return figures.plot_scores(self._frame_in_pick_order(), self.method, reference, canvas)
 
     def _fields(self) -> dict[str, Any]:
         fields = {

@@ -61,9 +61,24 @@ def test_a_scores_plot_claims_no_direction_without_an_anchor(run, samples, tmp_p
         run("select", samples / "countries.csv", *options, "--plot", tmp_path / "p.svg")
         return (tmp_path / "p.svg").read_text("utf-8")
 
-    assert "lower is better" in plot_as_svg()
-    unanchored = plot_as_svg("--columns=area", "--columns=population")
+    assert "lower is better" in plot_as_svg("--lower-is-better=infant_mortality_rate")
+    unanchored = plot_as_svg()
     assert "falls with the top feature" in unanchored and "is better" not in unanchored
+
+
+@pytest.mark.parametrize("named", [{}, {"lower_is_better": "infant_mortality_rate"}])
+@pytest.mark.parametrize("is_on_users_axes", [False, True])
+def test_the_legend_explains_the_colour_of_every_bar(samples, named, is_on_users_axes):
+    selection = rankmi.select(samples / "countries.csv", k=8, **named)
+    user_axes = Figure().add_subplot() if is_on_users_axes else None
+    axes = selection._draw(canvas.Canvas(user_axes=user_axes))
+    legend = axes.get_legend() or axes.figure.legends[0]
+    entries = zip(legend.get_patches(), legend.get_texts(), strict=True)
+    meanings = {patch.get_facecolor(): text.get_text() for patch, text in entries}
+    explained = [meanings[bar.get_facecolor()] for bar in axes.patches]
+    signs = [text.get_text()[-1] for text in axes.texts]
+    assert [meaning[0] for meaning in explained[:8]] == signs[:8]
+    assert set(explained[8:]) == {"not selected"} and set(explained) == set(meanings.values())
 
 
 def test_evaluate_with_noise_plots_the_models_and_prints_the_noise_level(run, samples, tmp_path):
@@ -99,6 +114,7 @@ def test_no_label_is_clipped_or_overlaps(odd_table, width):
             axes = figure.axes[0]
             texts = [*figure.texts, *axes.texts, *axes.get_yticklabels(), axes.xaxis.label]
             boxes = [text.get_window_extent() for text in texts if text.get_text()]
+            boxes += [legend.get_window_extent() for legend in figure.legends]
         assert all(figure.bbox.contains(*b.p0) and figure.bbox.contains(*b.p1) for b in boxes)
         assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
 

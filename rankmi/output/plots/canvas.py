@@ -5,6 +5,7 @@ Margins are computed in inches from the lengths of the labels, so that a plot fi
 
 import contextlib
 import io
+import math
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -14,6 +15,7 @@ from typing import Any, cast
 from matplotlib import style
 from matplotlib.axes import Axes as Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from rankmi.output.plots.fonts import DEFAULT_FONT, add_fallback_fonts
 from rankmi.output.plots.labels import FONT_SIZE, estimate_inches, fit_distinct_labels
@@ -29,6 +31,7 @@ LABEL_PADDING = 0.15
 _MAX_NARROW_WIDTH = 5
 _ONE_LINE_ROW_HEIGHT = 0.24
 _TWO_LINE_ROW_HEIGHT = 0.37
+_LEGEND_ROW_HEIGHT = 0.2
 
 _MAX_LABEL_SHARE = 0.42  # The labels of a list take at most this share of the figure's width.
 _DOTS_PER_INCH = 150
@@ -70,6 +73,10 @@ class Canvas:
         """Whether the figure has room for only a few ticks on its horizontal axis."""
         return self.width <= _MAX_NARROW_WIDTH
 
+    @property
+    def _n_legend_columns(self) -> int:
+        return 1 if self.is_narrow else 3
+
     def make_axes(
         self, height: float, *, left: float, right: float, bottom: float, top: float
     ) -> Axes:
@@ -83,17 +90,22 @@ class Canvas:
         size = (1 - (left + right) / self.width, height / figure_height)
         return figure.add_axes((*corner, *size))
 
-    def make_list_axes(self, names: Iterable[object], right: float) -> Axes:
+    def make_list_axes(
+        self, names: Iterable[object], right: float, n_legend_entries: int = 0
+    ) -> Axes:
         """Return axes with one labelled row for each name, and a `right` margin in inches.
 
-        The row of the i-th name is at y = i, with the first at the top.
+        The row of the i-th name is at y = i, with the first at the top. The top margin has room
+        for a title, and for either a subtitle or a legend.
         """
         labels = fit_distinct_labels(names, _MAX_LABEL_SHARE * self.width)
         n_rows = max(len(labels), 1)
         is_wrapped = any("\n" in label for label in labels)
         row_height = _TWO_LINE_ROW_HEIGHT if is_wrapped else _ONE_LINE_ROW_HEIGHT
         left = max(map(estimate_inches, labels), default=0) + LABEL_PADDING
-        axes = self.make_axes(row_height * n_rows, left=left, right=right, bottom=0.55, top=0.55)
+        n_legend_rows = math.ceil(n_legend_entries / self._n_legend_columns)
+        top = 0.55 + _LEGEND_ROW_HEIGHT * max(n_legend_rows - 1, 0)
+        axes = self.make_axes(row_height * n_rows, left=left, right=right, bottom=0.55, top=top)
         axes.set_yticks(range(len(labels)), labels)
         axes.set_ylim(n_rows - 0.5, -0.5)
         axes.tick_params(axis="y", length=0)
@@ -114,6 +126,25 @@ class Canvas:
         figure.text(0.1 / width, 1 - 0.08 / height, title, va="top", weight="bold")
         figure.text(0.1 / width, 1 - 0.28 / height, subtitle, va="top", color="#555555")
         return axes
+
+    def add_legend(self, axes: Axes, meanings: dict[str, str]) -> None:
+        """Show each colour with its meaning, in place of a subtitle or inside the user's axes."""
+        handles = [Patch(color=colour, label=meaning) for colour, meaning in meanings.items()]
+        if self.user_axes is not None:
+            axes.legend(handles=handles, loc="best")
+            return
+        figure = cast(Figure, axes.figure)
+        width, height = figure.get_size_inches()
+        figure.legend(
+            handles=handles,
+            loc="upper left",
+            bbox_to_anchor=(0.1 / width, 1 - 0.29 / height),
+            ncols=self._n_legend_columns,
+            frameon=False,
+            borderpad=0,
+            borderaxespad=0,
+            handlelength=1,
+        )
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from rankmi.names import format_count
-from rankmi.output.plots.canvas import BLUE, DEFAULT_WIDTH, GREY, ORANGE, Canvas
+from rankmi.output.plots.canvas import BLUE, GREY, ORANGE, Canvas
 from rankmi.output.plots.heat_map import MAX_LABELLED, compute_sampling_step, draw_heat_map
 from rankmi.output.plots.labels import estimate_inches, fit_distinct_labels, fit_label
 from rankmi.text import format_row_labels
@@ -31,28 +31,32 @@ _MODEL_STYLES: dict[Any, tuple[str, str]] = {
     "svor": (ORANGE, "s--"),
     "usvor": (BLUE, "o-"),
 }
+# A selected feature's bar has the colour of the sign that is printed beside it. A sign that is only
+# relative has a lighter colour than a direction that is known.
+_SIGN_COLOURS = {"↑": BLUE, "↓": ORANGE, "+": "#56b4e9", "-": "#e69f00", "?": "#444444"}
 _SCORE_LABELS = {"mean": "Mean RMI", "cover": "Share of variance explained alone"}
 _MAE_LABEL = "Mean absolute error, in grades"
 
 
-def plot_scores(features: pd.DataFrame, method: str, canvas: Canvas) -> Axes:
+def plot_scores(features: pd.DataFrame, method: str, reference: str, canvas: Canvas) -> Axes:
     """Plot a bar for the score of each feature, with a dashed line under the selected ones.
 
     `features` is a selection's table in the order of selection. Its column "in_words" describes
-    each direction, and starts with a symbol for it.
+    each direction, and starts with a symbol for it. `reference` is what + and - are relative to.
     """
     shown = features.head(MAX_BARS)
     k = int(features["selected"].sum())
-    axes = canvas.make_list_axes(shown["name"], right=0.62)
+    signs = [words[0] for words in shown["in_words"]]
+    colours = [_SIGN_COLOURS[sign] if index < k else GREY for index, sign in enumerate(signs)]
+    legend = _build_scores_legend(colours, reference)
+    axes = canvas.make_list_axes(shown["name"], right=0.62, n_legend_entries=len(legend))
     for index, feature in enumerate(shown.fillna({"score": 0}).to_dict("records")):
         score = feature["score"]
-        direction_colour = ORANGE if feature["direction"] < 0 else BLUE
-        axes.barh(index, score, _BAR_THICKNESS, color=direction_colour if index < k else GREY)
+        axes.barh(index, score, _BAR_THICKNESS, color=colours[index])
         estimate_mark = "~" if feature.get("estimated") else ""
-        label = f"{_NO_BREAK_SPACE}{estimate_mark}{score:.2f} {feature['in_words'][0]}"
+        label = f"{_NO_BREAK_SPACE}{estimate_mark}{score:.2f} {signs[index]}"
         axes.text(max(score, 0), index, label, va="center")
-    has_unselected = k < len(shown)
-    if has_unselected:
+    if k < len(shown):
         axes.axhline(k - 0.5, color="black", linestyle="--", linewidth=1)
     axes.set_xlim(0, features["score"].fillna(0).max() or 1)
     axes.set_xlabel(_SCORE_LABELS.get(method, "Robust score"))
@@ -60,21 +64,21 @@ def plot_scores(features: pd.DataFrame, method: str, canvas: Canvas) -> Axes:
     title = f"{k:,} of {len(features):,} features selected"
     if len(shown) < len(features):
         title += f"; top {len(shown)} shown"
-    symbols = {words[0] for words in shown["in_words"]}
-    return canvas.add_title(axes, title, _build_scores_legend(symbols, has_unselected, canvas))
+    canvas.add_legend(axes, legend)
+    return canvas.add_title(axes, title)
 
 
-def _build_scores_legend(symbols: set[str], has_unselected: bool, canvas: Canvas) -> str:
-    """Return one line that explains the direction `symbols` and the dashed line, as room allows."""
-    is_full_width = canvas.width >= DEFAULT_WIDTH
-    entries = []
-    if symbols & set("↑↓"):
-        entries.append("↑ higher is better, ↓ lower is better")
-    if symbols & set("+-") and (is_full_width or not entries):
-        entries.append("+ rises, - falls with the top feature")
-    if has_unselected:
-        entries.append("╌ selection cut-off" if is_full_width else "╌ cut-off")
-    return (3 * _NO_BREAK_SPACE).join(entries)
+def _build_scores_legend(colours: list[str], reference: str) -> dict[str, str]:
+    """Return the meaning of each of the bars' colours, by colour."""
+    meanings = {
+        _SIGN_COLOURS["↑"]: "↑ higher is better",
+        _SIGN_COLOURS["↓"]: "↓ lower is better",
+        _SIGN_COLOURS["+"]: f"+ rises with {reference}",
+        _SIGN_COLOURS["-"]: f"- falls with {reference}",
+        _SIGN_COLOURS["?"]: "? has no direction",
+        GREY: "not selected",
+    }
+    return {colour: meaning for colour, meaning in meanings.items() if colour in colours}
 
 
 def plot_matrix(rmi: pd.DataFrame, canvas: Canvas) -> Axes:
