@@ -13,6 +13,8 @@ def answered(function, *arguments, **options):
         except MissingDirectionError as error:
             likely = error.questions[0].answers[0]
             options[likely.keyword] = [*as_list(options.get(likely.keyword)), likely.name]
+            if error.questions[0].needs_auto([likely]):
+                options["k"] = "auto"
 
 
 def rank(*arguments, **options):

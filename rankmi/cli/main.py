@@ -47,7 +47,7 @@ def cli() -> None:
     Examples:
       rankmi select data.csv -k 5
       rankmi rank data.csv --higher-is-better income
-      rankmi report data.csv -o report.html
+      rankmi report data.csv --higher-is-better income -o report.html
     """
 
 

@@ -14,20 +14,18 @@ from rich.text import Text
 from rankmi.cli.invocation import describe_invocation
 from rankmi.cli.outputs import Outputs
 from rankmi.cli.progress import show_progress
-from rankmi.cli.prompts import ask_questions, can_ask
+from rankmi.cli.prompts import are_few_enough, ask_questions, format_repeat_command, is_interactive
 from rankmi.cli.streams import NoteConsole, make_table_console, render_text, write_stdout
 from rankmi.core.engine.cluster import connect_to_scheduler
 from rankmi.errors import DataWarning, InputError, MissingExtraError
 from rankmi.files import write_atomically
-from rankmi.messages import (
-    command_line_mode,
-    join_shell_arguments,
-    make_printable,
-    to_shell_arguments,
-)
+from rankmi.messages import command_line_mode, make_printable, to_shell_arguments
 from rankmi.names import as_list
+from rankmi.options import fill_defaults
 from rankmi.output.formats import format_csv, format_json, format_names
-from rankmi.ranking.questions import MissingDirectionError
+from rankmi.ranking.candidates import load_candidates
+from rankmi.ranking.options import RankOptions
+from rankmi.ranking.questions import MissingDirectionError, Question
 from rankmi.results import PlottableResult, Result
 from rankmi.selection.result import Selection
 
@@ -103,23 +101,35 @@ class CommandRun:
         Whenever the function needs a direction, ask the user and call it again with the answers.
         If the user cannot be asked, let its `MissingDirectionError` through.
         """
+        # A framework or a basis holds its own directions, so it leads to no question.
+        if not is_interactive() or self.keywords.keys() & {"framework", "basis"}:
+            return function(self.source, *arguments, **self.keywords)
+        # The input is read only once, because it may be a pipe.
+        options = RankOptions.from_arguments(fill_defaults(function, self.keywords))
+        table = load_candidates(self.source, options).features.table
         added_flags: list[str] = []
         while True:
             try:
-                result = function(self.source, *arguments, **self.keywords)
-                break
+                return function(table, *arguments, **self.keywords)
             except MissingDirectionError as error:
-                if not can_ask(error.questions):
+                if not are_few_enough(error.questions):
                     raise
-                self._progress.close()
-                for answer in ask_questions(error.questions, self._stderr):
-                    self.keywords[answer.keyword] = [*self.keywords[answer.keyword], answer.name]
-                    added_flags += to_shell_arguments(answer.keyword, answer.name)
-                self._start_progress()
-        if added_flags:
-            words = ["rankmi", *sys.argv[1:], *added_flags]
-            self._command_with_answers = join_shell_arguments(words)
-        return result
+                added_flags += self._add_answers(error.questions)
+                self._command_with_answers = format_repeat_command(added_flags)
+
+    def _add_answers(self, questions: list[Question]) -> list[str]:
+        """Ask the questions, and add the answers to the keywords. Return them as flags."""
+        self._progress.close()
+        answers, needs_auto = ask_questions(questions, self._stderr)
+        flags = []
+        for answer in answers:
+            self.keywords[answer.keyword] = [*self.keywords[answer.keyword], answer.name]
+            flags += to_shell_arguments(answer.keyword, answer.name)
+        if needs_auto:
+            self.keywords["k"] = "auto"
+            flags += to_shell_arguments("k", "auto")
+        self._start_progress()
+        return flags
 
     def print_notes(self, *notes: str, style: str = "yellow") -> None:
         """Print each note on standard error, unless `--quiet` was given."""

@@ -1,11 +1,10 @@
 """Spread known directions through a group of related features.
 
 An anchor is a column whose direction is known. A feature that clearly rises with it takes the same
-direction, and one that clearly falls takes the opposite. A group's anchors are the first of these
-that it has: named features, auxiliary columns, and features whose names suggest a direction.
+direction, and one that clearly falls takes the opposite. Only the user names anchors. A group's
+anchors are its named features or, if it has none, the named columns that are not features.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.core.signs import MIN_SURE_CORRELATION, RelativeSigns
 from rankmi.core.ties import argsort_descending
 from rankmi.directions.named import NamedDirections
-from rankmi.directions.orientation import Orientation, Reason
+from rankmi.directions.orientation import Orientation
 from rankmi.features.encode import Features
 from rankmi.heuristics.column_kinds import has_coordinate_name, has_price_name
 from rankmi.heuristics.direction_words import guess_direction_from_name
@@ -119,25 +118,19 @@ class OrientedGroup:
     contradicts_names: bool = False  # whether every name that suggests a direction is overruled
 
 
-def orient_group(
-    group: FeatureGroup,
-    named: NamedDirections,
-    auxiliary: list[Orientation],
-    is_only_group: Callable[[], bool],
-) -> OrientedGroup:
-    """Return the directions of the group's members. `auxiliary` is `find_auxiliary_anchors`'s."""
+def orient_group(group: FeatureGroup, named: NamedDirections) -> OrientedGroup:
+    """Return the directions of the group's members.
+
+    A word in a member's name never gives it a direction, but may keep it from following an anchor.
+    """
     given = np.array([named.features.get(feature, 0) for feature in group.members])
-    anchors = (
-        find_named_anchors(group, given)
-        or _relate_auxiliary_anchors(group, auxiliary)
-        or _find_word_anchors(group, given, is_only_group)
-    )
+    anchors = find_named_anchors(group, given) or _find_auxiliary_anchors(group, named)
     if not anchors:
         return OrientedGroup(group, given, None, has_anchors=False)
     followed = follow_anchors(group, anchors)
     hints = group.name_hints * _interpret_hints(anchors)
     is_opposed = (hints * followed < 0) & (given == 0)
-    anchors_lack_hints = anchors[0].orientation.reason == "named" and not any(
+    anchors_lack_hints = not any(
         guess_direction_from_name(anchor.orientation.name) for anchor in anchors
     )
     contradicts = anchors_lack_hints and is_opposed.any() and not (hints * followed > 0).any()
@@ -149,26 +142,42 @@ def orient_group(
 
 
 def orient_by_target(features: Features, named: NamedDirections) -> Orientation:
-    """Return the target's direction. Higher is better, unless it is named or holds ranks."""
+    """Return the target's direction. Higher is better, unless the user names the opposite.
+
+    A target that is named like a rank may count from either end, so its reason is "none".
+    """
     name = features.target_name
     if name is None:
         return Orientation("the target", 1, "target")
     if direction := named.auxiliary.get(name):
         return Orientation(name, direction, "named")
-    return Orientation(name, -1 if features.is_rank_column(name) else 1, "target")
-
-
-def find_auxiliary_anchors(features: Features, named: NamedDirections) -> list[Orientation]:
-    """Return the skipped columns that can be anchors: the named ones, and the published ranks."""
-    anchors = [Orientation(name, sign, "named") for name, sign in named.auxiliary.items()]
-    anchors += [Orientation(name, -1, "rank") for name in features.skipped_rank_columns]
-    return [anchor for anchor in anchors if not has_price_name(anchor.name)]
+    return Orientation(name, 1, "none" if has_rank_name(name) else "target")
 
 
 def find_named_anchors(group: FeatureGroup, given: Array) -> list[Anchor]:
-    """Return anchors for the members with a `given` direction, except those named as prices."""
-    positions = [i for i in np.flatnonzero(given).tolist() if not has_price_name(group.names[i])]
-    return _build_member_anchors(group, positions, given, "named")
+    """Return anchors for the top-scoring members with a `given` direction and a reliable sign.
+
+    A price is no anchor, because it rises with quality and yet is better when lower.
+    """
+    is_directed = (given != 0) & group.is_sure
+    directed = group.order[is_directed[group.order]].tolist()
+    positions = [position for position in directed if not has_price_name(group.names[position])]
+    anchors = []
+    for position in positions[:_MAX_ANCHORS]:
+        orientation = Orientation(group.names[position], int(given[position]), "named")
+        implied = given[position] * group.relate_to_member(position)
+        anchors.append(Anchor(orientation, implied.astype(np.int8)))
+    return anchors
+
+
+def _find_auxiliary_anchors(group: FeatureGroup, named: NamedDirections) -> list[Anchor]:
+    """Return anchors for the named columns that are not features, but are related to the group."""
+    anchors = [
+        Anchor(Orientation(name, direction, "named"), direction * group.relate_to_column(name))
+        for name, direction in named.auxiliary.items()
+        if not has_price_name(name)
+    ]
+    return [anchor for anchor in anchors if anchor.implied.any()]
 
 
 def follow_anchors(group: FeatureGroup, anchors: list[Anchor]) -> Array:
@@ -182,40 +191,6 @@ def _combine_anchors(anchors: list[Anchor]) -> Array:
     return np.sign(implied.max(axis=0).clip(0) + implied.min(axis=0).clip(max=0)).astype(np.int64)
 
 
-def _build_member_anchors(
-    group: FeatureGroup, positions: Array | list[int], directions: Array, reason: Reason
-) -> list[Anchor]:
-    """Return anchors for the top-scoring members in `positions` whose sign is reliable."""
-    order = group.order
-    anchors = []
-    for position in order[np.isin(order, positions) & group.is_sure[order]][:_MAX_ANCHORS].tolist():
-        orientation = Orientation(group.names[position], int(directions[position]), reason)
-        implied = directions[position] * group.relate_to_member(position)
-        anchors.append(Anchor(orientation, implied.astype(np.int8)))
-    return anchors
-
-
-def _relate_auxiliary_anchors(group: FeatureGroup, auxiliary: list[Orientation]) -> list[Anchor]:
-    anchors = [Anchor(one, one.direction * group.relate_to_column(one.name)) for one in auxiliary]
-    anchors = [anchor for anchor in anchors if anchor.implied.any()]
-    named = [anchor for anchor in anchors if anchor.orientation.reason == "named"]
-    ranks = [i for i, name in enumerate(group.names) if group.features.is_rank_column(name)]
-    lower = np.full(len(group.names), -1)
-    return named or anchors or _build_member_anchors(group, ranks, lower, "rank")
-
-
-def _find_word_anchors(
-    group: FeatureGroup, given: Array, is_only_group: Callable[[], bool]
-) -> list[Anchor]:
-    """Two names must agree, with none against. One is enough in a table with a single group."""
-    hints = group.name_hints * (given == 0)
-    anchors = _build_member_anchors(group, np.flatnonzero(hints), hints, "word")
-    if any((anchor.implied * hints < 0).any() for anchor in anchors):
-        return []
-    confirmed = [anchor for anchor in anchors if (anchor.implied * hints > 0).sum() > 1]
-    return confirmed or (anchors if anchors and group.is_coherent and is_only_group() else [])
-
-
 def _interpret_hints(anchors: list[Anchor]) -> int:
     """Return 1 if the names' hints hold, -1 if they are reversed, and 0 if they say nothing.
 
@@ -223,6 +198,6 @@ def _interpret_hints(anchors: list[Anchor]) -> int:
     column could belong to either kind of index.
     """
     known = [anchor.orientation for anchor in anchors]
-    if any(one.reason == "rank" or has_rank_name(one.name) for one in known):
+    if any(has_rank_name(one.name) for one in known):
         return 0
     return -1 if any(guess_direction_from_name(one.name) == -one.direction for one in known) else 1

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from rankmi.names import Name, quote_text
 
-Reason = Literal["named", "target", "rank", "word", "none", "guess"]  # "guess" is in stored bases
+# Only stored bases have the reasons "rank", "word" and "guess".
+Reason = Literal["named", "target", "none", "rank", "word", "guess"]
 
 DIRECTION_WORDS = {1: "higher", -1: "lower"}
 DIRECTION_LABELS = {1: "↑ higher", -1: "↓ lower"}

@@ -1,4 +1,8 @@
-"""Guess from the words in a column's name whether higher or lower values are better."""
+"""Guess from the words in a column's name whether higher or lower values are better.
+
+The guess never sets a direction. It orders the answers to a question, and keeps a column from
+following a group that would turn it against its name.
+"""
 
 import re
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from rankmi.errors import InputError, require_choice, require_integer
+from rankmi.errors import InputError, build_option_error, require_choice, require_integer
 from rankmi.features.roles import Target
 from rankmi.files import FilePath
 from rankmi.io.options import TableOptions
@@ -19,6 +19,10 @@ from rankmi.ranking.scoring.user_weights import Weight, parse_weight
 from rankmi.selection.options import K, MethodName, check_selection_options, list_target_column
 
 FrameworkLike = FilePath | pd.DataFrame
+RankK = K | Literal["named"]
+
+# Under `-k named`, this many columns with a named direction are ranked by without their groups.
+MIN_NAMED_COLUMNS = 2
 
 _DIRECTION_KEYWORDS = ["higher_is_better", "lower_is_better"]
 _FIXED_BY_FRAMEWORK = ["k", "method", "target", "group"]
@@ -30,7 +34,7 @@ class RankOptions:
     """The options of one ranking. `rankmi.rank` documents each field."""
 
     table: TableOptions
-    k: K = "auto"
+    k: RankK = "named"
     method: MethodName = "robust"
     target: Target = None
     group: Name | None = None
@@ -63,7 +67,9 @@ class RankOptions:
         return cls(table=table, **take_fields(cls, arguments))
 
     def __post_init__(self) -> None:
-        check_selection_options(self.k, self.method, self.seed)
+        if isinstance(self.k, str) and self.k not in ("named", "auto", "all"):
+            raise build_option_error("k", "a whole number, 'named', 'auto' or 'all'", self.k)
+        check_selection_options(self.selection_k, self.method, self.seed)
         ScoringRules(**self.given_rules)  # building the rules checks them
         self._check_intervals()
         if self.basis is not None:
@@ -75,6 +81,21 @@ class RankOptions:
     def seed(self) -> int:
         """The seed of all random samples. None counts as 0, so that results are repeatable."""
         return self.random_state or 0
+
+    @property
+    def selection_k(self) -> K:
+        """The k with which indicators are selected, unless they are exactly the named columns."""
+        return "auto" if self.k == "named" else self.k
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether the user chose the columns with `columns` or `group`."""
+        return bool(as_list(self.table.request.columns)) or self.group is not None
+
+    @property
+    def prefers_named_columns(self) -> bool:
+        """Whether naming the directions of two or more columns ranks by exactly those."""
+        return self.k == "named" and not self.is_narrowed
 
     @property
     def given_rules(self) -> dict[str, Any]:
@@ -132,7 +153,7 @@ class RankOptions:
     def _refuse(self, keywords: list[str], source: str) -> None:
         """Raise if the user gave one of these options, which the basis or framework fixes."""
         given = {*find_changed_fields(self), *find_changed_fields(self.table)}
-        if self.k in (None, "all"):  # using all of its indicators is what happens anyway
+        if self.k in (None, "auto", "all"):  # these use all of its indicators, as happens anyway
             given.discard("k")
         for keyword in _DIRECTION_KEYWORDS:
             names = as_list(getattr(self.table.request, keyword))

@@ -10,8 +10,9 @@ from rankmi.arrays import Array
 from rankmi.directions.named import resolve_named_directions
 from rankmi.features.provenance import build_provenance
 from rankmi.files import collect_paths
-from rankmi.io.frames import TableLike, as_table
+from rankmi.io.frames import TableLike
 from rankmi.names import find_exact_matches
+from rankmi.ranking.candidates import load_candidates
 from rankmi.ranking.comparison import compare_with_published
 from rankmi.ranking.frameworks.basis import build_index_from_basis
 from rankmi.ranking.frameworks.building import build_index_from_framework
@@ -29,7 +30,6 @@ from rankmi.ranking.scoring.simulations import (
 )
 from rankmi.ranking.weights import WeightEstimator, build_formula
 from rankmi.selection.picking import PickRule, create_method, score_features
-from rankmi.selection.preparation import encode_candidates
 from rankmi.selection.stability import map_subsamples
 
 
@@ -43,8 +43,7 @@ def rank_rows(data: TableLike, options: RankOptions) -> tuple[ScoredIndex, Ranki
 
     # Read the table, and encode its usable columns as ranks.
     request = options.table.request
-    table = as_table(data, options.table)
-    features, ranks = encode_candidates(table, options.table, options.target, options.group)
+    features, ranks, options = load_candidates(data, options)
     if request.time is None:
         requested = find_exact_matches(request.named, features.names)
         check_single_period(features.table, features.label, requested)
@@ -53,7 +52,7 @@ def rank_rows(data: TableLike, options: RankOptions) -> tuple[ScoredIndex, Ranki
 
     # Score the features, pick the indicators, and orient them.
     method = create_method(options.method, ranks, is_one_group=options.group is not None)
-    rule = PickRule(options.k, named=list(named.features), duplicates_count_once=True)
+    rule = PickRule(options.selection_k, named=list(named.features), duplicates_count_once=True)
     scores = score_features(method, rule)
     choice = choose_indicators(method, scores, rule, user_weights, options)
     plan = orient_indicators(features, choice, named, options)

@@ -8,20 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.directions.anchors import (
-    OrientedGroup,
-    find_auxiliary_anchors,
-    orient_by_target,
-    orient_group,
-)
+from rankmi.directions.anchors import OrientedGroup, orient_by_target, orient_group
 from rankmi.directions.named import NamedDirections
 from rankmi.directions.orientation import Orientation
 from rankmi.errors import InputError
 from rankmi.features.encode import Features
-from rankmi.heuristics.column_kinds import has_price_name, may_be_rank_values
-from rankmi.heuristics.rank_columns import has_rank_name
+from rankmi.heuristics.column_kinds import has_price_name
 from rankmi.messages import format_option
-from rankmi.names import Name, as_list, find_column, quote_list, quote_text
+from rankmi.names import Name, quote_list, quote_text
 from rankmi.ranking import questions
 from rankmi.ranking.options import RankOptions
 from rankmi.ranking.scoring.user_weights import Weight
@@ -94,9 +88,8 @@ def choose_indicators(
     """Return the rule's picks, or under `-k auto` every feature if no group should be chosen."""
     uses_all = False
     if rule.k == "auto" and not selector.data.target:
-        is_narrowed = bool(as_list(options.table.request.columns)) or options.group is not None
         has_groups = bool(selector.group_finder.find_groups())
-        uses_all = not has_groups or (is_narrowed and selector.seeks_common_factor)
+        uses_all = not has_groups or (options.is_narrowed and selector.seeks_common_factor)
     if uses_all:
         picks = selector.pick_from(scores, range(len(scores.values)))
     else:
@@ -111,12 +104,12 @@ def orient_indicators(
 ) -> RankingPlan:
     """Return the plan, in which every indicator in use has a direction."""
     if features.target:
-        return _plan_by_target(features, choice, named)
+        return _plan_by_target(features, choice, named, options)
     return _plan_by_anchors(features, choice, named, options)
 
 
 def _plan_by_target(
-    features: Features, choice: IndicatorChoice, named: NamedDirections
+    features: Features, choice: IndicatorChoice, named: NamedDirections, options: RankOptions
 ) -> RankingPlan:
     candidates = choice.candidates
     if not candidates:
@@ -125,6 +118,11 @@ def _plan_by_target(
             f"To use them all anyway, add {format_option('k', 'all')}."
         )
     orientation = orient_by_target(features, named)
+    if orientation.reason == "none":
+        if not set(candidates) <= set(named.features):
+            question = questions.ask_about_target(features, orientation.name)
+            raise questions.build_error([question], options.table.request)
+        orientation = _find_orientation(features, named, [], candidates)
     relative = choice.selector.compute_signs(choice.scores)
     directions = relative.signs * orientation.direction
     directions[list(named.features)] = list(named.features.values())
@@ -145,7 +143,7 @@ def _plan_by_target(
 def _plan_by_anchors(
     features: Features, choice: IndicatorChoice, named: NamedDirections, options: RankOptions
 ) -> RankingPlan:
-    groups = _orient_groups(features, choice.selector, named, options)
+    groups = _orient_groups(features, choice.selector, named)
     directions = np.zeros(len(features.names), np.int64)
     is_sure = np.zeros(len(features.names), bool)
     for oriented in groups:
@@ -156,18 +154,25 @@ def _plan_by_anchors(
     weighted = choice.drop_zero_weights(choice.candidates)
     used_groups = [one for one in groups if weighted.intersection(one.group.members)]
     if open_questions := _find_questions(features, choice, named, groups, used_groups, directions):
+        has_followers = any(directions[i] for i in choice.picks if i not in named.features)
+        if options.prefers_named_columns:
+            open_questions = questions.keep_groups(
+                open_questions, len(named.features), has_followers
+            )
         raise questions.build_error(open_questions, options.table.request)
 
     in_use = [feature for feature in choice.candidates if directions[feature]]
     # With a number for k, the features beyond it were simply not picked, and need no reason.
-    considered = range(len(features.names)) if options.k == "auto" else choice.candidates
+    considered = range(len(features.names)) if choice.rule.k == "auto" else choice.candidates
     left_out = {
         features.names[feature]: "excluded" if directions[feature] else "undirected"
         for feature in sorted(set(considered) - set(in_use))
     }
-    notes = _describe_undirected(features, choice, directions)
+    # Naming a second column would leave out the group of the first.
+    needs_auto = options.prefers_named_columns and bool(named.features)
+    notes = _describe_undirected(features, choice, directions, needs_auto)
     if not options.direction_of_compared:
-        notes += _describe_auxiliary_anchors(features, named)
+        notes += _describe_auxiliary_anchors(features, named, needs_auto)
     return RankingPlan(
         features=features,
         choice=choice,
@@ -183,26 +188,15 @@ def _plan_by_anchors(
 
 
 def _orient_groups(
-    features: Features, selector: Method, named: NamedDirections, options: RankOptions
+    features: Features, selector: Method, named: NamedDirections
 ) -> list[OrientedGroup]:
     """Orient each group, the strongest first, or the whole table if it has no group."""
     groups = selector.group_finder.find_groups()
-    auxiliary = _use_compared_as_anchor(features, options) + find_auxiliary_anchors(features, named)
     oriented = []
     for members in groups or [list(range(len(features.names)))]:
         group = analyse_group(features, selector.agreements, members, is_coherent=bool(groups))
-        oriented.append(orient_group(group, named, auxiliary, lambda: len(groups) == 1))
+        oriented.append(orient_group(group, named))
     return oriented
-
-
-def _use_compared_as_anchor(features: Features, options: RankOptions) -> list[Orientation]:
-    """Numbers such as 1, 2, 3 under a name that does not say "rank" may be ranks or points."""
-    if options.compare is None or options.direction_of_compared:
-        return []
-    name = find_column(options.compare, features.headers)
-    if has_rank_name(name):
-        return [Orientation(name, -1, "rank")]
-    return [] if may_be_rank_values(features.get_values(name)) else [Orientation(name, 1, "named")]
 
 
 def _find_questions(
@@ -233,9 +227,9 @@ def _find_questions(
             to_ask_singly |= choice.drop_zero_weights(list(members & undirected))
             continue
         to_ask_singly -= members
-    has_no_group = not groups[0].group.is_coherent
     for feature in sorted(to_ask_singly):
-        found.append(questions.ask_about_indicator(features, feature, has_no_group))
+        can_exclude = feature not in choice.user_weights
+        found.append(questions.ask_about_indicator(features, feature, can_exclude))
     return found
 
 
@@ -244,7 +238,7 @@ def _find_orientation(
 ) -> Orientation:
     anchors = [oriented.anchor.orientation for oriented in used_groups if oriented.anchor]
     if anchors:
-        return min(anchors, key=lambda anchor: anchor.assumed)
+        return anchors[0]
     for feature in in_use:
         if feature in named.features:
             return Orientation(features.names[feature], named.features[feature], "named")
@@ -255,7 +249,7 @@ def _find_orientation(
 
 
 def _describe_undirected(
-    features: Features, choice: IndicatorChoice, directions: Array
+    features: Features, choice: IndicatorChoice, directions: Array, needs_auto: bool
 ) -> list[str]:
     dropped = [
         i for i in sorted(choice.picks) if not directions[i] and i not in choice.user_weights
@@ -264,16 +258,20 @@ def _describe_undirected(
     if not names:
         return []
     keyword = "lower_is_better" if has_price_name(names[0]) else "higher_is_better"
+    advice = questions.format_advice(keyword, names[0], needs_auto)
     return [
         f"The ranking leaves out {quote_list(names)}, because it is not known whether higher or "
-        f"lower is better. To include one, name its direction: {format_option(keyword, names[0])}."
+        f"lower is better. To include one, name its direction: {advice}."
     ]
 
 
-def _describe_auxiliary_anchors(features: Features, named: NamedDirections) -> list[str]:
+def _describe_auxiliary_anchors(
+    features: Features, named: NamedDirections, needs_auto: bool
+) -> list[str]:
     return [
         f"Column {quote_text(name)} is skipped as {features.skipped[name]}, so its direction only "
-        f"orients the others. To rank by it too, add {format_option('weight', {name: 1})}."
+        "orients the others. To rank by it too, add "
+        f"{questions.format_advice('weight', {name: 1}, needs_auto)}."
         for name in named.auxiliary
         if features.skipped[name] in ("published", "identifier")
     ]

@@ -11,19 +11,19 @@ from rankmi.io.frames import TableLike
 from rankmi.io.options import Cell, Conditions, MissingRule, MissingValues
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
-from rankmi.ranking.options import FrameworkLike, RankOptions
+from rankmi.ranking.options import FrameworkLike, RankK, RankOptions
 from rankmi.ranking.pipeline import build_ranking, rank_rows
 from rankmi.ranking.result import Ranking
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
 from rankmi.ranking.scoring.simulations import (
     Variation,
 )
-from rankmi.selection.options import K, MethodName, Seed
+from rankmi.selection.options import MethodName, Seed
 
 
 def rank(
     data: TableLike,
-    k: K = "auto",
+    k: RankK = "named",
     higher_is_better: ColumnNames = (),
     lower_is_better: ColumnNames = (),
     *,
@@ -69,9 +69,10 @@ def rank(
 ) -> Ranking:
     """Rank the rows of a table by a weighted mean of their indicators.
 
-    By default the indicators and their weights are chosen from the data, by rank mutual
-    information. A framework lets you choose them yourself, and a basis repeats an earlier ranking's
-    choices on new rows.
+    If you name the directions of two or more columns, exactly those are the indicators. If you name
+    one, the other indicators and their weights are chosen from the data, by rank mutual
+    information. A direction is never guessed from a column's name. A framework lets you arrange the
+    indicators in groups, and a basis repeats an earlier ranking's choices on new rows.
 
     Parameters
     ----------

@@ -5,17 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.directions.anchors import (
-    FeatureGroup,
-    find_auxiliary_anchors,
-    orient_by_target,
-    orient_group,
-)
+from rankmi.directions.anchors import FeatureGroup, orient_by_target, orient_group
 from rankmi.directions.named import NamedDirections
 from rankmi.directions.orientation import Orientation
 from rankmi.features.encode import Features
 from rankmi.selection.methods.base import Method
-from rankmi.selection.robust_score import MAX_FEATURES_WITH_MATRIX
 from rankmi.selection.scores import FeatureScores
 
 
@@ -39,12 +33,11 @@ def orient_features(
     if features.target:
         orientation = orient_by_target(features, named)
         top_sign = orientation.direction
-        is_known = relative.signs != 0
+        is_known = (relative.signs != 0) & (orientation.reason != "none")
     else:
         members = list(range(len(features.names)))
         table = FeatureGroup(features, members, features.columns, scores.values, relative)
-        auxiliary = find_auxiliary_anchors(features, named)
-        oriented = orient_group(table, named, auxiliary, lambda: _has_one_group(method))
+        oriented = orient_group(table, named)
         if oriented.anchor:
             orientation = oriented.anchor.orientation
             top_sign = int(np.sign(oriented.anchor.implied @ relative.signs))
@@ -60,8 +53,3 @@ def orient_features(
     signs[list(named.features)] = list(named.features.values())
     is_known[list(named.features)] = True
     return FeatureDirections(signs, relative.is_sure, is_known, top_sign, orientation)
-
-
-def _has_one_group(method: Method) -> bool:
-    is_affordable = method.data.columns.n_features <= MAX_FEATURES_WITH_MATRIX
-    return is_affordable and len(method.group_finder.find_groups()) == 1

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import rankmi
+from rankmi.heuristics.direction_words import guess_direction_from_name
 
 
 @pytest.mark.parametrize("method", ["mean", "robust", "mrmr", "cover"])
@@ -33,9 +34,8 @@ def test_signs_are_relative_if_no_direction_is_known(related, write, run):
 
 
 def test_only_features_that_follow_an_anchor_show_higher_or_lower(ambiguous, run):
-    lines = run(
-        "select", ambiguous / "ranking/laptops.csv", "--format", "table"
-    ).stdout.splitlines()
+    call = ["select", ambiguous / "ranking/laptops.csv", "--higher-is-better", "quality"]
+    lines = run(*call, "--format", "table").stdout.splitlines()
     output = {line.split()[1]: line.split()[-1] for line in lines[3:7]}
     assert output == {"price": "+", "quality": "higher", "battery": "higher", "screen": "higher"}
 
@@ -59,51 +59,44 @@ def test_a_direction_is_sure_from_a_correlation_of_03():
         *[(name, 1) for name in ("score2020", "lifeExp", "GDPPerCapita", "Salaries", "wins")],
     ],
 )
-def test_one_word_is_enough_in_a_table_of_one_group(related, name, direction):
+def test_a_word_suggests_a_direction_but_sets_none(related, name, direction):
+    assert guess_direction_from_name(name) == direction
     selection = rankmi.select(related.rename(columns={"d": name}))
-    assert (selection.orientation.name, selection.orientation.reason) == (name, "word")
-    assert selection.directions[[name, "a", "b"]].tolist() == [direction, direction, -direction]
+    assert selection.orientation.reason == "none"
+    assert selection.directions.tolist() == rankmi.select(related).directions.tolist()
 
 
 @pytest.mark.parametrize(
     "name", ["winter", "gradient", "terror", "cost", "low_income", "crime-free", "safety_incidents"]
 )
-def test_what_is_no_word(related, name):
-    assert rankmi.select(related.rename(columns={"d": name})).orientation.reason == "none"
+def test_a_name_that_only_resembles_a_word_suggests_nothing(name):
+    assert guess_direction_from_name(name) == 0
 
 
-def test_words_must_be_sure_and_have_none_against(related):
-    assert rankmi.select(related.rename(columns={"x": "debt"})).orientation.reason == "none"
-    divided = related.rename(columns={"a": "income", "c": "debt", "d": "risk"})
-    assert rankmi.select(divided).orientation.reason == "none"
-
-
-def test_beside_another_group_it_takes_two_words(related):
-    other = np.random.default_rng(2).normal(size=120)
-    table = related.assign(x=related["x"] + 1.5 * other, y=related["y"] + 1.5 * other)
-    one = table.rename(columns={"a": "income"})
-    assert rankmi.select(one).orientation.reason == "none"
-    assert rankmi.select(one.rename(columns={"b": "debt"})).orientation.reason == "word"
+def test_groups_take_no_direction_from_words_or_a_rank_column(related, write, run):
+    table = related.rename(columns={"a": "income", "b": "debt"})
+    table["rank"] = (related["a"] + related["c"]).rank(ascending=False)
+    call = ["groups", write(table.to_csv(index=False)), "--format", "table"]
+    assert not set("↑↓") & set(run(*call).stdout)
+    assert set("↑↓") <= set(run(*call, "--lower-is-better", "rank").stdout)
 
 
 def test_anchors_apply_in_order_of_precedence(related):
-    table = related.rename(columns={"d": "debt"})
-    table["rank"] = (related["a"] + related["c"]).rank(ascending=False)
+    table = related.assign(rank=(related["a"] + related["c"]).rank(ascending=False))
 
-    def clue(**options):
+    def orient(**options):
         selection = rankmi.select(table, **options)
-        return selection.orientation.reason, selection.directions["a"]
+        return selection.orientation.name, selection.directions["a"]
 
-    assert clue(lower_is_better="c") == ("named", -1)
-    assert clue(target="b") == ("target", -1)
-    assert clue(target="rank") == ("target", 1)
-    assert clue() == clue(exclude="rank") == clue(columns=["a", "b", "debt"]) == ("rank", 1)
-    assert clue(exclude="rank", higher_is_better="rank") == ("named", -1)
-    table["rank"] = related["x"].rank()
-    assert clue(exclude="x") == ("word", -1)
+    assert rankmi.select(table).orientation.reason == "none"
+    assert orient(lower_is_better="rank") == ("rank", 1)
+    assert orient(exclude="rank", higher_is_better="rank") == ("rank", -1)
+    assert orient(lower_is_better=["rank", "c"]) == ("c", -1)
+    assert orient(target="b", higher_is_better="c") == ("b", -1)
 
 
-def test_a_rank_guides_in_a_slice_that_lacks_its_winner(related, write, document):
-    places = (related["a"] - related["b"]).rank(ascending=False)
-    path = write(related.assign(Rank=places).to_csv(index=False))
-    assert document("select", path, "--where", "Rank>20")["orientation"]["reason"] == "rank"
+def test_a_named_rank_anchors_a_slice_that_lacks_its_winner(related, write, document):
+    ranks = (related["a"] - related["b"]).rank(ascending=False)
+    path = write(related.assign(Rank=ranks).to_csv(index=False))
+    result = document("select", path, "--where", "Rank>20", "--lower-is-better", "Rank")
+    assert (result["orientation"]["name"], result["skipped"]["Rank"]) == ("Rank", "published")

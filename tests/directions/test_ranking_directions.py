@@ -6,6 +6,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 import pytest
 
 import rankmi
+from rankmi.cli.prompts import format_repeat_command
 
 
 @pytest.fixture
@@ -25,10 +27,10 @@ def choices(message):
 
 
 def test_a_price_is_left_out_until_its_direction_is_named(cases):
-    plain = rankmi.rank(cases / "laptops.csv")
+    plain = rankmi.rank(cases / "laptops.csv", higher_is_better="quality")
     assert plain.directions.to_dict() == dict.fromkeys(["quality", "battery", "screen"], 1)
     assert plain.skipped["price"] == "undirected" and "lower_is_better='price'" in plain.warnings[0]
-    named = rankmi.rank(cases / "laptops.csv", lower_is_better="price")
+    named = rankmi.rank(cases / "laptops.csv", "auto", "quality", lower_is_better="price")
     assert named.directions[["price", "quality"]].tolist() == [-1, 1]
     assert named.weights["price"] == named.weights.max()
 
@@ -71,9 +73,9 @@ def test_a_named_indicator_brings_in_only_its_own_group(cases):
     assert ranking.skipped["area"] == "undirected"
 
 
-def test_a_named_indicator_in_no_group_joins_the_strongest_group(related):
-    ranking = rankmi.rank(related.rename(columns={"a": "income"}), lower_is_better="x")
-    assert set(ranking.weights.index) == {"income", *"bcdx"}
+def test_under_auto_a_named_indicator_in_no_group_joins_a_named_group(related):
+    ranking = rankmi.rank(related, "auto", higher_is_better="a", lower_is_better="x")
+    assert set(ranking.weights.index) == set("abcdx")
     assert ranking.weights["x"] == ranking.weights.max()
 
 
@@ -124,7 +126,7 @@ def test_a_requested_indicator_with_no_direction_is_asked_about(related, asking)
 
 
 def test_anchors_that_disagree_give_the_others_no_direction(related):
-    ranking = rankmi.rank(related, higher_is_better=["a", "b"])
+    ranking = rankmi.rank(related, "auto", higher_is_better=["a", "b"])
     assert ranking.weights.to_dict() == {"a": 0.5, "b": 0.5}
 
 
@@ -136,12 +138,15 @@ def test_words_and_named_directions(related):
     assert need.directions[["debt", "income", "a"]].tolist() == [1, -1, -1]
     odd = table.rename(columns={"d": "crime"})
     assert rankmi.rank(odd, higher_is_better="a").skipped["crime"] == "undirected"
-    assert rankmi.rank(odd.assign(rank=related["b"].rank())).directions["crime"] == 1
+    ranked = odd.assign(rank=related["b"].rank())
+    assert rankmi.rank(ranked, lower_is_better="rank").directions["crime"] == 1
 
 
-def test_the_compared_column_guides_and_stops_a_ranking_against_it(related):
+def test_the_compared_column_sets_no_direction_but_stops_a_ranking_against_it(related):
     table = related.assign(theirs=-related["a"] - related["c"])
-    assert rankmi.rank(table, compare="theirs").directions["a"] == -1
+    with pytest.raises(rankmi.InputError, match="Which rows should rank highest"):
+        rankmi.rank(table, compare="theirs")
+    assert rankmi.rank(table, compare="theirs", higher_is_better="theirs").directions["a"] == -1
     with pytest.raises(
         rankmi.InputError, match="negatively correlated with 'theirs'.*lower_is_better='theirs'"
     ):
@@ -152,10 +157,13 @@ def test_the_compared_column_guides_and_stops_a_ranking_against_it(related):
 
 def test_rank_explain_and_report_agree(samples, tmp_path, document):
     path = samples / "countries.csv"
-    ranking = rankmi.rank(path)
-    page = rankmi.report(path, tmp_path / "r.html", intervals=0, stability=0)
+    named = {"higher_is_better": "life_exp_at_birth", "lower_is_better": "death_rate"}
+    ranking = rankmi.rank(path, **named)
+    page = rankmi.report(path, tmp_path / "r.html", intervals=0, stability=0, **named)
     assert page.table.equals(ranking.table)
-    assert document("explain", path, "--row", "Chile")["score"] == ranking.explain("Chile").score
+    flags = ["--higher-is-better=life_exp_at_birth", "--lower-is-better=death_rate"]
+    explanation = document("explain", path, "--row", "Chile", *flags)
+    assert explanation["score"] == ranking.explain("Chile").score
 
 
 def test_the_report_does_not_call_the_neediest_rows_good(cases, run, tmp_path):
@@ -171,6 +179,15 @@ def test_the_report_does_not_call_the_neediest_rows_good(cases, run, tmp_path):
 def test_a_target_that_nothing_follows_gives_no_ranking():
     with pytest.raises(rankmi.InputError, match="nothing to rank by"):
         rankmi.rank(np.indices((4, 4, 3)).reshape(3, -1).T, target=0)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs bash")
+def test_a_shell_reads_the_printed_command_as_it_was_meant(monkeypatch):
+    file, name = "-caf\udce9.csv", "it's $HOME\x85\n*"
+    monkeypatch.setattr(sys, "argv", ["rankmi", "rank", "--", file])
+    command = format_repeat_command(["--lower-is-better", name])
+    words = subprocess.check_output(["bash", "-c", f"printf '%s\\0' {command}"]).split(b"\0")
+    assert list(map(os.fsdecode, words[-6:-1])) == ["rank", "--lower-is-better", name, "--", file]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
@@ -193,7 +210,8 @@ class TestInATerminal:
                 raise OSError
             result = child.stdout.read().decode()
         os.close(ours)
-        return child.returncode, result, re.sub(r"\x1b\[[\d;?]*\w", "", output.decode())
+        text = output.decode(errors="replace")  # The terminal echoes whatever was typed.
+        return child.returncode, result, re.sub(r"\x1b\[[\d;?]*\w", "", text)
 
     def test_the_printed_command_repeats_the_answers(self, cases, run):
         keys = [b"yes\n", b"\n", b"2\n"]
@@ -202,6 +220,21 @@ class TestInATerminal:
         command = output.splitlines()[-1]
         assert command.endswith("--higher-is-better size --lower-is-better commute")
         assert (status, result) == (0, run(*shlex.split(command)[1:]).stdout)
+
+    def test_several_answers_rank_a_pipe_that_is_read_once(self, cases, run, tmp_path):
+        pipe, text = tmp_path / "table.csv", (cases / "size.csv").read_text()
+        os.mkfifo(pipe)
+        threading.Thread(target=pipe.write_text, args=[text], daemon=True).start()
+        keys = [b"\xff\xfe\n", b"1 2\n", b"1, 3\n"]
+        status, result, output = self.converse(
+            ["rank", pipe], lambda _, to, turn: os.write(to, keys[turn])
+        )
+        assert status == 0 and "contradict" in output and "Traceback" not in output
+        arguments = shlex.split(output.splitlines()[-1])[1:]
+        assert arguments.count("--higher-is-better") == 2 and arguments[-2:] == ["-k", "auto"]
+        pipe.unlink()
+        pipe.write_text(text)
+        assert run(*arguments).stdout == result
 
     def test_ctrl_c_leaves_cleanly(self, cases):
         call = ["rank", cases / "no-clue.csv"]

@@ -25,7 +25,7 @@ from rankmi.cli.help import command
     metavar="PERIOD",
     help="Explain why the row's rank has changed since this period. This needs --time.",
 )
-@flags.selection(default_k="auto")
+@flags.selection(default_k="named")
 @flags.group_and_target
 @flags.ranking
 @flags.directions
@@ -41,7 +41,7 @@ def explain(row: str, versus: str | None, since: str | None, **arguments: Any) -
     Examples:
       rankmi explain data.csv --row Norway --higher-is-better income
       rankmi explain data.csv --row Norway --versus Sweden --basis basis.json
-      rankmi explain data.csv --row Norway --time year --since 2020
+      rankmi explain data.csv --row Norway --time year --since 2020 --basis basis.json
     """
     import rankmi
     from rankmi.cli.run import CommandRun

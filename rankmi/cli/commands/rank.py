@@ -11,7 +11,7 @@ from rankmi.cli.help import command
     "Rank the rows by a weighted mean of their indicators.",
     main_options="higher_is_better lower_is_better group framework intervals output",
 )
-@flags.selection(default_k="auto")
+@flags.selection(default_k="named")
 @flags.group_and_target
 @flags.ranking
 @flags.save
@@ -22,7 +22,8 @@ from rankmi.cli.help import command
 def rank(save: str | None, **arguments: Any) -> None:
     """Rank the rows of FILE by a weighted mean of their normalised indicators.
 
-    The indicators are the features that rankmi selects, or those that --framework lists.
+    Name two or more columns with --higher-is-better or --lower-is-better to rank by exactly those.
+    Name one to rank by its group of related columns. Or list the indicators in a --framework.
 
     \b
     Examples:

@@ -26,7 +26,7 @@ from rankmi.cli.help import command
     metavar="TEXT",
     help="The report's title.  [default: the title of the framework's top group]",
 )
-@flags.selection(default_k="auto")
+@flags.selection(default_k="named")
 @flags.group_and_target
 @flags.stability
 @flags.ranking

@@ -1,5 +1,7 @@
 """Flags that control feature selection, directions, the scoring of rows, and ordinal models."""
 
+from functools import partial
+
 import click
 
 from rankmi.cli.flags.base import (
@@ -17,15 +19,20 @@ from rankmi.cli.flags.parsing import parse_k, parse_number_or_text, parse_weight
 
 
 def selection(default_k: str) -> Decorator:
-    """Return the flags `-k` and `--method`. `default_k` is only shown in the help."""
+    """Return the flags `-k` and `--method`. Only a command whose default is "named" accepts it."""
+    is_ranking = default_k == "named"
+    named_help = (
+        "With named, use exactly the columns that you give a direction or a weight; if fewer than "
+        "two have a direction, it acts as auto. "
+    )
     return combine(
         selection_option(
             "-k",
-            metavar="N|auto|all",
-            callback=parse_k,
-            help="The number of features to select. With auto, select the strongest group of "
-            "related features or, given a target, those that are significantly related to it.  "
-            f"[default: {default_k}]",
+            metavar="N|named|auto|all" if is_ranking else "N|auto|all",
+            callback=partial(parse_k, words=("named", "auto", "all")) if is_ranking else parse_k,
+            help=f"The number of features to select. {named_help if is_ranking else ''}"
+            "With auto, select the strongest group of related features or, given a target, those "
+            f"that are significantly related to it.  [default: {default_k}]",
         ),
         selection_option(
             "--method",
@@ -142,8 +149,8 @@ directions = combine(
         "--higher-is-better",
         metavar="COL",
         multiple=True,
-        help="State that higher is better in this column. The directions of the other columns in "
-        "its group are inferred from it.",
+        help="State that higher is better in this column. If you name one column, the rest of its "
+        "group follows it. If you name two or more, a ranking uses exactly those.",
     ),
     direction_option(
         "--lower-is-better",

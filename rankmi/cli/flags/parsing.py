@@ -14,15 +14,17 @@ import click
 _COMPARISON = re.compile(r"([^=]+)([<>]=)(.+)|([^=]+)([<>])([^=]+)")
 
 
-def parse_k(_context: Any, _parameter: Any, text: str | None) -> int | str | None:
-    """Return the value of `-k`: a positive integer, "auto", "all", or None if it was not given."""
+def parse_k(
+    _context: Any, _parameter: Any, text: str | None, words: tuple[str, ...] = ("auto", "all")
+) -> int | str | None:
+    """Return the value of `-k`: a positive integer, one of `words`, or None if it was not given."""
     if text is None:
         return None
-    if text.lower() in ("auto", "all"):
+    if text.lower() in words:
         return text.lower()
     if not text.isdecimal() or int(text) < 1:
         raise click.BadParameter(
-            f"k must be a whole number of at least 1, auto or all, not {text!r}."
+            f"k must be a whole number of at least 1, {' or '.join(words)}, not {text!r}."
         )
     return int(text)
 

@@ -89,7 +89,7 @@ def _explain_unused_column(context: ReportContext, name: Name) -> str:
     if plan is None or name in context.formula.names:
         return "Given no weight"
     # The column was a candidate, and was not selected.
-    if context.options.k == "auto":
+    if context.options.selection_k == "auto":
         return "No clear agreement with the yardstick, beyond what chance could give"
     if plan.method in _NOT_SELECTED_EXPLANATIONS:
         return _NOT_SELECTED_EXPLANATIONS[plan.method]

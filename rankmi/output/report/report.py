@@ -14,14 +14,14 @@ from rankmi.io.frames import TableLike
 from rankmi.io.options import Cell, Conditions, MissingRule, MissingValues
 from rankmi.names import ColumnNames, Name
 from rankmi.options import collect_arguments
-from rankmi.ranking.options import FrameworkLike, RankOptions
+from rankmi.ranking.options import FrameworkLike, RankK, RankOptions
 from rankmi.ranking.pipeline import build_ranking, rank_rows
 from rankmi.ranking.plan import RankingPlan
 from rankmi.ranking.result import Ranking
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
 from rankmi.ranking.scoring.scored_index import ScoredIndex
 from rankmi.ranking.scoring.simulations import Variation
-from rankmi.selection.options import K, MethodName, Seed
+from rankmi.selection.options import MethodName, Seed
 from rankmi.selection.stability import compute_stability
 
 _N_SIMULATIONS = 100
@@ -33,7 +33,7 @@ def report(
     data: TableLike,
     path: FilePath,
     *,
-    k: K = "auto",
+    k: RankK = "named",
     higher_is_better: ColumnNames = (),
     lower_is_better: ColumnNames = (),
     method: MethodName = "robust",

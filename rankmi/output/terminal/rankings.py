@@ -3,7 +3,7 @@
 import pandas as pd
 from rich.text import Text
 
-from rankmi.directions.orientation import DIRECTION_LABELS
+from rankmi.directions.orientation import DIRECTION_LABELS, DIRECTION_WORDS
 from rankmi.names import format_count, quote_text
 from rankmi.output.terminal.tables import (
     BAR_COLUMN,
@@ -69,7 +69,7 @@ def render_ranking(ranking: Ranking, width: int) -> Lines:
     if ranking._has_left_out_columns:
         yield footnote(
             "To include a skipped column and its group, name it with --higher-is-better or "
-            "--lower-is-better."
+            "--lower-is-better, and add -k auto."
         )
 
 
@@ -144,6 +144,8 @@ def _render_comparison(comparison: Comparison, width: int) -> Lines:
         f"is {comparison.spearman:.3f}, over {comparison.rows:,} rows",
         "bold",
     )
+    better = DIRECTION_WORDS[comparison.direction]
+    yield footnote(f"The comparison takes {better} values of that column to be better.")
     moves = comparison.moves
     if not len(moves):
         return

@@ -9,7 +9,7 @@ from rankmi.core.agreement import Agreements
 from rankmi.core.correlation import compute_cronbach_alpha, compute_item_rest_correlations
 from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.core.ranked_data import RankedData
-from rankmi.directions.anchors import OrientedGroup, find_auxiliary_anchors, orient_group
+from rankmi.directions.anchors import OrientedGroup, orient_group
 from rankmi.directions.named import NamedDirections
 from rankmi.features.encode import Features
 from rankmi.features.provenance import build_provenance
@@ -43,13 +43,10 @@ def build_grouping(
 ) -> Grouping:
     """Find the groups, and return them with the largest first."""
     partition = partition_features(agreements, n_groups)
-    auxiliary = find_auxiliary_anchors(features, named)
-    groups = []
-    for members in partition:
-        group = analyse_group(features, agreements, members)
-        groups.append(
-            _summarise(orient_group(group, named, auxiliary, lambda: len(partition) == 1))
-        )
+    groups = [
+        _summarise(orient_group(analyse_group(features, agreements, members), named))
+        for members in partition
+    ]
     groups.sort(key=lambda group: (-len(group.members), group.name))
 
     order: list[int] = []
