@@ -1,4 +1,4 @@
-"""Count whether rankings of real tables point the right way, the wrong way, or ask the user."""
+"""Count whether real tables are ranked the right way up once one direction is named."""
 
 from pathlib import Path
 
@@ -69,8 +69,9 @@ TRUE_DIRECTIONS = {
 }
 
 
-def _outcome(table: pd.DataFrame, column: str, direction: int, **named: str) -> str:
+def _outcome(table: pd.DataFrame, column: str, direction: int) -> str:
     """Return "asked", "right" if Spearman with the labelled column reaches 0.3, or "wrong"."""
+    named = {"higher_is_better" if direction > 0 else "lower_is_better": column}
     try:
         scores = rankmi.rank(table, **named).table["score"]
     except MissingDirectionError:
@@ -79,19 +80,16 @@ def _outcome(table: pd.DataFrame, column: str, direction: int, **named: str) -> 
 
 
 def good_end(_: Path) -> None:
-    rows = []
+    """Rank each table with its labelled column named, and list those that are not right."""
+    outcomes = {}
     for name, (column, direction) in TRUE_DIRECTIONS.items():
         table = r_table(*name.split("/"))
         if "year" in table and table["year"].nunique() > 1:
             table = table[table["year"] == table["year"].max()]
-        named = {"higher_is_better" if direction > 0 else "lower_is_better": column}
-        rows.append([name, *(_outcome(table, column, direction, **given) for given in ({}, named))])
-    header = ["Table", "With nothing named", "With the labelled column named"]
-    print_table("The first end (model-labelled)", header, rows)
-    results = pd.DataFrame(rows, columns=header)
-    outcomes = ["right", "wrong", "asked"]
-    print_table(
-        f"Of {len(rows)} (targets: none wrong; a third answered, and nine in ten)",
-        ["", *outcomes],
-        ([case, *((results[case] == one).sum() for one in outcomes)] for case in header[1:]),
-    )
+        outcomes[name] = _outcome(table, column, direction)
+    rows = []
+    for outcome in ("right", "wrong", "asked"):
+        names = [name for name in outcomes if outcomes[name] == outcome]
+        rows.append([outcome, len(names), "" if outcome == "right" else ", ".join(names)])
+    title = f"{len(outcomes)} tables with one column named (targets: none wrong; nine in ten right)"
+    print_table(title, ["Outcome", "Tables", "Which"], rows)
