@@ -117,10 +117,10 @@ def test_the_independent_features_of_the_car_table_all_score_zero(published_data
             "index/freedom-by-year.csv --where year=2016 --higher-is-better pf_rol",
             "New Zealand",
         ),
-        ("ranking/hdi-2022.xlsx", "Switzerland"),
-        ("ranking/universities-gbk.csv --encoding gbk", "北京大学"),
-        ("ranking/cwur.csv --where year=2015", "Harvard University"),
-        ("ranking/fsi-2019.xlsx", "Yemen"),
+        ("ranking/hdi-2022.xlsx --higher-is-better Life*", "Switzerland"),
+        ("ranking/universities-gbk.csv --encoding gbk --lower-is-better 名次", "北京大学"),
+        ("ranking/cwur.csv --where year=2015 --lower-is-better world_rank", "Harvard University"),
+        ("ranking/fsi-2019.xlsx --lower-is-better Rank", "Yemen"),
     ],
 )
 def test_published_rankings_have_a_known_leader_in_the_top_three(

@@ -117,8 +117,13 @@ def _format_answer(answer: Answer, request: ColumnRequest, needs_auto: bool) -> 
 
 def ask_about_groups(groups: list[OrientedGroup]) -> Question | None:
     """Return the question of which group to rank by, or None if no member can anchor any."""
+    # A group that has an anchor, or a name that suggests good or bad, is the most likely meant.
+    offered = sorted(
+        groups[:_MAX_GROUPS_OFFERED],
+        key=lambda one: (one.anchor is None, not one.group.name_hints.any()),
+    )
     answers = []
-    for oriented in sorted(groups[:_MAX_GROUPS_OFFERED], key=lambda one: one.anchor is None):
+    for oriented in offered:
         answers += _offer_both_directions(oriented)
     if not answers:
         return None

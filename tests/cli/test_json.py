@@ -21,14 +21,14 @@ DOCUMENTS = {
         {"groups": "name members reliability", "attributes": "name group direction fit"},
     ),
     "matrix countries.csv": ("kind names matrix", {}),
-    "rank countries.csv --intervals 3": (
+    "rank countries.csv --intervals 3 --lower-is-better birth_rate": (
         f"method varied {ORIENTATION}",
         {
             "attributes": "name direction weight direction_sure title unit",
             "ranking": "row id rank score coverage rank_low rank_high",
         },
     ),
-    "rank graded.csv --compare stars": (
+    "rank graded.csv --compare stars --lower-is-better defects": (
         f"method {ORIENTATION} comparison comparison.name comparison.direction comparison.rows "
         "comparison.spearman comparison.moves",
         {
@@ -36,7 +36,7 @@ DOCUMENTS = {
             "ranking": "row id rank score coverage",
         },
     ),
-    "explain countries.csv --row Chad": (
+    "explain countries.csv --row Chad --lower-is-better birth_rate": (
         "row id period rank score strong weak gaps groups versus beaten_by beats basis_rank",
         {
             "attributes": "name value standing weight contribution to_gain_a_place "

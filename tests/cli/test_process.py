@@ -113,7 +113,8 @@ def test_a_terminal_shows_progress_and_ctrl_c_exits_130(samples):
     ],
 )
 def test_closed_or_full_streams_cause_no_traceback(samples, redirection, status, message):
-    command = f"set -o pipefail; {shlex.join(RANKMI)} rank countries.csv {redirection}"
+    arguments = [*RANKMI, "rank", "countries.csv", "--higher-is-better=life_exp_at_birth"]
+    command = f"set -o pipefail; {shlex.join(arguments)} {redirection}"
     environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
     process = subprocess.run(
         ["bash", "-c", command], cwd=samples, env=environment, capture_output=True, text=True

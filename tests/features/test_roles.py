@@ -132,31 +132,24 @@ def test_an_exact_column_name_is_not_read_as_a_glob(related):
         ("seats", lambda ranks: ranks, False),
     ],
 )
-@pytest.mark.parametrize("is_excluded", [False, True])
-def test_a_rank_column_sets_the_orientation_only_if_its_name_and_values_fit(
-    related, name, transform, is_rank, is_excluded
+def test_a_rank_column_is_skipped_only_if_its_name_and_values_fit(
+    related, name, transform, is_rank
 ):
     table = related.assign(**{name: transform(related["a"].rank())})
-    selection = rankmi.select(table, exclude=name if is_excluded else None)
-    assert selection.directions["a"] == (-1 if is_rank else 1)
+    selection = rankmi.select(table)
+    assert (selection.skipped.get(name) == "published") == is_rank
+    assert selection.orientation.reason == "none"
 
 
-def test_ranks_written_as_text_set_the_orientation_only_if_all_can_be_parsed(related):
+def test_ranks_written_as_text_can_be_an_anchor_only_if_all_can_be_parsed(related):
     ranks = [f"{n:.0f}+" for n in related["a"].rank()]
     table = related.assign(name=[f"n{i}" for i in range(120)], rank=ranks)
-    assert rankmi.select(table, exclude="rank").directions["a"] == -1
+    assert rankmi.select(table, exclude="rank", lower_is_better="rank").directions["a"] == -1
     table.loc[0, "rank"] = "Reporter"
-    assert rankmi.select(table, exclude="rank").directions["a"] == 1
+    with pytest.raises(rankmi.InputError, match="'rank' cannot be used here"):
+        rankmi.select(table, exclude="rank", lower_is_better="rank")
     with pytest.raises(rankmi.InputError, match="ranks or scores, but it holds 'Reporter'"):
-        rankmi.rank(table, compare="rank")
-
-
-@pytest.mark.parametrize(
-    ("name", "direction"),
-    [("crimeRate", -1), ("DEATHS", -1), ("crime score", -1), ("GDPPerCapita", 1), ("wins", 1)],
-)
-def test_a_word_in_a_feature_name_sets_its_direction(related, name, direction):
-    assert rankmi.select(related.rename(columns={"b": name})).directions[name] == direction
+        rankmi.rank(table, compare="rank", higher_is_better="a")
 
 
 def test_a_time_column_is_a_period_only_in_coinr_tables(related):

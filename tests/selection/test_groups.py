@@ -117,7 +117,8 @@ def test_a_note_appears_only_if_the_picks_span_several_groups(three):
 
 def test_a_written_framework_needs_one_direction_for_each_group(ambiguous, run, tmp_path):
     data, path = ambiguous / "ranking/size.csv", tmp_path / "f.csv"
-    assert "direction of 'ports':" in run("groups", data, "--write", path).stderr
+    written = run("groups", data, "--write", path, "--higher-is-better", "income")
+    assert "direction of 'ports':" in written.stderr
     lines = pd.read_csv(path).set_index("name")
     assert lines["direction"].dropna().to_dict() == dict.fromkeys(
         ["income", "schooling", "life_exp"], "higher"

@@ -117,6 +117,7 @@ def test_the_page_does_not_name_what_the_author_left_out(run, related, write, tm
     table = related.assign(name=[f"n{i}" for i in range(120)], salary_rank=related["b"].rank())
     path = write(table.replace({"n5": "Vandal", "n6": "Goth"}).to_csv(index=False))
     flags = ["--exclude=salary_rank", "--where-not=name=Vandal", "--drop-rows", write("Goth", "d")]
+    flags.append("--lower-is-better=salary_rank")
     stderr = run("report", path, "-o", tmp_path / "r.html", "--intervals=2", *flags).stderr
     markup = (tmp_path / "r.html").read_text("utf-8")
     assert not any(word in markup for word in ("salary", "Vandal", "Goth", "exactly the same"))

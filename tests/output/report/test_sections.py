@@ -127,8 +127,8 @@ def test_the_headline_says_how_the_direction_was_chosen(page, related):
         "A lower b comes first, as the author set. Rows with any missing value get no "
         "rank. Only the attributes that go with a are used."
     )
-    named = page(related.rename(columns={"a": "income"}))
-    assert "A higher income comes first, going by the attributes' names" in headline_text(named)
+    by_target = headline_text(page(related, target="a"))
+    assert "A higher a comes first, as it is the yardstick" in by_target
 
 
 def test_row_filters_are_described_in_words(run, related, write, tmp_path):

@@ -236,10 +236,10 @@ def test_comparison_reads_published_ranks_with_ties_and_bands(cases, document):
     assert result["spearman"] == pytest.approx(expected)
     table = pd.DataFrame({"x": [5, 4, 3, 2, 1], "y": [9, 7, 5, 3, 1]})
     table["rank"] = ["T-1", "3=", "9–1,000", "601", "1001+"]
-    ranking = rankmi.rank(table, compare="rank")
-    assert ranking.comparison.spearman == 1 and ranking.orientation.reason == "rank"
+    ranking = rankmi.rank(table, compare="rank", lower_is_better="rank")
+    assert ranking.comparison.spearman == 1 and ranking.orientation.name == "rank"
     with pytest.raises(rankmi.InputError, match="holds 'Reporter'.*na_values=.*'Reporter'"):
-        rankmi.rank(table.replace("601", "Reporter"), compare="rank")
+        rankmi.rank(table.replace("601", "Reporter"), compare="rank", higher_is_better="x")
 
 
 def test_a_compared_score_can_be_lower_is_better(cases, tmp_path):

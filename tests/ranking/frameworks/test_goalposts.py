@@ -143,11 +143,9 @@ def test_a_version_1_basis_gives_no_basis_rank_and_is_saved_as_version_2(tmp_pat
 def test_a_basis_stores_the_reason_for_its_direction_and_the_latest_scores(
     samples, edges, tmp_path
 ):
-    answering.rank(samples / "countries.csv").save(tmp_path / "b.json")
-    assert (
-        answering.rank(samples / "countries.csv", basis=tmp_path / "b.json").orientation.reason
-        == "word"
-    )
+    rankmi.rank(samples / "graded.csv", target="stars").save(tmp_path / "b.json")
+    repeated = rankmi.rank(samples / "graded.csv", basis=tmp_path / "b.json")
+    assert repeated.orientation.reason == "target"
     ranking = answering.rank(edges / "explaining/entrants.csv", time="year")
     ranking.save(tmp_path / "b.json")
     latest = ranking.table.query("period == 2021")["score"].sort_values(ascending=False)

@@ -95,7 +95,7 @@ def test_provenance_records_the_version_checksum_and_options(panel, write, docum
     provenance = document("rank", path, *flags)["provenance"]
     assert provenance["version"] == rankmi.__version__
     assert provenance["sha256"] == hashlib.sha256(path.read_bytes()).hexdigest()
-    expected = {"where": {"year": ["2020"]}, "scale": "percentile", "random_state": 0, "k": "auto"}
+    expected = {"where": {"year": ["2020"]}, "scale": "percentile", "random_state": 0, "k": "named"}
     assert (
         expected.items() <= provenance["options"].items() and "n_jobs" not in provenance["options"]
     )
