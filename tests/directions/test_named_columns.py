@@ -193,3 +193,24 @@ def test_a_basis_with_a_guessed_direction_still_works(related, tmp_path, page, r
     assert np.allclose(repeated.table["score"], original.table["score"])
     assert repeated.orientation.description.startswith("Higher 'a' is better, ")
     assert "comes first" in page(related, basis=path)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_columns_that_are_not_named_change_no_score(seed, write):
+    random = np.random.default_rng(seed)
+    values = random.normal(size=(40, 1)) + random.normal(size=(40, 6))
+    table = pd.DataFrame(values.round(2), columns=list("abcdef"))
+    table = table.mask(random.random(table.shape) < 0.05)
+    table.insert(0, "town", [f"T{row % 20}" for row in range(40)])
+    table.insert(1, "year", [2020] * 20 + [2021] * 20)
+    lower, *higher = random.choice(list("abcdef"), random.integers(2, 5), replace=False).tolist()
+    options = {"lower_is_better": lower, "higher_is_better": higher, "time": "year"}
+    options["missing"] = ["pairwise", "drop"][seed % 2]
+    expected = rankmi.rank(table[["town", "year", lower, *higher]], "all", **options).table
+
+    table["faulty"] = ["X", *random.integers(10, 20, 39)]
+    halves = [table[:20], table[20:]]
+    stacked = [write(half.to_csv(index=False), f"{i}.csv") for i, half in enumerate(halves)]
+    for data in (table, write(table.to_csv(index=False)), stacked):
+        found = rankmi.rank(data, **options).table
+        np.testing.assert_allclose(found["score"], expected["score"])
