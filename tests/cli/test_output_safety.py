@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from functools import partial
 
 import pytest
 from small_tables import FIRMS, FIRMS_CSV
@@ -18,7 +19,9 @@ def test_a_data_file_is_not_overwritten_even_if_it_was_read_separately(path, sam
     before = path.read_bytes()
     table = rankmi.read_table(path)
     grader = rankmi.fit(samples / "graded.csv", "stars")
-    for save in (lambda to: rankmi.report(table, to), rankmi.rank(table).save, grader.save):
+    ranking = rankmi.rank(table, higher_is_better="income")
+    report = partial(rankmi.report, table, higher_is_better="income")
+    for save in (report, ranking.save, grader.save):
         with pytest.raises(rankmi.InputError, match="holds something else"):
             save(path)
     assert path.read_bytes() == before
@@ -26,11 +29,12 @@ def test_a_data_file_is_not_overwritten_even_if_it_was_read_separately(path, sam
 
 def test_an_output_replaces_only_a_file_of_its_own_kind(path, run, write, tmp_path):
     records = write('[{"a": 1}]', "data.json")
+    call = [path, "--higher-is-better=income"]
     for _ in range(2):
-        run("rank", path, "--save", tmp_path / "basis.json", "-o", tmp_path / "out.json")
-        run("report", path, "-o", tmp_path / "page", "--intervals=2", "--stability=2")
-    run("rank", path, "-o", tmp_path / "basis.json", status=1)
-    run("rank", path, "--save", records, status=1)
+        run("rank", *call, "--save", tmp_path / "basis.json", "-o", tmp_path / "out.json")
+        run("report", *call, "-o", tmp_path / "page", "--intervals=2", "--stability=2")
+    run("rank", *call, "-o", tmp_path / "basis.json", status=1)
+    run("rank", *call, "--save", records, status=1)
     run("select", path, "--write", write(b"PK\x03\x04", "book.csv"), status=1)
     assert json.loads((tmp_path / "basis.json").read_text())["format"] == "rankmi-basis"
 

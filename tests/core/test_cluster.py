@@ -56,7 +56,7 @@ def test_quick_selection_is_identical_on_a_cluster(client, method):
 
 
 def test_scheduler_option_does_not_change_the_ranking(client, document, samples):
-    command = ("rank", samples / "countries.csv", "--intervals", 3)
+    command = ("rank", samples / "countries.csv", "--lower-is-better=birth_rate", "--intervals", 3)
     assert document(*command, "--scheduler", client.scheduler.address) == document(*command)
 
 

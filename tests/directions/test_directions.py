@@ -99,4 +99,5 @@ def test_a_named_rank_anchors_a_slice_that_lacks_its_winner(related, write, docu
     ranks = (related["a"] - related["b"]).rank(ascending=False)
     path = write(related.assign(Rank=ranks).to_csv(index=False))
     result = document("select", path, "--where", "Rank>20", "--lower-is-better", "Rank")
-    assert (result["orientation"]["name"], result["skipped"]["Rank"]) == ("Rank", "published")
+    assert result["orientation"]["name"] == "Rank"
+    assert result["skipped"] == [{"name": "Rank", "reason": "published"}]

@@ -22,13 +22,13 @@ def noise():
 def test_a_published_total_and_rank_are_skipped(ambiguous):
     selection = rankmi.select(ambiguous / "selection/published.csv", 2)
     assert selection.skipped == {"school": "label", "Total": "published", "Rank": "published"}
-    assert selection.orientation.reason == "rank" and selection.warnings == []
+    assert selection.orientation.reason == "none" and selection.warnings == []
 
 
 @pytest.mark.parametrize("name", ["Rank", "world_rank", "leaguePosition", "全国排名"])
-def test_a_skipped_rank_column_still_sets_the_orientation(related, total, name):
-    selection = rankmi.select(related.assign(**{name: total.rank()}))
-    expected = {"name": name, "direction": -1, "assumed": True, "reason": "rank"}
+def test_a_skipped_rank_column_is_an_anchor_once_named(related, total, name):
+    selection = rankmi.select(related.assign(**{name: total.rank()}), lower_is_better=name)
+    expected = {"name": name, "direction": -1, "assumed": False, "reason": "named"}
     assert selection.orientation.to_dict() == expected
     assert (selection.directions["a"], selection.skipped) == (-1, {name: "published"})
 
@@ -44,7 +44,7 @@ def test_rank_columns_are_kept_if_most_features_are_ranks(related):
     selection = rankmi.select(
         related[["a", "c", "d"]].rank().add_suffix(" rank").join(related["b"])
     )
-    assert selection.skipped == {} and selection.directions["a rank"] == -1
+    assert selection.skipped == {} and selection.orientation.reason == "none"
 
 
 @pytest.mark.parametrize(("noise_scale", "is_total"), [(0.8, True), (3, False)])

@@ -21,7 +21,8 @@ def test_a_column_named_with_a_comparison_sign_is_matched_only_in_a_shell(noted,
 
 def test_a_rank_column_is_recognised_when_a_filter_removes_rank_one(write, related, document):
     path = write(related.assign(rank=related["a"].rank()).to_csv(index=False))
-    assert document("select", path, "--where", "rank>9")["orientation"]["reason"] == "rank"
+    skipped = document("select", path, "--where", "rank>9")["skipped"]
+    assert skipped == [{"name": "rank", "reason": "published"}]
 
 
 @pytest.mark.parametrize("header", ["country,indicator,value", "country,topic,amount"])

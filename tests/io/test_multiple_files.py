@@ -29,7 +29,8 @@ def full_table(files):
 
 def test_joined_files_rank_like_the_complete_table(files, document, write):
     framework = write("name,direction\nincome,1\nlife_exp,1\n", "f.csv")
-    for flags in ([], ["--framework", framework], ["--id", "town", "--id", "Name"]):
+    one, two = ["--higher-is-better=income"], ["--higher-is-better=[il]*"]
+    for flags in (one, two, ["--framework", framework], [*one, "--id", "town", "--id", "Name"]):
         found = document("rank", files / "income.csv", files / "health.csv", *flags)
         expected = document("rank", files / "whole.csv", *flags)
         file_names = [file["name"] for file in found.pop("provenance")["files"]]

@@ -19,7 +19,7 @@ def test_a_narrow_terminal_keeps_the_numbers_and_drops_the_bars(samples):
     selection = rankmi.select(samples / "countries.csv")
     text = render_narrow(render_selection, selection)
     assert all(f"{score:.4f}" in text for score in selection.scores)
-    ranking = rankmi.rank(samples / "countries.csv", intervals=5)
+    ranking = rankmi.rank(samples / "countries.csv", lower_is_better="birth_rate", intervals=5)
     last = ranking.to_frame().dropna(subset="rank").iloc[-1]
     text = render_narrow(render_ranking, ranking)
     assert f"{last.score:.4f}" in text and f"{last.rank_low} to {last.rank_high}" in text

@@ -15,9 +15,9 @@ from rankmi.output import workbook
         "select countries.csv",
         "groups countries.csv",
         "matrix countries.csv",
-        "rank countries.csv --intervals 5",
+        "rank countries.csv --intervals 5 --lower-is-better birth_rate",
         "audit countries.csv --framework framework.csv",
-        "explain countries.csv --row Chile",
+        "explain countries.csv --row Chile --lower-is-better birth_rate",
         "evaluate graded.csv --target stars -k 2 --model link --repeats 1",
     ],
 )
@@ -48,7 +48,8 @@ def test_text_stays_text_and_the_sheet_is_formatted(run, related, write, tmp_pat
 
 def test_a_result_beyond_excels_limits_writes_no_file(run, samples, tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "_MAX_ROWS", 258)
-    refused = run("rank", samples / "countries.csv", "-o", tmp_path / "r.xlsx", status=1)
+    call = ["rank", samples / "countries.csv", "--lower-is-better=birth_rate"]
+    refused = run(*call, "-o", tmp_path / "r.xlsx", status=1)
     assert "259 rows" in refused.stderr and not list(tmp_path.iterdir())
 
 
