@@ -79,6 +79,7 @@ def as_table(data: TableLike | Table, options: TableOptions) -> Table:
         positions=np.arange(len(frame)),
         notes=renaming_notes + conversion_notes,
         unused=unused,
+        withheld=options.request.find_withheld(names),
         formats=NumberFormats.from_attrs(frame),
     )
 
@@ -255,7 +256,7 @@ def get_row_labels(table: Table, label: Name | None) -> pd.Series | None:
     """Return the row labels as a new Series of shape (n_rows,), or None if there are none.
 
     They come from the `label` column, with any leading zeros restored. If `label` is None they come
-    from the frame's index, unless that only numbers the rows.
+    from the frame's index, unless that only numbers the rows or repeats an excluded column.
     """
     frame = table.frame
     if label is not None:
@@ -264,6 +265,8 @@ def get_row_labels(table: Table, label: Name | None) -> pd.Series | None:
             return labels.map(lambda code: f"{int(code):0{n_digits}}", na_action="ignore")
         return labels
     if frame.index.dtype.kind in "iu" and frame.index.name is None:
+        return None
+    if table.withheld.intersection(frame.index.names):
         return None
     return pd.Series(frame.index.to_flat_index())
 
@@ -277,7 +280,9 @@ def describe_row(table: Table, label: Name | None, row: int) -> str:
     labels = get_row_labels(replace(table, frame=frame.iloc[[row]]), label)
     if labels is not None and labels.notna().all():
         return quote_text(labels.iloc[0])
-    for _, column in frame.iloc[:, :_MAX_DESCRIBING_COLUMNS].items():
+    for name, column in frame.iloc[:, :_MAX_DESCRIBING_COLUMNS].items():
+        if name in table.withheld:
+            continue
         cell = column.iloc[row]
         if isinstance(cell, str) and (column.map(str) == cell).sum() == 1:
             return quote_text(cell)

@@ -1,6 +1,6 @@
 """Read one file into a `Table`.
 
-`load_file` shows the steps, and the functions below it follow in the same order:
+`load_file` and `_build_table` show the steps, and the functions below follow in the same order:
 
 1. `read_raw_table` fetches the file and parses it into columns of numbers or text.
 2. `filter_and_reshape` applies the row filters, drops total rows, and transposes or pivots.
@@ -38,6 +38,7 @@ from rankmi.io.missing_codes import convert_missing_codes
 from rankmi.io.na_values import blank_out_declared_values, check_na_value_columns
 from rankmi.io.options import ColumnRequest, Source
 from rankmi.io.parse import RawTable, parse_delimited
+from rankmi.io.redaction import Redactor
 from rankmi.io.reshape import pivot_to_wide, transpose_table
 from rankmi.io.sources import LocalFile, fetch_file
 from rankmi.io.table import InputFile, NumberFormats, Table
@@ -45,7 +46,14 @@ from rankmi.io.total_rows import locate_total_rows
 from rankmi.io.typed_files import read_json, read_parquet
 from rankmi.io.workbooks import SheetScorer, write_sheet_as_csv
 from rankmi.messages import format_option
-from rankmi.names import Name, as_list, deduplicate_names, find_column, find_exact_matches
+from rankmi.names import (
+    Name,
+    as_list,
+    deduplicate_names,
+    find_column,
+    find_exact_matches,
+    quote_text,
+)
 
 
 def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) -> Table:
@@ -53,8 +61,17 @@ def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) 
 
     Every column is read, but an unreadable cell is an error only in a column that `request` needs.
     """
-    as_read, sha256 = read_raw_table(source, request, fingerprint)
+    raw, sha256 = read_raw_table(source, request, fingerprint)
+    redactor = Redactor()
+    redactor.add(raw, request.find_withheld(raw.names))
+    with redactor.redact_errors():
+        table = _build_table(raw, source, request, sha256)
+    return replace(table, notes=redactor.redact(table.notes))
 
+
+def _build_table(
+    as_read: RawTable, source: Source, request: ColumnRequest, sha256: str | None
+) -> Table:
     raw = filter_and_reshape(as_read, source, request.find_label(as_read.names), request.time)
     check_na_value_columns(source, [as_read], [*as_read.names, *raw.names])
 
@@ -69,6 +86,7 @@ def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) 
         positions=frame.index.to_numpy(),
         notes=raw.notes + conversion_notes + long_format_notes,
         unused=unused,
+        withheld=request.find_withheld(raw.names),
         files=[InputFile(source, sha256)],
         rows_left_out=raw.rows_left_out,
         long_format=long_format,
@@ -82,11 +100,13 @@ def read_raw_table(
     """Return the file's rows and columns before any filter, and its SHA-256 if `fingerprint`."""
     # Labels, future column names and levels must keep their spelling, even if they are numbers.
     verbatim = [*request.ids, *as_list(source.pivot), *(source.order or {})]
+    source = replace(source, has_excluded_columns=bool(as_list(request.exclude)))
     with temporary_folder() as temp_folder:
         file = fetch_file(source, temp_folder)
         sha256 = file.compute_sha256() if fingerprint else None
         raw = _parse_file(file, temp_folder, source, verbatim)
     names, renaming_notes = deduplicate_names(raw.names)
+    _check_new_names_are_not_excluded(names, source, request)
     raw = replace(
         raw,
         names=names,
@@ -95,6 +115,22 @@ def read_raw_table(
         missing_markers=source.missing_markers,
     )
     return blank_out_declared_values(raw, source), sha256
+
+
+def _check_new_names_are_not_excluded(
+    names: list[Name], source: Source, request: ColumnRequest
+) -> None:
+    """Raise `InputError` if reshaping would make column names of an excluded column's cells."""
+    naming_columns = as_list(source.pivot)
+    if source.transpose:
+        naming_columns += find_exact_matches(request.ids, names) or names[:1]
+    if withheld := find_exact_matches(naming_columns, list(request.find_withheld(names))):
+        option = format_option("id" if source.transpose else "pivot")
+        raise InputError(
+            f"Column {quote_text(withheld[0])} is excluded, but its cells would become the names "
+            f"of the columns. Take it out of {format_option('exclude')}. To take the names from "
+            f"another column, give that one with {option}."
+        )
 
 
 def _parse_file(

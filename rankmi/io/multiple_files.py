@@ -39,6 +39,7 @@ from rankmi.io.loading import (
 from rankmi.io.na_values import blank_out_declared_values, check_na_value_columns
 from rankmi.io.options import ColumnRequest, Source
 from rankmi.io.parse import RawTable
+from rankmi.io.redaction import Redactor
 from rankmi.io.table import InputFile, NumberFormats, Table
 from rankmi.messages import format_option
 from rankmi.names import (
@@ -85,12 +86,23 @@ class _RawFile:
 
 def load_multiple_files(sources: list[Source], request: ColumnRequest, fingerprint: bool) -> Table:
     """Return the files as one table. With `fingerprint`, also record each file's SHA-256."""
+    redactor = Redactor()
+    with redactor.redact_errors():
+        table = _combine_files(sources, request, fingerprint, redactor)
+    return replace(table, notes=redactor.redact(table.notes))
+
+
+def _combine_files(
+    sources: list[Source], request: ColumnRequest, fingerprint: bool, redactor: Redactor
+) -> Table:
+    """Read the files and stack or join them. Tell `redactor` of each file's excluded columns."""
     stems, _ = deduplicate_names(_get_stem(source) for source in sources)
     files = []
     input_files = []
     for source, stem in zip(sources, stems, strict=True):
         with _name_file_in_errors(source):
             unfiltered, sha256 = read_raw_table(source, request, fingerprint)
+            redactor.add(unfiltered, request.find_withheld(unfiltered.names))
             files.append(_filter_and_reshape_file(source, str(stem), unfiltered, request))
         input_files.append(InputFile(source, sha256))
 
@@ -104,6 +116,10 @@ def load_multiple_files(sources: list[Source], request: ColumnRequest, fingerpri
     as_read = [file.unfiltered for file in files]
     own_names = [name for file in files for name in file.unfiltered.names + file.raw.names]
     check_na_value_columns(sources[0], as_read, list(dict.fromkeys(names + own_names)))
+    withheld = request.find_withheld(names)
+    for file, renames in zip(files, all_renames, strict=True):
+        # A file may have its own name for an excluded column, as it may for the key of a join.
+        redactor.add(file.unfiltered, [name for name in renames if renames[name] in withheld])
 
     frames = []
     formats = NumberFormats()
@@ -126,6 +142,7 @@ def load_multiple_files(sources: list[Source], request: ColumnRequest, fingerpri
         positions=frame.index.to_numpy(),
         notes=join_notes + file_notes,
         unused=unused,
+        withheld=withheld,
         files=input_files,
         formats=formats,
         stacked_by=_FILE_COLUMN if is_stacked else None,

@@ -124,7 +124,8 @@ class ColumnRequest:
     weighted: Sequence[Name] = ()
     # If these names and globs are given, no other column is used, so its faults stop nothing.
     only: Sequence[Name] | None = None
-    # Whether codes, years and published totals are skipped, as they would distort a selection.
+    # Whether codes, years and row counters are skipped, as they would distort a selection. Without
+    # a target, so are published ranks and totals.
     skip_identifiers: bool = False
 
     @property
@@ -137,8 +138,12 @@ class ColumnRequest:
     @property
     def named(self) -> list[Name]:
         """Every name and glob by which the user asks for a feature."""
-        directed = as_list(self.higher_is_better) + as_list(self.lower_is_better)
-        return [*as_list(self.columns), *directed, *self.mentioned]
+        return [*as_list(self.columns), *self.directed, *self.mentioned]
+
+    @property
+    def directed(self) -> list[Name]:
+        """The names and globs to which the user gives a direction."""
+        return as_list(self.higher_is_better) + as_list(self.lower_is_better)
 
     @property
     def forced(self) -> list[Name]:
@@ -154,6 +159,18 @@ class ColumnRequest:
         """Return the columns that `columns` and `exclude` leave out."""
         included = expand_patterns(self.columns, headers) if as_list(self.columns) else set(headers)
         return (set(headers) - included) | expand_patterns(self.exclude, headers)
+
+    def find_withheld(self, headers: Sequence[Name]) -> set[Name]:
+        """Return the columns that `exclude` names, whose cells no output may show.
+
+        A column keeps the role that another option gives it, such as `time` or `compare`. The label
+        keeps its role only if `exclude` matches it by a glob, since an exact name wins over a glob.
+        """
+        patterns = as_list(self.exclude)
+        matches = [name for pattern in patterns for name in match_columns(pattern, headers)]
+        with_a_role = [*self.required, *self.auxiliary, *as_list(self.time), *self.ids]
+        excluded_ids = find_exact_matches(patterns, find_exact_matches(self.ids, matches))
+        return set(matches).difference(find_exact_matches(with_a_role, matches)).union(excluded_ids)
 
     def find_unused(self, headers: Sequence[Name]) -> set[Name]:
         """Return the columns that cannot be features."""
@@ -210,6 +227,7 @@ class Source(FileOptions):
     n_jobs: int | None = None
     other_sheet: str | None = None  # a sheet that is known not to hold the data
     is_one_of_several: bool = False
+    has_excluded_columns: bool = False  # if so, no note quotes a line that was dropped
 
     @classmethod
     def from_options(cls, path: FilePath | IO[Any], options: TableOptions) -> "Source":

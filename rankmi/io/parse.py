@@ -166,7 +166,7 @@ def parse_delimited(path: Path, source: Source, verbatim: Collection[Name]) -> R
         names=list(layout.names),
         columns=list(columns.values()),
         lines=np.array(body.lines),
-        notes=layout.notes + body.build_notes(),
+        notes=layout.notes + body.build_notes(with_examples=not source.has_excluded_columns),
         rows_after_blank=body.rows_after_blank,
         rows_after_heading=body.rows_after_heading,
         decimal_marks=certain_marks,

@@ -165,7 +165,8 @@ def read_table(
     emit_warnings(table.notes)
     # The formats travel with the frame, in case it is passed to another rankmi function.
     table.frame.attrs.update(table.formats.to_attrs())
-    return table.frame.drop(columns=list(table.unused)) if table.unused else table.frame
+    left_out = table.unused | table.withheld
+    return table.frame.drop(columns=list(left_out)) if left_out else table.frame
 
 
 def is_file_input(data: object) -> bool:

@@ -25,7 +25,7 @@ from rankmi.names import format_count, quote_text, truncate_text
 _NOTE_TEMPLATES = {
     "empty": "Dropped {rows} with no values ({lines}).",
     "header": "Dropped {rows} repeating the header ({lines}).",
-    "note": "Dropped {rows} of headings or notes ({lines}), such as {example}.",
+    "note": "Dropped {rows} of headings or notes ({lines}){example}.",
     "wrapped": "Split {rows} that had been quoted as a single cell ({lines}).",
     "short": "Found {rows} with too few cells ({lines}). The last columns are read as missing.",
 }
@@ -76,7 +76,7 @@ class BodyReader:
         if chunk:
             yield b"".join(chunk)
 
-    def build_notes(self) -> list[str]:
+    def build_notes(self, with_examples: bool) -> list[str]:
         """Return a note to the user for each kind of record that was dropped or repaired."""
         notes = []
         for kind, records in self._irregular_records.items():
@@ -85,7 +85,8 @@ class BodyReader:
             if len(records) > _MAX_LINES_LISTED:
                 lines += " and more"
             first_cell = next(iter(_get_filled_cells(records[0].cells)), "")
-            example = quote_text(truncate_text(first_cell, _MAX_EXAMPLE_LENGTH))
+            quoted = quote_text(truncate_text(first_cell, _MAX_EXAMPLE_LENGTH))
+            example = f", such as {quoted}" if with_examples else ""
             rows = format_count(len(records), "row")
             notes.append(_NOTE_TEMPLATES[kind].format(rows=rows, lines=lines, example=example))
         return notes

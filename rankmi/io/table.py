@@ -57,6 +57,8 @@ class Table:
         Notes to the user about what was dropped, renamed or converted.
     unused : set
         The names of the columns that the options rule out as features.
+    withheld : set
+        The names of the columns that the user excluded. No output may show their cells.
     files : list of InputFile
         The files that were read. It is empty if the input was already in memory.
     stacked_by : str or None
@@ -73,6 +75,7 @@ class Table:
     positions: Array
     notes: list[str]
     unused: set[Name]
+    withheld: set[Name] = field(default_factory=set)
     files: list[InputFile] = field(default_factory=list)
     stacked_by: Name | None = None
     rows_left_out: int = 0

@@ -111,6 +111,13 @@ file = combine(
         help="The column that holds the row labels. If several files name it differently, repeat "
         "the flag for each name.",
     ),
+    subset_option(
+        "--exclude",
+        metavar="COL",
+        multiple=True,
+        help="Leave out these columns, and show none of their cells. Give a name or a glob, and "
+        "repeat the flag for more.",
+    ),
 )
 
 # Every command except `predict` also takes these flags. For `predict`, the model sets the columns.
@@ -129,12 +136,6 @@ table = combine(
         help="Use only these columns. Give a name or a glob, and repeat the flag for more.",
     ),
     subset_option(
-        "--exclude",
-        metavar="COL",
-        multiple=True,
-        help="Leave out these columns. Give a name or a glob, and repeat the flag for more.",
-    ),
-    subset_option(
         "--missing",
         type=choice("pairwise", "drop", "error"),
         help="How to handle missing values: compare each pair of columns on the rows where both "
@@ -144,6 +145,7 @@ table = combine(
         "--min-overlap",
         metavar="N",
         type=click.IntRange(min=2),
-        help="Compare two columns only if both have a value in at least N rows.  [default: 10]",
+        help="Compare two columns only if both have a value in at least N rows.  "
+        "[default: 10, or half of the rows if that is less]",
     ),
 )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rankmi.messages import COMPARISON_KEY
-from rankmi.names import as_list
+from rankmi.names import as_list, find_exact_matches
 from rankmi.output.report.context import ReportContext
 from rankmi.output.report.outline import OutlineItem
 from rankmi.ranking.frameworks.audit import Audit
@@ -27,6 +27,9 @@ def build_headline(context: ReportContext, audit: Audit | None) -> dict[str, Any
     shares = [indicator.share for indicator in indicators]
     shows_top_level = context.groups and len(context.outline) <= _MAX_TOP_LEVEL_ITEMS
     source = context.index.table.source
+    filters = _describe_row_filters(source.where) if source else []
+    excluded = list(context.index.table.withheld)
+    public_filters = [one for one in filters if not find_exact_matches([one[0]], excluded)]
     return {
         "n_ranked": len(ranked_rows),
         "n_ranked_first": int(np.count_nonzero(ranks == 1)),
@@ -38,7 +41,8 @@ def build_headline(context: ReportContext, audit: Audit | None) -> dict[str, Any
         "top_share": shares[0] if shares else None,
         "n_with_top_share": sum(math.isclose(share, shares[0]) for share in shares),
         "movers": _describe_movers(context),
-        "row_filters": _describe_row_filters(source.where) if source else [],
+        "row_filters": public_filters,
+        "has_withheld_filter": len(public_filters) < len(filters),
         "n_rows_left_out": context.index.table.rows_left_out,
         "complete_rows_only": context.options.table.missing == "drop",
         "group": context.options.group,

@@ -1,10 +1,12 @@
 """Prepare the section on how the report was made, with a command that reproduces its ranking."""
 
+import re
 from typing import Any
 
 from rankmi.features.provenance import GIVEN_IN_PYTHON
 from rankmi.files import get_file_name
 from rankmi.messages import format_command
+from rankmi.names import as_list, find_exact_matches
 from rankmi.options import find_changed_arguments
 from rankmi.output.report.context import ReportContext
 from rankmi.ranking.rank import rank
@@ -13,6 +15,9 @@ from rankmi.ranking.rank import rank
 _EXCLUSION_OPTIONS = ("exclude", "where_not", "drop_rows")
 # These options name columns, and so may name one that was left out.
 _COLUMN_OPTIONS = ("higher_is_better", "lower_is_better", "order", "weight")
+# These options are withheld only for a column that `exclude` names. One that merely lies outside
+# `columns` is often the very column that chooses the rows.
+_READING_OPTIONS = ("id", "columns", "keep", "na_values", "where")
 
 
 def build_provenance_section(context: ReportContext, command: str | None) -> dict[str, Any]:
@@ -61,7 +66,18 @@ def _redact(keywords: dict[str, Any], context: ReportContext) -> dict[str, Any]:
     for name in _COLUMN_OPTIONS:
         if any(context.is_withheld(column) for column in redacted.get(name, ())):
             del redacted[name]
+    excluded = list(context.index.table.withheld)
+    for name in _READING_OPTIONS:
+        if find_exact_matches(_list_named_columns(redacted.get(name)), excluded):
+            del redacted[name]
     return redacted
+
+
+def _list_named_columns(value: Any) -> list[str]:
+    """Return the columns that an option may name, alone or as in "cost<=" and "age=99"."""
+    texts = list(map(str, as_list(value)))
+    starts = [text[: sign.start()] for text in texts for sign in re.finditer("[<>=]", text)]
+    return texts + starts
 
 
 def _format_rank_command(context: ReportContext, keywords: dict[str, Any]) -> str:

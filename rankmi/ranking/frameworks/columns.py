@@ -13,6 +13,7 @@ from rankmi.io.frames import TableLike, as_table, describe_row
 from rankmi.io.loading import load_file
 from rankmi.io.options import Source
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import Name, build_column_finder, quote_text
 from rankmi.ranking.frameworks.entries import FrameworkEntry, make_repeated_name_error
 from rankmi.ranking.frameworks.tree import FrameworkTree
@@ -76,6 +77,12 @@ def match_entries_to_columns(
 
 def read_denominator(table: Table, name: Name) -> Array:
     """Return a column to divide by, of shape (n_rows,). A zero or an infinity is an error."""
+    if name in table.withheld:
+        raise InputError(
+            f"Column {quote_text(name)} is excluded, but indicators are divided by it, so the "
+            f"results would reveal its values. Take it out of {format_option('exclude')}. If it is "
+            f"an indicator too, {format_option('weight', {name: 0})} keeps it out of the score."
+        )
     values = require_numbers(table.frame[name])
     is_invalid = (values == 0) | np.isinf(values)
     if is_invalid.any():
