@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
@@ -16,6 +17,7 @@ from rankmi.features.published import can_parse_published_values, parse_publishe
 from rankmi.features.roles import Target, assign_roles, resolve_target
 from rankmi.features.usability import (
     build_too_few_columns_error,
+    count_features_needed,
     find_rows_to_use,
     find_unusable_columns,
     format_order_example,
@@ -24,10 +26,12 @@ from rankmi.features.usability import (
 from rankmi.heuristics.column_kinds import are_rank_values
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.frames import TableLike, as_table, get_column_names
+from rankmi.io.keep import find_kept_columns
 from rankmi.io.options import ColumnRequest, TableOptions
 from rankmi.io.table import Table
 from rankmi.names import (
     Name,
+    as_list,
     find_column,
     find_exact_matches,
     format_count,
@@ -178,7 +182,7 @@ def encode_features(
         )
     target_name, target_values = _read_target(table.frame, target)
     roles = assign_roles(table, options.request, target_name)
-    notes = roles.notes + table.notes
+    notes = roles.notes + roles.identifier_notes + table.notes
 
     ranked, ranked_target, rows = _encode_columns(
         roles.candidates, target_name, target_values, n_table_rows, options
@@ -188,6 +192,10 @@ def encode_features(
 
     min_overlap = resolve_min_overlap(options.min_overlap, len(rows))
     reasons = find_unusable_columns(ranked, ranked_target, min_overlap)
+    if "sparse" in reasons:
+        requested = _find_requested_columns(options.request, list(roles.candidates))
+        is_requested = np.array([name in requested for name in roles.candidates])
+        reasons[is_requested & (reasons == "sparse")] = ""
     if forced:
         reasons[ranked.n_levels > 0] = ""
         reasons[[name not in forced for name in roles.candidates]] = "excluded"
@@ -198,9 +206,9 @@ def encode_features(
     names = [name for name in roles.candidates if name not in skipped]
 
     if not forced:
-        min_features = 2 if ranked_target is None else 1
-        if len(names) < min_features:
-            raise build_too_few_columns_error(table, names, skipped, roles.notes, min_overlap)
+        has_target = ranked_target is not None
+        if len(names) < count_features_needed(has_target):
+            raise build_too_few_columns_error(table, names, skipped, roles, min_overlap, has_target)
         notes = _describe_named_but_skipped(skipped, options.request) + notes
     return Features(
         table=table,
@@ -257,6 +265,13 @@ def _encode_columns(
     return ranked.take(slice(-1)), ranked.take(slice(-1, None)), rows
 
 
+def _find_requested_columns(request: ColumnRequest, names: list[Name]) -> set[Name]:
+    """Return the columns that have a direction or a weight, or that `keep` names."""
+    patterns = [*request.directed, *request.weighted]
+    requested = {name for pattern in patterns for name in match_columns(pattern, names)}
+    return requested | find_kept_columns(request.keep, names)
+
+
 def _sort_in_table_order(reasons: dict[Name, str], table: Table) -> dict[Name, str]:
     return {name: reasons[name] for name in get_column_names(table.frame) if name in reasons}
 
@@ -264,9 +279,11 @@ def _sort_in_table_order(reasons: dict[Name, str], table: Table) -> dict[Name, s
 def _describe_named_but_skipped(skipped: dict[Name, str], request: ColumnRequest) -> list[str]:
     """Return a note for each column that the user named, and that is skipped unexpectedly."""
     labels = find_exact_matches(request.ids, list(skipped))
+    unusable = [name for name, reason in skipped.items() if reason in UNUSABLE_REASONS]
+    kept = find_exact_matches(as_list(request.keep), unusable)
     return [
         f"You named {quote_text(name)}, but it is skipped as {skipped[name]} and has no effect."
-        for name in find_exact_matches(request.named, list(skipped))
+        for name in find_exact_matches([*request.named, *kept], list(skipped))
         if skipped[name] not in ("target", "excluded")
         and name not in labels
         and not has_rank_name(name)  # A skipped rank column still sets directions.

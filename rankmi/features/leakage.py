@@ -4,39 +4,60 @@
 only when it needs them, and acts on the findings.
 """
 
-import numpy as np
+from dataclasses import replace
+from functools import cache
 
+from rankmi.arrays import Array
 from rankmi.core.correlation import sample_row_indices, sample_rows
 from rankmi.features.encode import Features
-from rankmi.heuristics.column_kinds import is_row_counter
+from rankmi.features.skip_notes import describe_skipped
+from rankmi.features.usability import count_features_needed
+from rankmi.heuristics.column_kinds import has_bare_total_name, is_row_counter
 from rankmi.heuristics.leakage import (
-    can_test_weighted_sum,
-    examine_total,
     find_counter_candidates,
+    find_neighbours,
     find_total_candidates,
     follows_rank_column,
-    is_weighted_sum,
+    is_sum_of,
+    summarises_neighbours,
 )
-from rankmi.names import Name
+from rankmi.io.keep import find_kept_columns
+from rankmi.io.options import ColumnRequest
+from rankmi.names import Name, find_exact_matches
 
 
-def skip_leakage_columns(features: Features, forced: set[Name]) -> Features:
-    """Return the features without the leakage columns, apart from those named in `forced`.
+def skip_leakage_columns(features: Features, request: ColumnRequest) -> Features:
+    """Return the features without the leakage columns, and with a note on those.
 
-    Nothing is skipped if fewer than two features would be left.
+    With a target, a published rank or total is a fair predictor, so only row counters are skipped.
+    Nothing is skipped if too few features would be left.
     """
-    rank_columns = _find_rank_columns(features)
-    reasons = dict.fromkeys(_find_row_counters(features), "identifier")
-    reasons |= dict.fromkeys(rank_columns, "published")
+    has_target = features.target is not None
+    counters = _find_row_counters(features)
+    published = set() if has_target else _find_published(features, counters)
 
-    remaining = features.skip_features(reasons)
-    totals = _find_totals(remaining, rank_columns + features.skipped_rank_columns)
-    reasons |= dict.fromkeys(totals, "published")
-
-    reasons = {name: reason for name, reason in reasons.items() if name not in forced}
-    if len(features.names) - len(reasons) < 2:
+    # A direction keeps a row counter. It does not keep a published column, but makes it an anchor.
+    named = set(find_exact_matches(request.named, counters))
+    reasons = {name: "identifier" for name in counters if name not in named}
+    reasons |= dict.fromkeys(published, "published")
+    forced = find_exact_matches(request.forced, list(reasons))
+    for name in find_kept_columns(request.keep, features.headers).union(forced):
+        reasons.pop(name, None)
+    if not reasons or len(features.names) - len(reasons) < count_features_needed(has_target):
         return features
-    return features.skip_features(reasons)
+
+    notes = list(features.notes)
+    for reason in ("identifier", "published"):
+        names = [name for name in features.names if reasons.get(name) == reason]
+        notes += describe_skipped(names, reason)
+    return replace(features.skip_features(reasons), notes=notes)
+
+
+def _find_published(features: Features, counters: list[Name]) -> set[Name]:
+    """Return the features that are published ranks or totals."""
+    rank_columns = _find_rank_columns(features)
+    others = features.skip_features(dict.fromkeys(counters + rank_columns, "identifier"))
+    return {*rank_columns, *_find_totals(others, rank_columns + features.skipped_rank_columns)}
 
 
 def _find_rank_columns(features: Features) -> list[Name]:
@@ -60,27 +81,22 @@ def _find_totals(features: Features, rank_columns: list[Name]) -> list[Name]:
     if not candidates:
         return []
     sample = sample_rows(features.columns)
+    sampled_rows = sample_row_indices(len(features.rows))
+    rank_values = [features.get_values(name)[sampled_rows] for name in rank_columns]
+
+    @cache
+    def get_sampled_values(index: int) -> Array:
+        return features.get_values(features.names[index])[sampled_rows]
+
     totals = []
     for index in candidates:
-        evidence = examine_total(sample, index)
+        values = get_sampled_values(index)
+        neighbours = find_neighbours(sample, index)
+        is_bare = has_bare_total_name(features.names[index])
         if (
-            evidence.summarises_others
-            or (evidence.is_central and _follows_any(features, index, rank_columns))
-            or _is_sum_of_others(features, index)
+            any(follows_rank_column(values, ranks) for ranks in rank_values)
+            or (is_bare and summarises_neighbours(sample, neighbours))
+            or is_sum_of(values, [get_sampled_values(other) for other in neighbours.distinct])
         ):
-            totals += [features.names[duplicate] for duplicate in evidence.near_duplicates]
+            totals += [features.names[duplicate] for duplicate in neighbours.duplicates]
     return totals
-
-
-def _follows_any(features: Features, index: int, rank_columns: list[Name]) -> bool:
-    """Return whether a feature orders the rows almost exactly as one of the rank columns does."""
-    values = features.get_values(features.names[index])
-    return any(follows_rank_column(values, features.get_values(name)) for name in rank_columns)
-
-
-def _is_sum_of_others(features: Features, index: int) -> bool:
-    if not can_test_weighted_sum(len(features.names)):
-        return False
-    rows = sample_row_indices(len(features.rows))
-    values = np.array([features.get_values(name)[rows] for name in features.names])
-    return is_weighted_sum(values, index)

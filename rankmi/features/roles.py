@@ -12,6 +12,7 @@ import pandas as pd
 
 from rankmi.core.encoding import Sortable, to_sortable
 from rankmi.errors import InputError
+from rankmi.features.skip_notes import describe_skipped
 from rankmi.heuristics.column_kinds import (
     is_code_column,
     is_row_name_column,
@@ -24,6 +25,7 @@ from rankmi.heuristics.labels import find_label_column
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.io.columns import describe_numbers_in_text
 from rankmi.io.frames import Values, convert_to_pandas, get_column_names
+from rankmi.io.keep import find_kept_columns
 from rankmi.io.numeric_arrays import extract_numeric_arrays
 from rankmi.io.options import ColumnRequest
 from rankmi.io.table import Table
@@ -46,7 +48,8 @@ class ColumnRoles:
     label: Name | None  # the column that names the rows
     candidates: dict[Name, Sortable]  # the columns that are features if they hold enough values
     skipped: dict[Name, str]  # the reason for each other column
-    notes: list[str]  # sentences for the user about skipped columns
+    notes: list[str]  # sentences for the user about skipped text columns
+    identifier_notes: list[str]  # sentences about the columns that were taken for identifiers
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,18 @@ def assign_roles(table: Table, request: ColumnRequest, target: Name | None) -> C
     frame = table.frame
     headers = get_column_names(frame)
     label = request.find_label(headers)
+    notes = []
+    if label in table.withheld:
+        notes.append(f"Column {quote_text(label)} is excluded, so it does not label the rows.")
+        label = None
     time = None if request.time is None else find_column(request.time, headers)
     given_roles = {time: "identifier", label: "label", target: "target"}
-    candidates, skipped = _classify_by_type(table, given_roles)
+    given_roles |= dict.fromkeys(table.withheld - {target}, "excluded")
+    kept = find_kept_columns(request.keep, headers)
+    candidates, skipped = _classify_by_type(table, given_roles, kept)
 
-    identifiers = _find_identifiers(table, candidates if request.skip_identifiers else {}, request)
+    exempt = kept.union(find_exact_matches(request.named, headers))
+    identifiers = _find_identifiers(table, candidates if request.skip_identifiers else {}, exempt)
     for name in identifiers.codes + identifiers.repeated_years + identifiers.row_names:
         skipped[name] = "identifier"
         del candidates[name]
@@ -81,21 +91,47 @@ def assign_roles(table: Table, request: ColumnRequest, target: Name | None) -> C
     if label is None:
         # Text that is mostly numbers, or is named like a rank, is a poor label and is tried last.
         texts = sorted(text_notes, key=lambda name: bool(text_notes[name]) or has_rank_name(name))
-        periods = find_period_columns(table)[:1] if time is None else [time]
-        label = find_label_column(frame, texts + identifiers.codes, within=periods)
+        label = detect_label(table, texts + identifiers.codes, as_list(time))
 
     skipped |= {name: "excluded" for name in table.unused if name not in (target, time)}
     if label is not None and label != target:
         skipped[label] = "label"
 
-    notes = [note for name in text_notes if skipped[name] == "text" for note in text_notes[name]]
+    notes += [note for name in text_notes if skipped[name] == "text" for note in text_notes[name]]
+    identifier_notes = describe_skipped(identifiers.codes + identifiers.row_names, "identifier")
     if time is None:
-        notes += [_describe_pooled_years(name, frame[name]) for name in identifiers.repeated_years]
-    return ColumnRoles(label, candidates, skipped, notes[:_MAX_NOTES])
+        identifier_notes += [
+            _describe_pooled_years(name, frame[name]) for name in identifiers.repeated_years
+        ]
+    else:
+        identifier_notes += describe_skipped(identifiers.repeated_years, "identifier")
+    return ColumnRoles(label, candidates, skipped, notes[:_MAX_NOTES], identifier_notes)
+
+
+def detect_label(table: Table, candidates: list[Name], time_columns: list[Name]) -> Name | None:
+    """Return the first candidate that tells the rows apart and does not repeat an excluded column.
+
+    A Parquet file holds a column twice if it was also the index, and so do many exported joins.
+    """
+    frame = table.frame
+    public = [
+        name
+        for name in candidates
+        if not any(frame[name].equals(frame[excluded]) for excluded in table.withheld)
+    ]
+    return find_label_column(frame, public, time_columns or find_period_columns(table)[:1])
+
+
+def find_excluded_label(table: Table) -> Name | None:
+    """Return the excluded text column that would have labelled the rows, for checks only."""
+    frame = table.frame
+    excluded = [name for name in get_column_names(frame) if name in table.withheld]
+    texts = [name for name in excluded if frame[name].dtype.kind == "O"]
+    return find_label_column(frame, texts, find_period_columns(table)[:1])
 
 
 def _classify_by_type(
-    table: Table, given_roles: dict[Name, str]
+    table: Table, given_roles: dict[Name, str], kept: set[Name]
 ) -> tuple[dict[Name, Sortable], dict[Name, str]]:
     """Return the columns whose values have an order, and the reason for skipping each other one."""
     frame = table.frame
@@ -106,7 +142,7 @@ def _classify_by_type(
         column = numeric_arrays[name] if name in numeric_arrays else frame[name]
         if name in given_roles:
             skipped[name] = given_roles[name]
-        elif is_date_column(name, column):
+        elif is_date_column(name, column) and not (name in kept and to_sortable(column)):
             skipped[name] = "date"
         elif (values := to_sortable(column)) is None:
             skipped[name] = "text" if pd.notna(column).any() else "empty"
@@ -118,15 +154,14 @@ def _classify_by_type(
 
 
 def _find_identifiers(
-    table: Table, candidates: dict[Name, Sortable], request: ColumnRequest
+    table: Table, candidates: dict[Name, Sortable], exempt: set[Name]
 ) -> _Identifiers:
-    """Return the identifiers among the candidates, apart from those that the user named."""
-    named = set(find_exact_matches(request.named, list(candidates)))
+    """Return the identifiers among the candidates, apart from those in `exempt`."""
     zero_padded = table.formats.code_widths
     headers = get_column_names(table.frame)
     identifiers = _Identifiers(codes=[], repeated_years=[], row_names=[])
     for name, values in candidates.items():
-        if name in named or starts_with_fraction(values):
+        if name in exempt or starts_with_fraction(values):
             continue
         if is_row_name_column(name, values):
             identifiers.row_names.append(name)
@@ -148,7 +183,8 @@ def _describe_pooled_years(name: Name, years: pd.Series) -> str:
     latest_year = format_option("where", {name: int(years.max())})
     return (
         f"Column {quote_text(name)} is skipped, and the rows of its {years.nunique()} years are "
-        f"analysed together. To analyse one year, use {latest_year}."
+        f"analysed together. To analyse one year, use {latest_year}. To use the column as a "
+        f"feature, add {format_option('keep', name)}."
     )
 
 

@@ -14,9 +14,8 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.core.encoding import to_floats, to_sortable
 from rankmi.errors import ColumnNotFoundError, InputError
-from rankmi.features.roles import find_period_columns
+from rankmi.features.roles import detect_label
 from rankmi.heuristics.dates import is_date_column
-from rankmi.heuristics.labels import find_label_column
 from rankmi.io.columns import to_ordered_categorical
 from rankmi.io.frames import TableLike, as_table, get_column_names
 from rankmi.io.options import SavedLevels, TableOptions
@@ -57,7 +56,7 @@ def read_saved_columns(
         order: dict[Name, Any] = dict(file_options.order or {})
         order.update({name: SavedLevels(saved) for name, saved in levels.items()})
         file_options = replace(file_options, order=order)
-    read_request = replace(request, columns=names, exclude=())
+    read_request = replace(request, columns=names)
     try:
         table = as_table(data, replace(options, file=file_options, request=read_request))
         headers = get_column_names(table.frame)
@@ -78,13 +77,10 @@ def read_saved_columns(
     taken = {*used, *time_columns}
     unused = [header for header in headers if header not in taken]
 
-    label: Name | None
-    if request.ids:
-        label = request.find_label(headers)
-    elif saved_label in unused:
-        label = saved_label
-    else:
-        label = _detect_label(table, unused, time_columns)
+    label = request.find_label(headers)
+    if label is None or label in table.withheld:
+        shown = [header for header in unused if header not in table.withheld]
+        label = saved_label if saved_label in shown else _detect_label(table, shown, time_columns)
 
     reasons = dict.fromkeys(unused, "excluded") | dict.fromkeys(time_columns, "identifier")
     reasons[label] = "label"
@@ -111,7 +107,7 @@ def _detect_label(table: Table, unused: list[Name], time_columns: list[Name]) ->
         for name in unused
         if to_sortable(frame[name]) is None and not is_date_column(name, frame[name])
     ]
-    return find_label_column(frame, text_columns, time_columns or find_period_columns(table)[:1])
+    return detect_label(table, text_columns, time_columns)
 
 
 def require_numbers(series: pd.Series) -> Array:

@@ -5,6 +5,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.core.kernels.columns import RankedColumns
 from rankmi.errors import InputError
+from rankmi.features.roles import ColumnRoles
 from rankmi.io.options import MissingRule
 from rankmi.io.table import Table
 from rankmi.messages import format_option
@@ -16,7 +17,12 @@ _MAX_NOTES_IN_ERROR = 3
 
 def resolve_min_overlap(min_overlap: int | None, n_rows: int) -> int:
     """Return the number of rows that a pair must share: the user's choice, or else the default."""
-    return min_overlap or min(_DEFAULT_MIN_OVERLAP, n_rows)
+    return min_overlap or max(min(_DEFAULT_MIN_OVERLAP, n_rows // 2), 2)
+
+
+def count_features_needed(has_target: bool) -> int:
+    """Return the fewest features that can be scored: each needs the target or another feature."""
+    return 1 if has_target else 2
 
 
 def find_rows_to_use(columns: RankedColumns, names: list[Name], missing: MissingRule) -> Array:
@@ -94,11 +100,17 @@ def _share_enough_rows(
 
 
 def build_too_few_columns_error(
-    table: Table, usable: list[Name], skipped: dict[Name, str], notes: list[str], min_overlap: int
+    table: Table,
+    usable: list[Name],
+    skipped: dict[Name, str],
+    roles: ColumnRoles,
+    min_overlap: int,
+    has_target: bool,
 ) -> InputError:
     """Return an error that says why the other columns were skipped, and how to make them usable."""
     found = f"only {quote_list(usable)}" if usable else "none"
-    summary = f"Too few usable columns: two are needed, but {found} can be used."
+    needed = "one is needed besides the target" if has_target else "two are needed"
+    summary = f"Too few usable columns: {needed}, but {found} can be used."
     if table.long_format:
         return InputError(f"{summary} {table.long_format.hint}")
 
@@ -113,16 +125,19 @@ def build_too_few_columns_error(
             f"{format_option('sep', separator)}."
         )
     if "sparse" in skipped.values():
+        pair = "A column and the target" if has_target else "Two columns"
         sentences.append(
-            f"Two columns must share {min_overlap} rows to be compared. You can change that number "
+            f"{pair} must share {min_overlap} rows to be compared. You can change that number "
             f"with {format_option('min_overlap')}."
         )
-    if "text" in skipped.values() and not notes:
+    if "text" in skipped.values() and not roles.notes:
         sentences.append(
             "To use a text column, list its levels from low to high with "
             f"{format_order_example('COL')}."
         )
-    return InputError(" ".join(sentences + notes[-_MAX_NOTES_IN_ERROR:]))
+    return InputError(
+        " ".join(sentences + roles.notes[-_MAX_NOTES_IN_ERROR:] + roles.identifier_notes)
+    )
 
 
 def format_order_example(name: Name) -> str:

@@ -21,6 +21,11 @@ _MEASUREMENT_WORD = re.compile(
 )
 _YEAR_NAME = re.compile(r"year|yr|jahr|année|año|ano|anno|jaar|年|年份|年度")
 _TOTAL_WORD = re.compile(r"\b(total|overall|composite|score|index)\b|总分|综合")
+_SUM_WORD = re.compile(r"\b(total|overall|composite)\b|总分|综合")
+# A year may follow, as in "Score 2016".
+_BARE_TOTAL_NAME = re.compile(
+    r"((grand|total|overall|composite|score|index|总分|综合|得分|指数) ?)+((19|20)\d\d)?"
+)
 _PRICE_WORD = re.compile(r"\b(price|cost|fee|rent|tuition)s?\b")
 _LATITUDE_NAME = re.compile(r"lat|.*\blatitude\b.*")
 _LONGITUDE_NAME = re.compile(r"lon|long|lng|.*\blongitude\b.*")
@@ -121,6 +126,16 @@ def has_coordinate_name(name: Name) -> bool:
 def has_total_name(name: Name) -> bool:
     """Return whether the name has a word such as "total", "score" or "index"."""
     return bool(_TOTAL_WORD.search(separate_words(name)))
+
+
+def has_sum_name(name: Name) -> bool:
+    """Return whether the name has a word such as "total" that says more than "score" does."""
+    return bool(_SUM_WORD.search(separate_words(name)))
+
+
+def has_bare_total_name(name: Name) -> bool:
+    """Return whether the name has only words for a total, as "Overall score" has."""
+    return bool(_BARE_TOTAL_NAME.fullmatch(separate_words(name)))
 
 
 def are_rank_values(values: Array, is_slice: bool) -> bool:

@@ -14,8 +14,9 @@ from rankmi.arrays import Array
 from rankmi.core.correlation import compute_correlation_matrix, correlate_with, spearman
 from rankmi.core.duplicates import DUPLICATE_OF_TOTAL_SPEARMAN, NEAR_DUPLICATE_SPEARMAN
 from rankmi.core.kernels.columns import RankedColumns
+from rankmi.core.nonnegative import solve_nonnegative_least_squares
 from rankmi.core.percentiles import compute_column_percentiles, compute_percentiles
-from rankmi.heuristics.column_kinds import has_total_name
+from rankmi.heuristics.column_kinds import has_bare_total_name, has_sum_name, has_total_name
 from rankmi.names import Name
 
 _N_SCREENING_ROWS = 6  # A row counter never falls, and most other columns do within these rows.
@@ -23,7 +24,6 @@ _N_SCREENING_ROWS = 6  # A row counter never falls, and most other columns do wi
 # These limits keep the tests cheap on a wide table.
 _MAX_CANDIDATES = 100
 _MAX_NEIGHBOURS = 100
-_MAX_SUM_FEATURES = 60
 
 # The test on ranks asks whether a candidate is central, and whether the others explain it.
 _N_CENTRAL_FEATURES = 3
@@ -31,7 +31,7 @@ _MIN_CORRELATION_ROWS = 3
 _MIN_RANK_R_SQUARED = 0.9
 _MIN_RANK_REGRESSION_ROWS = 10
 
-# The test on raw values asks whether a candidate is a weighted sum of several others.
+# The test on raw values asks whether a candidate is a sum of several others.
 _MAX_SUM_UNEXPLAINED = 0.002  # This allows for the rounding of published values.
 _MAX_COMPONENT_CORRELATION = 0.99  # From here on, it is a duplicate of one feature and not a sum.
 _MIN_SPARE_ROWS = 4  # Any regression is exact unless it has more rows than coefficients.
@@ -40,12 +40,21 @@ _MIN_STD = 1e-100  # This keeps a constant column from being divided by zero.
 
 
 @dataclass(frozen=True)
-class TotalEvidence:
-    """What the ranks say about a feature that is named like a total."""
+class Neighbours:
+    """The features that correlate most with one that is named like a total."""
 
-    is_central: bool  # It is among the three features that correlate most with all the others.
-    summarises_others: bool  # It is central, and the others also explain 90% of its variance.
-    near_duplicates: Array  # These are the indices of itself and of features that repeat it.
+    indices: Array  # (n_neighbours,) the candidate itself, and then the others, the closest first
+    strengths: Array  # (n_neighbours,) each one's absolute Spearman correlation with the candidate
+
+    @property
+    def duplicates(self) -> list[int]:
+        """The candidate and the features that repeat it, such as the ends of its interval."""
+        return list(self.indices[self.strengths > DUPLICATE_OF_TOTAL_SPEARMAN])
+
+    @property
+    def distinct(self) -> list[int]:
+        """The features that do not repeat the candidate, and so may be its components."""
+        return list(self.indices[self.strengths <= DUPLICATE_OF_TOTAL_SPEARMAN])
 
 
 def find_counter_candidates(columns: RankedColumns) -> Array:
@@ -62,29 +71,38 @@ def find_counter_candidates(columns: RankedColumns) -> Array:
 def find_total_candidates(names: Sequence[Name]) -> list[int]:
     """Return the indices of the names that suggest a total, such as "overall" or "score".
 
-    If several such names make up over a third of all, they mark no total and none is returned.
+    If such names make up over a third of all, the word is merely the table's habit. Then only names
+    with a word such as "total" count, or failing that, only those with no other word.
     """
     candidates = [index for index, name in enumerate(names) if has_total_name(name)]
-    if len(candidates) > 1 and 3 * len(candidates) > len(names):
-        return []
-    return candidates[:_MAX_CANDIDATES]
+    bare = [index for index in candidates if has_bare_total_name(names[index])]
+    qualified = [index for index in candidates if not has_bare_total_name(names[index])]
+    sums = [index for index in qualified if has_sum_name(names[index])]
+    for others in (qualified, sums):
+        n_candidates = len(bare) + len(others)
+        if n_candidates == 1 or 3 * n_candidates <= len(names):
+            return (bare + others)[:_MAX_CANDIDATES]
+    return bare[:_MAX_CANDIDATES]
 
 
-def examine_total(columns: RankedColumns, index: int) -> TotalEvidence:
-    """Return the evidence that the feature at `index` is a total of the other columns."""
-    strength = np.abs(correlate_with(columns, compute_column_percentiles(columns, index)))
-    strength[index] = np.inf
-    # The candidate itself comes first, then its near-duplicates, and then its possible components.
-    neighbours = np.argsort(-strength, kind="stable")[:_MAX_NEIGHBOURS]
-    percentiles = compute_percentiles(columns.take(neighbours))
-    components = percentiles[strength[neighbours] <= NEAR_DUPLICATE_SPEARMAN]
+def find_neighbours(columns: RankedColumns, index: int) -> Neighbours:
+    """Return the features that correlate most with the one at `index`."""
+    correlations = correlate_with(columns, compute_column_percentiles(columns, index))
+    strengths = np.nan_to_num(np.abs(correlations))
+    strengths[index] = np.inf
+    closest = np.argsort(-strengths, kind="stable")[:_MAX_NEIGHBOURS]
+    return Neighbours(closest, strengths[closest])
 
+
+def summarises_neighbours(columns: RankedColumns, neighbours: Neighbours) -> bool:
+    """Return whether the candidate is central, and the others' ranks explain 90% of its own.
+
+    A measurement such as the body mass index passes this test too, so it is weak evidence.
+    """
+    percentiles = compute_percentiles(columns.take(neighbours.indices))
+    components = percentiles[neighbours.strengths <= NEAR_DUPLICATE_SPEARMAN]
     is_central = _is_central(percentiles, first_component=len(percentiles) - len(components))
-    return TotalEvidence(
-        is_central=is_central,
-        summarises_others=is_central and _is_explained_by(percentiles[0], components),
-        near_duplicates=np.flatnonzero(strength > DUPLICATE_OF_TOTAL_SPEARMAN),
-    )
+    return is_central and _is_explained_by(percentiles[0], components)
 
 
 def _is_central(percentiles: Array, first_component: int) -> bool:
@@ -119,28 +137,42 @@ def follows_rank_column(values: Array, ranks: Array) -> bool:
     return abs(spearman(values, ranks)) > NEAR_DUPLICATE_SPEARMAN
 
 
-def can_test_weighted_sum(n_features: int) -> bool:
-    """Return whether there are enough features for a sum, and few enough to test for one."""
-    return 2 < n_features <= _MAX_SUM_FEATURES
+def is_sum_of(total: Array, others: list[Array]) -> bool:
+    """Return whether `total` is closely a sum of several of `others`, with no negative weight.
 
-
-def is_weighted_sum(values: Array, index: int) -> bool:
-    """Return whether several features together, but no single one, give feature `index` closely.
-
-    `values` holds the raw values, with shape (n_features, n_rows).
+    Each holds raw values, with shape (n_rows,). A constant may be added to the sum. A part of a
+    sum is given by the rest too, but only with negative weights.
     """
-    X = values.T
-    X = X[(np.abs(X) < _MAX_MAGNITUDE).all(axis=1)]  # This also drops the rows that hold NaN.
-    n_rows, n_features = X.shape
-    if n_rows < n_features + _MIN_SPARE_ROWS or not X[:, index].std():
+    X = _take_complete_block(np.column_stack([total, *others]))
+    if X is None or not X[:, 0].std():
         return False
     X = (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), _MIN_STD)
-    total = X[:, index]
-    components = np.delete(X, index, axis=1)
-    strongest_correlation = np.abs(total @ components).max() / n_rows
-    if strongest_correlation >= _MAX_COMPONENT_CORRELATION:
+    response, predictors = X[:, 0], X[:, 1:]
+    correlations = response @ predictors / len(X)
+    predictors = predictors[:, np.abs(correlations) < _MAX_COMPONENT_CORRELATION]
+    n_rows, n_predictors = predictors.shape
+    if n_predictors < 2:
         return False
-    return _compute_unexplained_share(total, components) < _MAX_SUM_UNEXPLAINED
+    residuals = response - predictors @ solve_nonnegative_least_squares(predictors, response)
+    unexplained = residuals.var() * (n_rows - 1) / (n_rows - n_predictors - 1)  # 1 - adjusted R²
+    return bool(unexplained < _MAX_SUM_UNEXPLAINED)
+
+
+def _take_complete_block(X: Array) -> Array | None:
+    """Return rows and columns of X that lack no value and suffice for a regression, or None.
+
+    The first column is always among them. Of the others, the emptiest are given up until enough
+    rows are complete, so that an unrelated column with many missing values hides no sum.
+    """
+    is_valid = np.abs(X) < _MAX_MAGNITUDE  # This is also False for NaN.
+    X, is_valid = X[is_valid[:, 0]], is_valid[is_valid[:, 0]]
+    if len(X) < X.shape[1] + _MIN_SPARE_ROWS:
+        return None
+    fullest_first = np.argsort(-is_valid.sum(axis=0), kind="stable")
+    is_complete = np.logical_and.accumulate(is_valid[:, fullest_first], axis=1)
+    n_rows_needed = np.arange(1, X.shape[1] + 1) + _MIN_SPARE_ROWS
+    n_columns = np.count_nonzero(is_complete.sum(axis=0) >= n_rows_needed)
+    return X[np.ix_(is_complete[:, n_columns - 1], fullest_first[:n_columns])]
 
 
 def _compute_unexplained_share(response: Array, predictors: Array) -> float:

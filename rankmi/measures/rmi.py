@@ -46,8 +46,8 @@ def rmi(
         The kind of RMI. "unsupervised" needs no known directions. The other two are negative where
         one column falls as the other rises.
     min_overlap : int, optional
-        The number of complete rows that are needed. By default it is 10, or all the rows of a
-        smaller table.
+        The number of complete rows that are needed. By default it is 10, or half of the rows if
+        that is less, and at least 2.
 
     Returns
     -------

@@ -47,7 +47,7 @@ class ModelOptions:
         required = list_target_column(arguments["target"])
         if isinstance(arguments["delta"], str):
             required.append(arguments["delta"])
-        table = TableOptions.from_arguments(arguments, required=required)
+        table = TableOptions.from_arguments(arguments, required=required, skip_identifiers=True)
         return cls(table=table, **take_fields(cls, arguments))
 
     def __post_init__(self) -> None:

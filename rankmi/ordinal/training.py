@@ -12,6 +12,7 @@ from rankmi.core.encoding import to_sortable
 from rankmi.core.engine.runners import make_thread_runner
 from rankmi.errors import InputError
 from rankmi.features.encode import Features, encode_features
+from rankmi.features.leakage import skip_leakage_columns
 from rankmi.features.roles import resolve_target
 from rankmi.io.frames import TableLike, as_table
 from rankmi.messages import format_option
@@ -89,6 +90,7 @@ def read_graded_rows(data: TableLike, options: ModelOptions) -> GradedRows:
 
     target: Any = grades.array if target_name is None else target_name
     features = encode_features(table, options.table, target)
+    features = skip_leakage_columns(features, options.table.request)
     rows = features.rows
     X = np.column_stack([to_model_input(table.frame[name]) for name in features.names])[rows]
     classes, scale = _encode_grades(grades.iloc[rows])

@@ -62,7 +62,7 @@ class RankOptions:
             auxiliary=as_list(arguments.get("compare")),
             mentioned=[*weights, *([] if group is None else [group])],
             weighted=[name for name, weight in weights.items() if weight],
-            skip_identifiers=target is None,
+            skip_identifiers=True,
         )
         return cls(table=table, **take_fields(cls, arguments))
 

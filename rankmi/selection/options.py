@@ -41,7 +41,7 @@ class SelectOptions:
             arguments,
             required=list_target_column(target),
             mentioned=[] if group is None else [group],
-            skip_identifiers=skip_identifiers and target is None,
+            skip_identifiers=skip_identifiers,
         )
         return cls(table=table, **take_fields(cls, arguments))
 

@@ -11,7 +11,7 @@ from rankmi.features.leakage import skip_leakage_columns
 from rankmi.features.roles import Target
 from rankmi.io.options import TableOptions
 from rankmi.io.table import Table
-from rankmi.names import Name, find_exact_matches, quote_list, quote_text
+from rankmi.names import Name, quote_list, quote_text
 from rankmi.selection.grouping.finder import GROUP_SUFFIX, GroupFinder, find_central_feature
 
 
@@ -24,8 +24,7 @@ def encode_candidates(
     """
     features = encode_features(table, options, target)
     if options.request.skip_identifiers:
-        forced = set(find_exact_matches(options.request.forced, features.names))
-        features = skip_leakage_columns(features, forced)
+        features = skip_leakage_columns(features, options.request)
     data = features.to_ranked_data(make_runner(options.n_jobs, options.client))
     if group is not None:
         features = features.keep_features(_find_group_members(group, features, data))

@@ -70,7 +70,7 @@ def test_too_few_rows_or_an_unusable_target_is_an_error():
     with pytest.raises(rankmi.InputError, match="has 1 row, but at least two"):
         rankmi.select(pd.DataFrame({"a": [1], "b": [2]}))
     with pytest.raises(rankmi.InputError, match=r"none can be used.*must share 4 rows"):
-        rankmi.select(pd.DataFrame({"a": FOUR_VALUES, "b": [1, 2, None, None]}))
+        rankmi.select(pd.DataFrame({"a": FOUR_VALUES, "b": [1, 2, None, None]}), min_overlap=4)
     with pytest.raises(rankmi.InputError, match="The target 'b' is constant or empty"):
         rankmi.select(pd.DataFrame({"a": FOUR_VALUES, "c": FOUR_VALUES, "b": 1}), target="b")
     with pytest.raises(rankmi.InputError, match=r"target 'b' is text.*order=\{'b': "):

@@ -27,7 +27,8 @@ def test_identifiers_are_skipped_unless_named(related, name, values):
     assert answering.rank(table).skipped[name] == "identifier"
     for options in ({"columns": ["a", name]}, {"lower_is_better": name}, {"weight": {name: 1}}):
         assert name in answering.rank(table, **options).weights
-    assert name in rankmi.rmi_matrix(table) and name in rankmi.select(table, target="a").scores
+    assert name in rankmi.rmi_matrix(table) and name in rankmi.select(table, keep=name).scores
+    assert rankmi.select(table, target="a").skipped[name] == "identifier"
     assert not np.isnan(rankmi.RankMISelector().fit(table).scores_[-1])
 
 

@@ -22,7 +22,8 @@ def noise():
 def test_a_published_total_and_rank_are_skipped(ambiguous):
     selection = rankmi.select(ambiguous / "selection/published.csv", 2)
     assert selection.skipped == {"school": "label", "Total": "published", "Rank": "published"}
-    assert selection.orientation.reason == "none" and selection.warnings == []
+    assert selection.orientation.reason == "none"
+    assert "'Total', 'Rank' are not used" in selection.warnings[0]
 
 
 @pytest.mark.parametrize("name", ["Rank", "world_rank", "leaguePosition", "全国排名"])
@@ -62,8 +63,10 @@ def test_a_total_is_leakage_if_a_rank_column_follows_it(related, total, noise):
     assert rankmi.select(table, exclude="Rank").skipped["Total"] == "published"
 
 
-def test_a_total_in_a_short_table_is_detected_as_a_weighted_sum(related, total):
-    assert "Total" in rankmi.select(related.assign(Total=total)[:11]).skipped
+def test_a_total_in_a_short_table_is_detected_as_a_weighted_sum(related):
+    short = related[:11]
+    assert "Total" in rankmi.select(short.assign(Total=short["a"] + 2 * short["x"])).skipped
+    assert rankmi.select(short.assign(Total=short["a"] - 2 * short["x"])).skipped == {}
 
 
 def test_near_duplicates_of_a_total_are_skipped_with_it(related, total, noise):
@@ -102,7 +105,7 @@ def test_leakage_columns_are_kept_if_named_or_needed_or_given_a_target(related, 
     table = related.assign(Total=total, n=range(120))
     assert "Total" in rankmi.select(table, columns=["Total", "?"]).scores
     assert "Total" not in rankmi.select(table, columns="*").scores
-    assert {"Total", "n"} <= set(rankmi.select(table, target="a").scores.index)
+    assert rankmi.select(table, target="a").skipped == {"a": "target", "n": "identifier"}
     assert rankmi.select(table[["a", "n"]]).skipped == {}
     assert "Total" in rankmi.rank(table, higher_is_better="a", weight={"Total": 1}).weights
 
@@ -112,3 +115,38 @@ def test_a_total_sets_the_orientation_only_if_its_direction_is_given(related, to
     assert rankmi.select(table).orientation.reason == "none"
     named = rankmi.select(table, lower_is_better="Total")
     assert named.directions["a"] == -1 and named.skipped == {"Total": "published"}
+
+
+def test_a_part_of_a_sum_is_a_feature(cases_folder):
+    assert "Total Fat (g)" in rankmi.select(cases_folder / "columns/total-fat.csv").scores
+
+
+def test_being_central_counts_only_under_a_name_with_no_other_words(related, total, noise):
+    central = total + 0.8 * noise
+    for name in ("score", "Overall score", "Score 2016", "Grand Total (%)", "综合得分"):
+        assert rankmi.select(related.assign(**{name: central})).skipped == {name: "published"}
+    for name in ("body mass index", "Total Fat (g)", "credit score"):
+        assert rankmi.select(related.assign(**{name: central})).skipped == {}
+
+
+def test_a_sum_is_found_beside_its_duplicates_and_incomplete_columns(related, noise):
+    points = 3 * related["a"] + related["c"] + 2 * related["x"] + 10
+    table = related.assign(
+        **{"Total points": points.round(1), "upper": points + 0.05 * noise + 1},
+        early=related["y"][:40] ** 2,
+        late=related["y"][80:] ** 2,
+    )
+    assert rankmi.select(table).skipped == {"Total points": "published", "upper": "published"}
+
+
+def test_a_total_is_found_among_columns_that_are_all_scores(related):
+    scores = related[["a", "c", "d", "x"]].add_suffix(" score")
+    for name in ("Total score", "total exam score"):
+        table = scores.assign(**{name: scores.sum(axis=1)})
+        assert rankmi.select(table).skipped == {name: "published"}
+
+
+def test_the_ladder_score_and_its_whiskers_are_skipped(published_data):
+    skipped = rankmi.select(published_data / "ranking/world-happiness-report-2021.csv").skipped
+    published = {name for name, reason in skipped.items() if reason == "published"}
+    assert published == {"Ladder score", "upperwhisker", "lowerwhisker"}

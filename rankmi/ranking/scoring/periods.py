@@ -10,7 +10,7 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.core.ties import rank_scores
 from rankmi.errors import InputError
-from rankmi.features.roles import find_period_columns
+from rankmi.features.roles import find_excluded_label, find_period_columns
 from rankmi.heuristics import recurring_labels
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.frames import describe_row, get_row_labels
@@ -166,6 +166,8 @@ def check_single_period(table: Table, label: Name | None, in_use: Collection[Nam
         return
     frame = table.frame
     period_columns = find_period_columns(table)
+    if label is None:
+        label = find_excluded_label(table)  # Excluding the labels must not let the periods mix.
     if label is None and period_columns and not _is_kept(table, frame.columns[0]):
         _check_labels_are_filled_down(frame.iloc[:, 0])
     recurring = recurring_labels.find_likeliest_labels(frame, in_use) if label is None else label
