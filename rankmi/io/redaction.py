@@ -16,6 +16,7 @@ from rankmi.messages import format_option
 from rankmi.names import Name, quote_text
 
 _PLACEHOLDER = "<excluded>"
+_QUOTED_TEXT = re.compile("'[^']*'")
 # Advice gives a cell after a flag, an equals sign or an opening quote, and never inside a word.
 _BEFORE_CELL = r"""(?:(?<=[='"])|(?<=--keep ))"""
 _AFTER_CELL = r"""(?=['"]|[.,;]?(?:\s|$))"""
@@ -51,7 +52,7 @@ class Redactor:
     def redact(self, messages: list[str]) -> list[str]:
         """Return the messages with a placeholder for each cell that only excluded columns hold."""
         text = "\n".join(messages)
-        if "'" not in text and '"' not in text:  # A message that gives a cell also quotes one.
+        if not self._may_give_excluded_cell(text):
             return messages
         cells = {cell for cell in self._iter_cells(are_excluded=True) if _occurs_in(cell, text)}
         if cells:
@@ -60,6 +61,14 @@ class Redactor:
         for cell in sorted(cells, key=len, reverse=True):
             messages = [_replace_cell(message, cell) for message in messages]
         return messages
+
+    def _may_give_excluded_cell(self, text: str) -> bool:
+        """Rule out most messages cheaply: one that gives a cell quotes more than column names."""
+        tables = self._tables.values()
+        if not any(excluded for _, excluded in tables):
+            return False
+        quoted_names = {quote_text(name) for raw, _ in tables for name in raw.names}
+        return not quoted_names.issuperset(_QUOTED_TEXT.findall(text))
 
     def _iter_cells(self, are_excluded: bool) -> Iterator[str]:
         for raw, excluded in self._tables.values():
