@@ -1,10 +1,10 @@
 """Encode a table's usable columns as ranked features, and record why each other one is skipped."""
 
+import itertools
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
@@ -29,6 +29,7 @@ from rankmi.io.frames import TableLike, as_table, get_column_names
 from rankmi.io.keep import find_kept_columns
 from rankmi.io.options import ColumnRequest, TableOptions
 from rankmi.io.table import Table
+from rankmi.messages import format_option
 from rankmi.names import (
     Name,
     as_list,
@@ -36,6 +37,7 @@ from rankmi.names import (
     find_exact_matches,
     format_count,
     match_columns,
+    quote_list,
     quote_text,
 )
 
@@ -192,10 +194,12 @@ def encode_features(
 
     min_overlap = resolve_min_overlap(options.min_overlap, len(rows))
     reasons = find_unusable_columns(ranked, ranked_target, min_overlap)
-    if "sparse" in reasons:
-        requested = _find_requested_columns(options.request, list(roles.candidates))
-        is_requested = np.array([name in requested for name in roles.candidates])
-        reasons[is_requested & (reasons == "sparse")] = ""
+    sparse = list(itertools.compress(roles.candidates, reasons == "sparse"))
+    if not forced and (requested := _find_requested_columns(options.request, sparse)):
+        reasons[[name in requested for name in roles.candidates]] = ""
+        notes.append(
+            _describe_unscored([name for name in sparse if name in requested], min_overlap)
+        )
     if forced:
         reasons[ranked.n_levels > 0] = ""
         reasons[[name not in forced for name in roles.candidates]] = "excluded"
@@ -266,10 +270,18 @@ def _encode_columns(
 
 
 def _find_requested_columns(request: ColumnRequest, names: list[Name]) -> set[Name]:
-    """Return the columns that have a direction or a weight, or that `keep` names."""
+    """Return those of the columns that have a direction or a weight, or that `keep` names."""
     patterns = [*request.directed, *request.weighted]
     requested = {name for pattern in patterns for name in match_columns(pattern, names)}
     return requested | find_kept_columns(request.keep, names)
+
+
+def _describe_unscored(names: list[Name], min_overlap: int) -> str:
+    return (
+        f"There are too few values in {quote_list(names)} to measure agreement, so any score or "
+        f"weight that is based on agreement is 0. A comparison needs {min_overlap} shared rows. "
+        f"You can change that number with {format_option('min_overlap')}."
+    )
 
 
 def _sort_in_table_order(reasons: dict[Name, str], table: Table) -> dict[Name, str]:

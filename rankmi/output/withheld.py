@@ -9,7 +9,15 @@ from rankmi.names import Name, as_list, find_exact_matches, match_columns, quote
 from rankmi.results import Result
 
 _EXCLUSION_OPTIONS = ("exclude", "where_not", "drop_rows")
-_COLUMN_OPTIONS = ("higher_is_better", "lower_is_better", "columns", "order", "weight", "na_values")
+_COLUMN_OPTIONS = (
+    "higher_is_better",
+    "lower_is_better",
+    "id",
+    "columns",
+    "order",
+    "weight",
+    "na_values",
+)
 _QUOTED_TEXT = re.compile(r"(?<!\w)'.+?'(?!\w)", re.DOTALL)
 
 

@@ -62,7 +62,7 @@ def test_the_next_text_column_labels_the_report(run, cases_folder, tmp_path):
         ("groups", [], {}),
         ("matrix", [], {"-o": "m.csv"}),
         ("rank", RANKED, {"--save": "basis.json", "--plot": "p.svg"}),
-        ("rank", RANKED, {"-o": "r.xlsx"}),
+        ("rank", [*RANKED, "--id", "email"], {"-o": "r.xlsx"}),
         ("rank", [*RANKED, "--id", "email", "--format", "table"], {}),
         ("rank", [*RANKED, "--format", "csv"], {}),
         ("explain", [*RANKED, "--row", "0"], {}),
@@ -74,8 +74,7 @@ def test_no_command_shows_an_excluded_cell(run, staff, save, tmp_path, command, 
     assert SECRET not in run(command, save(staff), "--exclude", "email", *flags, *files).output
     for name in outputs.values():
         text = read_output(tmp_path / name)
-        assert SECRET not in text
-        assert "email" not in text or name.endswith(".xlsx")
+        assert SECRET not in text and "email" not in text
 
 
 @pytest.mark.parametrize(

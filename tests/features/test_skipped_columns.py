@@ -74,7 +74,9 @@ def test_a_named_column_is_never_sparse(related):
         assert rankmi.rank(table, k, **directions).weights["rare"] > 0
         weighted = rankmi.rank(table, k, weight={"rare": "25%"}, intervals=3, **directions)
         assert weighted.weights["rare"] == pytest.approx(0.25)
-    assert rankmi.rank(table, "all", target="a", **directions).weights["rare"] > 0
+    by_target = rankmi.rank(table, "all", target="a", **directions)
+    assert "rare" not in by_target.skipped
+    assert "too few values in 'rare'" in " ".join(by_target.warnings)
 
 
 @pytest.mark.parametrize(
