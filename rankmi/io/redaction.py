@@ -16,6 +16,7 @@ from rankmi.messages import format_option
 from rankmi.names import Name, quote_text
 
 _PLACEHOLDER = "<excluded>"
+_NUMBER = re.compile(r"-?[\d.]+")
 _QUOTED_TEXT = re.compile("'[^']*'")
 # Advice gives a cell after a flag, an equals sign or an opening quote, and never inside a word.
 _BEFORE_CELL = r"""(?:(?<=[='"])|(?<=--keep ))"""
@@ -73,9 +74,7 @@ class Redactor:
     def _iter_cells(self, are_excluded: bool) -> Iterator[str]:
         for raw, excluded in self._tables.values():
             for name, column in zip(raw.names, raw.columns, strict=True):
-                # A number in another column that equals an excluded code does not make it public.
-                is_searched = are_excluded or isinstance(column, str)
-                if (name in excluded) == are_excluded and is_searched:
+                if (name in excluded) == are_excluded:
                     _, cells = factorize_trimmed_cells(column)
                     yield from filter(None, cells)
 
@@ -92,6 +91,8 @@ def _occurs_in(cell: str, text: str) -> bool:
 
 
 def _replace_cell(message: str, cell: str) -> str:
+    if _NUMBER.fullmatch(cell) and quote_text(cell) not in message:
+        return message  # A bare number, as in advice on another column, matches only by chance.
     message = message.replace(quote_text(cell), _PLACEHOLDER)
     as_in_python = repr(cell)[1:-1]
     as_in_shell = cell.replace("'", "'\"'\"'")

@@ -206,3 +206,14 @@ def test_excluding_the_label_does_not_let_years_be_pooled(staff, save):
     years = pd.concat([staff.assign(year=2020), staff.assign(year=2021)])
     with pytest.raises(rankmi.InputError, match="time='year'"):
         rankmi.rank(save(years), exclude="email", higher_is_better="sales")
+
+
+def test_advice_on_another_column_keeps_a_number_that_an_excluded_column_has_too(run, staff, save):
+    staff["badge"] = np.arange(N_ROWS)[::-1] + 9990
+    staff.loc[[3, 8], "sales"] = 9999
+    message = run("select", save(staff), "--exclude", "badge", status=1).output
+    assert "sales=9999" in message and "<excluded>" not in message
+    message = run(
+        "select", save(staff), "--exclude", "badge", "--where", "badge=1", status=1
+    ).output
+    assert "<excluded>" in message and "10019" not in message
