@@ -11,12 +11,14 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import ParseError
 
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
-from rankmi.heuristics.sheets import score_sheet_as_table
+from rankmi.heuristics.sheets import SheetOutline, could_be_meant_instead, score_sheet_as_table
 from rankmi.io import limits
-from rankmi.io.ambiguity import ambiguous_input_error
+from rankmi.io.cell_addresses import letters_to_column_number
+from rankmi.io.formulas import Formula, find_uncalculated_formulas
 from rankmi.io.options import Source
 from rankmi.messages import format_option, is_command_line
 from rankmi.names import normalise_name, quote_list, quote_text
@@ -28,14 +30,23 @@ SheetScorer = Callable[[list[list[str]]], int]
 # Patterns in the XML of an .xlsx sheet. They capture a cell's column letters and row number.
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)><[vi]')
-_FORMULA_WITHOUT_VALUE = re.compile(
-    rb'<c r="([A-Z]+)\d+"(?![^>]*t="str")[^>]*><f(?:[^>]*/>|[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
-)
-# Patterns in the XML of its styles. Excel's formats 45 and 47 are mm:ss and mmss.0.
-_STYLES_MEMBER = "xl/styles.xml"
-_CUSTOM_MINUTES_FORMAT = re.compile(rb'(formatCode=")mm?(?=\\?:ss?)', re.IGNORECASE)
-_BUILT_IN_MINUTES_FORMAT = re.compile(rb'(<(?:\w+:)?xf [^>]*numFmtId=)"4[57]"')
 
+# calamine takes the formats mm:ss and h:mm:ss for times of day, and only [mm]:ss and [h]:mm:ss for
+# durations. These replacements in the XML of the styles add the brackets. Among Excel's numbered
+# formats, 45 and 47 show minutes, 20 and 21 show hours, and 46 is [h]:mm:ss.
+_STYLES_MEMBER = "xl/styles.xml"
+_Replacement = tuple[re.Pattern[bytes], bytes]
+_MINUTES_FORMATS = [
+    (re.compile(rb'(formatCode=")mm?(?=\\?:ss?)', re.IGNORECASE), rb"\1[mm]"),
+    (re.compile(rb'(<(?:\w+:)?xf [^>]*numFmtId=)"4[57]"'), rb'\1"46"'),
+]
+_HOURS_FORMATS = [
+    (re.compile(rb'(formatCode="(?:\[\$[^]]*\])?)hh?(?=\\?:mm?)', re.IGNORECASE), rb"\1[h]"),
+    (re.compile(rb'(<(?:\w+:)?xf [^>]*numFmtId=)"2[01]"'), rb'\1"46"'),
+]
+_EARLY_YEAR = 1950  # a time that calamine dates before this year is a duration
+
+_DAMAGED_FILE_ERRORS = (zlib.error, zipfile.BadZipFile, EOFError, ParseError)
 _SHEET_HEAD_BYTES = 4096  # enough to hold the <dimension> element
 _SCAN_BLOCK_BYTES = 1 << 24
 _SCORED_ROWS = 200
@@ -45,44 +56,46 @@ _MAX_SHEETS_LISTED = 20
 _STDERR = 2  # its file descriptor
 
 
-class _Sheet(NamedTuple):
-    """A sheet's cells, with the measures by which one sheet is chosen."""
+class WrittenSheet(NamedTuple):
+    """What is known about the sheet that was written as CSV."""
 
     name: str
-    rows: list[list[Any]]
-    score: int
-    n_filled_cells: int
+    notes: list[str]
+    uncalculated: list[Formula]
 
 
 def write_sheet_as_csv(
     path: Path, source: Source, output_path: Path, score_sheet: SheetScorer
-) -> tuple[str, list[str]]:
-    """Write one sheet to `output_path`, with a line for each row. Return its name, and notes.
+) -> WrittenSheet:
+    """Write one sheet to `output_path`, with a line for each row.
 
     The sheet is `source.sheet`, or else the first visible sheet with the highest score.
     """
     import python_calamine
 
+    copy_path = output_path.with_name("book")
     try:
         _check_sheet_sizes(path)
-        with _rewrite_duration_formats(path, output_path.with_name("book")).open("rb") as file:
-            book = python_calamine.CalamineWorkbook.from_filelike(file)
+        book = _open_workbook(path, copy_path, _MINUTES_FORMATS)
         candidates = _list_candidate_sheets(book, source)
-        sheet = _choose_sheet(book, candidates, score_sheet)
-        uncalculated = _find_uncalculated_columns(path, book.sheet_names.index(sheet.name))
-    except (python_calamine.CalamineError, zlib.error, zipfile.BadZipFile, EOFError) as error:
+        name, rows = _choose_sheet(book, candidates, source, score_sheet)
+        if _has_times_beyond_one_day(path, rows):
+            book = _open_workbook(path, copy_path, _MINUTES_FORMATS + _HOURS_FORMATS)
+            rows = _read_rows(book, name, source)
+        uncalculated = find_uncalculated_formulas(path, name, rows, source.cells)
+    except (python_calamine.CalamineError, *_DAMAGED_FILE_ERRORS) as error:
         raise InputError(f"The workbook is damaged, cut off or locked: {error}.") from None
 
     with output_path.open("w", encoding="utf-8", newline="") as output:
-        csv.writer(output).writerows([_cell_to_text(cell) for cell in row] for row in sheet.rows)
+        csv.writer(output).writerows([_cell_to_text(cell) for cell in row] for row in rows)
 
-    notes = _report_uncalculated_columns(uncalculated, sheet.rows, source)
+    notes = []
     if len(candidates) > 1:
         notes.append(
-            f"Read the sheet {quote_text(sheet.name)}. The workbook has the sheets "
+            f"Read the sheet {quote_text(name)}. The workbook has the sheets "
             f"{quote_list(candidates)}; use {format_option('sheet')} to read another."
         )
-    return sheet.name, notes
+    return WrittenSheet(name, notes, uncalculated)
 
 
 def _list_candidate_sheets(book: Any, source: Source) -> list[str]:
@@ -99,6 +112,8 @@ def _list_candidate_sheets(book: Any, source: Source) -> list[str]:
 
 def _find_sheet(sheet: str | int, names: list[str]) -> str:
     """Return the name of the sheet that the user gave by name, or by number counted from 1."""
+    if sheet in names:
+        return str(sheet)
     for name in names:
         if normalise_name(name) == normalise_name(sheet):
             return name
@@ -110,38 +125,58 @@ def _find_sheet(sheet: str | int, names: list[str]) -> str:
     )
 
 
-def _choose_sheet(book: Any, names: list[str], score_sheet: SheetScorer) -> _Sheet:
-    """Return the first of the sheets with the highest score."""
-    first_best = largest_best = _Sheet("", [], score=-1, n_filled_cells=0)
+def _choose_sheet(
+    book: Any, names: list[str], source: Source, score_sheet: SheetScorer
+) -> tuple[str, list[list[Any]]]:
+    """Return the name and the rows of the first of the sheets with the highest score.
+
+    Raise `InputError` if the user may as well mean another sheet.
+    """
+    chosen = SheetOutline("", [], score=-1, n_filled_rows=0, n_filled_cells=0)
+    chosen_rows: list[list[Any]] = []
+    outlines = []
     for name in names:
-        sheet = _read_sheet(book, name, score_sheet)
-        if sheet.score > first_best.score:
-            first_best = sheet
-        if (sheet.score, sheet.n_filled_cells) > (largest_best.score, largest_best.n_filled_cells):
-            largest_best = sheet
-    # If a later table of data is larger, the user may mean either. Size says nothing about other
-    # content, such as a framework.
-    if largest_best is not first_best and score_sheet is score_sheet_as_table:
+        rows = _read_rows(book, name, source)
+        outline = _outline_sheet(name, rows, score_sheet)
+        outlines.append(outline)
+        if outline.score > chosen.score:
+            chosen, chosen_rows = outline, rows
+
+    tables = [each for each in outlines if each is chosen or could_be_meant_instead(each, chosen)]
+    # Size says nothing about other content than data, such as a framework.
+    if len(tables) > 1 and score_sheet is score_sheet_as_table:
+        table_names = [table.name for table in tables]
         raise InputError(
-            f"The first table is on the sheet {quote_text(first_best.name)}, but it is not the "
-            f"workbook's largest. Use {format_option('sheet', largest_best.name)} or "
-            f"{format_option('sheet', first_best.name)}."
+            f"The workbook has tables on the sheets {quote_list(table_names, _MAX_SHEETS_LISTED)}. "
+            f"Choose one, as with {format_option('sheet', table_names[0])} or "
+            f"{format_option('sheet', table_names[1])}."
         )
-    return first_best
+    return chosen.name, chosen_rows
 
 
-def _read_sheet(book: Any, name: str, score_sheet: SheetScorer) -> _Sheet:
-    with _convert_panics_to_errors(name):
-        rows = list(_iter_rows(book.get_sheet_by_name(name)))
+def _outline_sheet(name: str, rows: list[list[Any]], score_sheet: SheetScorer) -> SheetOutline:
     first_rows = [
         [_cell_to_text(cell) for cell in row[:_SCORED_COLUMNS] if cell != ""]
         for row in rows[:_SCORED_ROWS]
     ]
-    n_filled_cells = sum(len(row) - row.count("") for row in rows)
-    return _Sheet(name, rows, score_sheet(first_rows), n_filled_cells)
+    n_filled_by_row = [len(row) - row.count("") for row in rows]
+    return SheetOutline(
+        name,
+        first_rows,
+        score=score_sheet(first_rows),
+        n_filled_rows=len(rows) - n_filled_by_row.count(0),
+        n_filled_cells=sum(n_filled_by_row),
+    )
 
 
-def _iter_rows(sheet: Any) -> Iterator[list[Any]]:
+def _read_rows(book: Any, name: str, source: Source) -> list[list[Any]]:
+    # Options that give a row's number need every row in its place.
+    has_row_numbers = source.cells is not None or source.header_row is not None
+    with _convert_panics_to_errors(name):
+        return list(_iter_rows(book.get_sheet_by_name(name), shorten_gaps=not has_row_numbers))
+
+
+def _iter_rows(sheet: Any, shorten_gaps: bool) -> Iterator[list[Any]]:
     """Yield a sheet's rows from cell A1. A cell that is merged downwards fills each of its rows."""
     if sheet.start is None:  # The sheet is empty.
         return
@@ -164,6 +199,8 @@ def _iter_rows(sheet: Any) -> Iterator[list[Any]]:
         n_empty_rows = n_empty_rows + 1 if is_empty else 0
         if n_empty_rows <= _MAX_EMPTY_ROWS:
             yield row
+        elif not shorten_gaps:
+            yield []
         row_above = row
 
 
@@ -196,62 +233,42 @@ def _convert_panics_to_errors(sheet_name: str) -> Iterator[None]:
             ) from None
 
 
-def _find_uncalculated_columns(path: Path, sheet_index: int) -> set[str]:
-    """Return the letters of the columns that hold a formula with no saved value.
+def _open_workbook(path: Path, copy_path: Path, replacements: list[_Replacement]) -> Any:
+    """Open the workbook. If the replacements change its styles, open a changed copy."""
+    import python_calamine
 
-    Such formulas are usual in a workbook that a program wrote and no spreadsheet has opened.
-    """
-    if not zipfile.is_zipfile(path):
-        return set()
-    member = f"xl/worksheets/sheet{sheet_index + 1}.xml"
-    with zipfile.ZipFile(path) as archive:
-        xml = archive.read(member) if member in archive.namelist() else b""
-    if b"<f" not in xml:  # The sheet has no formulas, so the slower search is not needed.
-        return set()
-    return {letters.decode() for letters in _FORMULA_WITHOUT_VALUE.findall(xml)}
-
-
-def _report_uncalculated_columns(
-    column_letters: set[str], rows: list[list[Any]], source: Source
-) -> list[str]:
-    """Return a note about formulas with no values, or raise `InputError` if they are among numbers.
-
-    Among numbers, they would otherwise pass for missing values.
-    """
-    if not column_letters:
-        return []
-    message = (
-        "The workbook was never calculated, so the formulas in column "
-        f"{quote_list(sorted(column_letters))} have no values. To calculate them, open the "
-        "workbook in a spreadsheet program and save it."
-    )
-    for letters in column_letters:
-        index = letters_to_column_number(letters) - 1
-        has_numbers = any(isinstance(row[index], int | float) for row in rows if index < len(row))
-        if has_numbers and not source.no_tidy:
-            raise ambiguous_input_error(message)
-    return [message]
-
-
-def _rewrite_duration_formats(path: Path, output_path: Path) -> Path:
-    """Return the path of a workbook in which calamine reads minutes and seconds as durations.
-
-    calamine takes the format `mm:ss` for a time of day, and only `[mm]:ss` for a duration. A
-    workbook that uses the former is rewritten to `output_path`. Any other is returned as it is.
-    """
-    if not zipfile.is_zipfile(path):
-        return path
-    with zipfile.ZipFile(path) as archive:
-        styles = archive.read(_STYLES_MEMBER) if _STYLES_MEMBER in archive.namelist() else b""
-        new_styles = _CUSTOM_MINUTES_FORMAT.sub(rb"\1[mm]", styles)
-        new_styles = _BUILT_IN_MINUTES_FORMAT.sub(rb'\1"46"', new_styles)  # 46 is [h]:mm:ss
-        if new_styles == styles:
-            return path
-        with zipfile.ZipFile(output_path, "w") as rewritten:
+    styles = _read_styles(path)
+    new_styles = styles
+    for pattern, replacement in replacements:
+        new_styles = pattern.sub(replacement, new_styles)
+    if new_styles != styles:
+        with zipfile.ZipFile(path) as archive, zipfile.ZipFile(copy_path, "w") as copy:
             for member in archive.namelist():
-                content = new_styles if member == _STYLES_MEMBER else archive.read(member)
-                rewritten.writestr(member, content)
-    return output_path
+                copy.writestr(
+                    member, new_styles if member == _STYLES_MEMBER else archive.read(member)
+                )
+        path = copy_path
+    with path.open("rb") as file:
+        return python_calamine.CalamineWorkbook.from_filelike(file)
+
+
+def _read_styles(path: Path) -> bytes:
+    if not zipfile.is_zipfile(path):
+        return b""
+    with zipfile.ZipFile(path) as archive:
+        return archive.read(_STYLES_MEMBER) if _STYLES_MEMBER in archive.namelist() else b""
+
+
+def _has_times_beyond_one_day(path: Path, rows: list[list[Any]]) -> bool:
+    """Return whether a cell in the format h:mm:ss may hold 24 hours or more.
+
+    calamine reads such a cell as a date soon after the workbook's first day, in 1900 or 1904.
+    """
+    styles = _read_styles(path)
+    if not any(pattern.search(styles) for pattern, _ in _HOURS_FORMATS):
+        return False
+    all_cells = itertools.chain.from_iterable(rows)
+    return any(isinstance(cell, datetime.date) and cell.year < _EARLY_YEAR for cell in all_cells)
 
 
 def _check_sheet_sizes(path: Path) -> None:
@@ -283,14 +300,6 @@ def _count_enclosed_cells(addresses: Iterable[tuple[bytes, bytes]]) -> int:
         n_columns = max(n_columns, letters_to_column_number(letters.decode()))
         n_rows = max(n_rows, int(row_number))
     return n_columns * n_rows
-
-
-def letters_to_column_number(letters: str) -> int:
-    """Return the number of a spreadsheet column: 1 for A, and 27 for AA."""
-    number = 0
-    for letter in letters.upper():
-        number = 26 * number + ord(letter) - ord("A") + 1
-    return number
 
 
 def column_number_to_letters(number: int) -> str:
