@@ -27,6 +27,8 @@ _MIN_LONG_ROWS = 500  # From this length, the faster sorts repay their overhead 
 _MIN_THREADED_ROWS = 15_000  # On shorter columns, threads mostly wait for the GIL.
 _CELLS_PER_TASK = 100_000
 
+_NANOSECONDS_PER_UNIT = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+
 _ALL_BYTES = np.arange(256, dtype=np.uint8)
 _MISSING_BYTE = 255
 _MAX_COUNTED_RANGE = 100  # Differences below this fit even a signed byte.
@@ -56,13 +58,25 @@ def to_sortable(column: pd.Series | Array) -> Sortable | None:
         values = column.to_numpy(numpy_dtype, na_value=False if dtype.kind == "b" else 0)
         return values, is_valid & pd.notna(values)
     elif dtype.kind == "m":
-        return column.to_numpy("m8[ns]").view(np.int64), is_valid
+        return _to_nanoseconds(column, is_valid), is_valid
     elif dtype.kind == "O" and not isinstance(dtype, pd.StringDtype):
         values = column.to_numpy(object)
         number_types = (numbers.Real, decimal.Decimal, np.bool_)
         if all(isinstance(value, number_types) for value in values[is_valid]):
             return values, is_valid
     return None
+
+
+def _to_nanoseconds(durations: pd.Series, is_valid: Array) -> Array:
+    """Return integers (n_rows,), with 0 for a missing value.
+
+    Beyond 292 years they do not fit in 64 bits, and the array holds Python's integers instead.
+    """
+    unit = durations.dt.unit
+    counts = np.where(is_valid, durations.to_numpy(f"m8[{unit}]").view(np.int64), 0)
+    factor = _NANOSECONDS_PER_UNIT[unit]
+    overflows = np.abs(counts).max(initial=0) > np.iinfo(np.int64).max // factor
+    return (counts.astype(object) if overflows else counts) * factor
 
 
 def array_to_sortable(values: Array) -> Sortable:

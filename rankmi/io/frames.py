@@ -161,6 +161,8 @@ def convert_to_pandas(data: Any) -> Any:
     library = type(data).__module__.partition(".")[0]
     if library in ("builtins", "numpy", "pandas", "scipy"):
         return data
+    if library in ("dask", "dask_expr"):  # narwhals would drop the index, which holds the labels.
+        return convert_to_pandas(data.compute())
     if library == "pyarrow" and hasattr(data, "columns"):  # a Table or a RecordBatch
         return frame_from_arrow(data)
     if library == "pyarrow" and hasattr(data, "null_count"):  # an Array or a ChunkedArray

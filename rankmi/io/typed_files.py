@@ -1,10 +1,10 @@
 """Read Parquet and JSON files, whose columns come with names, so that no header is detected."""
 
-import contextlib
-import graphlib
 import itertools
 import json
-from collections import defaultdict
+import re
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,15 +19,17 @@ from rankmi.io import delimited, limits
 from rankmi.io.arrow import frame_from_arrow
 from rankmi.io.columns import to_cell_texts
 from rankmi.io.layout import NO_ROWS_MESSAGE
-from rankmi.io.options import Source
+from rankmi.io.level_order import check_orders_are_saved, unify_ordered_levels
+from rankmi.io.options import ColumnRequest, Source
 from rankmi.io.parse import RawTable
 from rankmi.names import Name, quote_text
 
 _JSON_HINT = "Save it as an array of objects, or with one object on each line (JSON Lines)."
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"  # the folder name for a missing value
+_PLAIN_INTEGER = re.compile(r"0|[1-9][0-9]{0,17}")  # A code such as 007 must stay text.
 
 
-def read_parquet(path: Path, source: Source) -> RawTable:
+def read_parquet(path: Path, source: Source, request: ColumnRequest) -> RawTable:
     """Return the table in a Parquet file, or in a folder of Parquet parts."""
     require_extra("parquet")
     import pyarrow
@@ -36,11 +38,12 @@ def read_parquet(path: Path, source: Source) -> RawTable:
         dataset = _open_dataset(path)
         n_columns = len(dataset.schema)
         limits.check_size(n_columns, n_columns * dataset.count_rows())
-        frame = frame_from_arrow(_unify_ordered_levels(dataset.to_table()))
+        frame = frame_from_arrow(unify_ordered_levels(dataset.to_table()))
     except pyarrow.ArrowTypeError as error:
         raise InputError(f"The Parquet parts have incompatible column types: {error}") from None
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"The Parquet file is damaged or cut off: {error}") from None
+    check_orders_are_saved(dataset, frame, source, request)
     return _frame_to_raw_table(frame, source.missing_markers)
 
 
@@ -55,6 +58,7 @@ def _open_dataset(path: Path) -> Any:
     valid_files = pyarrow.dataset.dataset(path, exclude_invalid_files=True).files
     all_files = pyarrow.dataset.dataset(path, schema=pyarrow.schema([])).files
     files = [file for file in all_files if file in valid_files or file.endswith(".parquet")]
+    files.sort(key=_split_off_numbers)
 
     schemas = [part.physical_schema for part in pyarrow.dataset.dataset(files).get_fragments()]
     schema = pyarrow.unify_schemas(schemas, promote_options="permissive")
@@ -65,6 +69,12 @@ def _open_dataset(path: Path) -> Any:
     return pyarrow.dataset.dataset(
         files, schema, partitioning="hive", partition_base_dir=path.as_posix()
     )
+
+
+def _split_off_numbers(file: str) -> list[str | int]:
+    """Return a sort key by which part.2 comes before part.10, so that rows keep their order."""
+    pieces = re.split(r"([0-9]+)", file)
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
 
 
 def _iter_partition_fields(folder: Path, files: list[str]) -> Iterator[Any]:
@@ -78,46 +88,8 @@ def _iter_partition_fields(folder: Path, files: list[str]) -> Iterator[Any]:
             if value:
                 values_by_name[name].add(value)
     for name, values in values_by_name.items():
-        is_integer = all(map(str.isdecimal, values - {_NULL_PARTITION}))
+        is_integer = all(map(_PLAIN_INTEGER.fullmatch, values - {_NULL_PARTITION}))
         yield pyarrow.field(name, pyarrow.int64() if is_integer else pyarrow.string())
-
-
-def _unify_ordered_levels(table: Any) -> Any:
-    """Return the Arrow table with a single list of levels for each ordered column.
-
-    The parts may list different levels, which Arrow would combine in order of appearance.
-    """
-    import pyarrow
-
-    for index, column in enumerate(table.columns):
-        if not getattr(column.type, "ordered", False) or column.num_chunks < 2:
-            continue
-        name = table.schema.names[index]
-        orders = [chunk.dictionary.to_pylist() for chunk in column.chunks]
-        levels = _merge_level_orders(orders, name)
-        values = column.cast(column.type.value_type).to_pandas()
-        categorical = pd.Categorical(values, levels, ordered=True)
-        table = table.set_column(index, name, pyarrow.array(categorical))
-    return table
-
-
-def _merge_level_orders(orders: list[list[Any]], name: str) -> list[Any]:
-    """Return the only order of all the levels that agrees with each part's order."""
-    sorter = graphlib.TopologicalSorter[Any]()
-    adjacent_pairs = {pair for order in orders for pair in itertools.pairwise(order)}
-    for level in itertools.chain(*orders):
-        sorter.add(level)
-    for lower, higher in adjacent_pairs:
-        sorter.add(higher, lower)
-    with contextlib.suppress(graphlib.CycleError):
-        levels = list(sorter.static_order())
-        # The order is unique only if each two neighbouring levels are neighbours in some part.
-        if adjacent_pairs.issuperset(itertools.pairwise(levels)):
-            return levels
-    raise InputError(
-        f"The Parquet parts do not determine one order for the levels of {quote_text(name)}. "
-        "Save every part with the same levels, or save the column as plain text."
-    )
 
 
 def _frame_to_raw_table(frame: pd.DataFrame, missing_markers: list[str]) -> RawTable:
@@ -133,6 +105,7 @@ def _frame_to_raw_table(frame: pd.DataFrame, missing_markers: list[str]) -> RawT
 
 def _series_to_raw_column(series: pd.Series, missing_keys: list[object]) -> Any:
     """Return text as joined cells, to be converted as in a CSV file, and other types as arrays."""
+    series = _to_plain_type(series)
     if series.dtype.kind == "O" and pd.api.types.infer_dtype(series) == "string":
         return join_cells(cell.replace(CELL_SEPARATOR, "") for cell in to_cell_texts(series))
     if missing_keys and isinstance(series.dtype, pd.CategoricalDtype):
@@ -146,6 +119,22 @@ def _series_to_raw_column(series: pd.Series, missing_keys: list[object]) -> Any:
     return series.to_numpy() if fits_numpy else series.array
 
 
+def _to_plain_type(series: pd.Series) -> pd.Series:
+    """Return unordered categories as their values, and decimals as floats if that loses nothing.
+
+    They then get the same conversions and checks as the cells of a CSV file.
+    """
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return series if series.dtype.ordered else series.astype(object)
+    if series.dtype.kind == "O" and pd.api.types.infer_dtype(series) == "decimal":
+        digit_counts = (
+            len(bytes(value.as_tuple().digits).rstrip(b"\0")) for value in series.dropna()
+        )
+        if max(digit_counts, default=0) <= sys.float_info.dig:
+            return series.astype(float)
+    return series
+
+
 def read_json(path: Path, source: Source) -> RawTable:
     """Return the table in a JSON array of objects, or in a JSON Lines file, with text columns."""
     with delimited.open_text_blocks(path, source.encoding) as blocks:
@@ -155,6 +144,7 @@ def read_json(path: Path, source: Source) -> RawTable:
             records = _parse_json_array(all_blocks)
         else:
             records = _parse_json_lines(all_blocks)
+    _check_first_record(first_block, records)
 
     keys = list(dict.fromkeys(key for record in records for key in record))
     limits.check_size(len(keys), len(keys) * len(records))
@@ -166,6 +156,23 @@ def read_json(path: Path, source: Source) -> RawTable:
         columns.append(_escape_surrogates(join_cells(texts)))
     names: list[Name] = [_escape_surrogates(key) for key in keys]
     return RawTable(names, columns, lines=np.arange(1, len(records) + 1))
+
+
+def _check_first_record(first_block: str, records: list[dict[str, Any]]) -> None:
+    """Raise `InputError` if the first record repeats a key, or is a whole table in another form."""
+    if len(records) == 1 and any(isinstance(value, dict | list) for value in records[0].values()):
+        raise InputError(f"The JSON file is not a list of records. {_JSON_HINT}")
+    decoder = json.JSONDecoder(object_pairs_hook=list)
+    try:
+        pairs, _ = decoder.raw_decode(first_block, first_block.index("{"))
+    except ValueError:  # There is no record, or it is longer than the block.
+        return
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise InputError(
+                f"The JSON file's first record has the key {quote_text(key)} {count} times, so "
+                "all but one of its values would be lost. Give each column its own name."
+            )
 
 
 def _parse_json_array(blocks: Iterator[str]) -> list[dict[str, Any]]:
