@@ -34,6 +34,7 @@ from rankmi.io.filters import (
     find_compared_columns,
 )
 from rankmi.io.keep import find_kept_columns
+from rankmi.io.formulas import Formula, check_formulas, make_uncalculated_error
 from rankmi.io.missing_codes import convert_missing_codes
 from rankmi.io.na_values import blank_out_declared_values, check_na_value_columns
 from rankmi.io.options import ColumnRequest, Source
@@ -77,7 +78,9 @@ def _build_table(
 
     label = request.find_label(raw.names)  # Reshaping may have changed the column names.
     unused = request.find_unneeded(raw.names)
-    frame, conversion_notes = build_typed_frame(raw, source, [label], unused, request.time)
+    saved_index = [name for name in raw.saved_index if name in raw.names]
+    verbatim = [label, *saved_index]
+    frame, conversion_notes = build_typed_frame(raw, source, verbatim, unused, request.time)
 
     long_format, long_format_notes = _check_long_format(frame, raw.names, source, request.time)
 
@@ -90,6 +93,7 @@ def _build_table(
         files=[InputFile(source, sha256)],
         rows_left_out=raw.rows_left_out,
         long_format=long_format,
+        saved_index=saved_index,
         formats=find_number_formats(raw, frame),
     )
 
@@ -104,7 +108,7 @@ def read_raw_table(
     with temporary_folder() as temp_folder:
         file = fetch_file(source, temp_folder)
         sha256 = file.compute_sha256() if fingerprint else None
-        raw = _parse_file(file, temp_folder, source, verbatim)
+        raw = _parse_file(file, temp_folder, source, request, verbatim)
     names, renaming_notes = deduplicate_names(raw.names)
     _check_new_names_are_not_excluded(names, source, request)
     raw = replace(
@@ -134,19 +138,20 @@ def _check_new_names_are_not_excluded(
 
 
 def _parse_file(
-    file: LocalFile, temp_folder: Path, source: Source, verbatim: list[Name]
+    file: LocalFile, temp_folder: Path, source: Source, request: ColumnRequest, verbatim: list[Name]
 ) -> RawTable:
     """Parse a file of any format, and drop the cells around the table that are not data."""
     _check_options_suit_format(file, source)
     if isinstance(source.path, io.TextIOBase):  # Its text was already decoded, and saved as UTF-8.
         source = replace(source, encoding="utf-8")
     if file.format == "parquet":
-        return read_parquet(file.path, source)
+        return read_parquet(file.path, source, request)
     if file.format == "json":
         return read_json(file.path, source)
 
     text_file = _convert_to_delimited(file, temp_folder, source, score_sheet_as_table)
     raw = parse_delimited(text_file.path, text_file.source, verbatim)
+    check_formulas(text_file.uncalculated, raw.names, source, request)
     raw = replace(raw, notes=text_file.notes + raw.notes)
     if source.no_tidy:
         return tidy.tidy_unnamed_columns(raw)
@@ -175,6 +180,7 @@ class _DelimitedFile(NamedTuple):
     source: Source  # the options that read `path`
     sheet: str | None  # the sheet that it came from, if the input is a workbook
     notes: list[str]
+    uncalculated: list[Formula]
 
 
 def _convert_to_delimited(
@@ -184,9 +190,10 @@ def _convert_to_delimited(
     path = file.path
     sheet = None
     notes: list[str] = []
+    uncalculated: list[Formula] = []
     if file.format == "workbook":
         path = temp_folder / "sheet"
-        sheet, notes = write_sheet_as_csv(file.path, source, path, score_sheet)
+        sheet, notes, uncalculated = write_sheet_as_csv(file.path, source, path, score_sheet)
         source = replace(source, sep=",", encoding="utf-8", decimal=None)
     elif source.separator == " ":
         path = temp_folder / "tabbed"
@@ -195,7 +202,7 @@ def _convert_to_delimited(
         range_path = temp_folder / "range"
         source = extract_cell_range(path, source, range_path)
         path = range_path
-    return _DelimitedFile(path, source, sheet, notes)
+    return _DelimitedFile(path, source, sheet, notes, uncalculated)
 
 
 def filter_and_reshape(
@@ -313,6 +320,8 @@ def read_records(path: FilePath, score_sheet: SheetScorer) -> tuple[list[Record]
     with temporary_folder() as temp_folder:
         file = fetch_file(source, temp_folder)
         text_file = _convert_to_delimited(file, temp_folder, source, score_sheet)
+        if text_file.uncalculated:
+            raise make_uncalculated_error(text_file.uncalculated)
         sep, n_declaration_lines = delimited.find_separator(text_file.path, text_file.source)
         with delimited.open_text_blocks(text_file.path, text_file.source.encoding) as blocks:
             records = list(delimited.iter_records(delimited.iter_lines(blocks), sep))

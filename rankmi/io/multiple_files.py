@@ -137,6 +137,7 @@ def _combine_files(
     else:
         frame, join_notes = _join_frames(files, frames, all_renames)
     frame, n_left_out = _filter_and_convert_combined(frame, files, unused)
+    saved_index = [name for name in files[0].raw.saved_index if name in frame]
     return Table(
         frame=frame,
         positions=frame.index.to_numpy(),
@@ -145,6 +146,7 @@ def _combine_files(
         withheld=withheld,
         files=input_files,
         formats=formats,
+        saved_index=saved_index,
         stacked_by=_FILE_COLUMN if is_stacked else None,
         rows_left_out=n_left_out + max(file.raw.rows_left_out for file in files),
     )
@@ -288,7 +290,7 @@ def _convert_file(
     """
     raw = replace(file.raw, names=[renames[name] for name in file.raw.names])
     raw = blank_out_declared_values(raw, file.source)  # The option may use the combined names.
-    verbatim = [renames.get(file.label)]
+    verbatim = [renames.get(name) for name in [file.label, *raw.saved_index]]
     for pattern in file.source.order or {}:
         verbatim += match_columns(pattern, raw.names)
     source = replace(file.source, order=None)

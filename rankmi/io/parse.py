@@ -75,6 +75,8 @@ class RawTable:
         Notes to the user about what has been dropped or renamed.
     rows_after_blank, rows_after_heading : list of int
         The indices of the rows that follow a blank line, and of those that follow a heading.
+    saved_index : list
+        The columns that a Parquet file had saved as a data frame's index.
     decimal_marks : frozenset of str
         The decimal marks that at least one column of the sample certainly uses.
     sep : str
@@ -98,6 +100,7 @@ class RawTable:
     notes: list[str] = field(default_factory=list)
     rows_after_blank: list[int] = field(default_factory=list)
     rows_after_heading: list[int] = field(default_factory=list)
+    saved_index: list[Name] = field(default_factory=list)
     decimal_marks: frozenset[str] = frozenset()
     sep: str = ","
     missing_markers: list[str] = field(default_factory=list)

@@ -67,6 +67,8 @@ class Table:
         The number of rows that `where_not` and `drop_rows` removed.
     long_format : LongFormat or None
         How the table could be pivoted, if it seems to be in long format but was read as it is.
+    saved_index : list
+        The columns that a Parquet file had saved as a data frame's index. They label the rows.
     formats : NumberFormats
         The columns that had leading zeros or % signs in the file.
     """
@@ -80,6 +82,7 @@ class Table:
     stacked_by: Name | None = None
     rows_left_out: int = 0
     long_format: LongFormat | None = None
+    saved_index: list[Name] = field(default_factory=list)
     formats: NumberFormats = field(default_factory=NumberFormats)
 
     @property

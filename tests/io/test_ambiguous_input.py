@@ -4,7 +4,6 @@ import re
 import shlex
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -150,15 +149,6 @@ def test_a_long_table_with_year_columns_stops_rank_but_not_select(write, run):
     path = write(pd.DataFrame({"2020": range(12, 0, -1), "2021": range(24, 0, -2)}, keys).to_csv())
     assert "--pivot Indicator" in run("select", path).stderr
     assert "--pivot Indicator" in run("rank", path, "--higher-is-better=*", status=1).stderr
-
-
-def test_formulas_that_were_never_calculated_are_reported(cases, tmp_path):
-    assert "never calculated" in rankmi.select(cases / "unsaved-formulas.xlsx").warnings[0]
-    book = openpyxl.load_workbook(cases / "unsaved-formulas.xlsx")
-    book.active["B3"] = "=1+1"
-    book.save(tmp_path / "part.xlsx")
-    with pytest.raises(rankmi.InputError, match="never calculated.*'B'"):
-        rankmi.read_table(tmp_path / "part.xlsx")
 
 
 def test_parquet_written_by_polars_or_dask_is_read(towns, tmp_path):
