@@ -81,6 +81,9 @@ def assign_roles(table: Table, request: ColumnRequest, target: Name | None) -> C
     for name in identifiers.codes + identifiers.repeated_years + identifiers.row_names:
         skipped[name] = "identifier"
         del candidates[name]
+    for name in table.saved_index:
+        if candidates.pop(name, None) is not None:
+            skipped[name] = "identifier"
 
     # A text column gets a note if it is mostly numbers.
     text_notes = {
@@ -91,7 +94,7 @@ def assign_roles(table: Table, request: ColumnRequest, target: Name | None) -> C
     if label is None:
         # Text that is mostly numbers, or is named like a rank, is a poor label and is tried last.
         texts = sorted(text_notes, key=lambda name: bool(text_notes[name]) or has_rank_name(name))
-        label = detect_label(table, texts + identifiers.codes, as_list(time))
+        label = detect_label(table, texts + table.saved_index + identifiers.codes, as_list(time))
 
     skipped |= {name: "excluded" for name in table.unused if name not in (target, time)}
     if label is not None and label != target:
