@@ -12,6 +12,10 @@ _PARQUET_SIGNATURE = b"PAR1"
 _DELIMITED_START = re.compile(rb"[^\x00-\x08\x0e-\x1f]*[,;\t|]")
 # An object or an array, after an optional byte-order mark. A name such as [firm] does not match.
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*([{[]\s*["\d{}]|[{[]?\s*\]?\s*$))')
+# Records below comments or a Markdown fence. Read as CSV, the first record would become the header.
+_JSON_BELOW_PREAMBLE = re.compile(
+    rb'(\xef\xbb\xbf)?(\s*+((//|#|```).*+|/\*(?s:.*?)\*/))++\s*+(\[\s*+)?\{\s*+"[^"]*+"\s*+:'
+)
 
 
 class UnsupportedFormat(NamedTuple):
@@ -45,7 +49,7 @@ def detect_file_format(first_bytes: bytes) -> TableFormat:
     """Return the format of an uncompressed file. Anything unrecognised is taken to be text."""
     if first_bytes.startswith((ZIP_SIGNATURE, _XLS_SIGNATURE)):
         return "workbook"
-    if _JSON_START.match(first_bytes):
+    if _JSON_START.match(first_bytes) or _JSON_BELOW_PREAMBLE.match(first_bytes):
         return "json"
     if first_bytes.startswith(_PARQUET_SIGNATURE) and not _DELIMITED_START.match(first_bytes):
         return "parquet"

@@ -6,6 +6,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from rankmi.io.layout import NO_ROWS_MESSAGE
 from rankmi.io.level_order import check_orders_are_saved, unify_ordered_levels
 from rankmi.io.options import ColumnRequest, Source
 from rankmi.io.parse import RawTable
+from rankmi.io.used_columns import find_index_labels
 from rankmi.names import Name, quote_text
 
 _JSON_HINT = "Save it as an array of objects, or with one object on each line (JSON Lines)."
@@ -44,7 +46,8 @@ def read_parquet(path: Path, source: Source, request: ColumnRequest) -> RawTable
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"The Parquet file is damaged or cut off: {error}") from None
     check_orders_are_saved(dataset, frame, source, request)
-    return _frame_to_raw_table(frame, source.missing_markers)
+    raw = _frame_to_raw_table(frame, source.missing_markers)
+    return replace(raw, saved_index=find_index_labels(raw.saved_index, source, request))
 
 
 def _open_dataset(path: Path) -> Any:
@@ -97,10 +100,13 @@ def _frame_to_raw_table(frame: pd.DataFrame, missing_markers: list[str]) -> RawT
     if frame.empty:
         raise InputError(NO_ROWS_MESSAGE)
     is_row_number = frame.index.name is None and frame.index.dtype.kind in "iu"
+    n_index_columns = 0 if is_row_number else frame.index.nlevels
     frame = frame.reset_index(drop=is_row_number, allow_duplicates=True)
     missing_keys = [cells.to_key(marker) for marker in missing_markers]
     columns = [_series_to_raw_column(series, missing_keys) for _, series in frame.items()]
-    return RawTable(list(frame.columns), columns, lines=np.arange(1, len(frame) + 1))
+    names: list[Name] = list(frame.columns)
+    lines = np.arange(1, len(frame) + 1)
+    return RawTable(names, columns, lines, saved_index=names[:n_index_columns])
 
 
 def _series_to_raw_column(series: pd.Series, missing_keys: list[object]) -> Any:
@@ -140,6 +146,7 @@ def read_json(path: Path, source: Source) -> RawTable:
     with delimited.open_text_blocks(path, source.encoding) as blocks:
         first_block = next(blocks)
         all_blocks = itertools.chain([first_block], blocks)
+        _check_no_preamble(first_block)
         if first_block.lstrip().startswith("["):
             records = _parse_json_array(all_blocks)
         else:
@@ -156,6 +163,16 @@ def read_json(path: Path, source: Source) -> RawTable:
         columns.append(_escape_surrogates(join_cells(texts)))
     names: list[Name] = [_escape_surrogates(key) for key in keys]
     return RawTable(names, columns, lines=np.arange(1, len(records) + 1))
+
+
+def _check_no_preamble(first_block: str) -> None:
+    text = first_block.lstrip()
+    if not text.startswith(("[", "{")):
+        first_line = text.partition("\n")[0].strip()
+        raise InputError(
+            f"The JSON file starts with {quote_text(first_line)}, but JSON allows no comments or "
+            "code fences. Delete the lines before and after the records."
+        )
 
 
 def _check_first_record(first_block: str, records: list[dict[str, Any]]) -> None:

@@ -26,3 +26,16 @@ def find_columns_to_check(names: list[Name], source: Source, request: ColumnRequ
     used |= match([*request.ids, *request.required, *request.auxiliary, *filtered_by])
     used |= match(request.time)
     return used - find_kept_columns(source.keep, names)
+
+
+def find_index_labels(index: list[Name], source: Source, request: ColumnRequest) -> list[Name]:
+    """Return the columns of a saved index that may label the rows, as a data frame's index does.
+
+    A column that the user excludes, or names for another purpose, is treated like any other.
+    """
+    named = [*request.named, *request.required, *request.auxiliary, *(request.only or ())]
+    named += [*as_list(request.time), *as_list(source.keep), *(source.order or {})]
+    taken = set(find_exact_matches(named, index))
+    for pattern in as_list(request.exclude):
+        taken.update(match_columns(pattern, index))
+    return [name for name in index if name not in taken]

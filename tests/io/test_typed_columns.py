@@ -86,6 +86,37 @@ def test_dask_frames_and_their_parquet_files_keep_their_labels(tmp_path, index_n
     assert rankmi.rmi(frame["a"], frame["b"]) == rankmi.rmi(TABLE["a"], TABLE["b"])
 
 
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index([*range(1, 23, 2), 9999], name="firm"),
+        [f"1.{number}" for number in range(1, 13)],  # The labels 1.1 and 1.10 differ.
+    ],
+)
+def test_a_saved_index_of_numbers_is_the_label_and_no_feature(tmp_path, index):
+    table = TABLE.set_axis(index)
+    dask.dataframe.from_pandas(table, npartitions=3, sort=False).to_parquet(tmp_path)
+    ranking = rankmi.rank(tmp_path, higher_is_better="*", k="all")
+    assert set(ranking.weights.index) == {"a", "b"}
+    assert rank_labels(tmp_path, "a") == list(map(str, index))[::-1]
+
+
+def test_a_saved_index_is_a_feature_if_named_and_no_label_if_excluded(tmp_path):
+    path = tmp_path / "t.parquet"
+    TABLE.set_axis(pd.Index(np.arange(12) ** 3, name="size")).to_parquet(path)
+    named = rankmi.rank(path, higher_is_better=["size", "a", "b"], k="all")
+    assert set(named.weights.index) == {"size", "a", "b"}
+    excluded = rankmi.rank(path, higher_is_better="*", exclude="size")
+    assert excluded.to_frame()["id"].isna().all()
+
+
+def test_a_saved_index_is_no_feature_of_stacked_files(tmp_path):
+    paths = [tmp_path / "north.parquet", tmp_path / "south.parquet"]
+    for start, path in enumerate(paths):
+        TABLE.set_axis(pd.Index(np.arange(12) ** 3 * 2 + start, name="firm")).to_parquet(path)
+    assert set(rankmi.rank(paths, higher_is_better="*", k="all").weights.index) == {"a", "b"}
+
+
 def test_a_partition_keeps_the_leading_zeros_of_its_labels(tmp_path):
     codes = [f"{number:03}" for number in range(12)]
     TABLE.assign(code=codes).to_parquet(tmp_path, partition_cols=["code"], index=False)
@@ -113,3 +144,10 @@ def test_a_repeated_json_key_stops(read, template):
 def test_json_that_is_not_a_list_of_records_stops(read, orient):
     with pytest.raises(rankmi.InputError, match="not a list of records"):
         read(TABLE.to_json(orient=orient))
+
+
+@pytest.mark.parametrize("preamble", ["// exported", "# exported", "/* two\nlines */", "```json"])
+@pytest.mark.parametrize("layout", [{}, {"indent": 2}, {"lines": True}])
+def test_json_below_a_comment_is_not_read_as_csv(read, preamble, layout):
+    with pytest.raises(rankmi.InputError, match="JSON allows no comments"):
+        read(f"{preamble}\n{TABLE.to_json(orient='records', **layout)}")
