@@ -190,4 +190,5 @@ def test_keeping_every_row_and_column_reads_every_cell(tmp_path, extension):
         path = tmp_path / f"{seed}.{extension}"
         SAVERS[extension](path, header, rows)
         options = {"keep": [*header[1:], *(row[0] for row in rows)], "id": header[0]}
+        options["decimal"] = "."  # In a TSV file, 2.787 could also mean 2787, whatever is kept.
         assert read_cells(path, **options)[:2] == (header, rows), f"seed {seed}"
