@@ -33,9 +33,9 @@ from rankmi.io.filters import (
     filter_rows,
     find_compared_columns,
 )
-from rankmi.io.keep import find_kept_columns
 from rankmi.io.formula_checks import check_formulas, make_uncalculated_error
 from rankmi.io.formulas import Formula
+from rankmi.io.keep import find_kept_columns
 from rankmi.io.missing_codes import convert_missing_codes
 from rankmi.io.na_values import blank_out_declared_values, check_na_value_columns
 from rankmi.io.options import ColumnRequest, Source
