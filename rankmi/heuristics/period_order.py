@@ -16,6 +16,7 @@ _MONTH_AND_NUMBER = re.compile(r"(?P<month>[a-z]{3,9})\.?[-/ ']*(?P<number>\d\d)
 _COUNTS_BACKWARDS = re.compile(
     r"^[tyd] ?[-−] ?\d|\s[-−]\d|(?<![a-z])(ago|before|prior|lag|bce?|bp)\b"
 )
+_SAMPLE_LENGTH = 1_000
 _MIN_MONTH_LETTERS = 3
 _MIN_FULL_YEAR = 1000
 # A longer step between two-digit years suggests that they cross a century, as from 99 to 00.
@@ -36,6 +37,12 @@ def find_plausible_orders(periods: list[str]) -> set[Order]:
         or _order_as_dates(periods)
         or _order_by_numbers(periods)
     )
+
+
+def counts_backwards(column: object) -> bool:
+    """Return whether a raw column has periods such as "4 years ago", which run backwards."""
+    sample = column[:_SAMPLE_LENGTH].lower() if isinstance(column, str) else ""
+    return bool(_COUNTS_BACKWARDS.search(sample))
 
 
 def _argsort(keys: list[tuple[int, ...]]) -> Order:

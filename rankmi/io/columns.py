@@ -125,8 +125,9 @@ def convert_columns(
                 columns[name] = blank_out(columns[name], markers[name])
         except UnreadableCellsError as error:
             columns[name] = _to_text_array(columns[name])
-            is_exempt = name in unused or name in kept
-            if not is_exempt and not (source.no_tidy and parsed.is_text.any()):
+            # An unclear decimal mark is no reason to take a column of numbers for text.
+            may_be_text = (source.no_tidy or name in kept) and parsed.is_text.any()
+            if name not in unused and not may_be_text:
                 errors.append(error)
 
     if errors:

@@ -19,6 +19,7 @@ from rankmi.errors import InputError
 from rankmi.files import FilePath, temporary_folder
 from rankmi.heuristics.durations import holds_two_part_times
 from rankmi.heuristics.long_format import LongFormat, detect_long_format
+from rankmi.heuristics.period_order import counts_backwards
 from rankmi.heuristics.sheets import score_sheet_as_table
 from rankmi.heuristics.text_columns import SHORT_TABLE_ROWS, find_zero_padded_length
 from rankmi.io import delimited, tidy
@@ -261,10 +262,13 @@ def build_typed_frame(
     searched for missing-value codes such as -999, and nor is the `time` column. A code in an
     `unused` column stops nothing, unless a condition compares that column.
     """
-    # As periods, cells such as 9:15 are times of day, which must not turn into seconds.
-    periods = find_exact_matches(as_list(time), raw.names)
-    clock_times = [name for name in periods if holds_two_part_times(raw.column(name))]
-    columns, notes = convert_columns(raw, source, verbatim + clock_times, unused)
+    # As periods, cells such as "9:15" and "4 years ago" must not turn into plain numbers.
+    text_periods = [
+        name
+        for name in find_exact_matches(as_list(time), raw.names)
+        if holds_two_part_times(raw.column(name)) or counts_backwards(raw.column(name))
+    ]
+    columns, notes = convert_columns(raw, source, verbatim + text_periods, unused)
     if not source.no_tidy:
         keys = find_exact_matches(
             [name for name in (*verbatim, time) if name is not None], raw.names

@@ -113,3 +113,9 @@ def test_comma_separated_answers_do_not_establish_a_decimal_comma(read, sep):
 def test_an_accounting_dash_is_read_as_zero(read):
     table = read('n,x,y\na," $ -   ",1\nb," $ 3.00 ",2\nc,$-,3\n')
     assert table["x"].tolist() == [0, 3, 0]
+
+
+def test_a_kept_column_with_an_unclear_decimal_mark_still_stops(write):
+    path = write("a\tb\n2.787\t1\n98\t2\n1.250\t3\n7\t4\n", "table.tsv")
+    with pytest.raises(rankmi.InputError, match="may hold a decimal mark"):
+        rankmi.read_table(path, keep="a")

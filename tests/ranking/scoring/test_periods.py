@@ -136,6 +136,8 @@ def test_fractional_periods_are_kept_and_a_repeated_label_cannot_be_explained():
         ["before", "during", "after"],
         ["Q4 19", "Q1 20", "Q2 20"],
         ["t-3", "t-2", "t-1"],
+        ["4 years ago", "3 years ago", "2 years ago"],
+        ["500 BC", "400 BC", "300 BC"],
         ["lag 3", "lag 2", "lag 1"],
     ],
 )
