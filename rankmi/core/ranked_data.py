@@ -56,9 +56,7 @@ class RankedData:
         Rows are sampled without replacement. A bootstrap's repeated rows would be ties, and ties
         change rank mutual information.
         """
-        n_rows = self.columns.n_rows
-        n_sampled = max((n_rows + 1) // 2, 2)
-        rows = np.random.default_rng([seed, number]).permutation(n_rows)[:n_sampled]
+        rows = draw_half(self.columns.n_rows, seed, number)
         return replace(
             self,
             columns=take_rows(self.columns, rows),
@@ -99,6 +97,12 @@ class RankedData:
     def deduplicated_index(self) -> Array:
         """For each feature, the index that stands for it in `deduplicated`: (n_features,)."""
         return (self.is_distinct.cumsum() - 1)[self.first_duplicate]
+
+
+def draw_half(n_rows: int, seed: int, number: int) -> Array:
+    """Return the indices of a random half of the rows, and of at least two."""
+    n_sampled = max((n_rows + 1) // 2, 2)
+    return np.random.default_rng([seed, number]).permutation(n_rows)[:n_sampled]
 
 
 def _find_first_duplicates(codes: Array, n_levels: Array, features: Array) -> Array:

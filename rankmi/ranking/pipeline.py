@@ -18,6 +18,7 @@ from rankmi.ranking.frameworks.basis import build_index_from_basis
 from rankmi.ranking.frameworks.building import build_index_from_framework
 from rankmi.ranking.options import RankOptions
 from rankmi.ranking.plan import RankingPlan, choose_indicators, orient_indicators
+from rankmi.ranking.resampling import find_plan_variations, resample_weights
 from rankmi.ranking.result import Ranking
 from rankmi.ranking.scoring.indicator_data import IndicatorData, collect_values
 from rankmi.ranking.scoring.intervals import compute_interval_bounds
@@ -28,9 +29,8 @@ from rankmi.ranking.scoring.simulations import (
     find_applicable_variations,
     simulate_scores,
 )
-from rankmi.ranking.weights import WeightEstimator, build_formula
+from rankmi.ranking.weights import build_formula
 from rankmi.selection.picking import PickRule, create_method, score_features
-from rankmi.selection.stability import map_subsamples
 
 
 def rank_rows(data: TableLike, options: RankOptions) -> tuple[ScoredIndex, RankingPlan | None]:
@@ -77,9 +77,9 @@ def build_ranking(
 
     varied: list[Variation] = []
     if n_simulations:
-        has_learnt_weights = plan is not None and plan.has_learnt_weights
-        varied = find_applicable_variations(options.variations, index.data, has_learnt_weights)
-        simulated = _simulate_ranks(index, plan, varied, n_simulations, options.seed)
+        plan_variations = find_plan_variations(plan)
+        varied = find_applicable_variations(options.variations, index.data, plan_variations)
+        simulated = _simulate_ranks(index, plan, options, varied, n_simulations)
         bounds = compute_interval_bounds(simulated, n_simulations, index.ranks)
         columns["rank_low"], columns["rank_high"] = bounds
         if not varied and not np.isnan(index.ranks).all():
@@ -121,15 +121,10 @@ def build_ranking(
 def _simulate_ranks(
     index: ScoredIndex,
     plan: RankingPlan | None,
+    options: RankOptions,
     varied: list[Variation],
     n_simulations: int,
-    seed: int,
 ) -> Iterator[Array]:
-    subsample_weights = []
-    if plan and "rows" in varied:
-        feature_indices = {name: feature for feature, name in enumerate(plan.features.names)}
-        in_use = [feature_indices[name] for name in index.data.formula.names]
-        estimate = WeightEstimator.from_plan(plan, in_use).estimate_from_subsample
-        subsample_weights = map_subsamples(plan.choice.selector.data, estimate, n_simulations, seed)
-    scores = simulate_scores(index.data, subsample_weights, varied, n_simulations, seed)
+    data, weights = resample_weights(index.data, plan, options, varied, n_simulations)
+    scores = simulate_scores(data, weights, varied, n_simulations, options.seed)
     return map(index.rank_scores, scores)

@@ -125,9 +125,9 @@ ranking = combine(
         "--vary",
         type=choice("rows", "weights", "gaps", "scale"),
         multiple=True,
-        help="What the simulations vary: the rows that the weights are learnt from, the weights "
-        "themselves, the missing values (gaps), or the normalisation (scale). Repeat the flag "
-        "for several.  [default: rows, weights, gaps]",
+        help="What the simulations vary: the rows from which the indicators and their weights are "
+        "learnt, the weights themselves, the missing values (gaps), or the normalisation (scale). "
+        "Repeat the flag for several.  [default: rows, weights, gaps]",
     ),
     scoring_option(
         "--compare",

@@ -23,7 +23,7 @@ _MAX_IN_GRID = 24
 _MAX_LEFT_OUT = 40
 _MIN_GOOD_CORRELATION = 0.5
 _VARIATION_WORDING = VARIATION_DESCRIPTIONS | {
-    "rows": "the weights that a random half of the rows leads to"
+    "rows": "the indicators and weights that a random half of the rows leads to"
 }
 
 
