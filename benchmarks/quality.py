@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from good_end import good_end
-from indices import audit, intervals
+from indices import audit
+from intervals import intervals
 from planted import LINES, PLANTED, known_bounds, planted, share_found, with_decoys
 from published import TABLES, published, whole
 from quick import quick
