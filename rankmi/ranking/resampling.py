@@ -18,7 +18,7 @@ from rankmi.core.engine.progress import track_progress
 from rankmi.core.engine.runners import SERIAL_RUNNER
 from rankmi.core.percentiles import compute_percentiles
 from rankmi.core.ranked_data import draw_half
-from rankmi.directions.named import resolve_named_directions
+from rankmi.directions.named import NamedDirections, resolve_named_directions
 from rankmi.errors import InputError
 from rankmi.features.encode import Features
 from rankmi.ranking.options import RankOptions
@@ -78,9 +78,10 @@ def resample_weights(
         estimate = WeightEstimator.from_plan(plan, in_use).estimate_from_subsample
         return data, map_subsamples(plan.choice.selector.data, estimate, n_resamples, options.seed)
 
+    named = resolve_named_directions(plan.features, options.table.request)
     tables = _resample_tables(plan, sources, n_resamples, options.seed)
     signed_weights = [
-        _plan_again(features, plan, options)
+        _plan_again(features, plan, named, options)
         for features in track_progress(tables, "Resampling", n_resamples)
     ]
     return _extend_indicators(data, plan.features, np.array(signed_weights))
@@ -130,14 +131,15 @@ def _take_half(features: Features, seed: int, number: int) -> Features:
     )
 
 
-def _plan_again(features: Features, plan: RankingPlan, options: RankOptions) -> Array:
+def _plan_again(
+    features: Features, plan: RankingPlan, named: NamedDirections, options: RankOptions
+) -> Array:
     """Return each feature's weight times its direction in this table, with shape (n_features,)."""
     original = plan.choice.selector.data
     # Sending a small table to threads or to a cluster takes longer than comparing its pairs.
     ranks = features.to_ranked_data(SERIAL_RUNNER if original.is_small else original.runner)
     method = create_method(options.method, ranks, is_one_group=options.group is not None)
     rule = plan.choice.rule
-    named = resolve_named_directions(features, options.table.request)
     scores = score_features(method, rule)
     choice = choose_indicators(method, scores, rule, plan.user_weights, options)
     try:
