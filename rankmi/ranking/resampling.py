@@ -37,6 +37,8 @@ _SIMULATIONS_PER_LARGE_TABLE = 10
 _MIN_RESAMPLES = 5
 # Choosing compares all pairs of features. A wider table keeps its indicators, and only reweighs.
 _MAX_FEATURES_TO_CHOOSE_AGAIN = 100
+# Only pairs above this agreement are checked for identical ranks.
+_MIN_DUPLICATE_AGREEMENT = 0.99
 # The subsamples are seeded with [seed, number]. A third number gives an independent stream.
 _RANDOM_STREAM = 3
 
@@ -113,11 +115,34 @@ def _generate_imputed_tables(plan: RankingPlan, seed: int) -> Iterator[Features]
     order = np.argsort(~np.isin(np.arange(len(percentiles)), plan.in_use), kind="stable")
     percentiles = percentiles[order]
     oriented = np.where(plan.directions[order, None] < 0, -percentiles, percentiles)
+    originals, signs = _find_duplicates_on_shared_rows(plan.choice.selector.agreements)
     rng = np.random.default_rng([seed, 0, _RANDOM_STREAM])
     for imputation in generate_imputations(oriented, rng):
         filled = imputation.apply(percentiles)[np.argsort(order)]
+        # Exact duplicates count as one feature, but imputed apart they would form a group.
+        filled = filled[originals] * signs[:, None]
         columns = encode_ranks(list(map(array_to_sortable, filled)), len(features.rows))
         yield replace(features, columns=columns)
+
+
+def _find_duplicates_on_shared_rows(agreements: Agreements) -> tuple[Array, Array]:
+    """Return the first feature that ranks their shared rows as each one does, and 1 or -1.
+
+    The sign is -1 if the ranks are reversed. Both arrays have shape (n_features,).
+    """
+    data = agreements.data
+    signed = agreements.compute_matrix()[0]
+    originals = np.arange(len(signed))
+    signs = np.ones(len(signed))
+    for later, first in np.argwhere(np.tril(np.abs(signed) > _MIN_DUPLICATE_AGREEMENT, -1)):
+        if originals[later] != later:
+            continue
+        shared = np.flatnonzero(data.columns.is_valid(first) & data.columns.is_valid(later))
+        pair = replace(data, columns=take_rows(data.columns.take([first, later]), shared))
+        if not pair.is_distinct.all():
+            originals[later] = originals[first]
+            signs[later] = signs[first] * np.sign(signed[later, first])
+    return originals, signs
 
 
 def _take_half(features: Features, seed: int, number: int) -> Features:

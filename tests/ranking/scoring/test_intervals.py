@@ -98,6 +98,19 @@ def test_intervals_hold_the_complete_tables_rank_for_about_90_percent_of_affecte
     assert 0.85 <= np.mean(is_held) <= 0.97
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_duplicate_with_other_missing_cells_counts_once_as_in_the_complete_table(sign):
+    complete = make_factor_table(0, [0.8, 0.8, 0.8], 200)
+    complete["twin"] = sign * np.exp(complete["a"])
+    hidden = complete.mask(np.random.default_rng(1).random(complete.shape) < 0.1)
+    options = {"higher_is_better": "a", "weight": {"b": 1, "c": 1}}
+    table = rankmi.rank(hidden, intervals=40, vary="gaps", **options).table.dropna(subset="rank")
+    # The twin then weighs nothing, so a row that lacks no value has the complete table's rank.
+    true_ranks = rankmi.rank(complete, **options).table["score"][table.index].rank(ascending=False)
+    is_within = true_ranks.between(table["rank_low"], table["rank_high"])
+    assert is_within[table["coverage"] == 1].mean() > 0.85
+
+
 @pytest.mark.parametrize("scale", ["percentile", "minmax", "zscore"])
 def test_intervals_cover_a_column_that_only_just_missed_the_group(scale):
     table = make_factor_table(0, [0.9, 0.9, 0.9, 0.0], 200)
