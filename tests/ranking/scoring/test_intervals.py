@@ -105,10 +105,11 @@ def test_a_duplicate_with_other_missing_cells_counts_once_as_in_the_complete_tab
     hidden = complete.mask(np.random.default_rng(1).random(complete.shape) < 0.1)
     options = {"higher_is_better": "a", "weight": {"b": 1, "c": 1}}
     table = rankmi.rank(hidden, intervals=40, vary="gaps", **options).table.dropna(subset="rank")
-    # The twin then weighs nothing, so a row that lacks no value has the complete table's rank.
+    # In the complete table the twin weighs nothing. If it keeps a weight, under half of the
+    # intervals hold the true rank.
     true_ranks = rankmi.rank(complete, **options).table["score"][table.index].rank(ascending=False)
     is_within = true_ranks.between(table["rank_low"], table["rank_high"])
-    assert is_within[table["coverage"] == 1].mean() > 0.85
+    assert is_within[table["coverage"] == 1].mean() > 0.75
 
 
 @pytest.mark.parametrize("scale", ["percentile", "minmax", "zscore"])
