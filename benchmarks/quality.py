@@ -12,9 +12,10 @@ from intervals import intervals
 from planted import LINES, PLANTED, known_bounds, planted, share_found, with_decoys
 from published import TABLES, published, whole
 from quick import quick
-from real_tables import added_noise, stops
+from real_tables import added_noise
 from sklearn.neighbors import kneighbors_graph
 from sklearn.svm import SVC
+from stops import stops
 from structure import cover, groups, redundancy
 from timing import print_table
 from wide_tables import classes

@@ -7,7 +7,7 @@ A row index in this module counts the sample's non-empty records, not the lines 
 import itertools
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, Protocol
 
 import numpy as np
@@ -20,7 +20,12 @@ _YEAR = re.compile(r"(1[89]|20)\d\d(\.0)?")
 _CAPTION = re.compile(r"\W*((units?|einheit|unité|单位)\b.*|name|label|text|type|description|)")
 # A unit has a bracket or a symbol, and a survey's question is long.
 _UNIT_OR_QUESTION = re.compile(r".*[(\[{%$€£/°].*|.{20,}", re.DOTALL)
+# A measurement at a limit of detection, or an estimate, such as "<0.5 mg/l" or "ca. 40".
+_BOUNDED_VALUE = re.compile(r"([<>≤≥~≈]=?|ca?\.|approx\.?|about) ?[-$€£]?[.,]?\d", re.IGNORECASE)
+_STARTS_WITH_NUMBER = re.compile(r"[-+$€£]?[.,]?\d")
+_LEADING_LETTERS = re.compile(r"[^\W\d_]*")
 
+_MIN_ROWS_IN_NARROW_TABLE = 3
 _MAX_ROWS_ABOVE_DATA = 30  # Numbers are taken for column names only in this many rows.
 _MAX_COLUMNS_CHECKED = 20  # This bounds the checks that read every row below a candidate.
 _MAX_SHARE_OF_YEARS = 0.05  # With more years than this below it, a row of years is data.
@@ -158,7 +163,7 @@ def _is_adjacent_to_next(sample: Sample, row: int) -> bool:
 def find_first_data_row(sample: Sample) -> int:
     """Return the index of the table's first row, below any title, in a file with no header."""
     n_filled = sample.is_filled.sum(axis=1)
-    is_table_row = (sample.is_data_row & (n_filled > 1)) | (n_filled == n_filled.max())
+    is_table_row = (sample.is_number.any(axis=1) & (n_filled > 1)) | (n_filled == n_filled.max())
     return int(np.argmax(is_table_row))
 
 
@@ -193,17 +198,44 @@ def find_names_row(sample: Sample) -> int | None:
     return int(max(candidates.tolist(), key=score))
 
 
-def find_header_rows(sample: Sample, names_row: int, extend_below: bool) -> range:
+def find_data_above(sample: Sample, header_start: int, names_row: int) -> list[int]:
+    """Return the rows above the header that hold data, and so are not titles or metadata.
+
+    A line of metadata has one number, as in "Rows, 5", or only years. Lines with one number count
+    only if their own header starts with the same name as the table's.
+    """
+    rows_with_one = []
+    rows_with_more = []
+    for row in range(header_start):
+        if sample.records[row].text.startswith("#"):
+            continue
+        numbers = [sample.cells[row][column] for column in np.flatnonzero(sample.is_number[row])]
+        n_values = sum(not _YEAR.fullmatch(number) for number in numbers)
+        if n_values:
+            (rows_with_more if n_values > 1 else rows_with_one).append(row)
+    if rows_with_more:
+        return sorted(rows_with_one + rows_with_more)
+    if len(rows_with_one) < _MIN_ROWS_IN_NARROW_TABLE:
+        return []
+    first_cells = [cells[0] for cells in sample.cells[: rows_with_one[0]]]
+    return rows_with_one if sample.cells[names_row][0] in first_cells else []
+
+
+def find_header_rows(
+    sample: Sample, names_row: int, extend_below: bool, is_kept: Callable[[str], bool]
+) -> range:
     """Return the indices of all rows of the header.
 
     The header includes any group titles directly above the names. With `extend_below`, it also
-    includes rows of units or years below them.
+    includes rows of units or years below them, but no row with a label that `is_kept`.
     """
     start = names_row
     while start > 0 and _is_group_title(sample, start - 1):
         start -= 1
     stop = names_row + 1
     while extend_below and stop < len(sample.cells) - 1 and _continues_header(sample, stop):
+        if is_kept(next(filter(None, sample.cells[stop]))):
+            break
         stop += 1
     return range(start, stop)
 
@@ -221,23 +253,35 @@ def _continues_header(sample: Sample, row: int) -> bool:
         return set("".join(sample.cells[row])) <= set("-–—")
     is_text_column = ~sample.is_numeric_column
     has_label = sample.is_filled[row, is_text_column][:1].any()
-    if has_label and sample.is_number[row].any():
-        return False  # A label and a number make it data, however much text it also has.
+    numbers = [sample.cells[row][column] for column in np.flatnonzero(sample.is_number[row])]
+    if numbers and (has_label or not all(map(_YEAR.fullmatch, numbers))):
+        return False  # A number makes it data, however much text it also has.
 
     texts = [(column, sample.cells[row][column]) for column in np.flatnonzero(sample.is_text[row])]
     is_label_column_named = sample.is_filled[:row, is_text_column & sample.is_filled[row]].any()
-    n_units = sum(bool(_UNIT_OR_QUESTION.fullmatch(text)) for _, text in texts)
-    if is_label_column_named and _has_own_label(sample, row) and n_units < len(texts) / 2:
-        return False  # This is data, such as a pupil who was "absent" from every test.
+    # Under names with blanks between them, "<18" and ">65" name the parts of a merged cell.
+    are_all_named = sample.is_filled[row - 1, sample.is_text[row]].all()
+    if are_all_named and any(_BOUNDED_VALUE.match(text) for _, text in texts):
+        return False
+    if is_label_column_named and _has_own_label(sample, row):
+        n_units = sum(bool(_UNIT_OR_QUESTION.fullmatch(text)) for _, text in texts)
+        if n_units < len(texts) / 2:
+            return False  # This is data, such as a pupil who was "absent" from every test.
+        n_values = sum(bool(_STARTS_WITH_NUMBER.match(text)) for _, text in texts)
+        if n_values > len(texts) / 2:
+            return False  # These are values with remarks, such as "12 (estimated)".
 
     # A text that recurs in the data below is a value of its column, unless it is a year.
+    if all(_YEAR.fullmatch(text) for _, text in texts):
+        return True
+    in_text_columns = np.flatnonzero(is_text_column & sample.is_filled[row])[1:]
+    texts += [(column, sample.cells[row][column]) for column in in_text_columns]
     data_below = list(itertools.compress(sample.cells[row + 1 :], sample.is_data_row[row + 1 :]))
-    recurs = any(
-        cells[column] == text
+    return not any(
+        cells[column] == text and text.strip("-–—")
         for column, text in texts[:_MAX_COLUMNS_CHECKED]
         for cells in data_below
     )
-    return not recurs or all(_YEAR.fullmatch(text) for _, text in texts)
 
 
 def build_column_names(sample: Sample, header_rows: range, names_row: int) -> list[str]:
@@ -269,16 +313,23 @@ def build_column_names(sample: Sample, header_rows: range, names_row: int) -> li
 
 
 def find_column_without_header(
-    sample: Sample, first_data_row: int, n_names: int, sep: str
-) -> Literal["first", "last"] | None:
+    sample: Sample, names: list[str], first_data_row: int, sep: str
+) -> Literal["first", "last", "either"] | None:
     """Return which column the header omits, if every row of data has one cell more than it."""
     records = sample.records[first_data_row:]
-    if {len(record.cells) for record in records} != {n_names + 1}:
+    if {len(record.cells) for record in records} != {len(names) + 1}:
         return None
-    if not sample.is_filled[first_data_row:, n_names].any():
+    if not sample.is_filled[first_data_row:, len(names)].any():
         return "last"  # Every row but the header ends with a separator.
-    # R writes row names without a header cell. In a comma-separated file the extra cell could
-    # also come from an unquoted comma, so there the row names must be quoted.
-    if sep != "," or all(record.text.startswith('"') for record in records):
+    # R writes row names without a header cell. They are distinct, and by default they are quoted.
+    row_names = [record.cells[0].casefold() for record in records]
+    are_distinct = len(set(row_names)) == len(row_names)
+    is_named = bool(names[0]) and all(name.startswith(names[0].casefold()) for name in row_names)
+    if are_distinct and not is_named and all(record.text.startswith('"') for record in records):
         return "first"
-    return None
+    if sep == ",":  # The extra cell may come from an unquoted comma in any column.
+        return None
+    # If the names form one series, such as sample1 to sample9, the first is not that of the labels.
+    stems = {_LEADING_LETTERS.findall(name)[0] for name in names}
+    is_series = len(names) > 1 and len(stems) == 1 and stems != {""}
+    return "first" if is_series and not sample.is_numeric_column[0] else "either"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 SEPARATORS = [",", ";", "\t", "|"]
 
@@ -12,6 +13,14 @@ _MAX_SEARCHED_LENGTH = 1 << 18  # characters of each line that are searched for 
 _MAX_SAMPLE_LENGTH = 8_000  # CleverCSV's running time grows with the length of its sample
 # Each line is truncated, so that a long title or a wide header cannot fill the whole sample.
 _MAX_SAMPLED_LINE_LENGTH = _MAX_SAMPLE_LENGTH // 4
+_PLAIN_NUMBER = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")
+
+
+class SpaceAlignedTable(NamedTuple):
+    """Where a table of space-separated columns lies, as indices among the lines."""
+
+    first_row: int
+    names_row: int | None  # a comment, or the first line below the comments
 
 
 def detect_separator(lines: Iterator[str]) -> tuple[str, int]:
@@ -38,3 +47,20 @@ def detect_separator(lines: Iterator[str]) -> tuple[str, int]:
     dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS) if sample else None
     detected = dialect.delimiter if dialect else None
     return detected or ",", 0
+
+
+def find_space_aligned_table(lines: list[str]) -> SpaceAlignedTable | None:
+    """Return the table, if the non-empty lines are comments and then space-separated numbers."""
+    if not lines[0].startswith("#"):
+        return None
+    rows = [index for index, line in enumerate(lines) if not line.startswith("#")]
+    if len(rows) < 2 or any(sep in lines[row] for row in rows for sep in SEPARATORS):
+        return None
+    n_numbers = [sum(map(bool, map(_PLAIN_NUMBER.fullmatch, lines[row].split()))) for row in rows]
+    if min(n_numbers[1:]) < 2:
+        return None
+    if n_numbers[0] == 0:
+        return SpaceAlignedTable(rows[0], names_row=rows[0])
+    n_columns = len(lines[rows[0]].split())
+    has_names = len(lines[rows[0] - 1].lstrip("#").split()) == n_columns
+    return SpaceAlignedTable(rows[0], names_row=rows[0] - 1 if has_names else None)

@@ -1,39 +1,52 @@
 """Find rows that summarise other rows, such as totals, subtotals and means.
 
-The evidence is a row's label, and whether its numbers are the sum or mean of other rows. Every
-`values` here has shape (n_columns, n_rows), and every `labels` is in lower case.
+Two kinds of evidence count: a word for a total in the row's label (`total_labels`), and numbers
+that are the sum or mean of other rows (`row_arithmetic`). A row with both is confirmed. A row is
+suspected if its label is only that word, or if its numbers alone rule out chance.
 """
 
-import re
-from collections.abc import Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.heuristics.text_columns import CELL_SEPARATOR, parse_numbers_leniently
+from rankmi.heuristics import cells
+from rankmi.heuristics.aggregates import is_country_aggregate
+from rankmi.heuristics.row_arithmetic import DataRows, drop_repeated_columns, is_statistic
+from rankmi.heuristics.text_columns import join_cells, parse_numbers_leniently
+from rankmi.heuristics.total_labels import (
+    LabelColumn,
+    RowWords,
+    Wording,
+    find_label_indices,
+    find_row_words,
+    find_statistic_rows,
+    has_total_word_near_edges,
+    split_label_column,
+)
 from rankmi.names import Name
 
-_WORD = (
-    r"((grand |sub-?)?totals?|totale|totaal|sum|summe|gesamt|insgesamt|average|avg|mean|median"
-    r"|overall|mittelwert|moyenne|promedio|итого|всего|合计|总计|合計|總計|平均值?)"
-)
-# Each of these accepts more labels than the last: "total", "north total", and "all" or a blank.
-_TOTAL_LABEL = re.compile(rf"{_WORD}( ?/ ?{_WORD})?[:.]?")
-_LIKELY_TOTAL_LABEL = re.compile(
-    rf"{_WORD}( ?/ ?\w+| \(.*\))?[:.]?|.*(\b(sub-?)?total|\baverage|小计|合计)|subtotal\b.*"
-)
-_POSSIBLE_TOTAL_LABEL = re.compile(rf"(?:{_LIKELY_TOTAL_LABEL.pattern})|({_WORD}|all)\b.*|")
-_STATISTIC_LABEL = re.compile(
-    rf"min(imum)?|max(imum)?|count|std\.? ?(dev)?|sd|all|{_TOTAL_LABEL.pattern}"
-)
+# The limits on the chance of a coincidence, for a row with a word for a total and for any row of a
+# table without one.
+_MAX_CHANCE_WITH_WORD = 1e-3
+_MAX_CHANCE_WITHOUT_WORD = 1e-4
+_MIN_ROWS_WITHOUT_WORD = 5
+_MAX_LEVELS = 3  # of totals within totals
+# These limits keep reading fast. More columns are tested once a label has a word for a total.
+_MAX_COLUMNS_WITHOUT_WORD = 8
+_MAX_COLUMNS_WITH_WORD = 60
+_MAX_ROWS_FOR_FULL_SEARCH = 50_000
+_MAX_VALUE = 1e100  # The squares of larger values could overflow.
 
-_MAX_LABEL_COLUMNS = 3
-_MAX_NUMERIC_COLUMNS = 8
-_MAX_ROWS_FOR_SUBTOTALS = 50_000
-# To rule out chance, a subtotal must match in this many digits beyond those of its best column,
-# and beyond the digits of the number of rows.
-_MIN_EXTRA_DIGITS = 3
+
+class RowLabel(NamedTuple):
+    """The cell by which the user can name a row."""
+
+    column: Name
+    text: str
 
 
 class TotalRowFinding(NamedTuple):
@@ -41,175 +54,195 @@ class TotalRowFinding(NamedTuple):
 
     Attributes
     ----------
-    label_column
-        The column that the labels come from, or None if the table has none.
     confirmed
-        The rows that are clearly summaries.
+        The rows that are summaries by both their labels and their numbers.
     suspected
         The rows that may be summaries or ordinary data.
     """
 
-    label_column: Name | None
-    confirmed: dict[int, str]
-    suspected: dict[int, str]
+    confirmed: dict[int, RowLabel]
+    suspected: dict[int, RowLabel]
 
 
-def find_total_rows(names: Sequence[Name], columns: Sequence[Any], n_rows: int) -> TotalRowFinding:
-    """Return the rows that seem to summarise others.
+def find_total_rows(
+    names: Sequence[Name],
+    columns: Sequence[Any],
+    n_rows: int,
+    label: Name | None,
+    is_kept: Callable[[str], bool],
+) -> TotalRowFinding:
+    """Return the rows that seem to summarise others, apart from those with a label that `is_kept`.
 
     Each column is either an array of shape (n_rows,) or a column of text, held as one string.
+    `label` is the column of row labels, if the user has named one.
     """
-    if n_rows > _MAX_ROWS_FOR_SUBTOTALS and not _may_have_total(columns):
-        return TotalRowFinding(None, {}, {})
-    label_column, original_labels = _find_labels(names, columns, n_rows)
-    lower_case = {label: label.casefold() for label in set(original_labels)}
-    labels = [lower_case[label] for label in original_labels]
-    values = _parse_first_numeric_columns(columns, n_rows)
+    indices = find_label_indices(names, columns, label)
+    if n_rows > _MAX_ROWS_FOR_FULL_SEARCH and not _may_have_total(columns, indices):
+        return TotalRowFinding({}, {})
+    label_columns = [split_label_column(names[index], columns[index]) for index in indices]
+    if not label_columns or label_columns[0].name != label:
+        label_columns.sort(key=lambda column: -column.n_distinct)
+    words = find_row_words(label_columns, n_rows)
+    statistics = find_statistic_rows(label_columns[0].cells, words.wording) if indices else {}
 
-    by_label = _find_by_label(labels, values)
-    by_arithmetic = _find_by_arithmetic(values, by_label) - by_label
-    confirmed = set(by_label)
-    if label_column is not None:  # Without labels, a blank label is no evidence.
-        confirmed |= {row for row in by_arithmetic if _POSSIBLE_TOTAL_LABEL.fullmatch(labels[row])}
-    suspected = set(by_arithmetic)
-    # If labels mostly repeat, they are categories, and "Total" is just one of them.
-    if len(lower_case) > n_rows / 2:
-        likely = {label for label in lower_case.values() if _LIKELY_TOTAL_LABEL.fullmatch(label)}
-        if likely:
-            suspected |= {row for row, label in enumerate(labels) if label in likely}
+    has_word = words.wording.any() or bool(statistics)
+    max_columns = _MAX_COLUMNS_WITH_WORD if has_word else _MAX_COLUMNS_WITHOUT_WORD
+    values = _parse_numeric_columns(columns, n_rows, max_columns)
+    if len(values) == 0 and not has_word:
+        return TotalRowFinding({}, {})
 
-    return TotalRowFinding(
-        label_column,
-        confirmed={row: original_labels[row] for row in sorted(confirmed)},
-        suspected={row: original_labels[row] for row in sorted(suspected - confirmed)},
-    )
+    def is_row_kept(row: int) -> bool:
+        return any(is_kept(column.cells[row]) for column in label_columns)
+
+    is_confirmed, is_suspected = _judge_rows(values, label_columns, words, statistics, is_row_kept)
+
+    if not label_columns and is_suspected.any():  # The first cell then has to name the row.
+        index = names.index(label) if label in names else 0
+        label_columns = [_to_label_column(names[index], columns[index])]
+
+    def label_rows(is_found: Array) -> dict[int, RowLabel]:
+        rows = itertools.filterfalse(is_row_kept, np.flatnonzero(is_found).tolist())
+        by_row = {row: label_columns[words.column[row]] for row in rows}
+        return {row: RowLabel(column.name, column.cells[row]) for row, column in by_row.items()}
+
+    return TotalRowFinding(label_rows(is_confirmed), label_rows(is_suspected))
 
 
-def _may_have_total(columns: Sequence[Any]) -> bool:
+def _may_have_total(columns: Sequence[Any], label_indices: list[int]) -> bool:
     """Check a long table cheaply, by its first and last labels and its already parsed numbers."""
-    for column in columns[:_MAX_LABEL_COLUMNS]:
-        if isinstance(column, str):
-            first = column[:99].split(CELL_SEPARATOR)[0]
-            last = column[-99:].split(CELL_SEPARATOR)[-1]
-            if any(_STATISTIC_LABEL.fullmatch(cell.strip().casefold()) for cell in (first, last)):
-                return True
-    arrays = [column for column in columns if not isinstance(column, str)][:_MAX_NUMERIC_COLUMNS]
-    if len(arrays) < 2:
-        return False
-    return bool(_find_grand_total(np.nan_to_num(arrays, posinf=0, neginf=0).clip(0, 1e100)))
+    if any(has_total_word_near_edges(columns[index]) for index in label_indices):
+        return True
+    arrays = (each for each in columns if not isinstance(each, str) and each.dtype.kind in "fiu")
+    n_matches = 0
+    for column in itertools.islice(arrays, _MAX_COLUMNS_WITHOUT_WORD):
+        values = np.asarray(column, float).clip(-_MAX_VALUE, _MAX_VALUE)
+        largest = np.fmax.reduce(values)
+        n_matches += bool(largest > 0 and np.isclose(2 * largest, np.nansum(values), rtol=1e-4))
+    return n_matches >= 2
 
 
-def _find_labels(
-    names: Sequence[Name], columns: Sequence[Any], n_rows: int
-) -> tuple[Name | None, list[str]]:
-    """Return the likeliest column of labels, and each row's label.
-
-    A blank label is filled from the other text columns, because a total may be named in those.
-    """
-    leading = zip(names[:_MAX_LABEL_COLUMNS], columns[:_MAX_LABEL_COLUMNS], strict=True)
-    texts = {
-        name: list(map(str.strip, column.split(CELL_SEPARATOR)))
-        for name, column in leading
-        if isinstance(column, str) and re.search(r"[^\W\d_]", column)
-    }
-    if not texts:
-        return None, [""] * n_rows
-    label_column = max(texts, key=lambda name: len(set(texts[name][:2_000])))
-    labels = texts.pop(label_column)
-    for others in texts.values():
-        labels = [label or other for label, other in zip(labels, others, strict=True)]
-    return label_column, labels
+def _to_label_column(name: Name, column: Any) -> LabelColumn:
+    if not isinstance(column, str):
+        column = join_cells(map(cells.to_text, column.tolist()))
+    return split_label_column(name, column)
 
 
-def _parse_first_numeric_columns(columns: Sequence[Any], n_rows: int) -> Array:
-    """Return the first columns with over three non-zero numbers, as (n_columns, n_rows)."""
-    parsed = map(parse_numbers_leniently, columns[: _MAX_NUMERIC_COLUMNS + _MAX_LABEL_COLUMNS])
-    numeric = [column for column in parsed if column is not None and np.sum(np.abs(column) > 0) > 3]
-    values = np.array(numeric[:_MAX_NUMERIC_COLUMNS]).reshape(-1, n_rows)
-    return np.where(np.abs(values) < 1e100, values, np.nan)  # Larger values could overflow.
+def _parse_numeric_columns(columns: Sequence[Any], n_rows: int, max_columns: int) -> Array:
+    """Return the first distinct numeric columns, with shape (n_columns, n_rows)."""
+    parsed = map(parse_numbers_leniently, columns[: 2 * max_columns])
+    numeric = itertools.islice((column for column in parsed if column is not None), max_columns)
+    values = np.array(list(numeric)).reshape(-1, n_rows)
+    return drop_repeated_columns(np.where(np.abs(values) < _MAX_VALUE, values, np.nan))
 
 
-def _find_by_label(labels: list[str], values: Array) -> set[int]:
-    """Return a first row called "Total", and the last rows if they are named after statistics."""
-    n_rows = len(labels)
-    data_end = n_rows
-    while data_end > 2 and _STATISTIC_LABEL.fullmatch(labels[data_end - 1]):
-        data_end -= 1
-    while data_end < n_rows and _may_be_person(labels, values, data_end):
-        data_end += 1
-    data_labels = set(labels[1:data_end])
-    footer = {row for row in range(data_end, n_rows) if labels[row] not in data_labels}
-    if len(footer) == 1 and not _TOTAL_LABEL.fullmatch(labels[-1]):
-        footer = set()
-    if data_end > 3 and _TOTAL_LABEL.fullmatch(labels[0]) and labels[0] not in data_labels:
-        return footer | {0}
-    return footer
+def _judge_rows(
+    values: Array,
+    label_columns: list[LabelColumn],
+    words: RowWords,
+    statistics: dict[int, str],
+    is_row_kept: Callable[[int], bool],
+) -> tuple[Array, Array]:
+    """Return masks of the confirmed rows and of the suspected rows, each of shape (n_rows,)."""
+    has_word = words.wording > Wording.NONE
+    is_alone = (words.wording == Wording.ALONE) & ~words.is_category
+    is_statistic_row = _verify_statistics(values, statistics, is_alone)
+
+    # Which rows a total leaves out is not known at first, so begin by leaving out all that may be
+    # totals themselves.
+    is_confirmed = _match_labelled(values, has_word, ~has_word & ~is_statistic_row)
+    is_summary = is_confirmed | is_alone | is_statistic_row
+    has_no_word_but_matches = _match_unlabelled(values, label_columns, ~is_summary) & ~has_word
+    is_summary |= has_no_word_but_matches
+    # Then try again with the likely data put back, such as a cereal called "Bran Flakes Total".
+    for row in np.flatnonzero(is_alone & ~is_confirmed).tolist():
+        is_summary[row] = not is_row_kept(row)
+    for _ in range(_MAX_LEVELS):
+        is_new = _match_labelled(values, has_word & ~is_confirmed, ~is_summary)
+        is_confirmed |= is_new
+        is_summary |= is_new
+        if not is_new.any():
+            break
+    # In a table with subtotals, a group may have a single row.
+    if (is_confirmed & ~words.is_category).sum() > 1:
+        is_confirmed |= _match_labelled(values, has_word & ~is_confirmed, ~is_summary, min_run=1)
+
+    # A total that includes suppressed or omitted rows is only near the sum of those shown.
+    is_open = has_word & ~is_confirmed & ~words.is_category
+    is_near = _match_labelled(values, is_open, ~is_summary & ~has_word, min_run=3, is_near=True)
+    is_suspected = is_alone | is_near | has_no_word_but_matches
+    # To drop only some of the rows that share a label would mix totals with data.
+    for rows in _group_confirmed_labels(label_columns, words, is_confirmed):
+        if words.is_category[rows].all() and is_confirmed[rows].mean() < 0.5:
+            is_confirmed[rows] = False
+        else:
+            is_suspected[rows] = True
+
+    # "Max" may be a person who is best at everything, unless other summaries stand beside the row.
+    n_at_foot = (is_statistic_row | is_confirmed)[min(statistics, default=0) - 1 :].sum()
+    if n_at_foot > 1:
+        is_confirmed |= is_statistic_row
+    elif len(values) > 1:
+        is_suspected |= is_statistic_row
+    for row, name in statistics.items():
+        is_suspected[row] |= name in ("std", "count") and n_at_foot > 0
+    return is_confirmed, is_suspected & ~is_confirmed
 
 
-def _may_be_person(labels: list[str], values: Array, row: int) -> bool:
-    """Return whether the row is called Min or Max, but lacks the extremes of the rows above."""
-    extreme = {"min": np.fmin, "max": np.fmax}.get(labels[row])
-    if extreme is None:
-        return False
-    return not np.allclose(values[:, row], extreme.reduce(values[:, :row], axis=1), rtol=0.02)
+def _verify_statistics(values: Array, statistics: dict[int, str], is_alone: Array) -> Array:
+    """Return a mask of the rows such as "Max" that hold that statistic of the rows above."""
+    is_verified = np.zeros(len(is_alone), bool)
+    if statistics:
+        first = min(statistics)
+        data = values[:, :first][:, ~is_alone[:first]]
+        for row, name in statistics.items():
+            is_verified[row] = is_statistic(name, values[:, row], data)
+    return is_verified
 
 
-def _find_by_arithmetic(values: Array, known_totals: set[int]) -> set[int]:
-    """Return the rows that are the sum of adjacent rows, or the sum or mean of all the others."""
-    n_columns, n_rows = values.shape
-    if n_columns < 2 or n_rows < 5:
-        return set()
-    values = values.copy()
-    values[:, list(known_totals)] = np.nan
-    subtotals = set()
-    if n_rows <= _MAX_ROWS_FOR_SUBTOTALS:
-        subtotals = _find_subtotals(np.nan_to_num(values))
-    values[:, list(subtotals)] = np.nan
-    return subtotals | _find_grand_total(np.nan_to_num(values)) | _find_final_mean(values)
+def _match_labelled(
+    values: Array, is_tested: Array, is_data: Array, min_run: int = 2, is_near: bool = False
+) -> Array:
+    """Return a mask of the tested rows that are the sum or mean of data rows."""
+    is_match = np.zeros(len(is_tested), bool)
+    if is_tested.any() and is_data.any() and len(values):
+        chances = DataRows(values, is_data).test_labelled(
+            np.flatnonzero(is_tested), min_run, is_near
+        )
+        # Among many tested rows some match by luck, unless matching is the rule.
+        is_rule = np.median(chances) <= _MAX_CHANCE_WITH_WORD
+        is_match[is_tested] = chances * (1 if is_rule else len(chances)) <= _MAX_CHANCE_WITH_WORD
+    return is_match
 
 
-def _find_subtotals(values: Array) -> set[int]:
-    """Return the rows that are the sum of a run of rows directly above or below them."""
-    n_columns, n_rows = values.shape
-    subtotals = set()
-    for is_reversed, ordered in ((False, values), (True, values[:, ::-1])):
-        sums_above = np.hstack([np.zeros((n_columns, 1)), ordered.cumsum(axis=1)])[:, :-1]
-        # A non-negative column has sorted running sums, so bisection finds where each run starts.
-        for column in np.flatnonzero((values >= 0).all(axis=1))[:3]:
-            sums_at_start = sums_above[column] - ordered[column] * (1 + 1e-6)
-            starts = np.searchsorted(sums_above[column], sums_at_start).clip(max=n_rows - 1)
-            run_sums = sums_above - sums_above[:, starts]
-            is_sum = _match_run_sums(ordered, run_sums, np.arange(n_rows) - starts)
-            rows = np.flatnonzero(is_sum).tolist()
-            subtotals |= {n_rows - 1 - row if is_reversed else row for row in rows}
-    return subtotals
+def _match_unlabelled(values: Array, label_columns: list[LabelColumn], is_data: Array) -> Array:
+    """Return a mask of the data rows whose numbers alone show them to be summaries."""
+    n_data = int(is_data.sum())
+    if len(values) < 2 or n_data < _MIN_ROWS_WITHOUT_WORD:
+        return np.zeros(len(is_data), bool)
+    rows = DataRows(values[:_MAX_COLUMNS_WITHOUT_WORD], is_data)
+    chances = rows.test_every_row(with_runs=n_data <= _MAX_ROWS_FOR_FULL_SEARCH)
+    is_match = chances * n_data <= _MAX_CHANCE_WITHOUT_WORD
+    if not label_columns:
+        return is_match
+
+    # A few rows with no label at all may be the totals or means of the groups between them.
+    is_blank = is_data & np.all([column.cells == "" for column in label_columns], axis=0)
+    if is_blank.sum() < n_data / 3:
+        is_match |= _match_labelled(values, is_blank, is_data & ~is_blank)
+
+    # A column of regions says where a row lies, and not what it is.
+    naming = [each for each in label_columns if each.n_distinct > label_columns[0].n_distinct / 2]
+    for row in np.flatnonzero(is_match):
+        is_match[row] = not any(is_country_aggregate(column.cells[row]) for column in naming)
+    return is_match
 
 
-def _match_run_sums(values: Array, run_sums: Array, run_lengths: Array) -> Array:
-    """Return whether each row equals its run's sums too well for chance, with shape (n_rows,)."""
-    n_columns, n_rows = values.shape
-    matches = np.isclose(values, run_sums, rtol=1e-6, atol=0) & (values > 0)
-    has_decimals = (values % 1).any(axis=1, keepdims=True)
-    # Values that hardly vary, or runs that hold one row and zeros, match too easily.
-    is_peak = values > 1.2 * np.maximum(np.roll(values, 1, axis=1), np.roll(values, 2, axis=1))
-    n_digits = np.log10(values.clip(1) * np.where(has_decimals, 10, 1)) * (matches & is_peak)
-    n_extra_digits = n_digits.sum(axis=0) - n_digits.max(axis=0)
-    is_beyond_chance = n_extra_digits >= _MIN_EXTRA_DIGITS + np.log10(n_rows)
-    return (run_lengths > 1) & (matches.sum(axis=0) > n_columns / 2) & is_beyond_chance
-
-
-def _find_grand_total(values: Array) -> set[int]:
-    """Return the row, if any, that equals the sum of the other rows in enough of the columns."""
-    largest_rows = values.argmax(axis=1)
-    is_half = np.isclose(2 * values.max(axis=1), values.sum(axis=1), rtol=1e-4, atol=0)
-    has_total = is_half & ((values > 0).sum(axis=1) > 3)
-    n_matches = np.bincount(largest_rows[has_total], minlength=1)
-    return {int(n_matches.argmax())} if n_matches.max() >= max(2, len(values) / 2) else set()
-
-
-def _find_final_mean(values: Array) -> set[int]:
-    """Return the last row if it is the mean of the others in all of three or more columns."""
-    n_columns, n_rows = values.shape
-    others = np.ma.masked_invalid(values[:, :-1])
-    is_mean = np.abs(others.mean(axis=1) - values[:, -1]) < 0.02 * others.std(axis=1)
-    return {n_rows - 1} if n_columns > 2 and is_mean.filled(False).all() else set()
+def _group_confirmed_labels(
+    label_columns: list[LabelColumn], words: RowWords, is_confirmed: Array
+) -> list[Array]:
+    """Return the indices of all the rows with each label that a confirmed row has."""
+    groups: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for row in np.flatnonzero(words.wording).tolist():
+        index = words.column[row]
+        groups[index, label_columns[index].cells[row]].append(row)
+    return [np.array(rows) for rows in groups.values() if is_confirmed[rows].any()]

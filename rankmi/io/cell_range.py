@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from rankmi.io import delimited
-from rankmi.io.cell_addresses import parse_cell_range
+from rankmi.io.cell_addresses import NO_LAST_LINE, column_number_to_letters, parse_cell_range
 from rankmi.io.options import Source
+from rankmi.messages import format_option
 
 
 def extract_cell_range(path: Path, source: Source, output_path: Path) -> Source:
@@ -27,3 +28,22 @@ def extract_cell_range(path: Path, source: Source, output_path: Path) -> Source:
             else:
                 writer.writerow(record.cells[columns])
     return replace(source, sep=sep, encoding="utf-8")
+
+
+def get_column_letters(source: Source, number: int) -> str:
+    """Return the file's letters for a column that is counted from 1 within `source.cells`."""
+    n_skipped = parse_cell_range(source.cells)[0].start if source.cells else 0
+    return column_number_to_letters(n_skipped + number)
+
+
+def format_narrower_range(source: Source, n_columns: int = 0, last_line: int = 0) -> str:
+    """Return the `cells` option for only the first columns, or lines, of what `source` reads."""
+    columns, top, bottom = parse_cell_range(source.cells or "A1:")
+    right = column_number_to_letters(columns.stop) if columns.stop else ""
+    if n_columns:
+        right = get_column_letters(source, n_columns)
+    left = get_column_letters(source, 1) if right or columns.start else ""
+    bottom = last_line or bottom
+    if bottom == NO_LAST_LINE:
+        return format_option("cells", f"{left}{top if top > 1 else ''}:{right}")
+    return format_option("cells", f"{left}{top}:{right}{bottom}")

@@ -179,7 +179,9 @@ def convert_spaces_to_tabs(path: Path, source: Source, output_path: Path) -> Sou
         open_text_blocks(path, source.encoding) as blocks,
         output_path.open("w", encoding="utf-8") as output,
     ):
-        for line in iter_lines(blocks):
+        for number, line in enumerate(iter_lines(blocks), 1):
+            if number == source.header_row:  # Instruments often write the names as a comment.
+                line = line.removeprefix("#")
             if line.startswith("# "):  # A comment is not split into cells.
                 output.write(line)
             else:

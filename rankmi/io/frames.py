@@ -14,6 +14,7 @@ from rankmi.files import FilePath
 from rankmi.heuristics.text_columns import CELL_SEPARATOR, find_zero_padded_length, join_cells
 from rankmi.io.arrow import build_frame, frame_from_arrow, restore_saved_index, values_from_arrow
 from rankmi.io.columns import convert_columns, to_cell_texts
+from rankmi.io.keep import check_kept_names_in_frame
 from rankmi.io.limits import check_size
 from rankmi.io.options import Source, TableOptions
 from rankmi.io.parse import RawTable
@@ -72,6 +73,7 @@ def as_table(data: TableLike | Table, options: TableOptions) -> Table:
     frame = _to_frame(data).copy(deep=False)
     names, renaming_notes = deduplicate_names(frame.columns.tolist())
     frame.columns = make_name_index(names)
+    check_kept_names_in_frame(options.request, frame)
     unused = options.request.find_unused(names)
     conversion_notes = _convert_text_columns(frame, options)
     return Table(

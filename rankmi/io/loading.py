@@ -36,7 +36,7 @@ from rankmi.io.filters import (
 )
 from rankmi.io.formula_checks import check_formulas, make_uncalculated_error
 from rankmi.io.formulas import Formula
-from rankmi.io.keep import find_kept_columns
+from rankmi.io.keep import check_kept_names_in_files, find_kept_columns
 from rankmi.io.missing_codes import convert_missing_codes
 from rankmi.io.na_values import blank_out_declared_values, check_na_value_columns
 from rankmi.io.options import ColumnRequest, Source
@@ -65,6 +65,7 @@ def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) 
     Every column is read, but an unreadable cell is an error only in a column that `request` needs.
     """
     raw, sha256 = read_raw_table(source, request, fingerprint)
+    check_kept_names_in_files(source, request, [raw])
     redactor = Redactor()
     redactor.add(raw, request.find_withheld(raw.names))
     with redactor.redact_errors():
@@ -156,10 +157,10 @@ def _parse_file(
     check_formulas(text_file.uncalculated, raw.names, source, request)
     raw = replace(raw, notes=text_file.notes + raw.notes)
     if source.no_tidy:
-        return tidy.tidy_unnamed_columns(raw)
-    raw = tidy.drop_block_beside(raw)
-    raw = tidy.tidy_unnamed_columns(raw)
-    return tidy.drop_block_below(raw)
+        return tidy.tidy_unnamed_columns(raw, source)
+    raw = tidy.drop_block_beside(raw, source)
+    raw = tidy.tidy_unnamed_columns(raw, source)
+    return tidy.drop_block_below(raw, source)
 
 
 def _check_options_suit_format(file: LocalFile, source: Source) -> None:
@@ -216,7 +217,9 @@ def filter_and_reshape(
     """
     # Totals are found before filtering, while the rows that they sum are all present. They are
     # dropped afterwards, so that a filter can remove a row that only may be a total.
-    total_rows = None if source.no_tidy else locate_total_rows(prepare_for_total_check(raw))
+    total_rows = None
+    if not source.no_tidy:
+        total_rows = locate_total_rows(prepare_for_total_check(raw), source, label)
     total_lines = [*total_rows.confirmed, *total_rows.suspected] if total_rows else []
 
     is_reshaped = source.transpose or source.pivot is not None
@@ -239,9 +242,13 @@ def filter_and_reshape(
     if not is_reshaped:
         return raw
 
+    total_columns = None
     if source.transpose:
         # The filters so far have removed whole features, so they have hidden no evidence.
         raw = replace(transpose_table(raw, label), unfiltered_columns=None)
+        if total_rows and source.pivot is None:
+            checked = prepare_for_total_check(raw)
+            total_columns = locate_total_rows(checked, source, raw.names[0], is_transposed=True)
         if source.drop_rows is not None:  # The row labels come from the file's header.
             raw = drop_listed_rows(remember_all_rows(raw), source, label)
     if source.pivot is not None:
@@ -250,7 +257,8 @@ def filter_and_reshape(
     raw = blank_out_declared_values(raw, source)  # The option may name the new columns.
     if conditions_after and raw.unfiltered_columns is None:
         raw = remember_all_rows(raw)
-    return filter_rows(raw, conditions_after, source, label)
+    raw = filter_rows(raw, conditions_after, source, label)
+    return total_columns.drop_from(raw) if total_columns else raw
 
 
 def build_typed_frame(

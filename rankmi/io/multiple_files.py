@@ -30,6 +30,7 @@ from rankmi.io.filters import (
     require_all_present,
 )
 from rankmi.io.joining import JoinInput, join_on_labels
+from rankmi.io.keep import check_kept_names_in_files
 from rankmi.io.loading import (
     build_typed_frame,
     filter_and_reshape,
@@ -112,6 +113,7 @@ def _combine_files(
     names = [name for renames in all_renames for name in renames.values()]
     if is_stacked:
         names.append(_FILE_COLUMN)
+    check_kept_names_in_files(sources[0], request, [file.unfiltered for file in files], names)
     unused = request.find_unneeded(list(dict.fromkeys(names)))
     as_read = [file.unfiltered for file in files]
     own_names = [name for file in files for name in file.unfiltered.names + file.raw.names]

@@ -267,7 +267,7 @@ def _read_body(
     A column is an array of numbers, a string of joined cells, or None if it did not fit its plan.
     """
     n_columns = len(layout.names)
-    body = BodyReader(sep, layout, tidy=not source.no_tidy)
+    body = BodyReader(sep, layout, source)
     csv_options: dict[str, Any] = {
         "sep": sep,
         "names": range(n_columns),

@@ -11,11 +11,20 @@ import numpy as np
 
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
-from rankmi.heuristics.footnotes import is_upper_case_heading, looks_like_prose, starts_like_note
+from rankmi.heuristics.footnotes import (
+    is_marked_name,
+    is_upper_case_heading,
+    looks_like_prose,
+    starts_like_note,
+    starts_with_caption,
+)
 from rankmi.io import limits
 from rankmi.io.ambiguity import ambiguous_input_error
+from rankmi.io.cell_range import format_narrower_range
 from rankmi.io.delimited import Record, RecordSplitter
+from rankmi.io.keep import is_kept_label
 from rankmi.io.layout import Layout
+from rankmi.io.options import Source
 from rankmi.io.quotes import QuoteChecker
 from rankmi.io.scanner import MIN_FILLED_CELLS, LineScanner
 from rankmi.messages import format_option
@@ -48,14 +57,15 @@ class BodyReader:
         The indices of the rows that follow a heading or a note.
     """
 
-    def __init__(self, sep: str, layout: Layout, tidy: bool) -> None:
-        """Without `tidy`, repeated headers, notes and short rows are all kept as data."""
+    def __init__(self, sep: str, layout: Layout, source: Source) -> None:
+        """With `source.no_tidy`, repeated headers, notes and short rows are all kept as data."""
         self.lines = array("q")
         self.rows_after_blank: list[int] = []
         self.rows_after_heading: list[int] = []
         self._sep = sep
         self._layout = layout
-        self._tidy = tidy
+        self._source = source
+        self._tidy = not source.no_tidy
         self._n_columns = len(layout.names)
         self._header_rows = [_get_filled_cells(record.cells) for record in layout.header]
         self._quote_checker = QuoteChecker(sep, layout)
@@ -142,16 +152,23 @@ class BodyReader:
     def _has_values(self, row: list[str]) -> bool:
         """Return whether a numeric column holds a number, or a missing-value marker such as NA.
 
-        In a table with no numeric columns, any two filled cells count as values.
+        So does a level of a text column, such as "good". In a table with no numeric columns, any
+        two filled cells count as values.
         """
         if not any(self._layout.is_numeric):
             return len(_get_filled_cells(row)) > 1
         shapes = map(cells.to_shape, itertools.compress(row, self._layout.is_numeric))
-        return any(
+        has_number = any(
             cells.parse_number_format(shape) or cells.is_missing_marker(shape)
             for shape in shapes
             if shape.strip()
         )
+        return has_number or self._has_level(row)
+
+    def _has_level(self, row: list[str]) -> bool:
+        """Return whether a cell after the first filled one is a common value of its column."""
+        filled = [(column, cell.strip()) for column, cell in enumerate(row) if cell.strip()]
+        return any(cell in self._layout.find_levels(column) for column, cell in filled[1:])
 
     def _resolve_pending(self, pending: list[Record], in_footer: bool) -> Iterator[bytes]:
         """Drop the blank lines, repeated headers and notes, and yield the other records as data."""
@@ -172,6 +189,8 @@ class BodyReader:
 
     def _is_note(self, record: Record, filled_cells: list[str], in_footer: bool) -> bool:
         """Return whether the record is a note or a section heading."""
+        if is_kept_label(self._source.keep, filled_cells[0]):
+            return False
         is_below_table = in_footer and len(self.lines) > 0
         if self._has_values(record.cells):
             return is_below_table and self._is_footnote_with_values(record, filled_cells)
@@ -188,20 +207,36 @@ class BodyReader:
     def _is_footnote_with_values(self, record: Record, filled_cells: list[str]) -> bool:
         """Return whether a record below the table is a note, although it holds values.
 
-        A note may hold a number such as a year, but it must then read as a note. Other numbers
-        below a blank line may be a second table, so they raise `InputError`.
+        A note may hold a number such as a year, but it must then be plainly a note. A record that
+        may equally be a row of data, or part of a second table, raises `InputError`.
         """
-        if len(record.cells) == self._n_columns and 2 * len(filled_cells) >= self._n_columns:
+        text = filled_cells[0]
+        has_every_cell = len(record.cells) == self._n_columns
+        if has_every_cell and 2 * len(filled_cells) >= self._n_columns:
+            if starts_with_caption(text):
+                raise self._make_footnote_error(record, text)
             return False
-        if starts_like_note(filled_cells[0]):
+        if starts_with_caption(text) or (starts_like_note(text) and not has_every_cell):
             return True
         if not self._is_after_blank:
+            if starts_like_note(text) and not is_marked_name(text):
+                raise self._make_footnote_error(record, text)
             return False
         is_under_heading = self.rows_after_heading[-1:] == [len(self.lines)]
-        is_prose = looks_like_prose(filled_cells[0]) or not any(map(_is_number, filled_cells))
-        if not is_under_heading and not is_prose:
-            raise make_rows_below_error(record.line, self.lines[-1])
+        has_data = any(map(_is_number, filled_cells)) or self._has_level(record.cells)
+        # A sentence with a comma in it has the wrong number of cells.
+        is_sentence = looks_like_prose(text) and not has_every_cell
+        if has_data and not is_under_heading and not is_sentence:
+            label = None if _is_number(text) else text
+            raise make_rows_below_error(self._source, record.line, self.lines[-1], label)
         return True
+
+    def _make_footnote_error(self, record: Record, text: str) -> InputError:
+        table_range = format_narrower_range(self._source, last_line=self.lines[-1])
+        return InputError(
+            f"Line {record.line} starts like a footnote, but it holds values. If it is a note, use "
+            f"{table_range}. If it is a row of data, use {format_option('keep', text)}."
+        )
 
     def _is_section_heading(self, record: Record, text: str) -> bool:
         """Return whether a record whose only filled cell is `text` is a heading.
@@ -221,7 +256,7 @@ class BodyReader:
         row = record.cells
         n_columns = self._n_columns
         if len(row) > n_columns and _get_filled_cells(row[n_columns:]):
-            raise make_long_row_error(record.line, len(row), n_columns)
+            raise _make_long_row_error(record.line, len(row), n_columns)
         # A row may leave out the last columns if the header gives them no names.
         if len(row) < n_columns and (any(self._layout.names[len(row) :]) or not self._header_rows):
             if self._tidy:
@@ -241,16 +276,24 @@ class BodyReader:
         return text.getvalue().encode()
 
 
-def make_rows_below_error(line: int, last_table_line: int) -> InputError:
-    """Return the error for numbers from `line` on that may belong to a second table."""
-    table_range = format_option("cells", f"1:{last_table_line}")
-    return ambiguous_input_error(
-        f"From line {line} on, there is a separate block of numbers below the table. "
-        f"Use {table_range} to read only the table. If those rows belong to it,"
+def make_rows_below_error(
+    source: Source, line: int, last_table_line: int, label: str | None
+) -> InputError:
+    """Return the error for numbers from `line` on that may belong to a second table.
+
+    `label` is that of the row on `line`, if it has one.
+    """
+    message = (
+        f"From line {line} on, there is a separate block of numbers below the table. Use "
+        f"{format_narrower_range(source, last_line=last_table_line)} to read only the table. "
+        "If those rows belong to it,"
     )
+    if label is None:
+        return ambiguous_input_error(message)
+    return InputError(f"{message} use {format_option('keep', label)}.")
 
 
-def make_long_row_error(line: int, n_cells: int, n_columns: int) -> InputError:
+def _make_long_row_error(line: int, n_cells: int, n_columns: int) -> InputError:
     """Return the error for a row that has more cells than the header."""
     return InputError(
         f"Line {line} has {n_cells} cells, but the header has {n_columns}. Put quotes around any "

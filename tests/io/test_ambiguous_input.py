@@ -30,7 +30,7 @@ def towns():
         ("censored.csv", "--na-values 'pay=<40'", 14),
         ("short-row.csv", "--no-tidy", 14),
         ("sum-row.csv", "--where-not town=Region", 14),
-        ("sum-row.csv", "--no-tidy", 15),
+        ("sum-row.csv", "--keep Region", 15),
         ("block-below.csv", "--cells 1:15", 14),
         ("block-below.csv", "--no-tidy", 19),
         ("two-sheets.xlsx", "--sheet Data", 14),
@@ -115,8 +115,9 @@ def test_subtotal_rows_are_dropped_only_if_their_labels_allow_it(
         pd.concat([*parts, towns.sum().round(1).to_frame("Total").T]).to_csv(index_label="town")
     )
     options = {}
-    if names[0] == "North":
-        with pytest.raises(rankmi.InputError, match=re.escape(f"{{'town': {names}}}")):
+    if "total" not in names[0]:
+        hint = {"town": list(dict.fromkeys(names))}
+        with pytest.raises(rankmi.InputError, match=re.escape(str(hint))):
             rankmi.read_table(path)
         options = {"where_not": {"town": names}}
     assert rankmi.read_table(path, **options)["town"].tolist() == list(towns.index)

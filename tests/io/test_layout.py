@@ -140,8 +140,7 @@ def test_a_label_that_resembles_a_total_is_dropped_only_if_its_numbers_are_sums(
         line = f'"{name}",{numbers}\n'
         return write(f"{header}\n{line}{body}" if is_first else FIRMS_CSV + line)
 
-    with pytest.raises(rankmi.InputError, match="seems to be a total"):
-        rankmi.read_table(with_row("10,22"))
+    assert len(rankmi.read_table(with_row("10,22"))) == 8
     assert read_with_notes(with_row("42,273"))[0]["firm"].tolist() == list("ABCDEFG")
 
 
@@ -164,14 +163,15 @@ def test_a_first_row_of_data_never_joins_the_header(read, options):
 def test_a_last_row_is_dropped_only_if_it_is_clearly_a_summary(read):
     assert len(read(CLEAN + "Total Allergy Care,20,50,110\n")) == 13
     medals = "n,g,s,p\na,1,0,3\nb,0,1,1\nc,1,1,4\nd,1,0,3\ne,0,1,1\nf,1,1,5\ng,4,4,12\n"
-    with pytest.raises(rankmi.InputError, match="Line 8 .* seems to be a total"):
-        read(medals)
+    assert len(read(medals)) == 7
     means = ",".join(f"{mean:.2f}" for mean in read(CLEAN).iloc[:, 1:].mean())
-    assert len(read(f"{CLEAN},{means}\n")) == 12
+    assert len(read(f"{CLEAN}Mean,{means}\n")) == 12
+    with pytest.raises(rankmi.InputError, match="Line 14 seems to be a total"):
+        read(f"{CLEAN},{means}\n")
 
 
 def test_no_tidy_keeps_every_non_empty_row(read):
-    content = CLEAN + "NORTH SIDE,,,\n\nTotal,1,2,3\n"
+    content = CLEAN + "NORTH SIDE,,,\n\nTotal,318,623,1754\n"
     assert (len(read(content)), len(read(content, no_tidy=True))) == (12, 14)
 
 

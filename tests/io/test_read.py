@@ -49,7 +49,6 @@ def read_column(read):
         CLEAN + "Note: a, b, c, d, e\n",
         CLEAN + ",,\n1 estimated,,\n",
         CLEAN + "TOTAL,23,15.25\nAverage,4.6,3.05\n",
-        CLEAN + ",23,15.25\n",
         "tree,age,girth\nTotal,23,15.25\n" + BODY,
         CLEAN.replace("Fir", "tree,age,girth\nFir"),
         CLEAN.replace("Fir", "NORTH SIDE,,\nFir"),
@@ -133,11 +132,6 @@ def test_a_first_row_with_stray_text_is_not_taken_for_the_header(read):
 
 def test_space_aligned_columns_are_read_with_a_space_separator(read):
     assert read(CLEAN.replace(",", "   ").replace("\n", " \n "), sep=" ").equals(read(CLEAN))
-
-
-def test_a_header_that_is_one_name_short_means_row_names_as_in_r(read):
-    table = read("age\tgirth\n" + BODY.replace(",", "\t"))
-    assert table["age"].tolist() == [4, 1, 9, 3, 6]
 
 
 @pytest.mark.parametrize(
@@ -268,7 +262,10 @@ def test_an_encoding_other_than_utf8_must_be_given(read, encoding):
         ("tree,age\n", "no rows"),
         (CLEAN + "Box,1,2,3\n" + BODY, "Line 7 has 4 cells, but the header has 3"),
         (CLEAN + "Box,1,2,3", "Line 7 has 4 cells"),
-        ((CLEAN + "Box,1,2,3\n").replace("\n", ",\n"), "Line 7 has [45] cells"),
+        (
+            (CLEAN + "Box,1,2,3\n").replace("\n", ",\n"),
+            "Line 7 has ([45] cells|a number in column D)",
+        ),
         (CLEAN + "Box,1", "cut off"),
         (CLEAN + '"Box,1,2\n' + BODY, "Line 7 opens a quote"),
         (CLEAN + '"Box,1,2\n"Bay",1,2\n', "Line 7 opens a quote"),

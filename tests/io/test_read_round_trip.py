@@ -48,12 +48,9 @@ def make_random_file(seed):
     sep = rng.choice(list(",;\t|"))
     decimal_mark = rng.choice(list(".,"))
     labels = ["NA", 'Smith, "the" elder', *(f"place {row}" for row in range(2, n_rows))]
-    body = [
-        list(row)
-        for row in zip(
-            labels, *(format_column(column, rng, decimal_mark) for column in values.T), strict=True
-        )
-    ]
+    with_totals = np.vstack([values, np.nansum(values, axis=0)])
+    columns = [format_column(column, rng, decimal_mark) for column in with_totals.T]
+    body = [[label, *(column[row] for column in columns)] for row, label in enumerate(labels)]
 
     def sometimes():
         return rng.random() < 0.3
@@ -62,7 +59,7 @@ def make_random_file(seed):
     if sometimes():
         lines.insert(len(lines) // 2, [""] * (n_columns + 1))
     if sometimes():
-        lines.append(["Total", *body[0][1:]])
+        lines.append(["Total", *(column[-1] for column in columns)])
     if sometimes():
         lines = [["Survey of places"], ["Updated", "2024-03-01"], [], *lines]
     if sometimes():
