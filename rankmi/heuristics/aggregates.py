@@ -13,14 +13,15 @@ _AREAS = (
 )
 _GROUPS = (
     r"(very high|high|medium|low) human development|(early|late|pre|post) demographic dividend"
-    r"|((caribbean|pacific island|other) )?small states|small island developing states"
+    r"|((caribbean|pacific island|other) )?small states|small island developing states( sids)?"
+    r"|(less|more) developed regions( excluding .*)?"
     r"|fragile and conflict affected situations|ibrd only|ida (only|blend)|(ida and ibrd|ida) total"
     r"|organisation for economic co ?operation and development"
 )
 # These are also published with a number of members, a date, or a word such as "total".
 _UNIONS = r"oecd|european union|euro ?(area|zone)|european economic area|efta|(eu|ea|eea|g) ?\d+|eu"
 _NAME = re.compile(
-    rf"({_AREAS})( (excluding|excl) .*| wb| un| who| fao)?|{_GROUPS}"
+    rf"({_AREAS})( (excluding|excl) .*| ida and ibrd| wb| un| who| fao)?|{_GROUPS}"
     rf"|({_UNIONS})( (total|average|members|europe|\d+))*"
     r"|.*\b(countries|(low|middle|high) income)\b.*"
 )
