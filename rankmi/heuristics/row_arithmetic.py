@@ -16,7 +16,7 @@ from rankmi.arrays import Array
 _MAX_DECIMALS = 8
 _SAMPLED_ROWS = 500  # These show a column's precision, and whether it repeats another column.
 _FLOAT_ERROR = 1e-9  # relative
-_MAX_SEARCHED_COLUMNS = 4  # The start of a run is sought in this many columns.
+_MAX_SEARCHED_COLUMNS = 3  # The start of a run is sought in this many columns.
 _MIN_STEPS = 20  # A count below this is too small to be evidence against an ordinary label.
 _MIN_LONE_RUN = 4  # rows
 _MAX_CHANCE_OF_COVER = 0.01
@@ -30,7 +30,8 @@ class _Runs(NamedTuple):
 
     starts: Array
     stops: Array
-    is_searched: bool = False  # Such a run was chosen to fit, so its match means less.
+    # The column in which the run was chosen to fit, if any. The match of such a run means less.
+    fitted_column: int | None = None
 
 
 class DataRows:
@@ -39,7 +40,7 @@ class DataRows:
     def __init__(self, values: Array, is_data: Array) -> None:
         self._values = values
         self._is_data = is_data
-        self._data = values[:, is_data]
+        self._data = values.compress(is_data, axis=1)
         self._n_above = np.cumsum(is_data) - is_data  # the number of data rows above each row
         self._sums = _cumulate(np.nan_to_num(self._data))
 
@@ -53,8 +54,12 @@ class DataRows:
         return np.array([[_find_step(column)] for column in _sample_rows(self._data)])
 
     @cached_property
+    def _present(self) -> list[Array]:
+        return [column[~np.isnan(column)] for column in self._data]
+
+    @cached_property
     def _sorted(self) -> list[Array]:
-        return [np.sort(column[~np.isnan(column)]) for column in self._data]
+        return list(map(np.sort, self._present))
 
     def test_labelled(self, rows: Array, min_run: int = 2, is_near: bool = False) -> Array:
         """Return the chance for each of `rows`, with shape (n_tested,).
@@ -66,9 +71,10 @@ class DataRows:
         chances = np.ones(len(rows))
         for runs in self._list_natural_runs(rows) + self._search_runs(rows):
             by_column = self._match_sums(tested, runs, min_run, is_near)
-            if not is_near and not runs.is_searched:
+            is_searched = runs.fitted_column is not None
+            if not is_near and not is_searched:
                 by_column = np.minimum(by_column, self._match_means(tested, runs))
-            n_tries = (runs.stops - runs.starts).clip(1) if runs.is_searched else 1
+            n_tries = (runs.stops - runs.starts).clip(1) if is_searched else 1
             chances = np.minimum(chances, _combine_columns(by_column, tested) * n_tries)
         return chances
 
@@ -78,8 +84,13 @@ class DataRows:
         A row must match in two or more columns, and small counts are no evidence.
         """
         n_data = self._data.shape[1]
-        all_others = self._sums[:, -1:] - self._data
-        chances = self._test_exact_sums(all_others, np.full(n_data, n_data - 1))
+        chances = np.ones(n_data)
+        # A row that is the sum of the others is half the sum of all rows.
+        errors = np.abs(self._sums[:, -1:] - 2 * self._data)
+        is_half = errors <= self._find_tolerances(self._data, self._steps, n_data - 1)
+        rows = np.flatnonzero(is_half.sum(axis=0) >= 2)
+        all_others = self._sums[:, -1:] - self._data[:, rows]
+        chances[rows] = self._test_exact_sums(rows, all_others, n_data - 1)
         if with_runs:
             chances = np.minimum.reduce([chances, self._test_runs(), self._test_mean_of_others()])
         by_row = np.ones(len(self._is_data))
@@ -93,9 +104,20 @@ class DataRows:
         run_lengths = np.zeros(n_data, int)
         for runs in self._search_runs(np.flatnonzero(self._is_data)):
             lengths = runs.stops - runs.starts
-            run_chances = self._test_exact_sums(self._sum_runs(runs), lengths) * lengths.clip(1)
-            run_lengths = np.where(run_chances < chances, lengths, run_lengths)
-            chances = np.minimum(chances, run_chances)
+            # Few rows match even in the column that chose the run, so only those are examined.
+            column = runs.fitted_column
+            values = self._data[column]
+            errors = np.abs(
+                self._sums[column][runs.stops] - self._sums[column][runs.starts] - values
+            )
+            is_match = errors <= self._find_tolerances(values, self._steps[column], lengths)
+            rows = np.flatnonzero(is_match & (lengths >= 2))
+
+            sums = self._sum_runs(_Runs(runs.starts[rows], runs.stops[rows]))
+            run_chances = self._test_exact_sums(rows, sums, lengths[rows]) * lengths[rows]
+            is_better = run_chances < chances[rows]
+            chances[rows[is_better]] = run_chances[is_better]
+            run_lengths[rows[is_better]] = lengths[rows[is_better]]
         # A large portion may really be the sum of the smaller ones that a menu lists above it. So
         # short runs count only where such runs make up much of the table, as subtotals do.
         n_covered = (run_lengths + 1)[chances * n_data < _MAX_CHANCE_OF_COVER].sum()
@@ -103,24 +125,28 @@ class DataRows:
             chances[run_lengths < _MIN_LONE_RUN] = 1
         return chances
 
-    def _test_exact_sums(self, sums: Array, lengths: Array) -> Array:
-        """Return the chance for each data row of equalling its `sums`, of `lengths` rows."""
-        data = self._data
-        chances = np.ones(data.shape[1])
-        errors = np.abs(data - sums)
-        # Decimals are rounded measurements, whose sum may be off in its last digit.
-        rounding = (self._steps * (self._steps < 1)) * (np.sqrt(lengths) / 2)
-        is_match = errors <= rounding + self._float_errors
-        rows = np.flatnonzero((is_match.sum(axis=0) >= 2) & (lengths >= 2))
-        if len(rows) == 0:
+    @staticmethod
+    def _find_tolerances(values: Array, steps: Array, lengths: Array | int) -> Array:
+        """Return how far a sum may be off. Decimals are rounded, but whole numbers are exact."""
+        return steps * (steps < 1) * np.sqrt(lengths) / 2 + _FLOAT_ERROR * np.abs(values)
+
+    def _test_exact_sums(self, rows: Array, sums: Array, lengths: Array | int) -> Array:
+        """Return the chance for each of these data rows of equalling its sums of `lengths` rows."""
+        chances = np.ones(len(rows))
+        tested = self._data[:, rows]
+        errors = np.abs(tested - sums)
+        is_match = errors <= self._find_tolerances(tested, self._steps, lengths)
+        is_match &= np.abs(tested) >= _MIN_STEPS * self._steps
+        is_candidate = is_match.sum(axis=0) >= 2
+        if not is_candidate.any():
             return chances
-        tested = data[:, rows]
-        is_match = is_match[:, rows] & (np.abs(tested) >= _MIN_STEPS * self._steps)
+        tested = tested[:, is_candidate]
         # A run that holds the same value again, beside zeros, is a repeat and not a sum.
-        is_match &= self._share_near(tested, self._float_errors[:, rows]) * len(chances) < 1.5
-        widths = np.maximum(2 * errors[:, rows], self._steps)
+        n_equal = self._share_near(tested, _FLOAT_ERROR * np.abs(tested)) * self._data.shape[1]
+        is_match = is_match[:, is_candidate] & (n_equal.round() == 1)
+        widths = np.maximum(2 * errors[:, is_candidate], self._steps)
         by_column = np.where(is_match, self._estimate_sum_chance(tested, widths), 1)
-        chances[rows] = _combine_columns(by_column, tested, min_columns=2)
+        chances[is_candidate] = _combine_columns(by_column, tested, min_columns=2)
         return chances
 
     def _test_mean_of_others(self) -> Array:
@@ -148,12 +174,8 @@ class DataRows:
         return chances
 
     @cached_property
-    def _float_errors(self) -> Array:
-        return _FLOAT_ERROR * np.abs(self._data)
-
-    @cached_property
     def _spreads(self) -> Array:
-        return np.array([[column.std() if len(column) else 0] for column in self._sorted])
+        return np.array([[column.std() if len(column) else 0] for column in self._present])
 
     def _list_natural_runs(self, rows: Array) -> list[_Runs]:
         """Return all the data, and the runs that reach up and down to the next row that is not."""
@@ -182,7 +204,7 @@ class DataRows:
             targets = np.nan_to_num(self._values[column, rows])
             starts = np.searchsorted(midpoints, sums[above] - targets).clip(max=above)
             stops = np.searchsorted(midpoints, sums[below] + targets).clip(below, n_data)
-            runs += [_Runs(starts, above, True), _Runs(below, stops, True)]
+            runs += [_Runs(starts, above, column), _Runs(below, stops, column)]
         return runs
 
     def _sum_runs(self, runs: _Runs) -> Array:

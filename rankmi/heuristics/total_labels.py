@@ -36,7 +36,7 @@ _ONLY_MEAN_WORD = re.compile(_MEAN_WORD)
 _STEMS = re.findall(
     r"\w+",
     "tota sum som gesamt zusammen ensemble razem ogółem celkem összesen yhteensä alt toplam итого "
-    "всего average avg mean median all mittelwert durchschnitt moyenne promedio média gemiddelde "
+    "всего average avg mean median overall mittelwert durchschnitt moyenne promedio média gemiddelde "
     "среднее 计 計 계 평균 平均",
 )
 _STATISTICS = {
@@ -71,7 +71,7 @@ class LabelColumn(NamedTuple):
     name: Name
     cells: Array
     n_distinct: int  # among its first cells
-    has_stem: bool  # If it is False, no cell has a word for a total.
+    stems: list[str]  # A cell without one of these has no word for a total.
 
 
 class RowWords(NamedTuple):
@@ -118,18 +118,21 @@ def _get_edges(column: str) -> str:
 def has_total_word_near_edges(column: str) -> bool:
     """Return whether one of the first or last cells of a long column has a word for a total."""
     edges = _get_edges(column).casefold()
-    return _has_stem(edges) and any(map(_HAS_WORD.search, set(edges.split(CELL_SEPARATOR))))
+    return bool(_find_stems(edges)) and any(map(_HAS_WORD.search, set(edges.split(CELL_SEPARATOR))))
 
 
-def _has_stem(lower_case_text: str) -> bool:
-    return any(stem in lower_case_text for stem in _STEMS)
+def _find_stems(lower_case_text: str) -> list[str]:
+    stems = [stem for stem in _STEMS if stem in lower_case_text]
+    # "all" is common inside words, and it counts only at the start of a label.
+    has_all = lower_case_text.startswith("all") or f"{CELL_SEPARATOR}all" in lower_case_text
+    return [*stems, "all"] if has_all else stems
 
 
 def split_label_column(name: Name, column: str) -> LabelColumn:
     """Return a column of text, held as one string, as a `LabelColumn`."""
     cells = list(map(str.strip, column.split(CELL_SEPARATOR)))
     n_distinct = len(set(cells[:_SAMPLED_LABELS]))
-    return LabelColumn(name, np.array(cells, object), n_distinct, _has_stem(column.casefold()))
+    return LabelColumn(name, np.array(cells, object), n_distinct, _find_stems(column.casefold()))
 
 
 def classify_label(label: str) -> Wording:
@@ -140,14 +143,23 @@ def classify_label(label: str) -> Wording:
     return Wording.ALONE if _ONLY_WORDS.fullmatch(lower_case) else Wording.AMONG_OTHERS
 
 
+def _classify_labels(labels: Array, stems: list[str]) -> Array:
+    """Return the `Wording` of each label. Only those that hold one of the stems are examined."""
+    lower_case = list(map(str.casefold, labels))
+    wording = np.zeros(len(labels), int)
+    for index in {index for stem in stems for index, text in enumerate(lower_case) if stem in text}:
+        wording[index] = classify_label(labels[index])
+    return wording
+
+
 def find_row_words(label_columns: list[LabelColumn], n_rows: int) -> RowWords:
     """Return what the labels say about each row. The first column holds the main labels."""
     words = RowWords(np.zeros(n_rows, int), np.zeros(n_rows, int), np.zeros(n_rows, bool))
     for index, column in enumerate(label_columns):
-        if not column.has_stem:
+        if not column.stems:
             continue
         codes, labels = pd.factorize(column.cells)
-        by_label = np.array([classify_label(label) for label in labels])
+        by_label = _classify_labels(labels, column.stems)
         wording = by_label[codes]
         is_stronger = wording > words.wording
         words.wording[is_stronger] = wording[is_stronger]

@@ -115,9 +115,11 @@ def _may_have_total(columns: Sequence[Any], label_indices: list[int]) -> bool:
     arrays = (each for each in columns if not isinstance(each, str) and each.dtype.kind in "fiu")
     n_matches = 0
     for column in itertools.islice(arrays, _MAX_COLUMNS_WITHOUT_WORD):
-        values = np.asarray(column, float).clip(-_MAX_VALUE, _MAX_VALUE)
-        largest = np.fmax.reduce(values)
-        n_matches += bool(largest > 0 and np.isclose(2 * largest, np.nansum(values), rtol=1e-4))
+        values = np.asarray(column, float)
+        is_usable = np.abs(values) < _MAX_VALUE
+        largest = values.max(where=is_usable, initial=0)
+        total = values.sum(where=is_usable)
+        n_matches += bool(largest > 0 and np.isclose(2 * largest, total, rtol=1e-4))
     return n_matches >= 2
 
 
