@@ -58,6 +58,11 @@ class LongFormat:
         )
 
 
+def has_indicator_name(name: Name) -> bool:
+    """Return whether a column's name, such as "Series Name", says that its cells name features."""
+    return bool(_INDICATOR_NAME.fullmatch(separate_words(name)))
+
+
 def detect_long_format(frame: pd.DataFrame, time: list[Name]) -> LongFormat | None:
     """Return how to pivot the frame if it seems to be in long format, and otherwise None.
 

@@ -36,8 +36,8 @@ _ONLY_MEAN_WORD = re.compile(_MEAN_WORD)
 _STEMS = re.findall(
     r"\w+",
     "tota sum som gesamt zusammen ensemble razem ogółem celkem összesen yhteensä alt toplam итого "
-    "всего average avg mean median overall mittelwert durchschnitt moyenne promedio média gemiddelde "
-    "среднее 计 計 계 평균 平均",
+    "всего average avg mean median overall mittelwert durchschnitt moyenne promedio média "
+    "gemiddelde среднее 计 計 계 평균 平均",
 )
 _STATISTICS = {
     "min": re.compile(r"min(imum)?[:.]?"),
@@ -177,6 +177,13 @@ def find_row_words(label_columns: list[LabelColumn], n_rows: int) -> RowWords:
             is_category = (is_level | is_mean)[codes] & ~stands_in
         words.is_category[is_stronger] = is_category[is_stronger]
     return words
+
+
+def continues_series(labels: Array, row: int) -> bool:
+    """Return whether a label differs only in its numbers from that of the row above or below."""
+    neighbours = [labels[other] for other in (row - 1, row + 1) if 0 <= other < len(labels)]
+    pattern, *others = (re.sub(r"\d+", "0", text.casefold()) for text in (labels[row], *neighbours))
+    return "0" in pattern and pattern in others
 
 
 def find_statistic_rows(labels: Array, wording: Array) -> dict[int, str]:

@@ -15,12 +15,14 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.heuristics import cells
 from rankmi.heuristics.aggregates import is_country_aggregate
+from rankmi.heuristics.long_format import has_indicator_name
 from rankmi.heuristics.row_arithmetic import DataRows, drop_repeated_columns, is_statistic
 from rankmi.heuristics.text_columns import join_cells, parse_numbers_leniently
 from rankmi.heuristics.total_labels import (
     LabelColumn,
     RowWords,
     Wording,
+    continues_series,
     find_label_indices,
     find_row_words,
     find_statistic_rows,
@@ -69,23 +71,35 @@ def find_total_rows(
     columns: Sequence[Any],
     n_rows: int,
     label: Name | None,
+    pivot: Name | None,
     is_kept: Callable[[str], bool],
 ) -> TotalRowFinding:
     """Return the rows that seem to summarise others, apart from those with a label that `is_kept`.
 
     Each column is either an array of shape (n_rows,) or a column of text, held as one string.
-    `label` is the column of row labels, if the user has named one.
+    `label` and `pivot` are the columns that the user has named for those purposes, if any.
     """
     indices = find_label_indices(names, columns, label)
     if n_rows > _MAX_ROWS_FOR_FULL_SEARCH and not _may_have_total(columns, indices):
         return TotalRowFinding({}, {})
     label_columns = [split_label_column(names[index], columns[index]) for index in indices]
+    # In a long table, "Population, total" names a feature, and one feature may be the sum of others.
+    feature_columns = {
+        column.name
+        for column in label_columns
+        if column.name == pivot
+        or (has_indicator_name(column.name) and column.n_distinct <= n_rows / 2)
+    }
+    is_long = pivot is not None or bool(feature_columns)
+    label_columns = [column for column in label_columns if column.name not in feature_columns]
     if not label_columns or label_columns[0].name != label:
         label_columns.sort(key=lambda column: -column.n_distinct)
     words = find_row_words(label_columns, n_rows)
-    statistics = find_statistic_rows(label_columns[0].cells, words.wording) if indices else {}
+    statistics = find_statistic_rows(label_columns[0].cells, words.wording) if label_columns else {}
 
     has_word = words.wording.any() or bool(statistics)
+    if is_long and not has_word:
+        return TotalRowFinding({}, {})
     max_columns = _MAX_COLUMNS_WITH_WORD if has_word else _MAX_COLUMNS_WITHOUT_WORD
     values = _parse_numeric_columns(columns, n_rows, max_columns)
     if len(values) == 0 and not has_word:
@@ -94,7 +108,9 @@ def find_total_rows(
     def is_row_kept(row: int) -> bool:
         return any(is_kept(column.cells[row]) for column in label_columns)
 
-    is_confirmed, is_suspected = _judge_rows(values, label_columns, words, statistics, is_row_kept)
+    is_confirmed, is_suspected = _judge_rows(
+        values, label_columns, words, statistics, is_row_kept, is_long
+    )
 
     if not label_columns and is_suspected.any():  # The first cell then has to name the row.
         index = names.index(label) if label in names else 0
@@ -143,6 +159,7 @@ def _judge_rows(
     words: RowWords,
     statistics: dict[int, str],
     is_row_kept: Callable[[int], bool],
+    is_long: bool,
 ) -> tuple[Array, Array]:
     """Return masks of the confirmed rows and of the suspected rows, each of shape (n_rows,)."""
     has_word = words.wording > Wording.NONE
@@ -154,6 +171,7 @@ def _judge_rows(
     is_confirmed = _match_labelled(values, has_word, ~has_word & ~is_statistic_row)
     is_summary = is_confirmed | is_alone | is_statistic_row
     has_no_word_but_matches = _match_unlabelled(values, label_columns, ~is_summary) & ~has_word
+    has_no_word_but_matches &= not is_long
     is_summary |= has_no_word_but_matches
     # Then try again with the likely data put back, such as a cereal called "Bran Flakes Total".
     for row in np.flatnonzero(is_alone & ~is_confirmed).tolist():
@@ -226,6 +244,10 @@ def _match_unlabelled(values: Array, label_columns: list[LabelColumn], is_data: 
     is_match = chances * n_data <= _MAX_CHANCE_WITHOUT_WORD
     if not label_columns:
         return is_match
+
+    # One member of a series, such as "40 pieces" below "20 pieces", is no subtotal of the others.
+    if is_match.sum() == 1 and continues_series(label_columns[0].cells, int(is_match.argmax())):
+        is_match &= rows.test_every_row(with_runs=False) * n_data <= _MAX_CHANCE_WITHOUT_WORD
 
     # A few rows with no label at all may be the totals or means of the groups between them.
     is_blank = is_data & np.all([column.cells == "" for column in label_columns], axis=0)

@@ -166,9 +166,11 @@ class BodyReader:
         return has_number or self._has_level(row)
 
     def _has_level(self, row: list[str]) -> bool:
-        """Return whether a cell after the first filled one is a common value of its column."""
-        filled = [(column, cell.strip()) for column, cell in enumerate(row) if cell.strip()]
-        return any(cell in self._layout.find_levels(column) for column, cell in filled[1:])
+        """Return whether a cell after the first holds a common value of its column."""
+        filled = ((column, cell.strip()) for column, cell in enumerate(row) if cell.strip())
+        return any(
+            column > 0 and cell in self._layout.find_levels(column) for column, cell in filled
+        )
 
     def _resolve_pending(self, pending: list[Record], in_footer: bool) -> Iterator[bytes]:
         """Drop the blank lines, repeated headers and notes, and yield the other records as data."""

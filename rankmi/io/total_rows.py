@@ -129,17 +129,13 @@ def locate_total_rows(
     kept_labels = set(map(normalise_name, as_list(source.keep)))
     kept_labels |= {normalise_name(value) for value in asked_for if classify_label(str(value))}
 
-    names = raw.names
-    columns = raw.columns
-    # The cells of a pivot column name features, and a feature called "Total" is not a total row.
-    for name in find_exact_matches(as_list(source.pivot), names):
-        index = names.index(name)
-        names = names[:index] + names[index + 1 :]
-        columns = columns[:index] + columns[index + 1 :]
+    def is_kept(text: str) -> bool:
+        return normalise_name(text) in kept_labels
 
-    finding = find_total_rows(
-        names, columns, len(raw.lines), label, lambda text: normalise_name(text) in kept_labels
-    )
+    pivot = None
+    if source.pivot is not None:
+        pivot = next(iter(find_exact_matches([source.pivot], raw.names)), source.pivot)
+    finding = find_total_rows(raw.names, raw.columns, len(raw.lines), label, pivot, is_kept)
     keys = _get_keys(raw, is_transposed)
     return TotalRows(
         confirmed={int(keys[row]): label for row, label in finding.confirmed.items()},

@@ -53,6 +53,9 @@ def test_a_last_line_that_may_be_a_note_or_data_stops_the_run(read, line):
 def test_a_row_whose_only_value_is_a_level_is_not_a_note(read):
     rows = "".join(f"N{i},{i},{i * i},{['low', 'high'][i % 2]}\n" for i in range(12))
     assert len(read(f"name,a,b,risk\n*Kosovo,,,high\n{rows}*Taiwan,,,low\n")) == 14
+    # A level in upper case is not a heading, even if the row has nothing else.
+    rows = rows.replace("low", "NO RISK")
+    assert len(read(f"name,a,b,risk\n{rows},,,NO RISK\n{rows}")) == 25
 
 
 @pytest.mark.parametrize(

@@ -147,6 +147,30 @@ def test_a_total_that_a_condition_or_a_pivot_asks_for_stays(read):
     assert list(read(text, pivot="sex", values="count", id="town")) == ["town", "F", "M", "Total"]
 
 
+def test_an_indicator_that_sums_other_indicators_is_not_a_total_row(read):
+    lines = ["town,Indicator,2020,2021"]
+    for town, (a, b) in make_table(0)[["people", "area"]].iterrows():
+        lines += [f"{town},Exports,{a},{b}", f"{town},Imports,{3 * b},{a // 7}"]
+        lines += [f'{town},"Trade, total",{a + 3 * b},{b + a // 7}']
+    text = "\n".join(lines)
+    assert len(read(text)) == 60
+    text = text.replace("Indicator", "flow").replace(", total", "")
+    assert read(text, pivot="flow", values="2021", id="town").shape == (20, 4)
+
+
+def test_a_large_portion_is_not_the_subtotal_of_smaller_ones(read):
+    table = make_table(0, 40)
+    portions = table[:5].set_axis([f"{n} pieces" for n in range(1, 6)])
+    assert len(read(to_csv(portions, summarise(portions, "15 pieces"), table[5:]))) == 41
+    with pytest.raises(rankmi.InputError, match="'North'"):
+        read(to_csv(portions, summarise(portions, "North"), table[5:]))
+
+
+def test_a_total_is_dropped_from_parquet_as_from_a_csv(cases_folder):
+    path = cases_folder / "rows" / "total.parquet"
+    assert len(rankmi.read_table(path)) == len(rankmi.read_table(path, keep="Total")) - 1
+
+
 def test_average_as_a_rating_is_not_a_total(read):
     table = make_table(0).assign(rating=["poor", "average", "good", "good"] * 5)
     assert len(read(to_csv(table))) == 20
