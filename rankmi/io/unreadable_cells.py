@@ -89,7 +89,9 @@ def combine_cell_errors(errors: list[UnreadableCellsError], first_line: int) -> 
     if (header_line := _find_missed_header(errors, first_line)) is not None:
         return InputError(
             f"Line {header_line} holds text in {len(errors):,} numeric columns. "
-            f"If it is the header, use {format_option('header_row', header_line)}."
+            f"If it is the header, use {format_option('header_row', header_line)}. If it is data, "
+            "count the text as missing with "
+            f"{format_na_values({error.name: error.texts for error in errors})}."
         )
     first_by_cause: dict[object, UnreadableCellsError] = {}
     for error in errors:
