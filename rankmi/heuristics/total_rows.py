@@ -83,7 +83,7 @@ def find_total_rows(
     if n_rows > _MAX_ROWS_FOR_FULL_SEARCH and not _may_have_total(columns, indices):
         return TotalRowFinding({}, {})
     label_columns = [split_label_column(names[index], columns[index]) for index in indices]
-    # In a long table, "Population, total" names a feature, and one feature may be the sum of others.
+    # In a long table, "Population, total" names a feature, which may be the sum of other features.
     feature_columns = {
         column.name
         for column in label_columns

@@ -60,7 +60,7 @@ def check_kept_names_in_files(
                 label_columns.append(column)
     # Reshaping turns cells into the names of columns, so globs may match those too.
     are_headers = source.transpose or source.pivot is not None
-    _check_names(source.keep, headers, label_columns, are_headers)
+    _check_names(request, headers, label_columns, are_headers)
 
 
 def check_kept_names_in_frame(request: ColumnRequest, frame: pd.DataFrame) -> None:
@@ -75,13 +75,13 @@ def check_kept_names_in_frame(request: ColumnRequest, frame: pd.DataFrame) -> No
         for name, dtype in zip(headers, frame.dtypes, strict=True)
         if dtype.kind == "O" or name in ids
     ]
-    _check_names(request.keep, headers, label_columns, are_headers=False)
+    _check_names(request, headers, label_columns, are_headers=False)
 
 
 def _check_names(
-    keep: ColumnNames, headers: list[Name], label_columns: list[Any], are_headers: bool
+    request: ColumnRequest, headers: list[Name], label_columns: list[Any], are_headers: bool
 ) -> None:
-    unknown = [name for name in as_list(keep) if not match_columns(name, headers)]
+    unknown = [name for name in as_list(request.keep) if not match_columns(name, headers)]
     candidates = list(map(str, headers))
     for labels in _iter_distinct_labels(label_columns):
         if not unknown:
@@ -90,7 +90,8 @@ def _check_names(
         unknown = [name for name in unknown if normalise_name(name) not in keys]
         if are_headers:
             unknown = [name for name in unknown if not match_columns(name, labels)]
-        candidates += labels[: max(_MAX_SUGGESTION_CANDIDATES - len(candidates), 0)]
+        if not as_list(request.exclude):  # A suggestion must not reveal an excluded column.
+            candidates += labels[: max(_MAX_SUGGESTION_CANDIDATES - len(candidates), 0)]
     if not unknown:
         return
     similar = difflib.get_close_matches(str(unknown[0]), candidates, n=1)

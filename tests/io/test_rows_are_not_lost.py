@@ -16,6 +16,7 @@ WIDE = "name,a,b,c,d,e\n" + "".join(f"N{i},{i},{i * i},{30 - i},{i % 5},7\n" for
     [
         ("table-above.csv", "--header-row 7", 12),
         ("table-above.csv", "--cells 1:5", 4),
+        ("first-row-header.csv", "--na-values 'lead=<0.5 mg/l' --na-values 'zinc=<1 mg/l'", 6),
         ("unnamed-last-column.tsv", "--keep 'column 5'", 20),
         ("stray-number.xlsx", "--cells A:E", 20),
         ("stray-number.xlsx", "--keep 'column 6'", 20),

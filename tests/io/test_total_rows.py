@@ -207,5 +207,7 @@ def test_an_unknown_name_to_keep_is_an_error(write):
         with pytest.raises(rankmi.InputError, match="keep='Twon 3' names no .* 'Town 3'"):
             rankmi.select(data, keep="Twon 3")
         assert rankmi.select(data, keep=["town  3", "peo*"]).rows == 20
+    with pytest.raises(rankmi.InputError, match="label. Correct or remove it"):
+        rankmi.select(path, keep="Twon 3", exclude="town")
     # A label is known even if a filter removes its row.
     assert len(rankmi.read_table(path, keep="Town 3", where_not={"town": "Town 3"})) == 19
