@@ -204,8 +204,8 @@ def find_data_above(sample: Sample, header_start: int, names_row: int) -> list[i
     A line of metadata has one number, as in "Rows, 5", or only years. Lines with one number count
     only if their own header starts with the same name as the table's.
     """
-    rows_with_one = []
-    rows_with_more = []
+    rows_with_one: list[int] = []
+    rows_with_more: list[int] = []
     for row in range(header_start):
         if sample.records[row].text.startswith("#"):
             continue

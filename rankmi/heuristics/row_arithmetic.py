@@ -198,7 +198,7 @@ class DataRows:
         # Counts add up and rates do not, and the columns with the largest values are likely counts.
         columns = columns[np.argsort(-self._sums[columns, -1])][:_MAX_SEARCHED_COLUMNS]
         runs = []
-        for column in columns:
+        for column in columns.tolist():
             sums = self._sums[column]
             midpoints = (sums[:-1] + sums[1:]) / 2
             targets = np.nan_to_num(self._values[column, rows])

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from rankmi.io import delimited
-from rankmi.io.cell_addresses import NO_LAST_LINE, column_number_to_letters, parse_cell_range
+from rankmi.io.cell_addresses import NO_LAST_LINE, parse_cell_range
 from rankmi.io.options import Source
+from rankmi.io.workbooks import column_number_to_letters
 from rankmi.messages import format_option
 
 

@@ -79,7 +79,7 @@ def check_kept_names_in_frame(request: ColumnRequest, frame: pd.DataFrame) -> No
 
 
 def _check_names(
-    request: ColumnRequest, headers: list[Name], label_columns: list[Any], are_headers: bool
+    request: ColumnRequest, headers: Sequence[Name], label_columns: list[Any], are_headers: bool
 ) -> None:
     unknown = [name for name in as_list(request.keep) if not match_columns(name, headers)]
     candidates = list(map(str, headers))
