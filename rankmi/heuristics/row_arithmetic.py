@@ -223,7 +223,11 @@ class DataRows:
         tolerances += (_NEAR_SUM_ERROR if is_near else _FLOAT_ERROR) * np.abs(tested)
         is_match = (errors <= tolerances) & (counts >= min_run) & (tested != 0)
         widths = np.maximum(2 * errors, self._steps)
-        return np.where(is_match, self._estimate_sum_chance(tested, widths), 1)
+        # A value that is common in the column is no surprise. One such row may be the run itself.
+        by_count = self._share_near(tested, widths / 2) - 1 / self._data.shape[1]
+        return np.where(
+            is_match, np.maximum(self._estimate_sum_chance(tested, widths), by_count), 1
+        )
 
     def _match_means(self, tested: Array, runs: _Runs) -> Array:
         """Return the chance of each cell's match with its run's mean, or 1 for no match."""

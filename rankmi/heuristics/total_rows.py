@@ -31,9 +31,10 @@ from rankmi.heuristics.total_labels import (
 )
 from rankmi.names import Name
 
-# The limits on the chance of a coincidence, for a row with a word for a total and for any row of a
-# table without one.
-_MAX_CHANCE_WITH_WORD = 1e-3
+# The limits on the chance of a coincidence. A row with a word for a total is suspected below the
+# first, and confirmed below the second. The third is for any row of a table without such a word.
+_MAX_CHANCE_TO_SUSPECT = 1e-3
+_MAX_CHANCE_TO_CONFIRM = 1e-5
 _MAX_CHANCE_WITHOUT_WORD = 1e-4
 _MIN_ROWS_WITHOUT_WORD = 5
 _MAX_LEVELS = 3  # of totals within totals
@@ -168,7 +169,7 @@ def _judge_rows(
 
     # Which rows a total leaves out is not known at first, so begin by leaving out all that may be
     # totals themselves.
-    is_confirmed = _match_labelled(values, has_word, ~has_word & ~is_statistic_row)
+    is_confirmed = _confirm(values, has_word, ~has_word & ~is_statistic_row)
     is_summary = is_confirmed | is_alone | is_statistic_row
     has_no_word_but_matches = _match_unlabelled(values, label_columns, ~is_summary) & ~has_word
     has_no_word_but_matches &= not is_long
@@ -177,19 +178,19 @@ def _judge_rows(
     for row in np.flatnonzero(is_alone & ~is_confirmed).tolist():
         is_summary[row] = not is_row_kept(row)
     for _ in range(_MAX_LEVELS):
-        is_new = _match_labelled(values, has_word & ~is_confirmed, ~is_summary)
+        is_new = _confirm(values, has_word & ~is_confirmed, ~is_summary)
         is_confirmed |= is_new
         is_summary |= is_new
         if not is_new.any():
             break
     # In a table with subtotals, a group may have a single row.
     if (is_confirmed & ~words.is_category).sum() > 1:
-        is_confirmed |= _match_labelled(values, has_word & ~is_confirmed, ~is_summary, min_run=1)
+        is_confirmed |= _confirm(values, has_word & ~is_confirmed, ~is_summary, min_run=1)
 
     # A total that includes suppressed or omitted rows is only near the sum of those shown.
     is_open = has_word & ~is_confirmed & ~words.is_category
-    is_near = _match_labelled(values, is_open, ~is_summary & ~has_word, min_run=3, is_near=True)
-    is_suspected = is_alone | is_near | has_no_word_but_matches
+    is_likely = _suspect(values, is_open, ~is_summary & ~has_word, allow_near=True)
+    is_suspected = is_alone | is_likely | has_no_word_but_matches
     # To drop only some of the rows that share a label would mix totals with data.
     for rows in _group_confirmed_labels(label_columns, words, is_confirmed):
         if words.is_category[rows].all() and is_confirmed[rows].mean() < 0.5:
@@ -219,19 +220,34 @@ def _verify_statistics(values: Array, statistics: dict[int, str], is_alone: Arra
     return is_verified
 
 
-def _match_labelled(
+def _estimate_chances(
     values: Array, is_tested: Array, is_data: Array, min_run: int = 2, is_near: bool = False
 ) -> Array:
-    """Return a mask of the tested rows that are the sum or mean of data rows."""
-    is_match = np.zeros(len(is_tested), bool)
+    """Return the chance that each tested row matches the data by luck, and 1 for the other rows."""
+    chances = np.ones(len(is_tested))
     if is_tested.any() and is_data.any() and len(values):
-        chances = DataRows(values, is_data).test_labelled(
-            np.flatnonzero(is_tested), min_run, is_near
-        )
-        # Among many tested rows some match by luck, unless matching is the rule.
-        is_rule = np.median(chances) <= _MAX_CHANCE_WITH_WORD
-        is_match[is_tested] = chances * (1 if is_rule else len(chances)) <= _MAX_CHANCE_WITH_WORD
-    return is_match
+        rows = np.flatnonzero(is_tested)
+        chances[rows] = DataRows(values, is_data).test_labelled(rows, min_run, is_near)
+    return chances
+
+
+def _confirm(values: Array, is_tested: Array, is_data: Array, min_run: int = 2) -> Array:
+    """Return a mask of the tested rows that are, beyond doubt, the sum or mean of data rows."""
+    chances = _estimate_chances(values, is_tested, is_data, min_run)
+    is_likely = chances <= _MAX_CHANCE_TO_SUSPECT
+    # Several rows that match support each other. Otherwise one among many may match by luck.
+    if is_likely.sum() >= max(is_tested.sum() / 2, 2):
+        return is_likely
+    return chances * max(is_tested.sum(), 1) <= _MAX_CHANCE_TO_CONFIRM
+
+
+def _suspect(values: Array, is_tested: Array, is_data: Array, allow_near: bool) -> Array:
+    """Return a mask of the tested rows that are likely to be the sum or mean of data rows."""
+    chances = _estimate_chances(values, is_tested, is_data)
+    if allow_near:
+        near = _estimate_chances(values, is_tested, is_data, min_run=3, is_near=True)
+        chances = np.minimum(chances, near)
+    return chances * max(is_tested.sum(), 1) <= _MAX_CHANCE_TO_SUSPECT
 
 
 def _match_unlabelled(values: Array, label_columns: list[LabelColumn], is_data: Array) -> Array:
@@ -252,7 +268,7 @@ def _match_unlabelled(values: Array, label_columns: list[LabelColumn], is_data: 
     # A few rows with no label at all may be the totals or means of the groups between them.
     is_blank = is_data & np.all([column.cells == "" for column in label_columns], axis=0)
     if is_blank.sum() < n_data / 3:
-        is_match |= _match_labelled(values, is_blank, is_data & ~is_blank)
+        is_match |= _suspect(values, is_blank, is_data & ~is_blank, allow_near=False)
 
     # A column of regions says where a row lies, and not what it is.
     naming = [each for each in label_columns if each.n_distinct > label_columns[0].n_distinct / 2]

@@ -74,6 +74,13 @@ def test_an_ordinary_row_is_never_dropped_whatever_its_label(read):
             read(to_csv(table.rename({row: "Total"})))
 
 
+def test_a_coincidence_in_one_column_does_not_drop_a_row(read):
+    table = make_table(0)
+    row = table[:1].set_axis(["Total"]).assign(a=table["a"].mean().round(2))
+    with pytest.raises(rankmi.InputError, match="keep='Total'"):
+        read(to_csv(table, row))
+
+
 def test_the_note_names_keep_and_keep_spares_only_that_row(noted):
     table = make_table(0)
     text = to_csv(table, summarise(table, "Total"), table.mean().round(2).to_frame("Mean").T)
