@@ -185,7 +185,9 @@ def _judge_rows(
             break
     # In a table with subtotals, a group may have a single row.
     if (is_confirmed & ~words.is_category).sum() > 1:
-        is_confirmed |= _confirm(values, has_word & ~is_confirmed, ~is_summary, min_run=1)
+        is_confirmed |= _confirm(
+            values, has_word & ~is_confirmed, ~is_summary & ~has_word, min_run=1
+        )
 
     # A total that includes suppressed or omitted rows is only near the sum of those shown.
     is_open = has_word & ~is_confirmed & ~words.is_category
