@@ -54,6 +54,8 @@ def _to_json_option(keyword: str, value: Any) -> Any:
     """Return an option's value for JSON, in the same form whether a flag or a keyword gave it."""
     if keyword == "na_values" and isinstance(value, Mapping):
         return [f"{name}={item}" for name, items in value.items() for item in as_list(items)]
+    if keyword == "alias" and value:
+        return {str(old): str(new) for old, new in value.items()}
     if keyword in _LIST_OPTIONS:
         return _to_json_list(value)
     if keyword in _DATA_OPTIONS and np.ndim(value):

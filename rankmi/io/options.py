@@ -54,6 +54,8 @@ class FileOptions:
     pivot: Name | None = None
     values: ColumnNames = ()
     transpose: bool = False
+    alias: Mapping[str, str] | None = None
+    latest: bool = False
     order: Mapping[Name, Sequence[Cell]] | None = None
     keep: ColumnNames = ()
 

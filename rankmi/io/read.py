@@ -40,6 +40,8 @@ def read_table(
     pivot: Name | None = None,
     values: ColumnNames = (),
     transpose: bool = False,
+    alias: Mapping[str, str] | None = None,
+    latest: bool = False,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, workbook, JSON or Parquet file into a DataFrame, as the commands do.
 
@@ -101,6 +103,11 @@ def read_table(
         value is used.
     transpose : bool, default=False
         Files only. The features are the file's rows, and the samples are its columns.
+    alias : dict, optional
+        Files only. Row labels to read as other labels, in every file, as in ``{"Burma":
+        "Myanmar"}``.
+    latest : bool, default=False
+        Files only. With `time`, keep one row for each label, with each column's most recent value.
 
     Returns
     -------

@@ -64,6 +64,8 @@ def fit(
     pivot: Name | None = None,
     values: ColumnNames = (),
     transpose: bool = False,
+    alias: Mapping[str, str] | None = None,
+    latest: bool = False,
 ) -> Grader:
     """Fit an ordinal regression model, optionally on features selected by rank mutual information.
 
@@ -164,6 +166,11 @@ def fit(
         value is used.
     transpose : bool, default=False
         Files only. The features are the file's rows, and the samples are its columns.
+    alias : dict, optional
+        Files only. Row labels to read as other labels, in every file, as in ``{"Burma":
+        "Myanmar"}``.
+    latest : bool, default=False
+        Files only. With `time`, keep one row for each label, with each column's most recent value.
 
     Returns
     -------

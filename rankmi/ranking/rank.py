@@ -66,6 +66,8 @@ def rank(
     pivot: Name | None = None,
     values: ColumnNames = (),
     transpose: bool = False,
+    alias: Mapping[str, str] | None = None,
+    latest: bool = False,
 ) -> Ranking:
     """Rank the rows of a table by a weighted mean of their indicators.
 
@@ -185,6 +187,11 @@ def rank(
         value is used.
     transpose : bool, default=False
         Files only. The features are the file's rows, and the samples are its columns.
+    alias : dict, optional
+        Files only. Row labels to read as other labels, in every file, as in ``{"Burma":
+        "Myanmar"}``.
+    latest : bool, default=False
+        Files only. With `time`, keep one row for each label, with each column's most recent value.
 
     Returns
     -------

@@ -56,6 +56,8 @@ def select(
     pivot: Name | None = None,
     values: ColumnNames = (),
     transpose: bool = False,
+    alias: Mapping[str, str] | None = None,
+    latest: bool = False,
 ) -> Selection:
     """Select features by rank mutual information, with or without a target.
 
@@ -157,6 +159,11 @@ def select(
         value is used.
     transpose : bool, default=False
         Files only. The features are the file's rows, and the samples are its columns.
+    alias : dict, optional
+        Files only. Row labels to read as other labels, in every file, as in ``{"Burma":
+        "Myanmar"}``.
+    latest : bool, default=False
+        Files only. With `time`, keep one row for each label, with each column's most recent value.
 
     Returns
     -------

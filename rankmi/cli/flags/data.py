@@ -3,7 +3,7 @@
 import click
 
 from rankmi.cli.flags.base import COUNT, PATH, choice, combine, reading_option, subset_option
-from rankmi.cli.flags.parsing import parse_conditions, parse_order
+from rankmi.cli.flags.parsing import parse_aliases, parse_conditions, parse_order
 
 # Every command takes the FILE argument and these flags.
 file = combine(
@@ -98,6 +98,13 @@ file = combine(
         help="Swap rows and columns, for a file that holds one feature in each row.",
     ),
     reading_option(
+        "--alias",
+        metavar="OLD=NEW",
+        multiple=True,
+        callback=parse_aliases,
+        help="Read the row label OLD as NEW, in every file.",
+    ),
+    reading_option(
         "--order",
         metavar="COL=low,mid,high",
         multiple=True,
@@ -128,6 +135,11 @@ table = combine(
         metavar="COL",
         help="The column that holds the periods, such as years. A ranking is made within each "
         "period.",
+    ),
+    subset_option(
+        "--latest",
+        is_flag=True,
+        help="With --time, keep one row for each label, with each column's most recent value.",
     ),
     subset_option(
         "--columns",

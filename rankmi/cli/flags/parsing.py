@@ -60,6 +60,11 @@ def parse_order(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> dict[
     return orders
 
 
+def parse_aliases(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> dict[str, str]:
+    """Return the new label that `--alias` gives to each old one."""
+    return dict(_split_assignment(text, example="Burma=Myanmar") for text in texts)
+
+
 def parse_weights(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> dict[str, float | str]:
     """Return the weight that `--weight` gives each name: a number, or a share such as "40%"."""
     weights: dict[str, float | str] = {}

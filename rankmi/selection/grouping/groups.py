@@ -48,6 +48,8 @@ def groups(
     pivot: Name | None = None,
     values: ColumnNames = (),
     transpose: bool = False,
+    alias: Mapping[str, str] | None = None,
+    latest: bool = False,
 ) -> Grouping:
     """Find the groups of features that each measure one thing, by rank mutual information.
 
@@ -126,6 +128,11 @@ def groups(
         value is used.
     transpose : bool, default=False
         Files only. The features are the file's rows, and the samples are its columns.
+    alias : dict, optional
+        Files only. Row labels to read as other labels, in every file, as in ``{"Burma":
+        "Myanmar"}``.
+    latest : bool, default=False
+        Files only. With `time`, keep one row for each label, with each column's most recent value.
 
     Returns
     -------
