@@ -1,6 +1,6 @@
 """A result as an Excel workbook, with the sheets Result, Attributes and Notes.
 
-A ranking that is compared with a published one also has the sheet Comparison.
+A ranking also has the sheet Data, and the sheet Comparison if it is compared with a published one.
 """
 
 import io
@@ -14,7 +14,7 @@ from rich.cells import cell_len
 from rankmi.errors import InputError
 from rankmi.measures.matrix import RMIMatrix
 from rankmi.messages import format_command
-from rankmi.names import quote_text
+from rankmi.names import deduplicate_names, quote_text
 from rankmi.output.withheld import Invocation, Withheld
 from rankmi.ranking.result import Ranking
 from rankmi.results import Result
@@ -42,6 +42,8 @@ class _Sheet(NamedTuple):
     frame: pd.DataFrame
     # This many of the last columns are named by the user, so their names imply no format.
     n_user_columns: int = 0
+    # The user's own values are shown in full, since rounding would display 0.00002 as zero.
+    rounds_numbers: bool = True
 
 
 def build_workbook(result: Result, invocation: Invocation) -> bytes:
@@ -50,8 +52,8 @@ def build_workbook(result: Result, invocation: Invocation) -> bytes:
     Raise `InputError` if the result has more rows or columns than Excel allows.
     """
     sheets = _collect_sheets(result, invocation)
-    for frame, _ in sheets.values():
-        n_rows, n_columns = frame.shape
+    for sheet in sheets.values():
+        n_rows, n_columns = sheet.frame.shape
         if n_rows > _MAX_ROWS or n_columns > _MAX_COLUMNS:
             raise InputError(
                 f"The result has {n_rows:,} rows and {n_columns:,} columns, which is more than an "
@@ -60,7 +62,7 @@ def build_workbook(result: Result, invocation: Invocation) -> bytes:
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         for name, sheet in sheets.items():
-            _add_sheet(book, name, sheet.frame, sheet.n_user_columns)
+            _add_sheet(book, name, sheet)
     return buffer.getvalue()
 
 
@@ -76,6 +78,15 @@ def _collect_sheets(result: Result, invocation: Invocation) -> dict[str, _Sheet]
     notes = withheld.select_public_notes()
     if len(notes) < len(result._footnotes()) + len(result.warnings):
         notes.append("Some notes are not shown, since they may name what was left out.")
+    if isinstance(result, Ranking):
+        data = _build_data_sheet(result)
+        if data.frame.shape[1] <= _MAX_COLUMNS:
+            sheets["Data"] = data
+        else:
+            notes.append(
+                "The sheet Data is left out, because there are more indicators than an Excel "
+                "sheet has columns."
+            )
     if isinstance(result, Ranking) and (comparison := result.comparison):
         sheets["Comparison"] = _Sheet(comparison.moves)
         notes.append(
@@ -92,6 +103,15 @@ def _collect_sheets(result: Result, invocation: Invocation) -> dict[str, _Sheet]
     return sheets
 
 
+def _build_data_sheet(ranking: Ranking) -> _Sheet:
+    """Return each row's label, rank and raw values, in the same order as in the sheet Result."""
+    rows, values = ranking._sort_by_rank(ranking._values_frame())
+    keys = [name for name in ("row", "id", "period", "rank") if name in rows]
+    frame = pd.concat([rows[keys], values], axis=1)
+    names, _ = deduplicate_names(frame.columns)  # An indicator may itself be called "rank".
+    return _Sheet(frame.set_axis(names, axis=1), values.shape[1], rounds_numbers=False)
+
+
 def _count_user_columns(result: Result) -> int:
     """Return how many of the result's last columns bear the name of a feature or a group."""
     if isinstance(result, RMIMatrix):
@@ -99,8 +119,9 @@ def _count_user_columns(result: Result) -> int:
     return result.group_scores.shape[1] if isinstance(result, Ranking) else 0
 
 
-def _add_sheet(book: Any, name: str, frame: pd.DataFrame, n_user_columns: int) -> None:
-    """Write the frame to a new sheet, under a frozen header with filter buttons."""
+def _add_sheet(book: Any, name: str, table: _Sheet) -> None:
+    """Write the table to a new sheet, under a frozen header with filter buttons."""
+    frame = table.frame
     sheet = book.add_worksheet(name)
     is_notes = name == "Notes"
     for column, (title, values) in enumerate(frame.items()):
@@ -110,8 +131,10 @@ def _add_sheet(book: Any, name: str, frame: pd.DataFrame, n_user_columns: int) -
             properties = {"text_wrap": True, "valign": "top"}
             width = _NOTES_WIDTH
         else:
-            role = str(title) if column < frame.shape[1] - n_user_columns else None
+            role = str(title) if column < frame.shape[1] - table.n_user_columns else None
             properties = _choose_cell_format(role, cells[:_N_ROWS_INSPECTED])
+            if not table.rounds_numbers:
+                properties.pop("num_format", None)
             width = _choose_width(str(title), cells[:_N_ROWS_INSPECTED])
         cell_format = book.add_format(properties)
         alignment = "left" if is_notes or "align" in properties else "center"

@@ -12,7 +12,7 @@ from rankmi.core.ties import argsort_descending
 from rankmi.directions.orientation import DIRECTION_WORDS, Orientation
 from rankmi.files import FilePath, check_destination
 from rankmi.io.frames import labels_to_ids, make_name_index
-from rankmi.names import deduplicate_names
+from rankmi.names import Name, deduplicate_names
 from rankmi.ranking.comparison import Comparison
 from rankmi.ranking.explanations.explainer import Explainer
 from rankmi.ranking.explanations.explanation import Explanation
@@ -270,7 +270,7 @@ class Ranking(PlottableResult):
             Each row's position (``row``) and label (``id``), followed by the columns of `table` and
             of `group_scores`. With periods, the rows are sorted by period and then by rank.
         """
-        frame = pd.concat(self._sort_by_rank(), axis=1)
+        frame = pd.concat(self._sort_by_rank(self.group_scores), axis=1)
         # A group can share its name with another column, such as "score".
         unique_names, _ = deduplicate_names(frame.columns)
         return frame.set_axis(unique_names, axis=1)
@@ -294,14 +294,34 @@ class Ranking(PlottableResult):
         index = make_name_index([formula.names[column] for column in order])
         return pd.Series([values[column] for column in order], index=index, name=name)
 
-    def _sort_by_rank(self) -> list[pd.DataFrame]:
-        """Return the labelled table and the group scores, sorted by period and then by rank."""
+    def _sort_by_rank(self, by_row: pd.DataFrame) -> list[pd.DataFrame]:
+        """Return the labelled table and `by_row`, both sorted by period and then by rank.
+
+        `by_row` has one row for each row of `table`, in the same order.
+        """
         frame = self.table.reset_index(drop=True)
         frame.insert(0, "id", pd.Series(labels_to_ids(self._labels, len(frame)), dtype=object))
         frame.insert(0, "row", self._positions)
         ranks = frame["rank"].to_numpy(float, na_value=np.inf)  # unranked rows go last
         order = np.lexsort([ranks, self._periods.codes])
-        return [part.iloc[order].reset_index(drop=True) for part in (frame, self.group_scores)]
+        return [part.iloc[order].reset_index(drop=True) for part in (frame, by_row)]
+
+    def _values_frame(self) -> pd.DataFrame:
+        """Return the raw values of the indicators, heaviest first, and then of their denominators.
+
+        The rows are in the order of `table`. Ordered text is given by its levels.
+        """
+        data = self._data
+        columns: dict[Name, Any] = {}
+        for column in argsort_descending(data.formula.shares):
+            indicator = self._indicators[column]
+            values = data.values[column]
+            columns[indicator.name] = (
+                list(map(indicator.decode_value, values)) if indicator.levels else values
+            )
+        for name, values in data.denominators.items():
+            columns.setdefault(name, values)  # A denominator may be an indicator too.
+        return pd.DataFrame(columns)
 
     def _footnotes(self) -> list[str]:
         heaviest = self.weights.head(_MAX_WEIGHTS_LISTED)
@@ -336,7 +356,7 @@ class Ranking(PlottableResult):
         return frame
 
     def _fields(self) -> dict[str, Any]:
-        rows, group_scores = self._sort_by_rank()
+        rows, group_scores = self._sort_by_rank(self.group_scores)
         records = to_json_records(rows)
         if len(group_scores.columns):
             for record, scores in zip(records, to_json_records(group_scores), strict=True):

@@ -27,7 +27,9 @@ def test_the_result_sheet_equals_the_csv_output(run, samples, tmp_path, monkeypa
     sheets = pd.read_excel(tmp_path / "r.xlsx", None, engine="openpyxl")
     expected = pd.read_csv(io.StringIO(run(*command.split(), "--format", "csv").stdout))
     pd.testing.assert_frame_equal(sheets["Result"], expected, check_dtype=False)
-    assert list(sheets) == ["Result", "Attributes", "Notes"] and len(sheets["Attributes"]) > 2
+    data = ["Data"] if command.startswith("rank") else []
+    assert list(sheets) == ["Result", "Attributes", *data, "Notes"]
+    assert len(sheets["Attributes"]) > 2
     assert set(command.split()) < set(sheets["Notes"]["note"].iloc[-1].split())
 
 
