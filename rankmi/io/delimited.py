@@ -121,6 +121,16 @@ def iter_records(lines: Iterator[str], sep: str) -> Iterator[Record]:
         yield splitter.split(line)
 
 
+def has_padded_separators(records: list[Record], sep: str) -> bool:
+    """Return whether a space follows a separator, outside quotes, in any record that fills a row.
+
+    A record with fewer cells than the first may be a note, whose commas are punctuation.
+    """
+    rows = (record.text for record in records if len(record.cells) >= len(records[0].cells))
+    padded = f"{sep} "
+    return any(padded in text and padded in _QUOTED_TEXT.sub('""', text) for text in rows)
+
+
 def find_separator(path: Path, source: Source) -> tuple[str, int]:
     """Return the given or detected separator, and the number of `sep=` lines to skip (0 or 1)."""
     with open_text_blocks(path, source.encoding) as blocks:

@@ -1,7 +1,9 @@
 """The `keep` option, which exempts single rows and columns from every check."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -26,6 +28,11 @@ if TYPE_CHECKING:  # The parser itself asks which rows are kept.
 
 _MAX_SUGGESTION_CANDIDATES = 20_000  # searching more labels for a similar spelling is slow
 
+# A line that does not split into the table's cells has no label to rely on. So `keep` also takes
+# the number of such a line, and one name for all the rows that have too few cells.
+SHORT_ROWS = "short rows"
+_LINE_NAME = re.compile(r"line (\d{1,18})", re.IGNORECASE)
+
 
 def find_kept_columns(keep: ColumnNames, headers: Sequence[Name]) -> set[Name]:
     """Return the columns that `keep` names. A name that matches none may be a row's label."""
@@ -35,6 +42,28 @@ def find_kept_columns(keep: ColumnNames, headers: Sequence[Name]) -> set[Name]:
 def is_kept_label(keep: ColumnNames, label: object) -> bool:
     """Return whether `keep` names the row with this label, in any letter case or spacing."""
     return any(normalise_name(name) == normalise_name(label) for name in as_list(keep))
+
+
+def format_line_name(line: int) -> str:
+    """Return the name by which `keep` refers to the row that starts on this line of a file."""
+    return f"line {line}"
+
+
+def is_kept_line(keep: ColumnNames, line: int, row: Sequence[str]) -> bool:
+    """Return whether `keep` names the row that starts on this line, by number or by first cell."""
+    return line in map(_parse_line_name, as_list(keep)) or is_kept_label(keep, row[0])
+
+
+def _parse_line_name(name: Name) -> int | None:
+    match = _LINE_NAME.fullmatch(str(name))
+    return int(match[1]) if match else None
+
+
+def _names_lines(name: Name, tables: Sequence["RawTable"]) -> bool:
+    """Return whether the name is `SHORT_ROWS`, or that of a line on which a row starts."""
+    if (line := _parse_line_name(name)) is not None:
+        return any(line in raw.lines for raw in tables)
+    return is_kept_label(name, SHORT_ROWS)
 
 
 def check_kept_names_in_files(
@@ -47,7 +76,8 @@ def check_kept_names_in_files(
 
     `combined_names` are the columns of the table that several files make together.
     """
-    if not as_list(source.keep):
+    names = [name for name in as_list(request.keep) if not _names_lines(name, tables)]
+    if not as_list(source.keep) or not names:
         return
     headers = list(combined_names)
     label_columns = []
@@ -60,7 +90,7 @@ def check_kept_names_in_files(
                 label_columns.append(column)
     # Reshaping turns cells into the names of columns, so globs may match those too.
     are_headers = source.transpose or source.pivot is not None
-    _check_names(request, headers, label_columns, are_headers)
+    _check_names(replace(request, keep=names), headers, label_columns, are_headers)
 
 
 def check_kept_names_in_frame(request: ColumnRequest, frame: pd.DataFrame) -> None:

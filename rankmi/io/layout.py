@@ -24,7 +24,7 @@ from rankmi.heuristics.header import (
 from rankmi.heuristics.separators import find_space_aligned_table
 from rankmi.io import limits
 from rankmi.io.cell_range import format_narrower_range
-from rankmi.io.delimited import Record
+from rankmi.io.delimited import Record, has_padded_separators
 from rankmi.io.keep import find_kept_columns, is_kept_label
 from rankmi.io.options import Source
 from rankmi.messages import format_option, is_command_line
@@ -52,6 +52,8 @@ class Layout:
         Sentences that tell the user what was dropped or assumed.
     sampled_rows
         The trimmed cells of the sample's rows of data.
+    has_padded_separators
+        Whether any line of the sample has a space after a separator, outside quotes.
     """
 
     names: list[str]
@@ -60,6 +62,7 @@ class Layout:
     header: list[Record]
     notes: list[str]
     sampled_rows: list[list[str]]
+    has_padded_separators: bool
     _levels: dict[int, set[str]] = field(default_factory=dict, init=False)
 
     def find_levels(self, column: int) -> set[str]:
@@ -90,7 +93,7 @@ def find_layout(records: list[Record], sep: str, options: Source) -> Layout:
 
     sample = Sample(records, options.possible_missing_markers)
     if options.no_header:
-        return _build_layout_without_header(records, sample)
+        return _build_layout_without_header(records, sample, sep)
     names_row = 0 if options.header_row else find_names_row(sample)
     if names_row is None:
         raise _make_missing_header_error(sample)
@@ -131,7 +134,7 @@ def _is_empty(record: Record) -> bool:
     return not any(map(str.strip, record.cells))
 
 
-def _build_layout_without_header(records: list[Record], sample: Sample) -> Layout:
+def _build_layout_without_header(records: list[Record], sample: Sample, sep: str) -> Layout:
     start = find_first_data_row(sample)
     first_rows = records[start : start + _ROWS_TO_COUNT_COLUMNS]
     return Layout(
@@ -141,6 +144,7 @@ def _build_layout_without_header(records: list[Record], sample: Sample) -> Layou
         header=[],
         notes=_describe_dropped_text("above the table", records[:start]),
         sampled_rows=list(itertools.compress(sample.cells, sample.is_data_row)),
+        has_padded_separators=has_padded_separators(records[start:], sep),
     )
 
 
@@ -178,6 +182,7 @@ def _build_layout_with_header(
         header=header,
         notes=notes,
         sampled_rows=list(itertools.compress(sample.cells, sample.is_data_row)),
+        has_padded_separators=has_padded_separators(records[names_row:], sep),
     )
 
 

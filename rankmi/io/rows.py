@@ -22,7 +22,7 @@ from rankmi.io import limits
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.cell_range import format_narrower_range
 from rankmi.io.delimited import Record, RecordSplitter
-from rankmi.io.keep import is_kept_label
+from rankmi.io.keep import SHORT_ROWS, format_line_name, is_kept_label, is_kept_line
 from rankmi.io.layout import Layout
 from rankmi.io.options import Source
 from rankmi.io.quotes import QuoteChecker
@@ -68,7 +68,7 @@ class BodyReader:
         self._tidy = not source.no_tidy
         self._n_columns = len(layout.names)
         self._header_rows = [_get_filled_cells(record.cells) for record in layout.header]
-        self._quote_checker = QuoteChecker(sep, layout)
+        self._quote_checker = QuoteChecker(sep, layout, source.keep)
         self._irregular_records: dict[str, list[Record]] = defaultdict(list)  # by kind
         self._is_after_blank = False  # whether a blank line has come since the last row of data
 
@@ -261,7 +261,9 @@ class BodyReader:
             raise _make_long_row_error(record.line, len(row), n_columns)
         # A row may leave out the last columns if the header gives them no names.
         if len(row) < n_columns and (any(self._layout.names[len(row) :]) or not self._header_rows):
-            if self._tidy:
+            keep = self._source.keep
+            is_kept = is_kept_label(keep, SHORT_ROWS) or is_kept_line(keep, record.line, row)
+            if self._tidy and not is_kept:
                 raise _make_short_row_error(record, n_columns)
             self._irregular_records["short"].append(record)
 
@@ -309,10 +311,11 @@ def _make_short_row_error(record: Record, n_columns: int) -> InputError:
         likely_cause = "A cell may have been lost from the middle of the line"
     else:
         likely_cause = "The file seems to be cut off"
-    return ambiguous_input_error(
+    return InputError(
         f"Line {record.line} has {format_count(len(record.cells), 'cell')}, but the header has "
         f"{n_columns}. {likely_cause}. Correct the line. If it only leaves out missing values at "
-        "its end,"
+        f"its end, use {format_option('keep', format_line_name(record.line))}, or "
+        f"{format_option('keep', SHORT_ROWS)} for every such line."
     )
 
 

@@ -49,7 +49,8 @@ file = combine(
         metavar="NAME",
         multiple=True,
         help="Take this row or column as it is: no check stops at it, drops it, skips it or reads "
-        "one of its numbers as missing. Columns take globs.",
+        "one of its numbers as missing. Columns take globs. 'line N' accepts a short row or a "
+        "quoted line break there, and 'short rows' accepts every short row.",
     ),
     reading_option(
         "--na-values",
