@@ -63,7 +63,7 @@ def _names_lines(name: Name, tables: Sequence["RawTable"]) -> bool:
     """Return whether the name is `SHORT_ROWS`, or that of a line on which a row starts."""
     if (line := _parse_line_name(name)) is not None:
         return any(line in raw.lines for raw in tables)
-    return is_kept_label(name, SHORT_ROWS)
+    return is_kept_label(SHORT_ROWS, name)
 
 
 def check_kept_names_in_files(

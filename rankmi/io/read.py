@@ -68,7 +68,8 @@ def read_table(
         "often"]}``.
     keep : str or list of str, optional
         Row labels or column names to take as they are; columns take globs. No check stops at them,
-        drops them, skips them, or reads one of their numbers as missing.
+        drops them, skips them, or reads one of their numbers as missing. In a file, "line 6"
+        accepts a short row or a quoted line break there, and "short rows" accepts every short row.
     sep : str, optional
         Files only. The separator: one character, "tab" or "space". By default it is detected.
     decimal : {".", ","}, optional

@@ -234,7 +234,8 @@ def evaluate(
         "often"]}``.
     keep : str or list of str, optional
         Row labels or column names to take as they are; columns take globs. No check stops at them,
-        drops them, skips them, or reads one of their numbers as missing.
+        drops them, skips them, or reads one of their numbers as missing. In a file, "line 6"
+        accepts a short row or a quoted line break there, and "short rows" accepts every short row.
     missing : {"pairwise", "drop", "error"}, default="pairwise"
         What to do about missing values: compare each pair of features on the rows that both have,
         drop incomplete rows, or raise an error.
