@@ -64,7 +64,7 @@ def test_the_parser_passes_the_public_csv_conformance_cases(published_data):
     ("file", "n_rows", "n_features", "label"),
     [
         ("timesData.csv", 2603, 8, "university_name"),
-        ("world-happiness-report-2021.csv", 149, 14, "Country name"),
+        ("world-happiness-report-2021.csv", 149, 13, "Country name"),
         ("rsf-2022.csv", 180, 6, "ISO"),
         ("fsi-2019.xlsx", 178, 12, "Country"),
         ("hdi-2022.xlsx", 195, 5, "Country"),

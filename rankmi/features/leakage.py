@@ -12,7 +12,7 @@ from rankmi.core.correlation import sample_row_indices, sample_rows
 from rankmi.features.encode import Features
 from rankmi.features.skip_notes import describe_skipped
 from rankmi.features.usability import count_features_needed
-from rankmi.heuristics.column_kinds import has_bare_total_name, is_row_counter
+from rankmi.heuristics.column_kinds import has_bare_total_name, is_row_counter, names_uncertainty_of
 from rankmi.heuristics.leakage import (
     find_counter_candidates,
     find_neighbours,
@@ -76,7 +76,10 @@ def _find_row_counters(features: Features) -> list[Name]:
 
 
 def _find_totals(features: Features, rank_columns: list[Name]) -> list[Name]:
-    """Return the features that are named like a total and behave as one, with their duplicates."""
+    """Return the features that are named like a total and behave as one.
+
+    A total's duplicates and its standard error are returned with it.
+    """
     candidates = find_total_candidates(features.names)
     if not candidates:
         return []
@@ -99,4 +102,6 @@ def _find_totals(features: Features, rank_columns: list[Name]) -> list[Name]:
             or is_sum_of(values, [get_sampled_values(other) for other in neighbours.distinct])
         ):
             totals += [features.names[duplicate] for duplicate in neighbours.duplicates]
+            total = features.names[index]
+            totals += [name for name in features.names if names_uncertainty_of(name, total)]
     return totals

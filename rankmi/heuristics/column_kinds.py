@@ -26,6 +26,9 @@ _SUM_WORD = re.compile(r"\b(total|overall|composite)\b|总分|综合")
 _BARE_TOTAL_NAME = re.compile(
     r"((grand|total|overall|composite|score|index|总分|综合|得分|指数) ?)+((19|20)\d\d)?"
 )
+_UNCERTAINTY_WORDS = re.compile(
+    r"\b((standard|std) (error|err|deviation|dev)|stderr|se|sd|margin of error)\b( of( the)?\b)?"
+)
 _PRICE_WORD = re.compile(r"\b(price|cost|fee|rent|tuition)s?\b")
 _LATITUDE_NAME = re.compile(r"lat|.*\blatitude\b.*")
 _LONGITUDE_NAME = re.compile(r"lon|long|lng|.*\blongitude\b.*")
@@ -136,6 +139,12 @@ def has_sum_name(name: Name) -> bool:
 def has_bare_total_name(name: Name) -> bool:
     """Return whether the name has only words for a total, as "Overall score" has."""
     return bool(_BARE_TOTAL_NAME.fullmatch(separate_words(name)))
+
+
+def names_uncertainty_of(name: Name, total: Name) -> bool:
+    """Return whether the name is that of the total's standard error, such as "Score SE"."""
+    rest, n_found = _UNCERTAINTY_WORDS.subn("", separate_words(name))
+    return n_found > 0 and rest.split() == separate_words(total).split()
 
 
 def are_rank_values(values: Array, is_slice: bool) -> bool:

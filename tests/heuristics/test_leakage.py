@@ -146,7 +146,21 @@ def test_a_total_is_found_among_columns_that_are_all_scores(related):
         assert rankmi.select(table).skipped == {name: "published"}
 
 
+@pytest.mark.parametrize("name", ["Standard error of total score", "total_score_se"])
+def test_the_standard_error_of_a_total_is_skipped_with_it(name):
+    parts = pd.DataFrame(np.random.default_rng(0).random((40, 8)), columns=list("abcdefgh"))
+    table = parts.assign(
+        **{"Total score": parts.sum(axis=1), name: 1 / parts["a"], "se": -(parts["b"] ** 2)}
+    )
+    assert rankmi.select(table).skipped == {"Total score": "published", name: "published"}
+
+
 def test_the_ladder_score_and_its_whiskers_are_skipped(published_data):
     skipped = rankmi.select(published_data / "ranking/world-happiness-report-2021.csv").skipped
     published = {name for name, reason in skipped.items() if reason == "published"}
-    assert published == {"Ladder score", "upperwhisker", "lowerwhisker"}
+    assert published == {
+        "Ladder score",
+        "Standard error of ladder score",
+        "upperwhisker",
+        "lowerwhisker",
+    }
