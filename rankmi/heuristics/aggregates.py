@@ -1,42 +1,63 @@
-"""Recognise the aggregates that publishers list among countries, such as "World"."""
+"""Recognise the aggregates that publishers list among countries, such as "World".
+
+The list covers the World Bank, Our World in Data, UNDP, Eurostat and the OECD.
+"""
 
 import re
 
 # The patterns match a label in lower case, with "and" for "&" and one space for any punctuation.
+_PART = r"((north|south) ?(east|west)|north|south|east|west)(ern)?|central|middle|sub saharan"
 _AREAS = (
-    r"world|arab world|arab states|americas|oceania|antarctica|middle east|caribbean"
-    r"|((north|south|east|west)(ern)? |central |middle |sub saharan |south ?east(ern)? )?"
-    r"(africa|america|asia|europe)|latin america|africa (eastern and southern|western and central)"
-    r"|asia and (the )?pacific|east asia and (the )?pacific|europe and central asia"
+    r"world|global|arab world|arab states|americas|oceania|middle east|caribbean"
+    rf"|africa|asia|europe|({_PART})( and ({_PART}))? (africa|america|asia|europe)"
+    r"|latin america|africa (eastern and southern|western and central)"
+    r"|(east )?asia (and (the )?)?pacific|europe and (central asia|northern america)"
     r"|latin america and (the )?caribbean|central europe and the baltics"
     r"|middle east (and )?north africa( afghanistan and pakistan)?"
+    r"|northern africa and western asia|eastern mediterranean|western pacific"
 )
+# Our World in Data adds the organisation that defines a region, as in "Africa (WHO)".
+_DEFINED_BY = r"wb|un|who|fao|undp|ilo|sdg|un sdg|un m49|unicef|ei|ember|eia|gcp|pip|ihme gbd"
 _GROUPS = (
-    r"(very high|high|medium|low) human development|(early|late|pre|post) demographic dividend"
+    r"(very high|high|medium|low) human development( undp)?"
+    r"|(early|late|pre|post) demographic dividend"
     r"|((caribbean|pacific island|other) )?small states|small island developing states( sids)?"
-    r"|(less|more) developed regions( excluding .*)?"
+    r"|(less|more) developed regions( excluding .*)?|not classified"
     r"|fragile and conflict affected situations|ibrd only|ida (only|blend)|(ida and ibrd|ida) total"
     r"|organisation for economic co ?operation and development"
 )
-# These are also published with a number of members, a date, or a word such as "total".
-_UNIONS = r"oecd|european union|euro ?(area|zone)|european economic area|efta|(eu|ea|eea|g) ?\d+|eu"
+_UNIONS = (
+    r"(non )?oecd|european union|euro ?(area|zone)|european economic area"
+    r"|european free trade association|efta|(eu|ea|eea|g) ?\d+|eu"
+)
+# A union is also published with a number of members, a date, or a word such as "total".
+_UNION_DETAIL = (
+    r"total|average|members?|economies|europe|america|asia oceania|in oecd|from|since|until"
+    r"|(eu|ea|eea)?\d+"
+)
 _NAME = re.compile(
-    rf"({_AREAS})( (excluding|excl) .*| ida and ibrd| wb| un| who| fao)?|{_GROUPS}"
-    rf"|({_UNIONS})( (total|average|members|europe|\d+))*"
-    r"|.*\b(countries|(low|middle|high) income)\b.*"
+    rf"({_AREAS})( (excluding|excl) .*| ida and ibrd| ({_DEFINED_BY}))?|{_GROUPS}"
+    rf"|({_UNIONS})( ({_UNION_DETAIL}))*"
+    r"|.*\b(countries|income)\b.*"
 )
 _COUNTRIES_NAMED_LIKE_AREAS = {"south africa"}
-# The codes of the World Bank, then those of Our World in Data and UNDP.
 _CODE = re.compile(
-    r"AFE|AFW|ARB|CEB|CSS|EAP|EAR|EAS|ECA|ECS|EMU|EUU|FCS|HIC|HPC|IBD|IBT|IDA|IDB|IDX|LAC|LCN|LDC"
-    r"|LIC|LMC|LMY|LTE|MEA|MIC|MNA|NAC|OED|OSS|PRE|PSS|PST|SAS|SSA|SSF|SST|TEA|TEC|TLA|TMN|TSA|TSS"
-    r"|UMC|WLD|OWID_WRL|ZZ[A-K]\.\w+"
+    # The World Bank
+    r"AFE|AFW|ARB|CEB|CSS|EAP|EAR|EAS|ECA|ECS|EMU|EUU|FCS|HIC|HPC|IBD|IBT|IDA|IDB|IDX|INX|LAC|LCN"
+    r"|LDC|LIC|LMC|LMY|LTE|MEA|MIC|MNA|NAC|OED|OSS|PRE|PSS|PST|SAS|SSA|SSF|SST|TEA|TEC|TLA|TMN|TSA"
+    r"|TSS|UMC|WLD"
+    # Our World in Data, whose other codes, such as OWID_KOS, are territories
+    r"|OWID_(WRL|AFR|ASI|EUR|EUN|EU27|NAM|SAM|OCE|HIC|UMC|LMC|LIC)"
+    # UNDP
+    r"|ZZ[A-K]\.\w+"
+    # Eurostat and the OECD
+    r"|(EU|EA|EEA)\d+(_\d{4})?|EFTA|OECDE?|OAVG"
 )
 
 
-def is_country_aggregate(label: str) -> bool:
-    """Return whether the label is the name or code of a well-known group of countries."""
+def is_aggregate(label: str, code: str | None = None) -> bool:
+    """Return whether a row is a well-known group of countries, by its label or by its code."""
     name = " ".join(re.findall(r"[^\W_]+", label.casefold().replace("&", " and ")))
     if name in _COUNTRIES_NAMED_LIKE_AREAS:
         return False
-    return bool(_NAME.fullmatch(name) or _CODE.fullmatch(label))
+    return bool(_NAME.fullmatch(name) or _CODE.fullmatch(label) or _CODE.fullmatch(code or ""))

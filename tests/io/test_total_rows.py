@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rankmi
-from rankmi.heuristics.aggregates import is_country_aggregate
+from rankmi.heuristics.aggregates import is_aggregate
 
 
 def make_table(seed, n_rows=20):
@@ -139,9 +139,9 @@ def test_an_aggregate_of_countries_is_neither_dropped_nor_a_stop(read, label):
 def test_the_aggregates_are_those_that_the_world_bank_gives_no_region(published_data):
     folder = published_data / "countries"
     metadata = pd.read_csv(folder / "worldbank-metadata.csv", keep_default_na=False)
-    is_aggregate = (metadata["Region"] == "").tolist()
+    has_no_region = (metadata["Region"] == "").tolist()
     for column in ("Country Code", "TableName"):
-        assert list(map(is_country_aggregate, metadata[column])) == is_aggregate
+        assert list(map(is_aggregate, metadata[column])) == has_no_region
     assert len(rankmi.read_table(folder / "worldbank-gdp.csv")) == 266
 
 
