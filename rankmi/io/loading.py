@@ -23,6 +23,7 @@ from rankmi.heuristics.period_order import counts_backwards
 from rankmi.heuristics.sheets import score_sheet_as_table
 from rankmi.heuristics.text_columns import SHORT_TABLE_ROWS, find_zero_padded_length
 from rankmi.io import delimited, tidy
+from rankmi.io.aliases import apply_aliases
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.cell_range import extract_cell_range
 from rankmi.io.columns import convert_columns
@@ -65,6 +66,7 @@ def load_file(source: Source, request: ColumnRequest, fingerprint: bool = True) 
     Every column is read, but an unreadable cell is an error only in a column that `request` needs.
     """
     raw, sha256 = read_raw_table(source, request, fingerprint)
+    (raw,) = apply_aliases([raw], [source], request)
     check_kept_names_in_files(source, request, [raw])
     redactor = Redactor()
     redactor.add(raw, request.find_withheld(raw.names))
