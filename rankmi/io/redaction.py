@@ -19,8 +19,8 @@ _PLACEHOLDER = "<excluded>"
 _NUMBER = re.compile(r"-?[\d.]+")
 _QUOTED_TEXT = re.compile("'[^']*'")
 # Advice gives a cell after a flag, an equals sign or an opening quote, and never inside a word.
-_BEFORE_CELL = r"""(?:(?<=[='"])|(?<=--keep ))"""
-_AFTER_CELL = r"""(?=['"]|[.,;]?(?:\s|$))"""
+_BEFORE_CELL = r"""(?:(?<=[='"])|(?<=--keep )|(?<=--alias ))"""
+_AFTER_CELL = r"""(?=['"=]|[.,;]?(?:\s|$))"""
 # A shell or Python may write these characters otherwise than the cell does.
 _ESCAPED_CHARACTER = re.compile(r"""['"\\\x00-\x1f]""")
 
