@@ -161,7 +161,9 @@ def _hash_signatures(label: str, stems: set[str]) -> NDArray[np.uint64]:
     # evidence, since its symbols may be all that tells it apart, as with C++ and C#.
     if len(words) > 1:
         signatures.append(("words", " ".join(sorted(words))))
-    signatures += [("stem", stem) for stem in _index_by_stem(words) if stem in stems]
+    # A rare word is evidence only if the numbers agree, which they do not in Town 11 and Town 12.
+    numbers = " ".join(word for word in words if word[0].isdecimal())
+    signatures += [(f"stem {stem}", numbers) for stem in _index_by_stem(words) if stem in stems]
     hashes = np.array(list(map(hash, signatures)), np.int64).view(np.uint64)
 
     text = "".join(words)

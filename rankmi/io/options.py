@@ -69,6 +69,8 @@ class FileOptions:
             raise InputError(
                 f"{format_option('pivot')} and {format_option('values')} go together: give both."
             )
+        if self.alias is not None and not isinstance(self.alias, Mapping):
+            raise build_option_error("alias", "a dictionary of old and new labels", self.alias)
         if self.header_row is not None:
             require_integer("header_row", self.header_row, 1)
             if self.no_header:

@@ -62,7 +62,16 @@ def parse_order(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> dict[
 
 def parse_aliases(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> dict[str, str]:
     """Return the new label that `--alias` gives to each old one."""
-    return dict(_split_assignment(text, example="Burma=Myanmar") for text in texts)
+    aliases: dict[str, str] = {}
+    for text in texts:
+        if "=" not in text[1:]:
+            raise click.BadParameter(
+                f"{text!r} needs a label, then =, then its new label, as in Burma=Myanmar."
+            )
+        old, new = _split_assignment(text, example="Burma=Myanmar")
+        if aliases.setdefault(old, new) != new:
+            raise click.BadParameter(f"{old!r} is given two new labels. Remove one of them.")
+    return aliases
 
 
 def parse_weights(_context: Any, _parameter: Any, texts: tuple[str, ...]) -> dict[str, float | str]:
