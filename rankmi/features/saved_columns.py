@@ -14,6 +14,7 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.core.encoding import to_floats, to_sortable
 from rankmi.errors import ColumnNotFoundError, InputError
+from rankmi.features.aggregates import leave_out_aggregates
 from rankmi.features.roles import detect_label
 from rankmi.heuristics.dates import is_date_column
 from rankmi.io.columns import to_ordered_categorical
@@ -59,6 +60,7 @@ def read_saved_columns(
     read_request = replace(request, columns=names)
     try:
         table = as_table(data, replace(options, file=file_options, request=read_request))
+        table = leave_out_aggregates(table, options)
         headers = get_column_names(table.frame)
         used = list(map(build_column_finder(headers), names))
     except ColumnNotFoundError as error:

@@ -8,7 +8,7 @@ import re
 # The patterns match a label in lower case, with "and" for "&" and one space for any punctuation.
 _PART = r"((north|south) ?(east|west)|north|south|east|west)(ern)?|central|middle|sub saharan"
 _AREAS = (
-    r"world|global|arab world|arab states|americas|oceania|middle east|caribbean"
+    r"world|arab world|arab states|americas|oceania|middle east|caribbean"
     rf"|africa|asia|europe|({_PART})( and ({_PART}))? (africa|america|asia|europe)"
     r"|latin america|africa (eastern and southern|western and central)"
     r"|(east )?asia (and (the )?)?pacific|europe and (central asia|northern america)"
@@ -22,7 +22,7 @@ _GROUPS = (
     r"(very high|high|medium|low) human development( undp)?"
     r"|(early|late|pre|post) demographic dividend"
     r"|((caribbean|pacific island|other) )?small states|small island developing states( sids)?"
-    r"|(less|more) developed regions( excluding .*)?|not classified"
+    r"|(less|more) developed regions( excluding .*)?"
     r"|fragile and conflict affected situations|ibrd only|ida (only|blend)|(ida and ibrd|ida) total"
     r"|organisation for economic co ?operation and development"
 )
@@ -38,8 +38,10 @@ _UNION_DETAIL = (
 _NAME = re.compile(
     rf"({_AREAS})( (excluding|excl) .*| ida and ibrd| ({_DEFINED_BY}))?|{_GROUPS}"
     rf"|({_UNIONS})( ({_UNION_DETAIL}))*"
-    r"|.*\b(countries|income)\b.*"
+    r"|.*\b(countries|(low|middle|high) income)\b.*"
 )
+# These are aggregates only among countries. Elsewhere "Total income" is an ordinary total.
+_NAME_AMONG_COUNTRIES = re.compile(r"global|not classified|.*\bincome\b.*")
 _COUNTRIES_NAMED_LIKE_AREAS = {"south africa"}
 _CODE = re.compile(
     # The World Bank
@@ -55,9 +57,20 @@ _CODE = re.compile(
 )
 
 
-def is_aggregate(label: str, code: str | None = None) -> bool:
-    """Return whether a row is a well-known group of countries, by its label or by its code."""
-    name = " ".join(re.findall(r"[^\W_]+", label.casefold().replace("&", " and ")))
+def is_known_aggregate(label: str) -> bool:
+    """Return whether a label in a table on any topic names a well-known group of countries."""
+    name = _simplify(label)
     if name in _COUNTRIES_NAMED_LIKE_AREAS:
         return False
-    return bool(_NAME.fullmatch(name) or _CODE.fullmatch(label) or _CODE.fullmatch(code or ""))
+    return bool(_NAME.fullmatch(name) or _CODE.fullmatch(label))
+
+
+def is_aggregate(label: str, code: str | None = None) -> bool:
+    """Return whether a row of a table about countries is a group of them, by its label or code."""
+    if is_known_aggregate(label) or _CODE.fullmatch(code or ""):
+        return True
+    return bool(_NAME_AMONG_COUNTRIES.fullmatch(_simplify(label)))
+
+
+def _simplify(label: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", label.casefold().replace("&", " and ")))

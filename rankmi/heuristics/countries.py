@@ -11,6 +11,7 @@ from rankmi.heuristics.aggregates import is_aggregate
 from rankmi.heuristics.country_names import OTHER_NAMES
 
 __all__ = [
+    "MAX_LABELS",
     "CountryLabels",
     "find_country_code",
     "identify_countries",
@@ -22,7 +23,7 @@ __all__ = [
 _MIN_COUNTRIES = 20
 # There are about 250 countries, so they cannot be half of more labels than this, even if each is
 # spelled in several ways.
-_MAX_LABELS = 2_000
+MAX_LABELS = 2_000
 _MAX_NAME_LENGTH = 100
 
 _IGNORED_WORDS = {"the", "of", "and"}
@@ -72,7 +73,7 @@ def find_country_code(label: str) -> str | None:
 
 def may_list_countries(n_labels: int) -> bool:
     """Return whether a table with this many distinct labels can be about countries."""
-    return _MIN_COUNTRIES <= n_labels <= _MAX_LABELS
+    return _MIN_COUNTRIES <= n_labels <= MAX_LABELS
 
 
 def is_code_column(cells: Sequence[str]) -> bool:

@@ -44,7 +44,7 @@ OTHER_NAMES = {
     "TLS": ["East Timor"],
     "TUR": ["Turkey"],
     "TWN": ["Chinese Taipei", "Taiwan, China"],
-    "USA": ["US"],
+    "USA": ["US", "USA"],
     "VAT": ["Vatican", "Vatican City", "Holy See"],
     "VEN": ["Venezuela, RB"],
     # Kosovo has no ISO code. This is the one that the World Bank uses.

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.heuristics.aggregates import is_aggregate
+from rankmi.heuristics.aggregates import is_known_aggregate
 from rankmi.heuristics.text_columns import CELL_SEPARATOR
 from rankmi.names import Name
 
@@ -138,7 +138,7 @@ def split_label_column(name: Name, column: str) -> LabelColumn:
 def classify_label(label: str) -> Wording:
     """Return how strongly the label suggests a total. "OECD - Total" does not suggest one."""
     lower_case = label.casefold()
-    if not _HAS_WORD.search(lower_case) or is_aggregate(label):
+    if not _HAS_WORD.search(lower_case) or is_known_aggregate(label):
         return Wording.NONE
     return Wording.ALONE if _ONLY_WORDS.fullmatch(lower_case) else Wording.AMONG_OTHERS
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.heuristics import cells
-from rankmi.heuristics.aggregates import is_aggregate
+from rankmi.heuristics.aggregates import is_known_aggregate
 from rankmi.heuristics.long_format import has_indicator_name
 from rankmi.heuristics.row_arithmetic import DataRows, drop_repeated_columns, is_statistic
 from rankmi.heuristics.text_columns import join_cells, parse_numbers_leniently
@@ -275,7 +275,7 @@ def _match_unlabelled(values: Array, label_columns: list[LabelColumn], is_data: 
     # A column of regions says where a row lies, and not what it is.
     naming = [each for each in label_columns if each.n_distinct > label_columns[0].n_distinct / 2]
     for row in np.flatnonzero(is_match):
-        is_match[row] = not any(is_aggregate(column.cells[row]) for column in naming)
+        is_match[row] = not any(is_known_aggregate(column.cells[row]) for column in naming)
     return is_match
 
 

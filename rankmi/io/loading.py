@@ -27,6 +27,7 @@ from rankmi.io.aliases import apply_aliases
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.cell_range import extract_cell_range
 from rankmi.io.columns import convert_columns
+from rankmi.io.countries import find_aggregates_in_files
 from rankmi.io.delimited import Record
 from rankmi.io.evidence import gather_pivoted_evidence, prepare_for_total_check, remember_all_rows
 from rankmi.io.filters import (
@@ -100,6 +101,7 @@ def _build_table(
         long_format=long_format,
         saved_index=saved_index,
         formats=find_number_formats(raw, frame),
+        aggregates_in_files=find_aggregates_in_files([as_read], source, request),
     )
 
 

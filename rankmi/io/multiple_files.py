@@ -21,6 +21,7 @@ from rankmi.heuristics.dates import is_date_column
 from rankmi.heuristics.labels import find_label_column, to_label_key
 from rankmi.heuristics.text_columns import join_cells, parse_numbers_leniently
 from rankmi.io.columns import convert_columns, to_cell_texts
+from rankmi.io.countries import find_aggregates_in_files
 from rankmi.io.filters import (
     MAX_LABEL_CANDIDATES,
     Condition,
@@ -148,6 +149,7 @@ def _combine_files(
         withheld=withheld,
         files=input_files,
         formats=formats,
+        aggregates_in_files=find_aggregates_in_files(as_read, sources[0], request),
         saved_index=saved_index,
         stacked_by=_FILE_COLUMN if is_stacked else None,
         rows_left_out=n_left_out + max(file.raw.rows_left_out for file in files),

@@ -131,6 +131,8 @@ class ColumnRequest:
     # Whether codes, years and row counters are skipped, as they would distort a selection. Without
     # a target, so are published ranks and totals.
     skip_identifiers: bool = False
+    # Whether rows such as "World" are left out of a table about countries, as in a ranking.
+    leaves_out_aggregates: bool = False
 
     @property
     def ids(self) -> list[Name]:

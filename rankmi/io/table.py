@@ -71,6 +71,11 @@ class Table:
         The columns that a Parquet file had saved as a data frame's index. They label the rows.
     formats : NumberFormats
         The columns that had leading zeros or % signs in the file.
+    aggregates_in_files : dict
+        The labels that are aggregates of countries, judged before the files were filtered or
+        reshaped, and whether the user asks to keep each. They are sought only for a ranking.
+    left_out_aggregates : dict
+        The label of each row that was left out as an aggregate, by the index that the row had.
     """
 
     frame: pd.DataFrame
@@ -84,6 +89,8 @@ class Table:
     long_format: LongFormat | None = None
     saved_index: list[Name] = field(default_factory=list)
     formats: NumberFormats = field(default_factory=NumberFormats)
+    aggregates_in_files: dict[str, bool] = field(default_factory=dict)
+    left_out_aggregates: dict[int, str] = field(default_factory=dict)
 
     @property
     def source(self) -> Source | None:
@@ -92,7 +99,9 @@ class Table:
 
     @property
     def is_filtered(self) -> bool:
-        """Whether a row filter was given, so that the table may lack some of the file's rows."""
+        """Whether the table may lack some of the input's rows, as it does after a row filter."""
+        if self.left_out_aggregates:
+            return True
         source = self.source
         return bool(source and (source.where or source.where_not or source.drop_rows is not None))
 

@@ -9,9 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from rankmi.core.ranked_data import RankedData
 from rankmi.directions.named import resolve_named_directions
+from rankmi.features.aggregates import leave_out_aggregates
 from rankmi.features.encode import Features
+from rankmi.features.roles import resolve_target
 from rankmi.io.filters import read_labels_to_drop
 from rankmi.io.frames import TableLike, as_table, get_column_names
 from rankmi.io.options import Source, TableOptions
@@ -41,18 +45,31 @@ def load_candidates(data: TableLike | Table, options: RankOptions) -> Candidates
     directed = [*as_list(request.higher_is_better), *as_list(request.lower_is_better)]
     may_name_enough = len(directed) >= MIN_NAMED_COLUMNS or any(map(is_glob, directed))
     if not (options.prefers_named_columns and may_name_enough):
-        return _encode_all(as_table(data, options.table), options)
+        return _encode_all(*_load_rows(data, options.table, options))
     if not is_file_input(data):
-        table = as_table(data, options.table)
-        return _encode_named(table, options) or _encode_all(table, options)
+        loaded = _load_rows(data, options.table, options)
+        return _encode_named(*loaded) or _encode_all(*loaded)
 
     # Whether the named columns are usable is known only once they have been read. If too few are,
     # the files are loaded again, with the checks on every column.
     reading = _read_piped_drop_rows(options.table)
     only_named = replace(request, only=[*directed, *options.given_weights])
     with keep_piped_inputs():
-        table = as_table(data, replace(reading, request=only_named))
-        return _encode_named(table, options) or _encode_all(as_table(data, reading), options)
+        loaded = _load_rows(data, replace(reading, request=only_named), options)
+        return _encode_named(*loaded) or _encode_all(*_load_rows(data, reading, options))
+
+
+def _load_rows(
+    data: TableLike | Table, reading: TableOptions, options: RankOptions
+) -> tuple[Table, RankOptions]:
+    """Return the rows to rank, and the options with any array of targets cut to those rows."""
+    whole = as_table(data, reading)
+    table = leave_out_aggregates(whole, reading)
+    if table is whole or options.target is None or isinstance(options.target, Name):
+        return table, options
+    _, target = resolve_target(whole.frame, options.target)
+    rows = np.delete(np.arange(len(whole.frame)), list(table.left_out_aggregates))
+    return table, replace(options, target=target.iloc[rows].set_axis(table.frame.index))
 
 
 def _read_piped_drop_rows(options: TableOptions) -> TableOptions:

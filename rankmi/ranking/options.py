@@ -63,6 +63,7 @@ class RankOptions:
             mentioned=[*weights, *([] if group is None else [group])],
             weighted=[name for name, weight in weights.items() if weight],
             skip_identifiers=True,
+            leaves_out_aggregates=True,
         )
         return cls(table=table, **take_fields(cls, arguments))
 

@@ -115,6 +115,7 @@ def build_ranking(
         _inputs=table.paths + collect_paths(options.framework, options.basis),
         _positions=table.positions,
         _labels=index.labels,
+        _left_out_aggregates=frozenset(table.left_out_aggregates.values()),
     )
 
 

@@ -16,6 +16,7 @@ from rankmi.names import Name, deduplicate_names
 from rankmi.ranking.comparison import Comparison
 from rankmi.ranking.explanations.explainer import Explainer
 from rankmi.ranking.explanations.explanation import Explanation
+from rankmi.ranking.explanations.lookup import check_not_left_out
 from rankmi.ranking.frameworks.basis import save_basis
 from rankmi.ranking.scoring.indicator import Indicator
 from rankmi.ranking.scoring.indicator_data import IndicatorData
@@ -129,6 +130,7 @@ class Ranking(PlottableResult):
     _positions: Array  # each row's position in the input, with shape (n_rows,)
     # Labels become text only when shown: converting a million takes longer than ranking them.
     _labels: pd.Series | None
+    _left_out_aggregates: frozenset[str]  # the labels of rows such as "World"
 
     @property
     def method(self) -> str:
@@ -215,6 +217,8 @@ class Ranking(PlottableResult):
         >>> explanation.attributes.set_index("name")["difference"].to_dict()
         {'income': 0.25, 'crime': 0.125}
         """
+        for label in (row, versus):
+            check_not_left_out(label, self._left_out_aggregates)
         explainer = Explainer(
             ranking=self,
             table=self.table,

@@ -29,7 +29,9 @@ def test_commands_import_only_the_libraries_that_they_need(samples):
     )
     assert not {"pandas", "numba"} & set(run_python(code.format(["select", "--help"])).split())
     modules_after_select = run_python(code.format(["select", str(samples / "countries.csv")]))
-    assert not {"sklearn", "matplotlib", "distributed"} & set(modules_after_select.split())
+    assert not {"sklearn", "matplotlib", "distributed", "pycountry"} & set(
+        modules_after_select.split()
+    )
 
 
 def test_import_star_and_help_work_without_the_models_extra():

@@ -43,6 +43,7 @@ def build_headline(context: ReportContext, audit: Audit | None) -> dict[str, Any
         "movers": _describe_movers(context),
         "row_filters": public_filters,
         "has_withheld_filter": len(public_filters) < len(filters),
+        "n_aggregates": len(set(context.index.table.left_out_aggregates.values())),
         "n_rows_left_out": context.index.table.rows_left_out,
         "complete_rows_only": context.options.table.missing == "drop",
         "group": context.options.group,

@@ -15,6 +15,16 @@ _MAX_SUGGESTIONS = 3
 _MAX_FUZZY_CANDIDATES = 50_000  # fuzzy matching is too slow for all the labels of a long table
 
 
+def check_not_left_out(label: object, aggregates: frozenset[str]) -> None:
+    """Raise `InputError` if the label is one of the aggregates that the ranking left out."""
+    for aggregate in sorted(aggregates):
+        if normalise_name(aggregate) == normalise_name(label):
+            raise InputError(
+                f"{quote_text(aggregate)} has no rank, because it is an aggregate of countries. "
+                f"To rank it among the countries, add {format_option('keep', aggregate)}."
+            )
+
+
 def find_rows_by_label(label: object, row_names: Array) -> Array:
     """Return the rows with this label, with shape (n_matches,), or raise `InputError`.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.errors import ColumnNotFoundError, InputError
+from rankmi.features.aggregates import leave_out_aggregates
 from rankmi.features.saved_columns import require_numbers
 from rankmi.files import collect_paths, is_same_file
 from rankmi.io.frames import TableLike, as_table, describe_row
@@ -40,8 +41,10 @@ def load_framework_columns(
     paths = collect_paths(data, options.framework)
     if len(paths) == 2 and is_same_file(*paths):
         source = Source.from_options(paths[0], table_options)
-        return load_file(replace(source, other_sheet=framework_sheet), request)
-    return as_table(data, table_options)
+        table = load_file(replace(source, other_sheet=framework_sheet), request)
+    else:
+        table = as_table(data, table_options)
+    return leave_out_aggregates(table, table_options)
 
 
 def match_entries_to_columns(
