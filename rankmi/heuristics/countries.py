@@ -28,11 +28,14 @@ _MAX_NAME_LENGTH = 100
 
 _IGNORED_WORDS = {"the", "of", "and"}
 _SPELLINGS = {
+    "afr": "african",
     "dem": "democratic",
     "fed": "federated",
     "is": "islands",
     "macau": "macao",
     "n": "north",
+    "pap": "papua",
+    "r": "republic",
     "rep": "republic",
     "s": "south",
     "st": "saint",

@@ -227,6 +227,9 @@ def rank(
     where both sums run over the indicators for which the row has a value. Without a framework, an
     indicator's weight is its robust score, which rests on rank mutual information [1]_.
 
+    In a table about countries, aggregates such as "World" are left out with a warning, and have no
+    row in the result. Name one in `keep` to rank it.
+
     References
     ----------
     .. [1] Hu, Guo, Yu and Liu, "Information entropy for ordinal classification", Science China
