@@ -88,7 +88,7 @@ def _find_label(table: Table, texts: dict[Name, pd.Series], request: ColumnReque
     columns = {name: frame[name] for name in periods} | texts
     for name in filter(may_be_year_name, frame.index.names):  # A panel may be indexed by year.
         periods.append(name)
-        columns[name] = pd.Series(frame.index.get_level_values(name))
+        columns[name] = pd.Series(frame.index.get_level_values(frame.index.names.index(name)))
     candidates = [
         name for name in texts if name not in periods and not is_date_column(name, texts[name])
     ]

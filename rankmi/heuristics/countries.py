@@ -44,7 +44,10 @@ _SPELLINGS = {
 _APOSTROPHE_OR_DOT_AFTER_INITIAL = re.compile(r"['`\u2018\u2019]|(?<=\b\w)\.")
 _THREE_CAPITALS = re.compile(r"[A-Z]{3}")
 # Either of two countries may go by these names, so a code beside the name decides.
-_SHARED_NAMES = {("congo",): {"COG", "COD"}, ("korea",): {"KOR", "PRK"}}
+_SHARED_NAMES: dict[tuple[str, ...], set[str]] = {
+    ("congo",): {"COG", "COD"},
+    ("korea",): {"KOR", "PRK"},
+}
 
 
 @dataclass(frozen=True)

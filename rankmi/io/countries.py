@@ -123,7 +123,7 @@ def _read_possible_countries(column: str | pd.Series) -> pd.Categorical | None:
     if not head or len(set(head)) > MAX_LABELS:
         return None
     if not isinstance(column, str) and column.dtype == object:  # A cell may be any object.
-        column = column.where([isinstance(cell, str) for cell in column], "")
+        column = column.where(np.array([isinstance(cell, str) for cell in column]), "")
     codes, distinct = factorize_trimmed_cells(column)
     if not may_list_countries(len(distinct)):
         return None

@@ -49,10 +49,10 @@ def test_text_stays_text_and_the_sheet_is_formatted(run, related, write, tmp_pat
 
 
 def test_a_result_beyond_excels_limits_writes_no_file(run, samples, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "_MAX_ROWS", 258)
+    monkeypatch.setattr(workbook, "_MAX_ROWS", 257)
     call = ["rank", samples / "countries.csv", "--lower-is-better=birth_rate"]
     refused = run(*call, "-o", tmp_path / "r.xlsx", status=1)
-    assert "259 rows" in refused.stderr and not list(tmp_path.iterdir())
+    assert "258 rows" in refused.stderr and not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
