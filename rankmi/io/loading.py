@@ -256,7 +256,7 @@ def filter_and_reshape(
         if source.drop_rows is not None:  # The row labels come from the file's header.
             raw = drop_listed_rows(remember_all_rows(raw), source, label)
     if source.pivot is not None:
-        wide = pivot_to_wide(raw, source.pivot, source.values, label, time)
+        wide = pivot_to_wide(raw, source, label, time)
         raw = replace(wide, unfiltered_columns=gather_pivoted_evidence(raw, wide, source))
     raw = blank_out_declared_values(raw, source)  # The option may name the new columns.
     if conditions_after and raw.unfiltered_columns is None:

@@ -13,6 +13,7 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
+from rankmi.heuristics.period_headers import find_periods, is_period_header
 from rankmi.heuristics.text_columns import (
     CELL_SEPARATOR,
     MAX_EXACT_INTEGER,
@@ -22,6 +23,7 @@ from rankmi.heuristics.text_columns import (
 )
 from rankmi.io import limits
 from rankmi.io.columns import factorize_trimmed_cells, to_cell_texts
+from rankmi.io.options import Source
 from rankmi.io.parse import RawTable
 from rankmi.messages import format_option
 from rankmi.names import (
@@ -30,7 +32,10 @@ from rankmi.names import (
     as_list,
     deduplicate_names,
     find_column,
+    find_exact_matches,
+    format_count,
     match_columns,
+    normalise_name,
     quote_list,
     quote_text,
 )
@@ -86,59 +91,110 @@ def transpose_table(raw: RawTable, label: Name | None) -> RawTable:
     )
 
 
-def pivot_to_wide(
-    raw: RawTable, pivot: Name, values: ColumnNames, label: Name | None, time: Name | None
-) -> RawTable:
+def pivot_to_wide(raw: RawTable, source: Source, label: Name | None, time: Name | None) -> RawTable:
     """Return a long table in wide format.
 
-    The result has a row for each label and period, and a column for each distinct cell of `pivot`.
-    Its cells come from the last of the `values` columns that is not missing.
+    The result has a row for each label and period, and a column for each distinct cell of the pivot
+    column. If the value columns are periods, it gains the column `time` after the labels. Otherwise
+    its cells come from the last of the value columns that is not missing.
     """
-    pivot = find_column(pivot, raw.names)
-    keys, value_columns = _find_pivot_columns(raw, pivot, values, label, time)
+    pivot = find_column(source.pivot, raw.names)
+    value_columns = _find_value_columns(raw, source.values)
+    has_period_headers = _are_periods(value_columns, raw, source, time)
+    if has_period_headers or (source.is_one_of_several and not _has_column(raw, time)):
+        keys = _find_keys(raw, pivot, value_columns, label, time=None)
+    else:
+        keys = _find_keys(raw, pivot, value_columns, label, time)
 
     # Find the cell of the wide table that each row of the long table belongs to.
     wide_column, headers = factorize_trimmed_cells(raw.column(pivot))
-    wide_row, key_columns = _group_rows(raw, keys)
+    wide_row, key_cells = _group_rows(raw, keys)
+    headers = [header or "(blank)" for header in headers]
     n_columns = len(headers)
     n_rows = int(wide_row.max()) + 1
     _check_not_too_sparse(pivot, keys[0], n_rows, n_columns, n_long_rows=len(raw.lines))
     limits.check_size(n_columns, n_columns * n_rows)
-    long_values, has_value = _take_last_valid(raw, value_columns)
-    long_rows = np.flatnonzero(has_value)
-    wide_cells = (wide_column * n_rows + wide_row)[long_rows]
+    wide_cell = wide_column * n_rows + wide_row
+
+    # From here on, `values` has a layer for each period in the headers, or else a single layer.
+    values = _stack_columns(raw, value_columns)  # shape (n_layers, n_long_rows)
+    has_value = _find_valid_cells(values, raw.missing_markers)
+    key_names = list(keys)
+    key_columns: list[Any]
+    if has_period_headers:
+        layers, notes = _find_filled_periods(value_columns, has_value)
+        values, has_value = values[layers], has_value[layers]
+        limits.check_size(n_columns, n_columns * n_rows * len(layers))
+        periods = _to_period_array(value_columns)[layers]
+        labels = np.repeat(key_cells[0], len(layers))
+        key_names.append(time)
+        key_columns = [join_cells(labels), _to_raw_column(np.tile(periods, n_rows))]
+    else:
+        last_valid = len(values) - 1 - has_value[::-1].argmax(axis=0)
+        values = np.take_along_axis(values, last_valid[None], axis=0)
+        has_value = has_value.any(axis=0, keepdims=True)
+        used_columns = [value_columns[index] for index in np.unique(last_valid[has_value[0]])]
+        notes = _describe_mixed_columns(used_columns, can_be_periods=time is None)
+        key_columns = list(map(join_cells, key_cells))
 
     # Invert that: for each wide cell, the long row that fills it, or -1 if none does.
-    origin: Array = np.full(n_columns * n_rows, -1, np.int32)
-    origin[wide_cells] = long_rows
-    if np.count_nonzero(origin >= 0) < len(long_rows):
-        first_overwritten = np.argmax(origin[wide_cells] != long_rows)
-        duplicates = long_rows[wide_cells == wide_cells[first_overwritten]]
-        raise _make_duplicate_entry_error(raw.take(duplicates), [*keys, pivot], value_columns)
-    origin = origin.reshape(n_columns, n_rows)
+    n_layers = len(values)
+    origin: Array = np.full((n_columns * n_rows, n_layers), -1, np.int32)
+    for layer in range(n_layers):
+        long_rows = np.flatnonzero(has_value[layer])
+        wide_cells = wide_cell[long_rows]
+        origin[wide_cells, layer] = long_rows
+        is_overwritten = origin[wide_cells, layer] != long_rows
+        if is_overwritten.any():
+            duplicates = raw.take(long_rows[wide_cells == wide_cells[is_overwritten.argmax()]])
+            raise _make_duplicate_entry_error(duplicates, [*keys, pivot], value_columns, time)
+    origin = origin.reshape(n_columns, n_rows * n_layers)
 
-    # A missing value is appended, so that the index -1 selects it.
-    long_values = np.append(long_values, "" if long_values.dtype == object else np.nan)
-    names, renaming_notes = deduplicate_names([*keys, *(header or "(blank)" for header in headers)])
+    # A missing value is appended to each layer, so that the index -1 selects it.
+    missing = np.full((n_layers, 1), "" if values.dtype == object else np.nan, values.dtype)
+    values = np.hstack([values, missing])
+    row_layers = np.tile(np.arange(n_layers), n_rows)
+    names, renaming_notes = deduplicate_names([*key_names, *headers])
     cell_lines = raw.lines.astype(np.int32)[origin]
     return replace(
         raw,
         names=names,
-        columns=[*key_columns, *(_to_raw_column(long_values[rows]) for rows in origin)],
+        columns=[*key_columns, *(_to_raw_column(values[row_layers, rows]) for rows in origin)],
         lines=cell_lines[0],
-        cell_lines=np.vstack([cell_lines[:1]] * len(keys) + [cell_lines]),
+        cell_lines=np.vstack([cell_lines[:1]] * len(key_names) + [cell_lines]),
         positions=None,
-        notes=raw.notes + renaming_notes,
+        notes=raw.notes + notes + renaming_notes,
     )
 
 
-def _find_pivot_columns(
-    raw: RawTable, pivot: Name, values: ColumnNames, label: Name | None, time: Name | None
-) -> tuple[list[Name], list[Name]]:
-    """Return the names of the key columns (the label, then any period) and of the value columns."""
-    value_columns = []
-    for pattern in as_list(values):
-        value_columns += match_columns(pattern, raw.names) or [find_column(pattern, raw.names)]
+def _find_value_columns(raw: RawTable, patterns: ColumnNames) -> list[Name]:
+    """Return the columns that the patterns match, each at the position of its last match."""
+    matches = []
+    for pattern in as_list(patterns):
+        matches += match_columns(pattern, raw.names) or [find_column(pattern, raw.names)]
+    return list(dict.fromkeys(reversed(matches)))[::-1]
+
+
+def _has_column(raw: RawTable, name: Name | None) -> bool:
+    return bool(find_exact_matches(as_list(name), raw.names))
+
+
+def _are_periods(
+    value_columns: list[Name], raw: RawTable, source: Source, time: Name | None
+) -> bool:
+    """Return whether each value column holds one period, for want of a column called `time`."""
+    if time is None or _has_column(raw, time):
+        return False
+    if source.is_one_of_several and normalise_name(time) == "file":
+        return False  # Each file is a period.
+    # A glob may match a single year. Its values must not pass for those of every year.
+    return len(value_columns) > 1 or is_period_header(value_columns[0])
+
+
+def _find_keys(
+    raw: RawTable, pivot: Name, value_columns: list[Name], label: Name | None, time: Name | None
+) -> list[Name]:
+    """Return the names of the key columns: the label, and then any column of periods."""
     time_columns = [find_column(name, raw.names) for name in as_list(time)]
     if label is None:
         taken = (pivot, *value_columns, *time_columns)
@@ -147,13 +203,47 @@ def _find_pivot_columns(
         label = find_column(label, raw.names)
     keys = [label, *time_columns]
 
-    used = [pivot, *keys, *set(value_columns)]
+    used = [pivot, *keys, *value_columns]
     if len(set(used)) < len(used):
         raise InputError(
             f"{format_option('pivot')}, {format_option('values')}, {format_option('id')} and "
             f"{format_option('time')} must name different columns."
         )
-    return keys, value_columns
+    return keys
+
+
+def _to_period_array(headers: list[Name]) -> Array:
+    """Return the periods that the headers name, as integers or as text, with shape (n_headers,)."""
+    periods = find_periods(headers)
+    return np.array(periods, object if isinstance(periods[0], str) else np.int64)
+
+
+def _find_filled_periods(headers: list[Name], has_value: Array) -> tuple[Array, list[str]]:
+    """Return the indices of the periods that have a value, and a note on the others.
+
+    Publishers add a column for a year before they have its data. As the latest period, it would be
+    the one that a ranking shows.
+    """
+    is_filled = has_value.any(axis=1)
+    if is_filled.all() or not is_filled.any():
+        return np.arange(len(headers)), []
+    empty = [headers[index] for index in np.flatnonzero(~is_filled)]
+    note = f"Left out {format_count(len(empty), 'period')} with no values: {quote_list(empty)}."
+    return np.flatnonzero(is_filled), [note]
+
+
+def _describe_mixed_columns(used_columns: list[Name], can_be_periods: bool) -> list[str]:
+    """Return a note if the pivoted values come from more than one column."""
+    if len(used_columns) < 2:
+        return []
+    note = (
+        f"The values come from {len(used_columns):,} different columns, from "
+        f"{quote_text(used_columns[0])} to {quote_text(used_columns[-1])}, because each line gives "
+        "the last one that it has filled."
+    )
+    if can_be_periods:
+        note += f" To read each column as a period, add {format_option('time', 'Period')}."
+    return [note]
 
 
 def _choose_label_column(raw: RawTable, candidates: list[Name]) -> Name:
@@ -173,10 +263,11 @@ def _choose_label_column(raw: RawTable, candidates: list[Name]) -> Name:
     )
 
 
-def _group_rows(raw: RawTable, keys: list[Name]) -> tuple[Array, list[str]]:
+def _group_rows(raw: RawTable, keys: list[Name]) -> tuple[Array, list[Array]]:
     """Number the distinct combinations of the key columns, in order of appearance.
 
-    Return each long row's number, with shape (n_long_rows,), and the wide table's key columns.
+    Return each long row's number, with shape (n_long_rows,), and the cells of the wide table's
+    key columns.
     """
     wide_row = np.zeros(len(raw.lines), np.int64)
     factorized_keys = []
@@ -185,8 +276,7 @@ def _group_rows(raw: RawTable, keys: list[Name]) -> tuple[Array, list[str]]:
         wide_row = pd.factorize(wide_row * len(distinct_cells) + codes)[0]
         factorized_keys.append((codes, np.array(distinct_cells, object)))
     first_rows = find_first_occurrences(wide_row)
-    key_columns = [join_cells(distinct[codes[first_rows]]) for codes, distinct in factorized_keys]
-    return wide_row, key_columns
+    return wide_row, [distinct[codes[first_rows]] for codes, distinct in factorized_keys]
 
 
 def _check_not_too_sparse(
@@ -206,21 +296,16 @@ def _check_not_too_sparse(
         )
 
 
-def _take_last_valid(raw: RawTable, value_columns: list[Name]) -> tuple[Array, Array]:
-    """Return each row's last value that is not missing, and whether it has one; both (n_rows,)."""
-    values = _stack_columns(raw, value_columns)
-    if values.dtype == object:
-        parsed = (ParsedColumn(join_cells(column), raw.missing_markers) for column in values)
-        is_valid = np.array([column.is_number | column.is_text for column in parsed])
-    else:
-        is_valid = ~np.isnan(values)
-    last_valid = len(values) - 1 - is_valid[::-1].argmax(axis=0)
-    last_values = np.take_along_axis(values, last_valid[None], axis=0)[0]
-    return last_values, np.logical_or.reduce(is_valid)
+def _find_valid_cells(values: Array, missing_markers: list[str]) -> Array:
+    """Return which of the stacked cells are not missing, with shape (n_columns, n_rows)."""
+    if values.dtype != object:
+        return ~np.isnan(values)
+    parsed = (ParsedColumn(join_cells(column), missing_markers) for column in values)
+    return np.array([column.is_number | column.is_text for column in parsed])
 
 
 def _make_duplicate_entry_error(
-    duplicates: RawTable, keys: list[Name], value_columns: list[Name]
+    duplicates: RawTable, keys: list[Name], value_columns: list[Name], time: Name | None
 ) -> InputError:
     """Return the error for rows that fill the same cell, with the columns that tell them apart."""
     distinct = {name: _list_distinct_cells(duplicates.column(name)) for name in duplicates.names}
@@ -230,9 +315,10 @@ def _make_duplicate_entry_error(
         name = differing[0]
         hint = (
             f"They differ in {quote_list(differing)}. Keep one of {quote_list(distinct[name])}, "
-            f"for example with {format_option('where', {name: distinct[name][0]})}. "
-            f"If those are periods, use {format_option('time', name)}."
+            f"for example with {format_option('where', {name: distinct[name][0]})}."
         )
+        if time is None or not _has_column(duplicates, time):
+            hint += f" If those are periods, use {format_option('time', name)}."
     else:
         hint = "No other column tells them apart, so remove one of the lines."
     cell = " and ".join(quote_text(distinct[key][0]) for key in keys)
