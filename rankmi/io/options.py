@@ -213,6 +213,11 @@ class TableOptions:
         require_choice("missing", self.missing, get_args(MissingRule))
         if self.min_overlap is not None:
             require_integer("min_overlap", self.min_overlap, 2)
+        if self.file.latest and self.request.time is None:
+            raise InputError(
+                f"{format_option('latest')} needs a column of periods. Name that column with "
+                f"{format_option('time')}."
+            )
 
     @classmethod
     def from_arguments(cls, arguments: Arguments, **needs: Any) -> "TableOptions":

@@ -8,6 +8,7 @@ import pandas as pd
 
 from rankmi.errors import InputError, emit_warnings
 from rankmi.files import FilePath
+from rankmi.io.latest import keep_latest_values
 from rankmi.io.loading import load_file
 from rankmi.io.multiple_files import load_multiple_files
 from rankmi.io.options import Cell, Conditions, Files, MissingValues, Source, TableOptions
@@ -101,7 +102,7 @@ def read_table(
         Files only. For a table in long format, the column whose cells name the features.
     values : str or list of str, optional
         Files only. The column that holds the values for `pivot`. Of several, the last one with a
-        value is used.
+        value is used, unless `time` names a column that the file lacks. Then each is a period.
     transpose : bool, default=False
         Files only. The features are the file's rows, and the samples are its columns.
     alias : dict, optional
@@ -191,5 +192,7 @@ def load_table(files: Any, options: TableOptions, fingerprint: bool = True) -> T
     if not sources:
         raise InputError("The list of files is empty. Give at least one file.")
     if len(sources) == 1:
-        return load_file(sources[0], options.request, fingerprint)
-    return load_multiple_files(sources, options.request, fingerprint)
+        table = load_file(sources[0], options.request, fingerprint)
+    else:
+        table = load_multiple_files(sources, options.request, fingerprint)
+    return keep_latest_values(table, options.request) if options.file.latest else table

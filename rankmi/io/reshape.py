@@ -13,7 +13,6 @@ import pandas as pd
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
-from rankmi.heuristics.period_headers import find_periods, is_period_header
 from rankmi.heuristics.text_columns import (
     CELL_SEPARATOR,
     MAX_EXACT_INTEGER,
@@ -25,17 +24,19 @@ from rankmi.io import limits
 from rankmi.io.columns import factorize_trimmed_cells, to_cell_texts
 from rankmi.io.options import Source
 from rankmi.io.parse import RawTable
+from rankmi.io.value_columns import (
+    are_periods,
+    find_value_columns,
+    read_as_periods,
+    read_last_valid,
+)
 from rankmi.messages import format_option
 from rankmi.names import (
-    ColumnNames,
     Name,
     as_list,
     deduplicate_names,
     find_column,
     find_exact_matches,
-    format_count,
-    match_columns,
-    normalise_name,
     quote_list,
     quote_text,
 )
@@ -99,12 +100,12 @@ def pivot_to_wide(raw: RawTable, source: Source, label: Name | None, time: Name 
     its cells come from the last of the value columns that is not missing.
     """
     pivot = find_column(source.pivot, raw.names)
-    value_columns = _find_value_columns(raw, source.values)
-    has_period_headers = _are_periods(value_columns, raw, source, time)
-    if has_period_headers or (source.is_one_of_several and not _has_column(raw, time)):
-        keys = _find_keys(raw, pivot, value_columns, label, time=None)
-    else:
-        keys = _find_keys(raw, pivot, value_columns, label, time)
+    value_columns = find_value_columns(raw, source.values)
+    has_period_headers = are_periods(value_columns, raw, source, time)
+    # One of several files may do without periods, since another file can have them.
+    may_lack_time = has_period_headers or source.is_one_of_several
+    time_column = None if may_lack_time and not _has_column(raw, time) else time
+    keys = _find_keys(raw, pivot, value_columns, label, time_column)
 
     # Find the cell of the wide table that each row of the long table belongs to.
     wide_column, headers = factorize_trimmed_cells(raw.column(pivot))
@@ -113,82 +114,49 @@ def pivot_to_wide(raw: RawTable, source: Source, label: Name | None, time: Name 
     n_columns = len(headers)
     n_rows = int(wide_row.max()) + 1
     _check_not_too_sparse(pivot, keys[0], n_rows, n_columns, n_long_rows=len(raw.lines))
-    limits.check_size(n_columns, n_columns * n_rows)
-    wide_cell = wide_column * n_rows + wide_row
-
-    # From here on, `values` has a layer for each period in the headers, or else a single layer.
-    values = _stack_columns(raw, value_columns)  # shape (n_layers, n_long_rows)
-    has_value = _find_valid_cells(values, raw.missing_markers)
-    key_names = list(keys)
-    key_columns: list[Any]
+    stacked = _stack_columns(raw, value_columns)
     if has_period_headers:
-        layers, notes = _find_filled_periods(value_columns, has_value)
-        values, has_value = values[layers], has_value[layers]
-        limits.check_size(n_columns, n_columns * n_rows * len(layers))
-        periods = _to_period_array(value_columns)[layers]
-        labels = np.repeat(key_cells[0], len(layers))
-        key_names.append(time)
-        key_columns = [join_cells(labels), _to_raw_column(np.tile(periods, n_rows))]
+        long = read_as_periods(stacked, value_columns, raw)
     else:
-        last_valid = len(values) - 1 - has_value[::-1].argmax(axis=0)
-        values = np.take_along_axis(values, last_valid[None], axis=0)
-        has_value = has_value.any(axis=0, keepdims=True)
-        used_columns = [value_columns[index] for index in np.unique(last_valid[has_value[0]])]
-        notes = _describe_mixed_columns(used_columns, can_be_periods=time is None)
-        key_columns = list(map(join_cells, key_cells))
+        long = read_last_valid(stacked, value_columns, raw, time)
+    n_periods = len(long.values)
+    limits.check_size(n_columns, n_columns * n_rows * n_periods)
 
-    # Invert that: for each wide cell, the long row that fills it, or -1 if none does.
-    n_layers = len(values)
-    origin: Array = np.full((n_columns * n_rows, n_layers), -1, np.int32)
-    for layer in range(n_layers):
-        long_rows = np.flatnonzero(has_value[layer])
-        wide_cells = wide_cell[long_rows]
-        origin[wide_cells, layer] = long_rows
-        is_overwritten = origin[wide_cells, layer] != long_rows
+    # Invert that: for each wide cell in each period, the long row that fills it, or else -1.
+    origin: Array = np.full((n_columns * n_rows, n_periods), -1, np.int32)
+    for period, has_value in enumerate(long.has_value):
+        long_rows = np.flatnonzero(has_value)
+        wide_cells = wide_column[long_rows] * n_rows + wide_row[long_rows]
+        origin[wide_cells, period] = long_rows
+        is_overwritten = origin[wide_cells, period] != long_rows
         if is_overwritten.any():
             duplicates = raw.take(long_rows[wide_cells == wide_cells[is_overwritten.argmax()]])
-            raise _make_duplicate_entry_error(duplicates, [*keys, pivot], value_columns, time)
-    origin = origin.reshape(n_columns, n_rows * n_layers)
+            raise _make_duplicate_entry_error(duplicates, [*keys, pivot], value_columns)
+    origin = origin.reshape(n_columns, n_rows * n_periods)
+    row_periods = np.tile(np.arange(n_periods), n_rows)
 
-    # A missing value is appended to each layer, so that the index -1 selects it.
-    missing = np.full((n_layers, 1), "" if values.dtype == object else np.nan, values.dtype)
-    values = np.hstack([values, missing])
-    row_layers = np.tile(np.arange(n_layers), n_rows)
-    names, renaming_notes = deduplicate_names([*key_names, *headers])
+    key_columns = [join_cells(np.repeat(column, n_periods)) for column in key_cells]
+    if long.periods is not None:
+        keys.append(time)
+        key_columns.append(_to_raw_column(long.periods[row_periods]))
+    # A missing value is appended to each period, so that the index -1 selects it.
+    missing = np.full((n_periods, 1), "" if stacked.dtype == object else np.nan, stacked.dtype)
+    values = np.hstack([long.values, missing])
+    names, renaming_notes = deduplicate_names([*keys, *headers])
     cell_lines = raw.lines.astype(np.int32)[origin]
     return replace(
         raw,
         names=names,
-        columns=[*key_columns, *(_to_raw_column(values[row_layers, rows]) for rows in origin)],
+        columns=[*key_columns, *(_to_raw_column(values[row_periods, rows]) for rows in origin)],
         lines=cell_lines[0],
-        cell_lines=np.vstack([cell_lines[:1]] * len(key_names) + [cell_lines]),
+        cell_lines=np.vstack([cell_lines[:1]] * len(keys) + [cell_lines]),
         positions=None,
-        notes=raw.notes + notes + renaming_notes,
+        notes=raw.notes + long.notes + renaming_notes,
     )
-
-
-def _find_value_columns(raw: RawTable, patterns: ColumnNames) -> list[Name]:
-    """Return the columns that the patterns match, each at the position of its last match."""
-    matches = []
-    for pattern in as_list(patterns):
-        matches += match_columns(pattern, raw.names) or [find_column(pattern, raw.names)]
-    return list(dict.fromkeys(reversed(matches)))[::-1]
 
 
 def _has_column(raw: RawTable, name: Name | None) -> bool:
     return bool(find_exact_matches(as_list(name), raw.names))
-
-
-def _are_periods(
-    value_columns: list[Name], raw: RawTable, source: Source, time: Name | None
-) -> bool:
-    """Return whether each value column holds one period, for want of a column called `time`."""
-    if time is None or _has_column(raw, time):
-        return False
-    if source.is_one_of_several and normalise_name(time) == "file":
-        return False  # Each file is a period.
-    # A glob may match a single year. Its values must not pass for those of every year.
-    return len(value_columns) > 1 or is_period_header(value_columns[0])
 
 
 def _find_keys(
@@ -210,40 +178,6 @@ def _find_keys(
             f"{format_option('time')} must name different columns."
         )
     return keys
-
-
-def _to_period_array(headers: list[Name]) -> Array:
-    """Return the periods that the headers name, as integers or as text, with shape (n_headers,)."""
-    periods = find_periods(headers)
-    return np.array(periods, object if isinstance(periods[0], str) else np.int64)
-
-
-def _find_filled_periods(headers: list[Name], has_value: Array) -> tuple[Array, list[str]]:
-    """Return the indices of the periods that have a value, and a note on the others.
-
-    Publishers add a column for a year before they have its data. As the latest period, it would be
-    the one that a ranking shows.
-    """
-    is_filled = has_value.any(axis=1)
-    if is_filled.all() or not is_filled.any():
-        return np.arange(len(headers)), []
-    empty = [headers[index] for index in np.flatnonzero(~is_filled)]
-    note = f"Left out {format_count(len(empty), 'period')} with no values: {quote_list(empty)}."
-    return np.flatnonzero(is_filled), [note]
-
-
-def _describe_mixed_columns(used_columns: list[Name], can_be_periods: bool) -> list[str]:
-    """Return a note if the pivoted values come from more than one column."""
-    if len(used_columns) < 2:
-        return []
-    note = (
-        f"The values come from {len(used_columns):,} different columns, from "
-        f"{quote_text(used_columns[0])} to {quote_text(used_columns[-1])}, because each line gives "
-        "the last one that it has filled."
-    )
-    if can_be_periods:
-        note += f" To read each column as a period, add {format_option('time', 'Period')}."
-    return [note]
 
 
 def _choose_label_column(raw: RawTable, candidates: list[Name]) -> Name:
@@ -296,16 +230,8 @@ def _check_not_too_sparse(
         )
 
 
-def _find_valid_cells(values: Array, missing_markers: list[str]) -> Array:
-    """Return which of the stacked cells are not missing, with shape (n_columns, n_rows)."""
-    if values.dtype != object:
-        return ~np.isnan(values)
-    parsed = (ParsedColumn(join_cells(column), missing_markers) for column in values)
-    return np.array([column.is_number | column.is_text for column in parsed])
-
-
 def _make_duplicate_entry_error(
-    duplicates: RawTable, keys: list[Name], value_columns: list[Name], time: Name | None
+    duplicates: RawTable, keys: list[Name], value_columns: list[Name]
 ) -> InputError:
     """Return the error for rows that fill the same cell, with the columns that tell them apart."""
     distinct = {name: _list_distinct_cells(duplicates.column(name)) for name in duplicates.names}
@@ -315,10 +241,9 @@ def _make_duplicate_entry_error(
         name = differing[0]
         hint = (
             f"They differ in {quote_list(differing)}. Keep one of {quote_list(distinct[name])}, "
-            f"for example with {format_option('where', {name: distinct[name][0]})}."
+            f"for example with {format_option('where', {name: distinct[name][0]})}. "
+            f"If those are periods, use {format_option('time', name)}."
         )
-        if time is None or not _has_column(duplicates, time):
-            hint += f" If those are periods, use {format_option('time', name)}."
     else:
         hint = "No other column tells them apart, so remove one of the lines."
     cell = " and ".join(quote_text(distinct[key][0]) for key in keys)

@@ -106,6 +106,11 @@ class Table:
         return bool(source and (source.where or source.where_not or source.drop_rows is not None))
 
     @property
+    def holds_latest_values(self) -> bool:
+        """Whether `latest` has left one row for each label, so that no periods divide the rows."""
+        return self.source is not None and self.source.latest
+
+    @property
     def rejects_ambiguous_input(self) -> bool:
         """Whether ambiguous input is an error, as it is for a file read without `no_tidy`."""
         return self.source is not None and not self.source.no_tidy

@@ -164,7 +164,7 @@ def fit(
         Files only. For a table in long format, the column whose cells name the features.
     values : str or list of str, optional
         Files only. The column that holds the values for `pivot`. Of several, the last one with a
-        value is used.
+        value is used, unless `time` names a column that the file lacks. Then each is a period.
     transpose : bool, default=False
         Files only. The features are the file's rows, and the samples are its columns.
     alias : dict, optional

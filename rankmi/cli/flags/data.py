@@ -91,7 +91,8 @@ file = combine(
         metavar="COL",
         multiple=True,
         help="The column that holds the values for --pivot. If you give several, each row uses "
-        "the last one that is not missing.",
+        "the last one that is not missing. If --time names a column that the file lacks, each of "
+        "them is a period instead.",
     ),
     reading_option(
         "--transpose",

@@ -80,8 +80,8 @@ def find_earlier_row(since: object, row: int, row_names: Array, periods: Periods
     """Return the row with the label of `row` in the earlier period `since`, or raise."""
     if not periods.names:
         raise InputError(
-            f"{format_option('since')} needs a column of periods. Name that column with "
-            f"{format_option('time')}."
+            f"{format_option('since')} needs a row for each period. Name the column of periods "
+            f"with {format_option('time')}, and do not use {format_option('latest')}."
         )
     is_earlier_row = (row_names == row_names[row]) & (periods.codes < periods.codes[row])
     row_by_period = {

@@ -11,6 +11,7 @@ from rankmi.features.aggregates import leave_out_aggregates
 from rankmi.features.saved_columns import require_numbers
 from rankmi.files import collect_paths, is_same_file
 from rankmi.io.frames import TableLike, as_table, describe_row
+from rankmi.io.latest import keep_latest_values
 from rankmi.io.loading import load_file
 from rankmi.io.options import Source
 from rankmi.io.table import Table
@@ -42,6 +43,8 @@ def load_framework_columns(
     if len(paths) == 2 and is_same_file(*paths):
         source = Source.from_options(paths[0], table_options)
         table = load_file(replace(source, other_sheet=framework_sheet), request)
+        if source.latest:
+            table = keep_latest_values(table, request)
     else:
         table = as_table(data, table_options)
     return leave_out_aggregates(table, table_options)

@@ -15,10 +15,10 @@ from rankmi.heuristics import recurring_labels
 from rankmi.io.ambiguity import ambiguous_input_error
 from rankmi.io.frames import describe_row, get_row_labels
 from rankmi.io.keep import find_kept_columns
+from rankmi.io.period_order import argsort_periods
 from rankmi.io.table import Table
 from rankmi.messages import format_option, is_command_line
 from rankmi.names import Name, find_column, quote_text
-from rankmi.ranking.scoring.period_order import argsort_periods
 
 
 @dataclass(frozen=True)

@@ -113,6 +113,8 @@ def build_scored_index(
     if time is None:
         check_single_period(table, source.label, formula.names)
         periods = Periods.single(len(table.frame))
+    elif table.holds_latest_values:
+        periods = Periods.single(len(table.frame))
     else:
         periods = build_periods(table, source.label, time)
 
