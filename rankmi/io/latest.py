@@ -33,7 +33,7 @@ def keep_latest_values(table: Table, request: ColumnRequest) -> Table:
     the most recent period that gave the row a value.
     """
     frame = table.frame
-    names: list[Name] = frame.columns.tolist()
+    names: list[Name] = list(frame.columns.tolist())
     time = find_column(request.time, names)
     label = _find_label(table, request, time)
     label_codes = pd.factorize(frame[label])[0]
@@ -48,7 +48,7 @@ def keep_latest_values(table: Table, request: ColumnRequest) -> Table:
     described = _find_described_columns(table, request, label, time)
     newest = np.full(len(starts), -1)  # for each label, an index into `order`
     columns = {}
-    columns_by_range = defaultdict(list)
+    period_ranges = {}
     for name, (_, column) in zip(names, frame.items(), strict=True):
         valid_indices = np.where(column.notna().to_numpy()[order], np.arange(len(order)), -1)
         last_valid = np.maximum.reduceat(valid_indices, starts)
@@ -59,7 +59,8 @@ def keep_latest_values(table: Table, request: ColumnRequest) -> Table:
             used = period_codes[order[last_valid[last_valid >= 0]]]
             used = used[used >= 0]
             if len(used):
-                columns_by_range[periods[used.min()], periods[used.max()]].append(name)
+                first, last = periods[used.min()], periods[used.max()]
+                period_ranges[name] = first if first == last else f"{first} to {last}"
 
     rows = order[np.where(newest < 0, ends, newest)]
     columns[time] = frame[time].array.take(rows)
@@ -68,14 +69,15 @@ def keep_latest_values(table: Table, request: ColumnRequest) -> Table:
         table,
         frame=build_frame(list(columns.values()), names).set_axis(frame.index[rows]),
         positions=table.positions[rows],
-        notes=[_describe_ranges(shown_label, columns_by_range), *table.notes],
+        notes=[_describe_ranges(shown_label, period_ranges), *table.notes],
+        period_ranges=period_ranges,
     )
 
 
 def _find_label(table: Table, request: ColumnRequest, time: Name) -> Name:
     """Return the column that identifies the rows from one period to the next."""
     frame = table.frame
-    names: list[Name] = frame.columns.tolist()
+    names: list[Name] = list(frame.columns.tolist())
     if (given := request.find_label(names)) is not None:
         return given
 
@@ -154,7 +156,7 @@ def _find_described_columns(
 ) -> set[Name]:
     """Return the columns whose age matters: those in use, apart from text such as a code."""
     frame = table.frame
-    names: list[Name] = frame.columns.tolist()
+    names: list[Name] = list(frame.columns.tolist())
     ordered = {
         name
         for name, dtype in zip(names, frame.dtypes, strict=True)
@@ -164,14 +166,15 @@ def _find_described_columns(
     return (ordered - table.unused).union(with_a_role) - table.withheld - {label, time}
 
 
-def _describe_ranges(
-    label: Name | None, columns_by_range: dict[tuple[str, str], list[Name]]
-) -> str:
+def _describe_ranges(label: Name | None, period_ranges: dict[Name, str]) -> str:
     """Return the note that gives the earliest and the latest period of each column's values."""
-    ranges = []
-    for (first, last), names in columns_by_range.items():
-        periods = first if first == last else f"{first} to {last}"
-        ranges.append(f"{periods} for {quote_list(names, _MAX_COLUMNS_PER_RANGE)}")
+    columns_by_range = defaultdict(list)
+    for name, periods in period_ranges.items():
+        columns_by_range[periods].append(name)
+    ranges = [
+        f"{periods} for {quote_list(names, _MAX_COLUMNS_PER_RANGE)}"
+        for periods, names in columns_by_range.items()
+    ]
     if len(ranges) > _MAX_RANGES_LISTED:
         n_unlisted = sum(map(len, list(columns_by_range.values())[_MAX_RANGES_LISTED:]))
         ranges[_MAX_RANGES_LISTED:] = [f"other periods for {format_count(n_unlisted, 'column')}"]

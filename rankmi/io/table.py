@@ -65,6 +65,8 @@ class Table:
         If several files were stacked, the column that says which file each row came from.
     rows_left_out : int
         The number of rows that `where_not` and `drop_rows` removed.
+    period_ranges : dict
+        With `latest`, the periods that each column's values come from, such as "2019 to 2021".
     long_format : LongFormat or None
         How the table could be pivoted, if it seems to be in long format but was read as it is.
     saved_index : list
@@ -86,6 +88,7 @@ class Table:
     files: list[InputFile] = field(default_factory=list)
     stacked_by: Name | None = None
     rows_left_out: int = 0
+    period_ranges: dict[Name, str] = field(default_factory=dict)
     long_format: LongFormat | None = None
     saved_index: list[Name] = field(default_factory=list)
     formats: NumberFormats = field(default_factory=NumberFormats)

@@ -1,5 +1,6 @@
 """The `latest` option: one row for each label, with each column's most recent value."""
 
+import re
 import shlex
 
 import numpy as np
@@ -17,6 +18,7 @@ Birch,2021,,
 Elm,2021,30,70
 """
 LATEST = {"time": "year", "latest": True}
+BETTER = {"higher_is_better": ["pay", "jobs"]}
 
 
 def make_panel(seed, n_towns=30):
@@ -133,10 +135,12 @@ def test_a_command_gives_the_result_of_a_file_of_the_latest_values(
 def test_a_report_and_a_model_use_the_latest_values(write, page):
     panel = make_panel(3)
     path = write(panel.to_csv(index=False))
-    assert "most recent value" in page(path, **LATEST)
+    text = re.sub(r"<[^>]*>", "", page(write(PANEL, "towns.csv"), **LATEST, **BETTER))
+    assert "date from 2019 to 2021 for pay; 2021 for jobs." in " ".join(text.split())
+    assert "most recent value" not in page(write(PANEL, "towns.csv"), time="year", **BETTER)
     clean = take_latest(panel)
-    found = rankmi.fit(path, "grade", **LATEST).predict(clean).table
-    pd.testing.assert_frame_equal(found, rankmi.fit(clean, "grade").predict(clean).table)
+    found = rankmi.fit(path, "grade", **LATEST).predict(clean)
+    pd.testing.assert_series_equal(found, rankmi.fit(clean, "grade").predict(clean))
 
 
 def test_a_workbook_that_also_holds_the_framework_is_reduced(tmp_path):
@@ -150,8 +154,8 @@ def test_a_workbook_that_also_holds_the_framework_is_reduced(tmp_path):
 
 def test_latest_needs_time_and_leaves_no_earlier_period(write, run):
     path = write(PANEL)
-    assert "--time" in run("select", path, "--latest", status=2).output
-    ranking = rankmi.rank(path, **LATEST, higher_is_better=["pay", "jobs"])
+    assert "--time" in run("select", path, "--latest", status=1).output
+    ranking = rankmi.rank(path, **LATEST, **BETTER)
     with pytest.raises(rankmi.InputError, match="do not use latest"):
         ranking.explain("Ash", since=2019)
 

@@ -60,7 +60,7 @@ def test_a_decorated_header_is_its_year(noted, form):
 )
 def test_other_periods_stay_text_and_are_ranked_in_time_order(write, headers, periods):
     ranking = rankmi.rank(write(rename_periods(headers)), **YEARS | {"values": "*20*"}, **BETTER)
-    assert list(dict.fromkeys(ranking.table["period"])) == periods
+    assert ranking.periods == periods
 
 
 def test_periods_with_no_clear_order_take_the_order_option(write):
@@ -70,7 +70,7 @@ def test_periods_with_no_clear_order_take_the_order_option(write):
         rankmi.rank(path, **options)
     order = ["t_start", "t_mid", "t_end"]
     ranking = rankmi.rank(path, **options, order={"Year": order})
-    assert list(dict.fromkeys(ranking.table["period"])) == order
+    assert ranking.periods == order
 
 
 def test_a_column_that_two_patterns_match_is_one_period(noted):
@@ -100,8 +100,8 @@ def test_an_unreadable_cell_matters_only_in_a_year_that_is_used(noted):
 
 
 def test_two_lines_conflict_only_if_they_fill_the_same_year(noted):
-    table, _ = noted(BANK + "Borland,Income,,,27\n", **YEARS, where={"Country": "Borland"})
-    assert table["Income"].tolist() == [20, 25, 27]
+    table, _ = noted(BANK + "Borland,Income,,,27\n", **YEARS)
+    assert table["Income"].tolist()[3:6] == [20, 25, 27]
     with pytest.raises(rankmi.InputError, match="Lines 4 and 8 both give a value"):
         noted(BANK + "Borland,Income,,26,\n", **YEARS)
 
@@ -118,5 +118,5 @@ def test_without_time_a_note_says_which_years_were_taken(noted):
 
 def test_explain_shows_the_values_of_the_earlier_year(write):
     ranking = rankmi.rank(write(BANK), **YEARS, **BETTER)
-    table = ranking.explain("Arland", since=2019).table
+    table = ranking.explain("Arland", since=2019).attributes
     assert sorted(zip(table["value"], table["versus_value"], strict=True)) == [(9, 7), (40, 10)]

@@ -1,6 +1,7 @@
 """Prepare the report's opening summary: who ranks first, on what grounds, and with what caveats."""
 
 import math
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,7 @@ def build_headline(context: ReportContext, audit: Audit | None) -> dict[str, Any
         "n_ranked_first": int(np.count_nonzero(ranks == 1)),
         "top_labels": context.format_labels(ranked_rows[:_MAX_NAMED]),
         "period": periods[-1] if periods else None,
+        "titles_by_period_range": _group_by_period_range(context),
         "n_indicators": len(indicators),
         "top_level": context.outline if shows_top_level else [],
         "heaviest": _find_heaviest(indicators),
@@ -58,6 +60,16 @@ def _find_heaviest(indicators: list[OutlineItem]) -> list[OutlineItem]:
         return indicators
     next_share = indicators[_MAX_NAMED].share
     return [item for item in indicators[:_MAX_NAMED] if not math.isclose(item.share, next_share)]
+
+
+def _group_by_period_range(context: ReportContext) -> dict[str, list[Any]]:
+    """Return the indicators' titles by the periods that `latest` took their values from."""
+    period_ranges = context.index.table.period_ranges
+    titles = defaultdict(list)
+    for indicator in context.formula.indicators:
+        if indicator.name in period_ranges and indicator.name not in context.withheld_columns:
+            titles[period_ranges[indicator.name]].append(get_title(indicator))
+    return dict(titles)
 
 
 def _describe_movers(context: ReportContext) -> dict[str, Any] | None:
