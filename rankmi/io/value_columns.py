@@ -78,7 +78,7 @@ def read_last_valid(
     is_valid = _find_valid_cells(values, raw.missing_markers)
     last_valid = len(values) - 1 - is_valid[::-1].argmax(axis=0)
     last_values = np.take_along_axis(values, last_valid[None], axis=0)
-    has_value = is_valid.any(axis=0)
+    has_value = np.logical_or.reduce(is_valid)
     notes = []
     if np.count_nonzero(is_valid.any(axis=1)) > 1:
         used = [headers[index] for index in np.unique(last_valid[has_value])]
