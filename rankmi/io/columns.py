@@ -80,7 +80,7 @@ def convert_columns(
     """
     na_values = source.missing_markers
     columns: dict[Name, Any] = dict(zip(raw.names, raw.columns, strict=True))
-    given_levels = _resolve_order_option(raw, source)
+    given_levels = resolve_order_option(raw, source)
 
     numeric = {}
     scale_levels = {}
@@ -103,7 +103,9 @@ def convert_columns(
         try:
             if not isinstance(levels, SavedLevels):
                 levels = _add_lowest_level(raw, name, as_list(levels), source, name in kept)
-            columns[name] = to_ordered_categorical(name, columns[name], levels, na_values, lines)
+            columns[name] = to_ordered_categorical(
+                name, columns[name], levels, na_values, lines, raw.row_files
+            )
         except UnreadableCellsError as error:
             if name not in unused:
                 errors.append(error)
@@ -137,7 +139,7 @@ def convert_columns(
     return columns, _describe_flags(used_numeric) + _describe_scales(used_scales)
 
 
-def _resolve_order_option(raw: RawTable, source: Source) -> dict[Name, Sequence[Any]]:
+def resolve_order_option(raw: RawTable, source: Source) -> dict[Name, Sequence[Any]]:
     """Return the levels that the `order` option gives to each column.
 
     An exact name wins over a glob. A glob skips the columns that hold none of its levels, unless
@@ -183,6 +185,7 @@ def _add_lowest_level(
         problem="may be a level or a missing value",
         hint=f"Add it to the levels, as in {format_option('order', {name: [text, *levels]})}, "
         f"or count it as missing with {format_na_values({name: [text]})}.",
+        files=raw.row_files,
     )
 
 
@@ -206,7 +209,7 @@ def _to_numbers(raw: RawTable, name: Name, parsed: ParsedColumn, mark: str | Non
     def make_error(is_unreadable: Any, problem: str, hint: str = "") -> UnreadableCellsError:
         texts = to_cell_texts(raw.column(name))
         lines = raw.get_line_numbers(name)
-        return UnreadableCellsError(name, texts, is_unreadable, lines, problem, hint)
+        return UnreadableCellsError(name, texts, is_unreadable, lines, problem, hint, raw.row_files)
 
     if parsed.is_text.any():
         problem = "is not a number like the rest"
@@ -246,12 +249,17 @@ def _to_numbers(raw: RawTable, name: Name, parsed: ParsedColumn, mark: str | Non
 
 
 def to_ordered_categorical(
-    name: Name, column: Any, levels: Sequence[Any], na_values: list[str], lines: Any = None
+    name: Name,
+    column: Any,
+    levels: Sequence[Any],
+    na_values: list[str],
+    lines: Any = None,
+    files: Any = None,
 ) -> Any:
     """Return a raw column as an ordered Categorical of shape (n_rows,).
 
     `levels` run from low to high, and match cells in any letter case. A cell that is neither a
-    level nor missing raises UnreadableCellsError, which takes its line number from `lines`.
+    level nor missing raises UnreadableCellsError, which locates it by `lines` and `files`.
     """
     levels = as_list(levels)
     level_codes = {cells.to_key(level): code for code, level in enumerate(levels)}
@@ -273,6 +281,7 @@ def to_ordered_categorical(
             problem=f"is not among the levels {quote_list(levels, _MAX_LEVELS_SHOWN)}",
             hint=f"Add it to {format_option('order')}, "
             f"or count it as missing with {format_na_values({name: unknown})}.",
+            files=files,
         )
     codes = np.array([level_codes.get(key, -1) for key in keys], np.int64)[text_codes]
     return pd.Categorical.from_codes(codes, pd.Index(levels), ordered=True)

@@ -36,6 +36,10 @@ _MAX_SUGGESTION_CANDIDATES = 20_000  # searching more cells for a similar spelli
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
+class NoRowsLeftError(InputError):
+    """A filter has removed every row. Among several files, others may still have rows."""
+
+
 class Condition(NamedTuple):
     """One entry of the `where` or `where_not` option."""
 
@@ -121,7 +125,7 @@ def filter_rows(
                 raw = replace(raw, notes=raw.notes + notes)
 
         if not is_kept.any():
-            raise _make_no_rows_error(condition, raw.column(name))
+            raise make_no_rows_error(condition, raw.column(name))
         if unmatched and source.must_match_all:
             # An earlier condition may have removed the value's rows, so search all the rows.
             _, all_cells = factorize_trimmed_cells(unfiltered.column(name))
@@ -130,10 +134,11 @@ def filter_rows(
     return raw
 
 
-def _make_no_rows_error(condition: Condition, column: Any) -> InputError:
+def make_no_rows_error(condition: Condition, column: Any) -> NoRowsLeftError:
+    """Return the error for a condition that no cell of a raw column meets."""
     option = format_option(condition.keyword, {condition.key: condition.values})
     _, distinct_cells = factorize_trimmed_cells(column)
-    return InputError(
+    return NoRowsLeftError(
         f"No row is left after applying {option}. That column holds {quote_list(distinct_cells)}."
     )
 
@@ -247,7 +252,7 @@ def drop_listed_rows(raw: RawTable, source: Source, label: Name | None) -> RawTa
         codes, distinct_cells = factorize_trimmed_cells(raw.column(name))
         is_match, _ = _match_values(distinct_cells, labels)
         if is_match.all():
-            raise InputError(f"No row is left after applying {format_option('drop_rows')}.")
+            raise NoRowsLeftError(f"No row is left after applying {format_option('drop_rows')}.")
         if not is_match.any():
             continue
         if source.must_match_all:

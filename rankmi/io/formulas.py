@@ -64,7 +64,7 @@ def _search_sheet(path: Path, sheet_name: str) -> list[Formula]:
     if not zipfile.is_zipfile(path):
         return []
     with zipfile.ZipFile(path) as archive:
-        member = _find_sheet_member(archive, sheet_name)
+        member = find_sheet_member(archive, sheet_name)
         xml = archive.read(member) if member else b""
         if b"<f" not in xml:  # The sheet has no formulas, so the slower search is not needed.
             return []
@@ -79,7 +79,7 @@ def _search_sheet(path: Path, sheet_name: str) -> list[Formula]:
     return [Formula(int(row), letters.decode()) for letters, row in addresses]
 
 
-def _find_sheet_member(archive: zipfile.ZipFile, sheet_name: str) -> str | None:
+def find_sheet_member(archive: zipfile.ZipFile, sheet_name: str) -> str | None:
     """Return the member that holds a sheet. Its number need not be the sheet's position."""
     members = archive.namelist()
     if _WORKBOOK_MEMBER not in members or _RELATIONSHIPS_MEMBER not in members:

@@ -67,14 +67,14 @@ def unify_ordered_levels(table: Any) -> Any:
             continue
         name = table.schema.names[index]
         orders = [chunk.dictionary.to_pylist() for chunk in column.chunks]
-        levels = _merge_level_orders(orders, name)
+        levels = merge_level_orders(orders, name)
         values = column.cast(column.type.value_type).to_pandas()
         categorical = pd.Categorical(values, levels, ordered=True)
         table = table.set_column(index, name, pyarrow.array(categorical))
     return table
 
 
-def _merge_level_orders(orders: list[list[Any]], name: str) -> list[Any]:
+def merge_level_orders(orders: list[list[Any]], name: Name) -> list[Any]:
     """Return the only order of all the levels that agrees with each part's order."""
     sorter = graphlib.TopologicalSorter[Any]()
     adjacent_pairs = {pair for order in orders for pair in itertools.pairwise(order)}

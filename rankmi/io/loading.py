@@ -5,7 +5,7 @@
 1. `read_raw_table` fetches the file and parses it into columns of numbers or text.
 2. `filter_and_reshape` applies the row filters, drops total rows, and transposes or pivots.
 3. `build_typed_frame` converts the text to numbers, ordered levels and missing values.
-4. `_check_long_format` looks for a long-format table that should have been pivoted.
+4. `check_long_format` looks for a long-format table that should have been pivoted.
 """
 
 import io
@@ -88,7 +88,7 @@ def _build_table(
     verbatim = [label, *saved_index]
     frame, conversion_notes = build_typed_frame(raw, source, verbatim, unused, request.time)
 
-    long_format, long_format_notes = _check_long_format(frame, raw.names, source, request.time)
+    long_format, long_format_notes = check_long_format(frame, raw.names, source, request.time)
 
     return Table(
         frame=frame,
@@ -124,6 +124,7 @@ def read_raw_table(
         notes=raw.notes + renaming_notes,
         positions=None,  # Whatever has been dropped so far was not data, so it takes no position.
         missing_markers=source.missing_markers,
+        file_format=file.format,
     )
     return blank_out_declared_values(raw, source), sha256
 
@@ -159,7 +160,7 @@ def _parse_file(
     text_file = _convert_to_delimited(file, temp_folder, source, score_sheet_as_table)
     raw = parse_delimited(text_file.path, text_file.source, verbatim)
     check_formulas(text_file.uncalculated, raw.names, source, request)
-    raw = replace(raw, notes=text_file.notes + raw.notes)
+    raw = replace(raw, notes=text_file.notes + raw.notes, percent_values=text_file.percent_values)
     if source.no_tidy:
         return tidy.tidy_unnamed_columns(raw, source)
     raw = tidy.drop_block_beside(raw, source)
@@ -188,6 +189,7 @@ class _DelimitedFile(NamedTuple):
     sheet: str | None  # the sheet that it came from, if the input is a workbook
     notes: list[str]
     uncalculated: list[Formula]
+    percent_values: frozenset[float]
 
 
 def _convert_to_delimited(
@@ -198,9 +200,11 @@ def _convert_to_delimited(
     sheet = None
     notes: list[str] = []
     uncalculated: list[Formula] = []
+    percent_values: frozenset[float] = frozenset()
     if file.format == "workbook":
         path = temp_folder / "sheet"
-        sheet, notes, uncalculated = write_sheet_as_csv(file.path, source, path, score_sheet)
+        written = write_sheet_as_csv(file.path, source, path, score_sheet)
+        sheet, notes, uncalculated, percent_values = written
         source = replace(source, sep=",", encoding="utf-8", decimal=None)
     elif source.separator == " ":
         path = temp_folder / "tabbed"
@@ -209,7 +213,7 @@ def _convert_to_delimited(
         range_path = temp_folder / "range"
         source = extract_cell_range(path, source, range_path)
         path = range_path
-    return _DelimitedFile(path, source, sheet, notes, uncalculated)
+    return _DelimitedFile(path, source, sheet, notes, uncalculated, percent_values)
 
 
 def filter_and_reshape(
@@ -296,7 +300,7 @@ def build_typed_frame(
     return pd.DataFrame(columns, index=raw.positions, copy=is_short), notes
 
 
-def _check_long_format(
+def check_long_format(
     frame: pd.DataFrame, names: list[Name], source: Source, time: Name | None
 ) -> tuple[LongFormat | None, list[str]]:
     """Return how the table could be pivoted if it seems to be in long format, and notes.

@@ -92,6 +92,12 @@ class RawTable:
         takes its evidence from these.
     rows_left_out : int
         The number of rows that `where_not` and `drop_rows` have removed.
+    file_format : str
+        The format of the file: "text", "workbook", "json" or "parquet".
+    percent_values : frozenset of float
+        The values that a workbook shows as percentages, if it is one of several files.
+    row_files : ndarray of shape (n_rows,) or None
+        The name of the file that each row came from, if several files have been stacked.
     """
 
     names: list[Name]
@@ -108,6 +114,9 @@ class RawTable:
     cell_lines: NDArray[Any] | None = None
     unfiltered_columns: list[Any] | None = None
     rows_left_out: int = 0
+    file_format: str = "text"
+    percent_values: frozenset[float] = frozenset()
+    row_files: NDArray[Any] | None = None
 
     def column(self, name: Name) -> Any:
         """Return a column, as an array of shape (n_rows,) or as a string of joined cells."""
@@ -131,6 +140,7 @@ class RawTable:
             lines=self.lines[rows],
             positions=rows if self.positions is None else self.positions[rows],
             cell_lines=None if self.cell_lines is None else self.cell_lines[:, rows],
+            row_files=None if self.row_files is None else self.row_files[rows],
         )
 
 

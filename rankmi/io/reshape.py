@@ -267,7 +267,7 @@ def _stack_columns(raw: RawTable, names: list[Name]) -> Array:
     """
     columns_by_name = dict(zip(raw.names, raw.columns, strict=True))
     columns = [columns_by_name[name] for name in names]
-    if all(map(_is_exact_as_float, columns)):
+    if all(map(is_exact_as_float, columns)):
         return np.array([pd.Series(column).to_numpy(float, na_value=np.nan) for column in columns])
     decimal_mark = "," if raw.decimal_marks == {","} else "."
     texts = []
@@ -279,7 +279,8 @@ def _stack_columns(raw: RawTable, names: list[Name]) -> Array:
     return np.array(texts, object)
 
 
-def _is_exact_as_float(column: Any) -> bool:
+def is_exact_as_float(column: Any) -> bool:
+    """Return whether a raw column is an array of numbers that floats hold without loss."""
     if isinstance(column, str) or column.dtype.kind not in "fiu":
         return False
     return column.dtype.kind == "f" or not (np.abs(column) >= MAX_EXACT_INTEGER).any()

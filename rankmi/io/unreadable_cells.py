@@ -36,6 +36,8 @@ class UnreadableCellsError(InputError):
     hint
         Sentences that say how to fix the problem. Without them, the cells are stray texts, and the
         hint offers to count them as missing or to drop the column.
+    files
+        The name of each cell's file, with shape (n_rows,), if several files have been stacked.
 
     Attributes
     ----------
@@ -46,7 +48,7 @@ class UnreadableCellsError(InputError):
     cause
         A key that is equal for columns that have the same problem with the same texts.
     last_line
-        The line of the last unreadable cell, or None if there is no file.
+        The line of the last unreadable cell, or None unless there is exactly one file.
     """
 
     def __init__(
@@ -57,6 +59,7 @@ class UnreadableCellsError(InputError):
         lines: Array | None,
         problem: str,
         hint: str = "",
+        files: Array | None = None,
     ) -> None:
         rows = np.flatnonzero(is_unreadable).tolist()
         first_rows: dict[str, int] = {}
@@ -64,7 +67,9 @@ class UnreadableCellsError(InputError):
             first_rows.setdefault(quote_text(texts[row].strip()), row)
 
         def locate(row: int) -> str:
-            return f"row {row + 1}" if lines is None else f"line {lines[row]}"
+            if lines is None:
+                return f"row {row + 1}"
+            return f"line {lines[row]}" if files is None else f"line {lines[row]} of {files[row]}"
 
         shown = list(first_rows.items())[:_MAX_TEXTS_SHOWN]
         first_text, first_row = shown[0]
@@ -80,7 +85,7 @@ class UnreadableCellsError(InputError):
         self.texts = list(dict.fromkeys(texts[row].strip() for row in rows))
         self.hint = hint
         self.cause = (problem, frozenset(first_rows))
-        self.last_line = None if lines is None else int(lines[rows[-1]])
+        self.last_line = None if lines is None or files is not None else int(lines[rows[-1]])
         super().__init__(f"{self.description} {hint or _advise_on_stray_texts([self])}")
 
 

@@ -20,6 +20,7 @@ from rankmi.io import limits
 from rankmi.io.cell_addresses import letters_to_column_number
 from rankmi.io.formulas import Formula, find_uncalculated_formulas
 from rankmi.io.options import Source
+from rankmi.io.percent_cells import find_percent_values
 from rankmi.messages import format_option, is_command_line
 from rankmi.names import normalise_name, quote_list, quote_text
 
@@ -62,6 +63,7 @@ class WrittenSheet(NamedTuple):
     name: str
     notes: list[str]
     uncalculated: list[Formula]
+    percent_values: frozenset[float]  # sought only if the file may be stacked with others
 
 
 def write_sheet_as_csv(
@@ -83,6 +85,7 @@ def write_sheet_as_csv(
             book = _open_workbook(path, copy_path, _MINUTES_FORMATS + _HOURS_FORMATS)
             rows = _read_rows(book, name, source)
         uncalculated = find_uncalculated_formulas(path, name, rows, source.cells)
+        percentages = find_percent_values(path, name) if source.is_one_of_several else frozenset()
     except (python_calamine.CalamineError, *_DAMAGED_FILE_ERRORS) as error:
         raise InputError(f"The workbook is damaged, cut off or locked: {error}.") from None
 
@@ -95,7 +98,7 @@ def write_sheet_as_csv(
             f"Read the sheet {quote_text(name)}. The workbook has the sheets "
             f"{quote_list(candidates)}; use {format_option('sheet')} to read another."
         )
-    return WrittenSheet(name, notes, uncalculated)
+    return WrittenSheet(name, notes, uncalculated, percentages)
 
 
 def _list_candidate_sheets(book: Any, source: Source) -> list[str]:
