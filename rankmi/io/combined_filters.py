@@ -72,6 +72,8 @@ def select_rows(
 
 
 class _CombinedFilter:
+    """Applies the conditions one at a time, and keeps track of the rows that are left."""
+
     def __init__(
         self,
         stacks: list[Stack],
@@ -89,6 +91,8 @@ class _CombinedFilter:
         names = [name for stack in stacks for name in stack.raw.names]
         names += [name for file in self._files for name in file.raw.names + file.as_read.names]
         self._all_names = list(dict.fromkeys(names))
+        # For each condition that a missing value fails, the stacks and files that have its column.
+        self._requirements: list[tuple[list[int], list[FileTable]]] = []
         self._rows = RowSelection(
             is_kept=np.ones(len(alignment.labels), bool),
             passes=[np.ones(len(stack.raw.lines), bool) for stack in stacks],
@@ -131,7 +135,7 @@ class _CombinedFilter:
         return set(as_read).difference(get_labels(file.raw, file.label))
 
     def _drop_listed_rows(self) -> None:
-        """Remove the rows that `drop_rows` lists, by their labels or else by another text column."""
+        """Remove the rows that `drop_rows` lists, by their labels or else by other text."""
         labels = read_labels_to_drop(self._source)
         keys = set(map(cells.to_key, labels))
 
@@ -174,39 +178,48 @@ class _CombinedFilter:
         if not columns and not early:
             find_column(name, self._all_names)
         values = as_list(condition.values)
-        is_on_labels = any(self._stacks[index].label == each for index, each in columns.items())
-        if is_on_labels:
+        if self._has_labels(columns):
             columns = {index: stack.label for index, stack in enumerate(self._stacks)}
             values = values if sign else self._add_shared_labels(values)
 
-        rows = self._rows
         # A condition on the indicators or the values of a long file chooses cells, and not rows.
-        by_label = [file for file in early if self._is_join and _describes_rows(file, name)]
-        is_known = np.zeros(len(rows.is_kept), bool)
-        is_confirmed = np.zeros(len(rows.is_kept), bool)
-        for file in by_label:
-            is_left = self._alignment.has_label(set(get_labels(file.raw, file.label)))
-            is_known |= is_left | self._alignment.has_label(self._find_lost_labels(file))
-            is_confirmed |= is_left
+        long_files = [file for file in early if self._is_join and _describes_rows(file, name)]
+        if not columns and not long_files:
+            return
+
+        rows = self._rows
+        was_present = self._find_present(list(columns), long_files)
+        for file in long_files:
+            was_present |= self._alignment.has_label(self._find_lost_labels(file))
         for index, column in columns.items():
-            link = self._alignment.links[index]
-            is_known |= link.find_supplied(np.ones(len(link.own_keys), bool))
             key = column if sign is None else f"{column} {sign}"
             self._filter_stack(index, column, Condition(condition.keyword, key, values), early)
-            is_confirmed |= link.find_supplied(rows.passes[index])
-        if not columns and not by_label:
-            return
+        is_met = self._find_present(list(columns), long_files)
 
         # Where the files with the column lack a row, its value there is missing.
         accepts_missing = (sign is None and "" in values) == (condition.keyword == "where")
-        is_kept = rows.is_kept & (is_confirmed | (~is_known & accepts_missing))
-        if not is_kept.any():
-            raise make_no_rows_error(condition, self._list_columns_as_read(name)[0])
-        if not accepts_missing:
-            self._note_untested_rows(condition, rows.is_kept & ~is_known)
+        if accepts_missing:
+            is_met |= ~was_present
+        else:
+            self._note_untested_rows(name, rows.is_kept & ~was_present)
+            self._requirements.append((list(columns), long_files))
         if condition.keyword == "where_not":
-            rows.n_left_out += int(np.count_nonzero(rows.is_kept & ~is_kept))
-        rows.is_kept = is_kept
+            rows.n_left_out += int(np.count_nonzero(rows.is_kept & ~is_met))
+        rows.is_kept &= is_met
+        # This condition may have removed the very row of a file that met an earlier one.
+        for requirement in self._requirements:
+            rows.is_kept &= self._find_present(*requirement)
+        if not rows.is_kept.any():
+            raise make_no_rows_error(condition, self._list_columns_as_read(name)[0])
+
+    def _find_present(self, stack_indices: list[int], long_files: list[FileTable]) -> Array:
+        """Return which combined rows one of these stacks still has, or one of these files."""
+        is_present = np.zeros(len(self._alignment.labels), bool)
+        for index in stack_indices:
+            is_present |= self._alignment.links[index].find_supplied(self._rows.passes[index])
+        for file in long_files:
+            is_present |= self._alignment.has_label(set(get_labels(file.raw, file.label)))
+        return is_present
 
     def _find_tested_columns(self, name: Name) -> dict[int, Name]:
         """Return the column that a name stands for in each stack that has it, by the stack's index.
@@ -219,6 +232,9 @@ class _CombinedFilter:
                 if (own_name := find_first_present([name], list(renames))) is not None:
                     columns.setdefault(index, renames[own_name])
         return columns
+
+    def _has_labels(self, columns: dict[int, Name]) -> bool:
+        return any(self._stacks[index].label == name for index, name in columns.items())
 
     def _add_shared_labels(self, values: list[Any]) -> list[Any]:
         """Return the values, and the shared label of each one that is some file's own spelling."""
@@ -237,9 +253,10 @@ class _CombinedFilter:
         stack = self._stacks[index]
         link = self._alignment.links[index]
         passes = self._rows.passes[index]
-        # The rows that another file's conditions have removed need no test.
-        is_tested = passes & ~link.find_suppliers(~self._rows.is_kept)
-        is_tested |= passes & link.find_suppliers(self._rows.is_kept)
+        is_kept = self._rows.is_kept
+        # The rows that a condition on another file has removed need no test.
+        is_removed = link.find_suppliers(~is_kept) & ~link.find_suppliers(is_kept)
+        is_tested = passes & ~is_removed
         early_stems = {file.stem for file in early}
         parts = zip(stack.files, stack.renames, stack.split_by_file(is_tested), strict=True)
         for file, renames, is_file_row_tested in parts:
@@ -260,15 +277,14 @@ class _CombinedFilter:
         passes[table.positions] = True
         self._rows.notes += table.notes
 
-    def _note_untested_rows(self, condition: Condition, is_untested: Array) -> None:
+    def _note_untested_rows(self, name: Name, is_untested: Array) -> None:
         labels = list(dict.fromkeys(self._alignment.labels[is_untested]))
         if not labels:
             return
         self._rows.untested_labels.update(labels)
-        name, _ = self._split(condition)
         self._rows.notes.append(
-            f"Left out {format_count(int(is_untested.sum()), 'row')} that no file with the column "
-            f"{quote_text(name)} has, because the condition on it cannot hold for them: "
+            f"The condition on {quote_text(name)} also left out "
+            f"{format_count(int(is_untested.sum()), 'row')} that no file with that column has: "
             f"{quote_list(labels)}."
         )
 
@@ -284,10 +300,9 @@ class _CombinedFilter:
         """Return every column that a name stands for, with the rows that have been removed."""
         columns = self._find_tested_columns(name)
         found = [self._stacks[index].raw.column(column) for index, column in columns.items()]
-        is_on_labels = any(self._stacks[index].label == each for index, each in columns.items())
         for file in self._files:
             names = find_exact_matches([name], file.as_read.names)
-            names += as_list(file.label) if is_on_labels else []
+            names += as_list(file.label) if self._has_labels(columns) else []
             found += [_get_own_column(file, own_name) for own_name in names]
         return found
 

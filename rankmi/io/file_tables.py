@@ -229,7 +229,7 @@ def _detect_label(raw: RawTable, time: Name | None, source: Source) -> Name | No
 
 
 def _prefer_common_label(files: list[FileTable], request: ColumnRequest) -> list[FileTable]:
-    """Return the files with the same column of labels, if they all have the one that some file uses.
+    """Return the files with the same column of labels, if all have the one that some file uses.
 
     One file may have names and codes, and another only codes. A long file is the best evidence,
     since any column tells apart the rows of a very short one.

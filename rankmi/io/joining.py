@@ -56,8 +56,8 @@ def build_stacks_to_join(
 ) -> tuple[list[Stack], list[str]]:
     """Return the stacks to join, under the joined table's column names, and notes.
 
-    Each of the `groups` has mostly the same columns. Its files form one stack if they hold different
-    rows, as the north and the south of a country do. Otherwise each is joined by itself.
+    Each of the `groups` has mostly the same columns. Its files form one stack if they hold
+    different rows, as a country's north and south do. Otherwise each is joined by itself.
     """
     stacks = []
     for group in groups:
@@ -233,18 +233,14 @@ class Join:
         keys = list(columns)
         n_columns = sum(len(stack.raw.names) for stack in self._stacks)
         limits.check_size(n_columns, n_columns * len(self._labels))
-        evidence = dict(columns)
         as_written = dict(columns)
+        evidence = dict(columns)
         for stack in self._stacks:
-            all_rows = stack.raw.unfiltered_columns or stack.raw.columns
-            evidence |= {
-                n: each for n, each in zip(stack.raw.names, all_rows, strict=True) if n not in keys
-            }
-            as_written |= {
-                n: each
-                for n, each in zip(stack.raw.names, stack.raw.columns, strict=True)
-                if n not in keys
-            }
+            raw = stack.raw
+            all_rows = raw.unfiltered_columns or raw.columns
+            for name, column, unfiltered in zip(raw.names, raw.columns, all_rows, strict=True):
+                as_written.setdefault(name, column)
+                evidence.setdefault(name, unfiltered)
         lines = self._positions + 1
         unconverted = RawTable(list(as_written), list(as_written.values()), lines)
         levels = resolve_order_option(unconverted, self._source)
@@ -261,7 +257,7 @@ class Join:
             names=list(columns),
             columns=list(columns.values()),
             lines=lines,
-            notes=self._selection.notes,
+            notes=self._selection.notes,  # so that no note on a code is given twice
             positions=self._positions,
             unfiltered_columns=[evidence[name] for name in columns],
         )

@@ -13,12 +13,10 @@ the steps:
 import itertools
 import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from rankmi.errors import InputError
-from rankmi.files import is_same_file
 from rankmi.io.aliases import apply_aliases
 from rankmi.io.combined_filters import RowSelection, select_rows
 from rankmi.io.file_tables import FileTable, find_first_present, name_file_in_errors, prepare_files
@@ -69,11 +67,18 @@ def load_multiple_files(sources: list[Source], request: ColumnRequest, fingerpri
 
 def _check_files_differ(sources: list[Source]) -> None:
     """Raise `InputError` if a file is given twice, which would count each of its rows twice."""
-    for first, second in itertools.combinations(sources, 2):
-        paths = Path(os.fspath(first)), Path(os.fspath(second))
-        if first.path == second.path or (not first.is_open and is_same_file(*paths)):
-            also = "" if first.title == second.title else f", also as {second.title}"
-            raise InputError(f"{first.title} is given twice{also}. Give each file once.")
+    titles: dict[object, str] = {}
+    for source in sources:
+        identity = _identify_file(source)
+        if identity in titles:
+            also = "" if titles[identity] == source.title else f", also as {source.title}"
+            raise InputError(f"{titles[identity]} is given twice{also}. Give each file once.")
+        titles[identity] = source.title
+
+
+def _identify_file(source: Source) -> object:
+    """Return a key that is equal for two paths to one file."""
+    return source.path if source.is_open else os.path.realpath(source)
 
 
 def _combine_files(

@@ -83,7 +83,7 @@ class Piece:
 
 
 class Conflict(NamedTuple):
-    """A reason why a stacked column has no single reading. It matters if the run uses the column."""
+    """A reason why a stacked column has no single reading. It stops a run that uses it."""
 
     name: Name
     files: list[FileTable]  # It lapses if the filters leave no row of one of these files.

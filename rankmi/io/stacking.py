@@ -186,10 +186,10 @@ def _match_column_names(files: list[FileTable]) -> list[Renames]:
         for name in file.raw.names:
             own_names[normalise_name(name)].append(name)
         renames = {name: name for name in file.raw.names}
-        if label is not None and normalise_name(label) not in own_names:
-            if file.label is not None and not known[normalise_name(file.label)]:
-                renames[file.label] = label
-                own_names[normalise_name(file.label)].remove(file.label)
+        lacks_label = label is not None and normalise_name(label) not in own_names
+        if lacks_label and file.label is not None and not known[normalise_name(file.label)]:
+            renames[file.label] = label
+            own_names[normalise_name(file.label)].remove(file.label)
         for key, names in own_names.items():
             new = [name for name in names if name not in known[key]]
             unclaimed = [name for name in known[key] if name not in names]

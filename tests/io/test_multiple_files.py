@@ -35,6 +35,8 @@ def test_joined_files_rank_like_the_complete_table(files, document, write):
         expected = document("rank", files / "whole.csv", *flags)
         file_names = [file["name"] for file in found.pop("provenance")["files"]]
         assert file_names == ["income.csv", "health.csv"]
+        (note,) = found.pop("warnings")
+        assert "of health.csv to another spelling" in note
         assert found.items() <= expected.items()
 
 
@@ -117,9 +119,9 @@ def test_similar_labels_stop_a_join_unless_no_tidy_is_set(
 
 def test_a_join_is_refused_for_duplicate_labels_or_few_matches(write_files, full_table):
     left = full_table[["town", "income"]]
-    with pytest.raises(rankmi.InputError, match="In right.csv, 'ASH' appears more than once"):
+    with pytest.raises(rankmi.InputError, match="In right.csv, 'Ash' appears more than once"):
         rankmi.read_table(
-            write_files(left=left, right=full_table.replace("Fir", "ASH")), no_tidy=True
+            write_files(left=left, right=full_table.replace("Fir", "Ash")), no_tidy=True
         )
     with pytest.raises(rankmi.InputError, match="Only 7 of the 16 labels .* left.csv"):
         rankmi.read_table(write_files(left=left, right=full_table[:7]))
