@@ -176,29 +176,41 @@ def _reshape(
     raw: RawTable, source: Source, label: Name | None, time: Name | None
 ) -> tuple[RawTable, list[Condition]]:
     """Return the pivoted or transposed table, and the conditions that were applied on the way."""
-
-    def apply(conditions: list[Condition], label: Name | None) -> RawTable:
-        options = replace(
-            source,
-            where={key: values for keyword, key, values in conditions if keyword == "where"},
-            where_not={key: values for keyword, key, values in conditions if keyword != "where"},
-        )
-        return filter_and_reshape(raw, options, label, time)
-
     conditions = [each for each in collect_conditions(source) if each.applies_to(raw.names)]
-    if source.transpose:
-        return apply(conditions, label), conditions
+    if not source.transpose:
+        # A label that the user asks for may be spelled as in another file, so that condition waits
+        # until the labels have been matched.
+        wanted = [each for each in conditions if each.keyword == "where"]
+        if label is None:
+            label = _find_tested_label(raw, source, time, wanted)
+        waiting = [each for each in wanted if each.applies_to(as_list(label))]
+        conditions = [each for each in conditions if each not in waiting]
+    options = replace(
+        source,
+        where={key: values for keyword, key, values in conditions if keyword == "where"},
+        where_not={key: values for keyword, key, values in conditions if keyword == "where_not"},
+    )
+    return filter_and_reshape(raw, options, label, time), conditions
 
-    def asks_for_labels(condition: Condition, label: Name | None) -> bool:
-        return condition.keyword == "where" and label is not None and condition.applies_to([label])
 
-    # A label that the user asks for may be spelled as in another file, so that condition must wait
-    # until the labels have been matched. Only a pivot shows which column holds them.
-    conditions = [each for each in conditions if not asks_for_labels(each, label)]
-    reshaped = apply(conditions, label)
-    label = reshaped.names[0]
-    others = [each for each in conditions if not asks_for_labels(each, label)]
-    return (reshaped if others == conditions else apply(others, label)), others
+def _find_tested_label(
+    raw: RawTable, source: Source, time: Name | None, conditions: list[Condition]
+) -> Name | None:
+    """Return a long file's column of labels, if a condition tests them or their codes.
+
+    Such a condition tests a column with the most distinct texts, unlike one such as sex=Total.
+    """
+    if not conditions:
+        return None
+    patterns = [source.pivot, *as_list(source.values), *as_list(time)]
+    taken = {name for pattern in patterns for name in match_columns(pattern, raw.names)}
+    counts = {
+        name: len(factorize_trimmed_cells(raw.column(name))[1])
+        for name in raw.names[:MAX_LABEL_CANDIDATES]
+        if name not in taken and isinstance(raw.column(name), str)
+    }
+    most_varied = [name for name, count in counts.items() if count == max(counts.values())]
+    return most_varied[0] if any(each.applies_to(most_varied) for each in conditions) else None
 
 
 def _detect_label(raw: RawTable, time: Name | None, source: Source) -> Name | None:

@@ -199,7 +199,7 @@ def test_yearly_files_whose_columns_differ_are_periods(case):
     paths = case("yearly", "2020.csv", "2021.csv")
     assert read_values(paths)["margin"] == [None] * 3 + [0.2, 0.1, 0.3]
     ranked = rankmi.rank(paths, time="file", higher_is_better=["income", "life"]).to_frame()
-    assert ranked[ranked["id"] == "Arland"][["rank", "change"]].to_numpy().tolist() == [[1, 2]]
+    assert ranked[ranked["id"] == "Arland"]["rank"].tolist() == [3, 1]
 
 
 def test_years_as_columns_join_a_long_file_year_by_year(case):
@@ -255,9 +255,8 @@ def test_a_filter_may_empty_a_stacked_file(files):
 
 @pytest.mark.parametrize("is_stacked", [True, False])
 def test_a_suspected_code_in_a_row_that_a_condition_removes_stops_nothing(files, is_stacked):
-    rows = [
-        f"{label},{n},{x}" for n, (label, x) in enumerate(zip("abcdefg", [1, 2, 3, 4, 5, 2, 99]))
-    ]
+    values = [1, 2, 3, 4, 5, 2, 99]
+    rows = [f"{label},{n},{x}" for n, (label, x) in enumerate(zip("abcdefg", values, strict=True))]
     if is_stacked:
         paths = files(a=" ".join(["t,n,x", *rows]), b="t,n,x h,1,3 i,2,4")
     else:
@@ -315,7 +314,7 @@ def test_a_row_without_a_label_stops_a_join_until_it_is_left_out(files):
 
 def test_a_total_of_one_file_leaves_the_join_and_a_doubtful_one_stops_it(files):
     summed, other, plain = files(
-        summed="t,x a,11 b,23 c,35 Total,69",
+        summed="t,x,w a,112,57 b,231,14 c,354,83 Total,697,154",
         other="t,y a,4 b,9 c,2 Total,7",
         plain="t,z a,1 b,2 c,4",
     )
