@@ -226,7 +226,7 @@ class _CombinedFilter:
 
         The name may be that of the combined table, or the one that a file has for the column.
         """
-        columns = {}
+        columns: dict[int, Name] = {}
         for index, stack in enumerate(self._stacks):
             for renames in [{each: each for each in stack.raw.names}, *stack.renames]:
                 if (own_name := find_first_present([name], list(renames))) is not None:

@@ -233,7 +233,8 @@ class ColumnStacker:
             parsed = parse_if_numeric(name, text, markers)
             if parsed and parsed.is_number.any():
                 is_number = parsed.is_number
-                has_rejected_number |= is_rejected[start : start + piece.n_rows][is_number].any()
+                is_piece_rejected = is_rejected[start : start + piece.n_rows]
+                has_rejected_number |= bool(is_piece_rejected[is_number].any())
                 cell = text.split(CELL_SEPARATOR)[int(is_number.argmax())]
                 examples.append((piece.file, parsed.unit, cell))
         if not has_rejected_number:  # For example, only one file writes the currency sign.
