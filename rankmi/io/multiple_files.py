@@ -19,6 +19,7 @@ import numpy as np
 from rankmi.errors import InputError
 from rankmi.io.aliases import apply_aliases
 from rankmi.io.combined_filters import RowSelection, select_rows
+from rankmi.io.countries import find_aggregates_in_files
 from rankmi.io.file_tables import FileTable, find_first_present, name_file_in_errors, prepare_files
 from rankmi.io.joining import Join, build_stacks_to_join, require_labels
 from rankmi.io.keep import check_kept_names_in_files
@@ -122,11 +123,13 @@ def _combine_files(
         selection = select_rows(stacks, alignment, shared, request)
         table = _convert_join(stacks, Join(stacks, alignment, selection), shared, unused)
     notes += [f"{file.title}: {note}" for file in files for note in file.raw.notes]
+    aggregates = find_aggregates_in_files(tables, sources[0], request)
     return replace(
         table,
         notes=shared.notes + naming_notes + selection.notes + table.notes + notes,
         withheld=withheld,
         saved_index=[name for name in files[0].raw.saved_index if name in table.frame],
+        aggregates_in_files=aggregates,
         stacked_by=file_column,
         rows_left_out=selection.n_left_out,
     )

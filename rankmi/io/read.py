@@ -53,7 +53,7 @@ def read_table(
     ----------
     path : path, list of paths or open file
         The file, a folder of Parquet parts, or "-" for standard input. Several files are stacked if
-        they have the same columns, and otherwise joined on their row labels.
+        they share most of their columns of values, and otherwise joined on their row labels.
     id : str or list of str, optional
         The column of row labels. Give a list if several files name it differently. By default it is
         detected.
