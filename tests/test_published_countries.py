@@ -48,3 +48,43 @@ def test_the_joined_values_are_those_of_a_join_on_codes(paths, expected):
         found.loc[expected.index, [MORTALITY, LIFE]], expected[[MORTALITY, LIFE]], check_names=False
     )
     assert found.loc[RENAMED, [MORTALITY, LIFE]].notna().all(axis=None)
+
+
+@pytest.fixture(scope="module")
+def countries(folder, expected):
+    """The rows of `expected` that have a value, apart from the World Bank's aggregates."""
+    metadata = pd.read_csv(folder / "worldbank-metadata.csv")
+    aggregates = metadata["Country Code"][metadata["Region"].isna()]
+    rows = expected[~expected["Code"].isin(aggregates)]
+    return rows[[MORTALITY, LIFE]].dropna(how="all")
+
+
+def list_ranked(result):
+    return [row for row in result["ranking"] if row["rank"] is not None]
+
+
+def test_each_country_is_ranked_once_a_year_and_no_aggregate_is(paths, countries, document):
+    ranked = list_ranked(document("rank", *paths, *FLAGS))
+    assert sorted((row["id"], row["period"]) for row in ranked) == sorted(countries.index)
+    assert {row["coverage"] for row in ranked if row["id"] in RENAMED} == {1}
+
+    frame = countries.reset_index()
+    directions = {"lower_is_better": MORTALITY, "higher_is_better": LIFE}
+    with warnings.catch_warnings(action="ignore"):
+        truth = rankmi.rank(frame, id="name", time="Year", **directions).to_frame()
+    scores = {(row["id"], row["period"]): row["score"] for row in ranked}
+    assert scores == pytest.approx(truth.set_index(["id", "period"])["score"].to_dict())
+
+
+def test_latest_gives_one_row_for_each_country(paths, countries, document):
+    ranked = list_ranked(document("rank", *paths, *FLAGS, "--latest"))
+    assert sorted(row["id"] for row in ranked) == sorted(countries.index.unique("name"))
+
+
+def test_two_years_of_a_report_with_different_columns_are_stacked(folder, document):
+    paths = [folder / "happiness-2015.csv", folder / "happiness-2016.csv"]
+    directions = ["--higher-is-better", "Family", "--higher-is-better", "Freedom"]
+    ranked = list_ranked(document("rank", *paths, "--time", "file", *directions))
+    for path in paths:
+        labels = [row["id"] for row in ranked if row["period"] == path.stem]
+        assert sorted(map(str.lower, labels)) == sorted(pd.read_csv(path)["Country"].str.lower())

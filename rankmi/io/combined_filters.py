@@ -12,6 +12,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.heuristics import cells
+from rankmi.heuristics.text_columns import join_cells
 from rankmi.io.columns import factorize_trimmed_cells
 from rankmi.io.file_tables import FileTable, find_first_present, name_file_in_errors
 from rankmi.io.filters import (
@@ -137,29 +138,15 @@ class _CombinedFilter:
     def _drop_listed_rows(self) -> None:
         """Remove the rows that `drop_rows` lists, by their labels or else by other text."""
         labels = read_labels_to_drop(self._source)
-        keys = set(map(cells.to_key, labels))
-
-        def holds_any(column: Any) -> bool:
-            return not keys.isdisjoint(map(cells.to_key, factorize_trimmed_cells(column)[1]))
-
-        candidates = [(file, file.label) for file in self._files if file.label is not None]
-        if not self._request.ids:
-            candidates += [
-                (file, name)
-                for file in self._files
-                for name in file.as_read.names[:MAX_LABEL_CANDIDATES]
-                if isinstance(file.as_read.column(name), str)
-            ]
-        listed_in = (name for file, name in candidates if holds_any(_get_own_column(file, name)))
-        name = next(listed_in, None)
+        name, found = self._find_listed_column(labels)
         if not self._source.no_tidy:
-            columns = [] if name is None else self._list_columns_as_read(name)
-            require_all_present(labels, _list_distinct_cells(columns), "as its label")
+            require_all_present(labels, found, "as its label")
         if name is None:
             return
 
         n_left_out_before = self._rows.n_left_out
-        early = [file for file in self._files if file.is_reshaped and name in file.as_read.names]
+        pivoted = [file for file in self._files if file.is_reshaped and not file.source.transpose]
+        early = [file for file in pivoted if name in file.as_read.names]
         try:
             self._apply(Condition("where_not", name, labels), early)
         except NoRowsLeftError:
@@ -170,6 +157,29 @@ class _CombinedFilter:
                 f"Left out {format_count(n_rows, 'row')} by matching the listed labels in column "
                 f"{quote_text(name)}."
             )
+
+    def _find_listed_column(self, labels: list[Any]) -> tuple[Name | None, list[str]]:
+        """Return the first column that holds any of the labels, and its cells in all the files."""
+        keys = set(map(cells.to_key, labels))
+        row_labels = self._list_labels_as_read()
+        if not keys.isdisjoint(map(cells.to_key, row_labels)):
+            return self._stacks[0].label, row_labels
+        if self._request.ids or self._source.transpose:
+            return None, row_labels
+        for raw in (file.as_read for file in self._files):
+            for name in raw.names[:MAX_LABEL_CANDIDATES]:
+                texts = (
+                    _list_distinct_cells([raw.column(name)])
+                    if isinstance(raw.column(name), str)
+                    else []
+                )
+                if not keys.isdisjoint(map(cells.to_key, texts)):
+                    return name, self._list_cells_as_read(name)
+        return None, row_labels
+
+    def _list_labels_as_read(self) -> list[str]:
+        labelled = [file for file in self._files if file.label is not None]
+        return [label for file in labelled for label in file.list_labels_as_read()]
 
     def _apply(self, condition: Condition, early: list[FileTable]) -> None:
         """Apply one condition. The `early` files have met it before they were reshaped."""
@@ -210,7 +220,7 @@ class _CombinedFilter:
         for requirement in self._requirements:
             rows.is_kept &= self._find_present(*requirement)
         if not rows.is_kept.any():
-            raise make_no_rows_error(condition, self._list_columns_as_read(name)[0])
+            raise make_no_rows_error(condition, join_cells(self._list_cells_as_read(name)))
 
     def _find_present(self, stack_indices: list[int], long_files: list[FileTable]) -> Array:
         """Return which combined rows one of these stacks still has, or one of these files."""
@@ -260,8 +270,10 @@ class _CombinedFilter:
         early_stems = {file.stem for file in early}
         parts = zip(stack.files, stack.renames, stack.split_by_file(is_tested), strict=True)
         for file, renames, is_file_row_tested in parts:
-            if file.stem in early_stems and name not in renames.values():
-                is_file_row_tested[:] = False  # Reshaping has removed the column that they met.
+            # Reshaping may have removed the column that was tested, or given its name to another.
+            has_column = name in renames.values() and not file.source.transpose
+            if file.stem in early_stems and not has_column:
+                is_file_row_tested[:] = False
         tested = np.flatnonzero(is_tested)
         if len(tested) == 0:
             return
@@ -293,18 +305,16 @@ class _CombinedFilter:
         name, sign = self._split(condition)
         if sign is None and not self._source.no_tidy:
             values = [value for value in as_list(condition.values) if value != ""]
-            distinct_cells = _list_distinct_cells(self._list_columns_as_read(name))
-            require_all_present(values, distinct_cells, "in any of the files")
+            require_all_present(values, self._list_cells_as_read(name), "in any of the files")
 
-    def _list_columns_as_read(self, name: Name) -> list[Any]:
-        """Return every column that a name stands for, with the rows that have been removed."""
+    def _list_cells_as_read(self, name: Name) -> list[str]:
+        """Return the distinct cells of every column that a name stands for, before any filter."""
         columns = self._find_tested_columns(name)
         found = [self._stacks[index].raw.column(column) for index, column in columns.items()]
-        for file in self._files:
-            names = find_exact_matches([name], file.as_read.names)
-            names += as_list(file.label) if self._has_labels(columns) else []
-            found += [_get_own_column(file, own_name) for own_name in names]
-        return found
+        for raw in (file.as_read for file in self._files):
+            found += map(raw.column, find_exact_matches([name], raw.names))
+        labels = self._list_labels_as_read() if self._has_labels(columns) else []
+        return _list_distinct_cells(found) + labels
 
 
 def _describes_rows(file: FileTable, name: Name) -> bool:
@@ -312,11 +322,6 @@ def _describes_rows(file: FileTable, name: Name) -> bool:
     source = file.source
     patterns = [*as_list(source.pivot), *as_list(source.values), *as_list(file.time)]
     return not source.transpose and not any(match_columns(each, [name]) for each in patterns)
-
-
-def _get_own_column(file: FileTable, name: Name) -> Any:
-    is_as_read = name in file.as_read.names and not (file.source.transpose and name == file.label)
-    return (file.as_read if is_as_read else file.raw).column(name)
 
 
 def _take_columns(raw: RawTable, names: list[Name]) -> RawTable:

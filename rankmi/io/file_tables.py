@@ -77,8 +77,12 @@ class FileTable:
 
     def list_labels_as_read(self) -> list[str]:
         """Return the file's distinct labels, including those of the rows that have been removed."""
-        table = self.raw if self.source.transpose else self.as_read
-        _, labels = factorize_trimmed_cells(table.column(self.label))
+        if self.source.transpose:
+            header = [str(name) for name in self.as_read.names if name != self.label]
+            _, labels = factorize_trimmed_cells(self.raw.column(self.label))
+            labels = list(dict.fromkeys(labels + header))
+        else:
+            _, labels = factorize_trimmed_cells(self.as_read.column(self.label))
         return [label for label in labels if label]
 
     def check_no_suspected_total(self, rows: Array) -> None:

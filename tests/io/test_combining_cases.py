@@ -345,3 +345,17 @@ def test_a_join_of_random_panels_equals_an_outer_merge(write):
         expected = left.merge(right, how="outer").query("year > 2018 and y < 0.8")
         found, expected = (each.set_index(["t", "year"]).sort_index() for each in (found, expected))
         pd.testing.assert_frame_equal(found, expected)
+
+
+def test_transposed_files_are_filtered_as_a_single_one_is(files):
+    paths = files(a="k,p,q,r x,1,2,3 y,4,3,7", b="k,P,q,r z,1,5,3 w,4,8,7")
+    found = read_values(paths, transpose=True, drop_rows=["q"], where={"k": ["x", "z"]})
+    assert found == {"k": ["p", "r"], "x": [1, 3], "z": [1, 3]}
+    with pytest.raises(rankmi.InputError, match="No row has 'x' as its label"):
+        read(paths, transpose=True, drop_rows=["x"])
+
+
+def test_rows_are_dropped_from_a_join_by_the_codes_that_one_file_has(files):
+    paths = files(a="t,code,x Ash,AS,1 Elm,EL,2 Fir,FI,3", b="t,y Ash,4 Elm,5 Fir,6")
+    found, notes = read(paths, drop_rows=["EL"])
+    assert found["y"] == [4, 6] and "Left out 1 row" in notes
