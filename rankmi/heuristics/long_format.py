@@ -24,6 +24,8 @@ _MAX_SAMPLED_ROWS = 20_000
 _MAX_COLUMNS_SEARCHED_FOR_TIME = 40
 _MAX_TEXT_COLUMNS_SEARCHED = 30
 _MAX_NUMERIC_COLUMNS = 10  # A table with more is wide, unless they are years.
+# Two stacked downloads of one indicator each rarely list exactly the same labels.
+_MAX_DISTINCT_SHARE_WITH_YEARS = 0.75
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,10 @@ def detect_long_format(frame: pd.DataFrame, time: list[Name]) -> LongFormat | No
         if name not in time_columns
     }
     # Both the labels and the indicators of a long table repeat.
-    repeating = [name for name, count in n_distinct.items() if 2 <= count <= len(sample) / 2]
+    has_years = sum(bool(_STARTS_WITH_YEAR.fullmatch(str(name))) for name in dtypes) > 1
+    is_named = any(map(has_indicator_name, n_distinct))
+    max_distinct = len(sample) * (_MAX_DISTINCT_SHARE_WITH_YEARS if has_years and is_named else 0.5)
+    repeating = [name for name, count in n_distinct.items() if 2 <= count <= max_distinct]
     if len(repeating) < 2:
         return None
 

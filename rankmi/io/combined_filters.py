@@ -309,10 +309,14 @@ class _CombinedFilter:
 
     def _list_cells_as_read(self, name: Name) -> list[str]:
         """Return the distinct cells of every column that a name stands for, before any filter."""
+        tables = [file.as_read for file in self._files]
+        found = [
+            raw.column(each) for raw in tables for each in find_exact_matches([name], raw.names)
+        ]
+        if found and self._source.transpose:  # After transposing, the name means something else.
+            return _list_distinct_cells(found)
         columns = self._find_tested_columns(name)
-        found = [self._stacks[index].raw.column(column) for index, column in columns.items()]
-        for raw in (file.as_read for file in self._files):
-            found += map(raw.column, find_exact_matches([name], raw.names))
+        found += [self._stacks[index].raw.column(column) for index, column in columns.items()]
         labels = self._list_labels_as_read() if self._has_labels(columns) else []
         return _list_distinct_cells(found) + labels
 

@@ -359,3 +359,16 @@ def test_rows_are_dropped_from_a_join_by_the_codes_that_one_file_has(files):
     paths = files(a="t,code,x Ash,AS,1 Elm,EL,2 Fir,FI,3", b="t,y Ash,4 Elm,5 Fir,6")
     found, notes = read(paths, drop_rows=["EL"])
     assert found["y"] == [4, 6] and "Left out 1 row" in notes
+
+
+def test_a_condition_on_transposed_files_must_name_one_of_their_lines(files):
+    paths = files(a="k,p,q x,1,2 y,4,3", b="k,r,s x,1,5 y,4,8")
+    with pytest.raises(rankmi.InputError, match="No row has 'p'"):
+        read(paths, transpose=True, where_not={"k": "p"})
+
+
+def test_downloads_of_one_indicator_each_are_told_to_pivot(files, run):
+    header = "Country,Indicator,2020,2021"
+    paths = files(a=f"{header} p,x,1,2 q,x,3,5 r,x,4,9", b=f"{header} p,y,7,2 q,y,1,3 s,y,2,8")
+    message = run("rank", *paths, "--higher-is-better", "2020", status=1).stderr
+    assert "--pivot Indicator" in message
