@@ -227,9 +227,12 @@ class _MatchedFiles:
         for index, file in enumerate(self.files):
             absent = [row for row, files in self.row_files.items() if index not in files]
             if absent:
-                absent.sort(key=self.countries.aggregates.__contains__)  # They matter least.
+                # Aggregates matter least, so they are counted, but named only if nothing else is.
+                named = [row for row in absent if row not in self.countries.aggregates] or absent
                 rows = format_count(len(absent), "row")
-                labels = quote_list(absent, _MAX_LABELS_LISTED)
+                labels = quote_list(named, _MAX_LABELS_LISTED)
+                if n_aggregates := len(absent) - len(named):
+                    labels += f", and {format_count(n_aggregates, 'aggregate')}"
                 sentences.append(f"{file.title} lacks {rows}: {labels}.")
         if not sentences:
             return []

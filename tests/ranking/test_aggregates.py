@@ -169,3 +169,28 @@ def test_the_world_bank_keeps_the_rows_that_have_a_region(published_data):
     gdp = pd.read_csv(folder / "worldbank-gdp.csv", skiprows=4)
     ranking = rankmi.rank(folder / "worldbank-gdp.csv", higher_is_better=["2019", "2020"])
     assert ranking.table.index.equals(gdp.index[gdp["Country Code"].map(regions).notna()])
+
+
+def test_a_country_is_explained_under_another_name_with_its_own_earlier_values(published_data):
+    folder = published_data / "countries"
+    ranking = rankmi.rank(
+        [folder / "worldbank-infant-mortality.csv", folder / "owid-life-expectancy.csv"],
+        pivot="Indicator Name",
+        values="201[0-5]",
+        time="Year",
+        where={"Year >=": 2010, "Year <=": 2015},
+        lower_is_better="Mortality*",
+        higher_is_better="Life expectancy",
+    )
+    explanation = ranking.explain("Venezuela", since=2010).to_dict()
+    assert explanation["id"] == "Venezuela, RB"
+    values = [(item["versus_value"], item["value"]) for item in explanation["attributes"]]
+    assert values == [(14.7, 14.3), (73.0922, 73.0044)]  # These are the cells of the two files.
+
+
+def test_a_country_is_found_by_its_code_or_another_name(table):
+    ranking = rankmi.rank(table.replace("Armenia", "Republic of Armenia"), **UP)
+    for name in ("Armenia", "ARM"):
+        assert ranking.explain(name).to_dict()["id"] == "Republic of Armenia"
+    with pytest.raises(rankmi.InputError, match="no row 'Peru'"):
+        ranking.explain("Peru")

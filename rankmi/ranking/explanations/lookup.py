@@ -7,6 +7,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.errors import InputError
 from rankmi.heuristics import cells
+from rankmi.heuristics.countries import find_country_code, may_list_countries
 from rankmi.messages import format_option
 from rankmi.names import normalise_name, quote_list, quote_text
 from rankmi.ranking.scoring.periods import Periods
@@ -29,7 +30,8 @@ def find_rows_by_label(label: object, row_names: Array) -> Array:
     """Return the rows with this label, with shape (n_matches,), or raise `InputError`.
 
     `row_names` has shape (n_rows,). It names an unlabelled row by its position, as in "row 7",
-    which the label 7 also matches. Letter case is ignored only if there is no exact match.
+    which the label 7 also matches. If no row matches exactly, letter case is ignored, and then a
+    country may go by another of its names.
     """
     for name in (str(label), f"row {label}"):
         matches = np.flatnonzero(row_names == name)
@@ -41,6 +43,12 @@ def find_rows_by_label(label: object, row_names: Array) -> Array:
     matches = np.flatnonzero(row_keys == key)
     if len(matches):
         return matches
+
+    distinct_names = set(row_names)
+    if may_list_countries(len(distinct_names)) and (code := find_country_code(str(label))):
+        same_country = [name for name in distinct_names if find_country_code(name) == code]
+        if len(same_country) == 1:
+            return np.flatnonzero(row_names == same_country[0])
 
     hint = _suggest_labels(key, dict(zip(row_keys, row_names, strict=True)))
     raise InputError(f"There is no row {quote_text(label)}. {hint}")
