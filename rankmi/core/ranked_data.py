@@ -30,6 +30,7 @@ class RankedData:
     target: RankedColumns | None  # one column, with the same rows as the features
     min_overlap: int  # the number of rows that a pair must share to be compared
     runner: Runner  # the threads or the cluster on which pairs are compared
+    has_class_target: bool = False  # whether the target's codes are classes, which have no order
 
     @property
     def is_small(self) -> bool:

@@ -3,24 +3,22 @@
 import itertools
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import TypeVar
-
-import pandas as pd
+from typing import Any, TypeVar
 
 from rankmi.arrays import Array
-from rankmi.core.encoding import Sortable, encode_ranks, take_rows, take_target_rows, to_sortable
+from rankmi.core.encoding import Sortable, encode_ranks, take_rows, take_target_rows
 from rankmi.core.engine.runners import Runner, make_thread_runner
 from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.ranked_data import RankedData
 from rankmi.errors import InputError
 from rankmi.features.published import can_parse_published_values, parse_published_values
-from rankmi.features.roles import Target, assign_roles, resolve_target
+from rankmi.features.roles import Target, assign_roles
+from rankmi.features.target import TargetColumn, TargetType, encode_classes, read_target
 from rankmi.features.usability import (
     build_too_few_columns_error,
     count_features_needed,
     find_rows_to_use,
     find_unusable_columns,
-    format_order_example,
     resolve_min_overlap,
 )
 from rankmi.heuristics.column_kinds import are_rank_values
@@ -61,6 +59,7 @@ class Features:
     columns: RankedColumns
     target: RankedColumns | None  # one column, with the same rows as the features
     target_name: Name | None  # None unless the target is a column of the table
+    classes: list[Any] | None  # the class that each code of `target` stands for, if it has classes
     min_overlap: int  # the number of rows that a pair must share to be compared
     skipped: dict[Name, str]  # the reason for each column that is not a feature, in table order
     notes: list[str]  # sentences for the user about what was dropped or renamed
@@ -81,7 +80,8 @@ class Features:
 
     def to_ranked_data(self, runner: Runner) -> RankedData:
         """Return only what the selection methods need: the ranks, without any names."""
-        return RankedData(self.columns, self.target, self.min_overlap, runner)
+        has_classes = self.classes is not None
+        return RankedData(self.columns, self.target, self.min_overlap, runner, has_classes)
 
     def can_be_anchor(self, name: Name) -> bool:
         """Return whether a column is skipped but can still set the direction of the features.
@@ -170,11 +170,12 @@ def encode_features(
     options: TableOptions,
     target: Target = None,
     forced: Collection[Name] = (),
+    target_type: TargetType | None = "ordered",
 ) -> Features:
     """Read a table if need be, and return its usable columns and its target encoded as ranks.
 
     `forced` names the columns of a framework. If it is given, only those columns are used, even
-    if they are constant or sparse.
+    if they are constant or sparse. If `target_type` is None, the target's values decide its type.
     """
     table = as_table(data, options)
     n_table_rows = len(table.frame)
@@ -182,13 +183,17 @@ def encode_features(
         raise InputError(
             f"The table has {format_count(n_table_rows, 'row')}, but at least two are needed."
         )
-    target_name, target_values = _read_target(table.frame, target)
+    target_column = None if target is None else read_target(table.frame, target, target_type)
+    target_name = target_column.name if target_column else None
     roles = assign_roles(table, options.request, target_name)
     notes = roles.notes + roles.identifier_notes + table.notes
 
     ranked, ranked_target, rows = _encode_columns(
-        roles.candidates, target_name, target_values, n_table_rows, options
+        roles.candidates, target_column, n_table_rows, options
     )
+    classes = None
+    if target_column and target_column.is_classes:
+        ranked_target, classes = encode_classes(target_column, rows)
     if n_dropped := n_table_rows - len(rows):
         notes.append(f"Dropped {format_count(n_dropped, 'row')} with missing values.")
 
@@ -222,31 +227,16 @@ def encode_features(
         columns=ranked.take(reasons == "") if unusable else ranked,
         target=ranked_target,
         target_name=target_name,
+        classes=classes,
         min_overlap=min_overlap,
         skipped=skipped,
         notes=notes,
     )
 
 
-def _read_target(frame: pd.DataFrame, target: Target) -> tuple[Name | None, Sortable | None]:
-    """Return the target's name, if it is a column of the table, and its values."""
-    if target is None:
-        return None, None
-    name, series = resolve_target(frame, target)
-    values = to_sortable(series)
-    if values is None:
-        subject = f"The target {quote_text(name)}" if name else "The target"
-        raise InputError(
-            f"{subject} is text, which has no order. List its levels from low to high with "
-            f"{format_order_example(name or 'COL')}, or make it an ordered categorical."
-        )
-    return name, values
-
-
 def _encode_columns(
     candidates: dict[Name, Sortable],
-    target_name: Name | None,
-    target: Sortable | None,
+    target: TargetColumn | None,
     n_table_rows: int,
     options: TableOptions,
 ) -> tuple[RankedColumns, RankedColumns | None, Array]:
@@ -255,8 +245,8 @@ def _encode_columns(
     names = list(candidates)
     if target is not None:
         # The target is encoded as the last column, so that it loses the same rows as the others.
-        columns.append(target)
-        names.append(target_name or "the target")
+        columns.append(target.values)
+        names.append(target.name or "the target")
     ranked = encode_ranks(columns, n_table_rows, make_thread_runner(options.n_jobs))
     rows = find_rows_to_use(ranked, names, options.missing)
     if len(rows) < n_table_rows:
@@ -264,8 +254,9 @@ def _encode_columns(
     if target is None:
         return ranked, None, rows
     if ranked.n_levels[-1] < 2:
-        subject = f"The target {quote_text(target_name)}" if target_name else "The target"
-        raise InputError(f"{subject} is constant or empty. It needs at least two distinct values.")
+        raise InputError(
+            f"{target.subject} is constant or empty. It needs at least two distinct values."
+        )
     return ranked.take(slice(-1)), ranked.take(slice(-1, None)), rows
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from rankmi.errors import InputError, build_option_error, require_choice, require_integer
 from rankmi.features.roles import Target
+from rankmi.features.target import TargetType
 from rankmi.io.options import TableOptions
 from rankmi.messages import format_option
 from rankmi.names import Name
@@ -26,6 +27,7 @@ class SelectOptions:
     k: K
     method: MethodName
     target: Target
+    target_type: TargetType | None
     group: Name | None
     quick: bool
     stability: int | None
@@ -47,6 +49,13 @@ class SelectOptions:
 
     def __post_init__(self) -> None:
         check_selection_options(self.k, self.method, self.seed)
+        if self.target_type is not None:
+            require_choice("target_type", self.target_type, get_args(TargetType))
+            if self.target is None:
+                raise InputError(
+                    f"{format_option('target_type', self.target_type)} describes the target, but "
+                    f"there is none. Name it with {format_option('target')}."
+                )
         require_integer("stability", self.stability or 0, 0)
         limit = self.max_correlation
         if limit is not None and not (isinstance(limit, Real) and 0 < limit <= 1):

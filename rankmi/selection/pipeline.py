@@ -34,7 +34,9 @@ def select_features(data: TableLike | Table, options: SelectOptions) -> Selectio
     """Select features. Unlike `rankmi.select`, this stores warnings without emitting them."""
     # Read the table, and encode its usable columns as ranks.
     table = as_table(data, options.table)
-    features, ranks = encode_candidates(table, options.table, options.target, options.group)
+    features, ranks = encode_candidates(
+        table, options.table, options.target, options.group, options.target_type
+    )
     named = resolve_named_directions(features, options.table.request)
 
     # Score the features, and pick some of them.

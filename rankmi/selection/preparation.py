@@ -9,6 +9,7 @@ from rankmi.errors import InputError
 from rankmi.features.encode import Features, encode_features
 from rankmi.features.leakage import skip_leakage_columns
 from rankmi.features.roles import Target
+from rankmi.features.target import TargetType
 from rankmi.io.options import TableOptions
 from rankmi.io.table import Table
 from rankmi.names import Name, quote_list, quote_text
@@ -16,13 +17,17 @@ from rankmi.selection.grouping.finder import GROUP_SUFFIX, GroupFinder, find_cen
 
 
 def encode_candidates(
-    table: Table, options: TableOptions, target: Target = None, group: Name | None = None
+    table: Table,
+    options: TableOptions,
+    target: Target = None,
+    group: Name | None = None,
+    target_type: TargetType | None = "ordered",
 ) -> tuple[Features, RankedData]:
     """Return the features that can be selected, and their ranks as the methods take them.
 
     Columns that leak the answer are skipped. With `group`, only that feature's group is kept.
     """
-    features = encode_features(table, options, target)
+    features = encode_features(table, options, target, target_type=target_type)
     if options.request.skip_identifiers:
         features = skip_leakage_columns(features, options.request)
     data = features.to_ranked_data(make_runner(options.n_jobs, options.client))
@@ -36,7 +41,7 @@ def _find_group_members(name: Name, features: Features, data: RankedData) -> lis
     if isinstance(name, str) and name not in features.headers:
         name = name.removesuffix(GROUP_SUFFIX)
     feature = features.find_index(name)
-    agreements = Agreements(replace(data, target=None))
+    agreements = Agreements(replace(data, target=None, has_class_target=False))
     groups = GroupFinder(agreements).find_groups()
     for members in groups:
         if feature in members:

@@ -6,6 +6,7 @@ from typing import Literal
 from rankmi.core.engine.runners import Client
 from rankmi.errors import emit_warnings
 from rankmi.features.roles import Target
+from rankmi.features.target import TargetType
 from rankmi.files import FilePath
 from rankmi.io.frames import TableLike
 from rankmi.io.options import Cell, Conditions, MissingRule, MissingValues
@@ -24,6 +25,7 @@ def select(
     method: MethodName = "robust",
     target: Target = None,
     *,
+    target_type: TargetType | None = None,
     group: Name | None = None,
     quick: bool = False,
     stability: int | None = 0,
@@ -80,8 +82,12 @@ def select(
         adds a penalty for redundancy. "cover" picks features that together represent the whole
         table.
     target : str, int or array-like of shape (n_samples,), optional
-        An ordered target, as a column's name or as one value for each row. Each feature is then
-        scored against it rather than against the other features.
+        The target, as a column's name or as one value for each row. Each feature is then scored
+        against it rather than against the other features.
+    target_type : {"ordered", "classes"}, optional
+        Whether the target's values have an order, or are at most 100 unordered classes. By default
+        numbers, known answer scales and ordered categoricals are ordered, and other text is
+        classes. Give "classes" if numbers are only the codes of classes.
     group : str, optional
         Use only the group of related features that contains this one.
     quick : bool, default=False

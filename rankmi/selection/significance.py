@@ -4,6 +4,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
+from rankmi.core.classes import compute_kruskal_p_values
 from rankmi.core.correlation import compute_item_rest_p_values, compute_p_values
 from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.selection.grouping.finder import GroupFinder
@@ -12,12 +13,15 @@ from rankmi.selection.signs import compute_signs
 
 
 def compute_feature_p_values(agreements: Agreements, group_finder: GroupFinder) -> Array:
-    """Return the p-values of Spearman's test, with shape (n_features,).
+    """Return each feature's p-value, with shape (n_features,).
 
-    A feature is tested against the target, or without one against the rest of the strongest group.
-    If there is no group either, every p-value is NaN.
+    A class target gets the Kruskal-Wallis test. Otherwise Spearman's test compares a feature with
+    the target, or without one with the rest of the strongest group. If there is no group either,
+    every p-value is NaN.
     """
     data = agreements.data
+    if data.target and data.has_class_target:
+        return compute_kruskal_p_values(data.columns, data.target)
     if data.target:
         return compute_p_values(data.columns, compute_column_percentiles(data.target, 0))
     groups = group_finder.find_groups()

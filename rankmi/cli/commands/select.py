@@ -27,6 +27,13 @@ from rankmi.cli.help import command
     "selected exceeds X.",
 )
 @flags.group_and_target
+@flags.selection_option(
+    "--target-type",
+    type=flags.choice("ordered", "classes"),
+    help="Whether the target's values have an order, or are unordered classes. Give classes if "
+    "numbers are only the codes of classes.  [default: ordered for numbers and known scales, "
+    "classes for other text]",
+)
 @flags.stability
 @click.option(
     "--write",
