@@ -149,6 +149,46 @@ def robust_scores(table, weights=1):
     return (agreements * coverage * pair_weights).sum(axis=1) / pair_weights.sum(axis=1)
 
 
+def class_relevance(table, classes, measure=agreement):
+    """Return each class's share, and `measure` between its yes/no column and each feature.
+
+    Agreement is multiplied by coverage. `classes` is a Series, and may have missing values.
+    """
+    shares = classes.value_counts(normalize=True)
+    relevance = np.empty((len(shares), table.shape[1]))
+    for i, label in enumerate(shares.index):
+        is_member = np.where(classes.isna(), np.nan, classes == label)
+        for j, feature in enumerate(np.asarray(table, float).T):
+            coverage = math.sqrt(len(shared_rows(is_member, feature)[0]) / len(table))
+            relevance[i, j] = measure(is_member, feature) * (
+                coverage if measure is agreement else 1
+            )
+    return shares.to_numpy(), relevance
+
+
+def class_scores(table, classes, measure=agreement):
+    """Return each feature's score against a target of unordered classes."""
+    shares, relevance = class_relevance(table, classes, measure)
+    return shares @ relevance
+
+
+def mrmr_by_class(table, classes, k):
+    """Return the first k picks of mrmr for a target of unordered classes, barring ties."""
+    shares, relevance = class_relevance(table, classes)
+    columns = np.asarray(table, float).T
+    needs = np.ones(len(shares))
+    redundancy = np.zeros(len(columns))
+    picks = []
+    for _ in range(k):
+        merits = (shares * needs) @ relevance * (1 - redundancy)
+        merits[picks] = -1
+        pick = int(merits.argmax())
+        picks.append(pick)
+        needs *= 1 - relevance[:, pick]
+        redundancy = np.maximum(redundancy, [agreement(columns[pick], other) for other in columns])
+    return list(table.columns[picks])
+
+
 def cover(table, k):
     """Return the k picks, the share covered after each, and the share each feature covers alone.
 

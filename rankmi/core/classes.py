@@ -3,7 +3,7 @@
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.encoding import take_rows
+from rankmi.core.encoding import encode_ranks, take_rows
 from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.percentiles import iter_percentile_blocks
 from rankmi.core.significance import chi_square_p_values
@@ -12,6 +12,16 @@ from rankmi.core.significance import chi_square_p_values
 def count_class_sizes(target: RankedColumns) -> Array:
     """Return the number of rows in each class, with shape (n_classes,)."""
     return np.bincount(target.codes[0])[: target.n_levels[0]]
+
+
+def encode_class_indicators(target: RankedColumns, classes: slice) -> RankedColumns:
+    """Return the yes/no column of each of these classes. A row with no class is missing in all."""
+    has_class = None if target.n_valid[0] == target.n_rows else target.is_valid(0)
+    indicators = [
+        ((target.codes[0] == code).view(np.uint8), has_class)
+        for code in range(classes.start, classes.stop)
+    ]
+    return encode_ranks(indicators, target.n_rows)
 
 
 def compute_kruskal_p_values(columns: RankedColumns, target: RankedColumns) -> Array:

@@ -33,6 +33,13 @@ class RankedData:
     has_class_target: bool = False  # whether the target's codes are classes, which have no order
 
     @property
+    def has_multiclass_target(self) -> bool:
+        """Whether the target has three or more classes, so that nothing rises or falls with it."""
+        if self.target is None or not self.has_class_target:
+            return False
+        return bool(self.target.n_levels[0] > 2)
+
+    @property
     def is_small(self) -> bool:
         """Whether comparing all pairs is so cheap that it may be done only to write a note."""
         n_features = self.columns.n_features

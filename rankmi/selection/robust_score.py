@@ -5,14 +5,14 @@ are near-duplicates, from 0 to 1. With both sums taken over the other features,
 
     score = sum of a r (1 - c) / sum of (1 - c).
 
-Exact duplicates count as one feature. With a target, the score is simply a r against the target.
+Exact duplicates count as one feature. With a target, `relevance.py` gives the score instead.
 The default method picks by this score, and it also orders the groups and weights a ranking.
 """
 
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.agreement import Agreements, extract_signs
+from rankmi.core.agreement import Agreements
 from rankmi.core.correlation import spearman
 from rankmi.core.duplicates import (
     NEAR_DUPLICATE_AGREEMENT,
@@ -25,6 +25,7 @@ from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.core.significance import SIGNIFICANCE_LEVEL, spearman_p_value
 from rankmi.core.ties import argsort_descending
+from rankmi.selection.relevance import score_by_agreement
 from rankmi.selection.scores import FeatureScores
 
 # Up to this many features, the matrix of all pairs (8 MB) is kept for the steps after scoring.
@@ -39,9 +40,7 @@ def compute_robust_scores(agreements: Agreements) -> FeatureScores:
     """Return the exact robust score of every feature."""
     data = agreements.data
     if data.target:
-        signed, coverage = data.compare_with(None, compute_agreement_tile)
-        values = np.abs(signed, dtype=float) * coverage
-        return FeatureScores(values, target_signs=extract_signs(signed, coverage))
+        return score_by_agreement(data)
 
     n_features = data.columns.n_features
     if n_features <= MAX_FEATURES_WITH_MATRIX:

@@ -8,6 +8,19 @@ from rankmi.core.ties import argsort_descending
 
 
 @dataclass(frozen=True)
+class ClassRelevance:
+    """How well each feature tells each class of the target from the other classes."""
+
+    shares: Array  # (n_classes,) each class's share of the rows that have a class
+    values: Array  # (n_classes, n_features)
+
+    def average(self, weights: Array | float = 1.0) -> Array:
+        """Return the sum over the classes of share * weight * value, with shape (n_features,)."""
+        # Unlike a matrix product, this gives two equal features the same sum to the last digit.
+        return ((self.shares * weights)[:, None] * self.values).sum(axis=0)
+
+
+@dataclass(frozen=True)
 class FeatureScores:
     """One score for each feature, with what scoring found out along the way.
 
@@ -24,6 +37,8 @@ class FeatureScores:
     only_duplicates_agree: bool = False
     # With a target: 1 if a feature rises with it, -1 if it falls, and 0 if that is unknown.
     target_signs: Array | None = None
+    # With three or more classes, this holds the terms that the scores average.
+    by_class: ClassRelevance | None = None
 
     @cached_property
     def order(self) -> Array:

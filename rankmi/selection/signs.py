@@ -4,7 +4,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements, extract_signs
-from rankmi.core.correlation import correlate_with, sample_rows
+from rankmi.core.correlation import correlate_with, sample_row_indices, sample_rows
 from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.core.ranked_data import RankedData
 from rankmi.core.signs import MIN_SURE_CORRELATION, RelativeSigns, estimate_signs
@@ -14,6 +14,10 @@ from rankmi.selection.scores import FeatureScores
 def compute_signs(agreements: Agreements, scores: FeatureScores) -> RelativeSigns:
     """Return each feature's sign relative to the target, or without one to the top feature."""
     data = agreements.data
+    if data.has_multiclass_target:
+        no_signs = np.zeros(data.columns.n_features, np.int64)
+        no_consensus = np.full(len(sample_row_indices(data.columns.n_rows)), np.nan)
+        return RelativeSigns(no_signs, no_signs.astype(bool), no_consensus)
     if data.target:
         assert scores.target_signs is not None
         target = compute_column_percentiles(sample_rows(data.target), 0)

@@ -74,7 +74,9 @@ def test_too_few_rows_or_an_unusable_target_is_an_error():
     with pytest.raises(rankmi.InputError, match="The target 'b' is constant or empty"):
         rankmi.select(pd.DataFrame({"a": FOUR_VALUES, "c": FOUR_VALUES, "b": 1}), target="b")
     with pytest.raises(rankmi.InputError, match=r"target 'b' is text.*order=\{'b': "):
-        rankmi.select(pd.DataFrame({"a": FOUR_VALUES, "b": list("uuvv")}), target="b")
+        rankmi.select(
+            pd.DataFrame({"a": FOUR_VALUES, "b": list("uuvv")}), target="b", target_type="ordered"
+        )
 
 
 def test_a_weight_given_by_exact_name_overrides_a_glob(related):

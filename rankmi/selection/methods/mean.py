@@ -13,6 +13,7 @@ from rankmi.core.signs import RelativeSigns
 from rankmi.core.ties import TIE_TOLERANCE, argsort_descending
 from rankmi.selection.methods.base import Method, PickSummary
 from rankmi.selection.quick import LastPick, QuickMode, race_features
+from rankmi.selection.relevance import score_by_rmi
 from rankmi.selection.scores import FeatureScores
 from rankmi.selection.signs import refine_signs
 
@@ -28,8 +29,7 @@ class MeanMethod(Method):
     def score(self, quick: QuickMode | None = None) -> FeatureScores:
         data = self.data
         if data.target:
-            rmi, signs = data.compare_with(None, compute_signed_rmi_tile)
-            return FeatureScores(rmi, target_signs=signs.astype(np.int64))
+            return score_by_rmi(data)
         if quick is not None:
             raced = race_features(data, _compute_terms, partial(_find_last_pick, quick.k), quick)
             if raced is not None:

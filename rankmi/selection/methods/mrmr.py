@@ -17,6 +17,9 @@ class MrmrMethod(Method):
     """Picks by relevance times (1 - redundancy).
 
     The textbook rule subtracts redundancy from relevance, but without a target that prefers noise.
+
+    With three or more classes, each class has a need that falls as the picks tell it from the
+    others. Relevance weights the classes by their needs, so later picks serve the neglected ones.
     """
 
     name = "mrmr"
@@ -34,14 +37,19 @@ class MrmrMethod(Method):
 
     def pick(self, scores: FeatureScores, candidates: Array, is_barred: Array) -> Iterator[int]:
         redundancy = np.zeros(len(is_barred))  # the highest agreement with any pick
+        relevance = scores.values
+        needs: Array | float = 1.0
         while len(candidates := candidates[~is_barred[candidates]]):
-            merits = scores.values[candidates] * (1 - redundancy[candidates])
-            tied = np.flatnonzero(merits >= merits.max() - 2 * TIE_TOLERANCE)
-            position = tied[np.argmin(redundancy[candidates[tied]])]
-            pick = int(candidates[position])
+            tied = _keep_best(candidates, relevance * (1 - redundancy))
+            # Once no candidate serves a class in need, all merits are 0 and the scores decide.
+            tied = _keep_best(tied, scores.values * (1 - redundancy))
+            pick = int(tied[np.argmin(redundancy[tied])])
             yield pick
             redundancy = np.maximum(redundancy, np.abs(self.agreements.compute_row(pick)[0]))
-            candidates = np.delete(candidates, position)
+            candidates = candidates[candidates != pick]
+            if scores.by_class is not None:
+                needs = _lower_needs(needs, scores.by_class.values[:, pick])
+                relevance = scores.by_class.average(needs)
 
     def pick_from(self, scores: FeatureScores, pool: Sequence[int]) -> list[int]:
         """Return the pool in pick order, without the near-duplicates of earlier picks."""
@@ -51,3 +59,19 @@ class MrmrMethod(Method):
             picks.append(feature)
             is_barred |= self.agreements.find_near_duplicates(feature)
         return picks
+
+
+def _keep_best(candidates: Array, merits: Array) -> Array:
+    """Return the candidates that tie for the highest of `merits` (n_features,), in their order."""
+    candidate_merits = merits[candidates]
+    return candidates[candidate_merits >= candidate_merits.max() - 2 * TIE_TOLERANCE]
+
+
+def _lower_needs(needs: Array | float, served: Array) -> Array:
+    """Return the needs (n_classes,) that are left after a pick with this relevance to each class.
+
+    Only their ratios matter. They are scaled so that the largest is 1, since after many picks they
+    would otherwise be so small that all merits counted as tied.
+    """
+    remaining = needs * (1 - served)
+    return remaining / (remaining.max() or 1)
