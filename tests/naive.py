@@ -209,6 +209,38 @@ def cover(table, k):
     return list(table.columns[picks]), covered, covered_alone
 
 
+def supervised_cover(table, target, k, is_classes=False):
+    """Return the k picks, the share of the target covered after each, and each feature's own share.
+
+    The table must have no exact duplicates.
+    """
+    table, target = table[target.notna()], target.dropna()
+    ranks = np.nan_to_num((table.rank() - table.rank().mean()).to_numpy())
+    ranks /= np.linalg.norm(ranks, axis=0)
+    if is_classes:
+        members = np.array([target == label for label in target.unique()], float).T
+        outputs = (members - members.mean(axis=0)) / np.sqrt(members.sum(axis=0))
+    else:
+        outputs = (target.rank() - target.rank().mean()).to_numpy()[:, None]
+
+    def share_explained(features):
+        coefficients = np.linalg.lstsq(ranks[:, features], outputs, rcond=1e-10)[0]
+        return ((ranks[:, features] @ coefficients) ** 2).sum() / (outputs**2).sum()
+
+    picks = []
+    left_of_ranks, left_of_outputs = ranks, outputs
+    for _ in range(k):
+        gains = [((left_of_outputs.T @ r) ** 2).sum() / (r @ r + 0.5) for r in left_of_ranks.T]
+        picks.append(max((j for j in range(len(gains)) if j not in picks), key=gains.__getitem__))
+        r = left_of_ranks[:, picks[-1]]
+        explainer = np.outer(r, r) / (r @ r + 0.5)
+        left_of_ranks = left_of_ranks - explainer @ left_of_ranks
+        left_of_outputs = left_of_outputs - explainer @ left_of_outputs
+    covered = [share_explained(picks[: count + 1]) for count in range(k)]
+    covered_alone = [share_explained([j]) for j in range(table.shape[1])]
+    return list(table.columns[picks]), covered, covered_alone
+
+
 # Composite indices. A framework is a list of dictionaries, one for each indicator or group.
 
 

@@ -8,9 +8,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.core.ranked_data import RankedData
 from rankmi.core.ties import find_tie_groups
-from rankmi.errors import InputError
-from rankmi.messages import format_option
-from rankmi.selection.methods import METHODS
+from rankmi.selection.methods import METHODS, SUPERVISED_METHODS
 from rankmi.selection.methods.base import Method
 from rankmi.selection.options import K, MethodName
 from rankmi.selection.quick import QuickMode
@@ -45,12 +43,8 @@ class Picks:
 
 def create_method(name: MethodName, data: RankedData, is_one_group: bool = False) -> Method:
     """Return the named method, set up for this table."""
-    if data.target and not METHODS[name].seeks_common_factor:
-        raise InputError(
-            "The cover method represents the whole table, so it takes no target. To select a few "
-            f"distinct features that predict one, use {format_option('method', 'mrmr')}."
-        )
-    return METHODS[name](data, is_one_group)
+    methods = SUPERVISED_METHODS if data.target else METHODS
+    return methods[name](data, is_one_group)
 
 
 def score_features(method: Method, rule: PickRule) -> FeatureScores:

@@ -136,8 +136,6 @@ def test_cover_with_auto_picks_one_feature_from_each_group(three):
     assert set(rankmi.RankMISelector("auto", "cover").fit(three).get_feature_names_out()) == set(
         selection.selected
     )
-    with pytest.raises(rankmi.InputError, match="mrmr"):
-        rankmi.select(three, 3, "cover", "a0")
 
 
 def test_the_command_writes_a_framework_and_a_plot(three, write, run, tmp_path):

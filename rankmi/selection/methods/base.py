@@ -27,7 +27,7 @@ class CoverPick(NamedTuple):
     """What one pick of the `cover` method contributes."""
 
     feature: int
-    covered: float  # the share of the table that it and the earlier picks explain
+    covered: float  # the share of the table, or of the target, that the picks so far explain
     represents: list[int]  # the other features that agree with it most, the closest first
 
 
@@ -48,7 +48,7 @@ class Method(ABC):
     """
 
     name: ClassVar[str]
-    # If this is False, the method represents the whole table, so it takes no target.
+    # If this is False, the method picks features that measure different things.
     seeks_common_factor: ClassVar[bool] = True
 
     def __init__(self, data: RankedData, is_one_group: bool = False) -> None:

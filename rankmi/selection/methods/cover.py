@@ -1,4 +1,4 @@
-"""The `cover` method: pick a few features that together represent the whole table.
+"""The `cover` method without a target: pick a few features that represent the whole table.
 
 Let R hold each feature's ranks, centred and scaled to length 1, with 0 for a missing value. The
 next pick is the column r of R that explains most of the other columns:
@@ -77,7 +77,7 @@ class CoverMethod(Method):
     def summarise(self, scores: FeatureScores, picks: list[int]) -> PickSummary:
         residual = _Residual(self._ranks, self._explained)
         cover_picks = []
-        for pick, represented in zip(picks, _find_represented(self.agreements, picks), strict=True):
+        for pick, represented in zip(picks, find_represented(self.agreements, picks), strict=True):
             residual.project_out(pick)
             cover_picks.append(CoverPick(pick, residual.covered, represented))
         return PickSummary(self._list_near_duplicates(scores, picks), cover_picks)
@@ -136,10 +136,10 @@ class _Residual:
         return vector - (self._basis @ vector) @ self._basis
 
 
-def _find_represented(agreements: Agreements, picks: list[int]) -> list[list[int]]:
+def find_represented(agreements: Agreements, picks: list[int]) -> list[list[int]]:
     """Return, for each pick, the features that agree with it most and beyond chance."""
     columns = agreements.data.columns
-    if len(picks) == columns.n_features:
+    if len(picks) in (0, columns.n_features):
         return [[] for _ in picks]
     nearest_pick = np.full(columns.n_features, -1)
     closeness = np.zeros(columns.n_features)
