@@ -65,6 +65,7 @@ class Agreements:
             return self._matrix[:, feature]
         row = self.data.compare_with(feature, compute_agreement_tile)
         row[0, feature] = 1
+        self._remember_near_duplicates(feature, row)  # so that finding them needs no second row
         return row
 
     def take_features(self, features: list[int]) -> "Agreements":
@@ -79,10 +80,13 @@ class Agreements:
     def find_near_duplicates(self, feature: int) -> Array:
         """Return a mask (n_features,) of the feature itself and its exact and near-duplicates."""
         if feature not in self._packed_near_duplicates:
-            first_duplicate = self.data.first_duplicate
-            is_exact = first_duplicate == first_duplicate[feature]
-            is_near = np.abs(self.compute_row(feature)[0]) > NEAR_DUPLICATE_AGREEMENT
-            # The masks are kept as bits, because a wide table may need one for every feature.
-            self._packed_near_duplicates[feature] = np.packbits(is_exact | is_near)
+            self._remember_near_duplicates(feature, self.compute_row(feature))
         packed = self._packed_near_duplicates[feature]
-        return np.unpackbits(packed, count=self.data.columns.n_features).view(bool)
+        is_near = np.unpackbits(packed, count=self.data.columns.n_features).view(bool)
+        first_duplicate = self.data.first_duplicate
+        return is_near | (first_duplicate == first_duplicate[feature])
+
+    def _remember_near_duplicates(self, feature: int, row: Array) -> None:
+        # The masks are kept as bits, because a wide table may need one for every feature.
+        is_near = np.abs(row[0]) > NEAR_DUPLICATE_AGREEMENT
+        self._packed_near_duplicates[feature] = np.packbits(is_near)
