@@ -74,11 +74,13 @@ def spearman_by_row(u: Array, v: Array) -> Array:
     if is_missing.any():
         u = np.where(is_missing, np.nan, u)
         v = np.where(is_missing, np.nan, v)
-    ranks_u = _compute_centred_ranks(u)
-    ranks_v = _compute_centred_ranks(np.atleast_2d(v))
+    return _correlate_ranks(_compute_centred_ranks(u), _compute_centred_ranks(np.atleast_2d(v)))
+
+
+def _correlate_ranks(ranks_u: Array, ranks_v: Array) -> Array:
     numerator = (ranks_u * ranks_v).sum(axis=1)
     denominator = np.sqrt((ranks_u * ranks_u).sum(axis=1) * (ranks_v * ranks_v).sum(axis=1))
-    return np.divide(numerator, denominator, out=np.zeros(len(u)), where=denominator > 0)
+    return np.divide(numerator, denominator, out=np.zeros(len(ranks_u)), where=denominator > 0)
 
 
 def pearson_by_row(u: Array, v: Array) -> Array:
@@ -108,14 +110,30 @@ def spearman(u: Array, v: Array) -> float:
 
 def correlate_with(columns: RankedColumns, reference: Array) -> Array:
     """Return each column's Spearman correlation with a vector (n_rows,): (n_features,)."""
-    blocks = iter_percentile_blocks(columns)
-    return np.concatenate([spearman_by_row(block, reference) for _, block in blocks])
+    return _correlate_and_count(columns, reference)[0]
 
 
 def compute_p_values(columns: RankedColumns, reference: Array) -> Array:
     """Return the p-value of each correlation that `correlate_with` gives: (n_features,)."""
-    blocks = iter_percentile_blocks(columns)
-    return np.concatenate([_p_values_by_row(block, reference) for _, block in blocks])
+    correlations, n_shared = _correlate_and_count(columns, reference)
+    return np.array(list(map(spearman_p_value, correlations.tolist(), n_shared.tolist())))
+
+
+def _correlate_and_count(columns: RankedColumns, reference: Array) -> tuple[Array, Array]:
+    """Return each column's Spearman correlation with a vector, and how many rows they share."""
+    reference_ranks = _compute_centred_ranks(reference[None])[0]
+    is_complete = (columns.n_valid == columns.n_rows) & ~np.isnan(reference).any()
+    correlations = np.empty(columns.n_features)
+    n_shared = np.full(columns.n_features, columns.n_rows)
+    for features, percentiles in iter_percentile_blocks(columns):
+        if is_complete[features].all():
+            # No row is lost, so the percentiles give the ranks without another sort.
+            ranks = np.rint((percentiles - 0.5) * (2 * columns.n_rows))
+            correlations[features] = _correlate_ranks(ranks, reference_ranks[None])
+        else:
+            correlations[features] = spearman_by_row(percentiles, reference)
+            n_shared[features] = np.count_nonzero(~np.isnan(percentiles + reference), axis=1)
+    return correlations, n_shared
 
 
 def _p_values_by_row(u: Array, v: Array) -> Array:
