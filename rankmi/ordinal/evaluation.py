@@ -195,8 +195,8 @@ def evaluate(
     method : {"robust", "mean", "mrmr", "cover"}, default="robust"
         The selection method. "mean" scores a feature by its mean RMI with the others, as published.
         "robust" corrects that for chance, for few distinct values and for near-duplicates. "mrmr"
-        adds a penalty for redundancy. "cover" picks features that together represent the whole
-        table.
+        adds a penalty for redundancy. "cover" picks features that together explain the target or,
+        without one, represent the whole table.
     model : str or list of str, optional
         The models to cross-validate, from "link", "svor" and "usvor". By default all three are.
     supervised : bool, default=False

@@ -87,8 +87,8 @@ def fit(
     method : {"robust", "mean", "mrmr", "cover"}, default="robust"
         The selection method. "mean" scores a feature by its mean RMI with the others, as published.
         "robust" corrects that for chance, for few distinct values and for near-duplicates. "mrmr"
-        adds a penalty for redundancy. "cover" picks features that together represent the whole
-        table.
+        adds a penalty for redundancy. "cover" picks features that together explain the target or,
+        without one, represent the whole table.
     model : {"link", "svor", "usvor"}, default="link"
         The ordinal model: a cumulative link, support vector ordinal regression (SVOR), or SVOR for
         uncertain data. Only the cumulative link gives probabilities.

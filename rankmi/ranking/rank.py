@@ -93,8 +93,8 @@ def rank(
     method : {"robust", "mean", "mrmr", "cover"}, default="robust"
         The selection method. "mean" scores a feature by its mean RMI with the others, as published.
         "robust" corrects that for chance, for few distinct values and for near-duplicates. "mrmr"
-        adds a penalty for redundancy. "cover" picks features that together represent the whole
-        table.
+        adds a penalty for redundancy. "cover" picks features that together explain the target or,
+        without one, represent the whole table.
     target : str, int or array-like of shape (n_samples,), optional
         An ordered target, as a column's name or as one value for each row. Each feature is then
         scored against it rather than against the other features.

@@ -112,6 +112,7 @@ def _build_selection(
         orientation=directions.orientation,
         _has_known_direction=to_series(directions.is_known, "has_known_direction"),
         _top_sign=directions.top_sign,
+        _has_target=features.target is not None,
     )
 
 

@@ -53,8 +53,8 @@ class Selection(PlottableResult):
     redundant_with : Series or None
         With `max_correlation`, the pick that the feature is too close to, or None.
     picks : DataFrame or None
-        For the "cover" method, one row for each pick: its `name`, the share of the table that is
-        `covered` so far, and the features that it `stands_for`.
+        For the "cover" method, one row for each pick: its `name`, the share of the target's
+        variance (or else the table's) that is `covered` so far, and the features it `stands_for`.
     rows : int
         The number of rows that were used.
     skipped : dict
@@ -93,6 +93,7 @@ class Selection(PlottableResult):
     orientation: Orientation
     _has_known_direction: pd.Series  # whether the direction is named or follows an anchor
     _top_sign: int  # the sign of the features that rise with the top one
+    _has_target: bool
 
     @property
     def k(self) -> int:

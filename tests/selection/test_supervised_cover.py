@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 import rankmi
+from rankmi.core.ranked_data import RankedData
 
 
 def make_table(n_rows, n_features, n_classes, seed=0):
@@ -137,3 +138,51 @@ def test_memory_grows_with_the_table_and_not_with_its_square(shape):
     finally:
         tracemalloc.stop()
     assert peak < 20 * table.nbytes + 2_000 * shape[1]
+
+
+def test_each_pick_costs_one_row_of_agreements(two_causes, monkeypatch):
+    compared = []
+    compare_with = RankedData.compare_with
+
+    def record(data, feature, compute_tile):
+        compared.append(two_causes.columns[feature])
+        return compare_with(data, feature, compute_tile)
+
+    monkeypatch.setattr(RankedData, "compare_with", record)
+    assert rankmi.select(two_causes, 3, "cover", "y").selected == compared
+
+
+def test_the_command_shows_the_share_of_the_target(two_causes, write, run, document, tmp_path):
+    path = write(two_causes.to_csv(index=False))
+    call = ("select", path, "-k", 2, "--method", "cover", "--target", "y")
+    result = document(*call)
+    alone = {feature["name"]: feature["score"] for feature in result["attributes"]}["lesser"]
+    text = run(*call, "--format", "table", "--plot", tmp_path / "plot.svg").stdout
+    expected = ["2", "lesser", f"{alone:.0%}", f"{result['picks'][1]['covered']:.0%}"]
+    assert text.splitlines()[4].split()[:4] == expected
+    assert "share of the target's variance" in text and "No pick represents" not in text
+    assert "variance explained alone" in (tmp_path / "plot.svg").read_text("utf-8")
+
+
+def test_auto_picks_nothing_from_noise(two_causes, write, run, document):
+    path = write(two_causes[["u", "v", "y"]].to_csv(index=False))
+    call = ("select", path, "-k", "auto", "--method", "cover", "--target", "y")
+    assert document(*call)["picks"] == []
+    assert "Nothing is selected" in run(*call, "--format", "table").output
+
+
+def test_rankings_models_and_the_selector_use_the_same_picks(two_causes, tmp_path):
+    table = two_causes.assign(y=pd.qcut(two_causes["y"], 4, labels=False))
+    picks = rankmi.select(table, 2, "cover", "y").selected
+    assert picks[1] == "lesser"
+    options = {"k": 2, "method": "cover", "target": "y"}
+    ranking = rankmi.rank(table, intervals=5, **options)
+    assert ranking.directions.to_dict() == {picks[0]: 1, "lesser": -1}
+    rankmi.report(table, tmp_path / "report.html", stability=5, intervals=5, **options)
+    assert "Would add less" in (tmp_path / "report.html").read_text("utf-8")
+    assert rankmi.fit(table, supervised=True, **options).selected == picks
+    evaluation = rankmi.evaluate(table, supervised=True, models=["link"], repeats=1, **options)
+    assert "lesser" in str(evaluation.selected)
+    selector = rankmi.RankMISelector(2, "cover", supervised=True)
+    selector.fit(table.drop(columns="y"), table["y"])
+    assert selector.get_feature_names_out().tolist() == picks

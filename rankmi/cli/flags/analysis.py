@@ -42,8 +42,9 @@ def selection(default_k: str) -> Decorator:
             help="The selection method. 'mean' scores a feature by its mean rank mutual "
             "information with the others, as in the original paper. 'robust' corrects that score "
             "for chance, for features with few distinct values, and for near-duplicates. 'mrmr' "
-            "adds a penalty for redundancy. 'cover' picks a few features that represent all the "
-            "others; use it if the rows fall into classes, as with gene or image data.",
+            "adds a penalty for redundancy. 'cover' picks features that together explain the "
+            "target. Without a target it picks a few that represent all the others, which suits "
+            "gene or image data.",
         ),
     )
 

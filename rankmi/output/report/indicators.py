@@ -28,6 +28,7 @@ _NOT_SELECTED_EXPLANATIONS = {
     "mrmr": "Would add less than those in use",
     "cover": "Those in use were chosen to stand in for these",
 }
+_NOT_SELECTED_WITH_TARGET = dict.fromkeys(("mrmr", "cover"), _NOT_SELECTED_EXPLANATIONS["mrmr"])
 
 
 def build_indicators_section(context: ReportContext) -> dict[str, Any]:
@@ -91,8 +92,9 @@ def _explain_unused_column(context: ReportContext, name: Name) -> str:
     # The column was a candidate, and was not selected.
     if context.options.selection_k == "auto":
         return "No clear agreement with the yardstick, beyond what chance could give"
-    if plan.method in _NOT_SELECTED_EXPLANATIONS:
-        return _NOT_SELECTED_EXPLANATIONS[plan.method]
+    explanations = _NOT_SELECTED_WITH_TARGET if plan.features.target else _NOT_SELECTED_EXPLANATIONS
+    if plan.method in explanations:
+        return explanations[plan.method]
     reference = "the others" if context.options.target is None else "the yardstick"
     return f"Less in agreement with {reference}, or a copy"
 

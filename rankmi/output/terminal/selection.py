@@ -35,10 +35,10 @@ def render_selection(selection: Selection, width: int) -> Lines:
         f"by the {selection.method} method, from {selection.rows:,} rows",
         "bold",
     )
-    if selection.picks is None:
+    if selection.picks is None or selection.picks.empty:
         yield from _render_scores(features, selection.k, width)
     else:
-        yield from _render_cover_picks(selection.picks, features, width)
+        yield from _render_cover_picks(selection.picks, features, selection._has_target, width)
     yield from _render_direction_notes(selection)
     yield from _render_near_duplicates(selection)
     yield from render_skipped(selection)
@@ -85,18 +85,25 @@ def _format_scores(features: pd.DataFrame) -> list[str]:
     ]
 
 
-def _render_cover_picks(picks: pd.DataFrame, features: pd.DataFrame, width: int) -> Lines:
+def _render_cover_picks(
+    picks: pd.DataFrame, features: pd.DataFrame, has_target: bool, width: int
+) -> Lines:
     """Yield the picks of the cover method, and the features that each pick represents."""
     shown = features.loc[[str(name) for name in picks["name"]]]
     columns: TableColumns = {
         "pick": format_numbers(range(1, len(picks) + 1), "d"),
         "feature": list(shown.index),
+        **({"alone": format_numbers(shown["score"], ".0%")} if has_target else {}),
         "covered": format_numbers(picks["covered"], ".0%"),
         BAR_COLUMN: format_bars(picks["covered"], 10, maximum=1),
         **_build_detail_columns(shown),
     }
     yield build_table(columns, width, "feature")
-    yield footnote("'covered' is the share of the table's variance that the picks so far explain.")
+    whole = "target" if has_target else "table"
+    legend = f"'covered' is the share of the {whole}'s variance that the picks so far explain."
+    if has_target:
+        legend += " 'alone' is the share that the feature explains by itself."
+    yield footnote(legend)
 
     represented = set(shown.index)
     for name, others in zip(shown.index, picks["stands_for"], strict=True):
@@ -104,7 +111,8 @@ def _render_cover_picks(picks: pd.DataFrame, features: pd.DataFrame, width: int)
         if others:
             pick = truncate_middle(name, MAX_NAME_WIDTH)
             yield text_line(f"{pick} represents {join_names(others, _MAX_NAMES_PER_LINE)}.")
-    if unrepresented := [name for name in features.index if name not in represented]:
+    unrepresented = [name for name in features.index if name not in represented]
+    if unrepresented and not has_target:  # With a target, the picks need not represent the table.
         yield text_line(f"No pick represents {join_names(unrepresented, _MAX_NAMES_PER_LINE)}.")
 
 
