@@ -11,10 +11,11 @@ import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextvars import ContextVar
 
 _is_command_line: ContextVar[bool] = ContextVar("is_command_line", default=False)
+_own_keywords: ContextVar[Collection[str] | None] = ContextVar("own_keywords", default=None)
 
 # A key of `where` or `where_not` that ends in a comparison, such as "cost <=". The two groups are
 # the column's name and the operator.
@@ -43,6 +44,25 @@ def command_line_mode() -> Iterator[None]:
 def is_command_line() -> bool:
     """Return whether messages are meant for a user of the command line, rather than of Python."""
     return _is_command_line.get()
+
+
+@contextlib.contextmanager
+def limit_options(keywords: Collection[str]) -> Iterator[None]:
+    """Make the messages that are built inside the block suggest only these options.
+
+    The selector and the score functions share the code of `select`, but have few of its keywords.
+    """
+    token = _own_keywords.set(keywords)
+    try:
+        yield
+    finally:
+        _own_keywords.reset(token)
+
+
+def has_option(keyword: str) -> bool:
+    """Return whether the reader of a message can give this option."""
+    keywords = _own_keywords.get()
+    return keywords is None or keyword in keywords
 
 
 def make_printable(text: object) -> str:

@@ -29,7 +29,7 @@ from rankmi.io.keep import find_kept_columns
 from rankmi.io.numeric_arrays import extract_numeric_arrays
 from rankmi.io.options import ColumnRequest
 from rankmi.io.table import Table
-from rankmi.messages import format_option
+from rankmi.messages import format_option, has_option
 from rankmi.names import Name, as_list, find_column, find_exact_matches, quote_text
 
 Target = str | int | Values | None  # the name of a column, or one value for each row
@@ -100,7 +100,9 @@ def assign_roles(table: Table, request: ColumnRequest, target: Name | None) -> C
     if label is not None and label != target:
         skipped[label] = "label"
 
-    notes += [note for name in text_notes if skipped[name] == "text" for note in text_notes[name]]
+    if has_option("na_values"):  # These notes say how to read such a column as numbers.
+        still_text = [name for name in text_notes if skipped[name] == "text"]
+        notes += [note for name in still_text for note in text_notes[name]]
     identifier_notes = describe_skipped(identifiers.codes + identifiers.row_names, "identifier")
     if time is None:
         identifier_notes += [

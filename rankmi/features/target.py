@@ -12,7 +12,7 @@ from rankmi.core.kernels.columns import RankedColumns
 from rankmi.errors import InputError
 from rankmi.features.roles import Target, resolve_target
 from rankmi.features.usability import format_order_example
-from rankmi.messages import format_option
+from rankmi.messages import format_option, has_option
 from rankmi.names import Name, quote_text
 
 TargetType = Literal["ordered", "classes"]
@@ -44,8 +44,7 @@ def read_target(
         return TargetColumn(name, series, values, is_classes=False)
     if target_type == "ordered":
         raise InputError(
-            f"{_format_subject(name)} is text, which has no order. List its levels from low to "
-            f"high with {format_order_example(name or 'COL')}, or make it an ordered categorical."
+            f"{_format_subject(name)} is text, which has no order. {_suggest_order(name)}"
         )
     codes, _ = pd.factorize(series)
     return TargetColumn(name, series, (codes, codes >= 0), is_classes=True)
@@ -74,12 +73,27 @@ def _check_class_count(target: TargetColumn, n_classes: int, n_rows: int) -> Non
     else:
         return
     if to_sortable(target.series):
-        hint = f"To use the order of the values, give {format_option('target_type', 'ordered')}."
+        step = "call rmi_regression"
+        if has_option("target_type"):
+            step = f"give {format_option('target_type', 'ordered')}"
+        hint = f"To use the order of the values, {step}."
     else:
         hint = "Merge the rare values into fewer classes, or choose another target."
     raise InputError(
         f"{target.subject} has {n_classes:,} distinct values in {n_rows:,} rows, {problem}. {hint}"
     )
+
+
+def _suggest_order(name: Name | None) -> str:
+    if has_option("order"):
+        return (
+            f"List its levels from low to high with {format_order_example(name or 'COL')}, or "
+            "make it an ordered categorical."
+        )
+    step = "call rmi_classif"
+    if has_option("target_type"):
+        step = f"give {format_option('target_type', 'classes')}"
+    return f"Make it an ordered categorical or, if it holds unordered classes, {step}."
 
 
 def _format_subject(name: Name | None) -> str:

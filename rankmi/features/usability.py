@@ -8,7 +8,7 @@ from rankmi.errors import InputError
 from rankmi.features.roles import ColumnRoles
 from rankmi.io.options import MissingRule
 from rankmi.io.table import Table
-from rankmi.messages import format_option
+from rankmi.messages import format_option, has_option
 from rankmi.names import Name, format_count, quote_list
 
 _DEFAULT_MIN_OVERLAP = 10
@@ -118,7 +118,7 @@ def build_too_few_columns_error(
     for reason in dict.fromkeys(skipped.values()):
         names = [name for name in skipped if skipped[name] == reason]
         sentences.append(f"Skipped as {reason}: {quote_list(names)}.")
-    if len(usable) + len(skipped) == 1:
+    if len(usable) + len(skipped) == 1 and has_option("sep"):
         separator = "space" if " " in str(table.frame.columns[0]) else None
         sentences.append(
             "If several columns were read as one, give the separator with "
@@ -130,7 +130,10 @@ def build_too_few_columns_error(
             f"{pair} must share {min_overlap} rows to be compared. You can change that number "
             f"with {format_option('min_overlap')}."
         )
-    if "text" in skipped.values() and not roles.notes:
+    if not has_option("order"):
+        if {"text", "label"}.intersection(skipped.values()):
+            sentences.append("To use a text column, make it numeric or an ordered categorical.")
+    elif "text" in skipped.values() and not roles.notes:
         sentences.append(
             "To use a text column, list its levels from low to high with "
             f"{format_order_example('COL')}."
