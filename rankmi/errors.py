@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any
 
 from rankmi.messages import is_command_line, keyword_to_flag
@@ -108,7 +109,7 @@ def build_option_error(keyword: str, requirement: str, value: object) -> InputEr
 
 def require_choice(keyword: str, value: object, choices: Iterable[str]) -> None:
     """Raise `InputError` unless the option's value is one of the choices."""
-    if value not in list(choices):
+    if not isinstance(value, str) or value not in choices:
         raise build_option_error(keyword, f"one of {', '.join(choices)}", value)
 
 
@@ -117,5 +118,5 @@ def require_integer(keyword: str, value: object, minimum: int) -> None:
 
     NumPy's integers are accepted. Booleans are not, although Python counts them as integers.
     """
-    if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < minimum:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise build_option_error(keyword, f"a whole number of at least {minimum}", value)
