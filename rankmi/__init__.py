@@ -7,6 +7,7 @@ find the features that belong in a ranking, and the direction in which each one 
 - `rank`, `audit` and `report` build a composite index, check it, and describe it in an HTML page.
 - `fit`, `evaluate` and `load_model` train, cross-validate and load ordinal regression models.
 - `RankMISelector`, `CumulativeLink`, `SVOR` and `USVOR` are scikit-learn estimators.
+- `rmi_regression` and `rmi_classif` are score functions for scikit-learn's `SelectKBest`.
 - `rmi`, `rmi_matrix` and `rank_entropy` compute the measures themselves.
 - `read_table` reads a file in the same way as the commands do.
 

@@ -25,6 +25,8 @@ from .ranking.result import Ranking as Ranking
 from .selection.grouping.groups import groups as groups
 from .selection.grouping.result import Grouping as Grouping
 from .selection.result import Selection as Selection
+from .selection.score_functions import rmi_classif as rmi_classif
+from .selection.score_functions import rmi_regression as rmi_regression
 from .selection.select import select as select
 
 __version__: str

@@ -70,7 +70,7 @@ def as_table(data: TableLike | Table, options: TableOptions) -> Table:
             f"{format_option(min(file_options))} says how to read a file, but data is already a "
             "table. Leave out the option, or pass the file's path."
         )
-    frame = _to_frame(data).copy(deep=False)
+    frame = to_frame(data).copy(deep=False)
     names, renaming_notes = deduplicate_names(frame.columns.tolist())
     frame.columns = make_name_index(names)
     check_kept_names_in_frame(options.request, frame)
@@ -118,7 +118,7 @@ def _convert_text_columns(frame: pd.DataFrame, options: TableOptions) -> list[st
     return notes
 
 
-def _to_frame(data: Any) -> pd.DataFrame:
+def to_frame(data: Any) -> pd.DataFrame:
     """Return any in-memory table as a DataFrame, which may be the caller's own object."""
     data = convert_to_pandas(data)
     if isinstance(data, pd.DataFrame):

@@ -1,5 +1,6 @@
 """Feature selection by rank mutual information as a scikit-learn transformer."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,18 +12,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rankmi.arrays import Array
 from rankmi.errors import InputError, emit_warnings
+from rankmi.features.target import TargetType
 from rankmi.io.frames import convert_to_pandas, make_name_index
 from rankmi.io.table import Table
+from rankmi.io.target_values import convert_y
+from rankmi.messages import format_option, limit_options
 from rankmi.names import deduplicate_names, quote_list
 from rankmi.options import fill_defaults
-from rankmi.ordinal.base import (
-    convert_features,
-    encode_ordered_columns,
-    find_ordered_levels,
-    unwrap_ordered_target,
-)
+from rankmi.ordinal.base import convert_features, encode_ordered_columns, find_ordered_levels
 from rankmi.selection.options import K, MethodName, Seed, SelectOptions
 from rankmi.selection.pipeline import select_features
+from rankmi.selection.result import Selection
 from rankmi.selection.select import select
 
 
@@ -41,10 +41,14 @@ class RankMISelector(SelectorMixin, BaseEstimator):
     method : {"robust", "mean", "mrmr", "cover"}, default="robust"
         The selection method. "mean" scores a feature by its mean RMI with the others, as published.
         "robust" corrects that for chance, for few distinct values and for near-duplicates. "mrmr"
-        adds a penalty for redundancy. "cover" picks features that together represent the whole
-        table.
+        adds a penalty for redundancy. "cover" picks features that together explain the target or,
+        without one, represent the whole table.
     supervised : bool, default=False
         Score the features against `y`, which is otherwise ignored.
+    target_type : {"ordered", "classes"}, optional
+        Whether the values of `y` have an order, or are at most 100 unordered classes. By default
+        numbers, known answer scales and ordered categoricals are ordered, and other text is
+        classes. Give "classes" if numbers are only the codes of classes. It needs `supervised`.
     quick : bool, default=False
         Compute exact scores only for the top k features, and estimate the rest. This saves time on
         tables with thousands of columns.
@@ -52,8 +56,8 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         Pass over a feature whose absolute Spearman correlation with an earlier pick is above this
         limit.
     min_overlap : int, optional
-        The number of rows that two features must share to be compared. By default it is 10, or all
-        the rows of a smaller table.
+        The number of rows that two features must share to be compared. By default it is 10, or half
+        of the rows if that is less, and at least 2.
     random_state : int, RandomState or None, default=0
         The seed of all random samples.
     n_jobs : int, optional
@@ -63,8 +67,15 @@ class RankMISelector(SelectorMixin, BaseEstimator):
     ----------
     scores_ : ndarray of shape (n_features,)
         The score of each column, in the order of X. It is NaN for a column that was skipped.
+    ranking_ : ndarray of shape (n_features,)
+        The rank of each column: 1 for the first pick, 2 for the second, and so on. The columns that
+        were not selected follow by score, and those that were skipped come last.
+    pvalues_ : ndarray of shape (n_features,)
+        Only if `supervised` is true. The p-value of each column, by Spearman's test for an ordered
+        target and by the Kruskal-Wallis test for classes. It is NaN for a column that was skipped.
     directions_ : ndarray of shape (n_features,)
-        The direction of each column, as +1 or -1. It is 0 for a column that was skipped.
+        The direction of each column, as +1 or -1. It is 0 for a column that was skipped, and for
+        every column if the target has three or more classes.
     selection_ : Selection
         The full result of `select`.
     notes_ : list of str
@@ -74,6 +85,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
     See Also
     --------
     select : The same selection as a function, with more options.
+    rmi_regression, rmi_classif : The scores as functions for `SelectKBest`.
     rmi : The rank mutual information of two features.
 
     Notes
@@ -113,6 +125,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         method: MethodName = "robust",
         *,
         supervised: bool = False,
+        target_type: TargetType | None = None,
         quick: bool = False,
         max_correlation: float | None = None,
         min_overlap: int | None = None,
@@ -122,6 +135,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         self.k = k
         self.method = method
         self.supervised = supervised
+        self.target_type = target_type
         self.quick = quick
         self.max_correlation = max_correlation
         self.min_overlap = min_overlap
@@ -158,6 +172,11 @@ class RankMISelector(SelectorMixin, BaseEstimator):
             raise InputError(
                 "A supervised selector requires y to be passed, but the target y is None."
             )
+        if self.target_type is not None and not self.supervised:
+            raise InputError(
+                f"{format_option('target_type', self.target_type)} describes y, which an "
+                f"unsupervised selector ignores. Add {format_option('supervised', True)}."
+            )
         X = convert_features(X)
         validated = validate_data(
             self,
@@ -173,25 +192,36 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         names = make_name_index(unique_names)
         table = Table(frame.set_axis(names, axis=1), np.arange(len(frame)), [], set())
 
-        self.selection_ = select_features(table, self._build_options(y))
+        target = convert_y(y, len(frame)) if self.supervised else None
+        with limit_options(self.get_params()):
+            self.selection_ = select_features(table, self._build_options(target))
         self._warn_of_text_columns()
-        self.notes_ = self.selection_.warnings
-        self.scores_ = self.selection_.scores.reindex(names).to_numpy()
-        self.directions_ = self.selection_.directions.reindex(names, fill_value=0).to_numpy()
-        self._support = names.isin(self.selection_.selected)
+        self._store_results(self.selection_, names)
         return self
 
-    def _build_options(self, y: Any) -> SelectOptions:
+    def _build_options(self, target: Any) -> SelectOptions:
         """Return the options of `select` that correspond to the selector's parameters."""
-        y = unwrap_ordered_target(y)
-        if not isinstance(y, pd.Series | pd.Categorical):
-            y = np.asarray(y).ravel()
-        # scikit-learn matches X and y by position, so the index of y is dropped.
-        target = pd.Series(y).array
-        keywords = self.get_params()
-        keywords["target"] = target if keywords.pop("supervised") else None
+        keywords = self.get_params() | {"target": target}
+        del keywords["supervised"]
+        arguments = fill_defaults(select, keywords)
         # In a pipeline the user has chosen the columns, so none is skipped as an identifier.
-        return SelectOptions.from_arguments(fill_defaults(select, keywords), skip_identifiers=False)
+        options = SelectOptions.from_arguments(arguments, skip_identifiers=False)
+        return replace(options, needs_p_values=self.supervised)
+
+    def _store_results(self, selection: Selection, names: pd.Index) -> None:
+        """Set the fitted attributes, whose arrays follow the order of the columns in X."""
+        self.notes_ = selection.warnings
+        self.scores_ = selection.scores.reindex(names).to_numpy()
+        self.directions_ = selection.directions.reindex(names, fill_value=0).to_numpy()
+        self._support = names.isin(selection.selected)
+
+        best_first = dict.fromkeys([*selection.selected, *selection.scores.index, *names])
+        self.ranking_ = make_name_index(list(best_first)).get_indexer(names) + 1
+
+        vars(self).pop("pvalues_", None)  # An earlier fit may have been supervised.
+        if self.supervised:
+            assert selection.p_values is not None
+            self.pvalues_ = selection.p_values.reindex(names).to_numpy()
 
     def _warn_of_text_columns(self) -> None:
         skipped = self.selection_.skipped

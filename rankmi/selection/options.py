@@ -5,12 +5,13 @@ from numbers import Real
 from typing import Literal, get_args
 
 import numpy as np
+from pandas.api.types import is_list_like
 
 from rankmi.errors import InputError, build_option_error, require_choice, require_integer
 from rankmi.features.roles import Target
 from rankmi.features.target import TargetType
 from rankmi.io.options import TableOptions
-from rankmi.messages import format_option
+from rankmi.messages import format_option, has_option, is_command_line
 from rankmi.names import Name
 from rankmi.options import Arguments, take_fields
 
@@ -33,6 +34,7 @@ class SelectOptions:
     stability: int | None
     max_correlation: float | None
     random_state: int | None
+    needs_p_values: bool = False  # The selector reports them whatever k is.
 
     @classmethod
     def from_arguments(cls, arguments: Arguments, skip_identifiers: bool = True) -> "SelectOptions":
@@ -48,6 +50,8 @@ class SelectOptions:
         return cls(table=table, **take_fields(cls, arguments))
 
     def __post_init__(self) -> None:
+        if self.target is None and has_option("target") and not is_command_line():
+            _check_target_is_not_misplaced(self.k, self.method)
         check_selection_options(self.k, self.method, self.seed)
         if self.target_type is not None:
             require_choice("target_type", self.target_type, get_args(TargetType))
@@ -79,11 +83,26 @@ class SelectOptions:
         return self.random_state or 0
 
 
+def _check_target_is_not_misplaced(k: object, method: object) -> None:
+    """Raise `InputError` for `select(X, y)`, as users of scikit-learn would write it."""
+    for keyword, value in (("k", k), ("method", method)):
+        if is_list_like(value):
+            raise InputError(
+                f"The argument {keyword} was given a value of type {type(value).__name__}. If that "
+                "is the target, pass it by its keyword, as in select(X, target=y)."
+            )
+    if isinstance(k, str) and k not in ("auto", "all") and not k.isdigit():
+        raise InputError(
+            f"k must be a whole number, 'auto' or 'all', not {k!r}. If that is the target's "
+            f"column, pass it as {format_option('target', k)}."
+        )
+
+
 def check_selection_options(k: K, method: MethodName, seed: int) -> None:
     """Raise `InputError` unless k, the method and the seed are valid."""
     if isinstance(k, str) and k not in ("auto", "all"):
         raise build_option_error("k", "a whole number, 'auto' or 'all'", k)
-    if k not in (None, "auto", "all"):
+    if k is not None and not isinstance(k, str):
         require_integer("k", k, 1)
     require_choice("method", method, get_args(MethodName))
     require_integer("random_state", seed, 0)

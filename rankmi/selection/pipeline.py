@@ -82,7 +82,7 @@ def _build_selection(
         return None if values is None else to_series(values, name)
 
     summary = method.summarise(scores, picks.features)
-    p_values = method.compute_p_values() if options.k == "auto" else None
+    p_values = method.compute_p_values() if options.k == "auto" or options.needs_p_values else None
     is_estimated = scores.is_estimated
     if options.quick and is_estimated is None:
         is_estimated = np.zeros(len(names), bool)

@@ -30,7 +30,8 @@ def make_graded_data(seed, n_rows=40, n_grades=4, noise=1.0):
 @parametrize_with_checks(
     [CumulativeLink(), CumulativeLink("probit", train_cutpoints=False, alpha=1.0)]
     + [model(kernel=kernel) for model in (SVOR, USVOR) for kernel in KERNELS]
-    + [RankMISelector(), RankMISelector(2, "mrmr", supervised=True)],
+    + [RankMISelector()]
+    + [RankMISelector(2, method, supervised=True) for method in ("mrmr", "cover")],
     expected_failed_checks=lambda _: {"check_classifiers_classes": "text grades have no order"},
 )
 def test_estimators_pass_scikit_learn_checks(estimator, check):
