@@ -12,6 +12,7 @@ from rankmi.core.kernels.columns import RankedColumns
 from rankmi.errors import InputError
 from rankmi.features.roles import Target, resolve_target
 from rankmi.features.usability import format_order_example
+from rankmi.io.target_values import order_standard_scale
 from rankmi.messages import format_option, has_option
 from rankmi.names import Name, quote_text
 
@@ -40,6 +41,8 @@ def read_target(
 ) -> TargetColumn:
     """Return the target. If no type is given, it is ordered if its values have an order."""
     name, series = resolve_target(frame, target)
+    if name is None and target_type != "classes":
+        series = order_standard_scale(series)
     if target_type != "classes" and (values := to_sortable(series)):
         return TargetColumn(name, series, values, is_classes=False)
     if target_type == "ordered":

@@ -46,6 +46,11 @@ def test_a_known_scale_in_y_is_ordered(related):
     words = np.array(["low", "medium", "high"])[y]
     assert np.array_equal(selector.fit(related, words).scores_, expected)
     assert np.array_equal(rankmi.rmi_regression(related, words)[0], expected)
+    # "None" could lie at either end of a scale of opinions, so these are classes.
+    opinions = np.array(["None", "disagree", "agree"])[y]
+    assert np.array_equal(
+        selector.fit(related, opinions).scores_, rankmi.rmi_classif(related, y)[0]
+    )
 
 
 def list_foreign_options(message):
@@ -81,7 +86,8 @@ def test_errors_name_only_the_parameters_of_the_selector(related):
 @pytest.mark.parametrize("supervised", [False, True])
 def test_notes_name_only_the_parameters_of_the_selector(related, supervised):
     nearly_numbers = related["b"].astype(str).mask(related.index % 40 == 3, "n.a.?")
-    table = related.assign(z=related["x"] + related["y"], u=nearly_numbers, v=nearly_numbers)
+    table = related.assign(u=nearly_numbers, v=nearly_numbers)
     with warnings.catch_warnings(action="ignore", category=rankmi.DataWarning):
-        selector = RankMISelector(6, supervised=supervised).fit(table, related["a"])
-    assert selector.notes_ and not list_foreign_options(" ".join(selector.notes_))
+        selector = RankMISelector(5, supervised=supervised).fit(table, related["a"])
+    assert set(selector.selection_.skipped) == {"u", "v"}
+    assert not list_foreign_options(" ".join(selector.notes_))

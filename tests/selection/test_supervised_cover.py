@@ -181,8 +181,8 @@ def test_rankings_models_and_the_selector_use_the_same_picks(two_causes, tmp_pat
     rankmi.report(table, tmp_path / "report.html", stability=5, intervals=5, **options)
     assert "Would add less" in (tmp_path / "report.html").read_text("utf-8")
     assert rankmi.fit(table, supervised=True, **options).selected == picks
-    evaluation = rankmi.evaluate(table, supervised=True, models=["link"], repeats=1, **options)
-    assert "lesser" in str(evaluation.selected)
+    evaluation = rankmi.evaluate(table, supervised=True, model="link", repeats=1, **options)
+    assert "lesser" in evaluation.selected
     selector = rankmi.RankMISelector(2, "cover", supervised=True)
     selector.fit(table.drop(columns="y"), table["y"])
     assert selector.get_feature_names_out().tolist() == picks
