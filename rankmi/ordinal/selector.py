@@ -218,7 +218,7 @@ class RankMISelector(SelectorMixin, BaseEstimator):
         best_first = dict.fromkeys([*selection.selected, *selection.scores.index, *names])
         self.ranking_ = make_name_index(list(best_first)).get_indexer(names) + 1
 
-        vars(self).pop("pvalues_", None)  # An earlier fit may have been supervised.
+        self.__dict__.pop("pvalues_", None)  # An earlier fit may have been supervised.
         if self.supervised:
             assert selection.p_values is not None
             self.pvalues_ = selection.p_values.reindex(names).to_numpy()
