@@ -89,11 +89,13 @@ def as_table(data: TableLike | Table, options: TableOptions) -> Table:
 def _convert_text_columns(frame: pd.DataFrame, options: TableOptions) -> list[str]:
     """Convert text columns to numbers or ordered levels, as for a file. Return notes.
 
-    The columns are replaced within `frame`. Labels, periods and zero-padded codes stay text.
+    The columns are replaced within `frame`. Labels, periods, declared classes and zero-padded codes
+    stay text.
     """
     names = get_column_names(frame)
     order = options.file.order
     key_columns = [*options.request.ids, *as_list(options.request.time)]
+    key_columns += options.request.categorical
     verbatim = set(find_exact_matches(key_columns, names)) - set(order or ())
 
     text_columns: dict[Name, str] = {}

@@ -85,7 +85,7 @@ def _build_table(
     label = request.find_label(raw.names)  # Reshaping may have changed the column names.
     unused = request.find_unneeded(raw.names)
     saved_index = [name for name in raw.saved_index if name in raw.names]
-    verbatim = [label, *saved_index]
+    verbatim = [label, *saved_index, *find_exact_matches(request.categorical, raw.names)]
     frame, conversion_notes = build_typed_frame(raw, source, verbatim, unused, request.time)
 
     long_format, long_format_notes = check_long_format(frame, raw.names, source, request.time)
@@ -111,6 +111,7 @@ def read_raw_table(
     """Return the file's rows and columns before any filter, and its SHA-256 if `fingerprint`."""
     # Labels, future column names and levels must keep their spelling, even if they are numbers.
     verbatim = [*request.ids, *as_list(source.pivot), *(source.order or {})]
+    verbatim += request.categorical
     source = replace(source, has_excluded_columns=bool(as_list(request.exclude)))
     with temporary_folder() as temp_folder:
         file = fetch_file(source, temp_folder)

@@ -203,6 +203,7 @@ def _convert_stack(
     *own_names, file_column = raw.names
     saved_index = find_exact_matches(stack.files[0].raw.saved_index, raw.names)
     verbatim = [request.find_label(raw.names), *saved_index, file_column]
+    verbatim += find_exact_matches(request.categorical, raw.names)
     frame, notes = build_typed_frame(raw, stack.source, verbatim, unused, request.time)
 
     is_time = find_first_present(as_list(request.time), [file_column]) is not None

@@ -120,6 +120,8 @@ class ColumnRequest:
 
     # Columns that must be read even if `columns` or `exclude` leaves them out, such as the target.
     required: Sequence[Name] = ()
+    # Columns of classes, which stay as they are written even if they look like numbers or a scale.
+    categorical: Sequence[Name] = ()
     # Columns that are read for another purpose and are never features, such as `compare`.
     auxiliary: Sequence[Name] = ()
     # Names and globs by which other options, such as `group`, refer to features.
