@@ -18,12 +18,15 @@ from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.core.signs import MIN_SURE_CORRELATION, RelativeSigns
 from rankmi.core.ties import argsort_descending
 from rankmi.directions.named import NamedDirections
-from rankmi.directions.orientation import Orientation
+from rankmi.directions.orientation import DIRECTION_WORDS, Orientation
+from rankmi.errors import InputError
 from rankmi.features.encode import Features
+from rankmi.features.usability import format_order_example
 from rankmi.heuristics.column_kinds import has_coordinate_name, has_price_name
 from rankmi.heuristics.direction_words import guess_direction_from_name
 from rankmi.heuristics.rank_columns import has_rank_name
-from rankmi.names import Name
+from rankmi.messages import format_option
+from rankmi.names import Name, quote_text
 
 # In a table with no group, a feature needs this Spearman correlation with an anchor to follow it.
 _MIN_CORRELATION_WITHOUT_GROUP = 0.8
@@ -144,14 +147,30 @@ def orient_group(group: FeatureGroup, named: NamedDirections) -> OrientedGroup:
 def orient_by_target(features: Features, named: NamedDirections) -> Orientation:
     """Return the target's direction. Higher is better, unless the user names the opposite.
 
-    A target that is named like a rank may count from either end, so its reason is "none".
+    A target that is named like a rank may count from either end, so its reason is "none". So is
+    that of a class target, since no class is better than another.
     """
     name = features.target_name
+    if features.classes is not None:
+        if name in named.auxiliary:
+            raise _build_class_direction_error(name, named.auxiliary[name])
+        direction = 1 if len(features.classes) == 2 else 0
+        subject = "the target" if name is None else name
+        return Orientation(subject, direction, "none", tuple(features.classes))
     if name is None:
         return Orientation("the target", 1, "target")
-    if direction := named.auxiliary.get(name):
-        return Orientation(name, direction, "named")
+    if name in named.auxiliary:
+        return Orientation(name, named.auxiliary[name], "named")
     return Orientation(name, 1, "none" if has_rank_name(name) else "target")
+
+
+def _build_class_direction_error(name: Name, direction: int) -> InputError:
+    option = format_option(f"{DIRECTION_WORDS[direction]}_is_better", name)
+    return InputError(
+        f"The target {quote_text(name)} holds unordered classes, so it has no better end. Remove "
+        f"{option}. If its values do have an order, use {format_option('target_type', 'ordered')}, "
+        f"and for text list them from low to high with {format_order_example(name)}."
+    )
 
 
 def find_named_anchors(group: FeatureGroup, given: Array) -> list[Anchor]:

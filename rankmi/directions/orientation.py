@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from rankmi.names import Name, quote_text
+from rankmi.names import Name, quote_list, quote_text
 
 # Only stored bases have the reasons "rank", "word" and "guess".
 Reason = Literal["named", "target", "none", "rank", "word", "guess"]
@@ -29,6 +29,8 @@ class Orientation:
     name: Name
     direction: int
     reason: Reason
+    # The classes of a class target, the largest first. Of two, the second counts as the higher.
+    classes: tuple[str, ...] = ()
 
     @property
     def assumed(self) -> bool:
@@ -37,12 +39,13 @@ class Orientation:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the orientation as it appears in JSON."""
-        return {
+        fields = {
             "name": str(self.name),
             "direction": self.direction,
             "assumed": self.assumed,
             "reason": self.reason,
         }
+        return fields | {"classes": list(self.classes)} if self.classes else fields
 
     @property
     def statement(self) -> str:
@@ -52,6 +55,16 @@ class Orientation:
     @property
     def description(self) -> str:
         """A sentence that gives the direction and its reason."""
+        if len(self.classes) > 2:
+            return (
+                f"The features have no direction, because the target has {len(self.classes)} "
+                f"unordered classes: {quote_list(self.classes)}."
+            )
+        if self.classes:
+            larger, smaller = map(quote_text, self.classes)
+            return (
+                f"+ and - show whether a feature is higher or lower in {smaller} than in {larger}."
+            )
         if self.reason == "none":
             return f"+ and - show whether a feature rises or falls with {quote_text(self.name)}."
         return f"{self.statement}, {_REASON_CLAUSES[self.reason]}."

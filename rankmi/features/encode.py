@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from rankmi.arrays import Array
 from rankmi.core.encoding import Sortable, encode_ranks, take_rows, take_target_rows
@@ -59,7 +59,7 @@ class Features:
     columns: RankedColumns
     target: RankedColumns | None  # one column, with the same rows as the features
     target_name: Name | None  # None unless the target is a column of the table
-    classes: list[Any] | None  # the class that each code of `target` stands for, if it has classes
+    classes: list[str] | None  # for a class target, the name of the class that has each code
     min_overlap: int  # the number of rows that a pair must share to be compared
     skipped: dict[Name, str]  # the reason for each column that is not a feature, in table order
     notes: list[str]  # sentences for the user about what was dropped or renamed
@@ -183,7 +183,9 @@ def encode_features(
         raise InputError(
             f"The table has {format_count(n_table_rows, 'row')}, but at least two are needed."
         )
-    target_column = None if target is None else read_target(table.frame, target, target_type)
+    target_column = None
+    if target is not None:
+        target_column = read_target(table.frame, target, target_type, table.source)
     target_name = target_column.name if target_column else None
     roles = assign_roles(table, options.request, target_name)
     notes = roles.notes + roles.identifier_notes + table.notes
@@ -194,6 +196,7 @@ def encode_features(
     classes = None
     if target_column and target_column.is_classes:
         ranked_target, classes = encode_classes(target_column, rows)
+        notes += target_column.notes
     if n_dropped := n_table_rows - len(rows):
         notes.append(f"Dropped {format_count(n_dropped, 'row')} with missing values.")
 

@@ -41,9 +41,12 @@ class SelectOptions:
         """Build and check the options of a call to `select`."""
         target = arguments["target"]
         group = arguments["group"]
+        target_type = arguments["target_type"]
+        has_classes = isinstance(target_type, str) and target_type == "classes"
         table = TableOptions.from_arguments(
             arguments,
             required=list_target_column(target),
+            categorical=list_target_column(target) if has_classes else [],
             mentioned=[] if group is None else [group],
             skip_identifiers=skip_identifiers,
         )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rankmi.directions.orientation import Orientation, format_directions
 from rankmi.io.frames import make_name_index
-from rankmi.names import Name
+from rankmi.names import Name, quote_text
 from rankmi.results import PlottableResult, to_json_records
 
 if TYPE_CHECKING:
@@ -32,16 +32,19 @@ class Selection(PlottableResult):
         How well each feature agrees with the target, or else with the other features.
     directions : Series
         1 if higher is better, -1 if lower is, and 0 if that is unknown. If no direction is known,
-        1 means that the feature rises with the top feature, and -1 that it falls.
+        1 means that the feature rises with the top feature, and -1 that it falls. With a target of
+        two classes, 1 means that it is higher in the smaller class. With more, all are 0.
     direction_sure : Series
         Whether the feature agrees with the others well enough for its direction to be trusted.
     orientation : Orientation
         The `name` and `direction` of the column that orients the others, the `reason` for that
-        direction, and whether it was `assumed` rather than named.
+        direction, and whether it was `assumed` rather than named. For a class target, `classes`
+        lists the classes as text, the largest first.
     missing : Series
         The number of missing values.
     p_values : Series or None
         With ``k="auto"``, the p-value of Spearman's test against the target or the chosen group.
+        For a class target, it is that of the Kruskal-Wallis test.
     stability : Series or None
         With `stability`, the share of subsamples in which the feature is selected.
     estimated : Series or None
@@ -158,6 +161,8 @@ class Selection(PlottableResult):
         frame["in_words"] = format_directions(
             self.directions, self._has_known_direction, self._top_sign
         )
+        if len(self.orientation.classes) > 2:  # A "?" for every feature would say nothing.
+            frame["in_words"] = frame["in_words"].replace("?", "")
         chosen = self.scores.index.get_indexer(make_name_index(self.selected))
         return pd.concat([frame.iloc[chosen], frame[~frame["selected"]]])
 
@@ -171,6 +176,8 @@ class Selection(PlottableResult):
             self.orientation.reason == "none" and self.orientation.name not in self.scores.index
         )
         reference = "the target" if is_relative_to_target else "the top feature"
+        if self.orientation.classes:
+            reference = f"class {quote_text(self.orientation.classes[-1])}"
         return figures.plot_scores(self._frame_in_pick_order(), self.method, reference, canvas)
 
     def _fields(self) -> dict[str, Any]:

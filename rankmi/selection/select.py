@@ -213,6 +213,9 @@ def select(
     where the sums run over the other features, r is the square root of the share of rows that the
     pair has in common, and c rises from 0 to 1 as the pair become near-duplicates.
 
+    With a target, the score is a r against the target. For unordered classes, it is the mean of
+    a r against each class's yes/no column, weighted by the classes' shares of the rows.
+
     RMI measures monotone relations, so it misses a U-shaped one.
 
     References

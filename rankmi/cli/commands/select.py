@@ -57,6 +57,7 @@ def select(write: str | None, **arguments: Any) -> None:
       rankmi select data.csv -k auto --stability 100
       rankmi select data.csv -k all --max-correlation 0.9
       rankmi select data.csv --target grade --write fewer.csv
+      rankmi select data.csv --target species --target-type classes --method mrmr
       rankmi select data.csv | jq .selected
     """
     import rankmi

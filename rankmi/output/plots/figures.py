@@ -23,6 +23,7 @@ MAX_ROWS = 25
 _MAX_LEADERS = 10
 _MAX_PERIOD_TICKS = 9
 _MAX_OUTLINED_GROUPS = 8  # With more groups, their names would not fit beside their outlines.
+_REFERENCE_INCHES = 1.5  # A longer name of a class would not fit in the legend.
 _BAR_THICKNESS = 0.66  # This is a fraction of the distance between two bars.
 _NO_BREAK_SPACE = "\u00a0"  # An SVG viewer drops ordinary spaces that are leading or repeated.
 _LINE_COLOURS = (BLUE, ORANGE, "#007a5a", "#a8487f", "#444444")
@@ -34,6 +35,7 @@ _MODEL_STYLES: dict[Any, tuple[str, str]] = {
 # A selected feature's bar has the colour of the sign that is printed beside it. A sign that is only
 # relative has a lighter colour than a direction that is known.
 _SIGN_COLOURS = {"↑": BLUE, "↓": ORANGE, "+": "#56b4e9", "-": "#e69f00", "?": "#444444"}
+_SIGN_COLOURS[""] = "#007a5a"  # No feature has a sign if the target has three or more classes.
 _SCORE_LABELS = {"mean": "Mean RMI", "cover": "Share of variance explained alone"}
 _MAE_LABEL = "Mean absolute error, in grades"
 
@@ -42,13 +44,14 @@ def plot_scores(features: pd.DataFrame, method: str, reference: str, canvas: Can
     """Plot a bar for the score of each feature, with a dashed line under the selected ones.
 
     `features` is a selection's table in the order of selection. Its column "in_words" describes
-    each direction, and starts with a symbol for it. `reference` is what + and - are relative to.
+    each direction, and starts with a symbol for it, or is empty. `reference` is what + and - are
+    relative to.
     """
     shown = features.head(MAX_BARS)
     k = int(features["selected"].sum())
-    signs = [words[0] for words in shown["in_words"]]
+    signs = [words[:1] for words in shown["in_words"]]
     colours = [_SIGN_COLOURS[sign] if index < k else GREY for index, sign in enumerate(signs)]
-    legend = _build_scores_legend(colours, reference)
+    legend = _build_scores_legend(colours, fit_label(reference, _REFERENCE_INCHES, can_wrap=False))
     axes = canvas.make_list_axes(shown["name"], right=0.62, n_legend_entries=len(legend))
     for index, feature in enumerate(shown.fillna({"score": 0}).to_dict("records")):
         score = feature["score"]
@@ -76,6 +79,7 @@ def _build_scores_legend(colours: list[str], reference: str) -> dict[str, str]:
         _SIGN_COLOURS["+"]: f"+ rises with {reference}",
         _SIGN_COLOURS["-"]: f"- falls with {reference}",
         _SIGN_COLOURS["?"]: "? has no direction",
+        _SIGN_COLOURS[""]: "selected",
         GREY: "not selected",
     }
     return {colour: meaning for colour, meaning in meanings.items() if colour in colours}

@@ -117,8 +117,10 @@ def _render_cover_picks(
 
 
 def _build_detail_columns(features: pd.DataFrame) -> TableColumns:
-    """Return the column of directions, and each optional column that has something to show."""
-    columns: TableColumns = {"direction": list(map(Text, features["in_words"]))}
+    """Return each of the further columns that has something to show."""
+    columns: TableColumns = {}
+    if any(features["in_words"]):
+        columns["direction"] = list(map(Text, features["in_words"]))
     if features["missing"].any():
         columns["missing"] = format_numbers(features["missing"], ",")
     if "redundant_with" in features and features["redundant_with"].notna().any():
