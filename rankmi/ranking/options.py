@@ -16,7 +16,13 @@ from rankmi.options import Arguments, find_changed_fields, take_fields
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind, ScoringRules
 from rankmi.ranking.scoring.simulations import Variation
 from rankmi.ranking.scoring.user_weights import Weight, parse_weight
-from rankmi.selection.options import K, MethodName, check_selection_options, list_target_column
+from rankmi.selection.options import (
+    K,
+    MethodName,
+    check_selection_options,
+    check_target_is_not_misplaced,
+    list_target_column,
+)
 
 FrameworkLike = FilePath | pd.DataFrame
 RankK = K | Literal["named"]
@@ -68,6 +74,7 @@ class RankOptions:
         return cls(table=table, **take_fields(cls, arguments))
 
     def __post_init__(self) -> None:
+        check_target_is_not_misplaced("rank", "k", self.k)
         if isinstance(self.k, str) and self.k not in ("named", "auto", "all"):
             raise build_option_error("k", "a whole number, 'named', 'auto' or 'all'", self.k)
         check_selection_options(self.selection_k, self.method, self.seed)

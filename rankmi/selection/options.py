@@ -54,7 +54,7 @@ class SelectOptions:
 
     def __post_init__(self) -> None:
         if self.target is None and has_option("target") and not is_command_line():
-            _check_target_is_not_misplaced(self.k, self.method)
+            _check_positional_arguments(self.k, self.method)
         check_selection_options(self.k, self.method, self.seed)
         if self.target_type is not None:
             require_choice("target_type", self.target_type, get_args(TargetType))
@@ -86,14 +86,18 @@ class SelectOptions:
         return self.random_state or 0
 
 
-def _check_target_is_not_misplaced(k: object, method: object) -> None:
-    """Raise `InputError` for `select(X, y)`, as users of scikit-learn would write it."""
-    for keyword, value in (("k", k), ("method", method)):
-        if is_list_like(value):
-            raise InputError(
-                f"The argument {keyword} was given a value of type {type(value).__name__}. If that "
-                "is the target, pass it by its keyword, as in select(X, target=y)."
-            )
+def check_target_is_not_misplaced(function: str, keyword: str, value: object) -> None:
+    """Raise `InputError` for a call such as `select(X, y)`, as in scikit-learn."""
+    if is_list_like(value):
+        raise InputError(
+            f"The argument {keyword} was given a value of type {type(value).__name__}. If that is "
+            f"the target, pass it by its keyword, as in {function}(X, target=y)."
+        )
+
+
+def _check_positional_arguments(k: object, method: object) -> None:
+    check_target_is_not_misplaced("select", "k", k)
+    check_target_is_not_misplaced("select", "method", method)
     if isinstance(k, str) and k not in ("auto", "all") and not k.isdigit():
         raise InputError(
             f"k must be a whole number, 'auto' or 'all', not {k!r}. If that is the target's "

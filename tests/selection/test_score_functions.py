@@ -140,6 +140,8 @@ def test_select_says_that_a_target_goes_by_keyword(data, container):
     for arguments in [(container(y),), (container(y), 3), (3, container(y))]:
         with pytest.raises(InputError, match=r"select\(X, target=y\)"):
             rankmi.select(X, *arguments)
+    with pytest.raises(InputError, match=r"rank\(X, target=y\)"):
+        rankmi.rank(X, container(y))
 
 
 def test_select_says_that_a_target_column_goes_by_keyword(related):
