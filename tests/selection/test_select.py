@@ -244,7 +244,7 @@ def test_k_may_keep_all(related, k):
         ({"method": "best"}, "robust, mean, mrmr"),
         ({"target": "aa"}, "Did you mean 'a'"),
         ({"target": np.ones(120)}, "constant"),
-        ({"target": ["u", "v"] * 60}, "order="),
+        ({"target": ["u", "v"] * 60, "target_type": "ordered"}, "order="),
         ({"columns": "a"}, "Too few usable"),
         ({"missing": "error"}, "missing in 'a'"),
         ({"higher_is_better": "a", "lower_is_better": "a"}, "both"),
