@@ -13,7 +13,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.core.duplicates import NEAR_DUPLICATE_AGREEMENT
 from rankmi.core.engine.pairs import compute_agreement_tile
-from rankmi.core.engine.tiles import check_matrix_fits, map_all_pairs
+from rankmi.core.engine.tiles import check_matrix_fits, map_all_pairs, map_cross_pairs
 from rankmi.core.ranked_data import RankedData
 
 
@@ -67,6 +67,21 @@ class Agreements:
         row[0, feature] = 1
         self._remember_near_duplicates(feature, row)  # so that finding them needs no second row
         return row
+
+    def compute_block(self, features: Array, others: Array) -> Array:
+        """Return the signed agreements and coverages between two disjoint lists of features.
+
+        The array has the shape (2, len(features), len(others)), and no other pair is computed.
+        """
+        if self._matrix is not None:
+            return self._matrix[:, features[:, None], others]
+        data = self.data
+        sides = data.columns.take(features), data.columns.take(others)
+        block = np.empty((2, len(features), len(others)), np.float32)
+        tiles = map_cross_pairs(*sides, compute_agreement_tile, data.runner, data.min_overlap)
+        for left, right, tile in tiles:
+            block[:, left, right] = tile
+        return block
 
     def take_features(self, features: list[int]) -> "Agreements":
         """Return the agreements among these features only, reusing the matrix if there is one."""

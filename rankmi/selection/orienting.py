@@ -20,6 +20,7 @@ class FeatureDirections:
     signs: Array  # 1, -1, or 0 if the feature cannot be related to the others
     is_sure: Array  # whether the feature is correlated with the rest well enough to trust its sign
     is_known: Array  # whether the sign says what is better; otherwise it is only relative
+    relative_signs: Array  # the signs in the data, before any flip or named direction
     top_sign: int  # the sign of the features that rise with the top one
     orientation: Orientation
 
@@ -52,4 +53,6 @@ def orient_features(
     signs = relative.signs * top_sign
     signs[list(named.features)] = list(named.features.values())
     is_known[list(named.features)] = True
-    return FeatureDirections(signs, relative.is_sure, is_known, top_sign, orientation)
+    return FeatureDirections(
+        signs, relative.is_sure, is_known, relative.signs, top_sign, orientation
+    )

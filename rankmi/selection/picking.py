@@ -1,5 +1,6 @@
 """Decide which features are kept: a number of them, all of them, or those that `-k auto` finds."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -85,15 +86,11 @@ def _pick_first(
 ) -> list[int]:
     n_features = len(scores.values)
     originals = method.data.first_duplicate if duplicates_count_once else np.arange(n_features)
-    picks = []
-    counted = set()
-    for feature in method.pick(scores, scores.order, np.zeros(n_features, bool)):
-        picks.append(feature)
-        counted.add(originals[feature])
-        if len(counted) == n_picks:
-            break
-    with_duplicates = np.flatnonzero(np.isin(originals, list(counted))).tolist()
-    return picks + sorted(set(with_duplicates) - set(picks))
+    # An exact duplicate that does not count must not sway the other picks, so it is added last.
+    is_repeat = originals != np.arange(n_features)
+    in_order = method.pick_for_k(scores, scores.order, is_repeat.copy(), n_picks)
+    picks = list(itertools.islice(in_order, n_picks))
+    return picks + np.flatnonzero(is_repeat & np.isin(originals, picks)).tolist()
 
 
 def _pick_uncorrelated(
@@ -104,7 +101,7 @@ def _pick_uncorrelated(
     is_barred = ~np.isin(np.arange(len(candidates)), pool)
     tracker = RedundancyTracker(method.data, rule.max_correlation)
     picks = []
-    for feature in method.pick(scores, candidates, is_barred):
+    for feature in method.pick_for_k(scores, candidates, is_barred, n_picks):
         picks.append(feature)
         tracker.add_pick(feature)
         is_barred |= tracker.redundant_with >= 0

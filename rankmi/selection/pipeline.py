@@ -9,9 +9,7 @@ from rankmi.features.encode import Features
 from rankmi.features.provenance import build_provenance
 from rankmi.io.frames import TableLike, as_table, make_name_index
 from rankmi.io.table import Table
-from rankmi.messages import format_option
-from rankmi.names import Name, quote_list
-from rankmi.selection.grouping.finder import find_central_feature
+from rankmi.names import Name
 from rankmi.selection.methods.base import CoverPick, Method
 from rankmi.selection.options import SelectOptions
 from rankmi.selection.orienting import FeatureDirections, orient_features
@@ -28,6 +26,7 @@ from rankmi.selection.quick import QuickMode
 from rankmi.selection.result import Selection
 from rankmi.selection.scores import FeatureScores
 from rankmi.selection.stability import compute_stability
+from rankmi.selection.weak_picks import describe_weak_picks
 
 
 def select_features(data: TableLike | Table, options: SelectOptions) -> Selection:
@@ -91,7 +90,8 @@ def _build_selection(
         # A feature that is not redundant has the index -1, which selects the appended None.
         redundant_with = np.fromiter([*names, None], object)[picks.redundant_with]
     notes = describe_picks(method, scores, picks.features)
-    notes += _describe_spanned_groups(summary.spanned_groups, method, names)
+    if options.k not in (None, "all"):
+        notes += describe_weak_picks(method, picks.features, directions.relative_signs, names)
     return Selection(
         rows=len(features.rows),
         skipped=features.skipped,
@@ -114,18 +114,6 @@ def _build_selection(
         _top_sign=directions.top_sign,
         _has_target=features.target is not None,
     )
-
-
-def _describe_spanned_groups(
-    groups: list[list[int]], method: Method, names: list[Name]
-) -> list[str]:
-    if len(groups) < 2:
-        return []
-    centres = [find_central_feature(method.agreements, members, names) for members in groups]
-    return [
-        f"The selected features measure {len(groups)} different things: they come from the groups "
-        f"of {quote_list(centres)}. To stay within one, add {format_option('group', centres[0])}."
-    ]
 
 
 def _name_near_duplicates(

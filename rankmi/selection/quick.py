@@ -37,10 +37,11 @@ class LastPick(NamedTuple):
 
 
 class RacedScores(NamedTuple):
-    """The scores after a race, and which of them are estimates; both of shape (n_features,)."""
+    """The outcome of a race."""
 
-    values: Array
-    is_estimated: Array
+    values: Array  # (n_features,) the scores
+    is_estimated: Array  # (n_features,) whether the feature dropped out
+    sums: Array  # (n_terms, n_features) each term's sum over the pairs that were computed
 
 
 # A tile function whose first two outputs are each pair's numerator and denominator term.
@@ -49,12 +50,19 @@ FindLastPick = Callable[[Array], LastPick]
 
 
 def race_features(
-    data: RankedData, compute_terms: ComputeTerms, find_last_pick: FindLastPick, quick: QuickMode
+    data: RankedData,
+    compute_terms: ComputeTerms,
+    find_last_pick: FindLastPick,
+    quick: QuickMode,
+    offsets: Array | float = 0.0,
 ) -> RacedScores | None:
-    """Return scores that are exact for the top k, or None if scoring all pairs is cheaper."""
+    """Return scores that are exact for the top k, or None if scoring all pairs is cheaper.
+
+    `offsets`, of shape (n_features,), is a part of each score that is known in advance.
+    """
     if data.columns.n_features < max(_MIN_FEATURES, 4 * quick.k):
         return None
-    race = _Race(data, compute_terms, find_last_pick, quick)
+    race = _Race(data, compute_terms, find_last_pick, quick, offsets)
     while race.can_continue:
         race.run_round()
     return race.finish() if race.n_pairs_left < race.n_pairs else None
@@ -69,11 +77,15 @@ class _Race:
         compute_terms: ComputeTerms,
         find_last_pick: FindLastPick,
         quick: QuickMode,
+        offsets: Array | float,
     ) -> None:
         n_features = data.columns.n_features
+        first = data.columns.take([0])
+        n_terms = len(compute_terms(first, first, False, data.min_overlap))
         self._data = data
         self._compute_terms = compute_terms
         self._find_last_pick = find_last_pick
+        self._offsets = offsets
         self._n_features = n_features
         self._min_survivors = 2 * quick.k
         self._references = np.random.default_rng(quick.seed).permutation(n_features)
@@ -82,7 +94,7 @@ class _Race:
         self._survivors = np.arange(n_features)
         # The numerator and denominator terms have the shape (2, n_survivors, n_references).
         self._terms = np.empty((2, n_features, 0), np.float32)
-        self._sums = np.zeros((2, n_features))
+        self._sums = np.zeros((n_terms, n_features))
         self._shortfalls = np.zeros(n_features)  # how far below the cut each one dropped out
         self.n_pairs = n_features * (n_features - 1) // 2
 
@@ -126,7 +138,7 @@ class _Race:
         cut = last.factor * scores[last.feature]
         is_too_high = is_estimated & (scores >= cut)
         scores[is_too_high] = cut - self._shortfalls[is_too_high]
-        return RacedScores(scores, is_estimated)
+        return RacedScores(scores, is_estimated, self._sums)
 
     def _accumulate(self, references: Array) -> Iterator[tuple[slice, slice, Array]]:
         """Add the survivors' terms with these references to their sums, and yield each tile."""
@@ -135,13 +147,16 @@ class _Race:
         tiles = map_cross_pairs(*sides, self._compute_terms, data.runner, data.min_overlap)
         for left, right, tile in tiles:
             features = self._survivors[left]
-            terms = tile[:2] * (features[:, None] != references[right])
+            terms = tile * (features[:, None] != references[right])
             self._sums[:, features] += terms.sum(axis=2)
-            yield left, right, terms
+            yield left, right, terms[:2]
+
+    def _compute_means(self) -> Array:
+        numerators, denominators = self._sums[:2]
+        return numerators / np.where(denominators > 0, denominators, np.nan)
 
     def _compute_scores(self) -> Array:
-        numerators, denominators = self._sums
-        return numerators / np.where(denominators > 0, denominators, np.nan)
+        return self._compute_means() + self._offsets
 
     def _drop_losers(self) -> None:
         survivors = self._survivors
@@ -153,7 +168,7 @@ class _Race:
         judged_scores[survivors[judged]] = scores[judged]
         last = self._find_last_pick(judged_scores)
         last_position = int(np.searchsorted(survivors, last.feature))
-        margins = self._compute_margins(scores, last_position, last.factor)
+        margins = self._compute_margins(last_position, last.factor)
         shortfalls = last.factor * scores[last_position] - scores
         at_risk = judged[np.argsort(-scores[judged], kind="stable")][self._min_survivors :]
         losers = at_risk[shortfalls[at_risk] > margins[at_risk]]
@@ -161,13 +176,14 @@ class _Race:
         self._survivors = np.delete(survivors, losers)
         self._terms = np.delete(self._terms, losers, axis=1)
 
-    def _compute_margins(self, scores: Array, last_position: int, factor: float) -> Array:
+    def _compute_margins(self, last_position: int, factor: float) -> Array:
         """Return how far below the cut each survivor may be by chance alone."""
         n = self._n_references
+        means = self._compute_means()[self._survivors]
         denominators = np.maximum(self._sums[1, self._survivors], 1)
         # These are each reference's contribution to a score's error. They are paired with those
         # of the last pick, since a reference that raises one strong feature raises the others.
-        errors = self._terms[1] * np.nan_to_num(-scores[:, None]).astype(np.float32)
+        errors = self._terms[1] * np.nan_to_num(-means[:, None]).astype(np.float32)
         errors += self._terms[0]
         errors *= (n / denominators)[:, None]
         errors -= factor * errors[last_position]

@@ -49,7 +49,7 @@ def compute_robust_scores(agreements: Agreements) -> FeatureScores:
     values = _divide_sums(numerators, denominators)
     n_exact_duplicates = data.duplicate_counts - 1
     has_duplicate = n_near_duplicates + n_exact_duplicates > 0
-    if has_duplicate.any() and not _any_distinct_pair_agrees(agreements, values):
+    if has_duplicate.any() and not any_distinct_pair_agrees(agreements, values):
         # Discounting the duplicates would leave only noise, so here they count in full.
         values = (undiscounted + n_exact_duplicates) / (n_features - 1)
         return FeatureScores(
@@ -136,7 +136,7 @@ def _sum_terms_from_matrix(agreements: Agreements, weights: Array) -> Array:
     return sums[:, data.first_duplicate]
 
 
-def _any_distinct_pair_agrees(agreements: Agreements, scores: Array) -> bool:
+def any_distinct_pair_agrees(agreements: Agreements, scores: Array) -> bool:
     """Return whether two features that are not near-duplicates agree beyond chance.
 
     Each of the top features is tested against its closest partner by Spearman's test, with a

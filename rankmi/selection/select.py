@@ -65,7 +65,7 @@ def select(
 
     Rank mutual information (RMI) measures how much the order of one column says about the order of
     another. Without a target, the selected features are those that agree most with the other
-    features. With a target, they are those that agree most with it.
+    features and with each other. With a target, they are those that agree most with it.
 
     Parameters
     ----------
@@ -212,6 +212,9 @@ def select(
 
     where the sums run over the other features, r is the square root of the share of rows that the
     pair has in common, and c rises from 0 to 1 as the pair become near-duplicates.
+    Without a target, each pick after the first also favours the features that agree with the
+    earlier picks, so the picks need not be the k highest scores. To predict another variable, use
+    "cover" or "mrmr", whose picks repeat each other less.
 
     With a target, the score is a r against the target. For unordered classes, it is the mean of
     a r against each class's yes/no column, weighted by the classes' shares of the rows.

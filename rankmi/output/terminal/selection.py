@@ -59,6 +59,8 @@ def _render_scores(features: pd.DataFrame, k: int, width: int) -> Lines:
         insert_divider(columns, row_styles, k, "feature", "── not selected ──")
     yield build_table(columns, width, "feature", row_styles)
 
+    if shown["rank"].head(k).tolist() != list(range(1, k + 1)):
+        yield footnote("The picks are listed in the order of selection, and 'rank' is by score.")
     if len(shown) < len(features):
         hidden = format_count(len(features) - len(shown), "more feature")
         yield footnote(f"… and {hidden}. Use --json to list them all.")
@@ -151,10 +153,18 @@ def _render_direction_notes(selection: Selection) -> Lines:
 
 
 def _render_near_duplicates(selection: Selection) -> Lines:
+    """Yield one line that introduces the sets of near-duplicates, and then a line for each set."""
+    sets = selection.copy_sets
+    if not sets:
+        return
     lead = "Near-duplicates"
     if selection.method == "robust":
         lead += " (once one is selected, the others' scores count half)"
-    for names in selection.copy_sets[:MAX_LISTED]:
+    yield footnote(f"{lead}:")
+    for names in sets[:MAX_LISTED]:
         listed = " ≈ ".join(map(str, names[:_MAX_NAMES_PER_LINE]))
         ellipsis = " …" if len(names) > _MAX_NAMES_PER_LINE else ""
-        yield footnote(f"{lead}: {listed}{ellipsis}")
+        yield footnote(f"  {listed}{ellipsis}")
+    if len(sets) > MAX_LISTED:
+        hidden = format_count(len(sets) - MAX_LISTED, "more set")
+        yield footnote(f"  … and {hidden}. Use --json to list them all.")

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -37,7 +37,6 @@ class PickSummary:
 
     near_duplicates: list[list[int]] | None = None  # one list for each feature
     cover_picks: list[CoverPick] | None = None
-    spanned_groups: list[list[int]] = field(default_factory=list)  # those that contain a pick
 
 
 class Method(ABC):
@@ -50,6 +49,8 @@ class Method(ABC):
     name: ClassVar[str]
     # If this is False, the method picks features that measure different things.
     seeks_common_factor: ClassVar[bool] = True
+    # If this is True, a note names any pick that has little to do with the others or the target.
+    reports_weak_picks: ClassVar[bool] = False
 
     def __init__(self, data: RankedData, is_one_group: bool = False) -> None:
         """Set up the method. `is_one_group` says that the features were narrowed to one group."""
@@ -69,6 +70,12 @@ class Method(ABC):
         `candidates` holds feature indices, the preferred one first. `is_barred` has the shape
         (n_features,), and the caller may set more of it between two picks.
         """
+
+    def pick_for_k(
+        self, scores: FeatureScores, candidates: Array, is_barred: Array, k: int
+    ) -> Iterator[int]:
+        """Yield picks as `pick` does, for a caller that will take at most k of them."""
+        return self.pick(scores, candidates, is_barred)
 
     def pick_from(self, scores: FeatureScores, pool: Sequence[int]) -> list[int]:
         """Return the features of the pool that the method keeps, in pick order."""
@@ -107,10 +114,7 @@ class Method(ABC):
 
     def summarise(self, scores: FeatureScores, picks: list[int]) -> PickSummary:
         """Return what the result reports about the picks."""
-        spanned = []
-        if not self.data.target and len(picks) < len(scores.values):
-            spanned = [group for group in self.find_groups_if_cheap() if set(group) & set(picks)]
-        return PickSummary(self._list_near_duplicates(scores, picks), spanned_groups=spanned)
+        return PickSummary(self._list_near_duplicates(scores, picks))
 
     def describe_scores(self, scores: FeatureScores) -> list[str]:
         """Return a note if the scores say less than usual."""

@@ -25,6 +25,7 @@ class MeanMethod(Method):
     """
 
     name = "mean"
+    reports_weak_picks = True
 
     def score(self, quick: QuickMode | None = None) -> FeatureScores:
         data = self.data
