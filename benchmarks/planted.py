@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 PLANTED, N_OTHERS, N_ROWS = 6, 24, 150
+MAIN_FACTOR = 7  # In `two_factors`, this many columns follow the main factor.
 LINES = {
     "plain": "nothing else",
     "levels": "4 planted features cut to 2, 2, 3 and 5 levels",
@@ -51,6 +52,20 @@ def planted(scenario: str, seed: int) -> pd.DataFrame:
 def share_found(chosen: list) -> float:
     """Return the share of the planted features that were chosen."""
     return sum(column < PLANTED for column in chosen) / PLANTED
+
+
+def two_factors(seed: int) -> pd.DataFrame:
+    """Return 300 rows: columns 0 to 6 follow one factor, five follow another, and ten are noise."""
+    random = np.random.default_rng(seed)
+    main, second = random.normal(size=(2, 300, 1))
+    values = np.hstack(
+        [
+            main + np.linspace(0.6, 1.4, MAIN_FACTOR) * random.normal(size=(300, MAIN_FACTOR)),
+            second + 0.8 * random.normal(size=(300, 5)),
+            random.normal(size=(300, 10)),
+        ]
+    )
+    return pd.DataFrame(values).sample(frac=1, axis=1, random_state=seed)
 
 
 def with_decoys(table: pd.DataFrame, seed: int) -> pd.DataFrame:

@@ -9,7 +9,16 @@ import pandas as pd
 from good_end import good_end
 from indices import audit
 from intervals import intervals
-from planted import LINES, PLANTED, known_bounds, planted, share_found, with_decoys
+from planted import (
+    LINES,
+    MAIN_FACTOR,
+    PLANTED,
+    known_bounds,
+    planted,
+    share_found,
+    two_factors,
+    with_decoys,
+)
 from published import TABLES, published, whole
 from quick import quick
 from real_tables import added_noise
@@ -77,6 +86,24 @@ def selection(_: Path) -> None:
         "Laplacian",
     ]
     print_table("Share of planted features in the top 6", header, rows)
+
+
+def coherence(_: Path) -> None:
+    """Measure how often all five picks come from the larger of two factors."""
+    tables = [two_factors(seed) for seed in range(200)]
+    robust = [rankmi.select(table, 5) for table in tables]
+    picks = {
+        "`robust`": [one.selected for one in robust],
+        "The five highest `robust` scores": [one.scores.index[:5] for one in robust],
+        "`mean`": [rankmi.select(table, 5, "mean").selected for table in tables],
+        "Spearman": [score_by_correlation(table, "spearman").nlargest(5).index for table in tables],
+    }
+    shares = [np.mean([max(five) < MAIN_FACTOR for five in runs]) for runs in picks.values()]
+    print_table(
+        "All five picks come from the main factor (target for `robust`: 90%)",
+        list(picks),
+        [[f"{share:.1%}" for share in shares]],
+    )
 
 
 def auto(_: Path) -> None:
@@ -178,6 +205,7 @@ def bounds(_: Path) -> None:
 if __name__ == "__main__":
     standalone = (
         selection,
+        coherence,
         auto,
         added_noise,
         stops,

@@ -59,16 +59,16 @@ def quick(data: Path) -> None:
 
     def count_for_kind(kind: str, method: str) -> int:
         return sum(
-            _count_exact_answers(made_up(kind, seed), method, range(10)) for seed in range(10)
+            _count_exact_answers(made_up(kind, seed), method, range(3)) for seed in range(10)
         )
 
     methods = ("robust", "mean")
     rows = ([kind, *(count_for_kind(kind, method) for method in methods)] for kind in KINDS)
     print_table(
-        "--quick on 60 x 2,500: same answer, of 10 tables x 10 seeds", ["Table", *methods], rows
+        "--quick on 60 x 2,500: same answer, of 10 tables x 3 seeds", ["Table", *methods], rows
     )
     rows = (
-        [name, *(_count_exact_answers(X, method, range(20)) for method in methods)]
+        [name, *(_count_exact_answers(X, method, range(5)) for method in methods)]
         for name, X, _ in wide_tables(data)
     )
-    print_table("--quick on real tables: same answer, of 20 seeds", ["Table", *methods], rows)
+    print_table("--quick on real tables: same answer, of 5 seeds", ["Table", *methods], rows)

@@ -189,6 +189,42 @@ def mrmr_by_class(table, classes, k):
     return list(table.columns[picks])
 
 
+def robust_picks(scores, agreements, coverage, k):
+    """Return the robust method's k picks without a target, from the matrices of all pairs."""
+
+    def halve_near_duplicate(feature, earlier):
+        return 0.5 if any(agreements[feature, other] > 0.85 for other in earlier) else 1
+
+    def compute_merit(feature, picks):
+        rewards = [min(agreements[feature, pick] * coverage[feature, pick], 0.8) for pick in picks]
+        coherence = math.sqrt(0.1 + np.mean(rewards or [0]))
+        return scores[feature] * coherence * halve_near_duplicate(feature, picks)
+
+    shortlist = []
+    for _ in range(min(max(3 * k, 30), len(scores))):
+        left = [feature for feature in range(len(scores)) if feature not in shortlist]
+        shortlist.append(max(left, key=lambda j: scores[j] * halve_near_duplicate(j, shortlist)))
+    picks = []
+    for _ in range(k):
+        left = [feature for feature in shortlist if feature not in picks]
+        picks.append(max(left, key=lambda j: compute_merit(j, picks)))
+    return picks
+
+
+def weak_picks(picked, n_features):
+    """Return the names of the weak picks, from a DataFrame of picks that all point the same way."""
+    percentiles = (picked.rank() - 0.5) / picked.count()
+    weak = []
+    for name in picked:
+        rest = percentiles.drop(columns=name).mean(axis=1).round(10)
+        correlation = abs(picked[name].corr(rest, "spearman"))
+        n_shared = len(shared_rows(picked[name], rest)[0])
+        p_value = math.erfc(correlation * math.sqrt((n_shared - 1) / 2))
+        if correlation < 0.3 or p_value * n_features >= 0.01:
+            weak.append(name)
+    return weak
+
+
 def cover(table, k):
     """Return the k picks, the share covered after each, and the share each feature covers alone.
 

@@ -18,6 +18,7 @@ _MIN_FEATURES = 512  # with fewer, the first round alone would cost a quarter of
 _FIRST_REFERENCES = 64
 _MIN_DENOMINATOR = 16  # below this, a standard error is too unreliable to drop a feature
 _STANDARD_ERRORS = 4
+_MAX_SPARE_SURVIVORS = 256  # as a safeguard, k more than the top k stay in, but at most this many
 _MAX_STORED_PAIRS = 1 << 24
 _MAX_SHARE_OF_PAIRS = 0.1
 
@@ -87,7 +88,7 @@ class _Race:
         self._find_last_pick = find_last_pick
         self._offsets = offsets
         self._n_features = n_features
-        self._min_survivors = 2 * quick.k
+        self._min_survivors = quick.k + min(quick.k, _MAX_SPARE_SURVIVORS)
         self._references = np.random.default_rng(quick.seed).permutation(n_features)
         self._n_references = 0  # how many have been used so far
         self._n_pairs_computed = 0
@@ -106,11 +107,13 @@ class _Race:
     @property
     def can_continue(self) -> bool:
         """In pure noise no feature drops out, so both time and memory need a limit."""
+        # Once finishing is cheaper than scoring all pairs, another round can only save pairs.
+        is_paying = self.n_pairs_left < self.n_pairs
         return (
             self._next_n_references < self._n_features
             and len(self._survivors) > self._min_survivors
             and len(self._survivors) * self._next_n_references <= _MAX_STORED_PAIRS
-            and self._n_pairs_computed < _MAX_SHARE_OF_PAIRS * self.n_pairs
+            and (is_paying or self._n_pairs_computed < _MAX_SHARE_OF_PAIRS * self.n_pairs)
         )
 
     @property

@@ -18,8 +18,8 @@ from rankmi.selection.robust_order import (
 from rankmi.selection.robust_score import any_distinct_pair_agrees, compute_robust_terms
 from rankmi.selection.scores import FeatureScores
 
-# The race looks for near-duplicates among this many of the top features.
-_N_CONTENDERS = 256
+# The race looks for near-duplicates among the shortlist and this many features after it.
+_N_RUNNERS_UP = 256
 
 
 def estimate_robust_scores(agreements: Agreements, quick: QuickMode) -> FeatureScores | None:
@@ -74,7 +74,7 @@ def _find_last_on_shortlist(agreements: Agreements, size: int, distinct_scores: 
     """
     to_distinct = agreements.data.deduplicated_index
     values = distinct_scores[to_distinct]
-    top = argsort_descending(values)[: max(_N_CONTENDERS, 2 * size)]
+    top = argsort_descending(values)[: size + _N_RUNNERS_UP]
     top = top[~np.isnan(values[top])]
     among_top = agreements.take_features(top.tolist())
     by_score = pick_by_score(

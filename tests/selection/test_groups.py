@@ -108,11 +108,11 @@ def test_the_group_option_uses_only_that_group(three):
         rankmi.select(three, group="x20")
 
 
-def test_a_note_appears_only_if_the_picks_span_several_groups(three):
+def test_picks_from_a_second_group_are_named_in_a_note(three):
     table = three.filter(regex="^a|^b[67]|^x")
     assert rankmi.select(table, 5).warnings == rankmi.select(table, "all").warnings == []
     (note,) = rankmi.select(table, 8).warnings
-    assert "2 different things" in note and "group='a" in note
+    assert "features 'b6', 'b7' have only a weak relation" in note
 
 
 def test_a_written_framework_needs_one_direction_for_each_group(ambiguous, run, tmp_path):

@@ -38,6 +38,26 @@ def test_quick_mode_discounts_near_duplicates_like_the_full_run(wide):
     assert sum(name.startswith("copy") for name in quick_run.selected) <= 1
 
 
+def test_quick_mode_counts_duplicates_in_full_where_the_full_run_does():
+    # With so few rows and so many pairs, no correlation is significant.
+    table = made_up("eight factors", 0, 24, 2_000)
+    runner_up = rankmi.select(table).scores.index[100]
+    table = np.hstack([table, table[:, [runner_up] * 150]])
+    exact, quick_run = (rankmi.select(table, quick=way) for way in (False, True))
+    assert exact.selected[0] == runner_up and "Only near-duplicates" in exact.warnings[0]
+    assert (quick_run.selected, quick_run.warnings) == (exact.selected, exact.warnings)
+    known = quick_run.scores[~quick_run.estimated]
+    assert len(known) < 1_000
+    assert known.to_numpy() == pytest.approx(exact.scores[known.index].to_numpy(), abs=1e-9)
+
+
+@pytest.mark.parametrize("k", [1, 12, 40])
+def test_quick_mode_scores_the_whole_shortlist_exactly(wide, k):
+    exact, quick_run = (rankmi.select(wide, k, quick=way) for way in (False, True))
+    assert quick_run.selected == exact.selected and quick_run.estimated.any()
+    assert not quick_run.estimated[exact.scores.index[: max(3 * k, 30)]].any()
+
+
 def test_most_scores_are_estimates_and_close(wide):
     quick_run = rankmi.select(wide, quick=True)
     errors = (quick_run.scores - rankmi.select(wide).scores)[quick_run.estimated]
