@@ -66,7 +66,7 @@ def pick_by_merit(
         is_waiting &= ~is_barred
         if picks:
             merits.add_pairs(np.flatnonzero(is_waiting), picks[-1:])
-        n_vacant = size - len(picks) - np.count_nonzero(is_waiting)
+        n_vacant = size - len(picks) - int(is_waiting.sum())
         newcomers = np.fromiter(itertools.islice(by_score, n_vacant), np.int64)
         merits.add_pairs(newcomers, picks)
         is_waiting[newcomers] = True

@@ -148,7 +148,7 @@ def test_rank_and_fit_use_the_same_picks():
     assert set(ranking.weights.index) == set(selection.selected)
     graded = table.assign(grade=pd.qcut(table["x0"] + table["x1"], 3, labels=False))
     model = rankmi.fit(graded, "grade", k=5)
-    assert set(model.attributes) == set(selection.selected)
+    assert set(model.to_dict()["selected"]) == set(selection.selected)
 
 
 def test_exact_duplicates_do_not_sway_the_picks_of_a_ranking():
