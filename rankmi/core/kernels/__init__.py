@@ -34,6 +34,9 @@ assigned : int64 array
     The indices of the pairs that this route must compute.
 logs : float array of shape (n_rows + 1,)
     A table of natural logarithms, from `columns.build_log_table`.
+level_sizes : two int32 arrays
+    The number of rows in each level of each column of `left` and of `right`, from
+    `bounds.allocate_level_sizes`. Only the routes `levels` and `tied` take them.
 out : float array of shape (5, n_pairs)
     For each assigned pair, it receives the RMI in orientations GG, LL, GL and LG, and then n.
 """

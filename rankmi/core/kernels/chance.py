@@ -28,6 +28,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.kernels.bounds import find_level_bounds
 from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.kernels.jit import helper, kernel, signed, unsigned
 from rankmi.core.kernels.lanes import broadcast, load, store
@@ -47,12 +48,9 @@ _MAX_MEAN_FOR_EXACT_SUM = 12
 _MAX_OVERLAP_IN_EXACT_SUM = 50
 # A ceiling below this is rounding error, and belongs to a constant column.
 _MIN_CEILING = 1e-13
-# Long runs of one level are counted this many rows at a time.
-_SKIP_ROWS = 64
 
-# These values of `ProfiledColumns.profile_n` mark a profile that cannot be reused.
-_NEVER_BUILT = -1
-_SINGLE_USE = 0
+# This value of `ProfiledColumns.profile_n` marks a profile that cannot be reused.
+_NOT_REUSABLE = 0
 
 
 class ProfiledColumns(NamedTuple):
@@ -108,7 +106,7 @@ def allocate_profiles(columns: RankedColumns) -> ProfiledColumns:
     max_levels = columns.n_levels[has_ties].max(initial=0)
     level_sizes = np.zeros((columns.n_features, max_levels + 1), np.int32)
     profiles = np.empty((columns.n_features + 1, 2 * _L_HALF))
-    profile_n = np.full(columns.n_features + 1, _NEVER_BUILT)
+    profile_n = np.full(columns.n_features + 1, _NOT_REUSABLE)
     return ProfiledColumns(*columns.as_writable(), level_sizes, profiles, profile_n)
 
 
@@ -169,21 +167,6 @@ def _fill_table(n: int, knots: Array, expected: Array, logs: Array) -> None:
 
 
 @helper
-def _count_level_sizes(codes: Array, order: Array, level_sizes: Array) -> None:
-    """Add the number of rows that have each code to `level_sizes`."""
-    position = 0
-    while position < len(order):
-        level = codes[order[position]]
-        ahead = position + _SKIP_ROWS
-        if position % _SKIP_ROWS == 0 and ahead < len(order) and codes[order[ahead]] == level:
-            level_sizes[level] += _SKIP_ROWS
-            position = ahead
-        else:
-            level_sizes[level] += 1
-            position += 1
-
-
-@helper
 def _fill_profile_half(
     table: ChanceTable, n_levels: int, tail: int, profile: Array, offset: int
 ) -> None:
@@ -240,20 +223,12 @@ def _build_profile(
     """Build the profile in `slot`, without the rows in which the pair's other column is missing."""
     bounds = table.bounds
     n_levels = n
-    bounds[0] = 0
     if slot < len(columns.n_levels):
         n_levels = columns.n_levels[slot]
-        codes, level_sizes = columns.codes[slot], columns.level_sizes[slot]
-        if columns.profile_n[slot] == _NEVER_BUILT:
-            _count_level_sizes(codes, columns.order[slot], level_sizes)
-        for level in range(unsigned(n_levels + 1)):
-            bounds[level + unsigned(1)] = level_sizes[level]
-        for row in dropped_rows:
-            bounds[unsigned(codes[unsigned(row)]) + unsigned(1)] -= 1
-        for level in range(unsigned(n_levels)):
-            bounds[level + unsigned(1)] += bounds[level]
+        codes, order = columns.codes[slot], columns.order[slot]
+        find_level_bounds(codes, order, n_levels, columns.level_sizes[slot], dropped_rows, bounds)
         # Only a profile of all the column's values can serve its other pairs.
-        columns.profile_n[slot] = n if n == columns.n_valid[slot] else _SINGLE_USE
+        columns.profile_n[slot] = n if n == columns.n_valid[slot] else _NOT_REUSABLE
     else:
         # Without ties, each of the n shared rows is a level of its own.
         for level in range(n + 1):

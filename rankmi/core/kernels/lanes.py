@@ -77,6 +77,29 @@ def load(_: Any, array: Any, start: Any, count: Any) -> TypedIntrinsic:
     return Lanes(array.dtype, count.literal_value)(array, types.uint64, count), emit
 
 
+@intrinsic(prefer_literal=True)
+def look_up(_: Any, table: Any, indices: Any, start: Any, count: Any) -> TypedIntrinsic:
+    """Return `table[indices[start : start + count]]` as a vector, without checking the bounds.
+
+    The lanes are loaded one at a time, because gather instructions are slower on many processors.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        table_data, index_data = (
+            context.make_array(array_type)(context, builder, array).data
+            for array_type, array in zip(signature.args[:2], args[:2], strict=True)
+        )
+        first_index = builder.gep(index_data, [args[2]])
+        vector = context.get_value_type(signature.return_type)(None)
+        for lane in map(ir.IntType(32), range(count.literal_value)):
+            index = builder.zext(builder.load(builder.gep(first_index, [lane])), ir.IntType(64))
+            value = builder.load(builder.gep(table_data, [index]))
+            vector = builder.insert_element(vector, value, lane)
+        return vector
+
+    return Lanes(table.dtype, count.literal_value)(table, indices, types.uint64, count), emit
+
+
 @intrinsic
 def store(_: Any, array: Any, start: Any, lanes: Any) -> TypedIntrinsic:
     """Write a vector into `array` from index `start`, without checking the bounds."""
@@ -114,6 +137,38 @@ def widen(_: Any, lanes: Any) -> TypedIntrinsic:
 
 
 @intrinsic
+def to_int32(_: Any, lanes: Any) -> TypedIntrinsic:
+    """Return unsigned integers of up to 32 bits as signed integers of 32 bits."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(args[0], context.get_value_type(signature.return_type))
+
+    return Lanes(types.int32, lanes.count)(lanes), emit
+
+
+@intrinsic
+def running_sum(_: Any, lanes: Any, previous: Any) -> TypedIntrinsic:
+    """Return the cumulative sum of integers, continuing from the last lane of `previous`."""
+    count = lanes.count
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def shuffle(vector: Any, source_lanes: list[int]) -> Any:
+            """Take these lanes of the vector. The index `count` gives a zero."""
+            indices = ir.VectorType(ir.IntType(32), count)(source_lanes)
+            return builder.shuffle_vector(vector, vector.type(None), indices)
+
+        # In each round, the upper half of every run of lanes adds the total of its lower half.
+        vector = args[0]
+        for power in range((count - 1).bit_length()):
+            half = 2**power
+            sources = [lane // half * half - 1 if lane & half else count for lane in range(count)]
+            vector = builder.add(vector, shuffle(vector, sources))
+        return builder.add(vector, shuffle(args[1], [count - 1] * count))
+
+    return lanes(lanes, previous), emit
+
+
+@intrinsic
 def to_float(_: Any, lanes: Any) -> TypedIntrinsic:
     """Return a vector of integers as a vector of 64-bit floats."""
 
@@ -132,6 +187,43 @@ def less_than(_: Any, left: Any, right: Any) -> TypedIntrinsic:
         return builder.zext(builder.icmp_signed("<", *args), args[0].type)
 
     return left(left, right), emit
+
+
+@intrinsic
+def where_less(_: Any, left: Any, right: Any, if_less: Any, otherwise: Any) -> TypedIntrinsic:
+    """Return `np.where(left < right, if_less, otherwise)`, comparing signed integers."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.select(builder.icmp_signed("<", *args[:2]), *args[2:])
+
+    return if_less(left, right, if_less, otherwise), emit
+
+
+@intrinsic(prefer_literal=True)
+def running_max(_: Any, lanes: Any, previous: Any, step: Any) -> TypedIntrinsic:
+    """Return the running maximum of signed integers, continuing from the `previous` result.
+
+    `step` must be a compile-time constant. With 1 the maximum runs from the first lane to the last,
+    and with -1 it runs backwards.
+    """
+    last = lanes.count - 1
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def take_larger(vector: Any, source: Any, source_lanes: Any) -> Any:
+            indices = ir.VectorType(ir.IntType(32), lanes.count)(list(source_lanes))
+            other = builder.shuffle_vector(source, source, indices)
+            return builder.select(builder.icmp_signed("<", vector, other), other, vector)
+
+        # Each round doubles the number of earlier lanes that every lane has been compared with.
+        vector = args[0]
+        for power in range(last.bit_length()):
+            distance = step.literal_value * 2**power
+            earlier_lanes = (min(max(lane - distance, 0), last) for lane in range(lanes.count))
+            vector = take_larger(vector, vector, earlier_lanes)
+        final_lane = last if step.literal_value == 1 else 0
+        return take_larger(vector, args[1], [final_lane] * lanes.count)
+
+    return lanes(lanes, previous, step), emit
 
 
 @intrinsic

@@ -1,33 +1,37 @@
-"""The RMI route for pairs in which one column has up to about two thousand levels.
+"""The RMI route for columns with large tie groups, such as the rounded values of a long table.
 
 For columns u and v, RMI needs four overlaps for each row. GL is the number of shared rows that are
 at least as high (G) in u and at most as high (L) in v, and GG, LL and LG follow the same pattern.
 
 The route sweeps through the rows in the order of u, one tie group at a time, and adds each row to
-a cumulative histogram of the levels of v. Each row reads the histogram at its own level of v three
-times: before its group is added, after its group is added, and when all rows have been added.
+a cumulative histogram of the levels of v. Each row reads the histogram at its own level of v twice:
+before its group is added, and afterwards.
 
     LL = the number at most as high in v, once its group has been added
     LG = the number at least as high in v, once its group has been added
-    GL = the final number at most as high in v, minus that number before its group was added
-    GG = the final number at least as high in v, minus that number before its group was added
+    GL = the total number at most as high in v, minus that number before its group was added
+    GG = the total number at least as high in v, minus that number before its group was added
 
-The histogram has two tiers, so that adding a row takes only two vector additions. Each level has a
-slot, and the slots lie in 64 blocks of 32. `slot_totals` counts the rows in lower slots of the same
-block, and `block_totals` counts the rows in lower blocks. Their sum is the number of rows below a
-level. The last slot of each block is left unused, so that the counts below a level and up to it
-are always adjacent in one block, and one load fetches both.
+The histogram has two tiers. Each level has a slot, and the slots lie in blocks of 32.
+
+- `slot_totals` counts the rows in lower slots of the same block. Adding a row to it takes one
+  vector addition. The last slot of each block is left unused, so that the counts below a level and
+  up to it are always adjacent in one block, and one load fetches both.
+- `block_totals` counts the rows in lower blocks. Nothing reads it while a group is being added, so
+  it is accumulated from the sizes of the blocks only once for each group.
+
+The histogram's size depends on the levels and not on the rows, so it stays in the processor's
+cache. The only scattered reads are those that list the slots of v in the order of u.
 """
-
-import functools
 
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.kernels.columns import RankedColumns
+from rankmi.core.kernels.bounds import find_level_bounds
+from rankmi.core.kernels.columns import RankedColumns, build_log_table
 from rankmi.core.kernels.counter import allocate_aligned
 from rankmi.core.kernels.jit import helper, inlined, kernel, signed, unsigned
-from rankmi.core.kernels.lanes import broadcast, load, store
+from rankmi.core.kernels.lanes import broadcast, load, running_sum, store, to_int32
 from rankmi.core.kernels.sums import (
     GG,
     GL,
@@ -41,137 +45,155 @@ from rankmi.core.kernels.sums import (
 
 _BLOCK_BITS = 5
 _BLOCK_SIZE = 1 << _BLOCK_BITS
-_N_BLOCKS = 64
+_LEVELS_PER_BLOCK = _BLOCK_SIZE - 1
+_MAX_SLOTS = 2**16
 
 # This limit applies to v alone. One slot is kept for the code of missing values.
-MAX_LEVELS = (_BLOCK_SIZE - 1) * _N_BLOCKS - 1
+MAX_LEVELS = _MAX_SLOTS // _BLOCK_SIZE * _LEVELS_PER_BLOCK - 1
+
+_N_LANES = 8
+_FIRST_LANE_ONLY = np.array([1, 0], np.int32)
+# Logarithms are summed whenever this many rows have been read, while the readings are still cached.
+_ROWS_PER_BATCH = 1024
 
 
-@functools.lru_cache(maxsize=2)
-def build_increments(n_rows: int) -> Array:
-    """Return a flattened 64 x 64 matrix whose row d holds a 1 for each total above d.
+def run_route(
+    left: RankedColumns,
+    right: RankedColumns,
+    pairs: Array,
+    assigned: Array,
+    level_sizes: tuple[Array, Array],
+    out: Array,
+) -> None:
+    """Fill `out`, of shape (5, n_pairs), for the assigned pairs.
 
-    Adding row d to a vector of cumulative totals records one item at index d. The matrix also sets
-    the data type of the totals, which have 16 bits where that is enough, because it is faster.
+    In each of them, v must have at most `MAX_LEVELS` levels. The package's docstring describes the
+    arguments.
     """
-    dtype = np.uint16 if n_rows < 2**16 - 1 else np.int32
-    return np.triu(np.ones((_N_BLOCKS, _N_BLOCKS), dtype), 1).ravel()
+    # Pairs with the same v are made adjacent, so that its slots are found only once.
+    assigned = assigned[np.argsort(pairs[1, assigned], kind="stable")]
+    # Row d of `increments` holds a 1 for each total above d, so adding it to a block records one
+    # row in slot d. It also sets the data type of the totals, which is faster if it is narrow.
+    dtype = np.int32 if _may_have_crowded_block(right) else np.uint16
+    increments = np.triu(np.ones((_BLOCK_SIZE, _BLOCK_SIZE), dtype), 1).ravel()
+    # A batch ends with a whole tie group, so it may be as long as the table.
+    buffers = np.empty((4, 2 * left.n_rows + LOG_PADDING), np.int32)
+    logs = build_log_table(left.n_rows)
+    compute_rmi_levels(left, right, pairs, assigned, logs, level_sizes, increments, buffers, out)
+
+
+def _may_have_crowded_block(columns: RankedColumns) -> bool:
+    """Return False only if 16 bits can count the rows of every block, in every column."""
+    if columns.n_rows < 2**16:
+        return False
+    # A block of 2**16 rows would hold two successive ones of these evenly spaced sorted rows.
+    sampled_codes = np.take_along_axis(columns.codes, columns.order[:, :: 2**15], axis=1)
+    blocks = sampled_codes // _LEVELS_PER_BLOCK
+    return bool((blocks[:, 1:] == blocks[:, :-1]).any())
 
 
 @inlined
 def _level_to_slot(level: int) -> int:
     """Return a level's slot in the histogram, skipping the last slot of each block."""
-    return np.uint32(level) + np.uint32(level) // np.uint32(_BLOCK_SIZE - 1)  # type: ignore[return-value]
+    return np.uint32(level) + np.uint32(level) // np.uint32(_LEVELS_PER_BLOCK)  # type: ignore[return-value]
 
 
 @helper
-def _gather_shared_rows(
-    order_u: Array,
-    sorted_codes_u: Array,
-    slots_v: Array,
-    missing_slot: int,
-    shared_u: Array,
-    shared_v: Array,
-) -> int:
-    """List the shared rows in the order of u, and return how many there are.
+def _list_all_slots(order_u: Array, slots_v: Array, shared_slots: Array) -> None:
+    """List the slots of v in the order of u, where v has no missing values."""
+    for position in range(unsigned(len(order_u))):
+        shared_slots[position] = slots_v[unsigned(order_u[position])]
 
-    `shared_u` receives their codes in u, and `shared_v` their slots in v.
-    """
+
+@helper
+def _list_shared_slots(
+    order_u: Array, slots_v: Array, missing_slot: int, shared_slots: Array
+) -> None:
+    """List the slots of v in the order of u, leaving out the rows in which v is missing."""
     n = unsigned(0)
     for position in range(unsigned(len(order_u))):
         slot = slots_v[unsigned(order_u[position])]
-        shared_u[n] = sorted_codes_u[position]
-        shared_v[n] = slot
+        shared_slots[n] = slot
         n += unsigned(slot < missing_slot)  # A row without v is overwritten by the next one.
-    return signed(n)
+
+
+@helper
+def _add_logs(
+    readings: Array, n: int, overlaps: Array, out: Array, pair: int, first: int, second: int
+) -> None:
+    """Add the logarithms of `n` readings to the sums of the orientations `first` and `second`."""
+    at_least, at_most = overlaps[0], overlaps[1]
+    for i in range(unsigned(n)):
+        at_least[i] = -readings[i + i]
+        at_most[i] = readings[i + i + unsigned(1)]
+    out[first, pair] += sum_logs(at_least, n)
+    out[second, pair] += sum_logs(at_most, n)
 
 
 @helper
 def _sweep(
-    shared_u: Array,
-    shared_v: Array,
-    increments: Array,
-    slot_totals: Array,
-    block_totals: Array,
+    slots: Array,
     bounds_u: Array,
-    readings: Array,
+    n_below_slot: Array,
+    increments: Array,
+    histogram: tuple[Array, Array, Array],
+    buffers: Array,
+    out: Array,
+    pair: int,
 ) -> None:
-    """Add the rows to the histogram, and record what each row reads before and after its group.
+    """Put the four sums of ln(overlap) in `out[:4, pair]`.
 
-    A reading is two adjacent numbers: how many of the rows added so far are at least as high in v,
-    and how many are at most as high. The first is stored negated, which saves an instruction.
-
-    The histogram after one group is also the histogram before the next, so one loop takes the
-    readings for both groups. They go to `readings[0]` after an even group and to `readings[1]`
-    after an odd one. Of a row's two readings, the smaller is the one from before its group.
-
-    `bounds_u[k]` receives the number of shared rows below level k of u.
+    `slots` holds the shared rows' slots in the order of u, and `n_below_slot` is the complete
+    histogram. A reading is two adjacent numbers: how many rows are at least as high in v, and how
+    many are at most as high. The first is negated, so that both come from one vector addition.
     """
-    # The inner loops run until the group changes, rather than for a known count. The compiler
-    # would unroll a counted loop, and its branches would be mispredicted twice as often.
+    slot_totals, block_sizes, block_totals = histogram
+    before, after, overlaps = buffers[0], buffers[1], buffers[2:]
     one = unsigned(1)
-    # The last row of `increments` is all zeros, and the first begins with (0, 1).
-    block_vector = load(increments, unsigned((_N_BLOCKS - 1) * _N_BLOCKS), _N_BLOCKS)
-    first_lane_only = broadcast(increments[1], 2) - load(increments, unsigned(0), 2)
+    n = bounds_u[-1]
+    first_lane_only = load(_FIRST_LANE_ONLY, unsigned(0), 2)
+    out[GG, pair] = out[LL, pair] = out[GL, pair] = out[LG, pair] = 0.0
 
-    # Nothing comes before the first group, so its earlier readings are zero.
-    end = unsigned(0)
-    while shared_u[end] == 0:
-        store(readings[1], end << one, first_lane_only - first_lane_only)
-        end += one
-
-    end = bounds_u[0] = unsigned(0)
-    # Slots are read two ahead. Otherwise each read would wait for the address of the last store.
-    next_slot, slot_after_next = unsigned(shared_v[0]), unsigned(shared_v[1])
+    batch_start = unsigned(0)
     for group in range(unsigned(len(bounds_u) - 1)):
-        # Add this group's rows to the histogram.
-        i = end
-        while shared_u[end] == group:
-            slot = next_slot
-            next_slot = slot_after_next
-            slot_after_next = unsigned(shared_v[end + unsigned(2)])
+        start, end = unsigned(bounds_u[group]), unsigned(bounds_u[group + one])
+
+        # Read how many rows are still to be added, this group included.
+        n_to_come = broadcast(np.int32(n - bounds_u[group]), 2) * first_lane_only
+        for i in range(start, end):
+            slot = unsigned(slots[i])
+            added = to_int32(load(slot_totals, slot, 2))
+            added = added + broadcast(block_totals[slot >> unsigned(_BLOCK_BITS)], 2)
+            store(before, (i - batch_start) << one, load(n_below_slot, slot, 2) - added - n_to_come)
+
+        # Add the group's rows.
+        for i in range(start, end):
+            slot = unsigned(slots[i])
             block_start = slot & ~unsigned(_BLOCK_SIZE - 1)
             slot_in_block = slot & unsigned(_BLOCK_SIZE - 1)
             totals = load(slot_totals, block_start, _BLOCK_SIZE)
-            totals = totals + load(increments, slot_in_block * unsigned(_N_BLOCKS), _BLOCK_SIZE)
+            totals = totals + load(increments, slot_in_block << unsigned(_BLOCK_BITS), _BLOCK_SIZE)
             store(slot_totals, block_start, totals)
-            block = slot >> unsigned(_BLOCK_BITS)
-            block_vector = block_vector + load(increments, block * unsigned(_N_BLOCKS), _N_BLOCKS)
-            end += one
-        store(block_totals, unsigned(0), block_vector)
+            block_sizes[slot >> unsigned(_BLOCK_BITS)] += 1
+        running_total = broadcast(np.int32(0), _N_LANES)
+        for block in range(0, len(block_sizes), _N_LANES):
+            sizes = load(block_sizes, unsigned(block), _N_LANES)
+            running_total = running_sum(sizes, running_total)
+            store(block_totals, unsigned(block), running_total - sizes)
 
-        # Take the readings for this group and for the next one.
-        next_group = group + one
-        group_readings = readings[group & one]
-        bounds_u[next_group] = end
-        n_added = broadcast(bounds_u[next_group], 2) * first_lane_only
-        while shared_u[i] <= next_group:
-            slot = unsigned(shared_v[i])
-            block = slot >> unsigned(_BLOCK_BITS)
-            below_and_at_most = load(slot_totals, slot, 2) + broadcast(block_totals[block], 2)
-            store(group_readings, i << one, below_and_at_most - n_added)
-            i += one
+        # Read how many rows have been added.
+        n_added = broadcast(bounds_u[group + one], 2) * first_lane_only
+        for i in range(start, end):
+            slot = unsigned(slots[i])
+            added = to_int32(load(slot_totals, slot, 2))
+            added = added + broadcast(block_totals[slot >> unsigned(_BLOCK_BITS)], 2)
+            store(after, (i - batch_start) << one, added - n_added)
 
-
-@helper
-def _compute_overlaps(
-    shared_v: Array, n_below_slot: Array, n: int, readings: Array, overlaps: Array
-) -> None:
-    """Fill `overlaps[:, :n]` from the readings of `_sweep` and from the complete histogram."""
-    even, odd, final = readings[0], readings[1], readings[2]
-    to_count = overlaps.dtype.type
-    for i in range(unsigned(n)):
-        store(final, i << unsigned(1), load(n_below_slot, unsigned(shared_v[i]), 2))
-    # This loop is kept apart from the look-ups above, so that the compiler can vectorise it.
-    for i in range(unsigned(n)):
-        first = i << unsigned(1)
-        second = first + unsigned(1)
-        at_least_even = to_count(-even[first])
-        at_least_odd = to_count(-odd[first])
-        overlaps[GG, i] = n - final[first] - min(at_least_even, at_least_odd)
-        overlaps[LG, i] = max(at_least_even, at_least_odd)
-        overlaps[GL, i] = final[second] - min(even[second], odd[second])
-        overlaps[LL, i] = max(even[second], odd[second])
+        n_read = signed(end - batch_start)
+        if n_read >= _ROWS_PER_BATCH or signed(end) == n:
+            _add_logs(before, n_read, overlaps, out, pair, signed(GG), signed(GL))
+            _add_logs(after, n_read, overlaps, out, pair, signed(LG), signed(LL))
+            batch_start = end
 
 
 @kernel
@@ -181,63 +203,56 @@ def compute_rmi_levels(
     pairs: Array,
     assigned: Array,
     logs: Array,
+    level_sizes: tuple[Array, Array],
     increments: Array,
+    buffers: Array,
     out: Array,
 ) -> None:
-    """Fill `out`, of shape (5, n_pairs), for the assigned pairs.
+    """Do the work of `run_route`, with the arrays that it has prepared."""
+    n_rows = left.codes.shape[1]
+    slots_v = np.empty(n_rows, np.uint16)
+    shared_slots = np.empty(n_rows + 1, np.uint16)
+    bounds_u = np.empty(level_sizes[0].shape[1] + 1, np.int32)
+    bounds_v = np.empty(level_sizes[1].shape[1] + 1, np.int32)
+    n_below_slot = np.empty(_MAX_SLOTS, np.int32)
+    slot_totals = allocate_aligned(_MAX_SLOTS, increments.dtype)
+    block_arrays = np.empty((2, _MAX_SLOTS // _BLOCK_SIZE), np.int32)
 
-    In each of them, v must have at most `MAX_LEVELS` levels. It is faster if pairs with the same u
-    are adjacent. `increments` comes from `build_increments`, and the package's docstring describes
-    the other arguments.
-    """
-    slot_totals = allocate_aligned(_BLOCK_SIZE * _N_BLOCKS, increments.dtype)
-    block_totals = allocate_aligned(_N_BLOCKS, increments.dtype)
-    # A multiple of 32 elements keeps every buffer on a cache line.
-    buffer_size = (left.codes.shape[1] + LOG_PADDING) // 32 * 32 + 32
-    buffers = allocate_aligned(9 * buffer_size, increments.dtype).reshape((9, buffer_size))
-    readings = allocate_aligned(6 * buffer_size, increments.dtype).reshape((3, 2 * buffer_size))
-    overlaps, sorted_codes_u = buffers[:4], buffers[4]
-    shared_u, shared_v = buffers[5], buffers[6]
-    bounds_u, bounds_v = buffers[7], buffers[8]
-
-    slots = np.empty(right.codes.shape, np.uint16)
-    for column_v in range(len(slots)):
-        for row in range(unsigned(right.codes.shape[1])):
-            slots[column_v, row] = _level_to_slot(right.codes[column_v, row])
-
-    column_u = -1
+    column_v = -1
     for pair in assigned:
-        if column_u != pairs[0, pair]:
-            column_u = pairs[0, pair]
-            for position in range(unsigned(left.n_valid[column_u])):
-                row = unsigned(left.order[column_u, position])
-                sorted_codes_u[position] = left.codes[column_u, row]
-        column_v = pairs[1, pair]
+        if column_v != pairs[1, pair]:
+            column_v = pairs[1, pair]
+            v = right.codes[column_v]
+            for row in range(unsigned(n_rows)):
+                slots_v[row] = _level_to_slot(v[row])
+        column_u = pairs[0, pair]
+        u, v = left.codes[column_u], right.codes[column_v]
+        order_u, order_v = left.order[column_u], right.order[column_v]
         n_levels_u, n_levels_v = left.n_levels[column_u], right.n_levels[column_v]
+        n_valid_u, n_valid_v = left.n_valid[column_u], right.n_valid[column_v]
+        sizes_u, sizes_v = level_sizes[0][column_u], level_sizes[1][column_v]
+        find_level_bounds(u, order_u, n_levels_u, sizes_u, order_v[n_valid_v:], bounds_u)
+        find_level_bounds(v, order_v, n_levels_v, sizes_v, order_u[n_valid_u:], bounds_v)
+
         missing_slot = signed(_level_to_slot(n_levels_v))
-        order_u = left.order[column_u, : left.n_valid[column_u]]
-        n = _gather_shared_rows(
-            order_u, sorted_codes_u, slots[column_v], missing_slot, shared_u, shared_v
-        )
-        shared_u[n] = n_levels_u + 1  # This sentinel ends every loop in `_sweep`.
+        if n_valid_v == n_rows:
+            _list_all_slots(order_u[:n_valid_u], slots_v, shared_slots)
+        else:
+            _list_shared_slots(order_u[:n_valid_u], slots_v, missing_slot, shared_slots)
 
-        for slot in range(unsigned(missing_slot + 1)):
+        # Start from an empty histogram, whose blocks fill a whole number of vectors.
+        n_blocks = (missing_slot // _BLOCK_SIZE // _N_LANES + 1) * _N_LANES
+        block_sizes, block_totals = block_arrays[0, :n_blocks], block_arrays[1]
+        for block in range(unsigned(n_blocks)):
+            block_sizes[block] = block_totals[block] = 0
+        for slot in range(unsigned(n_blocks * _BLOCK_SIZE)):
             slot_totals[slot] = 0
+        for level in range(unsigned(n_levels_v)):
+            store(n_below_slot, unsigned(_level_to_slot(level)), load(bounds_v, level, 2))
+
+        histogram = slot_totals, block_sizes, block_totals
         used_bounds_u = bounds_u[: n_levels_u + 1]
-        _sweep(shared_u, shared_v, increments, slot_totals, block_totals, used_bounds_u, readings)
-
-        # Merge the two tiers, so that `slot_totals` counts all the shared rows below each slot.
-        for block in range(unsigned(missing_slot // _BLOCK_SIZE + 1)):
-            start = block * unsigned(_BLOCK_SIZE)
-            totals = load(slot_totals, start, _BLOCK_SIZE)
-            store(slot_totals, start, totals + broadcast(block_totals[block], _BLOCK_SIZE))
-        # If u has no values at all, `block_totals` was never written, so its counts are not used.
-        for level in range(unsigned(n_levels_v + 1)):
-            bounds_v[level] = slot_totals[_level_to_slot(level)] if n else 0
-
-        _compute_overlaps(shared_v, slot_totals, n, readings, overlaps)
-        for orientation in range(4):
-            out[orientation, pair] = sum_logs(overlaps[orientation], n)
+        _sweep(shared_slots, used_bounds_u, n_below_slot, increments, histogram, buffers, out, pair)
         marginals_u = sum_marginal_logs(bounds_u, n_levels_u, logs)
         marginals_v = sum_marginal_logs(bounds_v, n_levels_v, logs)
-        convert_sums_to_rmi(out, pair, n, marginals_u, marginals_v)
+        convert_sums_to_rmi(out, pair, signed(bounds_u[n_levels_u]), marginals_u, marginals_v)

@@ -61,22 +61,6 @@ def sum_marginal_logs(bounds: Array, n_levels: int, logs: Array) -> MarginalSums
 
 
 @helper
-def find_level_bounds(u: Array, n_levels_u: int, v: Array, n_levels_v: int, bounds: Array) -> None:
-    """Set `bounds[k]` to the number of shared rows below level k of u, for k up to `n_levels_u`.
-
-    `u` and `v` are codes of shape (n_rows,). `bounds` needs `n_levels_u + 2` elements.
-    """
-    for level in range(unsigned(n_levels_u + 2)):
-        bounds[level] = 0
-    for row in range(unsigned(len(u))):
-        bounds[unsigned(u[row]) + unsigned(1)] += v[row] < n_levels_v
-    total = 0
-    for level in range(unsigned(n_levels_u + 1)):
-        total += bounds[level]
-        bounds[level] = total
-
-
-@helper
 def convert_sums_to_rmi(
     out: Array, pair: int, n: int, marginals_u: MarginalSums, marginals_v: MarginalSums
 ) -> None:
