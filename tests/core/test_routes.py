@@ -35,7 +35,7 @@ def routes_taken(monkeypatch):
     spy_on(routes.contingency, "tabulated")
     spy_on(routes.levels, "levels")
     spy_on(routes, "untied")
-    spy_on(routes, "tied")
+    spy_on(routes.tied, "tied")
     return calls
 
 
@@ -86,17 +86,23 @@ def assert_matches_definition(table, n_left=1):
         (5000, (900, 70), "levels"),
         (1000, (-1, -1), "untied"),
         (1000, (-62, 0), "untied"),
-        (1000, (-63, 0), "levels"),
+        (1000, (-63, 0), "tied"),
         (1000, (-30, -30), "untied"),
-        (1000, (-60, -60), "levels"),
+        (1000, (-60, -60), "tied"),
+        (1000, (125, 500), "levels"),
+        (1000, (126, 500), "tied"),
         (5000, (31, 1983), "levels"),
-        (5000, (1983, 1984), "levels"),
+        (5000, (247, 248), "levels"),
         (5000, (0, 32), "levels"),
         (5000, (5, 0), "levels"),
-        (5000, (1984, 1984), "tied"),
+        (5000, (598, 0), "levels"),
+        (6000, (610, 0), "tied"),
+        (5003, (1984, 1984), "tied"),
         (16385, (-9, -200), "untied"),
-        (65534, (300, 1000), "levels"),
         (65535, (300, 1000), "levels"),
+        (70000, (2, 0), "tied"),
+        (70000, (3, 63487), "levels"),
+        (70000, (20000, 9000), "tied"),
         (70000, (0, -3), "untied"),
     ],
 )
@@ -127,6 +133,29 @@ def test_equal_reversed_and_disjoint_columns_match_the_definition(routes_taken, 
     assert_matches_definition(np.vstack([table, table]), n_left=len(table))
 
 
+@pytest.mark.parametrize("n_missing", [0, 500])
+@pytest.mark.parametrize(("n_levels", "route"), [(700, "levels"), (12_000, "tied")])
+def test_long_columns_of_mostly_zeros_match_the_definition(
+    routes_taken, n_levels, route, n_missing
+):
+    # One level holds more rows than 16 bits can count, and so does one cell.
+    table = make_columns(100_000, (n_levels, n_levels), n_missing) + 1
+    table[:, 25_000:] *= 0
+    assert_matches_definition(table)
+    assert set(routes_taken) == {route}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_ties_and_missing_values_match_the_definition(routes_taken, seed):
+    random = np.random.default_rng(seed)
+    n_rows = random.integers(256, 3000)
+    table = random.normal(size=n_rows) + random.normal(size=(6, n_rows))
+    table = np.round(table * 10 ** random.uniform(0, 3, (6, 1)))
+    table[random.random(table.shape) < random.choice([0, 0.9], (6, 1))] = 0
+    table[random.random(table.shape) < random.choice([0, 0.05, 0.9], (6, 1))] = np.nan
+    assert_matches_definition(table, n_left=3)
+
+
 def test_one_tile_can_use_all_five_routes_for_long_columns(routes_taken):
     table = make_columns(4000, [3, 5, 40, 500, 3000, -2, 0], n_missing=7)
     assert_matches_definition(np.vstack([table, table]), n_left=len(table))
@@ -136,7 +165,7 @@ def test_one_tile_can_use_all_five_routes_for_long_columns(routes_taken):
 def test_small_job_compiles_only_one_route(routes_taken, monkeypatch):
     monkeypatch.setattr(routes, "_MIN_SPECIALISED_WORK", 100_000)
     assert_matches_definition(make_columns(300, [3, 5, 40, 0], n_missing=0), n_left=2)
-    assert set(routes_taken) == {"levels"}
+    assert set(routes_taken) == {"tied"}
 
 
 @pytest.mark.parametrize("n_missing", [0, 1, 150])
@@ -148,7 +177,7 @@ def test_tiny_table_compiles_no_route(routes_taken, monkeypatch, n_missing):
 
 def test_routes_match_the_definition_on_a_generic_processor():
     # These four cases reach every compiled route, and both integer types of the levels route.
-    cases = "test_one_tile or test_equal_reversed or (65535 and levels-40)"
+    cases = "test_one_tile or test_equal_reversed or (mostly_zeros and levels-500)"
     run_pytest = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
     command = [*run_pytest, __file__, "-k", cases]
