@@ -18,6 +18,12 @@ def make_table_of_every_dtype(n_rows):
     complete = pd.DataFrame(
         {
             "floats": normal,
+            "rounded": normal.round(2),
+            "finely rounded": (normal * 0.3).round(4),
+            "single precision": normal.round(2).astype(np.float32),
+            "counts": (1000 * normal).astype(np.int16),
+            "nullable counts": pd.array(levels * 1000 + 1, "Int64"),
+            "rare zero": pd.array((levels * 1000) * (np.arange(n_rows) != 30), "Int32"),
             "last bits": 1 + random.permutation(n_rows) * 2.0**-52,
             "zeros": np.array([-0.0, 0.0, -1e-300, np.inf, -np.inf])[levels],
             "answers": levels - 2,
@@ -30,7 +36,9 @@ def make_table_of_every_dtype(n_rows):
             "grades": pd.Categorical.from_codes(levels, list("edcba"), ordered=True),
         }
     )
-    incomplete = complete.drop(columns=["huge", "flags"]).mask(random.random((n_rows, 9)) < 0.2)
+    incomplete = complete.drop(columns=["huge", "flags"])
+    incomplete = incomplete.mask(random.random(incomplete.shape) < 0.2)
+    incomplete["rounded"] *= -1  # This may also set the sign bit of NaN.
     return complete.join(incomplete.add_prefix("incomplete "))
 
 
@@ -40,11 +48,13 @@ def encode_table(table):
 
 def percentiles_by_pandas(table):
     # pandas 2.2 gives a rank to the missing values of a nullable column.
-    table = table.astype({"incomplete nullable": float})
+    table = table.astype(
+        dict.fromkeys(table.select_dtypes(["Int64", "Int32"]), float) | {"huge": object}
+    )
     return (table.apply(lambda column: column.rank()).astype(float) - 0.5) / table.count()
 
 
-@pytest.mark.parametrize("n_rows", [40, 700])
+@pytest.mark.parametrize("n_rows", [40, 700, 2_500, 70_000])
 def test_percentiles_match_pandas_ranks_for_every_dtype(n_rows):
     table = make_table_of_every_dtype(n_rows)
     columns = encode_table(table)
@@ -55,9 +65,17 @@ def test_percentiles_match_pandas_ranks_for_every_dtype(n_rows):
         assert sorted(order) == list(range(n_rows)) and (np.diff(codes[order]) >= 0).all()
 
 
-def test_a_subset_of_rows_is_ranked_again():
-    table = make_table_of_every_dtype(90)
-    rows = np.arange(1, 90, 3)
+def test_a_column_with_more_values_than_the_small_hash_table_holds():
+    values = np.random.default_rng(0).integers(-20_000, 20_000, 200_000) / 8
+    columns = encode_ranks([to_sortable(values)], len(values))
+    assert np.array_equal(columns.codes[0], rankdata(values, "dense") - 1)
+    assert np.array_equal(values[columns.order[0]], np.sort(values))
+
+
+@pytest.mark.parametrize("step", [3, 30])
+def test_a_subset_of_rows_is_ranked_again(step):
+    table = make_table_of_every_dtype(900)
+    rows = np.arange(899, 0, -step)
     percentiles = compute_percentiles(take_rows(encode_table(table), rows))
     np.testing.assert_allclose(percentiles.T, percentiles_by_pandas(table.iloc[rows]))
 
