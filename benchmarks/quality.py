@@ -26,6 +26,7 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.svm import SVC
 from stops import stops
 from structure import cover, groups, redundancy
+from supervised import supervised
 from timing import print_table
 from wide_tables import classes
 
@@ -217,7 +218,7 @@ if __name__ == "__main__":
         intervals,
         bounds,
     )
-    from_files = (decoys, ranking, ordinal, classes, quick)
+    from_files = (decoys, ranking, ordinal, classes, quick, supervised)
     parts = {part.__name__: part for part in standalone + from_files}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
