@@ -17,6 +17,21 @@ _CLASS_COLUMNS = {
     "modeldata/pd_speech": "class",
     "modeldata/steroidogenic_toxicity": "class",
 }
+# These played no part in choosing rankmi's rules or their constants.
+_HELD_OUT_CLASS_COLUMNS = {
+    "ISLR/NCI60": "labs",
+    "dslabs/tissue_gene_expression": "y",
+    "modeldata/ad_data": "Class",
+    "modeldata/cells": "class",
+    "modeldata/leaf_id_flavia": "species",
+    "modeldata/scat": "Species",
+    "modeldata/ischemic_stroke": "stroke",
+    "modeldata/oils": "class",
+    "modeldata/attrition": "Attrition",
+    "ISLR/College": "Private",
+    "DAAG/ais": "sport",
+}
+_MAX_HELD_OUT_ROWS = 1_000
 
 
 @dataclass(frozen=True)
@@ -30,7 +45,7 @@ class LabelledTable:
 
     @property
     def is_wide(self) -> bool:
-        return self.X.shape[1] > 500
+        return self.X.shape[1] > 100
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -42,6 +57,11 @@ class LabelledTable:
         return (3, 5) if self.X.shape[1] < 20 else (5, 10)
 
 
+def _load_r_classes(name: str, target: str) -> tuple[np.ndarray, np.ndarray]:
+    classes = r_table(*name.split("/"))[target]
+    return load_numeric_columns(name).to_numpy(float), pd.factorize(classes, sort=True)[0]
+
+
 def load_class_tables(data: Path) -> Iterator[LabelledTable]:
     for name, X, y in wide_tables(data):
         yield LabelledTable(name, X, y.astype(int), has_classes=True)
@@ -49,9 +69,15 @@ def load_class_tables(data: Path) -> Iterator[LabelledTable]:
         X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
         yield LabelledTable(name, X, y, has_classes=True)
     for name, target in _CLASS_COLUMNS.items():
-        X = load_numeric_columns(name).to_numpy(float)
-        y = pd.factorize(r_table(*name.split("/"))[target], sort=True)[0]
-        yield LabelledTable(name, X, y, has_classes=True)
+        yield LabelledTable(name, *_load_r_classes(name, target), has_classes=True)
+
+
+def load_held_out_tables() -> Iterator[LabelledTable]:
+    tables = {name: _load_r_classes(name, y) for name, y in _HELD_OUT_CLASS_COLUMNS.items()}
+    tables["digits"] = datasets.load_digits(return_X_y=True)
+    for name, (X, y) in tables.items():
+        rows = np.random.default_rng(0).permutation(len(y))[:_MAX_HELD_OUT_ROWS]
+        yield LabelledTable(name, X[rows], y[rows], has_classes=True)
 
 
 def load_ordered_tables() -> Iterator[LabelledTable]:

@@ -52,7 +52,7 @@ def pick_by_mrmr_package(X: np.ndarray, y: np.ndarray, k: int, has_classes: bool
 
 def _pick_by_vectorised_information(X: np.ndarray, y: np.ndarray, k: int) -> list[int]:
     """Pick by Ross's nearest-neighbour estimate, after breaking ties as scikit-learn does."""
-    X = scale(X, with_mean=False)
+    X = scale(np.asfortranarray(X), with_mean=False)  # This order rounds as scikit-learn does.
     noise = np.random.RandomState(0).standard_normal(X.shape)
     X += 1e-10 * np.maximum(1, np.abs(X).mean(axis=0)) * noise
     classes, counts = np.unique(y, return_counts=True)
@@ -81,11 +81,13 @@ def _find_radius(row: np.ndarray, members: np.ndarray) -> np.ndarray:
 def _pick_by_vectorised_mrmr(X: np.ndarray, y: np.ndarray, k: int) -> list[int]:
     """Pick by the F statistic over the mean absolute correlation with the earlier picks."""
     relevance = np.nan_to_num(_compute_f(X, y, has_classes=True))
-    standardised = scale(X)
+    centred = X - X.mean(axis=0)
+    lengths = np.linalg.norm(centred, axis=0)
+    unit = centred / np.where(lengths > 0, lengths, 1)
     total_correlation = np.zeros(X.shape[1])
     picks = [int(relevance.argmax())]
     while len(picks) < k:
-        correlations = standardised[:, picks[-1]] @ standardised / len(X)
+        correlations = unit[:, picks[-1]] @ unit
         total_correlation += np.abs(correlations).clip(_MIN_CORRELATION)
         redundancy = total_correlation / len(picks)
         merits = np.where(np.isclose(redundancy, 1, rtol=0, atol=1e-12), 0, relevance / redundancy)

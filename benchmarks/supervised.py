@@ -17,7 +17,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Memory
-from labelled_tables import LabelledTable, load_class_tables, load_ordered_tables
+from labelled_tables import (
+    LabelledTable,
+    load_class_tables,
+    load_held_out_tables,
+    load_ordered_tables,
+)
 from peers import PEERS, VECTORISED
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -223,6 +228,7 @@ def supervised(
     patterns: Sequence[str] = ("*",),
     n_repeats: int = N_REPEATS,
     cache: Path | None = None,
+    held_out: bool = False,
 ) -> None:
     """Cross-validate each method, with the selection inside each fold."""
 
@@ -233,8 +239,11 @@ def supervised(
         "Accuracy with a target of classes": load_class_tables(data),
         "R² with an ordered target": load_ordered_tables(),
     }
+    if held_out:
+        kinds = {"Accuracy on the held-out tables of classes": load_held_out_tables()}
     kinds = {title: [t for t in tables if is_requested(t.name)] for title, tables in kinds.items()}
-    if not any(kinds.values()) and not is_requested("u_shape"):
+    shows_u_shape = is_requested("u_shape") and not held_out
+    if not any(kinds.values()) and not shows_u_shape:
         raise SystemExit(f"No table matches {' '.join(patterns)}.")
     with threadpool_limits(1):
         for title, tables in kinds.items():
@@ -243,7 +252,7 @@ def supervised(
                 print_accuracy(figures, title)
                 print_times(figures)
                 print_comparisons(figures)
-        if is_requested("u_shape"):
+        if shows_u_shape:
             print_u_shape(methods)
 
 
@@ -260,10 +269,18 @@ if __name__ == "__main__":
     parser.add_argument(
         "--cache", type=Path, help="a folder that keeps the peers' picks and times for later runs"
     )
+    parser.add_argument(
+        "--held-out", action="store_true", help="use twelve other tables of classes instead"
+    )
     arguments = parser.parse_args()
     if not (arguments.data / "wide").is_dir():
         parser.error(f"there is no folder {arguments.data / 'wide'}; give its parent with --data")
     warnings.simplefilter("ignore", rankmi.DataWarning)
     supervised(
-        arguments.data, arguments.methods, arguments.tables, arguments.repeats, arguments.cache
+        arguments.data,
+        arguments.methods,
+        arguments.tables,
+        arguments.repeats,
+        arguments.cache,
+        arguments.held_out,
     )
