@@ -186,9 +186,9 @@ def print_comparisons(figures: pd.DataFrame) -> None:
             f"{method} against {peer}",
             f"{leads.mean():+.3f} ± {leads.sem():.3f}",
             f"{(leads > 0).sum()}, {(leads < 0).sum()}",
-            f"{times[peer].sum() / times[method].sum():.1f}",
-            f"{speedups.median():.1f}",
-            f"{speedups.min():.1f}",
+            f"{times[peer].sum() / times[method].sum():.2f}",
+            f"{speedups.median():.2f}",
+            f"{speedups.min():.2f}",
             f"{(speedups >= 5).sum()} of {len(speedups)}",
         ]
 
