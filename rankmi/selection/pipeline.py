@@ -89,13 +89,13 @@ def _build_selection(
     if picks.redundant_with is not None:
         # A feature that is not redundant has the index -1, which selects the appended None.
         redundant_with = np.fromiter([*names, None], object)[picks.redundant_with]
-    notes = describe_picks(method, scores, picks.features)
+    notes = describe_picks(method, scores, picks.features) + features.notes
     if options.k not in (None, "all"):
         notes += describe_weak_picks(method, picks.features, directions.relative_signs, names)
     return Selection(
         rows=len(features.rows),
         skipped=features.skipped,
-        warnings=notes + features.notes,
+        warnings=notes,
         provenance=build_provenance(features.table, options.table),
         method=method.name,
         selected=[names[feature] for feature in picks.features],

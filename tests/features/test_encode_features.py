@@ -37,7 +37,7 @@ def test_dropping_incomplete_rows_ignores_an_empty_column(related):
     table = related.assign(a=keep_between(related["a"], 3, 120), blank=np.nan)
     dropped = rankmi.select(table, missing="drop")
     assert dropped.scores.equals(rankmi.select(related[3:]).scores)
-    assert dropped.warnings == ["Dropped 3 rows with missing values."]
+    assert dropped.warnings[0] == "Dropped 3 rows with missing values."
     assert rankmi.select(related, missing="error").rows == 120
     with pytest.raises(rankmi.InputError, match=r"Values are missing in 'a'\. Use"):
         rankmi.select(table, missing="error")

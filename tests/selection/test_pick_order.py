@@ -18,8 +18,6 @@ from rankmi.selection.picking import PickRule, pick_features
 from rankmi.selection.preparation import encode_candidates
 from rankmi.selection.scores import FeatureScores
 
-pytestmark = pytest.mark.filterwarnings("ignore::rankmi.DataWarning")
-
 COUNTRY_PICKS = [
     "infant_mortality_rate",
     "life_exp_at_birth",
@@ -140,15 +138,16 @@ def test_picking_compares_only_the_shortlist(monkeypatch):
     assert pairs == []
 
 
-def test_rank_and_fit_use_the_same_picks():
+def test_rank_and_fit_use_the_same_picks(document, write):
     table = two_factors(1).add_prefix("x")
     selection = rankmi.select(table, 5)
     assert set(selection.selected) != set(selection.scores.index[:5])
     ranking = rankmi.rank(table, 5, higher_is_better=selection.selected[0])
     assert set(ranking.weights.index) == set(selection.selected)
     graded = table.assign(grade=pd.qcut(table["x0"] + table["x1"], 3, labels=False))
-    model = rankmi.fit(graded, "grade", k=5)
-    assert set(model.to_dict()["selected"]) == set(selection.selected)
+    path = write(graded.to_csv(index=False))
+    fitted = document("fit", path, "--target", "grade", "-k", 5, "-o", path.with_suffix(".json"))
+    assert set(fitted["selected"]) == set(selection.selected)
 
 
 def test_exact_duplicates_do_not_sway_the_picks_of_a_ranking():

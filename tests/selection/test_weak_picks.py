@@ -11,8 +11,6 @@ import rankmi
 from rankmi.core import correlation
 from rankmi.selection import weak_picks
 
-pytestmark = pytest.mark.filterwarnings("ignore::rankmi.DataWarning")
-
 
 def find_named(selection):
     notes = [note for note in selection.warnings if note.startswith("The selected feature")]
