@@ -51,6 +51,13 @@ def test_with_a_target_the_picks_that_k_auto_leaves_out_are_named(k, method):
         assert find_named(passing) == []
 
 
+def test_a_class_target_names_the_picks_that_k_auto_leaves_out(related):
+    table = related.assign(a=pd.qcut(related["a"], 3, labels=False).map(dict(enumerate("vuw"))))
+    passing = rankmi.select(table, "auto", target="a").selected
+    selection = rankmi.select(table, 4, target="a")
+    assert find_named(selection) == [n for n in selection.selected if n not in passing] != []
+
+
 def test_the_note_is_one_plain_line(related):
     (note,) = rankmi.select(related.drop(columns="y").assign(z=related["y"]), 5).warnings
     assert re.fullmatch(
