@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from quick import factors
+from sweep import sweep
 from timing import command, measure_process, print_table, time_alternately
 
 import rankmi
@@ -19,8 +20,11 @@ random = np.random.default_rng(0)
 WARM_UP = "rankmi.select(np.random.default_rng(0).normal(size=(50, 4)))"
 
 
-def table(rows: int, columns: int, kind: str = "continuous") -> pd.DataFrame:
-    """Return a random table with the ties and missing values that `kind` names."""
+def table(rows: int, columns: int, kind: str = "3 decimals") -> pd.DataFrame:
+    """Return a random table with the ties and missing values that `kind` names.
+
+    By default its values are rounded to three decimals, as those of a real file would be.
+    """
     values = random.normal(size=(rows, columns))
     values[:, : columns // 5] += random.normal(size=(rows, 1))
     if "one tie" in kind:
@@ -29,8 +33,8 @@ def table(rows: int, columns: int, kind: str = "continuous") -> pd.DataFrame:
         values[random.integers(rows, size=columns), range(columns)] = np.nan
     if "5% gaps" in kind:
         values[random.random(values.shape) < 0.05] = np.nan
-    if "2 decimals" in kind:
-        values = values.round(2)
+    if "decimals" in kind:
+        values = values.round(int(kind[0]))
     return pd.DataFrame(values.round().clip(-2, 2) if "five levels" in kind else values)
 
 
@@ -298,19 +302,27 @@ def pivot() -> None:
 
 
 def scale() -> None:
-    """Measure the time and memory of `select` on long and on wide tables."""
+    """Measure the time and memory of `select` on long and on wide tables of rounded values."""
 
-    def row(rows: int, columns: int) -> list:
-        data = f"X = np.random.default_rng(0).normal(size=({rows}, {columns}))"
-        seconds, peak = measure_process(f"{WARM_UP}\n{data}\nrankmi.select(X)")
-        per_row = 2 * seconds / rows / (columns * (columns - 1) / 2) * 1e9
-        return [f"{rows:,} x {columns:,}", seconds, f"{peak:.0f}", f"{per_row:.1f}"]
+    def row(rows: int, columns: int, options: str = "") -> list:
+        lines = [
+            "random = np.random.default_rng(0)",
+            f"factor = random.normal(size=({rows}, 1))",
+            f"X = random.normal(size=({rows}, {columns})) + factor * np.linspace(0, 1, {columns})",
+            "X, y = X.round(3, out=X), factor[:, 0].round(3)",
+            # A few columns suffice to load every kernel that the timed call needs.
+            f"rankmi.select(X[:, :6], 2, {options})",
+            f"rankmi.select(X, 5, {options})",
+        ]
+        seconds, peak = measure_process("\n".join([WARM_UP, *lines]))
+        return [f"{rows:,} x {columns:,}", options, seconds, f"{peak:.0f}"]
 
-    sizes = [(100_000, 20), (1_000_000, 20), (100, 1_000), (100, 10_000)]
-    sizes += [(200, 20_000), (1_000, 4_000)]
+    sizes = [(1_000_000, 20, options) for options in ("", "target=y", "method='cover'")]
+    sizes += [(100_000, 100), (100_000, 100, "target=y, method='mrmr'")]
+    sizes += [(500, 10_000, "target=y"), (100, 10_000)]
     print_table(
         "select. Target at 100 x 10,000: 600 MB",
-        ["Table", "s", "Peak MB", "ns per row per pair per core"],
+        ["Table", "Options", "s", "Peak MB"],
         (row(*s) for s in sizes),
     )
 
@@ -423,6 +435,7 @@ if __name__ == "__main__":
         part.__name__: part
         for part in (
             matrix,
+            sweep,
             methods,
             redundancy,
             index,

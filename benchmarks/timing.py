@@ -7,14 +7,16 @@ import time
 from collections.abc import Callable, Iterable
 
 
-def time_alternately(*jobs: Callable[[], object], rounds: int = 3) -> list[float]:
+def time_alternately(
+    *jobs: Callable[[], object], rounds: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """Return each job's best time in seconds. Alternating spreads any other load evenly."""
     times = [[] for _ in jobs]
     for _ in range(rounds):
         for job, job_times in zip(jobs, times, strict=True):
-            started = time.perf_counter()
+            started = clock()
             job()
-            job_times.append(time.perf_counter() - started)
+            job_times.append(clock() - started)
     return [min(job_times) for job_times in times]
 
 
