@@ -56,11 +56,13 @@ def rank_block(out: RankedColumns, indices: list[int], block: Array) -> None:
 def rank_column(out: RankedColumns, index: int, values: Array, is_valid: Array | None) -> None:
     """Write the ranks of one column into column `index` of `out`."""
     values = np.ascontiguousarray(values)
+    if _try_ranking_by_hashing(out, index, values, is_valid):
+        return
     offsets = _to_byte_offsets(values, is_valid)
-    if offsets is not None:
-        _rank_by_counting(out, index, offsets)
-    elif not _try_ranking_by_hashing(out, index, values, is_valid):
+    if offsets is None:
         _rank_by_sorting(out, index, values, is_valid)
+    else:
+        _rank_by_counting(out, index, offsets)
 
 
 def _try_ranking_by_hashing(

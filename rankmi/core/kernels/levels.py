@@ -20,6 +20,9 @@ The histogram has two tiers. Each level has a slot, and the slots lie in blocks 
 - `block_totals` counts the rows in lower blocks. Nothing reads it while a group is being added, so
   it is accumulated from the sizes of the blocks only once for each group.
 
+A group with several rows for each level of v, such as the zeros of a sparse column, is first
+counted by level. All its rows in one level have the same overlaps, so each level is read only once.
+
 The histogram's size depends on the levels and not on the rows, so it stays in the processor's
 cache. The only scattered reads are those that list the slots of v in the order of u.
 """
@@ -55,6 +58,12 @@ _N_LANES = 8
 _FIRST_LANE_ONLY = np.array([1, 0], np.int32)
 # Logarithms are summed whenever this many rows have been read, while the readings are still cached.
 _ROWS_PER_BATCH = 1024
+# A group is counted by level if it has more than this many rows for each slot.
+_MAX_ROWS_PER_SLOT = 3
+
+# Its arrays are `slot_totals`, `block_sizes` and `block_totals`; then the number of all the shared
+# rows below each slot; and then scratch space, for the number of one group's rows in each slot.
+Histogram = tuple[Array, Array, Array, Array, Array]
 
 
 def run_route(
@@ -76,10 +85,8 @@ def run_route(
     # row in slot d. It also sets the data type of the totals, which is faster if it is narrow.
     dtype = np.int32 if _may_have_crowded_block(right) else np.uint16
     increments = np.triu(np.ones((_BLOCK_SIZE, _BLOCK_SIZE), dtype), 1).ravel()
-    # A batch ends with a whole tie group, so it may be as long as the table.
-    buffers = np.empty((4, 2 * left.n_rows + LOG_PADDING), np.int32)
     logs = build_log_table(left.n_rows)
-    compute_rmi_levels(left, right, pairs, assigned, logs, level_sizes, increments, buffers, out)
+    compute_rmi_levels(left, right, pairs, assigned, logs, level_sizes, increments, out)
 
 
 def _may_have_crowded_block(columns: RankedColumns) -> bool:
@@ -131,69 +138,115 @@ def _add_logs(
 
 
 @helper
+def _accumulate_blocks(block_sizes: Array, block_totals: Array) -> None:
+    """Set `block_totals` to the number of rows in lower blocks."""
+    running_total = broadcast(np.int32(0), _N_LANES)
+    for block in range(0, len(block_sizes), _N_LANES):
+        sizes = load(block_sizes, unsigned(block), _N_LANES)
+        running_total = running_sum(sizes, running_total)
+        store(block_totals, unsigned(block), running_total - sizes)
+
+
+@helper
+def _add_large_group(
+    slots: Array, n_before: int, n: int, histogram: Histogram, logs: Array, out: Array, pair: int
+) -> None:
+    """Add one group to the histogram, and its logarithms to `out`, a level at a time."""
+    slot_totals, block_sizes, block_totals, n_below_slot, group_sizes = histogram
+    for slot in range(len(block_sizes) * _BLOCK_SIZE):
+        group_sizes[unsigned(slot)] = 0
+    for row_slot in slots:
+        group_sizes[unsigned(row_slot)] += 1
+
+    gg = ll = gl = lg = 0.0
+    n_after = n_before + len(slots)
+    in_lower_slots = signed(0)  # This counts the rows of the group alone.
+    for block in range(len(block_sizes)):
+        in_lower_blocks = in_lower_slots
+        for slot in range(block * _BLOCK_SIZE, (block + 1) * _BLOCK_SIZE):
+            below = block_totals[block] + slot_totals[slot]
+            slot_totals[slot] += in_lower_slots - in_lower_blocks
+            size = signed(group_sizes[slot])
+            if size:
+                at_most = block_totals[block] + slot_totals[slot + 1]
+                gg += size * logs[n - n_below_slot[slot] - (n_before - below)]
+                gl += size * logs[n_below_slot[slot + 1] - at_most]
+                lg += size * logs[n_after - below - in_lower_slots]
+                in_lower_slots += size
+                ll += size * logs[at_most + in_lower_slots]
+        block_sizes[block] += in_lower_slots - in_lower_blocks
+    _accumulate_blocks(block_sizes, block_totals)
+    out[GG, pair] += gg
+    out[LL, pair] += ll
+    out[GL, pair] += gl
+    out[LG, pair] += lg
+
+
+@helper
 def _sweep(
     slots: Array,
     bounds_u: Array,
-    n_below_slot: Array,
     increments: Array,
-    histogram: tuple[Array, Array, Array],
+    histogram: Histogram,
     buffers: Array,
+    logs: Array,
     out: Array,
     pair: int,
 ) -> None:
     """Put the four sums of ln(overlap) in `out[:4, pair]`.
 
-    `slots` holds the shared rows' slots in the order of u, and `n_below_slot` is the complete
-    histogram. A reading is two adjacent numbers: how many rows are at least as high in v, and how
-    many are at most as high. The first is negated, so that both come from one vector addition.
+    `slots` holds the shared rows' slots in the order of u. A reading is two adjacent numbers: how
+    many rows are at least as high in v, and how many are at most as high. The first is negated, so
+    that both come from one vector addition.
     """
-    slot_totals, block_sizes, block_totals = histogram
+    slot_totals, block_sizes, block_totals, n_below_slot, _ = histogram
     before, after, overlaps = buffers[0], buffers[1], buffers[2:]
     one = unsigned(1)
-    n = bounds_u[-1]
+    n = signed(bounds_u[-1])
     first_lane_only = load(_FIRST_LANE_ONLY, unsigned(0), 2)
+    max_group_size = unsigned(_MAX_ROWS_PER_SLOT * len(block_sizes) * _BLOCK_SIZE)
     out[GG, pair] = out[LL, pair] = out[GL, pair] = out[LG, pair] = 0.0
 
-    batch_start = unsigned(0)
+    n_read = unsigned(0)  # The rows whose readings wait in the buffers.
     for group in range(unsigned(len(bounds_u) - 1)):
         start, end = unsigned(bounds_u[group]), unsigned(bounds_u[group + one])
+        if end - start > max_group_size:
+            _add_large_group(slots[start:end], signed(start), n, histogram, logs, out, pair)
+        else:
+            offset = n_read - start  # It leads from a row's position to its place in the buffers.
+            n_read += end - start
 
-        # Read how many rows are still to be added, this group included.
-        n_to_come = broadcast(np.int32(n - bounds_u[group]), 2) * first_lane_only
-        for i in range(start, end):
-            slot = unsigned(slots[i])
-            added = to_int32(load(slot_totals, slot, 2))
-            added = added + broadcast(block_totals[slot >> unsigned(_BLOCK_BITS)], 2)
-            store(before, (i - batch_start) << one, load(n_below_slot, slot, 2) - added - n_to_come)
+            # Count among the rows that are still to be added, this group included.
+            n_to_come = broadcast(np.int32(n - signed(start)), 2) * first_lane_only
+            for i in range(start, end):
+                slot = unsigned(slots[i])
+                added = to_int32(load(slot_totals, slot, 2))
+                added = added + broadcast(block_totals[slot >> unsigned(_BLOCK_BITS)], 2)
+                store(before, (i + offset) << one, load(n_below_slot, slot, 2) - added - n_to_come)
 
-        # Add the group's rows.
-        for i in range(start, end):
-            slot = unsigned(slots[i])
-            block_start = slot & ~unsigned(_BLOCK_SIZE - 1)
-            slot_in_block = slot & unsigned(_BLOCK_SIZE - 1)
-            totals = load(slot_totals, block_start, _BLOCK_SIZE)
-            totals = totals + load(increments, slot_in_block << unsigned(_BLOCK_BITS), _BLOCK_SIZE)
-            store(slot_totals, block_start, totals)
-            block_sizes[slot >> unsigned(_BLOCK_BITS)] += 1
-        running_total = broadcast(np.int32(0), _N_LANES)
-        for block in range(0, len(block_sizes), _N_LANES):
-            sizes = load(block_sizes, unsigned(block), _N_LANES)
-            running_total = running_sum(sizes, running_total)
-            store(block_totals, unsigned(block), running_total - sizes)
+            # Add the group's rows.
+            for i in range(start, end):
+                slot = unsigned(slots[i])
+                block_start = slot & ~unsigned(_BLOCK_SIZE - 1)
+                increments_start = (slot - block_start) << unsigned(_BLOCK_BITS)
+                totals = load(slot_totals, block_start, _BLOCK_SIZE)
+                totals = totals + load(increments, increments_start, _BLOCK_SIZE)
+                store(slot_totals, block_start, totals)
+                block_sizes[slot >> unsigned(_BLOCK_BITS)] += 1
+            _accumulate_blocks(block_sizes, block_totals)
 
-        # Read how many rows have been added.
-        n_added = broadcast(bounds_u[group + one], 2) * first_lane_only
-        for i in range(start, end):
-            slot = unsigned(slots[i])
-            added = to_int32(load(slot_totals, slot, 2))
-            added = added + broadcast(block_totals[slot >> unsigned(_BLOCK_BITS)], 2)
-            store(after, (i - batch_start) << one, added - n_added)
+            # Count among the rows that have been added.
+            n_added = broadcast(np.int32(end), 2) * first_lane_only
+            for i in range(start, end):
+                slot = unsigned(slots[i])
+                added = to_int32(load(slot_totals, slot, 2))
+                added = added + broadcast(block_totals[slot >> unsigned(_BLOCK_BITS)], 2)
+                store(after, (i + offset) << one, added - n_added)
 
-        n_read = signed(end - batch_start)
         if n_read >= _ROWS_PER_BATCH or signed(end) == n:
-            _add_logs(before, n_read, overlaps, out, pair, signed(GG), signed(GL))
-            _add_logs(after, n_read, overlaps, out, pair, signed(LG), signed(LL))
-            batch_start = end
+            _add_logs(before, signed(n_read), overlaps, out, pair, signed(GG), signed(GL))
+            _add_logs(after, signed(n_read), overlaps, out, pair, signed(LG), signed(LL))
+            n_read = unsigned(0)
 
 
 @kernel
@@ -205,7 +258,6 @@ def compute_rmi_levels(
     logs: Array,
     level_sizes: tuple[Array, Array],
     increments: Array,
-    buffers: Array,
     out: Array,
 ) -> None:
     """Do the work of `run_route`, with the arrays that it has prepared."""
@@ -215,7 +267,11 @@ def compute_rmi_levels(
     bounds_u = np.empty(level_sizes[0].shape[1] + 1, np.int32)
     bounds_v = np.empty(level_sizes[1].shape[1] + 1, np.int32)
     n_below_slot = np.empty(_MAX_SLOTS, np.int32)
+    group_sizes = np.empty(_MAX_SLOTS, np.int32)
     slot_totals = allocate_aligned(_MAX_SLOTS, increments.dtype)
+    # A batch ends with a whole tie group, and each of its rows has two readings.
+    max_batch = min(_ROWS_PER_BATCH + _MAX_ROWS_PER_SLOT * _MAX_SLOTS, n_rows)
+    buffers = np.empty((4, 2 * max_batch + LOG_PADDING), np.int32)
     block_arrays = np.empty((2, _MAX_SLOTS // _BLOCK_SIZE), np.int32)
 
     column_v = -1
@@ -250,9 +306,9 @@ def compute_rmi_levels(
         for level in range(unsigned(n_levels_v)):
             store(n_below_slot, unsigned(_level_to_slot(level)), load(bounds_v, level, 2))
 
-        histogram = slot_totals, block_sizes, block_totals
+        histogram = slot_totals, block_sizes, block_totals, n_below_slot, group_sizes
         used_bounds_u = bounds_u[: n_levels_u + 1]
-        _sweep(shared_slots, used_bounds_u, n_below_slot, increments, histogram, buffers, out, pair)
+        _sweep(shared_slots, used_bounds_u, increments, histogram, buffers, logs, out, pair)
         marginals_u = sum_marginal_logs(bounds_u, n_levels_u, logs)
         marginals_v = sum_marginal_logs(bounds_v, n_levels_v, logs)
         convert_sums_to_rmi(out, pair, signed(bounds_u[n_levels_u]), marginals_u, marginals_v)

@@ -89,11 +89,14 @@ def _list_sorted_codes(bounds: Array, n_levels: int, sorted_codes: Array) -> Non
 
 @helper
 def _sort_by_u(
-    u: Array, order_v: Array, sorted_v: Array, next_free: Array, v_in_order: Array
+    u: Array, order_v: Array, sorted_v: Array, next_free: Array, scratch: Array, v_in_order: Array
 ) -> None:
     """List the codes of v in the order (u, v), by a counting sort on u that follows `order_v`."""
+    # The scattered reads have a loop of their own, so that many of them wait for memory at once.
     for i in range(unsigned(len(order_v))):
-        code = unsigned(u[unsigned(order_v[i])])
+        scratch[i] = u[unsigned(order_v[i])]
+    for i in range(unsigned(len(order_v))):
+        code = unsigned(scratch[i])
         position = unsigned(next_free[code])
         next_free[code] = position + unsigned(1)
         v_in_order[position] = sorted_v[i]
@@ -204,7 +207,7 @@ def compute_rmi_tied(
         # Sort the rows by (u, v). Those in which u is missing land after the n shared rows.
         for level in range(unsigned(n_levels_u + 1)):
             next_free[level] = bounds_u[level]
-        _sort_by_u(u, order_v[:n_valid_v], sorted_codes, next_free, v_in_order)
+        _sort_by_u(u, order_v[:n_valid_v], sorted_codes, next_free, positions_v, v_in_order)
         # The padding is used to look up bounds too, so it must hold a valid code.
         store(v_in_order, unsigned(n), broadcast(np.int32(0), PADDING))
         _list_sorted_codes(bounds_u, n_levels_u, sorted_codes)
