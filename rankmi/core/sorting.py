@@ -1,9 +1,9 @@
 """Four ways to sort values into dense ranks. All give the same codes.
 
 - Short columns are sorted together, as one block.
-- A long column of small whole numbers, such as the answers to a survey, is counted as bytes.
 - In a very long column with many repeats, such as rounded amounts, only the distinct values are
   sorted.
+- A long column of small whole numbers, such as the answers to a survey, is counted as bytes.
 - Any other column is sorted by itself.
 """
 
