@@ -11,10 +11,15 @@ from dataclasses import replace
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.caching import cached_property
+from rankmi.core.duplicate_screen import DuplicateScreen
 from rankmi.core.duplicates import NEAR_DUPLICATE_AGREEMENT
 from rankmi.core.engine.pairs import compute_agreement_tile
 from rankmi.core.engine.tiles import check_matrix_fits, map_all_pairs, map_cross_pairs
 from rankmi.core.ranked_data import RankedData
+
+# Comparing with some of the features copies their ranks, so beyond this share all are compared.
+_MAX_SHARE_COPIED = 0.5
 
 
 def extract_signs(signed_agreement: Array, coverage: Array) -> Array:
@@ -65,7 +70,7 @@ class Agreements:
             return self._matrix[:, feature]
         row = self.data.compare_with(feature, compute_agreement_tile)
         row[0, feature] = 1
-        self._remember_near_duplicates(feature, row)  # so that finding them needs no second row
+        self._remember_near_duplicates(feature, row[0])  # so that finding them needs no more pairs
         return row
 
     def compute_block(self, features: Array, others: Array) -> Array:
@@ -95,13 +100,30 @@ class Agreements:
     def find_near_duplicates(self, feature: int) -> Array:
         """Return a mask (n_features,) of the feature itself and its exact and near-duplicates."""
         if feature not in self._packed_near_duplicates:
-            self._remember_near_duplicates(feature, self.compute_row(feature))
+            self._remember_near_duplicates(feature, self._compare_with_suspects(feature))
         packed = self._packed_near_duplicates[feature]
         is_near = np.unpackbits(packed, count=self.data.columns.n_features).view(bool)
         first_duplicate = self.data.first_duplicate
         return is_near | (first_duplicate == first_duplicate[feature])
 
-    def _remember_near_duplicates(self, feature: int, row: Array) -> None:
+    @cached_property
+    def _screen(self) -> DuplicateScreen:
+        return DuplicateScreen(self.data.columns)
+
+    def _compare_with_suspects(self, feature: int) -> Array:
+        """Return signed agreements (n_features,), with 0 for the pairs that the screen clears."""
+        if self._matrix is not None:
+            return self._matrix[0, feature]
+        n_features = self.data.columns.n_features
+        suspects = self._screen.find_suspects(feature)
+        if len(suspects) > _MAX_SHARE_COPIED * n_features:
+            return self.compute_row(feature)[0]
+        signed = np.zeros(n_features, np.float32)
+        if len(suspects):
+            signed[suspects] = self.compute_block(np.array([feature]), suspects)[0, 0]
+        return signed
+
+    def _remember_near_duplicates(self, feature: int, signed: Array) -> None:
         # The masks are kept as bits, because a wide table may need one for every feature.
-        is_near = np.abs(row[0]) > NEAR_DUPLICATE_AGREEMENT
+        is_near = np.abs(signed) > NEAR_DUPLICATE_AGREEMENT
         self._packed_near_duplicates[feature] = np.packbits(is_near)

@@ -30,7 +30,7 @@ _MIN_SUM_OF_SQUARES = 1e-12
 _MIN_STD_PRODUCT = 1e-7
 
 
-def _compute_centred_ranks(values: Array) -> Array:
+def compute_centred_ranks(values: Array) -> Array:
     """Return twice each value's rank minus twice the mean rank, with shape (n_features, n_rows).
 
     Tied values share their mean rank, and a missing value gets 0. Doubling makes every result a
@@ -61,7 +61,7 @@ def to_percentiles(values: Array) -> Array:
     """
     is_missing = np.isnan(values)
     n_valid = np.maximum((~is_missing).sum(axis=1, keepdims=True), 1)
-    return np.where(is_missing, np.nan, _compute_centred_ranks(values) / (2 * n_valid) + 0.5)
+    return np.where(is_missing, np.nan, compute_centred_ranks(values) / (2 * n_valid) + 0.5)
 
 
 def spearman_by_row(u: Array, v: Array) -> Array:
@@ -74,7 +74,7 @@ def spearman_by_row(u: Array, v: Array) -> Array:
     if is_missing.any():
         u = np.where(is_missing, np.nan, u)
         v = np.where(is_missing, np.nan, v)
-    return _correlate_ranks(_compute_centred_ranks(u), _compute_centred_ranks(np.atleast_2d(v)))
+    return _correlate_ranks(compute_centred_ranks(u), compute_centred_ranks(np.atleast_2d(v)))
 
 
 def _correlate_ranks(ranks_u: Array, ranks_v: Array) -> Array:
@@ -121,7 +121,7 @@ def compute_p_values(columns: RankedColumns, reference: Array) -> Array:
 
 def _correlate_and_count(columns: RankedColumns, reference: Array) -> tuple[Array, Array]:
     """Return each column's Spearman correlation with a vector, and how many rows they share."""
-    reference_ranks = _compute_centred_ranks(reference[None])[0]
+    reference_ranks = compute_centred_ranks(reference[None])[0]
     is_complete = (columns.n_valid == columns.n_rows) & ~np.isnan(reference).any()
     correlations = np.empty(columns.n_features)
     n_shared = np.full(columns.n_features, columns.n_rows)
@@ -141,11 +141,11 @@ def _p_values_by_row(u: Array, v: Array) -> Array:
     return np.array(list(map(spearman_p_value, spearman_by_row(u, v), n_shared)))
 
 
-def sample_row_indices(n_rows: int) -> Array:
+def sample_row_indices(n_rows: int, max_rows: int = _MAX_SAMPLE_ROWS) -> Array:
     """Return the sorted indices of a fixed random sample of rows. A short table keeps all."""
-    if n_rows <= _MAX_SAMPLE_ROWS:
+    if n_rows <= max_rows:
         return np.arange(n_rows)
-    return np.sort(np.random.default_rng(0).choice(n_rows, _MAX_SAMPLE_ROWS, replace=False))
+    return np.sort(np.random.default_rng(0).choice(n_rows, max_rows, replace=False))
 
 
 def sample_rows(columns: RankedColumns) -> RankedColumns:

@@ -14,19 +14,38 @@ from rankmi.core.kernels.columns import RankedColumns
 _CELLS_PER_BLOCK = 50_000
 
 
-def compute_percentiles(columns: RankedColumns) -> Array:
-    """Return the percentiles (n_features, n_rows), with NaN for a missing value."""
+def _count_levels(columns: RankedColumns) -> tuple[Array, Array]:
+    """Return the number of rows with each code, and each cell's flat index into those counts.
+
+    The shapes are (n_features, n_bins) and (n_features, n_rows).
+    """
     # Each column gets its own range of bins, so that one bincount counts the levels of them all.
     # The extra bin is for the code of a missing value.
     n_bins = int(columns.n_levels.max(initial=0)) + 1
-    features = np.arange(columns.n_features)
-    bins = columns.codes + n_bins * features[:, None]
-    counts = np.bincount(bins.ravel(), minlength=columns.n_features * n_bins).reshape(-1, n_bins)
+    bins = columns.codes.astype(np.intp)
+    bins[1:] += n_bins * np.arange(1, columns.n_features)[:, None]
+    counts = np.bincount(bins.ravel(), minlength=columns.n_features * n_bins)
+    return counts.reshape(-1, n_bins), bins
 
+
+def compute_percentiles(columns: RankedColumns) -> Array:
+    """Return the percentiles (n_features, n_rows), with NaN for a missing value."""
+    counts, bins = _count_levels(columns)
     n_valid = np.maximum(columns.n_valid, 1)[:, None]
     percentile_by_bin = (counts.cumsum(axis=1) - counts / 2) / n_valid
-    percentile_by_bin[features, columns.n_levels] = np.nan
+    percentile_by_bin[np.arange(columns.n_features), columns.n_levels] = np.nan
     return percentile_by_bin.take(bins)
+
+
+def compute_doubled_ranks(columns: RankedColumns) -> Array:
+    """Return twice each value's rank minus twice the mean rank, as integers (n_features, n_rows).
+
+    Tied values share their mean rank, and a missing value gets 0.
+    """
+    counts, bins = _count_levels(columns)
+    rank_by_bin = 2 * counts.cumsum(axis=1) - counts - columns.n_valid[:, None]
+    rank_by_bin[np.arange(columns.n_features), columns.n_levels] = 0
+    return rank_by_bin.take(bins)
 
 
 def compute_column_percentiles(columns: RankedColumns, index: int) -> Array:
