@@ -12,9 +12,13 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.encoding import take_rows
+from rankmi.core.encoding import array_to_sortable, encode_ranks, take_rows
 from rankmi.core.kernels.columns import RankedColumns
-from rankmi.core.percentiles import iter_percentile_blocks
+from rankmi.core.percentiles import (
+    compute_doubled_ranks,
+    iter_column_blocks,
+    iter_percentile_blocks,
+)
 from rankmi.core.significance import spearman_p_value
 from rankmi.core.ties import TIE_DECIMALS
 
@@ -78,8 +82,11 @@ def spearman_by_row(u: Array, v: Array) -> Array:
 
 
 def _correlate_ranks(ranks_u: Array, ranks_v: Array) -> Array:
-    numerator = (ranks_u * ranks_v).sum(axis=1)
-    denominator = np.sqrt((ranks_u * ranks_u).sum(axis=1) * (ranks_v * ranks_v).sum(axis=1))
+    def sum_products(x: Array, y: Array) -> Array:
+        return np.einsum("ij,ij->i", x, y)
+
+    numerator = sum_products(ranks_u, ranks_v)
+    denominator = np.sqrt(sum_products(ranks_u, ranks_u) * sum_products(ranks_v, ranks_v))
     return np.divide(numerator, denominator, out=np.zeros(len(ranks_u)), where=denominator > 0)
 
 
@@ -121,18 +128,23 @@ def compute_p_values(columns: RankedColumns, reference: Array) -> Array:
 
 def _correlate_and_count(columns: RankedColumns, reference: Array) -> tuple[Array, Array]:
     """Return each column's Spearman correlation with a vector, and how many rows they share."""
-    reference_ranks = compute_centred_ranks(reference[None])[0]
-    is_complete = (columns.n_valid == columns.n_rows) & ~np.isnan(reference).any()
+    ranked_reference = encode_ranks([array_to_sortable(reference)], len(reference))
+    reference_ranks = compute_doubled_ranks(ranked_reference)
+    is_complete = np.minimum(columns.n_valid, ranked_reference.n_valid) == columns.n_rows
     correlations = np.empty(columns.n_features)
     n_shared = np.full(columns.n_features, columns.n_rows)
-    for features, percentiles in iter_percentile_blocks(columns):
+    for features, block in iter_column_blocks(columns):
         if is_complete[features].all():
-            # No row is lost, so the percentiles give the ranks without another sort.
-            ranks = np.rint((percentiles - 0.5) * (2 * columns.n_rows))
-            correlations[features] = _correlate_ranks(ranks, reference_ranks[None])
+            ranks = compute_doubled_ranks(block)
+            correlations[features] = _correlate_ranks(ranks, reference_ranks)
         else:
-            correlations[features] = spearman_by_row(percentiles, reference)
-            n_shared[features] = np.count_nonzero(~np.isnan(percentiles + reference), axis=1)
+            is_shared = (block.codes < block.n_levels[:, None]) & ranked_reference.is_valid(0)
+            references = ranked_reference.take([0] * block.n_features)
+            correlations[features] = _correlate_ranks(
+                compute_doubled_ranks(block, is_shared),
+                compute_doubled_ranks(references, is_shared),
+            )
+            n_shared[features] = np.count_nonzero(is_shared, axis=1)
     return correlations, n_shared
 
 
