@@ -13,10 +13,15 @@ from rankmi.core.engine.tiles import split_into_slices
 from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.percentiles import compute_doubled_ranks
 
-# Agreement is high only if both tails match, and that leaves no room for a low correlation.
-_MIN_SPEARMAN = 0.7
-# The allowance for sampling error is this, divided by the root of the effective number of rows.
-_SAMPLING_MARGIN = 2.5
+# Near-duplicates match in both tails, so only about 15% of their variation can be unmatched. At
+# worst that part runs the other way, which leaves a correlation near 0.85 - 0.15. The lowest that
+# a search over joint distributions found is 0.686, with rare values at both ends of a constant.
+_MIN_SPEARMAN = 0.65
+# A margin is divided by the root of the effective number of rows. In those units, the standard
+# error of a near-duplicate's correlation is about 0.7 at most. Without sampling, a margin is needed
+# only because the correction for chance is large when few rows vary.
+_MARGIN_WITH_SAMPLING = 3.0
+_MARGIN_WITHOUT_SAMPLING = 1.0
 
 _MAX_SAMPLE_ROWS = 1_000
 _CELLS_PER_BLOCK = 50_000
@@ -29,6 +34,8 @@ class DuplicateScreen:
 
     def __init__(self, columns: RankedColumns) -> None:
         rows = sample_row_indices(columns.n_rows, _MAX_SAMPLE_ROWS)
+        is_sampled = len(rows) < columns.n_rows
+        self._margin = _MARGIN_WITH_SAMPLING if is_sampled else _MARGIN_WITHOUT_SAMPLING
         self._sorts_sample = columns.n_rows >= _MIN_ROWS_TO_SORT_SAMPLE
         # The ranks are doubled and centred, with 0 for a missing value.
         self._ranks = np.empty((columns.n_features, len(rows)), np.int16)
@@ -36,7 +43,7 @@ class DuplicateScreen:
         self._blocks = split_into_slices(columns.n_features, _CELLS_PER_BLOCK // len(rows))
         for block in self._blocks:
             sample = columns.take(block)
-            if len(rows) < columns.n_rows:
+            if is_sampled:
                 sample = take_rows(sample, rows)
             self._ranks[block] = compute_doubled_ranks(sample)
             self._is_valid[block] = sample.codes < sample.n_levels.astype(np.uint32)[:, None]
@@ -45,13 +52,13 @@ class DuplicateScreen:
 
     def find_suspects(self, feature: int) -> Array:
         """Return the indices of the other features that may be near-duplicates of this one."""
-        is_suspect = _may_be_near_duplicates(*self._bound_correlations(feature))
+        is_suspect = self._may_be_near(*self._bound_correlations(feature))
         is_suspect[feature] = False
         if self._sorts_sample:
             # The bounds are loose if many values are missing, so the shared rows are ranked again.
             is_incomplete = self._n_valid < self._ranks.shape[1]
             for other in np.flatnonzero(is_suspect & (is_incomplete | is_incomplete[feature])):
-                is_suspect[other] = _may_be_near_duplicates(*self._correlate(feature, other))
+                is_suspect[other] = self._may_be_near(*self._correlate(feature, other))
         return np.flatnonzero(is_suspect)
 
     def _bound_correlations(self, feature: int) -> tuple[Array, Array]:
@@ -111,12 +118,11 @@ class DuplicateScreen:
         lengths = np.linalg.norm(ranks, axis=1).clip(1)
         return np.abs(ranks[0] @ ranks[1]) / lengths.prod(), (lengths.min() / n_shared) ** 2
 
+    def _may_be_near(self, correlations: Array, n_effective: Array) -> Array:
+        """Return whether each absolute correlation is too high or too uncertain to clear its pair.
 
-def _may_be_near_duplicates(correlations: Array, n_effective: Array) -> Array:
-    """Return whether each absolute correlation is too high, or too uncertain, to clear its pair.
-
-    The effective number of rows is the sum of the squared doubled ranks over the square of their
-    number, in the feature where that is lower. It is a third of the rows if there are no ties. If
-    nearly all values are equal, it is the number of the others.
-    """
-    return (_MIN_SPEARMAN - correlations) * np.sqrt(n_effective) <= _SAMPLING_MARGIN
+        The effective number of rows is the sum of the squared doubled ranks over the square of the
+        number of rows, in the feature where that is lower. It is a third of the rows if there are
+        no ties. If nearly all values are equal, it is the number of the others.
+        """
+        return (_MIN_SPEARMAN - correlations) * np.sqrt(n_effective) <= self._margin
