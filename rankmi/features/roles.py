@@ -224,9 +224,15 @@ def resolve_target(frame: pd.DataFrame, target: Any) -> tuple[Name | None, pd.Se
             f"{len(frame)} rows."
         )
     series = pd.Series(target)
-    can_align = series.index.is_unique and frame.index.isin(series.index).all()
-    if isinstance(target, pd.Series) and can_align:
+    if isinstance(target, pd.Series) and _needs_aligning(series.index, frame.index):
         series = series.reindex(frame.index)
     if series.name in frame.columns and frame[series.name].equals(series):
         return series.name, series
     return None, series
+
+
+def _needs_aligning(target_index: pd.Index, table_index: pd.Index) -> bool:
+    """Return whether the target has each of the table's row labels once, in a different index."""
+    if target_index.identical(table_index):
+        return False
+    return target_index.is_unique and bool(table_index.isin(target_index).all())

@@ -1,6 +1,7 @@
 """The interface that every selection method implements."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
@@ -132,9 +133,12 @@ class Method(ABC):
         n_features = len(scores.values)
         has_all_pairs = self.agreements.has_matrix and n_features <= MAX_FEATURES_WITH_MATRIX
         searched = range(n_features) if has_all_pairs else picks[:_MAX_PICKS_SEARCHED]
-        partners: list[set[int]] = [set() for _ in range(n_features)]
+        partners: dict[int, set[int]] = defaultdict(set)
         for feature in filter(scores.can_have_near_duplicate, searched):
             for other in np.flatnonzero(self.agreements.find_near_duplicates(feature)).tolist():
                 partners[feature].add(other)
                 partners[other].add(feature)
-        return [sorted(others - {feature}) for feature, others in enumerate(partners)]
+        near_duplicates: list[list[int]] = [[] for _ in range(n_features)]
+        for feature, others in partners.items():
+            near_duplicates[feature] = sorted(others - {feature})
+        return near_duplicates
