@@ -8,6 +8,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.core.ties import TIE_TOLERANCE
 from rankmi.selection.methods.base import Method
+from rankmi.selection.methods.lazy_redundancy import LazyRedundancy
 from rankmi.selection.quick import QuickMode
 from rankmi.selection.robust_score import compute_robust_scores, compute_weighted_scores
 from rankmi.selection.scores import FeatureScores
@@ -36,17 +37,18 @@ class MrmrMethod(Method):
         return replace(first_pass, values=second_pass)
 
     def pick(self, scores: FeatureScores, candidates: Array, is_barred: Array) -> Iterator[int]:
-        redundancy = np.zeros(len(is_barred))  # the highest agreement with any pick
+        redundancy = LazyRedundancy(self.agreements)
         relevance = scores.values
         needs: Array | float = 1.0
         while len(candidates := candidates[~is_barred[candidates]]):
-            tied = _keep_best(candidates, relevance * (1 - redundancy))
+            redundancy.track_contenders(candidates, relevance)
+            tied = _keep_best(candidates, relevance * (1 - redundancy.values))
             # Once no candidate serves a class in need, all merits are 0 and the scores decide.
-            tied = _keep_best(tied, scores.values * (1 - redundancy))
-            pick = int(tied[np.argmin(redundancy[tied])])
+            tied = _keep_best(tied, scores.values * (1 - redundancy.values))
+            pick = int(tied[np.argmin(redundancy.values[tied])])
             yield pick
-            redundancy = np.maximum(redundancy, np.abs(self.agreements.compute_row(pick)[0]))
             candidates = candidates[candidates != pick]
+            redundancy.add_pick(pick, candidates[~is_barred[candidates]])
             if scores.by_class is not None:
                 needs = _lower_needs(needs, scores.by_class.values[:, pick])
                 relevance = scores.by_class.average(needs)
