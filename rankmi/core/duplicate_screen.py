@@ -57,7 +57,8 @@ class DuplicateScreen:
         if self._sorts_sample:
             # The bounds are loose if many values are missing, so the shared rows are ranked again.
             is_incomplete = self._n_valid < self._ranks.shape[1]
-            for other in np.flatnonzero(is_suspect & (is_incomplete | is_incomplete[feature])):
+            is_doubtful = is_suspect & (is_incomplete | is_incomplete[feature])
+            for other in np.flatnonzero(is_doubtful).tolist():
                 is_suspect[other] = self._may_be_near(*self._correlate(feature, other))
         return np.flatnonzero(is_suspect)
 
