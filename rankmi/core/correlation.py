@@ -153,8 +153,9 @@ def _p_values_by_row(u: Array, v: Array) -> Array:
     return np.array(list(map(spearman_p_value, spearman_by_row(u, v), n_shared)))
 
 
-def sample_row_indices(n_rows: int, max_rows: int = _MAX_SAMPLE_ROWS) -> Array:
+def sample_row_indices(n_rows: int, max_rows: int | None = None) -> Array:
     """Return the sorted indices of a fixed random sample of rows. A short table keeps all."""
+    max_rows = max_rows or _MAX_SAMPLE_ROWS
     if n_rows <= max_rows:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, max_rows, replace=False))
