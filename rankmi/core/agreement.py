@@ -20,6 +20,8 @@ from rankmi.core.ranked_data import RankedData
 
 # Comparing with some of the features copies their ranks, so beyond this share all are compared.
 _MAX_SHARE_COPIED = 0.5
+# Rows of the matrix are kept for later steps until they hold this many pairs (8 MB).
+_MAX_KEPT_PAIRS = 1_000_000
 
 
 def extract_signs(signed_agreement: Array, coverage: Array) -> Array:
@@ -38,6 +40,7 @@ class Agreements:
     def __init__(self, data: RankedData, matrix: Array | None = None) -> None:
         self.data = data
         self._matrix = matrix
+        self._rows: dict[int, Array] = {}
         self._packed_near_duplicates: dict[int, Array] = {}
 
     @property
@@ -68,8 +71,12 @@ class Agreements:
         """Return a feature's signed agreement and coverage with every feature: (2, n_features)."""
         if self._matrix is not None:
             return self._matrix[:, feature]
+        if feature in self._rows:
+            return self._rows[feature]
         row = self.data.compare_with(feature, compute_agreement_tile)
         row[0, feature] = 1
+        if len(self._rows) * self.data.columns.n_features < _MAX_KEPT_PAIRS:
+            self._rows[feature] = row
         self._remember_near_duplicates(feature, row[0])  # so that finding them needs no more pairs
         return row
 
@@ -80,12 +87,18 @@ class Agreements:
         """
         if self._matrix is not None:
             return self._matrix[:, features[:, None], others]
-        data = self.data
-        sides = data.columns.take(features), data.columns.take(others)
         block = np.empty((2, len(features), len(others)), np.float32)
+        is_kept = np.isin(features, list(self._rows))
+        for position in np.flatnonzero(is_kept):
+            block[:, position] = self._rows[features[position]][:, others]
+        if is_kept.all():
+            return block
+        data = self.data
+        positions = np.flatnonzero(~is_kept)
+        sides = data.columns.take(features[positions]), data.columns.take(others)
         tiles = map_cross_pairs(*sides, compute_agreement_tile, data.runner, data.min_overlap)
         for left, right, tile in tiles:
-            block[:, left, right] = tile
+            block[:, positions[left], right] = tile
         return block
 
     def take_features(self, features: list[int]) -> "Agreements":
