@@ -5,8 +5,8 @@ next pick is the column r of R that explains most of the other columns:
 
     gain = (|Rᵀ r|² - |r|⁴) / (|r|² + 0.1).
 
-It is then projected out of R, so that the next pick explains what is left. The code stores R
-transposed, with shape (n_features, n_rows).
+It is then projected out of R, so that the next pick explains what is left. Every step needs R
+only through its Gram matrix RᵀR, so R itself is never rewritten.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,11 +14,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.agreement import Agreements
-from rankmi.core.correlation import compute_p_values
-from rankmi.core.percentiles import compute_centred_percentiles, compute_column_percentiles
-from rankmi.core.significance import SIGNIFICANCE_LEVEL, benjamini_hochberg
+from rankmi.core.engine.tiles import split_into_slices
+from rankmi.core.percentiles import compute_centred_percentiles
 from rankmi.selection.methods.base import CoverPick, Method, PickSummary
+from rankmi.selection.methods.represented import find_represented
 from rankmi.selection.quick import QuickMode
 from rankmi.selection.scores import FeatureScores
 
@@ -26,6 +25,7 @@ _RIDGE = 0.1  # keeps a column that is nearly explained from gaining by its tiny
 _MIN_LENGTH = 1e-9
 _GAIN_TOLERANCE = 1e-9
 _MIN_PICKS_BEFORE_RESTART = 20
+_FEATURES_PER_BLOCK = 1_000
 
 
 class CoverMethod(Method):
@@ -37,25 +37,32 @@ class CoverMethod(Method):
     def score(self, quick: QuickMode | None = None) -> FeatureScores:
         """Return the share of the table that each feature explains alone."""
         ranks = compute_centred_percentiles(self.data.columns)
-        ranks /= np.linalg.norm(ranks, axis=1, keepdims=True).clip(_MIN_LENGTH)
-        self._ranks = ranks
-        self._explained = _compute_explained(ranks)
+        ranks /= np.sqrt(np.einsum("ij,ij->i", ranks, ranks)).clip(_MIN_LENGTH)[:, None]
+        self._gram = _GramMatrix(ranks)
+        self._explained = self._gram.compute_explained()
         return FeatureScores(self._explained / len(ranks))
 
     def pick(self, scores: FeatureScores, candidates: Array, is_barred: Array) -> Iterator[int]:
-        residual = _Residual(self._ranks, self._explained)
+        residual = _Residual(self._gram)
+        explained = self._explained
         is_duplicate = np.zeros(len(is_barred), bool)
         while len(candidates := candidates[~is_barred[candidates]]):
-            gains = residual.compute_gains()[candidates]
+            squared_lengths = residual.squared_lengths[candidates]
+            gains = (explained[candidates] - squared_lengths**2) / (squared_lengths + _RIDGE)
             # A near-duplicate of an earlier pick waits until no other feature is left.
             if not is_duplicate[candidates].all():
                 gains[is_duplicate[candidates]] = -np.inf
             position = int(np.argmax(gains >= gains.max() - _GAIN_TOLERANCE))
             pick = int(candidates[position])
             yield pick
-            residual.project_out(pick)
+            loadings = residual.project_out(pick)
+            # The Gram matrix has lost the outer product of the loadings. The squared length of each
+            # of its rows is updated to match.
+            cross_terms = 2 * loadings * residual.multiply(loadings)
+            explained = explained - cross_terms - loadings**2 * (loadings @ loadings)
             if residual.is_only_noise:
-                residual = _Residual(self._ranks, self._explained)
+                residual = _Residual(self._gram)
+                explained = self._explained
             is_duplicate |= self.agreements.find_near_duplicates(pick)
             candidates = np.delete(candidates, position)
 
@@ -75,7 +82,7 @@ class CoverMethod(Method):
         return None
 
     def summarise(self, scores: FeatureScores, picks: list[int]) -> PickSummary:
-        residual = _Residual(self._ranks, self._explained)
+        residual = _Residual(self._gram)
         cover_picks = []
         for pick, represented in zip(picks, find_represented(self.agreements, picks), strict=True):
             residual.project_out(pick)
@@ -83,79 +90,74 @@ class CoverMethod(Method):
         return PickSummary(self._list_near_duplicates(scores, picks), cover_picks)
 
 
-def _compute_explained(ranks: Array) -> Array:
-    """Return |Rᵀ r|² for each column r, through the smaller of R's two products with itself."""
-    n_features, n_rows = ranks.shape
-    if n_rows < n_features:
-        return np.einsum("ij,ij->i", ranks @ (ranks.T @ ranks), ranks)
-    return ((ranks @ ranks.T) ** 2).sum(axis=1)
+class _GramMatrix:
+    """RᵀR, which is stored if it is no larger than R, and is otherwise applied through R."""
+
+    def __init__(self, ranks: Array) -> None:
+        """Take R transposed, with shape (n_features, n_rows)."""
+        self.n_features, self.n_rows = ranks.shape
+        self.is_wide = self.n_features > self.n_rows
+        self.diagonal = np.einsum("ij,ij->i", ranks, ranks)
+        self._stored = ranks if self.is_wide else ranks @ ranks.T
+
+    def compute_column(self, feature: int) -> Array:
+        """Return one feature's products with all the features: (n_features,)."""
+        return self._stored @ self._stored[feature] if self.is_wide else self._stored[feature]
+
+    def multiply(self, vector: Array) -> Array:
+        """Return the product of the Gram matrix with a vector (n_features,)."""
+        return self._stored @ (vector @ self._stored if self.is_wide else vector)
+
+    def compute_explained(self) -> Array:
+        """Return |Rᵀ r|² for each column r: (n_features,)."""
+        if not self.is_wide:
+            return np.einsum("ij,ij->i", self._stored, self._stored)
+        row_products = self._stored.T @ self._stored
+        explained = np.empty(self.n_features)
+        for block in split_into_slices(self.n_features, _FEATURES_PER_BLOCK):
+            ranks = self._stored[block]
+            explained[block] = np.einsum("ij,ij->i", ranks @ row_products, ranks)
+        return explained
 
 
 class _Residual:
-    """R with the picks projected out.
+    """The Gram matrix of R with the picks projected out.
 
-    Only an orthonormal basis of the picks is stored, so R itself is never rewritten.
+    Each pick subtracts the outer product of its loadings, as a step of a Cholesky decomposition
+    does. Only the loadings are stored.
     """
 
-    def __init__(self, ranks: Array, explained: Array) -> None:
-        self._ranks = ranks
-        self._explained = explained.copy()  # |Rᵀ r|²
-        self._squared_lengths = np.einsum("ij,ij->i", ranks, ranks)  # |r|²
-        self._initial_total = self._squared_lengths.sum()
-        self._basis = np.empty((0, ranks.shape[1]))
-
-    def compute_gains(self) -> Array:
-        return (self._explained - self._squared_lengths**2) / (self._squared_lengths + _RIDGE)
+    def __init__(self, gram: _GramMatrix) -> None:
+        self._gram = gram
+        self.squared_lengths = gram.diagonal.copy()  # |r|²
+        max_rank = min(gram.n_features, gram.n_rows)
+        self._loadings = np.empty((max_rank, gram.n_features))
+        self._rank = 0  # the number of picks that had something left to project out
 
     @property
     def covered(self) -> float:
         """The share of the table that the picks explain."""
-        return float(np.clip(1 - self._squared_lengths.sum() / self._initial_total, 0, 1))
+        return float(np.clip(1 - self.squared_lengths.sum() / self._gram.diagonal.sum(), 0, 1))
 
     @property
     def is_only_noise(self) -> bool:
         """In a wide table, half as many picks as rows leave only noise to explain."""
-        n_features, n_rows = self._ranks.shape
-        n_picks = len(self._basis)
-        return n_features > n_rows and n_picks >= max(n_rows // 2, _MIN_PICKS_BEFORE_RESTART)
+        max_picks = max(self._gram.n_rows // 2, _MIN_PICKS_BEFORE_RESTART)
+        return self._gram.is_wide and self._rank >= max_picks
 
-    def project_out(self, feature: int) -> None:
-        if self._squared_lengths[feature] < _MIN_LENGTH:
-            return
-        direction = self._orthogonalise(self._ranks[feature])
-        direction /= np.linalg.norm(direction)
-        # The Gram matrix RᵀR loses the outer product of the loadings. The squared length of each
-        # of its rows is updated to match, without forming the matrix.
-        loadings = self._ranks @ direction
-        gram_times_loadings = self._ranks @ self._orthogonalise(loadings @ self._ranks)
-        self._explained += loadings**2 * (loadings @ loadings) - 2 * loadings * gram_times_loadings
-        self._squared_lengths -= loadings**2
-        self._basis = np.vstack([self._basis, direction])
+    def multiply(self, vector: Array) -> Array:
+        """Return the product of what is left of the Gram matrix with a vector (n_features,)."""
+        earlier = self._loadings[: self._rank]
+        return self._gram.multiply(vector) - (earlier @ vector) @ earlier
 
-    def _orthogonalise(self, vector: Array) -> Array:
-        return vector - (self._basis @ vector) @ self._basis
-
-
-def find_represented(agreements: Agreements, picks: list[int]) -> list[list[int]]:
-    """Return, for each pick, the features that agree with it most and beyond chance."""
-    columns = agreements.data.columns
-    if len(picks) in (0, columns.n_features):
-        return [[] for _ in picks]
-    nearest_pick = np.full(columns.n_features, -1)
-    closeness = np.zeros(columns.n_features)
-    for pick in picks:
-        agreement = np.abs(agreements.compute_row(pick)[0])
-        nearest_pick[agreement > closeness] = pick
-        closeness = np.maximum(closeness, agreement)
-    nearest_pick[picks] = -1
-
-    p_values = np.ones(columns.n_features)
-    for pick in np.unique(nearest_pick[nearest_pick >= 0]).tolist():
-        members = np.flatnonzero(nearest_pick == pick)
-        percentiles = compute_column_percentiles(columns, pick)
-        p_values[members] = compute_p_values(columns.take(members), percentiles)
-    # Each feature was matched with the best of several picks, which its p-value must allow for.
-    is_significant = benjamini_hochberg(p_values * len(picks), SIGNIFICANCE_LEVEL)
-    order = np.argsort(-closeness, kind="stable")
-    order = order[is_significant[order]]
-    return [order[nearest_pick[order] == pick].tolist() for pick in picks]
+    def project_out(self, feature: int) -> Array:
+        """Project out a feature, and return every feature's loading on it: (n_features,)."""
+        if self.squared_lengths[feature] < _MIN_LENGTH or self._rank == len(self._loadings):
+            return np.zeros(self._gram.n_features)
+        earlier = self._loadings[: self._rank]
+        products = self._gram.compute_column(feature) - earlier[:, feature] @ earlier
+        loadings = products / np.sqrt(products[feature])
+        self.squared_lengths -= loadings**2
+        self._loadings[self._rank] = loadings
+        self._rank += 1
+        return loadings

@@ -26,7 +26,7 @@ from rankmi.core.percentiles import compute_centred_percentiles
 from rankmi.core.ranked_data import RankedData
 from rankmi.core.ties import TIE_TOLERANCE
 from rankmi.selection.methods.base import CoverPick, Method, PickSummary
-from rankmi.selection.methods.cover import find_represented
+from rankmi.selection.methods.represented import find_represented
 from rankmi.selection.quick import QuickMode
 from rankmi.selection.scores import FeatureScores
 
