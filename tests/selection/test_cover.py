@@ -48,3 +48,16 @@ def test_late_picks_in_a_wide_table_are_not_noise():
     table = np.c_[related + random.normal(size=(40, 300)), random.normal(size=(40, 300))]
     late = rankmi.select(table, 44, "cover").selected[40:]
     assert max(late) < 300
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(200, 30), (30, 30), (18, 30)])
+def test_covered_is_the_share_that_least_squares_explains_among_duplicates(rows, columns):
+    random = np.random.default_rng(0)
+    table = random.normal(size=(rows, 1)) + 0.02 * random.normal(size=(rows, columns))
+    table[:, -4:] = -table[:, :4]
+    selection = rankmi.select(table, columns, "cover")
+    ranks = pd.DataFrame(table).rank().to_numpy() - (rows + 1) / 2
+    for k, covered in enumerate(selection.picks["covered"], 1):
+        picked = ranks[:, selection.selected[:k]]
+        fitted = picked @ np.linalg.lstsq(picked, ranks, rcond=1e-9)[0]
+        assert covered == pytest.approx((fitted**2).sum() / (ranks**2).sum(), abs=1e-9)

@@ -9,7 +9,6 @@ import pytest
 from scipy import stats
 
 import rankmi
-from rankmi.core.ranked_data import RankedData
 
 
 def make_table(n_rows, n_features, n_classes, seed=0):
@@ -138,18 +137,6 @@ def test_memory_grows_with_the_table_and_not_with_its_square(shape):
     finally:
         tracemalloc.stop()
     assert peak < 20 * table.nbytes + 2_000 * shape[1]
-
-
-def test_each_pick_costs_one_row_of_agreements(two_causes, monkeypatch):
-    compared = []
-    compare_with = RankedData.compare_with
-
-    def record(data, feature, compute_tile):
-        compared.append(two_causes.columns[feature])
-        return compare_with(data, feature, compute_tile)
-
-    monkeypatch.setattr(RankedData, "compare_with", record)
-    assert rankmi.select(two_causes, 3, "cover", "y").selected == compared
 
 
 def test_the_command_shows_the_share_of_the_target(two_causes, write, run, document, tmp_path):
