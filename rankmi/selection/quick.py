@@ -3,6 +3,8 @@
 A score is a mean over all other features, so it can be estimated from a random sample of them,
 called the references. Each round doubles the references and drops the features that are far below
 the cut. The survivors are then scored exactly. Med-dit and BanditPAM find medoids in this way.
+
+If too few features drop out, all of them are scored exactly, which reuses the pairs of the race.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.core.engine.tiles import map_cross_pairs
+from rankmi.core.engine.tiles import map_cross_pairs, sum_pair_terms
 from rankmi.core.ranked_data import RankedData
+from rankmi.selection.robust_score import MAX_FEATURES_WITH_MATRIX
 
 _MIN_FEATURES = 512  # with fewer, the first round alone would cost a quarter of all pairs
 _FIRST_REFERENCES = 64
@@ -57,7 +60,7 @@ def race_features(
     quick: QuickMode,
     offsets: Array | float = 0.0,
 ) -> RacedScores | None:
-    """Return scores that are exact for the top k, or None if scoring all pairs is cheaper.
+    """Return scores that are exact for the top k, or None if the full run should score them.
 
     `offsets`, of shape (n_features,), is a part of each score that is known in advance.
     """
@@ -66,7 +69,11 @@ def race_features(
     race = _Race(data, compute_terms, find_last_pick, quick, offsets)
     while race.can_continue:
         race.run_round()
-    return race.finish() if race.n_pairs_left < race.n_pairs else None
+    if race.n_pairs_left < race.n_pairs:
+        return race.score_survivors()
+    if data.columns.n_features <= MAX_FEATURES_WITH_MATRIX:
+        return None  # The full run keeps its matrix, from which later steps report more.
+    return race.score_all()
 
 
 class _Race:
@@ -96,12 +103,15 @@ class _Race:
         # The numerator and denominator terms have the shape (2, n_survivors, n_references).
         self._terms = np.empty((2, n_features, 0), np.float32)
         self._sums = np.zeros((n_terms, n_features))
+        # A pair also counts for its reference. These sums are by reference, over the features.
+        self._reference_sums = np.zeros((n_terms, n_features))
+        self._n_compared = np.zeros(n_features, np.int64)  # the references that each one has met
         self._shortfalls = np.zeros(n_features)  # how far below the cut each one dropped out
         self.n_pairs = n_features * (n_features - 1) // 2
 
     @property
     def n_pairs_left(self) -> int:
-        """The pairs that it would take to score the survivors exactly."""
+        """An upper bound on the pairs that it would take to score the survivors exactly."""
         return len(self._survivors) * (self._n_features - self._n_references)
 
     @property
@@ -123,16 +133,21 @@ class _Race:
     def run_round(self) -> None:
         references = self._references[self._n_references : self._next_n_references]
         terms = np.empty((2, len(self._survivors), len(references)), np.float32)
-        for left, right, tile in self._accumulate(references):
+        for left, right, tile in self._accumulate(self._survivors, references):
             terms[:, left, right] = tile
         self._terms = np.concatenate([self._terms, terms], axis=2)
         self._n_references += len(references)
+        self._n_compared[self._survivors] = self._n_references
         self._n_pairs_computed += terms[0].size
         self._drop_losers()
 
-    def finish(self) -> RacedScores:
-        for _ in self._accumulate(self._references[self._n_references :]):
-            pass
+    def score_survivors(self) -> RacedScores:
+        """End the race with exact scores for the survivors, and estimates for the others."""
+        unused = self._references[self._n_references :]
+        is_unused = np.isin(self._survivors, unused)
+        self._add_cross_pairs(self._survivors[~is_unused], unused)
+        self._add_cross_pairs(self._survivors[is_unused], unused[~np.isin(unused, self._survivors)])
+        self._add_pairs_among(self._survivors[is_unused])
         scores = self._compute_scores()
         is_estimated = np.ones(self._n_features, bool)
         is_estimated[self._survivors] = False
@@ -143,15 +158,40 @@ class _Race:
         scores[is_too_high] = cut - self._shortfalls[is_too_high]
         return RacedScores(scores, is_estimated, self._sums)
 
-    def _accumulate(self, references: Array) -> Iterator[tuple[slice, slice, Array]]:
-        """Add the survivors' terms with these references to their sums, and yield each tile."""
+    def score_all(self) -> RacedScores:
+        """End the race with exact scores for every feature."""
+        used, unused = np.split(self._references, [self._n_references])
+        for n_compared in np.unique(self._n_compared).tolist():
+            self._add_cross_pairs(np.flatnonzero(self._n_compared == n_compared), used[n_compared:])
+        # Every feature has now met every reference, so the references' own sums are complete.
+        self._sums[:, used] = self._reference_sums[:, used]
+        self._add_pairs_among(unused)
+        return RacedScores(self._compute_scores(), np.zeros(self._n_features, bool), self._sums)
+
+    def _add_cross_pairs(self, features: Array, references: Array) -> None:
+        if len(features) and len(references):
+            for _ in self._accumulate(features, references):
+                pass
+
+    def _add_pairs_among(self, features: Array) -> None:
+        """Add the features' terms with each other to their sums, computing each pair once."""
+        if len(features):
+            data = self._data
+            columns = data.columns.take(features)
+            sums = sum_pair_terms(columns, self._compute_terms, data.runner, data.min_overlap)
+            self._sums[:, features] += sums
+
+    def _accumulate(
+        self, features: Array, references: Array
+    ) -> Iterator[tuple[slice, slice, Array]]:
+        """Add the features' terms with these references to the sums, and yield each tile."""
         data = self._data
-        sides = data.columns.take(self._survivors), data.columns.take(references)
+        sides = data.columns.take(features), data.columns.take(references)
         tiles = map_cross_pairs(*sides, self._compute_terms, data.runner, data.min_overlap)
         for left, right, tile in tiles:
-            features = self._survivors[left]
-            terms = tile * (features[:, None] != references[right])
-            self._sums[:, features] += terms.sum(axis=2)
+            terms = tile * (features[left, None] != references[right])
+            self._sums[:, features[left]] += terms.sum(axis=2)
+            self._reference_sums[:, references[right]] += terms.sum(axis=1)
             yield left, right, terms[:2]
 
     def _compute_means(self) -> Array:

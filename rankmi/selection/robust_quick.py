@@ -15,7 +15,11 @@ from rankmi.selection.robust_order import (
     compute_shortlist_size,
     pick_by_score,
 )
-from rankmi.selection.robust_score import any_distinct_pair_agrees, compute_robust_terms
+from rankmi.selection.robust_score import (
+    any_distinct_pair_agrees,
+    compute_robust_terms,
+    score_from_sums,
+)
 from rankmi.selection.scores import FeatureScores
 
 # The race looks for near-duplicates among the shortlist and this many features after it.
@@ -23,7 +27,7 @@ _N_RUNNERS_UP = 256
 
 
 def estimate_robust_scores(agreements: Agreements, quick: QuickMode) -> FeatureScores | None:
-    """Return the scores after a race, or None if scoring all pairs is cheaper."""
+    """Return the scores after a race, or None if the full run should compute them."""
     data = agreements.data
     to_distinct = data.deduplicated_index
     # Any feature on the shortlist may be picked, so the race is for a place on it.
@@ -32,6 +36,8 @@ def estimate_robust_scores(agreements: Agreements, quick: QuickMode) -> FeatureS
     raced = race_features(data.deduplicated, compute_robust_terms, find_last, quick)
     if raced is None:
         return None
+    if not raced.is_estimated.any():
+        return score_from_sums(agreements, raced.sums[:, to_distinct])
     # A feature with no score is a near-duplicate of all the others, so it is central.
     values = np.nan_to_num(raced.values, nan=np.nanmax(raced.values))[to_distinct]
     is_estimated = raced.is_estimated[to_distinct]
@@ -54,6 +60,8 @@ def _estimate_undiscounted_scores(agreements: Agreements, quick: QuickMode) -> F
     raced = race_features(data.deduplicated, _compute_undiscounted_terms, find_last, quick, offsets)
     if raced is None:
         return None
+    if not raced.is_estimated.any():
+        return score_from_sums(agreements, raced.sums[2:, to_distinct])
     values = raced.values[to_distinct] * n_others / (data.columns.n_features - 1)
     return FeatureScores(values, raced.is_estimated[to_distinct], only_duplicates_agree=True)
 
@@ -61,9 +69,13 @@ def _estimate_undiscounted_scores(agreements: Agreements, quick: QuickMode) -> F
 def _compute_undiscounted_terms(
     left: RankedColumns, right: RankedColumns, diagonal: bool, min_overlap: int
 ) -> Array:
-    """Return each pair's numerator and denominator term, with shape (2, n_left, n_right)."""
-    _, _, undiscounted, _ = compute_robust_terms(left, right, diagonal, min_overlap)
-    return np.array([undiscounted, np.ones_like(undiscounted)])
+    """Return each pair's numerator and denominator term, and then its four robust terms.
+
+    The shape is (6, n_left, n_right). The robust terms are needed if no feature drops out.
+    """
+    robust_terms = compute_robust_terms(left, right, diagonal, min_overlap)
+    _, _, undiscounted, _ = robust_terms
+    return np.array([undiscounted, np.ones_like(undiscounted), *robust_terms])
 
 
 def _find_last_on_shortlist(agreements: Agreements, size: int, distinct_scores: Array) -> LastPick:

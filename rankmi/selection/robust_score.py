@@ -42,10 +42,16 @@ def compute_robust_scores(agreements: Agreements) -> FeatureScores:
     if data.target:
         return score_by_agreement(data)
 
-    n_features = data.columns.n_features
-    if n_features <= MAX_FEATURES_WITH_MATRIX:
+    if data.columns.n_features <= MAX_FEATURES_WITH_MATRIX:
         agreements.compute_matrix()
-    numerators, denominators, undiscounted, n_near_duplicates = _sum_terms(agreements)
+    return score_from_sums(agreements, _sum_terms(agreements))
+
+
+def score_from_sums(agreements: Agreements, sums: Array) -> FeatureScores:
+    """Return the scores from the sums (4, n_features) of `compute_robust_terms` over all pairs."""
+    data = agreements.data
+    n_features = data.columns.n_features
+    numerators, denominators, undiscounted, n_near_duplicates = sums
     values = _divide_sums(numerators, denominators)
     n_exact_duplicates = data.duplicate_counts - 1
     has_duplicate = n_near_duplicates + n_exact_duplicates > 0

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from quick import KINDS, made_up
+from quick import KINDS, made_up, shared_signal
 
 import rankmi
+from rankmi.core.engine import pairs as engine_pairs
 from rankmi.output.terminal import selection as terminal_selection
-from rankmi.selection import quick
+from rankmi.selection import quick, robust_quick
 
 
 @pytest.fixture(scope="module")
@@ -120,3 +121,70 @@ def test_the_race_ends_long_before_all_pairs_and_no_estimate_passes_the_cut(wide
     quick_run = rankmi.select(wide, quick=True)
     assert 64 * 1_500 < sum(pairs) < 0.5 * 1_500 * 1_499 / 2
     assert quick_run.scores[quick_run.estimated].max() < quick_run.scores[quick_run.selected].min()
+
+
+@pytest.fixture
+def pair_counts(monkeypatch):
+    """The number of pairs in each tile that is computed."""
+    counts = []
+    compute = engine_pairs.compute_rmi_orientations
+
+    def counting(left, right, pairs):
+        counts.append(pairs.shape[1])
+        return compute(left, right, pairs)
+
+    monkeypatch.setattr(engine_pairs, "compute_rmi_orientations", counting)
+    return counts
+
+
+@pytest.mark.parametrize("method", ["robust", "mean"])
+@pytest.mark.parametrize("noise", [0.001, 0.1, 1])
+def test_a_race_that_is_abandoned_gives_the_scores_of_the_full_run(noise, method, monkeypatch):
+    random = np.random.default_rng(0)
+    table = random.normal(size=(40, 1)) + noise * random.normal(size=(40, 1_100))
+    table[random.random(table.shape) < 0.05] = np.nan
+    table[:, :200] = random.normal(size=(40, 200))  # These drop out before the race is abandoned.
+    table[:, -10:] = table[:, 195:205]
+    monkeypatch.setattr(quick._Race, "n_pairs_left", np.inf)
+    monkeypatch.setattr(quick, "_MAX_SHARE_OF_PAIRS", 0.3)
+    exact, quick_run = (rankmi.select(table, 5, method, quick=way) for way in (False, True))
+    assert not quick_run.estimated.any()
+    assert (quick_run.selected, quick_run.copies) == (exact.selected, exact.copies)
+    assert quick_run.warnings == exact.warnings
+    assert (quick_run.scores - exact.scores).abs().max() < 1e-9
+
+
+def test_a_second_race_that_is_abandoned_gives_the_scores_of_the_full_run(monkeypatch):
+    table = made_up("eight factors", 0, 24, 1_500)
+    table = np.hstack([table, table[:, :5]])
+    race = robust_quick.race_features
+    estimated = []
+
+    def abandon_the_second(*arguments):
+        if estimated:
+            monkeypatch.setattr(quick._Race, "n_pairs_left", np.inf)
+        raced = race(*arguments)
+        estimated.append(raced.is_estimated.any())
+        return raced
+
+    monkeypatch.setattr(robust_quick, "race_features", abandon_the_second)
+    exact, quick_run = (rankmi.select(table, quick=way) for way in (False, True))
+    assert estimated == [True, False]
+    assert (quick_run.selected, quick_run.warnings) == (exact.selected, exact.warnings)
+    assert (quick_run.scores - exact.scores).abs().max() < 1e-9
+
+
+def test_a_race_that_is_abandoned_costs_little_more_than_the_full_run(pair_counts):
+    table = np.random.default_rng(0).normal(size=(100, 1_100)).round(3)
+    assert not rankmi.select(table, 5, "mean", quick=True).estimated.any()
+    assert 1 < sum(pair_counts) / (1_100 * 1_099 / 2) < 1.03
+
+
+def test_a_pair_of_survivors_is_computed_once(pair_counts, monkeypatch):
+    monkeypatch.setattr(quick, "_MAX_STORED_PAIRS", 64 * 1_200)  # This allows one round.
+    table = np.random.default_rng(0).normal(size=(250, 1_200))
+    table[:, :400] = shared_signal(np.random.default_rng(1), 250, 400)
+    n_survivors = (~rankmi.select(table, 150, "mean", quick=True).estimated).sum()
+    assert 300 <= n_survivors < 600
+    n_pairs_in_both_orders = 64 * 1_200 + n_survivors * (1_200 - 64)
+    assert sum(pair_counts) < n_pairs_in_both_orders - n_survivors**2 / 3
