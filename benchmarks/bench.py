@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from quick import factors
+from quick import factors, shared_signal
 from sweep import sweep
 from timing import command, measure_process, print_table, time_alternately
 
@@ -358,6 +358,26 @@ def wide() -> None:
     )
 
 
+def shared() -> None:
+    """Time `--quick` where all columns share one signal, so that their scores lie close."""
+
+    def row(rows: int, columns: int) -> list:
+        values = shared_signal(np.random.default_rng(0), rows, columns)
+        rankmi.select(values[:, :40])  # compiles
+        times = []
+        for quick in (True, False):
+            started = time.perf_counter()
+            rankmi.select(values, quick=quick)
+            times.append(time.perf_counter() - started)
+        return [f"{rows:,} x {columns:,}", *times, f"{times[1] / times[0]:.1f}x"]
+
+    print_table(
+        "select, where every column is one signal plus as much noise, to 3 decimals",
+        ["Table", "`--quick`, s", "All pairs, s", "Ratio"],
+        (row(*size) for size in [(100, 20_000), (500, 4_000)]),
+    )
+
+
 def cluster() -> None:
     """Time two Dask workers against two threads."""
     from distributed import Client, LocalCluster
@@ -447,6 +467,7 @@ if __name__ == "__main__":
             pivot,
             scale,
             wide,
+            shared,
             cluster,
             models,
         )

@@ -14,6 +14,11 @@ def factors(random: np.random.Generator, rows: int, columns: int) -> np.ndarray:
     return random.normal(size=(rows, 8)) @ loadings + random.normal(size=(rows, columns))
 
 
+def shared_signal(random: np.random.Generator, rows: int, columns: int) -> np.ndarray:
+    """Return a table in which every column is the same signal plus as much noise, to 3 decimals."""
+    return (random.normal(size=(rows, 1)) + random.normal(size=(rows, columns))).round(3)
+
+
 def made_up(kind: str, seed: int, rows: int = 60, columns: int = 2_500) -> np.ndarray:
     """Return a wide synthetic table of one of the `KINDS`."""
     random = np.random.default_rng(seed)
