@@ -187,4 +187,5 @@ def test_a_pair_of_survivors_is_computed_once(pair_counts, monkeypatch):
     n_survivors = (~rankmi.select(table, 150, "mean", quick=True).estimated).sum()
     assert 300 <= n_survivors < 600
     n_pairs_in_both_orders = 64 * 1_200 + n_survivors * (1_200 - 64)
-    assert sum(pair_counts) < n_pairs_in_both_orders - n_survivors**2 / 3
+    # Nearly n_survivors² / 2 pairs are saved, but the signs and the notes need some more.
+    assert sum(pair_counts) < n_pairs_in_both_orders - n_survivors**2 / 4

@@ -94,7 +94,7 @@ def test_each_pick_is_compared_once_and_only_with_related_features(
     random = np.random.default_rng(0)
     signals = random.normal(size=(3_000, 3))
     table = random.normal(size=(3_000, 60))  # A smaller table gets all pairs, to find its groups.
-    table[:, :n_related] += np.tile(signals, n_related // 3)
+    table[:, :n_related] += 0.6 * np.tile(signals, n_related // 3)
     counts = []
     compute = engine_pairs.compute_rmi_orientations
 
