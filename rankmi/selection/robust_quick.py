@@ -16,6 +16,7 @@ from rankmi.selection.robust_order import (
     pick_by_score,
 )
 from rankmi.selection.robust_score import (
+    MAX_FEATURES_WITH_MATRIX,
     any_distinct_pair_agrees,
     compute_robust_terms,
     score_from_sums,
@@ -88,6 +89,8 @@ def _find_last_on_shortlist(agreements: Agreements, size: int, distinct_scores: 
     values = distinct_scores[to_distinct]
     top = argsort_descending(values)[: size + _N_RUNNERS_UP]
     top = top[~np.isnan(values[top])]
+    if len(top) >= size and _are_known_to_be_distinct(agreements, top[:size]):
+        return LastPick(int(to_distinct[top[size - 1]]), 1.0)
     among_top = agreements.take_features(top.tolist())
     by_score = pick_by_score(
         among_top, FeatureScores(values[top]), np.arange(len(top)), np.zeros(len(top), bool)
@@ -96,3 +99,16 @@ def _find_last_on_shortlist(agreements: Agreements, size: int, distinct_scores: 
     is_duplicate = any(among_top.find_near_duplicates(feature)[last] for feature in earlier)
     factor = NEAR_DUPLICATE_FACTOR if is_duplicate else 1.0
     return LastPick(int(to_distinct[top[last]]), factor)
+
+
+def _are_known_to_be_distinct(agreements: Agreements, leaders: Array) -> bool:
+    """Return True only if no two of the leading features are near-duplicates.
+
+    None of their scores is then halved, so they are the shortlist, whatever the runners-up are.
+    Their small matrix costs far less than a search for each one's near-duplicates.
+    """
+    if len(leaders) > MAX_FEATURES_WITH_MATRIX:
+        return False
+    among_leaders = agreements.take_features(leaders.tolist())
+    among_leaders.compute_matrix()
+    return all(among_leaders.find_near_duplicates(one).sum() == 1 for one in range(len(leaders)))

@@ -189,3 +189,19 @@ def test_a_pair_of_survivors_is_computed_once(pair_counts, monkeypatch):
     n_pairs_in_both_orders = 64 * 1_200 + n_survivors * (1_200 - 64)
     # Nearly n_survivors² / 2 pairs are saved, but the signs and the notes need some more.
     assert sum(pair_counts) < n_pairs_in_both_orders - n_survivors**2 / 4
+
+
+@pytest.mark.parametrize(("n_duplicates", "noise"), [(0, 0), (8, 0), (8, 0.02)])
+def test_checking_the_leaders_first_saves_pairs_and_changes_no_estimate(
+    n_duplicates, noise, wide, pair_counts, monkeypatch
+):
+    best = wide[rankmi.select(wide, 1, "cover").selected].to_numpy()
+    table = np.c_[wide, best + np.random.default_rng(0).normal(0, noise, (60, n_duplicates))]
+    pair_counts.clear()
+    checked = rankmi.select(table, quick=True)
+    n_pairs = sum(pair_counts)
+    pair_counts.clear()
+    monkeypatch.setattr(robust_quick, "_are_known_to_be_distinct", lambda *_: False)
+    searched = rankmi.select(table, quick=True)
+    assert checked.estimated.any() and checked.scores.equals(searched.scores)
+    assert n_pairs < (1.02 if n_duplicates else 0.95) * sum(pair_counts)
