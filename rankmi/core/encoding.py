@@ -8,11 +8,13 @@ import decimal
 import numbers
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import overload
 
 import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
+from rankmi.core.compact import Columns, CompactColumns, compress, iter_blocks
 from rankmi.core.engine.runners import SERIAL_RUNNER, ThreadRunner
 from rankmi.core.engine.tiles import split_into_slices
 from rankmi.core.kernels.columns import RankedColumns, allocate_ranked_columns
@@ -117,8 +119,14 @@ def encode_ranks(
     return out
 
 
-def take_rows(columns: RankedColumns, rows: Array) -> RankedColumns:
+@overload
+def take_rows(columns: RankedColumns, rows: Array) -> RankedColumns: ...
+@overload
+def take_rows(columns: CompactColumns, rows: Array) -> CompactColumns: ...
+def take_rows(columns: Columns, rows: Array) -> Columns:
     """Return the columns ranked again within the given rows, whose indices must not repeat."""
+    if isinstance(columns, CompactColumns):
+        return compress(take_rows(block, rows) for block in iter_blocks(columns))
     if len(rows) < _MAX_SHARE_SORTED_AGAIN * columns.n_rows:
         codes = columns.codes[:, rows]
         values = np.where(codes < columns.n_levels[:, None], codes, np.nan)

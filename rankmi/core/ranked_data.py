@@ -8,6 +8,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.caching import cached_property
+from rankmi.core.compact import Columns, expand, map_blocks, take_codes
 from rankmi.core.encoding import take_rows, take_target_rows
 from rankmi.core.engine.runners import Runner
 from rankmi.core.engine.tiles import compare_one_with_all, split_into_slices
@@ -26,7 +27,7 @@ class RankedData:
     Two features are exact duplicates if their ranks are identical or exactly reversed.
     """
 
-    columns: RankedColumns
+    columns: Columns  # compact only if there is a target
     target: RankedColumns | None  # one column, with the same rows as the features
     min_overlap: int  # the number of rows that a pair must share to be compared
     runner: Runner  # the threads or the cluster on which pairs are compared
@@ -52,10 +53,11 @@ class RankedData:
         `compute_tile` is a function of `rankmi.core.engine.pairs`. Its values are returned with
         shape (..., n_features).
         """
-        reference = self.target if feature is None else self.columns.take([feature])
+        reference = self.target if feature is None else expand(self.columns.take([feature]))
         assert reference is not None
-        return compare_one_with_all(
-            reference, self.columns, compute_tile, self.runner, self.min_overlap
+        arguments = compute_tile, self.runner, self.min_overlap
+        return map_blocks(
+            lambda block: compare_one_with_all(reference, block, *arguments), self.columns
         )
 
     def subsample(self, seed: int, number: int) -> "RankedData":
@@ -75,13 +77,11 @@ class RankedData:
     @cached_property
     def first_duplicate(self) -> Array:
         """For each feature, the index of its first exact duplicate, or its own: (n_features,)."""
-        codes = self.columns.codes
-        n_levels = self.columns.n_levels
         all_features = np.arange(self.columns.n_features)
         # Only the features that match another in their first rows are compared in full.
-        first = _find_first_duplicates(codes[:, :_N_SCREENING_ROWS], n_levels, all_features)
+        first = _find_first_duplicates(self.columns, all_features, _N_SCREENING_ROWS)
         candidates = np.flatnonzero(np.bincount(first)[first] > 1)
-        first[candidates] = _find_first_duplicates(codes, n_levels, candidates)
+        first[candidates] = _find_first_duplicates(self.columns, candidates, self.columns.n_rows)
         return first
 
     @property
@@ -113,14 +113,18 @@ def draw_half(n_rows: int, seed: int, number: int) -> Array:
     return np.random.default_rng([seed, number]).permutation(n_rows)[:n_sampled]
 
 
-def _find_first_duplicates(codes: Array, n_levels: Array, features: Array) -> Array:
-    """Return, for each of `features`, the first of them with the same or reversed codes."""
+def _find_first_duplicates(columns: Columns, features: Array, max_rows: int) -> Array:
+    """Return, for each of `features`, the first of them with the same or reversed codes.
+
+    Only the first `max_rows` rows are compared.
+    """
     first_by_digest: dict[bytes, int] = {}
     first_duplicates = []
-    block_size = max(_CELLS_PER_BLOCK // codes.shape[1], 1)
+    block_size = max(_CELLS_PER_BLOCK // min(max_rows, columns.n_rows), 1)
     for block in split_into_slices(len(features), block_size):
         block_features = features[block]
-        canonical = _to_canonical_codes(codes[block_features], n_levels[block_features])
+        codes = take_codes(columns, block_features, max_rows)
+        canonical = _to_canonical_codes(codes, columns.n_levels[block_features])
         for feature, feature_codes in zip(block_features.tolist(), canonical, strict=True):
             digest = hashlib.sha256(feature_codes.data).digest()
             first_duplicates.append(first_by_digest.setdefault(digest, feature))

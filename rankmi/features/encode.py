@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from rankmi.arrays import Array
-from rankmi.core.encoding import Sortable, encode_ranks, take_rows, take_target_rows
+from rankmi.core.compact import Columns, expand
+from rankmi.core.encoding import take_rows, take_target_rows
 from rankmi.core.engine.runners import Runner, make_thread_runner
 from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.ranked_data import RankedData
+from rankmi.core.sparse_encoding import Column, encode_columns
 from rankmi.errors import InputError
 from rankmi.features.published import can_parse_published_values, parse_published_values
 from rankmi.features.roles import Target, assign_roles
@@ -56,7 +58,7 @@ class Features:
     rows: Array  # (n_rows,) the indices of the rows of `table` that are used
     label: Name | None  # the column that names the rows
     names: list[Name]  # one for each of `columns`
-    columns: RankedColumns
+    columns: Columns  # compact only if there is a target
     target: RankedColumns | None  # one column, with the same rows as the features
     target_name: Name | None  # None unless the target is a column of the table
     classes: list[str] | None  # for a class target, the name of the class that has each code
@@ -177,7 +179,7 @@ def encode_features(
     `forced` names the columns of a framework. If it is given, only those columns are used, even
     if they are constant or sparse. If `target_type` is None, the target's values decide its type.
     """
-    table = as_table(data, options)
+    table = as_table(data, options, keep_sparse=True)
     n_table_rows = len(table.frame)
     if n_table_rows < (1 if forced else 2):
         raise InputError(
@@ -238,11 +240,11 @@ def encode_features(
 
 
 def _encode_columns(
-    candidates: dict[Name, Sortable],
+    candidates: dict[Name, Column],
     target: TargetColumn | None,
     n_table_rows: int,
     options: TableOptions,
-) -> tuple[RankedColumns, RankedColumns | None, Array]:
+) -> tuple[Columns, RankedColumns | None, Array]:
     """Return the ranks of the candidates and of the target, and the indices of the rows in use."""
     columns = list(candidates.values())
     names = list(candidates)
@@ -250,7 +252,8 @@ def _encode_columns(
         # The target is encoded as the last column, so that it loses the same rows as the others.
         columns.append(target.values)
         names.append(target.name or "the target")
-    ranked = encode_ranks(columns, n_table_rows, make_thread_runner(options.n_jobs))
+    runner = make_thread_runner(options.n_jobs)
+    ranked = encode_columns(columns, n_table_rows, runner, may_compress=target is not None)
     rows = find_rows_to_use(ranked, names, options.missing)
     if len(rows) < n_table_rows:
         ranked = take_rows(ranked, rows)
@@ -260,7 +263,7 @@ def _encode_columns(
         raise InputError(
             f"{target.subject} is constant or empty. It needs at least two distinct values."
         )
-    return ranked.take(slice(-1)), ranked.take(slice(-1, None)), rows
+    return ranked.take(slice(-1)), expand(ranked.take(slice(-1, None))), rows
 
 
 def _find_requested_columns(request: ColumnRequest, names: list[Name]) -> set[Name]:

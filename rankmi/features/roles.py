@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rankmi.core.encoding import Sortable, to_sortable
+from rankmi.arrays import Array
+from rankmi.core.encoding import to_sortable
+from rankmi.core.sparse_encoding import Column, densify, extract_sparse_columns
 from rankmi.errors import InputError
 from rankmi.features.skip_notes import describe_skipped
 from rankmi.heuristics.column_kinds import (
@@ -46,7 +48,7 @@ class ColumnRoles:
     """The role of each column of a table."""
 
     label: Name | None  # the column that names the rows
-    candidates: dict[Name, Sortable]  # the columns that are features if they hold enough values
+    candidates: dict[Name, Column]  # the columns that are features if they hold enough values
     skipped: dict[Name, str]  # the reason for each other column
     notes: list[str]  # sentences for the user about skipped text columns
     identifier_notes: list[str]  # sentences about the columns that were taken for identifiers
@@ -137,14 +139,18 @@ def find_excluded_label(table: Table) -> Name | None:
 
 def _classify_by_type(
     table: Table, given_roles: dict[Name, str], kept: set[Name]
-) -> tuple[dict[Name, Sortable], dict[Name, str]]:
+) -> tuple[dict[Name, Column], dict[Name, str]]:
     """Return the columns whose values have an order, and the reason for skipping each other one."""
     frame = table.frame
     numeric_arrays = extract_numeric_arrays(frame)
+    sparse_columns = extract_sparse_columns(frame)
     candidates = {}
     skipped = {}
     for name in get_column_names(frame):
-        column = numeric_arrays[name] if name in numeric_arrays else frame[name]
+        if name in sparse_columns:
+            column: Array | pd.Series = densify(sparse_columns[name])[0]  # only for these checks
+        else:
+            column = numeric_arrays[name] if name in numeric_arrays else frame[name]
         if name in given_roles:
             skipped[name] = given_roles[name]
         elif is_date_column(name, column) and not (name in kept and to_sortable(column)):
@@ -154,18 +160,19 @@ def _classify_by_type(
         elif name in table.unused:
             skipped[name] = "excluded"
         else:
-            candidates[name] = values
+            candidates[name] = sparse_columns.get(name, values)
     return candidates, skipped
 
 
 def _find_identifiers(
-    table: Table, candidates: dict[Name, Sortable], exempt: set[Name]
+    table: Table, candidates: dict[Name, Column], exempt: set[Name]
 ) -> _Identifiers:
     """Return the identifiers among the candidates, apart from those in `exempt`."""
     zero_padded = table.formats.code_widths
     headers = get_column_names(table.frame)
     identifiers = _Identifiers(codes=[], repeated_years=[], row_names=[])
-    for name, values in candidates.items():
+    for name, column in candidates.items():
+        values = densify(column)
         if name in exempt or starts_with_fraction(values):
             continue
         if is_row_name_column(name, values):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.compact import Columns
 from rankmi.core.kernels.columns import RankedColumns
 from rankmi.errors import InputError
 from rankmi.features.roles import ColumnRoles
@@ -25,7 +26,7 @@ def count_features_needed(has_target: bool) -> int:
     return 1 if has_target else 2
 
 
-def find_rows_to_use(columns: RankedColumns, names: list[Name], missing: MissingRule) -> Array:
+def find_rows_to_use(columns: Columns, names: list[Name], missing: MissingRule) -> Array:
     """Return the indices of the rows that the rule for missing values keeps.
 
     Missing values in a constant or empty column do not count, because that column is skipped.
@@ -42,7 +43,9 @@ def find_rows_to_use(columns: RankedColumns, names: list[Name], missing: Missing
             f"Values are missing in {incomplete_names}. Use {pairwise_option} to compare each pair "
             f"of columns on the rows that both have, or {drop_option} to drop incomplete rows."
         )
-    is_complete = np.logical_and.reduce([columns.is_valid(index) for index in incomplete])
+    is_complete = np.ones(columns.n_rows, bool)
+    for index in incomplete:
+        is_complete &= columns.is_valid(index)
     rows = np.flatnonzero(is_complete)
     if len(rows) < 2:
         raise InputError(
@@ -54,7 +57,7 @@ def find_rows_to_use(columns: RankedColumns, names: list[Name], missing: Missing
 
 
 def find_unusable_columns(
-    columns: RankedColumns, target: RankedColumns | None, min_overlap: int
+    columns: Columns, target: RankedColumns | None, min_overlap: int
 ) -> Array:
     """Return "empty", "constant", "sparse", or "" if it is usable, for each column: (n_features,).
 
@@ -89,7 +92,7 @@ def find_unusable_columns(
 
 
 def _share_enough_rows(
-    left: RankedColumns, left_index: int, right: RankedColumns, right_index: int, min_overlap: int
+    left: Columns, left_index: int, right: Columns, right_index: int, min_overlap: int
 ) -> bool:
     """Return whether at least `min_overlap` rows have a value in both columns."""
     guaranteed_overlap = left.n_valid[left_index] + right.n_valid[right_index] - left.n_rows

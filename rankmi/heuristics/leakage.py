@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.compact import Columns, take_codes
 from rankmi.core.correlation import compute_correlation_matrix, correlate_with, spearman
 from rankmi.core.duplicates import DUPLICATE_OF_TOTAL_SPEARMAN, NEAR_DUPLICATE_SPEARMAN
 from rankmi.core.kernels.columns import RankedColumns
@@ -57,12 +58,12 @@ class Neighbours:
         return list(self.indices[self.strengths <= DUPLICATE_OF_TOTAL_SPEARMAN])
 
 
-def find_counter_candidates(columns: RankedColumns) -> Array:
+def find_counter_candidates(columns: Columns) -> Array:
     """Return the indices of the columns that start by rising and have mostly distinct values.
 
     This cheap screen leaves few columns for `is_row_counter` to examine in full.
     """
-    first_codes = columns.codes[:, :_N_SCREENING_ROWS].astype(int)
+    first_codes = take_codes(columns, slice(None), _N_SCREENING_ROWS).astype(int)
     starts_rising = (np.diff(first_codes) >= 0).all(axis=1)
     is_mostly_distinct = columns.n_levels > columns.n_rows / 2
     return np.flatnonzero(starts_rising & is_mostly_distinct)

@@ -15,10 +15,10 @@ from rankmi.heuristics.text_columns import CELL_SEPARATOR, find_zero_padded_leng
 from rankmi.io.arrow import build_frame, frame_from_arrow, restore_saved_index, values_from_arrow
 from rankmi.io.columns import convert_columns, to_cell_texts
 from rankmi.io.keep import check_kept_names_in_frame
-from rankmi.io.limits import check_size
 from rankmi.io.options import Source, TableOptions
 from rankmi.io.parse import RawTable
 from rankmi.io.read import is_file_input, load_table
+from rankmi.io.sparse_matrices import is_sparse, to_dense, to_sparse_frame
 from rankmi.io.table import NumberFormats, Table
 from rankmi.messages import format_option
 from rankmi.names import Name, as_list, deduplicate_names, find_exact_matches, quote_text
@@ -57,8 +57,11 @@ TableLike = (
 )
 
 
-def as_table(data: TableLike | Table, options: TableOptions) -> Table:
-    """Return files, a data frame or an array as a `Table`. The input is never modified."""
+def as_table(data: TableLike | Table, options: TableOptions, keep_sparse: bool = False) -> Table:
+    """Return files, a data frame or an array as a `Table`. The input is never modified.
+
+    With `keep_sparse`, a sparse matrix gives sparse columns, which suits work on ranks alone.
+    """
     if isinstance(data, Table):
         return data
     if is_file_input(data):
@@ -70,7 +73,7 @@ def as_table(data: TableLike | Table, options: TableOptions) -> Table:
             f"{format_option(min(file_options))} says how to read a file, but data is already a "
             "table. Leave out the option, or pass the file's path."
         )
-    frame = to_frame(data).copy(deep=False)
+    frame = to_frame(data, keep_sparse).copy(deep=False)
     names, renaming_notes = deduplicate_names(frame.columns.tolist())
     frame.columns = make_name_index(names)
     check_kept_names_in_frame(options.request, frame)
@@ -120,12 +123,14 @@ def _convert_text_columns(frame: pd.DataFrame, options: TableOptions) -> list[st
     return notes
 
 
-def to_frame(data: Any) -> pd.DataFrame:
+def to_frame(data: Any, keep_sparse: bool = False) -> pd.DataFrame:
     """Return any in-memory table as a DataFrame, which may be the caller's own object."""
     data = convert_to_pandas(data)
     if isinstance(data, pd.DataFrame):
         return data
     if is_sparse(data):
+        if keep_sparse:
+            return to_sparse_frame(data)
         data = to_dense(data)
     if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:  # a structured array
         data = {name: _decode_if_bytes(data[name]) for name in data.dtype.names}
@@ -231,21 +236,6 @@ def _convert_narwhals_series(series: Any) -> Any:
     if dtype.is_float() or dtype.is_integer() or dtype == narwhals.Duration:
         return series.to_numpy()
     return pd.Series(series.to_list()).array
-
-
-def is_sparse(data: Any) -> bool:
-    """Return whether `data` is a two-dimensional SciPy sparse matrix, without importing SciPy."""
-    return type(data).__module__.startswith("scipy.sparse") and data.ndim == 2
-
-
-def to_dense(matrix: Any) -> Array:
-    """Return a sparse matrix as a column-major array of shape (n_rows, n_columns).
-
-    An entry that the matrix does not store is 0, and not a missing value.
-    """
-    n_rows, n_columns = matrix.shape
-    check_size(n_columns, n_rows * n_columns)
-    return np.asarray(matrix.toarray(order="F"))
 
 
 def get_column_names(frame: pd.DataFrame) -> list[Name]:

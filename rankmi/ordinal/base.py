@@ -16,7 +16,8 @@ from rankmi.arrays import Array
 from rankmi.errors import DataWarning, InputError, build_option_error
 from rankmi.heuristics.answer_scales import find_standard_scale
 from rankmi.heuristics.text_columns import join_cells
-from rankmi.io.frames import convert_to_pandas, is_sparse, to_dense
+from rankmi.io.frames import convert_to_pandas
+from rankmi.io.sparse_matrices import is_sparse, to_dense
 from rankmi.names import normalise_name, quote_list
 from rankmi.ordinal.preprocessing import MAX_MAGNITUDE
 

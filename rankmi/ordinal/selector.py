@@ -14,12 +14,13 @@ from rankmi.arrays import Array
 from rankmi.errors import InputError, emit_warnings
 from rankmi.features.target import TargetType
 from rankmi.io.frames import convert_to_pandas, make_name_index
+from rankmi.io.sparse_matrices import is_sparse, to_sparse_frame
 from rankmi.io.table import Table
 from rankmi.io.target_values import convert_y
 from rankmi.messages import format_option, limit_options
 from rankmi.names import deduplicate_names, quote_list
 from rankmi.options import fill_defaults
-from rankmi.ordinal.base import convert_features, encode_ordered_columns, find_ordered_levels
+from rankmi.ordinal.base import encode_ordered_columns, find_ordered_levels
 from rankmi.selection.options import K, MethodName, Seed, SelectOptions
 from rankmi.selection.pipeline import select_features
 from rankmi.selection.result import Selection
@@ -177,17 +178,18 @@ class RankMISelector(SelectorMixin, BaseEstimator):
                 f"{format_option('target_type', self.target_type)} describes y, which an "
                 f"unsupervised selector ignores. Add {format_option('supervised', True)}."
             )
-        X = convert_features(X)
+        X = convert_to_pandas(X)
         validated = validate_data(
             self,
             X,
             skip_check_array=isinstance(X, pd.DataFrame),
+            accept_sparse="csc",
             ensure_all_finite=False,
             ensure_min_samples=2,
             ensure_min_features=1 if self.supervised else 2,
         )
         self._levels = find_ordered_levels(X)
-        frame = pd.DataFrame(validated)
+        frame = to_sparse_frame(validated) if is_sparse(validated) else pd.DataFrame(validated)
         unique_names, _ = deduplicate_names(frame.columns)
         names = make_name_index(unique_names)
         table = Table(frame.set_axis(names, axis=1), np.arange(len(frame)), [], set())

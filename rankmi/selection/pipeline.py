@@ -32,7 +32,7 @@ from rankmi.selection.weak_picks import describe_weak_picks
 def select_features(data: TableLike | Table, options: SelectOptions) -> Selection:
     """Select features. Unlike `rankmi.select`, this stores warnings without emitting them."""
     # Read the table, and encode its usable columns as ranks.
-    table = as_table(data, options.table)
+    table = as_table(data, options.table, keep_sparse=True)
     features, ranks = encode_candidates(
         table, options.table, options.target, options.group, options.target_type
     )

@@ -3,7 +3,10 @@
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.compact import split_into_blocks
+from rankmi.core.compact_matrix import build_matrix, compute_row_lengths
 from rankmi.core.correlation import spearman_by_row
+from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.percentiles import compute_centred_percentiles
 from rankmi.core.ranked_data import RankedData
 
@@ -21,16 +24,19 @@ class RedundancyTracker:
         self._limit = limit
         self._min_overlap = data.min_overlap
         self._n_valid = columns.n_valid.clip(1)
-        self._is_valid = (columns.codes < columns.n_levels[:, None]).astype(np.float32)
-        self._centred = compute_centred_percentiles(columns)
-        self._lengths = np.linalg.norm(self._centred, axis=1).clip(_TOLERANCE)
+        self._is_valid = build_matrix(columns, _mark_valid)
+        self._centred = build_matrix(columns, compute_centred_percentiles)
+        self._lengths = compute_row_lengths(self._centred).clip(_TOLERANCE)
         self.redundant_with = np.full(columns.n_features, -1)
 
     def add_pick(self, pick: int) -> None:
         """Mark the features that are too close to this pick."""
         suspects = self._find_suspects(pick)
-        correlations = spearman_by_row(self._with_nan(suspects), self._with_nan([pick])[0])
-        self.redundant_with[suspects[np.abs(correlations) > self._limit + _TOLERANCE]] = pick
+        reference = self._with_nan([pick])[0]
+        for block in split_into_blocks(len(suspects), len(reference)):
+            correlations = spearman_by_row(self._with_nan(suspects[block]), reference)
+            is_redundant = np.abs(correlations) > self._limit + _TOLERANCE
+            self.redundant_with[suspects[block][is_redundant]] = pick
 
     def _find_suspects(self, pick: int) -> Array:
         """Return the few features that a cheap estimate cannot clear.
@@ -50,3 +56,7 @@ class RedundancyTracker:
 
     def _with_nan(self, features: Array | list[int]) -> Array:
         return np.where(self._is_valid[features] > 0, self._centred[features], np.nan)
+
+
+def _mark_valid(columns: RankedColumns) -> Array:
+    return (columns.codes < columns.n_levels[:, None]).astype(np.float32)

@@ -6,14 +6,17 @@ compared with the yes/no column of every class, and each class counts by its sha
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import extract_signs
 from rankmi.core.classes import count_class_sizes, encode_class_indicators
+from rankmi.core.compact import map_blocks
 from rankmi.core.engine.pairs import compute_agreement_tile, compute_signed_rmi_tile
 from rankmi.core.engine.tiles import map_cross_pairs, split_into_slices
+from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.ranked_data import RankedData
 from rankmi.selection.scores import ClassRelevance, FeatureScores
 
@@ -42,15 +45,21 @@ def score_by_rmi(data: RankedData) -> FeatureScores:
 
 def _compare_with_classes(data: RankedData, compute_tile: Callable[..., Array]) -> Array:
     """Return a tile function's two values for every pair, with shape (2, n_classes, n_features)."""
+    return map_blocks(partial(_compare_block_with_classes, data, compute_tile), data.columns)
+
+
+def _compare_block_with_classes(
+    data: RankedData, compute_tile: Callable[..., Array], columns: RankedColumns
+) -> Array:
     assert data.target is not None
     n_classes = int(data.target.n_levels[0])
-    values = np.empty((2, n_classes, data.columns.n_features))
-    block_size = max(_MAX_INDICATOR_CELLS // data.columns.n_rows, 1)
+    values = np.empty((2, n_classes, columns.n_features))
+    block_size = max(_MAX_INDICATOR_CELLS // columns.n_rows, 1)
     for block in split_into_slices(n_classes, block_size):
         indicators = encode_class_indicators(data.target, block)
         block_values = values[:, block]
         for classes, features, tile in map_cross_pairs(
-            indicators, data.columns, compute_tile, data.runner, data.min_overlap
+            indicators, columns, compute_tile, data.runner, data.min_overlap
         ):
             block_values[:, classes, features] = tile
     return values

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
-from rankmi.core.encoding import Sortable, encode_ranks, to_sortable
+from rankmi.core.encoding import encode_ranks, to_sortable
 from rankmi.core.engine.runners import make_thread_runner
 from rankmi.core.ranked_data import RankedData
+from rankmi.core.sparse_encoding import Column, encode_columns, extract_sparse_columns
 from rankmi.errors import InputError
 from rankmi.features.target import TargetType, encode_classes, read_target
 from rankmi.features.usability import find_unusable_columns, resolve_min_overlap
@@ -144,7 +145,7 @@ def _score_columns(X: TableLike, y: Values, target_type: TargetType) -> tuple[Ar
 
 def _encode(X: TableLike, y: Values, target_type: TargetType) -> RankedData:
     try:
-        frame = to_frame(X)
+        frame = to_frame(X, keep_sparse=True)
     except InputError:
         raise InputError(
             "X must be a DataFrame, a 2-D array or a sparse matrix, with a column for each feature."
@@ -158,16 +159,21 @@ def _encode(X: TableLike, y: Values, target_type: TargetType) -> RankedData:
     else:
         ranked_target = encode_ranks([target.values], n_rows)
     runner = make_thread_runner(None)
-    columns = encode_ranks(_read_columns(frame), n_rows, runner)
+    columns = encode_columns(_read_columns(frame), n_rows, runner, may_compress=True)
     min_overlap = resolve_min_overlap(None, n_rows)
     return RankedData(columns, ranked_target, min_overlap, runner, target.is_classes)
 
 
-def _read_columns(frame: pd.DataFrame) -> list[Sortable]:
+def _read_columns(frame: pd.DataFrame) -> list[Column]:
     """Return every column's values. They are found by position, since names may repeat."""
     positions = range(frame.shape[1])
-    arrays = extract_numeric_arrays(frame.set_axis(positions, axis=1))
-    columns = [to_sortable(arrays[i] if i in arrays else frame.iloc[:, i]) for i in positions]
+    numbered = frame.set_axis(positions, axis=1)
+    arrays = extract_numeric_arrays(numbered)
+    sparse = extract_sparse_columns(numbered)
+    columns = [
+        sparse.get(i) or to_sortable(arrays[i] if i in arrays else frame.iloc[:, i])
+        for i in positions
+    ]
     if unordered := [frame.columns[i] for i in positions if columns[i] is None]:
         raise InputError(
             "These columns of X are neither numbers nor ordered categoricals: "

@@ -1,10 +1,13 @@
 """The p-value of each feature, which `-k auto` reports."""
 
+from functools import partial
+
 import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
 from rankmi.core.classes import compute_kruskal_p_values
+from rankmi.core.compact import map_blocks
 from rankmi.core.correlation import compute_item_rest_p_values, compute_p_values
 from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.selection.grouping.finder import GroupFinder
@@ -21,9 +24,10 @@ def compute_feature_p_values(agreements: Agreements, group_finder: GroupFinder) 
     """
     data = agreements.data
     if data.target and data.has_class_target:
-        return compute_kruskal_p_values(data.columns, data.target)
+        return map_blocks(partial(compute_kruskal_p_values, target=data.target), data.columns)
     if data.target:
-        return compute_p_values(data.columns, compute_column_percentiles(data.target, 0))
+        target = compute_column_percentiles(data.target, 0)
+        return map_blocks(lambda block: compute_p_values(block, target), data.columns)
     groups = group_finder.find_groups()
     if not groups:
         return np.full(data.columns.n_features, np.nan)

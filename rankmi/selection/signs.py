@@ -4,6 +4,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements, extract_signs
+from rankmi.core.compact import map_blocks
 from rankmi.core.correlation import correlate_with, sample_row_indices, sample_rows
 from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.core.ranked_data import RankedData
@@ -21,7 +22,9 @@ def compute_signs(agreements: Agreements, scores: FeatureScores) -> RelativeSign
     if data.target:
         assert scores.target_signs is not None
         target = compute_column_percentiles(sample_rows(data.target), 0)
-        correlations = correlate_with(sample_rows(data.columns), target)
+        correlations = map_blocks(
+            lambda block: correlate_with(sample_rows(block), target), data.columns
+        )
         is_sure = (np.abs(correlations) >= MIN_SURE_CORRELATION) & (scores.target_signs != 0)
         return RelativeSigns(scores.target_signs, is_sure, target)
     signed, coverage = agreements.compute_row(scores.order[0])

@@ -181,7 +181,7 @@ def groups(
     options = TableOptions.from_arguments(collect_arguments(locals()), skip_identifiers=True)
     if count is not None:
         require_integer("count", count, 1)
-    features, ranks = encode_candidates(as_table(data, options), options)
+    features, ranks = encode_candidates(as_table(data, options, keep_sparse=True), options)
     named = resolve_named_directions(features, options.request)
     grouping = build_grouping(features, Agreements(ranks), named, count, options)
     emit_warnings(grouping.warnings)

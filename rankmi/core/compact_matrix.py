@@ -1,0 +1,67 @@
+"""A matrix of floats that are computed from ranks, which stays compact if the ranks are."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rankmi.arrays import Array
+from rankmi.core.compact import Columns, CompactColumns, expand, split_into_blocks
+from rankmi.core.kernels.columns import RankedColumns
+
+# It returns an array (n_features, n_rows), in which equal codes of a column have equal values.
+CellFunction = Callable[[RankedColumns], Array]
+
+
+class CompactMatrix:
+    """Stands in for an array (n_features, n_rows) in `matrix @ vector` and `matrix[features]`."""
+
+    def __init__(self, columns: CompactColumns, function: CellFunction) -> None:
+        self._columns = columns
+        self._function = function
+        self._entry_features = columns.entry_features
+        common_values = []
+        deviations = []
+        for features in split_into_blocks(columns.n_features, columns.n_rows):
+            block = columns.take(features)
+            expanded = expand(block)
+            values = function(expanded)
+            common = values[np.arange(block.n_features), expanded.order[:, block.n_rows // 2]]
+            entry_features = block.entry_features
+            common_values.append(common)
+            deviations.append(values[entry_features, block.entry_rows] - common[entry_features])
+        self._common_values = np.concatenate(common_values)
+        self._deviations = np.concatenate(deviations)  # of each entry from the common value
+
+    def __matmul__(self, vector: Array) -> Array:
+        terms = self._deviations * vector[self._columns.entry_rows]
+        sums = np.bincount(self._entry_features, terms, self._columns.n_features)
+        return self._common_values * vector.sum() + sums
+
+    def __getitem__(self, features: int | list[int] | Array) -> Array:
+        values = self._function(expand(self._columns.take(np.atleast_1d(features))))
+        return values if np.ndim(features) else values[0]
+
+    def sum_squares(self) -> Array:
+        """Return the sum of each feature's squared values, with shape (n_features,)."""
+        columns = self._columns
+        entry_values = self._common_values[self._entry_features] + self._deviations
+        entry_sums = np.bincount(self._entry_features, entry_values**2, columns.n_features)
+        n_common = columns.n_rows - np.diff(columns.starts)
+        return n_common * self._common_values**2 + entry_sums
+
+
+Matrix = Array | CompactMatrix
+
+
+def build_matrix(columns: Columns, function: CellFunction) -> Matrix:
+    """Return `function(columns)`, of shape (n_features, n_rows), in compact form if they are."""
+    if isinstance(columns, CompactColumns):
+        return CompactMatrix(columns, function)
+    return function(columns)
+
+
+def compute_row_lengths(matrix: Matrix) -> Array:
+    """Return the Euclidean length of each feature's values, with shape (n_features,)."""
+    if isinstance(matrix, CompactMatrix):
+        return np.sqrt(matrix.sum_squares())
+    return np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
