@@ -378,6 +378,38 @@ def shared() -> None:
     )
 
 
+def sparse() -> None:
+    """Measure the memory that a sparse matrix takes, above the imports, with a target."""
+    imports = "import scipy.sparse\nrankmi.select, rankmi.RankMISelector"
+    data = (
+        "rng = np.random.default_rng(0)\n"
+        "X = scipy.sparse.random(5_000, 20_000, 0.01, 'csr', random_state=rng)\n"
+        "y = X[:, :10] @ np.ones(10) + 0.1 * rng.normal(size=5_000)\n"
+        "classes = np.digitize(y, [-0.05, 0.05, 0.3])"
+    )
+    calls = [
+        f"select(X, method={name!r}, target=y)" for name in ("robust", "mean", "mrmr", "cover")
+    ]
+    calls += [
+        "select(X, target=classes, target_type='classes')",
+        "select(X, 'auto', target=y)",
+        "select(X, target=y, max_correlation=0.7)",
+        "select(X, target=y, stability=2)",
+        "rmi_regression(X, y)",
+        "RankMISelector(supervised=True).fit(X, y)",
+    ]
+    _, baseline = measure_process(f"{imports}\npass")
+
+    def row(call: str) -> list:
+        # A first run on fewer columns fills the cache of kernels, since compiling takes memory.
+        measure_process(f"{imports}\n{data}\nX = X[:, :400]\nrankmi.{call}")
+        seconds, peak = measure_process(f"{imports}\n{data}\nrankmi.{call}")
+        return [f"`{call}`", f"{seconds:.1f}", f"{peak - baseline:.0f}"]
+
+    header = ["Call", "s", "Peak MB above the imports (target 200)"]
+    print_table("A CSR matrix of 5,000 x 20,000 at 1% density", header, map(row, calls))
+
+
 def cluster() -> None:
     """Time two Dask workers against two threads."""
     from distributed import Client, LocalCluster
@@ -468,6 +500,7 @@ if __name__ == "__main__":
             scale,
             wide,
             shared,
+            sparse,
             cluster,
             models,
         )
