@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.compact import Columns, expand
 from rankmi.core.engine.tiles import split_into_slices
 from rankmi.core.kernels.columns import RankedColumns
 
@@ -54,9 +55,9 @@ def compute_doubled_ranks(columns: RankedColumns, is_used: Array | None = None) 
     return rank_by_bin.take(bins)
 
 
-def compute_column_percentiles(columns: RankedColumns, index: int) -> Array:
+def compute_column_percentiles(columns: Columns, index: int) -> Array:
     """Return the percentiles (n_rows,) of one column, with NaN for a missing value."""
-    return compute_percentiles(columns.take(slice(index, index + 1)))[0]
+    return compute_percentiles(expand(columns.take(slice(index, index + 1))))[0]
 
 
 def iter_column_blocks(columns: RankedColumns) -> Iterator[tuple[slice, RankedColumns]]:

@@ -1,6 +1,6 @@
 """Encode columns as ranks when some of them are sparse, making only one block dense at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,8 @@ from rankmi.core.engine.runners import ThreadRunner
 from rankmi.core.kernels.columns import RankedColumns, allocate_ranked_columns
 from rankmi.names import Name
 
-# If a larger share of the cells is stored, compact ranks save too little to repay their time.
-_MAX_COMPACT_DENSITY = 0.5
+# If the input leaves out fewer of its cells, compact ranks save too little to repay their time.
+_MIN_SHARE_UNSTORED = 0.5
 
 
 class SparseColumn(NamedTuple):
@@ -31,7 +31,7 @@ Column = Sortable | SparseColumn
 
 def extract_sparse_columns(frame: pd.DataFrame) -> dict[Name, SparseColumn]:
     """Return the columns that have a sparse dtype of numbers or booleans."""
-    columns = {}
+    columns: dict[Name, SparseColumn] = {}
     for index, (name, dtype) in enumerate(zip(frame.columns.tolist(), frame.dtypes, strict=True)):
         if isinstance(dtype, pd.SparseDtype) and dtype.kind in "fiub":
             array: Any = frame.iloc[:, index].array
@@ -65,19 +65,19 @@ def encode_columns(
     The compact form suits work that passes over the columns a few times, as scoring them against a
     target does. Comparing all pairs would expand each block again for every other block.
     """
-    n_stored = [len(c.rows) if isinstance(c, SparseColumn) else n_rows for c in columns]
-    if not any(isinstance(column, SparseColumn) for column in columns):
-        return encode_ranks([densify(column) for column in columns], n_rows, runner)
 
-    def iter_ranked_blocks() -> Iterator[RankedColumns]:
-        for features in slices:
-            yield encode_ranks([densify(column) for column in columns[features]], n_rows, runner)
+    def encode(features: slice) -> RankedColumns:
+        return encode_ranks([densify(column) for column in columns[features]], n_rows, runner)
 
+    sparse_columns = [column for column in columns if isinstance(column, SparseColumn)]
+    if not sparse_columns:
+        return encode(slice(None))
     slices = split_into_blocks(len(columns), n_rows)
-    if may_compress and np.mean(n_stored) <= _MAX_COMPACT_DENSITY * n_rows:
-        return compress(iter_ranked_blocks())
+    n_unstored = sum(n_rows - len(column.rows) for column in sparse_columns)
+    if may_compress and n_unstored >= _MIN_SHARE_UNSTORED * n_rows * len(columns):
+        return compress(map(encode, slices))
     ranked = allocate_ranked_columns(len(columns), n_rows)
-    for features, block in zip(slices, iter_ranked_blocks(), strict=True):
-        for whole_array, block_array in zip(ranked, block, strict=True):
+    for features in slices:
+        for whole_array, block_array in zip(ranked, encode(features), strict=True):
             whole_array[features] = block_array
     return ranked

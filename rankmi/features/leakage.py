@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache
 
 from rankmi.arrays import Array
+from rankmi.core.compact import expand
 from rankmi.core.correlation import sample_row_indices, sample_rows
 from rankmi.features.encode import Features
 from rankmi.features.skip_notes import describe_skipped
@@ -83,7 +84,7 @@ def _find_totals(features: Features, rank_columns: list[Name]) -> list[Name]:
     candidates = find_total_candidates(features.names)
     if not candidates:
         return []
-    sample = sample_rows(features.columns)
+    sample = sample_rows(expand(features.columns))
     sampled_rows = sample_row_indices(len(features.rows))
     rank_values = [features.get_values(name)[sampled_rows] for name in rank_columns]
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rankmi.arrays import Array
+from rankmi.core.compact import expand
 from rankmi.core.engine.pairs import RMI_KINDS, compute_rmi_tile
 from rankmi.core.engine.runners import Client, Runner, make_runner
 from rankmi.core.engine.tiles import check_matrix_fits, map_all_pairs
@@ -234,7 +235,7 @@ def build_rmi_matrix(data: TableLike, arguments: Arguments) -> RMIMatrix:
     require_choice("kind", kind, RMI_KINDS)
     runner = make_runner(options.n_jobs, options.client)
     features = encode_features(data, options)
-    values = compute_pairwise_rmi(features.columns, features.min_overlap, kind, runner)
+    values = compute_pairwise_rmi(expand(features.columns), features.min_overlap, kind, runner)
     names = make_name_index(features.names)
     return RMIMatrix(
         rows=len(features.rows),

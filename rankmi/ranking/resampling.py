@@ -13,6 +13,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
+from rankmi.core.compact import expand
 from rankmi.core.encoding import array_to_sortable, encode_ranks, take_rows, take_target_rows
 from rankmi.core.engine.progress import track_progress
 from rankmi.core.engine.runners import SERIAL_RUNNER
@@ -109,7 +110,7 @@ def _resample_tables(
 
 def _generate_imputed_tables(plan: RankingPlan, seed: int) -> Iterator[Features]:
     features = plan.features
-    percentiles = compute_percentiles(features.columns)
+    percentiles = compute_percentiles(expand(features.columns))
     # If the imputer has to split the table, the indicators should stay together and point the same
     # way.
     order = np.argsort(~np.isin(np.arange(len(percentiles)), plan.in_use), kind="stable")

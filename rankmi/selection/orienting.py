@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.compact import expand
 from rankmi.directions.anchors import FeatureGroup, orient_by_target, orient_group
 from rankmi.directions.named import NamedDirections
 from rankmi.directions.orientation import Orientation
@@ -37,7 +38,7 @@ def orient_features(
         is_known = (relative.signs != 0) & (orientation.reason != "none")
     else:
         members = list(range(len(features.names)))
-        table = FeatureGroup(features, members, features.columns, scores.values, relative)
+        table = FeatureGroup(features, members, expand(features.columns), scores.values, relative)
         oriented = orient_group(table, named)
         if oriented.anchor:
             orientation = oriented.anchor.orientation

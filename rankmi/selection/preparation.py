@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rankmi.core.agreement import Agreements
+from rankmi.core.compact import expand
 from rankmi.core.engine.runners import make_runner
 from rankmi.core.ranked_data import RankedData
 from rankmi.errors import InputError
@@ -41,7 +42,8 @@ def _find_group_members(name: Name, features: Features, data: RankedData) -> lis
     if isinstance(name, str) and name not in features.headers:
         name = name.removesuffix(GROUP_SUFFIX)
     feature = features.find_index(name)
-    agreements = Agreements(replace(data, target=None, has_class_target=False))
+    columns = expand(data.columns)  # Groups are found from all pairs.
+    agreements = Agreements(replace(data, columns=columns, target=None, has_class_target=False))
     groups = GroupFinder(agreements).find_groups()
     for members in groups:
         if feature in members:

@@ -13,6 +13,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
+from rankmi.core.compact import expand
 from rankmi.core.correlation import spearman
 from rankmi.core.duplicates import (
     NEAR_DUPLICATE_AGREEMENT,
@@ -126,7 +127,7 @@ def _sum_terms(agreements: Agreements) -> Array:
     if agreements.has_matrix:
         return _sum_terms_from_matrix(agreements, np.ones(data.columns.n_features))
     distinct = data.deduplicated.columns
-    sums = sum_pair_terms(distinct, compute_robust_terms, data.runner, data.min_overlap)
+    sums = sum_pair_terms(expand(distinct), compute_robust_terms, data.runner, data.min_overlap)
     return sums[:, data.deduplicated_index]
 
 

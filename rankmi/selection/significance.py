@@ -7,7 +7,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
 from rankmi.core.classes import compute_kruskal_p_values
-from rankmi.core.compact import map_blocks
+from rankmi.core.compact import expand, map_blocks
 from rankmi.core.correlation import compute_item_rest_p_values, compute_p_values
 from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.selection.grouping.finder import GroupFinder
@@ -36,4 +36,4 @@ def compute_feature_p_values(agreements: Agreements, group_finder: GroupFinder) 
     signs = compute_signs(within_group, compute_robust_scores(within_group)).signs
     weights = np.zeros(data.columns.n_features)
     weights[members] = signs / data.duplicate_counts[members]
-    return compute_item_rest_p_values(data.columns, weights)
+    return compute_item_rest_p_values(expand(data.columns), weights)

@@ -4,7 +4,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements, extract_signs
-from rankmi.core.compact import map_blocks
+from rankmi.core.compact import expand, map_blocks
 from rankmi.core.correlation import correlate_with, sample_row_indices, sample_rows
 from rankmi.core.percentiles import compute_column_percentiles
 from rankmi.core.ranked_data import RankedData
@@ -40,4 +40,4 @@ def refine_signs(
     feature's relation with the top feature.
     """
     weights = np.nan_to_num(scores.values).clip(0) / data.duplicate_counts
-    return estimate_signs(data.columns, weights, pair_signs, closeness)
+    return estimate_signs(expand(data.columns), weights, pair_signs, closeness)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.compact import expand
 from rankmi.core.correlation import WeightedMean, sample_rows, spearman_by_row
 from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.significance import (
@@ -38,7 +39,9 @@ def describe_weak_picks(
         is_weak = _find_unrelated_to_target(method, picks)
         finding = "no significant relation to the target"
     else:
-        is_weak = _find_unrelated_to_rest(data.columns.take(picks), signs[picks], n_features)
+        is_weak = _find_unrelated_to_rest(
+            expand(data.columns.take(picks)), signs[picks], n_features
+        )
         finding = "only a weak relation to the rest of the selection"
     weak = [names[pick] for pick in np.compress(is_weak, picks)]
     if not weak:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
+from rankmi.core.compact import expand
 from rankmi.core.correlation import compute_item_rest_correlations, sample_rows
 from rankmi.core.engine.runners import Runner
 from rankmi.core.signs import MIN_SURE_CORRELATION
@@ -42,7 +43,7 @@ def resolve_blank_directions(
         members_by_group[group_name].append(feature)
     directions = given.copy()
     is_sure = np.zeros(len(given), bool)
-    sample = sample_rows(features.columns)
+    sample = sample_rows(expand(features.columns))
     agreements = Agreements(features.to_ranked_data(runner))
     for members in members_by_group.values():
         own = given[members]

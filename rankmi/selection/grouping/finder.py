@@ -2,6 +2,7 @@
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
+from rankmi.core.compact import expand
 from rankmi.core.ties import find_tie_groups
 from rankmi.directions.anchors import FeatureGroup
 from rankmi.features.encode import Features
@@ -40,7 +41,7 @@ def analyse_group(
     within_group = agreements.take_features(members)
     scores = compute_robust_scores(within_group)
     signs = compute_signs(within_group, scores)
-    columns = within_group.data.columns
+    columns = expand(within_group.data.columns)
     return FeatureGroup(features, members, columns, scores.values, signs, is_coherent)
 
 

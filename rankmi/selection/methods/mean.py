@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.compact import expand
 from rankmi.core.engine.pairs import compute_rmi_tile, compute_signed_rmi_tile
 from rankmi.core.engine.tiles import sum_pair_terms
 from rankmi.core.kernels.columns import RankedColumns
@@ -35,7 +36,9 @@ class MeanMethod(Method):
             raced = race_features(data, _compute_terms, partial(_find_last_pick, quick.k), quick)
             if raced is not None:
                 return FeatureScores(raced.values, raced.is_estimated)
-        total, n_pairs = sum_pair_terms(data.columns, _compute_terms, data.runner, data.min_overlap)
+        total, n_pairs = sum_pair_terms(
+            expand(data.columns), _compute_terms, data.runner, data.min_overlap
+        )
         return FeatureScores(total / np.where(n_pairs > 0, n_pairs, np.nan))
 
     def pick(self, scores: FeatureScores, candidates: Array, is_barred: Array) -> Iterator[int]:
