@@ -16,8 +16,8 @@ from rankmi.arrays import Array
 from rankmi.core.engine.tiles import split_into_slices
 from rankmi.core.kernels.columns import RankedColumns
 
-# Such a block has enough pairs for several threads, and takes 8 MB for each array of floats.
-_CELLS_PER_BLOCK = 1_000_000
+# Such a block has enough pairs for several threads, and takes 4 MB for each array of floats.
+_CELLS_PER_BLOCK = 500_000
 
 
 @dataclass(frozen=True)

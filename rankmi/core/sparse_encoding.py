@@ -32,9 +32,11 @@ Column = Sortable | SparseColumn
 def extract_sparse_columns(frame: pd.DataFrame) -> dict[Name, SparseColumn]:
     """Return the columns that have a sparse dtype of numbers or booleans."""
     columns: dict[Name, SparseColumn] = {}
-    for index, (name, dtype) in enumerate(zip(frame.columns.tolist(), frame.dtypes, strict=True)):
-        if isinstance(dtype, pd.SparseDtype) and dtype.kind in "fiub":
-            array: Any = frame.iloc[:, index].array
+    if not any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes.tolist()):
+        return columns  # Visiting each column of a wide table is slow.
+    for name, series in frame.items():
+        if isinstance(series.dtype, pd.SparseDtype) and series.dtype.kind in "fiub":
+            array: Any = series.array
             rows = array.sp_index.indices
             columns[name] = SparseColumn(len(array), rows, array.sp_values, array.fill_value)
     return columns
