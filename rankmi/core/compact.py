@@ -43,20 +43,27 @@ class CompactColumns:
     @property
     def entry_features(self) -> Array:
         """The column that each entry belongs to, with shape (n_entries,)."""
-        return np.repeat(np.arange(self.n_features), np.diff(self.starts))
+        return np.repeat(np.arange(self.n_features), self.count_entries())
+
+    def count_entries(self, columns: slice | list[int] | Array = slice(None)) -> Array:
+        """Return the number of entries in each of these columns."""
+        return self.starts[1:][columns] - self.starts[:-1][columns]
+
+    def find_entries(self, columns: slice | list[int] | Array) -> Array:
+        """Return the indices of the entries of these columns, one column after another."""
+        sizes = self.count_entries(columns)
+        shifts = self.starts[:-1][columns] - _to_starts(sizes)[:-1]
+        return np.arange(sizes.sum()) + np.repeat(shifts, sizes)
 
     def take(self, columns: slice | list[int] | Array) -> "CompactColumns":
         """Return the columns that a slice, a list of indices or a boolean mask selects."""
-        old_starts = self.starts[:-1][columns]
-        sizes = self.starts[1:][columns] - old_starts
-        starts = _to_starts(sizes)
-        entries = np.arange(starts[-1]) + np.repeat(old_starts - starts[:-1], sizes)
+        entries = self.find_entries(columns)
         return CompactColumns(
             self.n_rows,
             self.n_levels[columns],
             self.n_valid[columns],
             self.common_codes[columns],
-            starts,
+            _to_starts(self.count_entries(columns)),
             self.entry_rows[entries],
             self.entry_codes[entries],
         )
@@ -96,7 +103,7 @@ def expand(columns: Columns) -> RankedColumns:
     codes = take_codes(columns, slice(None), columns.n_rows)
 
     # In sorted order, the rows with the common code lie between the lower and the higher entries.
-    n_common = columns.n_rows - np.diff(columns.starts)
+    n_common = columns.n_rows - columns.count_entries()
     is_higher = columns.entry_codes > columns.common_codes[features]
     positions = np.arange(len(features)) - columns.starts[features] + is_higher * n_common[features]
     is_common_position = np.ones(codes.shape, bool)

@@ -16,37 +16,40 @@ class CompactMatrix:
     """Stands in for an array (n_features, n_rows) in `matrix @ vector` and `matrix[features]`."""
 
     def __init__(self, columns: CompactColumns, function: CellFunction) -> None:
+        self.shape = columns.n_features, columns.n_rows
         self._columns = columns
-        self._function = function
         self._entry_features = columns.entry_features
         common_values = []
-        deviations = []
+        entry_values = []
         for features in split_into_blocks(columns.n_features, columns.n_rows):
             block = columns.take(features)
             expanded = expand(block)
             values = function(expanded)
             common = values[np.arange(block.n_features), expanded.order[:, block.n_rows // 2]]
-            entry_features = block.entry_features
             common_values.append(common)
-            deviations.append(values[entry_features, block.entry_rows] - common[entry_features])
+            entry_values.append(values[block.entry_features, block.entry_rows])
         self._common_values = np.concatenate(common_values)
-        self._deviations = np.concatenate(deviations)  # of each entry from the common value
+        self._entry_values = np.concatenate(entry_values)
 
     def __matmul__(self, vector: Array) -> Array:
-        terms = self._deviations * vector[self._columns.entry_rows]
+        terms = self._entry_values - self._common_values[self._entry_features]
+        terms *= vector[self._columns.entry_rows]
         sums = np.bincount(self._entry_features, terms, self._columns.n_features)
         return self._common_values * vector.sum() + sums
 
     def __getitem__(self, features: int | list[int] | Array) -> Array:
-        values = self._function(expand(self._columns.take(np.atleast_1d(features))))
+        taken = np.atleast_1d(features)
+        entries = self._columns.find_entries(taken)
+        positions = np.repeat(np.arange(len(taken)), self._columns.count_entries(taken))
+        values = np.repeat(self._common_values[taken, None], self._columns.n_rows, axis=1)
+        values[positions, self._columns.entry_rows[entries]] = self._entry_values[entries]
         return values if np.ndim(features) else values[0]
 
     def sum_squares(self) -> Array:
         """Return the sum of each feature's squared values, with shape (n_features,)."""
         columns = self._columns
-        entry_values = self._common_values[self._entry_features] + self._deviations
-        entry_sums = np.bincount(self._entry_features, entry_values**2, columns.n_features)
-        n_common = columns.n_rows - np.diff(columns.starts)
+        entry_sums = np.bincount(self._entry_features, self._entry_values**2, columns.n_features)
+        n_common = columns.n_rows - columns.count_entries()
         return n_common * self._common_values**2 + entry_sums
 
 

@@ -19,6 +19,7 @@ import numpy as np
 from rankmi.arrays import Array
 from rankmi.caching import cached_property
 from rankmi.core.agreement import Agreements
+from rankmi.core.compact_matrix import Matrix, build_matrix, compute_row_lengths
 from rankmi.core.encoding import take_rows
 from rankmi.core.engine.tiles import split_into_slices
 from rankmi.core.kernels.columns import RankedColumns
@@ -44,20 +45,17 @@ class SupervisedCoverMethod(Method):
 
     def score(self, quick: QuickMode | None = None) -> FeatureScores:
         """Return the share of the target's variance that each feature explains alone."""
-        features = np.arange(self.data.columns.n_features)
-        shares = np.empty(len(features))
-        signs = np.zeros(len(features), np.int64)
-        for block, ranks in self._iter_unit_ranks(features):
-            products = self._target.multiply(ranks)
-            shares[block] = (products**2).sum(axis=1)
-            if self._target.has_direction:
-                signs[block] = np.where(products[:, 0] < -TIE_TOLERANCE, -1, 1) * ranks.any(axis=1)
+        shares = (self._products**2).sum(axis=1)
+        signs = np.zeros(len(shares), np.int64)
+        if self._target.has_direction:
+            varies = compute_row_lengths(self._ranks) > 0
+            signs = np.where(self._products[:, 0] < -TIE_TOLERANCE, -1, 1) * varies
         shares[shares < TIE_TOLERANCE] = 0
         return FeatureScores(shares.clip(max=1), target_signs=signs)
 
     def pick(self, scores: FeatureScores, candidates: Array, is_barred: Array) -> Iterator[int]:
         candidates = candidates[~is_barred[candidates]]
-        residual = self._build_residual(candidates)
+        residual = _Residual(self._ranks, self._products)
         originals = self._rows_with_target.first_duplicate[candidates]
         is_open = np.ones(len(candidates), bool)
         is_duplicate = np.zeros(len(candidates), bool)
@@ -65,10 +63,11 @@ class SupervisedCoverMethod(Method):
             # The ridge leaves some gain to an exact duplicate of a pick, though it explains nothing
             # more. It therefore waits until no other feature is left.
             is_new = is_open & ~is_duplicate
-            gains = np.where(is_new if is_new.any() else is_open, residual.compute_gains(), -np.inf)
+            gains = residual.compute_gains()[candidates]
+            gains = np.where(is_new if is_new.any() else is_open, gains, -np.inf)
             position = int(np.argmax(gains >= gains.max() - TIE_TOLERANCE))
             yield int(candidates[position])
-            residual.subtract(position)
+            residual.subtract(int(candidates[position]))
             is_open[position] = False
             is_duplicate |= originals == originals[position]
 
@@ -98,22 +97,30 @@ class SupervisedCoverMethod(Method):
         assert data.target is not None
         return _TargetMatrix(data.target, data.has_class_target)
 
-    def _iter_unit_ranks(self, features: Array) -> Iterator[tuple[slice, Array]]:
-        """Yield a slice of `features` and their columns of R, with shape (n_block, n_rows)."""
+    @cached_property
+    def _ranks(self) -> Matrix:
+        """R, with zeros for a feature that shares too few rows with the target."""
         data = self._rows_with_target
-        for block in _split_into_blocks(len(features), data.columns.n_rows):
-            columns = data.columns.take(features[block])
+
+        def compute_ranks(columns: RankedColumns) -> Array:
             ranks = _compute_unit_ranks(columns)
             ranks[columns.n_valid < data.min_overlap] = 0
-            yield block, ranks
+            return ranks
 
-    def _build_residual(self, features: Array) -> "_Residual":
-        ranks = np.empty((len(features), self._rows_with_target.columns.n_rows))
-        products = np.empty((len(features), self._target.n_columns))
-        for block, block_ranks in self._iter_unit_ranks(features):
-            ranks[block] = block_ranks
-            products[block] = self._target.multiply(block_ranks)
-        return _Residual(ranks, products)
+        return build_matrix(data.columns, compute_ranks)
+
+    @cached_property
+    def _products(self) -> Array:
+        """Yᵀ r for each column r of R, with shape (n_features, n_target_columns)."""
+        features = np.arange(self.data.columns.n_features)
+        blocks = self._iter_unit_ranks(features)
+        return np.concatenate([self._target.multiply(ranks) for _, ranks in blocks])
+
+    def _iter_unit_ranks(self, features: Array) -> Iterator[tuple[slice, Array]]:
+        """Yield a slice of `features` and their columns of R, with shape (n_block, n_rows)."""
+        n_rows = self._rows_with_target.columns.n_rows
+        for block in split_into_slices(len(features), max(_CELLS_PER_BLOCK // n_rows, 1)):
+            yield block, self._ranks[features[block]]
 
     def _compute_covered(self, picks: list[int]) -> Array:
         """Return the R² of least squares on the first pick, the first two, and so on."""
@@ -141,7 +148,6 @@ class _TargetMatrix:
         n_levels = int(target.n_levels[0])
         # The yes/no columns of two classes are both multiples of the centred ranks.
         self.has_direction = not is_classes or n_levels <= 2
-        self.n_columns = 1 if self.has_direction else n_levels
         if self.has_direction:
             self._ranks = _compute_unit_ranks(target)
         else:
@@ -152,7 +158,7 @@ class _TargetMatrix:
             self._class_divisors = np.sqrt(counts * (n_levels - 1))
 
     def multiply(self, vectors: Array) -> Array:
-        """Return Yᵀ v for each centred vector (n_vectors, n_rows): (n_vectors, n_columns)."""
+        """Return Yᵀ v for centred vectors (n_vectors, n_rows): (n_vectors, n_target_columns)."""
         if self.has_direction:
             return vectors @ self._ranks.T
         # The product of a centred vector with a class's column is its sum over that class.
@@ -161,28 +167,36 @@ class _TargetMatrix:
 
 
 class _Residual:
-    """What the picks have left of R, and its products with what they have left of Y."""
+    """What the picks have left of R, and its products with what they have left of Y.
 
-    def __init__(self, ranks: Array, products: Array) -> None:
-        self._ranks = ranks  # (n_candidates, n_rows)
-        self._products = products  # Yᵀ r for each candidate
-        self._squared_lengths = np.einsum("ij,ij->i", ranks, ranks)
+    R itself is never rewritten, since that would fill in a sparse one. Each pick p subtracts
+    p (pᵀ v) / d from what is left of every column v, which is linear in the original column. So
+    what is left of R is (I - Pᵀ W) R, where P holds the picks and W a vector of weights for each.
+    """
+
+    def __init__(self, ranks: Matrix, products: Array) -> None:
+        self._ranks = ranks  # (n_features, n_rows)
+        self._products = products.copy()  # Yᵀ r for each feature
+        self._squared_lengths = compute_row_lengths(ranks) ** 2
+        self._picks = np.empty((0, ranks.shape[1]))  # P
+        self._weights = np.empty((0, ranks.shape[1]))  # W
 
     def compute_gains(self) -> Array:
         return (self._products**2).sum(axis=1) / (self._squared_lengths + _RIDGE)
 
-    def subtract(self, position: int) -> None:
+    def subtract(self, feature: int) -> None:
         """Subtract from R and from Y what one column explains of them."""
-        pick = self._ranks[position].copy()
+        original = self._ranks[feature]
+        pick = original - (self._weights @ original) @ self._picks
         denominator = pick @ pick + _RIDGE
-        loadings = np.empty(len(self._ranks))
-        for block in _split_into_blocks(*self._ranks.shape):
-            loadings[block] = self._ranks[block] @ pick
-            self._ranks[block] -= np.outer(loadings[block] / denominator, pick)
+        weights = pick - (self._picks @ pick) @ self._weights
+        loadings = self._ranks @ weights  # the pick's product with what is left of each column
+        self._picks = np.vstack([self._picks, pick])
+        self._weights = np.vstack([self._weights, weights / denominator])
         # Expanding the product of two updated columns u and v shows that it falls by this factor
         # times (rᵀ u) (rᵀ v).
         factor = (denominator + _RIDGE) / denominator**2
-        self._products -= factor * np.outer(loadings, self._products[position])
+        self._products -= factor * np.outer(loadings, self._products[feature])
         self._squared_lengths -= factor * loadings**2
 
 
@@ -198,7 +212,3 @@ def _orthogonalise(vector: Array, basis: Array) -> Array:
     for _ in range(2):  # The second pass removes the rounding error of the first.
         vector = vector - (basis @ vector) @ basis
     return vector
-
-
-def _split_into_blocks(n_features: int, n_rows: int) -> list[slice]:
-    return split_into_slices(n_features, max(_CELLS_PER_BLOCK // n_rows, 1))
