@@ -7,15 +7,18 @@ Both are 0 for a pair that shares too few rows.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.caching import cached_property
+from rankmi.core.compact import Columns, CompactColumns, expand, iter_blocks, map_blocks
 from rankmi.core.duplicate_screen import DuplicateScreen
 from rankmi.core.duplicates import NEAR_DUPLICATE_AGREEMENT
 from rankmi.core.engine.pairs import compute_agreement_tile
 from rankmi.core.engine.tiles import check_matrix_fits, map_all_pairs, map_cross_pairs
+from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.ranked_data import RankedData
 
 # Comparing with some of the features copies their ranks, so beyond this share all are compared.
@@ -59,7 +62,8 @@ class Agreements:
         n_features = data.columns.n_features
         check_matrix_fits(n_features)
         matrix = np.empty((2, n_features, n_features), np.float32)
-        tiles = map_all_pairs(data.columns, compute_agreement_tile, data.runner, data.min_overlap)
+        columns = expand(data.columns)
+        tiles = map_all_pairs(columns, compute_agreement_tile, data.runner, data.min_overlap)
         for left, right, tile in tiles:
             matrix[:, left, right] = tile
             matrix[:, right, left] = tile.transpose(0, 2, 1)
@@ -95,11 +99,20 @@ class Agreements:
             return block
         data = self.data
         positions = np.flatnonzero(~is_kept)
-        sides = data.columns.take(features[positions]), data.columns.take(others)
-        tiles = map_cross_pairs(*sides, compute_agreement_tile, data.runner, data.min_overlap)
-        for left, right, tile in tiles:
-            block[:, positions[left], right] = tile
+        compare = partial(self._compare_blocks, data.columns.take(features[positions]))
+        block[:, positions] = map_blocks(compare, data.columns.take(others))
         return block
+
+    def _compare_blocks(self, features: Columns, others: RankedColumns) -> Array:
+        """Return the signed agreements and coverages, with shape (2, n_features, n_others)."""
+        arguments = compute_agreement_tile, self.data.runner, self.data.min_overlap
+        parts = []
+        for columns in iter_blocks(features):
+            part = np.empty((2, columns.n_features, others.n_features), np.float32)
+            for left, right, tile in map_cross_pairs(columns, others, *arguments):
+                part[:, left, right] = tile
+            parts.append(part)
+        return np.concatenate(parts, axis=1)
 
     def take_features(self, features: list[int]) -> "Agreements":
         """Return the agreements among these features only, reusing the matrix if there is one."""
@@ -121,12 +134,16 @@ class Agreements:
 
     @cached_property
     def _screen(self) -> DuplicateScreen:
-        return DuplicateScreen(self.data.columns)
+        return DuplicateScreen(expand(self.data.columns))
 
     def _compare_with_suspects(self, feature: int) -> Array:
         """Return signed agreements (n_features,), with 0 for the pairs that the screen clears."""
         if self._matrix is not None:
             return self._matrix[0, feature]
+        if isinstance(self.data.columns, CompactColumns):
+            # The screen's sample would take more memory than the ranks, and a sample of mostly
+            # equal values clears few pairs.
+            return self.compute_row(feature)[0]
         n_features = self.data.columns.n_features
         suspects = self._screen.find_suspects(feature)
         if len(suspects) > _MAX_SHARE_COPIED * n_features:

@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.compact import expand
 from rankmi.core.engine.tiles import split_into_slices
 from rankmi.core.percentiles import compute_centred_percentiles
 from rankmi.selection.methods.base import CoverPick, Method, PickSummary
@@ -36,7 +37,7 @@ class CoverMethod(Method):
 
     def score(self, quick: QuickMode | None = None) -> FeatureScores:
         """Return the share of the table that each feature explains alone."""
-        ranks = compute_centred_percentiles(self.data.columns)
+        ranks = compute_centred_percentiles(expand(self.data.columns))
         ranks /= np.sqrt(np.einsum("ij,ij->i", ranks, ranks)).clip(_MIN_LENGTH)[:, None]
         self._gram = _GramMatrix(ranks)
         self._explained = self._gram.compute_explained()

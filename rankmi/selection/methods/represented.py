@@ -7,15 +7,16 @@ equally close to a feature, and correlation does not tell which of them agrees m
 """
 
 import math
+from functools import partial
 from statistics import NormalDist
 
 import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.core.agreement import Agreements
+from rankmi.core.compact import Columns, expand, map_blocks
 from rankmi.core.correlation import compute_p_values
 from rankmi.core.engine.tiles import split_into_slices
-from rankmi.core.kernels.columns import RankedColumns
 from rankmi.core.percentiles import compute_column_percentiles, compute_doubled_ranks
 from rankmi.core.significance import SIGNIFICANCE_LEVEL, benjamini_hochberg
 
@@ -37,7 +38,9 @@ def find_represented(agreements: Agreements, picks: list[int]) -> list[list[int]
     for pick in np.unique(nearest_pick[nearest_pick >= 0]).tolist():
         members = np.flatnonzero(nearest_pick == pick)
         percentiles = compute_column_percentiles(columns, pick)
-        p_values[members] = compute_p_values(columns.take(members), percentiles)
+        p_values[members] = map_blocks(
+            partial(compute_p_values, reference=percentiles), columns.take(members)
+        )
     # Each feature was matched with the best of several picks, which its p-value must allow for.
     is_significant = benjamini_hochberg(p_values * len(picks), SIGNIFICANCE_LEVEL)
     order = np.argsort(-closeness, kind="stable")
@@ -45,7 +48,7 @@ def find_represented(agreements: Agreements, picks: list[int]) -> list[list[int]
     return [order[nearest_pick[order] == pick].tolist() for pick in picks]
 
 
-def _may_be_significant(columns: RankedColumns, picks: list[int]) -> Array:
+def _may_be_significant(columns: Columns, picks: list[int]) -> Array:
     """Return a mask (n_features,) that is False only if a feature is significant with no pick.
 
     The Benjamini-Hochberg procedure never accepts a p-value above its rate, and gives the same
@@ -71,9 +74,9 @@ def _may_be_significant(columns: RankedColumns, picks: list[int]) -> Array:
     return (strongest >= min_correlation) | ~is_complete
 
 
-def _compute_ranks_and_lengths(columns: RankedColumns) -> tuple[Array, Array]:
+def _compute_ranks_and_lengths(columns: Columns) -> tuple[Array, Array]:
     """Return centred ranks (n_features, n_rows) and their lengths, with 1 for a constant column."""
-    ranks = compute_doubled_ranks(columns).astype(float)
+    ranks = compute_doubled_ranks(expand(columns)).astype(float)
     return ranks, np.sqrt(np.einsum("ij,ij->i", ranks, ranks)).clip(1)
 
 
