@@ -18,7 +18,6 @@ class CompactMatrix:
     def __init__(self, columns: CompactColumns, function: CellFunction) -> None:
         self.shape = columns.n_features, columns.n_rows
         self._columns = columns
-        self._entry_features = columns.entry_features
         common_values = []
         entry_values = []
         for features in split_into_blocks(columns.n_features, columns.n_rows):
@@ -32,10 +31,9 @@ class CompactMatrix:
         self._entry_values = np.concatenate(entry_values)
 
     def __matmul__(self, vector: Array) -> Array:
-        terms = self._entry_values - self._common_values[self._entry_features]
-        terms *= vector[self._columns.entry_rows]
-        sums = np.bincount(self._entry_features, terms, self._columns.n_features)
-        return self._common_values * vector.sum() + sums
+        terms = vector[self._columns.entry_rows]
+        common_sums = vector.sum() - self._sum_by_feature(terms)
+        return self._common_values * common_sums + self._sum_by_feature(terms * self._entry_values)
 
     def __getitem__(self, features: int | list[int] | Array) -> Array:
         taken = np.atleast_1d(features)
@@ -48,9 +46,16 @@ class CompactMatrix:
     def sum_squares(self) -> Array:
         """Return the sum of each feature's squared values, with shape (n_features,)."""
         columns = self._columns
-        entry_sums = np.bincount(self._entry_features, self._entry_values**2, columns.n_features)
         n_common = columns.n_rows - columns.count_entries()
-        return n_common * self._common_values**2 + entry_sums
+        return n_common * self._common_values**2 + self._sum_by_feature(self._entry_values**2)
+
+    def _sum_by_feature(self, terms: Array) -> Array:
+        """Return the sums (n_features,) of one term for each entry."""
+        # reduceat would give a feature without entries the next feature's first term.
+        has_entries = self._columns.count_entries() > 0
+        sums = np.zeros(len(has_entries))
+        sums[has_entries] = np.add.reduceat(terms, self._columns.starts[:-1][has_entries])
+        return sums
 
 
 Matrix = Array | CompactMatrix
