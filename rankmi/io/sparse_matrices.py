@@ -28,7 +28,7 @@ def to_dense(matrix: Any) -> Array:
 def to_sparse_frame(matrix: Any) -> pd.DataFrame:
     """Return the matrix as a DataFrame of sparse columns, which are named by their positions.
 
-    `DataFrame.sparse.from_spmatrix` will not do: from pandas 3, it fills floats with NaN.
+    `DataFrame.sparse.from_spmatrix` will not do: in pandas 3.0, it fills floats with NaN.
     """
     n_rows, n_columns = matrix.shape
     check_size(n_columns, n_rows * n_columns)

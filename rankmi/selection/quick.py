@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankmi.arrays import Array
+from rankmi.core.compact import expand
 from rankmi.core.engine.tiles import map_cross_pairs, sum_pair_terms
 from rankmi.core.ranked_data import RankedData
 from rankmi.selection.robust_score import MAX_FEATURES_WITH_MATRIX
@@ -88,7 +89,8 @@ class _Race:
         offsets: Array | float,
     ) -> None:
         n_features = data.columns.n_features
-        first = data.columns.take([0])
+        self._columns = expand(data.columns)
+        first = self._columns.take([0])
         n_terms = len(compute_terms(first, first, False, data.min_overlap))
         self._data = data
         self._compute_terms = compute_terms
@@ -177,7 +179,7 @@ class _Race:
         """Add the features' terms with each other to their sums, computing each pair once."""
         if len(features):
             data = self._data
-            columns = data.columns.take(features)
+            columns = self._columns.take(features)
             sums = sum_pair_terms(columns, self._compute_terms, data.runner, data.min_overlap)
             self._sums[:, features] += sums
 
@@ -186,7 +188,7 @@ class _Race:
     ) -> Iterator[tuple[slice, slice, Array]]:
         """Add the features' terms with these references to the sums, and yield each tile."""
         data = self._data
-        sides = data.columns.take(features), data.columns.take(references)
+        sides = self._columns.take(features), self._columns.take(references)
         tiles = map_cross_pairs(*sides, self._compute_terms, data.runner, data.min_overlap)
         for left, right, tile in tiles:
             terms = tile * (features[left, None] != references[right])
