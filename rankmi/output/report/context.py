@@ -11,6 +11,7 @@ from rankmi.core.encoding import to_sortable
 from rankmi.core.ties import rank_scores
 from rankmi.files import get_file_name
 from rankmi.heuristics.rank_columns import has_rank_name
+from rankmi.heuristics.years import are_years
 from rankmi.io.columns import to_cell_texts
 from rankmi.io.frames import labels_to_ids
 from rankmi.names import Name, find_exact_matches
@@ -75,6 +76,11 @@ class ReportContext:
         if _is_single_group(top_level):
             return self.formula.nodes[top_level[0].node].title
         return None
+
+    @cached_property
+    def period_word(self) -> str:
+        """What the page calls one period: "year" if every period is one, and else "period"."""
+        return "year" if are_years(self.ranking.periods) else "period"
 
     @cached_property
     def weights(self) -> dict[Name, float]:

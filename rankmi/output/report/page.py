@@ -48,6 +48,7 @@ def render_page(context: ReportContext, command: str | None) -> str:
         "format_number": _format_number,
         "format_value": format_value,
     }
+    environment.globals["period_word"] = context.period_word
     audit = run_audit(context)
     return environment.get_template("page.html").render(
         title=context.title,
