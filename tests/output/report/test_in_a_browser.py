@@ -1,92 +1,27 @@
 """The report in a real browser: Chromium, or Firefox if RANKMI_BROWSER is "firefox"."""
 
-import os
-import re
-import shutil
 from urllib.parse import urlencode
 
 import numpy as np
 import pandas as pd
 import pytest
 from answering import answered
-from playwright.sync_api import expect, sync_playwright
+from browsing import (
+    FRAMEWORK,
+    MARKUP,
+    NAMES,
+    SPLIT_WORDS,
+    TOWNS,
+    chromium_only,
+    go_back,
+    move_slider,
+    read_column,
+)
+from playwright.sync_api import expect
 from random_index import random_index
 
 import rankmi
 from rankmi.output.report import panels
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-IN_FIREFOX = os.environ.get("RANKMI_BROWSER") == "firefox"
-pytestmark = pytest.mark.skipif(not (FIREFOX if IN_FIREFOX else CHROMIUM), reason="no browser")
-chromium_only = pytest.mark.skipif(IN_FIREFOX, reason="Firefox cannot be made to emulate this")
-
-NAMES = [
-    "<b>bold</b>",
-    "</style>\"'\\",
-    "=1+1",
-    "人均国内生产总值" * 4,
-    "maternal_mortality_rate",
-    "x\x01y",
-]
-MARKUP = "<img src=x onerror=alert(1)></script>"
-# A script that returns the words which are broken across two lines.
-SPLIT_WORDS = """() => {
-  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), split = [];
-  for (let node; (node = walker.nextNode()); ) {
-    if (node.parentElement.closest("#making, script")) continue;
-    for (const word of node.data.matchAll(/\\w+/g)) {
-      const range = new Range();
-      range.setStart(node, word.index);
-      range.setEnd(node, word.index + word[0].length);
-      if (new Set([...range.getClientRects()].map(box => box.top)).size > 1) split.push(word[0]);
-    }
-  }
-  return split;
-}"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        if IN_FIREFOX:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
-        else:
-            yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def path(write, related):
-    labels = [
-        "=SUM(A1)",
-        MARKUP,
-        "Zürich Telecommunications",
-        *(f"Town {i}" for i in range(3, 120)),
-    ]
-    return write(related.set_axis(NAMES, axis=1).assign(name=labels).to_csv(index=False))
-
-
-@pytest.fixture
-def open_report(browser, path, tmp_path):
-    """Yield a function that writes a report and opens it.
-
-    The test fails if the page requests anything else, opens a dialog or raises an error.
-    """
-
-    def open_page(data=path, options=None, url_hash="", **settings):
-        answered(
-            rankmi.report, data, tmp_path / "r.html", **options or {"k": None, "intervals": 10}
-        )
-        page = browser.new_page(**settings)
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("dialog", lambda _: requests.append("dialog"))
-        page.on("pageerror", lambda error: requests.append(str(error)))
-        page.goto((tmp_path / "r.html").as_uri() + url_hash)
-        return page
-
-    requests = []
-    yield open_page
-    assert set(requests) <= {(tmp_path / "r.html").as_uri()}
 
 
 def test_a_row_can_be_found_and_expanded_by_keyboard(open_report, path):
@@ -148,24 +83,6 @@ def test_the_page_fits_a_phone_and_supports_dark_mode(open_report):
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert page.evaluate(SPLIT_WORDS) == []
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 29)"
-
-
-def read_column(page, column):
-    """Return the texts in a column of the ranking, by row name, in the order of the page."""
-    script = """column => [...document.querySelectorAll("#rows tbody tr")].map(row =>
-        [row.querySelector("summary").textContent, row.cells[column].textContent.trim()])"""
-    return dict(page.evaluate(script, column))
-
-
-def go_back(page):
-    page.evaluate("new Promise(done => { onpopstate = () => done(); history.back(); })")
-
-
-def move_slider(page, title, value):
-    page.evaluate(
-        "document.querySelectorAll('#weights, #weights details').forEach(d => d.open = true)"
-    )
-    page.get_by_role("slider", name=re.compile(f"^{title} ?(higher|lower|\\d|$)")).fill(str(value))
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -265,15 +182,6 @@ def test_search_ignores_punctuation_and_a_printout_states_the_search(open_report
     ).is_visible()
 
 
-@pytest.fixture
-def pillars(related):
-    """Return a table with some unranked rows, and the options that give it twelve groups."""
-    table = pd.concat([related, -related.add_suffix("2")], axis=1).mask(related["a"] > 2)
-    groups = [f"Pillar {letter}" for letter in "ABCDEFGHIJKL"]
-    framework = pd.DataFrame({"name": table.columns, "group": groups, "direction": 1})
-    return table, {"framework": framework, "intervals": 2}
-
-
 @pytest.mark.parametrize("width", [390, 768, 1920])
 def test_any_group_can_be_sorted_by_and_unranked_rows_stay_last(open_report, pillars, width):
     page = open_report(*pillars, viewport={"width": width, "height": 800})
@@ -306,24 +214,6 @@ def test_a_phone_shows_the_change_in_rank(open_report, edges):
     )
     assert page.get_by_role("button", name="Change, 2020 to 2021").is_visible()
     assert page.locator("td.c:visible").all_inner_texts()[-2:] == ["-2", "-4"]
-
-
-TOWNS = pd.DataFrame(
-    {
-        "name": ["Russian Federation", "North Vale", "South Vale", "Dale", "Hill", "Port"],
-        "pay": [9, 7, 5, 8, 3, 1],
-        "jobs": [2, 9, 4, 6, 7, 1],
-        "air": [5, 1, 9, np.nan, 8, 2],
-        "parks": [1, 2, 8, np.nan, 9, 3],
-    }
-)
-FRAMEWORK = pd.DataFrame(
-    {
-        "name": ["pay", "jobs", "air", "parks"],
-        "group": ["Work"] * 2 + ["Nature"] * 2,
-        "direction": 1,
-    }
-)
 
 
 def test_a_linked_row_is_not_hidden_by_the_header_and_the_warning_stays_in_view(
