@@ -14,6 +14,7 @@ __all__ = [
     "MAX_LABELS",
     "CountryLabels",
     "find_country_code",
+    "find_other_names",
     "identify_countries",
     "is_aggregate",
     "is_code_column",
@@ -75,6 +76,11 @@ def find_country_code(label: str) -> str | None:
     if len(label) > _MAX_NAME_LENGTH:
         return None
     return _load_names().get(_to_words(label))
+
+
+def find_other_names(code: str) -> list[str]:
+    """Return every known name of the country with this three-letter ISO code."""
+    return [name for name, its_code in _load_spellings().items() if its_code == code]
 
 
 def may_list_countries(n_labels: int) -> bool:
@@ -145,6 +151,12 @@ def _to_words(name: str) -> tuple[str, ...]:
 @cache
 def _load_names() -> dict[tuple[str, ...], str]:
     """Return the ISO code for the words of every known name."""
+    return {_to_words(name): code for name, code in _load_spellings().items()}
+
+
+@cache
+def _load_spellings() -> dict[str, str]:
+    """Return the ISO code for every known name."""
     import pycountry  # It is slow to import, and feature selection never needs it.
 
     names = {}
@@ -153,7 +165,7 @@ def _load_names() -> dict[tuple[str, ...], str]:
             names[getattr(country, field, country.name)] = country.alpha_3
     for code, other_names in OTHER_NAMES.items():
         names |= dict.fromkeys(other_names, code)
-    return {_to_words(name): code for name, code in names.items()}
+    return names
 
 
 @cache

@@ -94,6 +94,13 @@ class ReportContext:
         return [positions[name] for name in self.weights]
 
     @cached_property
+    def label_codes(self) -> Array:
+        """A number for each row's label, or -1 if it has none, with shape (n_rows,)."""
+        if self.index.labels is None:
+            return np.full(len(self.index.ranks), -1)
+        return pd.factorize(self.index.labels)[0]
+
+    @cached_property
     def latest_rows(self) -> Array:
         """The indices of the latest period's rows in order of rank, with the unranked last."""
         rows = self.index.periods.members[-1]

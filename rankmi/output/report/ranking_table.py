@@ -1,152 +1,133 @@
-"""Prepare the section with the table of ranks, and the CSV file that a reader can save from it."""
+"""Prepare the section with the table of ranks, and divide the page's size among its parts."""
 
-import base64
+import json
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from rich.cells import cell_len
 
 from rankmi.arrays import Array
-from rankmi.names import deduplicate_names
-from rankmi.output.formats import format_csv
+from rankmi.heuristics.countries import find_other_names, identify_countries
 from rankmi.output.report.context import ReportContext
 from rankmi.output.report.panels import build_row_panels
+from rankmi.output.report.saved_csv import build_saved_csv
 from rankmi.output.report.sliders import build_slider_model
+from rankmi.output.report.table_columns import (
+    NO_VALUE,
+    choose_parts,
+    format_period_cells,
+    lay_out_part_columns,
+)
+from rankmi.output.report.table_periods import (
+    build_earlier_periods,
+    find_absent_rows,
+    format_change_headings,
+)
 from rankmi.results import to_json_records
 
 MAX_ROWS_SHOWN = 5_000
-_MAX_ROWS_IN_CSV = 20_000  # Past this, the CSV file holds only the rows that are shown.
-_GROUP_COLUMNS_PER_SHEET = 10  # of paper
+_PART_COLUMNS_PER_SHEET = 10  # of paper
 
-# Estimates of the widths that page.css gives the table's columns.
-_FIXED_COLUMNS_PIXELS = 430  # the rank, the name, the score and a group that the reader sorts by
-_OPTIONAL_COLUMN_PIXELS = 95
-_LETTER_PIXELS = 7.5
-_PADDING_PIXELS = 16
-_MIN_COLUMN_LETTERS = 5
-_MAX_COLUMN_LETTERS = 26  # A word this long is given break points.
-
-_CSV_HEADINGS = {
-    "period": "Period",
-    "rank": "Rank",
-    "name": "Name",
-    "score": "Score",
-    "rank_low": "Likely range from",
-    "rank_high": "Likely range to",
-    "change": "Change",
-    "published": "Published rank",
-    "coverage": "Share of the weight with values",
-}
+# The CSV file may use the room that the rows leave when their panels have the least detail.
+_MAX_CSV_BYTES = 2_000_000
+_ROWS_AND_CSV_BYTES = 5_200_000
+_MIN_ROW_BYTES = 450
+_MIN_INDICATOR_BYTES = 14
+_CELL_BYTES = 18
 
 
 def build_ranking_section(context: ReportContext) -> dict[str, Any]:
-    """Return the data for `ranking.html` and `columns.css`."""
+    """Return the data for `ranking.html` and `columns.css`.
+
+    The table has one line for each label: first those of the last period, and then the absent ones,
+    which only earlier periods have. `periods.js` fills the same lines with another period's cells.
+    """
     ranking = context.ranking
     formula = context.formula
     index = context.index
-    shown_rows = context.latest_rows[:MAX_ROWS_SHOWN]
+    last_period = len(index.periods.members) - 1
+    present_rows = context.latest_rows[:MAX_ROWS_SHOWN]
+    all_absent_rows = find_absent_rows(context)
+    absent_rows = all_absent_rows[: MAX_ROWS_SHOWN - len(present_rows)]
+    shown_rows = np.concatenate([present_rows, absent_rows])
 
-    is_csv_complete = len(ranking.table) <= _MAX_ROWS_IN_CSV
-    # A complete file is sorted by period, and then by rank.
-    csv_rows = np.lexsort([index.ranks, index.periods.codes]) if is_csv_complete else shown_rows
-    csv = _encode_csv(context, csv_rows)
+    parts = choose_parts(context, len(shown_rows))
+    cells = format_period_cells(context, last_period, present_rows, parts)
+    n_optional_columns = len(cells.keys() & {"range", "change", "span", "published"})
+    part_columns = lay_out_part_columns(parts, n_optional_columns)
+
     model = build_slider_model(context, shown_rows)
-    bytes_used = len(csv) + len(model["normalised"] or "")
-    row_panels = build_row_panels(context, shown_rows, bytes_used)
+    has_sliders = model["normalised"] is not None
+    earlier_periods = build_earlier_periods(context, shown_rows, parts, has_sliders)
+    model["earlierPeriods"] = earlier_periods
+    model["otherNames"] = _list_other_names(context.format_labels(shown_rows))
 
-    records = to_json_records(_build_table(context, shown_rows))
-    group_scores = index.scores.groups[:, shown_rows].T.tolist()
-    for record, scores, panel in zip(records, group_scores, row_panels.panels, strict=True):
-        record["group_scores"] = dict(enumerate(scores, formula.scorer.n_indicators))  # by node
+    bytes_used = len(json.dumps(model)) + _CELL_BYTES * len(shown_rows) * len(cells)
+    row_bytes = _MIN_ROW_BYTES + _MIN_INDICATOR_BYTES * len(context.indicators)
+    spare_bytes = _ROWS_AND_CSV_BYTES - bytes_used - row_bytes * len(shown_rows)
+    csv = build_saved_csv(context, shown_rows, min(spare_bytes, _MAX_CSV_BYTES))
+    row_panels = build_row_panels(context, shown_rows, bytes_used + len(csv.content))
+
+    records = _build_records(context, shown_rows)
+    for position, (record, panel) in enumerate(zip(records, row_panels.panels, strict=True)):
+        is_absent = position >= len(present_rows)
+        record["is_absent"] = is_absent
+        record["cells"] = {key: NO_VALUE if is_absent else cells[key][position] for key in cells}
         record["panel"] = panel
 
-    has_change = len(ranking.periods) > 1
-    has_like_for_like = False
-    if has_change:
-        _add_rank_changes(records, context, shown_rows)
-        # The like-for-like column is left out if it would only repeat the latest change.
-        has_like_for_like = any(record["like_for_like"] != record["change"] for record in records)
-    has_intervals = "rank_low" in ranking.table
-    has_published = ranking.comparison is not None
-    n_optional_columns = sum([has_intervals, has_change, has_like_for_like, has_published])
     return {
         "rows": records,
         "row_panels": row_panels,
         "model": model,
-        "group_columns": _lay_out_group_columns(context, n_optional_columns),
-        "n_groups_per_sheet": _GROUP_COLUMNS_PER_SHEET,
+        "part_columns": part_columns,
+        "group_columns": [column for column in part_columns if column.group.members],
+        "n_parts_per_sheet": _PART_COLUMNS_PER_SHEET,
         "scale_kinds": {
             "goalposts" if indicator.goalposts else indicator.scale_kind
             for indicator in formula.indicators
+            if indicator.weight
         },
         "aggregates": formula.scorer.aggregates,
         "fill": formula.rules.fill,
         "uses_basis": index.basis is not None,
-        "has_intervals": has_intervals,
-        "has_published": has_published,
+        "has_intervals": "range" in cells,
+        "has_published": "published" in cells,
+        "compared_name": ranking.comparison.name if ranking.comparison else None,
         "periods": ranking.periods,
-        "has_change": has_change,
-        "has_like_for_like": has_like_for_like,
-        "n_unranked": int(np.isnan(index.ranks[shown_rows]).sum()),
-        "n_omitted": len(context.latest_rows) - len(shown_rows),
+        "earlier_periods": [period["name"] for period in earlier_periods],
+        "has_change": "change" in cells,
+        "has_like_for_like": "span" in cells,
+        "change_headings": format_change_headings(context, last_period),
+        "n_unranked": int(np.isnan(index.ranks[present_rows]).sum()),
+        "n_absent": len(absent_rows),
+        "n_omitted": len(context.latest_rows) - len(present_rows),
+        "n_absent_omitted": len(all_absent_rows) - len(absent_rows),
         "csv": csv,
         "csv_name": f"{context.page_name}.csv",
-        "is_csv_complete": is_csv_complete,
     }
 
 
-def _add_rank_changes(
-    records: list[dict[str, Any]], context: ReportContext, shown_rows: Array
-) -> None:
-    """Add each row's like-for-like move since the first period, and clear any misleading change."""
-    index = context.index
-    assert index.labels is not None
-    periods = index.periods
-    previous_periods = periods.codes[periods.find_previous_rows(index.labels)[shown_rows]]
-    gained = context.like_for_like["gained"].to_dict()
-    for record, row, period in zip(records, shown_rows.tolist(), previous_periods, strict=True):
-        # The heading names the last two periods, so a change since an earlier one is not shown.
-        if period != len(periods.names) - 2:
-            record["change"] = None
-        record["like_for_like"] = gained.get(row)
-
-
-def _build_table(context: ReportContext, rows: Array) -> pd.DataFrame:
-    """Return the columns that the page and the CSV file share, for these rows."""
+def _build_records(context: ReportContext, rows: Array) -> list[dict[str, Any]]:
+    """Return the name and the results of each row, in its own period."""
     table = context.ranking.table.iloc[rows].set_axis(rows)
+    table = table[[column for column in ("period", "rank", "score", "coverage") if column in table]]
     table["name"] = context.format_labels(rows)
     if context.ranking.comparison:
         table["published"] = context.format_published_ranks(rows)
-    return table[[column for column in _CSV_HEADINGS if column in table]]
+    records = to_json_records(table)
+    first_group = context.formula.scorer.n_indicators
+    group_scores = context.index.scores.groups[:, rows].T.tolist()
+    for record, scores in zip(records, group_scores, strict=True):
+        record["group_scores"] = dict(enumerate(scores, first_group))  # by node
+    return records
 
 
-def _encode_csv(context: ReportContext, rows: Array) -> str:
-    """Return these rows and their group scores as a CSV file in base64."""
-    table = _build_table(context, rows)
-    positions = [group.node - context.formula.scorer.n_indicators for group in context.groups]
-    group_scores = pd.DataFrame(context.index.scores.groups[positions][:, rows].T, table.index)
-    headings = [_CSV_HEADINGS[column] for column in table.columns]
-    headings += [group.title for group in context.groups]
-    unique_headings, _ = deduplicate_names(headings)
-    combined = pd.concat([table, group_scores], axis=1).set_axis(unique_headings, axis=1)
-    # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
-    content = "".join(format_csv(combined)).encode("utf-8-sig")
-    return base64.b64encode(content).decode()
+def _list_other_names(labels: list[str]) -> list[list[str]]:
+    """Return the code and the names under which each label can be found, if it is a country.
 
-
-def _lay_out_group_columns(context: ReportContext, n_optional_columns: int) -> list[dict[str, Any]]:
-    """Return each group's column, with its width and the table width it needs, both in pixels.
-
-    The top-level groups come first, so a narrow screen hides the deepest ones.
+    The list is empty if the table has another topic.
     """
-    columns = []
-    table_width = _FIXED_COLUMNS_PIXELS + _OPTIONAL_COLUMN_PIXELS * n_optional_columns
-    for group in context.groups:
-        # A heading wraps between words, so its longest word sets the width.
-        longest_word = max(map(cell_len, group.title.split()), default=0)
-        n_letters = min(max(longest_word, _MIN_COLUMN_LETTERS), _MAX_COLUMN_LETTERS)
-        width = round(_LETTER_PIXELS * n_letters) + _PADDING_PIXELS
-        table_width += width
-        columns.append({"group": group, "width": width, "min_table_width": table_width})
-    return columns
+    countries = identify_countries(labels)
+    if countries is None:
+        return []
+    codes = [countries.codes.get(label) for label in labels]
+    return [[code, *find_other_names(code)] if code else [] for code in codes]

@@ -24,13 +24,13 @@ def build_slider_model(context: ReportContext, shown_rows: Array) -> dict[str, A
     that exactly, "normalised" is None and the page has no sliders.
     """
     scorer = context.formula.scorer
-    normalised = context.index.data.normalised[:, shown_rows].T
-    shows_every_row = len(shown_rows) == len(context.latest_rows)
-    is_small_enough = normalised.size <= _MAX_EMBEDDED_VALUES and scorer.root <= _MAX_SLIDERS
+    shows_every_row = len(shown_rows) >= len(context.latest_rows)
+    n_values = len(shown_rows) * scorer.n_indicators
+    is_small_enough = n_values <= _MAX_EMBEDDED_VALUES and scorer.root <= _MAX_SLIDERS
     if not (shows_every_row and is_small_enough):
         return {"normalised": None}
     return {
-        "normalised": base64.b64encode(np.ascontiguousarray(normalised, "<f8").data).decode(),
+        "normalised": encode_normalised_values(context, shown_rows),
         "nIndicators": scorer.n_indicators,
         "parents": scorer.parents.tolist(),
         "weights": scorer.weights.tolist(),
@@ -41,6 +41,12 @@ def build_slider_model(context: ReportContext, shown_rows: Array) -> dict[str, A
         "isUnscaled": context.formula.is_unscaled,
         "outline": [_serialise_item(item) for item in context.outline],
     }
+
+
+def encode_normalised_values(context: ReportContext, rows: Array) -> str:
+    """Return these rows' normalised values, one row after another, as float64 in base64."""
+    normalised = context.index.data.normalised[:, rows].T
+    return base64.b64encode(normalised.astype("<f8").tobytes()).decode()
 
 
 def _serialise_item(item: OutlineItem) -> dict[str, Any]:

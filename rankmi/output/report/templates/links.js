@@ -5,7 +5,7 @@ const isLocalFile = location.protocol === "file:";
 function buildRowLink(index) {
   const page = isLocalFile ? location.pathname.split("/").at(-1) : location.href.split("#")[0];
   const defaultState = hashToState("");
-  return page + stateToHash({ ...defaultState, open: [index], weights: state.weights });
+  return page + stateToHash({ ...defaultState, open: [index], period: state.period, weights: state.weights });
 }
 
 // Returns a button, and the field that shows the row's link once the button is pressed.

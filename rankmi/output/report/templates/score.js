@@ -2,7 +2,8 @@
 // of ties in core/ties.py, and the browser tests check that both give the same ranks.
 
 // `model` comes from sliders.py. `normalisedRows` holds each row's normalised values, with NaN for
-// a missing value. Returns { nodeValues, score, rank } for each row, with NaN if it is not ranked.
+// a missing value, or null for a row that is absent from the period. Returns { nodeValues, score,
+// rank } for each row, with NaN if it is not ranked.
 function scoreAndRank(model, normalisedRows, weights) {
   // The nodes are numbered with the indicators first, then the groups, and then the root.
   const root = weights.length;
@@ -29,6 +30,7 @@ function scoreAndRank(model, normalisedRows, weights) {
 
   const fillIfMissing = (value, node) => Number.isNaN(value) ? model.fills?.[node] ?? NaN : value;
   const results = normalisedRows.map(normalised => {
+    if (!normalised) return { nodeValues: Array(root + 1).fill(NaN), score: NaN, rank: NaN };
     const nodeValues = aggregate(normalised.map(fillIfMissing), model.isGeometric);
     // Coverage is the arithmetic mean of 1 for a value and 0 for a missing one, to 12 decimals.
     const isPresent = normalised.map(value => Number(!Number.isNaN(value)));

@@ -1,6 +1,6 @@
 // The state of the page, the helpers that the other scripts share, and searching and sorting.
 // Without JavaScript the page is still complete, with its rows in order of rank.
-// A row's `index` is its position in `rows`, which keeps the published order whatever the sorting.
+// A row's `index` is its position in `rows`, which keeps the original order whatever the sorting.
 const byId = id => document.getElementById(id);
 const model = JSON.parse(byId("model").textContent);
 const table = byId("rows");
@@ -18,16 +18,19 @@ const rowKeys = names.map(name => {
 
 // Everything that the reader has changed. url_state.js keeps it in the URL.
 let state = {
+  period: "",  // the name of the period in the table, or "" for the last one
   search: "",
   sort: "rank",
   order: "ascending",
   open: [],  // the indices of the expanded rows
   beside: [],  // the indices of the rows that are side by side
-  weights: {},  // percentages of the published weights, by node
+  weights: {},  // percentages of the author's weights, by node
   section: "",
 };
 
 const getHeaders = () => [...table.tHead.rows[0].cells];
+// The table has a row for every name, including those that the shown period lacks.
+const isAbsent = index => rows[index].classList.contains("absent");
 const parseNumber = cell => parseFloat(cell.textContent.replace(/[,=]/g, ""));
 
 // Children that are strings become text nodes, so a user's text is never parsed as HTML.
@@ -46,19 +49,54 @@ function formatList(items, limit) {
 const toSearchKey = text => text.normalize("NFKD").toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 const searchKeys = names.map(toSearchKey);
 
-// Returns the indices of the rows whose names contain every word of the query.
-function findMatchingRows(query) {
-  const words = query.split(/[\s-]+/).map(toSearchKey);
-  return [...rows.keys()].filter(index => words.every(word => searchKeys[index].includes(word)));
+const splitWords = text => text.split(/[\s-]+/).map(toSearchKey).filter(Boolean);
+// In a table of countries, each has its code and its other names, as lists of words.
+const otherNames = rows.map((_, index) => (model.otherNames[index] ?? []).map(splitWords));
+const MIN_PARTIAL_LETTERS = 4;  // Anything shorter must be the whole of another name, as "UK" is.
+
+// Returns the indices of the countries that have the query as another name.
+function findCountries(query) {
+  const key = toSearchKey(query);
+  return [...rows.keys()].filter(index => otherNames[index].some(name => name.join("") === key));
 }
 
+// Returns the indices of the rows whose names contain every word of the query, and of the countries
+// that have another name which starts with it.
+function findMatchingRows(query) {
+  const words = splitWords(query);
+  const key = words.join("");
+  const isOtherName = name =>
+    key.length < MIN_PARTIAL_LETTERS ? name.join("") === key : name.join("").startsWith(key);
+  return [...rows.keys()].filter(index =>
+    words.every(word => searchKeys[index].includes(word)) || otherNames[index].some(isOtherName));
+}
+
+// A row that the shown period lacks appears only if it is searched for or open.
 function renderSearch() {
   const matches = new Set(findMatchingRows(state.search));
-  rows.forEach((row, index) => { row.hidden = !matches.has(index); });
+  const isSearching = toSearchKey(state.search) !== "";
+  rows.forEach((row, index) => {
+    const isListed = !isAbsent(index) || isSearching || state.open.includes(index);
+    row.hidden = !(isListed && matches.has(index));
+  });
   const message =
     `Showing only the names that match “${state.search}”: ${matches.size} of ${rows.length}.`;
   byId("count").textContent = matches.size < rows.length ? message : "";
   byId("search").value = state.search;
+}
+
+// Counts the rows without a rank. Custom weights have their own message for those that lose one.
+function renderRowCounts() {
+  const absent = [...rows.keys()].filter(isAbsent);
+  const nUnranked = rows.filter(row => isNaN(parseNumber(row.cells[RANK_COLUMN]))).length
+    - absent.length;
+  const count = number => number === 1 ? "1 name has" : `${formatNumber(number, 0)} names have`;
+  byId("unranked").hidden = nUnranked === 0;
+  byId("unranked").textContent = `${count(nUnranked)} too many missing values to be ranked.`;
+  byId("absent").hidden = absent.length === 0;
+  byId("absent").textContent = `${count(absent.length)} no entry for ${shownPeriod.name}: `
+    + `${formatList(absent.map(index => names[index]), 3)}. `
+    + `Use “Find by name” to see ${absent.length === 1 ? "it" : "them"}.`;
 }
 
 const nameCollator = new Intl.Collator(undefined, { numeric: true });
@@ -88,30 +126,35 @@ function renderSorting() {
   }
 }
 
-// Returns the row indices in order of a column. Unranked rows come last, and ties go by rank.
+// Returns the row indices in order of a column. A row with nothing in that column comes last, so an
+// unranked row still sorts by the scores that it has. Ties go by rank.
 function sortRows(column, sign) {
+  const readColumn = position => rows.map(row => parseNumber(row.cells[position]));
+  const compareNumbers = (a, b, direction) => isNaN(a) - isNaN(b) || direction * (a - b);
+  const ranks = readColumn(RANK_COLUMN);
   let compareCells = (a, b) => sign * nameCollator.compare(names[a], names[b]);
   if (column !== NAME_COLUMN) {
-    const values = rows.map(row => parseNumber(row.cells[column]));
-    compareCells = (a, b) => isNaN(values[a]) - isNaN(values[b]) || sign * (values[a] - values[b]);
+    // The scores are rounded, whereas the ranks hold their exact order.
+    const values = column === SCORE_COLUMN ? ranks.map(rank => -rank) : readColumn(column);
+    compareCells = (a, b) => compareNumbers(values[a], values[b], sign);
   }
-  const ranks = rows.map(row => parseNumber(row.cells[RANK_COLUMN]));
-  return [...rows.keys()].sort((a, b) =>
-    isNaN(ranks[a]) - isNaN(ranks[b]) || compareCells(a, b) || ranks[a] - ranks[b] || a - b);
+  const absent = rows.map((_, index) => isAbsent(index));
+  return [...rows.keys()].sort((a, b) => absent[a] - absent[b] || compareCells(a, b)
+    || compareNumbers(ranks[a], ranks[b], 1) || a - b);
 }
 
-// Lists the group columns that columns.css hides for lack of room.
+// Lists the columns that columns.css hides for lack of room.
 function renderHiddenColumnsNote() {
-  const hidden = getHeaders().filter(header => header.matches(".g") && !header.offsetWidth);
+  const hidden = getHeaders().filter(header => header.matches(".g:not(.i)") && !header.offsetWidth);
   const titles = formatList(hidden.map(header => header.textContent), 4);
   byId("hidden-columns").hidden = hidden.length === 0;
   byId("hidden-columns").textContent =
-    `No room here for ${titles}. Open a row to see all, or pick one under “Sort by”.`;
+    `There is no room here for ${titles}. Choose one under “Sort by”, or select a name to see all.`;
 }
 
-// The interval and the change apply only to the published weights, and the move to custom ones.
+// The interval and the change apply only to the author's weights, and the move to custom ones.
 function isActive(header) {
-  return !header.matches(document.body.classList.contains("custom") ? ".r, .c" : ".m");
+  return !header.hidden && !header.matches(document.body.classList.contains("custom") ? ".r, .c" : ".m");
 }
 
 function sortBy(header, order = header.dataset.first ?? "ascending") {

@@ -5,10 +5,11 @@ let latestAction = null;
 
 const getWeightField = node => `weight:${sliders.get(node).item.name}`;
 
-function stateToHash({ open, beside, search, sort, order, weights, section }) {
+function stateToHash({ period, open, beside, search, sort, order, weights, section }) {
   const fields = new URLSearchParams();
   open.forEach(index => fields.append("row", rowKeys[index]));
   beside.forEach(index => fields.append("beside", rowKeys[index]));
+  if (period) fields.set(periodWord, period);
   if (search) fields.set("search", search);
   if (sort !== "rank") fields.set("sort", sort);
   if (order !== "ascending") fields.set("order", order);
@@ -32,6 +33,7 @@ function hashToState(hash) {
     if (isInRange && percentage !== PUBLISHED_PERCENT) weights[node] = percentage;
   }
   return {
+    period: parsePeriod(fields.get("year") ?? fields.get("period"), weights),
     search: fields.get("search") ?? "",
     sort: fields.get("sort") ?? "rank",
     order: fields.get("order") === "descending" ? "descending" : "ascending",
@@ -49,6 +51,8 @@ function renderUnknownNames(hash) {
   for (const [field, value] of new URLSearchParams(hash.slice(1))) {
     if (["row", "beside"].includes(field) && !rowKeys.includes(value)) {
       unknown.push(`the row “${value}”`);
+    } else if (["year", "period"].includes(field) && value !== (state.period || lastPeriod.name)) {
+      unknown.push(`the ${field} “${value}”${findPeriod(value) ? " under other weights" : ""}`);
     } else if (/^w(eight:|\d)/.test(field) && !weightFields.has(field)) {
       unknown.push(`a weight for “${field.replace("weight:", "")}”`);
     }
@@ -59,7 +63,9 @@ function renderUnknownNames(hash) {
 }
 
 function render() {
+  renderPeriod();
   renderWeights();
+  renderRowCounts();
   renderSorting();
   renderHiddenColumnsNote();
   renderSearch();

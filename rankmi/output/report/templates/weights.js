@@ -6,7 +6,7 @@ const SETTLE_MILLISECONDS = 400;
 
 const sliders = new Map();  // from a node to its { input, shareLabel, item, siblings }
 let rescoring = null;  // what prepareRescoring returns, once the weights first change
-let renderedWeights = "{}";
+let renderedWeights = JSON.stringify([{}, ""]);  // the weights and the period in the table
 let settleTimer = null;
 
 function computeWeights(percentages) {
@@ -68,24 +68,32 @@ function prepareRescoring() {
   makeSortable(moveHeader);
   rows.forEach(row => row.cells[SCORE_COLUMN].after(createElement("td", { className: "m" })));
 
-  const bytes = Uint8Array.from(atob(model.normalised), character => character.charCodeAt(0));
-  const values = new Float64Array(bytes.buffer);
-  const normalisedRows = rows.map((_, index) =>
-    [...values.subarray(index * model.nIndicators, (index + 1) * model.nIndicators)]);
-
   // A group's score is shown twice: in its column, and in its heading within the row's panel.
-  const groupHeaders = getHeaders().filter(header => header.matches(".g"));
-  const groupElements = [...groupHeaders, ...rows[0].querySelectorAll("h4 b")];
-  const groupColumns = groupHeaders.map(header => header.cellIndex);
-  const columns = [RANK_COLUMN, SCORE_COLUMN, moveHeader.cellIndex, ...groupColumns];
-  const cells = rows.map(row =>
-    [...columns.map(column => row.cells[column]), ...row.querySelectorAll("h4 b")]);
+  const partHeaders = getHeaders().filter(header => header.matches(".g"));
+  const partColumns = partHeaders.map(header => header.cellIndex);
+  const columns = [RANK_COLUMN, SCORE_COLUMN, moveHeader.cellIndex, ...partColumns];
+  const panelCells = rows.map(row => [...row.querySelectorAll("h4 b")]);
+  const getNode = element => Number(element.dataset.node);
   return {
-    normalisedRows,
-    groupNodes: groupElements.map(element => Number(element.dataset.node)),
-    cells,
-    publishedTexts: cells.map(rowCells => rowCells.map(cell => cell.textContent)),
-    publishedRanks: rows.map(row => parseNumber(row.cells[RANK_COLUMN])),
+    columnKeys: columns.map(column => getHeaders()[column].dataset.key),
+    columnNodes: partHeaders.map(getNode),
+    panelNodes: panelCells[0].map(getNode),
+    panelRows: decodeValues(model.normalised),
+    panelTexts: panelCells.map(cells => cells.map(cell => cell.textContent)),
+    cells: rows.map((row, index) =>
+      [...columns.map(column => row.cells[column]), ...panelCells[index]]),
+  };
+}
+
+// Returns the part of `rescoring` that depends on the period in the table.
+function readShownPeriod() {
+  const columns = rescoring.columnKeys.map(getAuthorTexts);
+  return {
+    period: shownPeriod,
+    normalisedRows: shownPeriod.normalised ? getShownValues() : rows.map(() => null),
+    publishedTexts: rows.map((_, index) =>
+      [...columns.map(texts => texts[index]), ...rescoring.panelTexts[index]]),
+    publishedRanks: getAuthorTexts("rank").map(textContent => parseNumber({ textContent })),
   };
 }
 
@@ -110,30 +118,36 @@ function renderSliders(weights) {
 }
 
 function renderWeights() {
-  if (JSON.stringify(state.weights) === renderedWeights) return;
-  renderedWeights = JSON.stringify(state.weights);
+  if (!model.normalised || JSON.stringify([state.weights, state.period]) === renderedWeights) return;
+  renderedWeights = JSON.stringify([state.weights, state.period]);
   const isCustom = Object.keys(state.weights).length > 0;
   const weights = computeWeights(state.weights);
   rescoring ??= prepareRescoring();
+  if (rescoring.period !== shownPeriod) Object.assign(rescoring, readShownPeriod());
   document.body.classList.toggle("custom", isCustom);
   renderSliders(weights);
 
   const results = scoreAndRank(model, rescoring.normalisedRows, weights);
+  // A row's panel describes its own latest period, whichever period the table shows.
+  const panelResults = periodChoice ? scoreAndRank(model, rescoring.panelRows, weights) : results;
   results.forEach((result, index) => {
-    const texts = isCustom ? formatResult(result, index) : rescoring.publishedTexts[index];
+    const texts = isCustom
+      ? formatResult(result, panelResults[index], index)
+      : rescoring.publishedTexts[index];
     rescoring.cells[index].forEach((cell, position) => { cell.textContent = texts[position]; });
   });
   renderLeaders(results);
 }
 
 // Returns the text for each of a row's cells, in the order of `rescoring.cells`.
-function formatResult({ rank, score, nodeValues }, index) {
+function formatResult({ rank, score, nodeValues }, panelResult, index) {
   const move = rescoring.publishedRanks[index] - rank;
   return [
     formatNumber(rank, 0),
     formatNumber(score),
     (move > 0 ? "+" : "") + formatNumber(move, 0),
-    ...rescoring.groupNodes.map(node => formatNumber(nodeValues[node])),
+    ...rescoring.columnNodes.map(node => formatNumber(nodeValues[node])),
+    ...rescoring.panelNodes.map(node => formatNumber(panelResult.nodeValues[node])),
   ];
 }
 
@@ -142,7 +156,7 @@ function renderLeaders(results) {
   const isUnranked = index => isNaN(results[index].rank);
   const leaders = names.filter((_, index) => results[index].rank === 1);
   const dropped = names.filter((_, index) => isUnranked(index) && rescoring.publishedRanks[index]);
-  rows.forEach((row, index) => row.classList.toggle("unranked", isUnranked(index)));
+  rows.forEach((row, index) => row.classList.toggle("unranked", isUnranked(index) && !isAbsent(index)));
   const leadersText = leaders.length
     ? `First: ${formatList(leaders, 3)}. Move is the places gained through your weights.`
     : "";
