@@ -78,9 +78,21 @@ def find_country_code(label: str) -> str | None:
     return _load_names().get(_to_words(label))
 
 
-def find_other_names(code: str) -> list[str]:
-    """Return every known name of the country with this three-letter ISO code."""
-    return [name for name, its_code in _load_spellings().items() if its_code == code]
+def find_other_names(labels: Sequence[str]) -> dict[str, list[str]]:
+    """Return the ISO code and every known name of each label, if most of the labels are countries.
+
+    The names only widen a search, where a wrong guess does no harm, so a short table counts too.
+    """
+    distinct = set(labels)
+    if len(distinct) > MAX_LABELS:
+        return {}
+    codes = {label: code for label in distinct if (code := find_country_code(label))}
+    if len(codes) <= len(distinct) / 2:
+        return {}
+    names = {code: [code] for code in _load_codes()}
+    for name, code in _load_spellings().items():
+        names[code].append(name)
+    return {label: names[code] for label, code in codes.items()}
 
 
 def may_list_countries(n_labels: int) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rankmi.arrays import Array
-from rankmi.heuristics.countries import find_other_names, identify_countries
+from rankmi.heuristics.countries import find_other_names
 from rankmi.output.report.context import ReportContext
 from rankmi.output.report.panels import build_row_panels
 from rankmi.output.report.saved_csv import build_saved_csv
@@ -59,7 +59,9 @@ def build_ranking_section(context: ReportContext) -> dict[str, Any]:
     has_sliders = model["normalised"] is not None
     earlier_periods = build_earlier_periods(context, shown_rows, parts, has_sliders)
     model["earlierPeriods"] = earlier_periods
-    model["otherNames"] = _list_other_names(context.format_labels(shown_rows))
+    labels = context.format_labels(shown_rows)
+    other_names = find_other_names(labels)
+    model["otherNames"] = [other_names.get(label, []) for label in labels] if other_names else []
 
     bytes_used = len(json.dumps(model)) + _CELL_BYTES * len(shown_rows) * len(cells)
     row_bytes = _MIN_ROW_BYTES + _MIN_INDICATOR_BYTES * len(context.indicators)
@@ -119,15 +121,3 @@ def _build_records(context: ReportContext, rows: Array) -> list[dict[str, Any]]:
     for record, scores in zip(records, group_scores, strict=True):
         record["group_scores"] = dict(enumerate(scores, first_group))  # by node
     return records
-
-
-def _list_other_names(labels: list[str]) -> list[list[str]]:
-    """Return the code and the names under which each label can be found, if it is a country.
-
-    The list is empty if the table has another topic.
-    """
-    countries = identify_countries(labels)
-    if countries is None:
-        return []
-    codes = [countries.codes.get(label) for label in labels]
-    return [[code, *find_other_names(code)] if code else [] for code in codes]

@@ -52,23 +52,24 @@ const searchKeys = names.map(toSearchKey);
 const splitWords = text => text.split(/[\s-]+/).map(toSearchKey).filter(Boolean);
 // In a table of countries, each has its code and its other names, as lists of words.
 const otherNames = rows.map((_, index) => (model.otherNames[index] ?? []).map(splitWords));
-const MIN_PARTIAL_LETTERS = 4;  // Anything shorter must be the whole of another name, as "UK" is.
 
-// Returns the indices of the countries that have the query as another name.
+// Returns the indices of the countries that have exactly the query as another name.
 function findCountries(query) {
   const key = toSearchKey(query);
   return [...rows.keys()].filter(index => otherNames[index].some(name => name.join("") === key));
 }
 
 // Returns the indices of the rows whose names contain every word of the query, and of the countries
-// that have another name which starts with it.
+// that go by it. Part of another name counts only if nothing else matches, or else "United" would
+// find the United Mexican States.
 function findMatchingRows(query) {
   const words = splitWords(query);
-  const key = words.join("");
-  const isOtherName = name =>
-    key.length < MIN_PARTIAL_LETTERS ? name.join("") === key : name.join("").startsWith(key);
-  return [...rows.keys()].filter(index =>
-    words.every(word => searchKeys[index].includes(word)) || otherNames[index].some(isOtherName));
+  const countries = findCountries(query);
+  const matches = [...rows.keys()].filter(index =>
+    countries.includes(index) || words.every(word => searchKeys[index].includes(word)));
+  if (matches.length) return matches;
+  const hasWords = name => words.every(word => name.some(part => part.startsWith(word)));
+  return [...rows.keys()].filter(index => otherNames[index].some(hasWords));
 }
 
 // A row that the shown period lacks appears only if it is searched for or open.
