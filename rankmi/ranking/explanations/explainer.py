@@ -8,7 +8,7 @@ import pandas as pd
 
 from rankmi.arrays import Array
 from rankmi.caching import cached_property
-from rankmi.core.ties import TIE_TOLERANCE, argsort_descending, rank_scores
+from rankmi.core.ties import TIE_TOLERANCE, argsort_descending
 from rankmi.errors import InputError
 from rankmi.io.frames import labels_to_ids
 from rankmi.messages import format_option
@@ -19,6 +19,7 @@ from rankmi.ranking.explanations.lookup import (
     find_earlier_row,
     find_rows_by_label,
 )
+from rankmi.ranking.explanations.rank_changes import split_rank_changes
 from rankmi.ranking.explanations.rank_gain import RankGain, find_rank_gains
 from rankmi.ranking.scoring.indicator_data import IndicatorData
 from rankmi.ranking.scoring.periods import Periods, match_ranked_rows
@@ -228,9 +229,7 @@ class Explainer:
     def _split_rank_change(self, row: int, earlier_row: int) -> dict[str, int | None]:
         """Split the improvement in rank since an earlier period into three causes.
 
-        Among the labels that are ranked in both periods, "own" is the improvement if only this
-        row's score had changed, and "others" is the rest. "entries" is due to the rows that are
-        ranked in only one of the periods. All three are None if either rank is missing.
+        See `split_rank_changes` for the causes. All three are None if either rank is missing.
         """
         ranks = self._ranks
         if np.isnan(ranks[[row, earlier_row]]).any():
@@ -240,24 +239,9 @@ class Explainer:
         before, after = match_ranked_rows(
             self._get_peers(earlier_row), self._get_peers(row), label_codes, ranks
         )
-        position = np.flatnonzero(after == row)[0]
-        rank_before = rank_scores(-ranks[before])[position]
-        rank_after = rank_scores(-ranks[after])[position]
-
-        counterfactual_scores = self._scores[before]
-        counterfactual_scores[position] = self._scores[row]
-        counterfactual_ranks = Periods.single(len(before)).compute_ranks(
-            counterfactual_scores, self.data.formula.is_unscaled
-        )
-
-        total_change = ranks[earlier_row] - ranks[row]
-        comparable_change = rank_before - rank_after
-        own_change = rank_before - counterfactual_ranks[position]
-        return {
-            "own": int(own_change),
-            "others": int(comparable_change - own_change),
-            "entries": int(total_change - comparable_change),
-        }
+        is_unscaled = self.data.formula.is_unscaled
+        changes = split_rank_changes(before, after, self._scores, ranks, is_unscaled)
+        return {cause: int(changes.at[row, cause]) for cause in changes.columns}
 
 
 def find_strengths_and_weaknesses(
