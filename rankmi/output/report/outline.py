@@ -47,12 +47,6 @@ class OutlineItem:
         """An indicator's direction in words."""
         return f"{DIRECTION_WORDS[self.direction]} comes first"
 
-    @property
-    def caption(self) -> str:
-        """An indicator's unit and direction in a few words."""
-        direction = f"{DIRECTION_WORDS[self.direction]} first"
-        return f"{self.unit}; {direction}" if self.unit else direction
-
 
 def build_outline(formula: Formula) -> list[OutlineItem]:
     """Return the top-level items of an index, the largest share first."""

@@ -1,45 +1,49 @@
 """Prepare the panel that opens under each row of the ranking.
 
-A panel shows the row's value on each indicator, its strengths and weaknesses, and its rank in each
-period. Panels take up most of a large page, so they lose detail as the number of rows grows.
+A panel describes its row in that row's own period: the reasons for its rank, its ranks up to then,
+and its value on each indicator. Panels take up most of a large page, so they lose detail as the
+number of rows grows.
 """
 
-import math
 import re
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import pandas as pd
+import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.output.report.context import ReportContext
 from rankmi.output.report.outline import OutlineItem, flatten_outline
-from rankmi.ranking.explanations.explainer import find_strengths_and_weaknesses
-from rankmi.ranking.scoring.indicator import Indicator
-from rankmi.text import format_value
+from rankmi.output.report.panel_history import MAX_MOVERS, HistoryBuilder, HistoryLimits
+from rankmi.output.report.panel_reasons import compute_effects, split_by_sign
+from rankmi.output.report.panel_values import PanelFormatter
 
 # How much a panel shows for each indicator, besides the normalised value:
-# - "values": its title, unit, direction and raw value.
+# - "values": its title, direction, raw value and unit.
 # - "names": its title and direction.
 # - "bare": nothing. The stylesheet supplies the titles, so that they are stored only once.
 DetailLevel = Literal["values", "names", "bare"]
 
 _MAX_VALUES_SHOWN = 400_000  # over all the panels
+_MIN_INDICATORS_SHOWN = 10  # however little of the budget is left
+_MAX_REASONS = 3  # the indicators that are named for moving a row up, and also for moving it down
+
 _PAGE_BUDGET_BYTES = 5_400_000
 # Estimates of the markup in one row, apart from the user's own text.
-_ROW_BYTES = 470
-_GROUP_BYTES = 120
-_HISTORY_BYTES = 200
-_PERIOD_BYTES = 25
-_INDICATOR_BYTES_WITH_VALUE = 70
+_ROW_BYTES = 240
+_MISSING_NOTE_BYTES = 170
+_REASONS_BYTES = 220
+_GROUP_HEADING_BYTES = 80
+_GROUP_IN_LIST_BYTES = 8
+_HISTORY_BYTES = 260
+_PERIOD_BYTES = 45
+_COMPARISON_BYTES = 420
+_MOVER_BYTES = 45
+_INDICATOR_BYTES_WITH_VALUE = 105
+_UNIT_BYTES = 16
 _INDICATOR_BYTES_WITH_NAME = 20
+_INDICATOR_BYTES_BARE = 16
 _ESCAPE_BYTES = 5  # for an entity such as &amp;, or for <wbr>
-_MAX_STRENGTHS_AND_WEAKNESSES = 6
-
-_SPARKLINE_WIDTH = 120
-_SPARKLINE_HEIGHT = 24
-_MIN_SPARKLINE_RANKS = 10  # The height spans this many ranks, so that a small change looks small.
 
 
 @dataclass(frozen=True)
@@ -60,55 +64,127 @@ class RowPanels:
         How much is shown for each indicator.
     blocks : list of PanelBlock
         The headings and indicators of every panel, in reading order.
+    listed_groups : list of OutlineItem
+        The groups whose scores are given in one line, because there is no room for headings.
     n_indicators : int
         The number of indicators that a panel shows.
     is_truncated : bool
         Whether the indicators with the smallest weights are left out.
+    formatter : PanelFormatter
+        The units, the scale and its heading.
+    compared_name : str or None
+        The name of the column with which the ranking is compared.
     panels : list of dict
-        For each row, the titles of its "strengths" and "weaknesses", its "history" of ranks, and
-        its "cells": the normalised and the raw value as text, by the indicator's position.
+        For each row, the data that `panel.html` shows.
     """
 
     detail: DetailLevel
     blocks: list[PanelBlock]
+    listed_groups: list[OutlineItem]
     n_indicators: int
     is_truncated: bool
+    formatter: PanelFormatter
+    compared_name: str | None
     panels: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """The parts of a panel that fit in its share of the page. `history` is None for no history."""
+
+    detail: DetailLevel
+    n_indicators: int
+    has_reasons: bool
+    has_group_list: bool
+    history: HistoryLimits | None
 
 
 def build_row_panels(context: ReportContext, shown_rows: Array, bytes_used: int) -> RowPanels:
     """Return the panels of these rows, in as much detail as the page's size budget allows.
 
-    `bytes_used` is how much of that budget the rest of the page takes.
+    The rows may be of any period. `bytes_used` is the part of the budget that is already taken.
     """
-    n_rows = len(shown_rows)
-    positions = context.indicator_indices[: _MAX_VALUES_SHOWN // n_rows]
-    indicators = [context.indicators[position] for position in positions]
-    bytes_per_row = (_PAGE_BUDGET_BYTES - bytes_used) // n_rows
-    detail = _choose_detail_level(context, indicators, bytes_per_row)
-    if detail == "bare":
-        blocks = [PanelBlock(None, indicators)]
+    layout = _choose_layout(context, shown_rows, bytes_used)
+    positions = context.indicator_indices[: layout.n_indicators]
+    if layout.detail == "bare":
+        blocks = [PanelBlock(None, [context.indicators[position] for position in positions])]
     else:
         blocks = _build_blocks(context, set(positions))
 
-    cells = {
-        position: _format_cells(context, position, shown_rows, with_raw_values=detail == "values")
-        for position in positions
-    }
-    titles = {position: item.title for position, item in context.indicators.items()}
-    strengths_and_weaknesses = find_strengths_and_weaknesses(context.index.data, shown_rows)
-    histories = _build_histories(context, shown_rows)
+    formatter = PanelFormatter(context)
+    histories = HistoryBuilder(formatter, layout.history) if layout.history else None
+    effects = compute_effects(context.index, shown_rows)
+    comparison = context.ranking.comparison
+    compared_ranks = context.format_published_ranks(shown_rows) if comparison else None
     panels = [
         {
-            "strengths": [titles[position] for position in strengths],
-            "weaknesses": [titles[position] for position in weaknesses],
-            "history": histories[row],
-            "cells": {position: cells[position][row] for position in positions},
+            **_describe_row(formatter, row),
+            "reasons": _name_reasons(formatter, row, effects[i]) if layout.has_reasons else None,
+            "history": histories.build(row) if histories else None,
+            "compared_rank": compared_ranks[i] if compared_ranks else "",
+            "cells": _format_cells(formatter, row, positions),
         }
-        for row, (strengths, weaknesses) in enumerate(strengths_and_weaknesses)
+        for i, row in enumerate(shown_rows.tolist())
     ]
-    is_truncated = len(positions) < len(context.indicator_indices)
-    return RowPanels(detail, blocks, len(positions), is_truncated, panels)
+    return RowPanels(
+        detail=layout.detail,
+        blocks=blocks,
+        listed_groups=context.groups if layout.has_group_list else [],
+        n_indicators=len(positions),
+        is_truncated=len(positions) < len(context.indicator_indices),
+        formatter=formatter,
+        compared_name=str(comparison.name) if comparison else None,
+        panels=panels,
+    )
+
+
+def _describe_row(formatter: PanelFormatter, row: int) -> dict[str, Any]:
+    index = formatter.context.index
+    periods = index.periods
+    group_scores = map(formatter.format_score, index.scores.groups[:, row].tolist())
+    return {
+        "period": periods.names[periods.codes[row]] if periods.names else None,
+        "is_absent_from_last_period": periods.codes[row] < len(periods.members) - 1,
+        "is_ranked": index.ranks[row] > 0,
+        "coverage": float(index.scores.coverage[row]),
+        "has_unused_values": formatter.has_unused_values(row),
+        "group_scores": dict(enumerate(group_scores, index.data.formula.scorer.n_indicators)),
+    }
+
+
+def _name_reasons(formatter: PanelFormatter, row: int, effects: Array) -> dict[str, list[str]]:
+    """Return the titles of the indicators that most move a row "up" and "down" the list."""
+    context = formatter.context
+
+    def name(position: int) -> str:
+        item = context.indicators[position]
+        if np.isnan(context.index.data.normalised[position, row]):
+            return f"{item.title} ({formatter.format_value(position, row)})"
+        # Otherwise "moves it up the list: mortality" could be read as a high mortality.
+        is_high = effects[position] * item.direction > 0
+        return f"{item.title} ({'high' if is_high else 'low'})"
+
+    up, down = split_by_sign(effects)
+    return {
+        "up": [name(position) for position in up[:_MAX_REASONS]],
+        "down": [name(position) for position in down[:_MAX_REASONS]],
+    }
+
+
+def _format_cells(
+    formatter: PanelFormatter, row: int, positions: list[int]
+) -> dict[int, tuple[str, str]]:
+    """Return a row's normalised and raw values by position. The first is "" if there is none."""
+    scores = formatter.context.index.data.normalised[positions, row]
+    return {
+        position: (
+            "" if is_missing else formatter.format_score(score),
+            formatter.format_value(position, row),
+        )
+        for position, score, is_missing in zip(
+            positions, scores.tolist(), np.isnan(scores).tolist(), strict=True
+        )
+    }
 
 
 def _build_blocks(context: ReportContext, shown_positions: set[int]) -> list[PanelBlock]:
@@ -121,109 +197,63 @@ def _build_blocks(context: ReportContext, shown_positions: set[int]) -> list[Pan
     return blocks
 
 
-def _choose_detail_level(
-    context: ReportContext, indicators: list[OutlineItem], bytes_per_row: int
-) -> DetailLevel:
-    """Return the most detailed level at which a row is estimated to fit in `bytes_per_row`."""
+def _choose_layout(context: ReportContext, shown_rows: Array, bytes_used: int) -> _Layout:
+    """Share a row's part of the budget among its reasons, its history and its indicators."""
+    n_rows = len(shown_rows)
+    indicators = list(context.indicators.values())[: _MAX_VALUES_SHOWN // n_rows]
     title_bytes = sum(_estimate_bytes(item.title) for item in indicators)
-    summary_bytes = _MAX_STRENGTHS_AND_WEAKNESSES * title_bytes // len(indicators)
-    group_bytes = sum(_estimate_bytes(group.title) + _GROUP_BYTES for group in context.groups)
-    n_periods = len(context.ranking.periods)
-    history_bytes = _HISTORY_BYTES + _PERIOD_BYTES * n_periods if n_periods else 0
-    spare_bytes = bytes_per_row - (
-        _ROW_BYTES + title_bytes + summary_bytes + group_bytes + history_bytes
-    )
+    unit_bytes = sum(_estimate_bytes(item.unit) + _UNIT_BYTES for item in indicators if item.unit)
+    name_bytes = sum(map(_estimate_bytes, context.format_labels(shown_rows)))
+    note_bytes = _MISSING_NOTE_BYTES * int((context.index.scores.coverage[shown_rows] < 1).sum())
+    spare = (_PAGE_BUDGET_BYTES - bytes_used - name_bytes - note_bytes) // n_rows
+    spare -= _ROW_BYTES
+    # The shortest list of indicators is always shown, so the other parts must leave room for it.
+    reserved = _INDICATOR_BYTES_BARE * min(len(indicators), _MIN_INDICATORS_SHOWN)
 
-    caption_bytes = sum(_estimate_bytes(item.caption) for item in indicators)
-    if spare_bytes > caption_bytes + _INDICATOR_BYTES_WITH_VALUE * len(indicators):
-        return "values"
-    if spare_bytes > _INDICATOR_BYTES_WITH_NAME * len(indicators):
-        return "names"
-    return "bare"
+    n_reasons = min(2 * _MAX_REASONS, len(indicators))
+    reason_bytes = _REASONS_BYTES + n_reasons * title_bytes // len(indicators)
+    has_reasons = reason_bytes <= spare - reserved
+    spare -= reason_bytes * has_reasons
+
+    mover_bytes = _MOVER_BYTES + (title_bytes + unit_bytes) // len(indicators)
+    comparison_bytes = _COMPARISON_BYTES + min(2 * MAX_MOVERS, len(indicators)) * mover_bytes
+    value_bytes = title_bytes + unit_bytes + _INDICATOR_BYTES_WITH_VALUE * len(indicators)
+    history_budget = max(spare - value_bytes, (spare - reserved) * 2 // 3)
+    history, history_bytes = _choose_history(
+        context.ranking.periods, comparison_bytes, history_budget
+    )
+    spare -= history_bytes
+
+    group_title_bytes = sum(_estimate_bytes(group.title) for group in context.groups)
+    heading_bytes = group_title_bytes + _GROUP_HEADING_BYTES * len(context.groups)
+    if spare > heading_bytes + value_bytes:
+        return _Layout("values", len(indicators), has_reasons, False, history)
+    if spare > heading_bytes + title_bytes + _INDICATOR_BYTES_WITH_NAME * len(indicators):
+        return _Layout("names", len(indicators), has_reasons, False, history)
+
+    list_bytes = group_title_bytes + _GROUP_IN_LIST_BYTES * len(context.groups)
+    has_group_list = list_bytes <= spare - reserved
+    spare -= list_bytes * has_group_list
+    n_indicators = max(spare // _INDICATOR_BYTES_BARE, _MIN_INDICATORS_SHOWN)
+    return _Layout("bare", min(n_indicators, len(indicators)), has_reasons, has_group_list, history)
+
+
+def _choose_history(
+    periods: list[Any], comparison_bytes: int, budget: int
+) -> tuple[HistoryLimits | None, int]:
+    """Return how much of a row's history fits in `budget` bytes, and the bytes that it takes."""
+    if len(periods) < 2:
+        return None, 0
+    period_bytes = _PERIOD_BYTES + max(_estimate_bytes(str(period)) for period in periods)
+    n_periods = min(len(periods), (budget - _HISTORY_BYTES) // period_bytes)
+    if n_periods < 2:
+        return None, 0
+    rank_bytes = _HISTORY_BYTES + n_periods * period_bytes
+    # A row is compared with its first period and with its previous one.
+    n_comparisons = min(2, len(periods) - 1, (budget - rank_bytes) // comparison_bytes)
+    return HistoryLimits(n_periods, n_comparisons), rank_bytes + n_comparisons * comparison_bytes
 
 
 def _estimate_bytes(text: str) -> int:
     """Estimate the size of text in HTML, with its escapes and its break points."""
     return len(text.encode()) + _ESCAPE_BYTES * len(re.findall(r"[_/,<>&'\"]", text))
-
-
-def _format_cells(
-    context: ReportContext, position: int, shown_rows: Array, with_raw_values: bool
-) -> list[tuple[str, str]]:
-    """Return each row's normalised and raw value on one indicator. Both are "" if it is missing."""
-    indicator = context.formula.indicators[position]
-    is_percentage = indicator.name in context.index.table.formats.percent_columns
-    suffix = "%" if is_percentage and indicator.per is None and not indicator.levels else ""
-    normalised_values = context.index.data.normalised[position, shown_rows].tolist()
-    ratios = context.index.data.compute_ratios(position)[shown_rows].tolist()
-    cells = []
-    for normalised, ratio in zip(normalised_values, ratios, strict=True):
-        if math.isnan(normalised):
-            cells.append(("", ""))
-            continue
-        raw_text = ""
-        if with_raw_values:
-            raw_text = format_value(indicator.decode_value(ratio), digits=5) + suffix
-        cells.append((_format_normalised(normalised, indicator), raw_text))
-    return cells
-
-
-def _format_normalised(value: float, indicator: Indicator) -> str:
-    if indicator.is_from_0_to_1:
-        return str(round(100 * value))
-    if indicator.scale_kind == "zscore":
-        return f"{value:+.2f}"
-    return format_value(value, digits=4)
-
-
-def _build_histories(context: ReportContext, shown_rows: Array) -> list[dict[str, Any] | None]:
-    """Return each row's ranks over time, or None if it is ranked in fewer than two periods."""
-    ranks = context.index.ranks
-    periods = context.index.periods
-    if len(periods.names) < 2:
-        return [None] * len(shown_rows)
-    ranks_by_label: dict[str, dict[int, int]] = defaultdict(dict)
-    for period, rows in enumerate(periods.members):
-        ranked_rows = rows[ranks[rows] > 0]
-        labels = context.format_labels(ranked_rows)
-        for label, rank in zip(labels, ranks[ranked_rows].tolist(), strict=True):
-            ranks_by_label[label][period] = int(rank)
-    x_coordinates = _compute_x_coordinates(periods.names)
-    return [
-        _build_history(ranks_by_label[label], periods.names, x_coordinates)
-        for label in context.format_labels(shown_rows)
-    ]
-
-
-def _compute_x_coordinates(period_names: list[Any]) -> list[int]:
-    """Space the periods along a sparkline: by time for numbers and dates, and otherwise evenly."""
-    times = pd.Series(period_names)
-    if times.dtype.kind not in "fiu":  # neither floats nor integers
-        dates = pd.to_datetime(times, "coerce", format="ISO8601", utc=True)
-        times = (dates - dates.min()).dt.total_seconds()
-    if not times.is_monotonic_increasing or times.nunique() < len(times):
-        times = pd.Series(range(len(period_names)))
-    fractions = (times - times.min()) / (times.max() - times.min())
-    return [round(_SPARKLINE_WIDTH * fraction) for fraction in fractions]
-
-
-def _build_history(
-    ranks_by_period: dict[int, int], period_names: list[Any], x_coordinates: list[int]
-) -> dict[str, Any] | None:
-    """Return one row's ranks, and the points of a sparkline on which a better rank is higher."""
-    if len(ranks_by_period) < 2:
-        return None
-    best = min(ranks_by_period.values())
-    worst = max(ranks_by_period.values())
-    middle = (best + worst) / 2
-    rank_range = max(worst - best, _MIN_SPARKLINE_RANKS)
-    points = []
-    for period, rank in ranks_by_period.items():
-        y = round(_SPARKLINE_HEIGHT * (0.5 + (rank - middle) / rank_range))  # SVG's y runs down.
-        points.append(f"{x_coordinates[period]},{y}")
-    return {
-        "ranks": [(period_names[period], rank) for period, rank in ranks_by_period.items()],
-        "best": best,
-        "worst": worst,
-        "points": " ".join(points),
-    }
