@@ -3,8 +3,6 @@
 import base64
 from typing import Any
 
-import numpy as np
-
 from rankmi.arrays import Array
 from rankmi.core.ties import TIE_TOLERANCE
 from rankmi.messages import make_printable

@@ -1,4 +1,4 @@
-"""The columns of the table of ranks: which parts of the index get one, and the text of each cell."""
+"""The columns of the table of ranks: which parts of the index get one, and each cell's text."""
 
 import math
 from dataclasses import dataclass
