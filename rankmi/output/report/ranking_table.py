@@ -7,6 +7,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.heuristics.countries import find_other_names
+from rankmi.messages import make_printable
 from rankmi.output.report.context import ReportContext
 from rankmi.output.report.panels import build_row_panels
 from rankmi.output.report.saved_csv import build_saved_csv
@@ -68,6 +69,13 @@ def build_ranking_section(context: ReportContext) -> dict[str, Any]:
     spare_bytes = _ROWS_AND_CSV_BYTES - bytes_used - row_bytes * len(shown_rows)
     csv = build_saved_csv(context, shown_rows, min(spare_bytes, _MAX_CSV_BYTES))
     row_panels = build_row_panels(context, shown_rows, bytes_used + len(csv.content))
+    if not has_sliders:
+        # Without the exact values, `difference.js` weighs those that the panels show.
+        model["panelIndicators"] = [
+            {"title": make_printable(item.title), "share": item.share}
+            for block in row_panels.blocks
+            for item in block.indicators
+        ]
 
     records = _build_records(context, shown_rows)
     for position, (record, panel) in enumerate(zip(records, row_panels.panels, strict=True)):

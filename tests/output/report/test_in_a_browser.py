@@ -119,8 +119,8 @@ def test_custom_weights_are_announced_and_one_button_resets_them(open_report):
     page.get_by_role("slider").first.press("End")
     assert page.get_by_text("These weights are your own").is_visible()
     assert "Likely range" not in page.locator("#rows thead").inner_text()
-    assert "Move" in page.locator("#rows thead").inner_text()
-    page.get_by_role("button", name="Back to the published ranking").press("Enter")
+    assert "Places moved" in page.locator("#rows thead").inner_text()
+    page.get_by_role("button", name="Back to the author's weights").press("Enter")
     assert page.locator("#rows").inner_text() == before
     assert not page.get_by_text("These weights are your own").is_visible()
 
@@ -239,8 +239,13 @@ def test_an_outdated_link_applies_weights_by_name_and_reports_unknown_names(open
     move_slider(page, "pay", 0)
     move_slider(page, "parks", 200)
     reopened = open_report(TOWNS, {"framework": FRAMEWORK[1:]}, "#" + page.url.split("#")[1])
-    assert "a weight for “pay”, which this page lacks" in reopened.get_by_role("alert").inner_text()
-    assert reopened.locator("#custom-weights").text_content().endswith(": parks 66.7%.")
+    assert (
+        "a weight for “pay”, which this page does not" in reopened.get_by_role("alert").inner_text()
+    )
+    assert (
+        reopened.locator("#custom-weights").text_content()
+        == "You changed: parks, weight 33% (the author's is 25%)."
+    )
 
 
 def test_custom_weights_replace_a_sort_by_change_with_a_sort_by_rank(open_report):
@@ -260,8 +265,8 @@ def test_custom_weights_update_group_scores_and_report_rows_that_lose_their_rank
     hill = page.locator("#rows tbody tr", has_text="Hill")
     assert hill.locator("h4 b").all_inner_texts() == ["0.250", "0.800"]
     assert page.locator("#beside .group td b").all_inner_texts() == ["0.250", "0.750", "0.800", "–"]
-    assert "too few values to rank Dale" in page.locator("#leaders").inner_text()
-    assert "too few values" in page.locator("#beside").inner_text()
+    assert "too many missing values to rank Dale" in page.locator("#leaders").inner_text()
+    assert "not ranked" in page.locator("#beside table").inner_text()
 
 
 def test_slider_marks_scale_the_weight_without_shifting_the_layout(open_report):
@@ -272,7 +277,7 @@ def test_slider_marks_scale_the_weight_without_shifting_the_layout(open_report):
     slider = page.get_by_role("slider").first
     slider.scroll_into_view_if_needed()
     box = slider.bounding_box()
-    for mark, share in (("×2", "66.7%"), ("×½", "33.3%"), ("×1", "50.0%")):
+    for mark, share in (("×2", "weight 67%"), ("×½", "weight 33%"), ("×1", "weight 50%")):
         mark_box = page.get_by_text(mark, exact=True).first.bounding_box()
         page.mouse.click(mark_box["x"] + mark_box["width"] / 2, box["y"] + box["height"] / 2)
         assert slider.get_attribute("aria-valuetext") == share and slider.bounding_box() == box
@@ -291,9 +296,9 @@ def test_going_back_from_a_section_keeps_the_sorting_and_the_comparison(open_rep
 def test_a_link_to_a_row_names_no_folder_and_works_when_pasted(open_report):
     page = open_report()
     page.get_by_text("Town 77", exact=True).click()
-    page.get_by_role("button", name="Copy a link").click()
+    page.get_by_role("button", name="Copy a link", exact=True).click()
     link = page.get_by_label("Link to Town 77").input_value()
-    assert link == "r.html#row=Town+77"
+    assert link.endswith(" box: r.html#row=Town+77") and "/" not in link
     other = open_report()
     other.get_by_label("Find by name").fill(link)
     expect(other.locator("#rows details[open] summary")).to_have_text("Town 77")

@@ -1,5 +1,7 @@
 // A table that compares rows side by side. Its values are cloned from the rows' own panels.
 const getPanel = index => rows[index].querySelector("details > div");
+const getRank = index => parseNumber(rows[index].cells[RANK_COLUMN]);
+const describeShownPeriod = () => periodChoice ? ` in ${shownPeriod.name}` : "";
 // An entry of a panel is the heading of a group, or the list item of an indicator.
 const getEntries = index => [...getPanel(index).querySelectorAll("h4, .indicators li")];
 
@@ -18,6 +20,15 @@ function createValueCell(entry) {
   return cell;
 }
 
+// Repeats a panel's headings, which say what its figures are and which period they are for.
+function createLegendCell(index) {
+  const [, ...headings] = getPanel(index).querySelectorAll(".key span");
+  const period = periodChoice && headings.length === 1 ? ` in ${getPanelPeriod(index)}` : "";
+  const texts = headings.map(heading => heading.textContent + period);
+  return createElement("td", {}, ...texts.map((text, position) =>
+    createElement(position === texts.length - 1 ? "b" : "i", {}, text)));
+}
+
 function toggleSideBySide(index) {
   const others = state.beside.filter(other => other !== index);
   const beside = state.beside.includes(index) ? others : [...others, index];
@@ -32,8 +43,9 @@ function renderPanelButtons(index) {
       className: "button screen beside-button",
       onclick: () => toggleSideBySide(index),
     });
-    const link = createElement("a", { className: "screen", href: "#beside" }, "See them");
-    panel.append(button, " ", link, " ", ...createLinkControls(index));
+    const link = createElement("a", { className: "screen", href: "#beside" }, "Go to side by side");
+    const linkControls = createLinkControls([index], "Copy a link", `Link to ${names[index]}`);
+    panel.append(button, " ", link, " ", ...linkControls);
   }
   panel.querySelector(".beside-button").textContent =
     state.beside.includes(index) ? "Take out of side by side" : "Set side by side";
@@ -71,14 +83,17 @@ function renderSideBySide() {
     entriesByRow.map(entries => createValueCell(entries[position])),
     entry.matches("h4") ? "group" : "",
   ));
-  const legend = table.matches(".values") ? "Value, and standing" : "Standing";
-  const corner = indices.length < 2 ? "Add another row" : legend;
-  const head = createElement("thead", {}, createRow([corner], indices.map(createColumnHeader)));
+  const head = createElement("thead", {}, createRow([], indices.map(createColumnHeader)));
   const body = createElement("tbody", {},
-    createRow(["Rank"], cloneColumn(RANK_COLUMN, "too few values")),
-    createRow(["Score"], cloneColumn(SCORE_COLUMN, "–")),
+    createRow([`Rank${describeShownPeriod()}`], cloneColumn(RANK_COLUMN, "not ranked")),
+    createRow([`Score${describeShownPeriod()}`], cloneColumn(SCORE_COLUMN, "–")),
+    createRow(["Indicator"], indices.map(createLegendCell), "legend"),
     ...entryRows);
-  byId("beside").replaceChildren(createElement("table", {}, head, body));
+  const summary = indices.length < 2
+    ? ["Add another name to see what makes the difference."]
+    : describeDifferences(indices);
+  const paragraphs = summary.map(text => createElement("p", { className: "difference" }, text));
+  byId("beside").replaceChildren(...paragraphs, createElement("table", {}, head, body));
 }
 
 // Returns the row with exactly this name if there is one, and else the rows that a search finds.
@@ -92,9 +107,9 @@ function addTypedRow({ target }) {
   const matches = findRowsByName(target.value);
   let problem = "";
   if (matches.length === 0) {
-    problem = "No row has this name.";
+    problem = "This name is not in the list.";
   } else if (matches.length > 1) {
-    problem = `Which one: ${formatList(matches.map(index => rowKeys[index]), 5)}?`;
+    problem = `Which one do you mean: ${formatList(matches.map(index => rowKeys[index]), 5)}?`;
   }
   target.setCustomValidity(problem);
   if (!target.reportValidity()) return;

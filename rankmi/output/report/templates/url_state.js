@@ -17,11 +17,32 @@ function stateToHash({ period, open, beside, search, sort, order, weights, secti
     fields.set(getWeightField(Number(node)), percentage);
   }
   if (section) fields.set("section", section);
-  return `#${fields}`;
+  // Mail programs take punctuation at the end of a link to be part of the sentence around it.
+  const escape = character => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
+  return `#${fields}`.replace(/[.*_-]$/, escape);
+}
+
+function isKnownValue(field, value) {
+  if (field === "row" || field === "beside") return rowKeys.includes(value);
+  if (field === "sort") return getHeaders().some(header => header.dataset.key === value);
+  if (field === "year" || field === "period") return Boolean(findPeriod(value));
+  return field === "search";
+}
+
+// Returns the fields of a hash, without any punctuation from the sentence in which the link stood.
+// A name such as "Korea, Rep." keeps the punctuation that belongs to it.
+function parseHash(hash) {
+  const fields = [...new URLSearchParams(hash.slice(1))];
+  if (fields.length && !hash.endsWith("&")) {
+    let [field, value] = fields.pop();
+    while (/[\p{P}>]$/u.test(value) && !isKnownValue(field, value)) value = value.slice(0, -1);
+    if (value) fields.push([field, value]);
+  }
+  return new URLSearchParams(fields);
 }
 
 function hashToState(hash) {
-  const fields = new URLSearchParams(hash.slice(1));
+  const fields = parseHash(hash);
   function parseRows(field) {
     const indices = fields.getAll(field).map(key => rowKeys.indexOf(key));
     return [...new Set(indices)].filter(index => index >= 0);
@@ -48,9 +69,9 @@ function hashToState(hash) {
 function renderUnknownNames(hash) {
   const weightFields = new Set([...sliders.keys()].map(getWeightField));
   const unknown = [];
-  for (const [field, value] of new URLSearchParams(hash.slice(1))) {
+  for (const [field, value] of parseHash(hash)) {
     if (["row", "beside"].includes(field) && !rowKeys.includes(value)) {
-      unknown.push(`the row “${value}”`);
+      unknown.push(`“${value}”`);
     } else if (["year", "period"].includes(field) && value !== (state.period || lastPeriod.name)) {
       unknown.push(`the ${field} “${value}”${findPeriod(value) ? " under other weights" : ""}`);
     } else if (/^w(eight:|\d)/.test(field) && !weightFields.has(field)) {
@@ -59,7 +80,8 @@ function renderUnknownNames(hash) {
   }
   byId("unknown").hidden = unknown.length === 0;
   byId("unknown").textContent =
-    `The link has ${formatList(unknown, 5)}, which this page lacks. That is left out.`;
+    `The link asks for ${joinWithAnd(unknown, 5)}, which this page does not have. `
+    + "It may be for another edition. The rest of the link has been followed.";
 }
 
 function render() {
@@ -71,6 +93,7 @@ function render() {
   renderSearch();
   disclosures.forEach((disclosure, index) => { disclosure.open = state.open.includes(index); });
   renderSideBySide();
+  renderLinks();
 }
 
 // Applies changes to the state, shows them, and records them in the browser's history.
@@ -98,6 +121,7 @@ function restoreStateFromUrl() {
     state.section && byId(state.section),
     rows[state.open.at(-1)],
     state.beside.length && byId("beside"),
+    document.body.matches(".custom") && byId("weights"),
   ].find(Boolean);
   // Scroll only after the next frame, when table.js has measured the sticky header.
   requestAnimationFrame(() => setTimeout(() => scrollTarget?.scrollIntoView()));

@@ -1,10 +1,10 @@
-// Sliders with which a reader sets custom weights. Each gives a percentage of the published weight.
+// Sliders with which a reader sets custom weights. Each gives a percentage of the author's weight.
 const PUBLISHED_PERCENT = 100;
 const MAX_PERCENT = 400;
 const MAX_NODES_EXPANDED = 12;  // With more nodes, the sliders within each group start collapsed.
 const SETTLE_MILLISECONDS = 400;
 
-const sliders = new Map();  // from a node to its { input, shareLabel, item, siblings }
+const sliders = new Map();  // from a node to its { input, shareLabel, item }
 let rescoring = null;  // what prepareRescoring returns, once the weights first change
 let renderedWeights = JSON.stringify([{}, ""]);  // the weights and the period in the table
 let settleTimer = null;
@@ -26,6 +26,12 @@ function setWeight(node, percentage) {
   updateState(`weight ${node}`, { weights });
 }
 
+// On a phone the news is beneath the sliders, so it is brought into view once one is released.
+function revealLeaders() {
+  const isBeneath = byId("leaders").offsetLeft === byId("sliders").offsetLeft;
+  if (isBeneath) byId("leaders").scrollIntoView({ block: "nearest" });
+}
+
 function createTickMarks() {
   return Object.entries({ "½": 0.5, "1": 1, "2": 2 }).map(([label, factor]) => {
     const style = `--at: ${factor * PUBLISHED_PERCENT / MAX_PERCENT}`;
@@ -33,12 +39,14 @@ function createTickMarks() {
   });
 }
 
-function createSlider(item, siblings, title) {
+function createSlider(item, title) {
   const input = createElement("input", { type: "range", min: 0, max: MAX_PERCENT, step: 10 });
+  input.ariaLabel = item.title;
   input.dataset.node = item.node;
   input.oninput = () => setWeight(item.node, input.valueAsNumber);
+  input.onchange = revealLeaders;
   const shareLabel = createElement("b");
-  sliders.set(item.node, { input, shareLabel, item, siblings });
+  sliders.set(item.node, { input, shareLabel, item });
   const track = createElement("span", { className: "track" }, input, ...createTickMarks());
   return createElement("label", {}, title, track, shareLabel);
 }
@@ -49,7 +57,7 @@ function createSliderList(items) {
     const direction = createElement("small", {}, item.directionText ?? "");
     const title = createElement("span", {}, item.title, " ", direction);
     // Weights are relative within a group, so a slider for its only member would do nothing.
-    const control = items.length > 1 ? createSlider(item, items, title) : title;
+    const control = items.length > 1 ? createSlider(item, title) : title;
     const listItem = createElement("li", {}, control);
     if (item.members.length) {
       const open = model.weights.length <= MAX_NODES_EXPANDED;
@@ -60,9 +68,9 @@ function createSliderList(items) {
   }));
 }
 
-// Adds the Move column, decodes the values, and records the cells that custom weights overwrite.
+// Adds the column of places moved, and records the cells that custom weights overwrite.
 function prepareRescoring() {
-  const moveHeader = createElement("th", { className: "m" }, "Move");
+  const moveHeader = createElement("th", { className: "m" }, "Places moved");
   Object.assign(moveHeader.dataset, { key: "move", first: "descending" });
   getHeaders()[SCORE_COLUMN].after(moveHeader);
   makeSortable(moveHeader);
@@ -104,17 +112,42 @@ function formatNumber(value, decimals = Math.abs(value) < 100 ? 3 : 1) {
   return integer.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
 }
 
-function renderSliders(weights) {
-  const changes = [];
-  for (const [node, { input, shareLabel, item, siblings }] of sliders) {
-    const total = siblings.reduce((sum, sibling) => sum + weights[sibling.node], 0);
-    const share = `${formatNumber(100 * weights[node] / (total || 1), 1)}%`;
-    input.value = state.weights[node] ?? PUBLISHED_PERCENT;
-    input.ariaValueText = share;
-    shareLabel.textContent = share;
-    if (node in state.weights) changes.push(`${item.title} ${share}`);
+// Returns each node's share of the whole score. A group whose members all have no weight drops out.
+function computeShares(weights) {
+  const shares = new Map();
+  const hasWeight = item =>
+    weights[item.node] > 0 && (item.members.length === 0 || item.members.some(hasWeight));
+  function divide(share, items) {
+    const total = items.filter(hasWeight).reduce((sum, item) => sum + weights[item.node], 0);
+    for (const item of items) {
+      shares.set(item.node, hasWeight(item) ? share * weights[item.node] / total : 0);
+      divide(shares.get(item.node), item.members);
+    }
   }
-  byId("custom-weights").textContent = `Changed, as shares of their group: ${changes.join("; ")}.`;
+  divide(1, model.outline);
+  return shares;
+}
+
+function formatShare(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  const needsDecimal = share > 0 && share < 0.0995;
+  return `${formatNumber(100 * share, needsDecimal ? 1 : 0)}%`;
+}
+
+function renderSliders(weights) {
+  const shares = computeShares(weights);
+  const authorShares = computeShares(model.weights);
+  const changes = [];
+  for (const [node, { input, shareLabel, item }] of sliders) {
+    const text = `weight ${formatShare(shares.get(node))}`;
+    input.value = state.weights[node] ?? PUBLISHED_PERCENT;
+    input.ariaValueText = text;
+    shareLabel.textContent = text;
+    if (node in state.weights) {
+      changes.push(`${item.title}, ${text} (the author's is ${formatShare(authorShares.get(node))})`);
+    }
+  }
+  byId("custom-weights").textContent = `You changed: ${changes.join("; ")}.`;
 }
 
 function renderWeights() {
@@ -151,19 +184,19 @@ function formatResult({ rank, score, nodeValues }, panelResult, index) {
   ];
 }
 
-// Names the rows that rank first, and those that lose their rank for lack of coverage.
+// Says what the reader's weights change, beside the sliders and on a printout.
 function renderLeaders(results) {
-  const isUnranked = index => isNaN(results[index].rank);
-  const leaders = names.filter((_, index) => results[index].rank === 1);
-  const dropped = names.filter((_, index) => isUnranked(index) && rescoring.publishedRanks[index]);
-  rows.forEach((row, index) => row.classList.toggle("unranked", isUnranked(index) && !isAbsent(index)));
-  const leadersText = leaders.length
-    ? `First: ${formatList(leaders, 3)}. Move is the places gained through your weights.`
-    : "";
-  const droppedText = dropped.length
-    ? `With these weights there are too few values to rank ${formatList(dropped, 5)}.`
-    : "";
-  byId("leaders").textContent = `${leadersText} ${droppedText}`;
+  const moves = results.map(({ rank }, index) =>
+    ({ name: rowKeys[index], before: rescoring.publishedRanks[index], after: rank }));
+  rows.forEach((row, index) =>
+    row.classList.toggle("unranked", isNaN(moves[index].after) && !isAbsent(index)));
+  const shares = computeShares(computeWeights(state.weights));
+  const sentences = describeChanges(moves, [...shares.values()].some(share => share > 0));
+  if (periodChoice) sentences[0] = `In ${shownPeriod.name}: ${sentences[0]}`;
+  const isCustom = Object.keys(state.weights).length > 0;
+  const paragraphs = sentences.map(sentence => createElement("p", {}, sentence));
+  byId("leaders").replaceChildren(...(isCustom ? paragraphs : []));
+  byId("printed-leaders").textContent = sentences.join(" ");
 }
 
 if (model.normalised) {
