@@ -197,8 +197,8 @@ def test_the_news_the_link_and_the_difference_follow_the_year(open_report):
     years = pd.concat([earlier, TOWNS.assign(year=2021)])
     url_hash = "#beside=Ash&beside=Birch&beside=St&weight:air=400&year=2020."
     page = open_report(years, OPTIONS | {"time": "year"}, url_hash)
-    # The sums in 2020 are 43, 11, 49, 20 and 42.
-    assert read_news(page)[0] == "In 2020: Korea, Rep. is now first, in place of Ash."
+    # The sums in 2020 are 43, 11, 49, 20 and 42. Under equal weights, Ash and Korea have 25.
+    assert read_news(page)[0] == "In 2020: Korea, Rep. is first, and no longer tied with Ash."
     assert read_reasons(page) == [
         "Ash is 3 places nearer the top than Birch in 2020. "
         "What adds most to the difference: air, pay and jobs.",

@@ -27,7 +27,7 @@ function describeFirstPlace(moves) {
     return `${listNames(first)} ${verb} ${adverb} ${place}.`;
   }
   if (first.some(move => move.before === 1)) {
-    return `${listNames(first)} ${verb} now ${place}, without ${listNames(replaced)}.`;
+    return `${listNames(first)} ${verb} ${place}, and no longer tied with ${listNames(replaced)}.`;
   }
   return `${listNames(first)} ${verb} now ${place}, in place of ${listNames(replaced)}.`;
 }
