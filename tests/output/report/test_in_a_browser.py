@@ -194,7 +194,7 @@ def test_any_group_can_be_sorted_by_and_unranked_rows_stay_last(open_report, pil
     ranks = list(read_column(page, 0).values())
     unranked = ranks.count("–")
     assert unranked and set(ranks[-unranked:]) == {"–"} and ranks[-unranked - 1] == "1"
-    assert page.get_by_text(f"The last {unranked} rows have too few values").count() == 1
+    assert page.get_by_text(f"{unranked} names have too many missing values").count() == 1
 
 
 @chromium_only
@@ -320,7 +320,7 @@ def test_hidden_groups_are_named_and_the_table_can_be_skipped(open_report, pilla
     page = open_report(*pillars, viewport={"width": 1000, "height": 800})
     first_hidden = page.locator("#rows th.g:visible").count()
     expect(page.locator("#hidden-columns")).to_contain_text(
-        f"No room here for Pillar {'ABCDEFGHIJKL'[first_hidden]}"
+        f"no room here for Pillar {'ABCDEFGHIJKL'[first_hidden]}"
     )
     page.get_by_role("button", name="Save as CSV").focus()
     page.keyboard.press("Tab")

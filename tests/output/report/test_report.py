@@ -74,6 +74,7 @@ def test_the_command_on_the_page_reproduces_its_ranking(
     command = shlex.split(html.unescape(re.search('id="command">(.*?)<', markup)[1]))
     saved = pd.read_csv(io.BytesIO(base64.b64decode(re.search('base64,(.*?)"', markup)[1])))
     reproduced = pd.read_csv(io.StringIO(run(*command[1:], "--format", "csv").stdout))
+    reproduced["score"] = [round(score, 3) for score in reproduced["score"]]
     columns = ["Name", "Rank", "Score", "Likely range from", "Likely range to"]
     assert saved[columns].equals(
         reproduced[["id", "rank", "score", "rank_low", "rank_high"]].set_axis(columns, axis=1)
@@ -110,7 +111,7 @@ def test_up_to_five_thousand_rows_are_shown_within_the_size_budget(
         markup.count("<details><summary>") == min(n_rows, 5_000)
         and len(markup.encode()) < max_bytes
     )
-    assert ("the 100 below them are cut" in markup) == (n_rows > 5_000)
+    assert ("leaves out the 100 below them" in markup) == (n_rows > 5_000)
 
 
 def test_the_page_does_not_name_what_the_author_left_out(run, related, write, tmp_path):
@@ -209,7 +210,7 @@ def test_the_report_shows_rank_changes_from_the_first_period_to_the_last(page, e
     assert "Rank: 2 in 2020 2020: 2; 2021: 6 6 in 2021; highest 2, lowest 6." in visible_text(
         markup
     )
-    assert 'points="0,7 120,17"' in markup and "percentage of all periods' values" in visible_text(
+    assert 'points="0,7 120,17"' in markup and "80% of the values of all years" in visible_text(
         markup
     )
 
@@ -219,12 +220,12 @@ def test_the_report_shows_rank_changes_from_the_first_period_to_the_last(page, e
     [
         (
             {},
-            "the table's values that would come after the row's, with equal ones counting half",
+            "A percentile of 80 means nearer the top than 80% of the values in the table",
         ),
-        ({"scale": "minmax"}, "that would come last, and 100 at the first"),
-        ({"scale": "zscore"}, "in standard deviations. Missing values are passed over"),
-        ({"aggregate": "geometric", "fill": "worst"}, "weighted geometric mean"),
-        ({"text": "name,worst,best\npay,0,500\n"}, "A standing runs from 0 at one fixed value"),
+        ({"scale": "minmax"}, "would come last gets 0, and the one that would come first gets 100"),
+        ({"scale": "zscore"}, "one typical distance (a standard deviation) nearer the top"),
+        ({"aggregate": "geometric", "fill": "worst"}, "It is a kind of average (a geometric mean)"),
+        ({"text": "name,worst,best\npay,0,500\n"}, "from 0 to 100, between two limits"),
     ],
 )
 def test_the_report_explains_how_values_are_normalised_and_aggregated(

@@ -10,7 +10,7 @@ import pytest
 from report_text import headline_text, section_text, visible_text
 
 import rankmi
-from rankmi.output.report import evidence, indicators, panels, ranking_table
+from rankmi.output.report import evidence, indicators, panels, ranking_table, saved_csv
 
 TABLE = pd.DataFrame({"x": [1.0, 2, 3, 4], "y": [10.0, 30, 20, None]}, list("ABCD"))
 FRAMEWORK = pd.DataFrame({"name": ["x", "y"], "direction": 1, "weight": [3, 1]})
@@ -95,7 +95,7 @@ def test_a_page_over_its_size_budget_drops_the_values_and_then_the_names(page, m
 
 def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
     complete = page(related, k=None)
-    for phrase in ("not listed", "heaviest", "are cut", "these rows"):
+    for phrase in ("not listed", "heaviest", "room for", "names on this page"):
         assert phrase not in visible_text(complete)
     assert 'class="grid"' in complete
     monkeypatch.setattr(indicators, "_MAX_INDICATORS_SHOWN", 4)
@@ -103,12 +103,12 @@ def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
     monkeypatch.setattr(evidence, "_MAX_IN_GRID", 5)
     monkeypatch.setattr(panels, "_MAX_VALUES_SHOWN", 200)
     monkeypatch.setattr(ranking_table, "MAX_ROWS_SHOWN", 100)
-    monkeypatch.setattr(ranking_table, "_MAX_ROWS_IN_CSV", 119)
+    monkeypatch.setattr(saved_csv, "_MAX_ROWS_IN_CSV", 119)
     markup = page(related, k=None)
     assert "2 lighter attributes in use are not listed" in visible_text(markup)
     assert "Only the 3 heaviest were tried" in visible_text(markup)
-    assert "shows only the 2 heaviest" in visible_text(markup)
-    assert "the 20 below them are cut" in visible_text(markup)
+    assert "show only the 2 indicators with the most weight" in visible_text(markup)
+    assert "leaves out the 20 below them" in visible_text(markup)
     assert (len(read_embedded_csv(complete)), len(read_embedded_csv(markup))) == (120, 100)
     assert 'class="grid"' not in markup and 'id="weights"' not in markup
 
@@ -170,13 +170,13 @@ def test_the_report_gives_each_groups_reliability_and_scores(page, related):
         percentiles[list("acxy")].mean(axis=1).round(9).rank(ascending=False).argsort(kind="stable")
     )
     np.testing.assert_allclose(
-        read_embedded_csv(markup)["h"], percentiles[["x", "y"]].mean(axis=1)[best_first]
+        read_embedded_csv(markup)["h"], percentiles[["x", "y"]].mean(axis=1)[best_first], atol=6e-4
     )
 
 
 def test_a_published_score_is_shown_as_its_rank(page):
     markup = page(TABLE.assign(theirs=[0.5, 0.7, None, 0.9]), framework=FRAMEWORK, compare="theirs")
-    published = read_embedded_csv(markup).set_index("Name")["Published rank"]
+    published = read_embedded_csv(markup).set_index("Name")["Rank by theirs"]
     assert published.dropna().to_dict() == {"A": 3, "B": 2, "D": 1}
 
 

@@ -99,7 +99,9 @@ function renderSideBySide() {
 // Returns the row with exactly this name if there is one, and else the rows that a search finds.
 function findRowsByName(text) {
   const exact = rowKeys.includes(text) ? rowKeys.indexOf(text) : searchKeys.indexOf(toSearchKey(text));
-  return exact < 0 ? findMatchingRows(text) : [exact];
+  if (exact >= 0) return [exact];
+  const countries = findCountries(text);
+  return countries.length ? countries : findMatchingRows(text);
 }
 
 function addTypedRow({ target }) {
