@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from rankmi.arrays import Array
 from rankmi.heuristics.countries import find_other_names
 from rankmi.messages import make_printable
 from rankmi.output.report.context import ReportContext
@@ -17,18 +16,19 @@ from rankmi.output.report.table_columns import (
     choose_parts,
     format_period_cells,
     lay_out_part_columns,
+    list_parts,
 )
 from rankmi.output.report.table_periods import (
     build_earlier_periods,
     find_absent_rows,
     format_change_headings,
 )
-from rankmi.results import to_json_records
 
 MAX_ROWS_SHOWN = 5_000
 _PART_COLUMNS_PER_SHEET = 10  # of paper
 
 # The CSV file may use the room that the rows leave when their panels have the least detail.
+_MIN_CSV_BYTES = 400_000
 _MAX_CSV_BYTES = 2_000_000
 _ROWS_AND_CSV_BYTES = 5_200_000
 _MIN_ROW_BYTES = 450
@@ -51,7 +51,8 @@ def build_ranking_section(context: ReportContext) -> dict[str, Any]:
     absent_rows = all_absent_rows[: MAX_ROWS_SHOWN - len(present_rows)]
     shown_rows = np.concatenate([present_rows, absent_rows])
 
-    parts = choose_parts(context, len(shown_rows))
+    all_parts = list_parts(context)
+    parts = choose_parts(all_parts, len(shown_rows))
     cells = format_period_cells(context, last_period, present_rows, parts)
     n_optional_columns = len(cells.keys() & {"range", "change", "span", "published"})
     part_columns = lay_out_part_columns(parts, n_optional_columns)
@@ -67,7 +68,9 @@ def build_ranking_section(context: ReportContext) -> dict[str, Any]:
     bytes_used = len(json.dumps(model)) + _CELL_BYTES * len(shown_rows) * len(cells)
     row_bytes = _MIN_ROW_BYTES + _MIN_INDICATOR_BYTES * len(context.indicators)
     spare_bytes = _ROWS_AND_CSV_BYTES - bytes_used - row_bytes * len(shown_rows)
-    csv = build_saved_csv(context, shown_rows, min(spare_bytes, _MAX_CSV_BYTES))
+    csv = build_saved_csv(
+        context, shown_rows, min(max(spare_bytes, _MIN_CSV_BYTES), _MAX_CSV_BYTES)
+    )
     row_panels = build_row_panels(context, shown_rows, bytes_used + len(csv.content))
     if not has_sliders:
         # Without the exact values, `difference.js` weighs those that the panels show.
@@ -77,19 +80,27 @@ def build_ranking_section(context: ReportContext) -> dict[str, Any]:
             for item in block.indicators
         ]
 
-    records = _build_records(context, shown_rows)
-    for position, (record, panel) in enumerate(zip(records, row_panels.panels, strict=True)):
-        is_absent = position >= len(present_rows)
-        record["is_absent"] = is_absent
-        record["cells"] = {key: NO_VALUE if is_absent else cells[key][position] for key in cells}
-        record["panel"] = panel
+    records = []
+    for position, row in enumerate(shown_rows.tolist()):
+        period = index.periods.codes[row]
+        is_absent = period != last_period
+        records.append(
+            {
+                "name": labels[position],
+                "is_absent": is_absent,
+                "period": ranking.periods[period] if is_absent else None,
+                "cells": {key: NO_VALUE if is_absent else cells[key][position] for key in cells},
+                "panel": row_panels.panels[position],
+            }
+        )
 
     return {
         "rows": records,
         "row_panels": row_panels,
         "model": model,
         "part_columns": part_columns,
-        "group_columns": [column for column in part_columns if column.group.members],
+        "has_groups": bool(context.groups),
+        "n_parts_omitted": len(all_parts) - len(parts),
         "n_parts_per_sheet": _PART_COLUMNS_PER_SHEET,
         "scale_kinds": {
             "goalposts" if indicator.goalposts else indicator.scale_kind
@@ -98,6 +109,7 @@ def build_ranking_section(context: ReportContext) -> dict[str, Any]:
         },
         "aggregates": formula.scorer.aggregates,
         "fill": formula.rules.fill,
+        "complete_rows_only": context.options.table.missing == "drop",
         "uses_basis": index.basis is not None,
         "has_intervals": "range" in cells,
         "has_published": "published" in cells,
@@ -114,18 +126,3 @@ def build_ranking_section(context: ReportContext) -> dict[str, Any]:
         "csv": csv,
         "csv_name": f"{context.page_name}.csv",
     }
-
-
-def _build_records(context: ReportContext, rows: Array) -> list[dict[str, Any]]:
-    """Return the name and the results of each row, in its own period."""
-    table = context.ranking.table.iloc[rows].set_axis(rows)
-    table = table[[column for column in ("period", "rank", "score", "coverage") if column in table]]
-    table["name"] = context.format_labels(rows)
-    if context.ranking.comparison:
-        table["published"] = context.format_published_ranks(rows)
-    records = to_json_records(table)
-    first_group = context.formula.scorer.n_indicators
-    group_scores = context.index.scores.groups[:, rows].T.tolist()
-    for record, scores in zip(records, group_scores, strict=True):
-        record["group_scores"] = dict(enumerate(scores, first_group))  # by node
-    return records

@@ -40,17 +40,30 @@ class SavedCsv:
 
 
 def build_saved_csv(context: ReportContext, shown_rows: Array, max_bytes: int) -> SavedCsv:
-    """Return the ranks and scores, with the indicators' values if all fits in `max_bytes`."""
+    """Return the fullest file that fits in `max_bytes`, or else the smallest.
+
+    The indicators' values are cut first, then the rows that the page does not show, and then the
+    scores of the groups.
+    """
     index = context.index
-    is_complete = len(index.ranks) <= _MAX_ROWS_IN_CSV
+    n_rows = len(index.ranks)
+    is_complete = n_rows <= _MAX_ROWS_IN_CSV
     # A complete file is sorted by period, and then by rank.
     rows = np.lexsort([index.ranks, index.periods.codes]) if is_complete else shown_rows
-    results = _build_result_columns(context, rows)
+    scores = _build_result_columns(context, rows) + _build_group_columns(context, rows)
     if len(rows) * len(context.indicators) * _MIN_BYTES_PER_VALUE <= max_bytes:
-        content = _encode(results + _build_value_columns(context, rows))
+        content = _encode(scores + _build_value_columns(context, rows))
         if len(content) <= max_bytes:
             return SavedCsv(content, is_complete, has_values=True)
-    return SavedCsv(_encode(results), is_complete, has_values=False)
+    content = _encode(scores)
+    if len(content) <= max_bytes:
+        return SavedCsv(content, is_complete, has_values=False)
+
+    results = _build_result_columns(context, shown_rows)
+    content = _encode(results + _build_group_columns(context, shown_rows))
+    if len(content) > max_bytes:
+        content = _encode(results)
+    return SavedCsv(content, len(shown_rows) == n_rows, has_values=False)
 
 
 def _build_result_columns(context: ReportContext, rows: Array) -> list[_Column]:
@@ -73,10 +86,14 @@ def _build_result_columns(context: ReportContext, rows: Array) -> list[_Column]:
         columns.append((f"Rank by {comparison.name}", context.format_published_ranks(rows)))
     coverage = context.index.scores.coverage[rows].round(_SCORE_DECIMALS)
     columns.append(("Share of the weight with values", coverage))
-    for group in context.groups:
-        scores = compute_part_scores(context, group, rows)
-        columns.append((group.title, _round_scores(context, scores)))
     return columns
+
+
+def _build_group_columns(context: ReportContext, rows: Array) -> list[_Column]:
+    return [
+        (group.title, _round_scores(context, compute_part_scores(context, group, rows)))
+        for group in context.groups
+    ]
 
 
 def _build_value_columns(context: ReportContext, rows: Array) -> list[_Column]:

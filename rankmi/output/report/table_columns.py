@@ -18,6 +18,7 @@ NO_VALUE = "–"
 
 _MAX_INDICATOR_COLUMNS = 40
 _MAX_INDICATOR_CELLS = 30_000
+_MAX_PART_CELLS = 100_000
 
 # Estimates of the widths that page.css gives the table's columns.
 _FIXED_COLUMNS_PIXELS = 430  # the rank, the name, the score and a part that the reader sorts by
@@ -34,7 +35,7 @@ class PartColumn:
 
     Attributes
     ----------
-    group : OutlineItem
+    part : OutlineItem
         A group, or an indicator that belongs to no group.
     key : str
         The name by which the script and a link refer to the column.
@@ -44,24 +45,26 @@ class PartColumn:
         The width in pixels that the table needs to show this column and all those before it.
     """
 
-    group: OutlineItem
+    part: OutlineItem
     key: str
     width: int
     min_table_width: int
 
 
-def choose_parts(context: ReportContext, n_rows: int) -> list[OutlineItem]:
-    """Return the parts that get a column: those at the top level, and then the deeper groups.
-
-    A large table has room for only the indicators with the largest weights.
-    """
-    if len(context.outline) == 1:
+def list_parts(context: ReportContext) -> list[OutlineItem]:
+    """Return the parts of the index: those at the top level, and then the deeper groups."""
+    top_level = context.outline
+    if len(top_level) == 1:
         return []  # The scores on the only indicator are the overall scores.
-    n_indicators = min(_MAX_INDICATOR_COLUMNS, _MAX_INDICATOR_CELLS // n_rows)
-    single_indicators = [item for item in context.outline if not item.members]
-    omitted = {item.node for item in single_indicators[n_indicators:]}
-    top_level = [item for item in context.outline if item.node not in omitted]
     return top_level + [group for group in context.groups if group.depth > top_level[0].depth]
+
+
+def choose_parts(parts: list[OutlineItem], n_rows: int) -> list[OutlineItem]:
+    """Return the parts that get a column. A large table has room for only the first ones."""
+    n_indicators = min(_MAX_INDICATOR_COLUMNS, _MAX_INDICATOR_CELLS // n_rows)
+    single_indicators = [part for part in parts if not part.members]
+    omitted = {part.node for part in single_indicators[n_indicators:]}
+    return [part for part in parts if part.node not in omitted][: _MAX_PART_CELLS // n_rows]
 
 
 def lay_out_part_columns(parts: list[OutlineItem], n_optional_columns: int) -> list[PartColumn]:

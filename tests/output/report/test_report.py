@@ -94,7 +94,7 @@ def test_a_report_from_a_frame_shows_a_python_call(page, related):
 
 
 @pytest.mark.parametrize(
-    ("n_rows", "n_columns", "max_bytes"), [(800, 12, 1.5e6), (5_000, 40, 6e6), (5_100, 10, 6e6)]
+    ("n_rows", "n_columns", "max_bytes"), [(800, 12, 2.5e6), (5_000, 40, 6e6), (5_100, 10, 6e6)]
 )
 def test_up_to_five_thousand_rows_are_shown_within_the_size_budget(
     page, n_rows, n_columns, max_bytes

@@ -12,7 +12,7 @@ from report_text import section_text
 
 import rankmi
 from rankmi.heuristics.countries import find_other_names
-from rankmi.output.report import ranking_table, table_periods
+from rankmi.output.report import ranking_table, table_columns, table_periods
 
 FRAMEWORK = pd.DataFrame(
     {"name": ["pay", "jobs", "air"], "group": ["Work", "Work", None], "direction": [1, 1, -1]}
@@ -144,7 +144,9 @@ def test_the_page_says_which_years_and_names_it_has_no_room_for(page, years, mon
     assert "no room" not in section_text(page(years, **OPTIONS), "ranking")
     monkeypatch.setattr(table_periods, "_MAX_CELL_BYTES", 900)
     monkeypatch.setattr(ranking_table, "MAX_ROWS_SHOWN", 9)
+    monkeypatch.setattr(table_columns, "_MAX_PART_CELLS", 9)
     text = section_text(page(years, **OPTIONS), "ranking")
+    assert "no room for the scores on 1 smaller part" in text
     assert "no room for the tables of the years before 2005" in text
     assert "no room for 1 name listed only before 2010" in text
 
@@ -212,7 +214,10 @@ def test_the_csv_file_has_the_values_in_use_and_rounded_scores(page):
 
 
 def test_a_csv_file_that_is_too_large_omits_the_values_and_says_so(page, years, monkeypatch):
-    monkeypatch.setattr(ranking_table, "_MAX_CSV_BYTES", 1_000)
+    monkeypatch.setattr(ranking_table, "_MAX_CSV_BYTES", 2_000)
     markup = page(years, **OPTIONS)
     assert "pay" not in read_csv(markup) and len(read_csv(markup)) == len(years)
     assert "no room to include the indicators' values" in section_text(markup, "ranking")
+    monkeypatch.setattr(ranking_table, "_MAX_CSV_BYTES", 1_000)
+    markup = page(years, **OPTIONS)
+    assert len(read_csv(markup)) == 10 and "Save the names on this page" in markup

@@ -54,6 +54,7 @@ function renderPeriodColumn(header) {
   const key = header.dataset.key;
   if (header.matches(".name, .m")) return;
   header.hidden = !shownPeriod.cells[key];
+  byId(`${key}-legend`)?.toggleAttribute("hidden", header.hidden);
   header.firstChild.textContent = shownPeriod.headings[key] ?? lastPeriod.headings[key];
   const column = header.cellIndex;
   getAuthorTexts(key).forEach((text, index) => {
@@ -93,7 +94,6 @@ function renderPeriod() {
   getHeaders().forEach(renderPeriodColumn);
   document.querySelectorAll(".shown-period").forEach(span => { span.textContent = period.name; });
   table.style.setProperty("--absent", `"${CSS.escape(`Not listed in ${period.name}`)}"`);
-  document.body.classList.toggle("earlier", period !== lastPeriod);
   document.body.classList.toggle("fixed-weights", !period.normalised);
   byId("period-note").textContent = describePeriod();
 }

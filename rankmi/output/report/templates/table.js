@@ -112,6 +112,8 @@ function renderSorting() {
   // The stylesheets use these two to keep the sorted column visible on a narrow screen.
   document.body.dataset.chosen = sortHeader.dataset.node ?? "";
   document.body.dataset.sort = sortHeader.dataset.key;
+  // In an index without groups, an indicator's column is shown only while it is sorted by.
+  if (table.querySelector("th.i")) byId("parts-legend").hidden = !sortHeader.matches(".i");
   byId("sorting").replaceChildren(...headers.filter(isActive).map(header => createElement(
     "option",
     { value: header.dataset.key, selected: header === sortHeader },
