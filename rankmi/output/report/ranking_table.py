@@ -79,6 +79,7 @@ def build_ranking_section(context: ReportContext) -> dict[str, Any]:
             for block in row_panels.blocks
             for item in block.indicators
         ]
+    model["isPanelFrom0To100"] = row_panels.formatter.is_from_0_to_100
 
     records = []
     for position, row in enumerate(shown_rows.tolist()):

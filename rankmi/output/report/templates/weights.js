@@ -105,6 +105,11 @@ function readShownPeriod() {
   };
 }
 
+// This keeps a group's score on the scale of its panel, like PanelFormatter.format_score.
+function formatPanelScore(score) {
+  return model.isPanelFrom0To100 ? formatNumber(100 * score, 0) : formatNumber(score, 2);
+}
+
 // By default, this matches the macro format_score in macros.html.
 function formatNumber(value, decimals = Math.abs(value) < 100 ? 3 : 1) {
   if (Number.isNaN(value)) return "–";
@@ -180,7 +185,7 @@ function formatResult({ rank, score, nodeValues }, panelResult, index) {
     formatNumber(score),
     (move > 0 ? "+" : "") + formatNumber(move, 0),
     ...rescoring.columnNodes.map(node => formatNumber(nodeValues[node])),
-    ...rescoring.panelNodes.map(node => formatNumber(panelResult.nodeValues[node])),
+    ...rescoring.panelNodes.map(node => formatPanelScore(panelResult.nodeValues[node])),
   ];
 }
 
