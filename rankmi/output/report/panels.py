@@ -30,9 +30,11 @@ _MAX_REASONS = 3  # the indicators that are named for moving a row up, and also 
 
 _PAGE_BUDGET_BYTES = 5_400_000
 # Estimates of the markup in one row, apart from the user's own text.
-_ROW_BYTES = 240
-_MISSING_NOTE_BYTES = 170
-_REASONS_BYTES = 220
+_ROW_BYTES = 200
+_MISSING_NOTE_BYTES = 100
+_REASONS_BYTES = 100
+_REASON_BYTES = 9
+_DATE_BYTES = 65
 _GROUP_HEADING_BYTES = 80
 _GROUP_IN_LIST_BYTES = 8
 _HISTORY_BYTES = 260
@@ -42,7 +44,7 @@ _MOVER_BYTES = 45
 _INDICATOR_BYTES_WITH_VALUE = 105
 _UNIT_BYTES = 16
 _INDICATOR_BYTES_WITH_NAME = 20
-_INDICATOR_BYTES_BARE = 16
+_INDICATOR_BYTES_BARE = 14
 _ESCAPE_BYTES = 5  # for an entity such as &amp;, or for <wbr>
 
 
@@ -70,6 +72,8 @@ class RowPanels:
         The number of indicators that a panel shows.
     is_truncated : bool
         Whether the indicators with the smallest weights are left out.
+    omitted : list of str
+        The other parts for which the page has no room, in words.
     formatter : PanelFormatter
         The units, the scale and its heading.
     compared_name : str or None
@@ -83,6 +87,7 @@ class RowPanels:
     listed_groups: list[OutlineItem]
     n_indicators: int
     is_truncated: bool
+    omitted: list[str]
     formatter: PanelFormatter
     compared_name: str | None
     panels: list[dict[str, Any]]
@@ -94,7 +99,7 @@ class _Layout:
 
     detail: DetailLevel
     n_indicators: int
-    has_reasons: bool
+    n_reasons: int
     has_group_list: bool
     history: HistoryLimits | None
 
@@ -119,7 +124,7 @@ def build_row_panels(context: ReportContext, shown_rows: Array, bytes_used: int)
     panels = [
         {
             **_describe_row(formatter, row),
-            "reasons": _name_reasons(formatter, row, effects[i]) if layout.has_reasons else None,
+            "reasons": _name_reasons(formatter, row, effects[i], layout.n_reasons),
             "history": histories.build(row) if histories else None,
             "compared_rank": compared_ranks[i] if compared_ranks else "",
             "cells": _format_cells(formatter, row, positions),
@@ -132,10 +137,25 @@ def build_row_panels(context: ReportContext, shown_rows: Array, bytes_used: int)
         listed_groups=context.groups if layout.has_group_list else [],
         n_indicators=len(positions),
         is_truncated=len(positions) < len(context.indicator_indices),
+        omitted=_list_omitted(context, layout),
         formatter=formatter,
         compared_name=str(comparison.name) if comparison else None,
         panels=panels,
     )
+
+
+def _list_omitted(context: ReportContext, layout: _Layout) -> list[str]:
+    has_periods = len(context.ranking.periods) > 1
+    has_comparisons = layout.history is not None and layout.history.n_comparisons > 0
+    has_group_scores = layout.detail != "bare" or layout.has_group_list
+    is_omitted = {
+        "the indicators' own values": layout.detail != "values",
+        "the groups' scores": bool(context.groups) and not has_group_scores,
+        "the reasons for a rank": layout.n_reasons == 0,
+        f"the ranks in earlier {context.period_word}s": has_periods and layout.history is None,
+        "the causes of a change in rank": has_periods and not has_comparisons,
+    }
+    return [part for part in is_omitted if is_omitted[part]]
 
 
 def _describe_row(formatter: PanelFormatter, row: int) -> dict[str, Any]:
@@ -152,8 +172,15 @@ def _describe_row(formatter: PanelFormatter, row: int) -> dict[str, Any]:
     }
 
 
-def _name_reasons(formatter: PanelFormatter, row: int, effects: Array) -> dict[str, list[str]]:
-    """Return the titles of the indicators that most move a row "up" and "down" the list."""
+def _name_reasons(
+    formatter: PanelFormatter, row: int, effects: Array, limit: int
+) -> dict[str, list[str]] | None:
+    """Return the titles of the indicators that most move a row "up" and "down" the list.
+
+    Each list holds at most `limit` titles. The result is None if there is no room for any.
+    """
+    if limit == 0:
+        return None
     context = formatter.context
 
     def name(position: int) -> str:
@@ -166,8 +193,8 @@ def _name_reasons(formatter: PanelFormatter, row: int, effects: Array) -> dict[s
 
     up, down = split_by_sign(effects)
     return {
-        "up": [name(position) for position in up[:_MAX_REASONS]],
-        "down": [name(position) for position in down[:_MAX_REASONS]],
+        "up": [name(position) for position in up[:limit]],
+        "down": [name(position) for position in down[:limit]],
     }
 
 
@@ -210,10 +237,12 @@ def _choose_layout(context: ReportContext, shown_rows: Array, bytes_used: int) -
     # The shortest list of indicators is always shown, so the other parts must leave room for it.
     reserved = _INDICATOR_BYTES_BARE * min(len(indicators), _MIN_INDICATORS_SHOWN)
 
-    n_reasons = min(2 * _MAX_REASONS, len(indicators))
-    reason_bytes = _REASONS_BYTES + n_reasons * title_bytes // len(indicators)
-    has_reasons = reason_bytes <= spare - reserved
-    spare -= reason_bytes * has_reasons
+    lead_bytes = _REASONS_BYTES + (_DATE_BYTES if context.ranking.periods else 0)
+    reason_pair_bytes = 2 * (_REASON_BYTES + title_bytes // len(indicators))
+    n_fitting = (spare - reserved - lead_bytes) // reason_pair_bytes
+    n_reasons = min(max(n_fitting, 0), _MAX_REASONS)
+    if n_reasons:
+        spare -= lead_bytes + n_reasons * reason_pair_bytes
 
     mover_bytes = _MOVER_BYTES + (title_bytes + unit_bytes) // len(indicators)
     comparison_bytes = _COMPARISON_BYTES + min(2 * MAX_MOVERS, len(indicators)) * mover_bytes
@@ -227,15 +256,15 @@ def _choose_layout(context: ReportContext, shown_rows: Array, bytes_used: int) -
     group_title_bytes = sum(_estimate_bytes(group.title) for group in context.groups)
     heading_bytes = group_title_bytes + _GROUP_HEADING_BYTES * len(context.groups)
     if spare > heading_bytes + value_bytes:
-        return _Layout("values", len(indicators), has_reasons, False, history)
+        return _Layout("values", len(indicators), n_reasons, False, history)
     if spare > heading_bytes + title_bytes + _INDICATOR_BYTES_WITH_NAME * len(indicators):
-        return _Layout("names", len(indicators), has_reasons, False, history)
+        return _Layout("names", len(indicators), n_reasons, False, history)
 
     list_bytes = group_title_bytes + _GROUP_IN_LIST_BYTES * len(context.groups)
     has_group_list = list_bytes <= spare - reserved
     spare -= list_bytes * has_group_list
     n_indicators = max(spare // _INDICATOR_BYTES_BARE, _MIN_INDICATORS_SHOWN)
-    return _Layout("bare", min(n_indicators, len(indicators)), has_reasons, has_group_list, history)
+    return _Layout("bare", min(n_indicators, len(indicators)), n_reasons, has_group_list, history)
 
 
 def _choose_history(

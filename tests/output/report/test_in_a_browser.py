@@ -31,12 +31,12 @@ def test_a_row_can_be_found_and_expanded_by_keyboard(open_report, path):
     assert page.locator("#rows tbody tr:visible").count() == 1
     page.get_by_label("Find by name").fill(middle.id.upper())
     row = page.locator("#rows tbody tr:visible").filter(has=page.get_by_text(middle.id, exact=True))
-    assert row.locator("td").first.inner_text() == "61" and "Lifted" not in row.inner_text()
+    assert row.locator("td").first.inner_text() == "61" and "Percentile" not in row.inner_text()
     row.locator("summary").press("Enter")
     assert row.locator("li b").all_inner_texts() == [
         str(round(100 * value)) for value in middle.attributes["standing"]
     ]
-    assert f"Lifted by: {middle.strong[0]}".replace("\x01", "\\x01") in row.inner_text()
+    assert f"up the list: {middle.strong[0]}".replace("\x01", "\\x01") in row.inner_text()
 
 
 def test_the_downloaded_csv_has_a_byte_order_mark_and_escapes_formulas(open_report, path):
@@ -263,8 +263,8 @@ def test_custom_weights_update_group_scores_and_report_rows_that_lose_their_rank
     move_slider(page, "Nature", 200)
     move_slider(page, "jobs", 0)
     hill = page.locator("#rows tbody tr", has_text="Hill")
-    assert hill.locator("h4 b").all_inner_texts() == ["0.250", "0.800"]
-    assert page.locator("#beside .group td b").all_inner_texts() == ["0.250", "0.750", "0.800", "–"]
+    assert hill.locator("h4 b").all_inner_texts() == ["25", "80"]
+    assert page.locator("#beside .group td b").all_inner_texts() == ["25", "75", "80", "–"]
     assert "too many missing values to rank Dale" in page.locator("#leaders").inner_text()
     assert "not ranked" in page.locator("#beside table").inner_text()
 

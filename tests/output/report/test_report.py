@@ -168,8 +168,11 @@ def test_a_report_from_a_framework_uses_its_titles(framework_page):
         "Economy75.0% Earnings per pop euros per pop. Higher comes first. 56.2% Vacancies "
         "Higher comes first. 18.8% Safety25.0% Offences Lower comes first. 25.0%"
     ) in section_text(markup, "attributes")
-    assert "Economy 0.917Earnings per pop euros per pop; higher first6092" in visible_text(markup)
-    assert "Lifted by: Earnings per pop; Offences; Vacancies" in visible_text(markup)
+    assert (
+        "Economy 92Earnings per pop higher moves it up the list60 euros per pop92"
+        in visible_text(markup)
+    )
+    assert "up the list: Earnings per pop (high); Offences (low)" in visible_text(markup)
     provenance = section_text(markup, "making")
     assert "rankmi rank table.csv --framework f.csv" in provenance and "Li, Zhang" not in provenance
 
@@ -207,9 +210,7 @@ def test_the_report_shows_rank_changes_from_the_first_period_to_the_last(page, e
     assert "C (1 place; rank 3 to 5) rose most; B (1 place; rank 2 to 6) fell" in headline_text(
         markup
     )
-    assert "Rank: 2 in 2020 2020: 2; 2021: 6 6 in 2021; highest 2, lowest 6." in visible_text(
-        markup
-    )
+    assert "From 2020 to 2021 it moved down 4 places, from rank 2 to 6." in visible_text(markup)
     assert 'points="0,7 120,17"' in markup and "80% of the values of all years" in visible_text(
         markup
     )

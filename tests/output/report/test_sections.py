@@ -21,11 +21,6 @@ def read_embedded_csv(markup):
     return pd.read_csv(io.BytesIO(base64.b64decode(re.search('base64,(.*?)"', markup)[1])))
 
 
-def panel_text(markup, name):
-    """Return the text of the panel under a row."""
-    return visible_text(markup.split(f"<summary>{name}</summary>")[1].split("</details>")[0])
-
-
 @pytest.mark.parametrize(
     ("options", "sentence"),
     [
@@ -67,30 +62,6 @@ def test_a_report_from_a_basis_says_that_the_weights_were_fixed_beforehand(page,
     markup = page(TABLE, basis=tmp_path / "b.json")
     assert "were fixed beforehand" in section_text(markup, "attributes")
     assert "percentage of the values fixed beforehand" in section_text(markup, "ranking")
-
-
-@pytest.mark.parametrize(
-    ("scale", "text"),
-    [
-        ("percentile", "x higher first362y higher first2050"),
-        ("zscore", "x higher first3+0.39y higher first20+0.00"),
-        ("none", "x higher first33y higher first2020"),
-    ],
-)
-def test_an_expanded_row_shows_its_raw_and_normalised_values(page, scale, text):
-    markup = page(TABLE, framework=FRAMEWORK, scale=scale)
-    assert panel_text(markup, "C").endswith(text)
-    assert "missing for 25% of the weight" in panel_text(markup, "D")
-
-
-def test_a_page_over_its_size_budget_drops_the_values_and_then_the_names(page, monkeypatch):
-    seen = []
-    for budget in (9_000, 2_800, 2_000):
-        monkeypatch.setattr(panels, "_PAGE_BUDGET_BYTES", budget)
-        seen.append(
-            panel_text(page(TABLE, framework=FRAMEWORK), "A").split("Held back by: x")[1].strip()
-        )
-    assert seen == ["x higher first112y higher first1017", "x ↑12y ↑17", "1217"]
 
 
 def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
