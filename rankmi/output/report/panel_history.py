@@ -118,7 +118,7 @@ class HistoryBuilder:
                 before, after, index.scores.score, index.ranks, index.data.formula.is_unscaled
             )
         causes = self._causes_by_periods[periods]
-        return {cause: int(causes.at[row, cause]) for cause in causes.columns}
+        return {cause: int(causes[cause].loc[row]) for cause in causes.columns}
 
     def _draw_sparkline(self, rows: Array) -> str:
         """Return the points of a line on which rank 1 is at the top, or "" for under two ranks."""

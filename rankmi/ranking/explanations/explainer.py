@@ -241,7 +241,7 @@ class Explainer:
         )
         is_unscaled = self.data.formula.is_unscaled
         changes = split_rank_changes(before, after, self._scores, ranks, is_unscaled)
-        return {cause: int(changes.at[row, cause]) for cause in changes.columns}
+        return {cause: int(changes[cause].loc[row]) for cause in changes.columns}
 
 
 def find_strengths_and_weaknesses(
