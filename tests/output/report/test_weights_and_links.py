@@ -151,19 +151,19 @@ def test_side_by_side_names_what_makes_the_difference(open_report, monkeypatch, 
     page = open_report(TOWNS, options, "#beside=Birch&beside=Ash")
     assert read_reasons(page) == [
         "Ash is 2 places nearer the top than Birch. "
-        "What adds most to the difference: jobs and pay. What narrows it most: air."
+        "What adds most to the difference: “jobs” and “pay”. What narrows it most: “air”."
     ]
 
 
 def test_the_difference_follows_the_weights_and_names_the_group(open_report):
     page = open_report(TOWNS, GROUPED, "#beside=Ash&beside=Birch")
     assert read_reasons(page)[0].startswith("Birch is 1 place nearer the top than Ash.")
-    assert read_reasons(page)[0].endswith("Nature adds the most.")
+    assert read_reasons(page)[0].endswith("“Nature” adds the most.")
     move_slider(page, "Nature", 0)
     move_slider(page, "jobs", 0)
     assert read_reasons(page) == [
-        "Ash is 2 places nearer the top than Birch. What adds most to the difference: pay. "
-        "Of the main parts of the score, Work adds the most."
+        "Ash is 2 places nearer the top than Birch. What adds most to the difference: “pay”. "
+        "Of the main parts of the score, “Work” adds the most."
     ]
 
 
@@ -173,7 +173,7 @@ def test_a_missing_value_is_named_as_such_and_an_unranked_row_gets_no_reasons(op
     table.loc[3, ["pay", "air"]] = np.nan
     page = open_report(table, OPTIONS, "#beside=Ash&beside=St&beside=Korea%2C+Rep%2E")
     compared, unranked = read_reasons(page)
-    assert "to the difference: air (missing for Korea, Rep.)" in compared
+    assert "to the difference: “air” (missing for Korea, Rep.)" in compared
     assert unranked == "St is not ranked, so there is no difference in rank to explain."
 
 
@@ -189,7 +189,7 @@ def test_the_main_reason_is_the_largest_weighted_difference(open_report):
     page.locator("#search").fill("#" + "&".join(f"beside=Town+{number}" for number in range(12)))
     for text, name in zip(read_reasons(page), ranking["id"][1:], strict=True):
         differences = terms.loc[ranking["id"][0]] - terms.loc[name]
-        assert f"than {name}. What adds most to the difference: {differences.idxmax()}" in text
+        assert f"than {name}. What adds most to the difference: “{differences.idxmax()}”" in text
 
 
 def test_the_news_the_link_and_the_difference_follow_the_year(open_report):
@@ -201,7 +201,7 @@ def test_the_news_the_link_and_the_difference_follow_the_year(open_report):
     assert read_news(page)[0] == "In 2020: Korea, Rep. is first, and no longer tied with Ash."
     assert read_reasons(page) == [
         "Ash is 3 places nearer the top than Birch in 2020. "
-        "What adds most to the difference: air, pay and jobs.",
+        "What adds most to the difference: “air”, “pay” and “jobs”.",
         "St is not ranked in 2020, so there is no difference in rank to explain.",
     ]
     assert "in 2021" in page.locator("#beside .legend td").first.inner_text()

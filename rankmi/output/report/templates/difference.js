@@ -18,7 +18,8 @@ function computeSwapEffect(nodes, ahead, behind) {
   return changes.reduce((sum, change) => sum + change, 0) / (changes.length || 1);
 }
 
-// Returns { title, effect } for each of these items of the outline.
+// Returns { title, effect } for each of these items of the outline. The title is in quotation
+// marks, because it may hold commas of its own.
 function computeEffects(items, pair) {
   const shownValues = getShownValues();
   const values = pair.map(index => shownValues[index]);
@@ -26,7 +27,7 @@ function computeEffects(items, pair) {
     const nodes = listIndicators([item]).map(indicator => indicator.node);
     const lacking = pair.find((_, side) => nodes.every(node => isNaN(values[side][node])));
     const note = lacking === undefined ? "" : ` (missing for ${names[lacking]})`;
-    return { title: item.title + note, effect: computeSwapEffect(nodes, ...values) };
+    return { title: `“${item.title}”${note}`, effect: computeSwapEffect(nodes, ...values) };
   });
 }
 
@@ -36,7 +37,7 @@ function estimateEffects(pair) {
   const [ahead, behind] = pair.map(index => [...getPanel(index).querySelectorAll(".indicators li")]
     .map(entry => parseNumber(entry.querySelector("b"))));
   return model.panelIndicators.map(({ title, share }, position) =>
-    ({ title, effect: share * (ahead[position] - behind[position]) || 0 }));
+    ({ title: `“${title}”`, effect: share * (ahead[position] - behind[position]) || 0 }));
 }
 
 // Returns the effect of each indicator, or none if the page has no values for the shown period.
