@@ -52,6 +52,6 @@ def _serialise_item(item: OutlineItem) -> dict[str, Any]:
         "node": item.node,
         "name": make_printable(item.name),
         "title": make_printable(item.title),
-        "directionText": None if item.members else item.direction_text,
+        "direction": item.direction,
         "members": [_serialise_item(member) for member in item.members],
     }

@@ -161,7 +161,9 @@ def test_rows_can_be_compared_side_by_side(open_report, path):
     page.get_by_role("button", name="Set side by side").click()
     ranking = answered(rankmi.rank, path, k=None)
     for column, name in enumerate(["Town 7", "Town 9"], 2):
-        normalised = page.locator(f"#beside td:nth-child({column}) b").all_inner_texts()
+        normalised = page.locator(
+            f"#beside tr:not(.legend) td:nth-child({column}) b"
+        ).all_inner_texts()
         assert normalised == [
             str(round(100 * value)) for value in ranking.explain(name).attributes["standing"]
         ]

@@ -210,4 +210,4 @@ def test_the_news_the_link_and_the_difference_follow_the_year(open_report):
     page.locator("#period").select_option("2021")
     assert "year" not in page.get_by_label("Link to these weights").input_value()
     assert read_news(page)[0] == "In 2021: Birch is now first, in place of Ash."
-    assert read_reasons(page)[0].startswith("Birch is 2 places nearer the top than Ash in 2021.")
+    assert read_reasons(page)[1].startswith("Birch is 2 places nearer the top than Ash in 2021.")

@@ -81,7 +81,8 @@ function describeDifference(pair) {
   const hasGroups = model.outline?.length > 1 && model.outline.some(item => item.members.length);
   if (hasGroups && shownPeriod.normalised) {
     const [part] = findMainEffects(computeEffects(model.outline, pair), 1);
-    if (part) sentences.push(`Of the main parts of the score, ${part} adds the most.`);
+    // A part that is a single indicator may have been named already.
+    if (part && !leads.includes(part)) sentences.push(`Of the main parts of the score, ${part} adds the most.`);
   }
   return sentences.join(" ");
 }

@@ -3,6 +3,7 @@ const PUBLISHED_PERCENT = 100;
 const MAX_PERCENT = 400;
 const MAX_NODES_EXPANDED = 12;  // With more nodes, the sliders within each group start collapsed.
 const SETTLE_MILLISECONDS = 400;
+const DIRECTION_TEXTS = { "1": "higher moves it up the list", "-1": "lower moves it up the list" };
 
 const sliders = new Map();  // from a node to its { input, shareLabel, item }
 let rescoring = null;  // what prepareRescoring returns, once the weights first change
@@ -54,7 +55,7 @@ function createSlider(item, title) {
 // Returns a nested list for these items of the outline.
 function createSliderList(items) {
   return createElement("ul", {}, ...items.map(item => {
-    const direction = createElement("small", {}, item.directionText ?? "");
+    const direction = createElement("small", {}, DIRECTION_TEXTS[item.direction] ?? "");
     const title = createElement("span", {}, item.title, " ", direction);
     // Weights are relative within a group, so a slider for its only member would do nothing.
     const control = items.length > 1 ? createSlider(item, title) : title;
