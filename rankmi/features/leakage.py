@@ -7,13 +7,22 @@ only when it needs them, and acts on the findings.
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from rankmi.arrays import Array
 from rankmi.core.compact import expand
 from rankmi.core.correlation import sample_row_indices, sample_rows
+from rankmi.core.encoding import array_to_sortable, encode_ranks
+from rankmi.core.kernels.columns import RankedColumns
 from rankmi.features.encode import Features
 from rankmi.features.skip_notes import describe_skipped
 from rankmi.features.usability import count_features_needed
-from rankmi.heuristics.column_kinds import has_bare_total_name, is_row_counter, names_uncertainty_of
+from rankmi.heuristics.column_kinds import (
+    has_bare_total_name,
+    has_total_name,
+    is_row_counter,
+    names_uncertainty_of,
+)
 from rankmi.heuristics.leakage import (
     find_counter_candidates,
     find_neighbours,
@@ -35,7 +44,7 @@ def skip_leakage_columns(features: Features, request: ColumnRequest) -> Features
     """
     has_target = features.target is not None
     counters = _find_row_counters(features)
-    published = set() if has_target else _find_published(features, counters)
+    published = set() if has_target else _find_published(features, counters, request)
 
     # A direction keeps a row counter. It does not keep a published column, but makes it an anchor.
     named = set(find_exact_matches(request.named, counters))
@@ -54,11 +63,28 @@ def skip_leakage_columns(features: Features, request: ColumnRequest) -> Features
     return replace(features.skip_features(reasons), notes=notes)
 
 
-def _find_published(features: Features, counters: list[Name]) -> set[Name]:
+def _find_published(features: Features, counters: list[Name], request: ColumnRequest) -> set[Name]:
     """Return the features that are published ranks or totals."""
     rank_columns = _find_rank_columns(features)
     others = features.skip_features(dict.fromkeys(counters + rank_columns, "identifier"))
-    return {*rank_columns, *_find_totals(others, rank_columns + features.skipped_rank_columns)}
+    others = _add_compared_total(others, request)
+    totals = _find_totals(others, rank_columns + features.skipped_rank_columns)
+    return {*rank_columns, *totals}.intersection(features.names)
+
+
+def _add_compared_total(features: Features, request: ColumnRequest) -> Features:
+    """Return the features with the `compare` column added, if it is named like a total.
+
+    That column is never a feature, but its duplicates and its standard error are found through it.
+    If they stayed, the ranking would be built from the very total that it is compared with.
+    """
+    for name in find_exact_matches(request.auxiliary, list(features.skipped)):
+        if has_total_name(name) and features.can_be_anchor(name):
+            values = array_to_sortable(features.get_values(name))
+            added = encode_ranks([values], len(features.rows))
+            columns = RankedColumns(*map(np.concatenate, zip(features.columns, added, strict=True)))
+            features = replace(features, names=[*features.names, name], columns=columns)
+    return features
 
 
 def _find_rank_columns(features: Features) -> list[Name]:
