@@ -15,7 +15,8 @@ from rankmi.names import as_list
 # This is recorded instead of an option's value if that value is an array or a frame.
 GIVEN_IN_PYTHON = "(data given in Python)"
 
-_OPTIONS_WITHOUT_EFFECT = ("n_jobs", "client", "command", "title")  # They change no number.
+# These options change no number.
+_OPTIONS_WITHOUT_EFFECT = ("n_jobs", "client", "command", "title", "first_means")
 _DATA_OPTIONS = ("target", "delta", "framework")
 _PATH_OPTIONS = ("framework", "basis", "drop_rows")
 _LIST_OPTIONS = (

@@ -57,6 +57,8 @@ class Comparison:
     # The ranks as published, with shape (n_rows,). For a published score, they are the ranks among
     # all the rows that have a score.
     _published_ranks: Array
+    # The number of places between the two sides, for each row that both rank, with shape (rows,).
+    _distances: Array
 
     def to_dict(self) -> dict[str, Any]:
         """Return the comparison as it appears in the JSON output."""
@@ -118,6 +120,7 @@ def compare_with_published(
         moves=moves,
         _moved_rows=moved_rows,
         _published_ranks=published_ranks,
+        _distances=distances[is_shared],
     )
 
 

@@ -26,6 +26,12 @@ from rankmi.cli.help import command
     metavar="TEXT",
     help="The report's title.  [default: the title of the framework's top group]",
 )
+@click.option(
+    "--first-means",
+    metavar="TEXT",
+    help='What rank 1 stands for, such as "most fragile".  '
+    "[default: what the first rows have more or less of]",
+)
 @flags.selection(default_k="named")
 @flags.group_and_target
 @flags.stability

@@ -10,6 +10,7 @@ from rankmi.caching import cached_property
 from rankmi.core.encoding import to_sortable
 from rankmi.core.ties import rank_scores
 from rankmi.files import get_file_name
+from rankmi.heuristics.countries import identify_countries
 from rankmi.heuristics.rank_columns import has_rank_name
 from rankmi.heuristics.years import are_years
 from rankmi.io.columns import to_cell_texts
@@ -45,6 +46,8 @@ class ReportContext:
         The heading that the author asked for.
     page_name : str
         The name of the HTML file, without its suffix.
+    first_means : str or None
+        What rank 1 stands for, in the author's words.
     """
 
     index: ScoredIndex
@@ -54,6 +57,7 @@ class ReportContext:
     options: RankOptions
     given_title: str | None
     page_name: str
+    first_means: str | None
 
     @property
     def formula(self) -> Formula:
@@ -81,6 +85,14 @@ class ReportContext:
     def period_word(self) -> str:
         """What the page calls one period: "year" if every period is one, and else "period"."""
         return "year" if are_years(self.ranking.periods) else "period"
+
+    @cached_property
+    def row_words(self) -> tuple[str, str]:
+        """What the page calls one row, and several: countries if they are, and else entries."""
+        labels = self.index.labels
+        if labels is not None and identify_countries(to_cell_texts(labels.drop_duplicates())):
+            return "country", "countries"
+        return "entry", "entries"
 
     @cached_property
     def weights(self) -> dict[Name, float]:

@@ -1,4 +1,4 @@
-"""The report's evidence: the groups or the audit, the intervals, and any comparison.
+"""The report's evidence: the groups or the audit, and the intervals.
 
 Each `build_` function returns the values for its template, or None if the section does not apply.
 """
@@ -15,7 +15,6 @@ from rankmi.ranking.frameworks.audit import Audit, audit_index
 from rankmi.ranking.scoring.simulations import VARIATION_DESCRIPTIONS
 from rankmi.results import to_json_records
 from rankmi.selection.grouping.building import build_grouping
-from rankmi.text import format_row_labels
 
 _MAX_GROUPED = 2_000
 _MAX_AUDITED = 500
@@ -105,24 +104,4 @@ def build_certainty_section(context: ReportContext) -> dict[str, Any] | None:
         "widest": None if widths is None else widths.max(),
         "moves": to_json_records(moves.sort_values("mean", ascending=False, kind="stable")),
         "cut": len(context.indicator_indices) - len(columns) if columns else 0,
-    }
-
-
-def build_comparison_section(context: ReportContext) -> dict[str, Any] | None:
-    """Return how the ranking compares with the published one."""
-    compared = context.ranking.comparison
-    if compared is None:
-        return None
-    moves = compared.moves.assign(
-        id=format_row_labels(compared.moves),
-        on_page=context.index.ranks[compared._moved_rows].astype(int),
-        printed=context.format_published_ranks(compared._moved_rows),
-    )
-    spearman = round(compared.spearman, 3)  # as it is shown
-    return {
-        "name": compared.name,
-        "rows": compared.rows,
-        "spearman": spearman,
-        "word": "close" if spearman >= 0.9 else "broadly alike" if spearman >= 0.7 else "different",
-        "moves": to_json_records(moves),
     }

@@ -9,16 +9,17 @@ from markupsafe import Markup, escape
 
 from rankmi.messages import make_printable
 from rankmi.names import format_count
+from rankmi.output.report.comparison import build_comparison_section
 from rankmi.output.report.context import ReportContext
 from rankmi.output.report.evidence import (
     build_audit_section,
     build_certainty_section,
-    build_comparison_section,
     build_groups_section,
     run_audit,
 )
 from rankmi.output.report.headline import build_headline
 from rankmi.output.report.indicators import build_indicators_section
+from rankmi.output.report.left_out import group_left_out_columns
 from rankmi.output.report.provenance import build_provenance_section
 from rankmi.output.report.ranking_table import build_ranking_section
 from rankmi.text import format_value
@@ -49,11 +50,13 @@ def render_page(context: ReportContext, command: str | None) -> str:
         "format_value": format_value,
     }
     environment.globals["period_word"] = context.period_word
+    environment.globals["row_word"], environment.globals["rows_word"] = context.row_words
     audit = run_audit(context)
     return environment.get_template("page.html").render(
         title=context.title,
         file_name=context.file_name,
         headline=build_headline(context, audit),
+        left_out=group_left_out_columns(context),
         ranking=build_ranking_section(context),
         groups=build_groups_section(context),
         audit=build_audit_section(context, audit),

@@ -51,6 +51,7 @@ def report(
     compare: Name | None = None,
     stability: int | None = None,
     title: str | None = None,
+    first_means: str | None = None,
     command: str | None = None,
     id: Name | list[Name] = None,
     columns: ColumnNames = None,
@@ -144,6 +145,9 @@ def report(
     title : str, optional
         The heading of the page. By default it is the title of the framework's top group, if there
         is one.
+    first_means : str, optional
+        What rank 1 stands for, such as "most fragile". By default the page says which indicators
+        are higher or lower in the first rows.
     command : str, optional
         The command that made the page, to show in its last section.
     id : str or list of str, optional
@@ -258,7 +262,9 @@ def report(
     default = _choose_n_simulations(index, plan)
     ranking = build_ranking(index, plan, options, default if intervals is None else intervals)
     shares = _measure_stability(plan, default if stability is None else stability, options.seed)
-    context = ReportContext(index, plan, ranking, shares, options, title, Path(path).stem)
+    context = ReportContext(
+        index, plan, ranking, shares, options, title, Path(path).stem, first_means
+    )
     write_atomically(path, [render_page(context, command).encode()])
     ranking = replace(ranking, warnings=ranking.warnings + describe_withheld_options(context))
     emit_warnings(ranking.warnings)

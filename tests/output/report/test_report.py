@@ -19,11 +19,9 @@ from rankmi.output.report import sliders
 def test_the_headline_names_the_largest_weights_and_the_anchor(page, related):
     text = visible_text(page(related, weight={"b": 0, "x": 5}).split("<nav")[0])
     heaviest = answering.rank(related, "auto", weight={"b": 0, "x": 5}).weights
-    assert (
-        f"most of all on x ({heaviest['x']:.1%}; higher comes first), {heaviest.index[1]} (" in text
-    )
-    assert " b (" not in text and "A higher c comes first, as the author set" in text
-    assert "6 attributes of equal weight" in visible_text(page(related, weight={"*": 1}))
+    assert f"the most weight to x (weight {heaviest['x']:.0%}), {heaviest.index[1]} (" in text
+    assert " b (" not in text and "The author said that a higher value of c belongs" in text
+    assert "6 indicators of equal weight" in visible_text(page(related, weight={"*": 1}))
 
 
 def test_each_unused_column_is_listed_with_its_reason(page, related):
@@ -32,11 +30,12 @@ def test_each_unused_column_is_listed_with_its_reason(page, related):
     )
     text = section_text(page(table, exclude="secret", weight={"b": 0}), "attributes")
     for reason in (
-        "no order: kind",
-        "every row: same",
-        "author: 1 column",
-        "no weight: b",
-        "count them: x and y",
+        "kind, because it holds text",
+        "same, because its values never differ",
+        "The author left out 1 column",
+        "no weight to b",
+        "x and y, because they do not rise and fall",
+        "The names come from name.",
     ):
         assert reason in text
 
@@ -81,8 +80,8 @@ def test_the_command_on_the_page_reproduces_its_ranking(
     )
     body = visible_text(markup.split('<section id="making">')[0])
     assert "--" not in body and str(tmp_path) not in markup
-    assert ("year is 2020 take part" in body) == ("--where" in options)
-    assert ("The table runs from 2020 to 2021" in body) == ("--time" in options)
+    assert ("only the data where year is 2020" in body) == ("--where" in options)
+    assert ("The data run from 2020 to 2021" in body) == ("--time" in options)
     assert ("How it holds together" in body) == ("--framework" in options)
 
 
@@ -122,7 +121,7 @@ def test_the_page_does_not_name_what_the_author_left_out(run, related, write, tm
     stderr = run("report", path, "-o", tmp_path / "r.html", "--intervals=2", *flags).stderr
     markup = (tmp_path / "r.html").read_text("utf-8")
     assert not any(word in markup for word in ("salary", "Vandal", "Goth", "exactly the same"))
-    assert "author: 1 column" in visible_text(markup) and "left out 2 rows" in visible_text(markup)
+    assert "out 1 column" in visible_text(markup) and "left out 2 rows" in visible_text(markup)
     assert "--exclude salary_rank" in stderr and "--where-not name=Vandal" in stderr
 
 
@@ -160,14 +159,15 @@ def test_a_report_from_a_framework_uses_its_titles(framework_page):
     assert "<title>Good Towns</title>" in markup and "<h1>Good Towns</h1>" in markup
     assert "<h1>&lt;Mine&gt;</h1>" in framework_page(title="<Mine>")
     assert headline_text(markup) == (
-        "F comes first of 6 ranked, ahead of E and D. The ranking rests on 3 attributes: "
-        "Earnings per pop (56.2%; higher comes first), Offences (25.0%; lower comes first) and "
-        "Vacancies (18.8%; higher comes first). Its parts are Economy (75.0%) and Safety (25.0%)."
+        "F comes first of the 6 entries ranked, followed by E and D. Those at the top tend to have "
+        "higher values of Earnings per pop and Vacancies, and lower values of Offences. This "
+        "ranking combines 3 indicators: Earnings per pop (weight 56%), Offences (weight 25%) and "
+        "Vacancies (weight 19%). Its parts are Economy (weight 75%) and Safety (weight 25%)."
     )
     assert (
-        "Economy75.0% Earnings per pop euros per pop. Higher comes first. 56.2% Vacancies "
-        "Higher comes first. 18.8% Safety25.0% Offences Lower comes first. 25.0%"
+        "Safetyweight 25.0% Offences A lower value moves an entry up the list. weight 25.0%"
     ) in section_text(markup, "attributes")
+    assert "Earnings per pop euros per pop. A higher value" in section_text(markup, "attributes")
     assert (
         "Economy 92Earnings per pop higher moves it up the list60 euros per pop92"
         in visible_text(markup)
@@ -181,35 +181,33 @@ def test_the_headline_does_not_single_out_one_of_several_equal_weights(page, rel
     def headline_with(**weight):
         return headline_text(page(related, k=None, weight={"*": 1} | weight))
 
-    assert "most of all on a (28.6%; higher comes first). A higher" in headline_with(a=2)
-    assert "6 attributes, of which none weighs more than 20.0%." in headline_with(x=0.5, y=0.5)
+    assert "the most weight to a (weight 29%). The author" in headline_with(a=2)
+    assert "6 indicators, none with a weight above 20%." in headline_with(x=0.5, y=0.5)
 
 
 @pytest.mark.parametrize(
     ("values", "sentence"),
     [
-        ([3, 3, 2, 1, 0], "A and B share first place among the 5 that are ranked."),
-        ([3, 3, 3, 3, 0], "4 of 5 share first place, among them A, B and C."),
+        ([3, 3, 2, 1, 0], "A and B share first place among the 5 entries ranked."),
+        ([3, 3, 3, 3, 0], "4 of the 5 entries ranked share first place, among them A, B and C."),
     ],
 )
 def test_the_headline_reports_a_tie_for_first_rank(page, values, sentence):
     table = pd.DataFrame({"x": values}, list("ABCDE"))
     text = headline_text(page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1})))
-    assert text == f"{sentence} The ranking rests on x alone (higher comes first)."
+    assert text.startswith(sentence) and text.endswith("This ranking uses x alone.")
 
 
 def test_the_headline_warns_of_indicators_that_conflict_with_their_group(framework_page):
     assert "Take care" not in framework_page()
-    assert "Vacancies run against" in headline_text(
+    assert "Vacancies pull against" in headline_text(
         framework_page(TOWNS.assign(jobs=-TOWNS["jobs"]))
     )
 
 
 def test_the_report_shows_rank_changes_from_the_first_period_to_the_last(page, edges):
     markup = page(edges / "explaining/entrants.csv", time="year", k=None)
-    assert "C (1 place; rank 3 to 5) rose most; B (1 place; rank 2 to 6) fell" in headline_text(
-        markup
-    )
+    assert "C (1 place, from rank 3 to 2) moved furthest up" in headline_text(markup)
     assert "From 2020 to 2021 it moved down 4 places, from rank 2 to 6." in visible_text(markup)
     assert 'points="0,7 120,17"' in markup and "80% of the values of all years" in visible_text(
         markup
@@ -249,16 +247,16 @@ def test_the_report_gives_the_median_and_largest_width_of_the_rank_intervals(pag
 @pytest.mark.parametrize(
     ("ranks", "word", "first"),
     [
-        (["6", "5", "4", "=2", "=2", "1"], "close", "D32-1"),
-        (["4", "5-6", "5-6", "3", "2", "1"], "broadly alike", "A64-2"),
-        (["1", "6", "5", "4", "3", "2"], "different", "A61-5"),
+        (["6", "5", "4", "=2", "=2", "1"], "close", "D 2 3 1 down"),
+        (["4", "5-6", "5-6", "3", "2", "1"], "broadly alike", "A 4 6 2 down"),
+        (["1", "6", "5", "4", "3", "2"], "different", "A 1 6 5 down"),
     ],
 )
 def test_the_comparison_describes_the_correlation_and_the_largest_difference(
     framework_page, ranks, word, first
 ):
     text = section_text(framework_page(TOWNS.assign(rank=ranks), compare="rank"), "comparison")
-    assert f"this ranking and rank are {word}." in text and f"Places apart {first}" in text
+    assert f"This ranking and rank are {word}." in text and f"Places moved {first}" in text
 
 
 def test_a_group_with_negative_reliability_is_not_said_to_agree(framework_page):

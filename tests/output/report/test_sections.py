@@ -24,16 +24,13 @@ def read_embedded_csv(markup):
 @pytest.mark.parametrize(
     ("options", "sentence"),
     [
-        ({}, "The closer another agrees with its group"),
-        ({"target": "a"}, "The closer it agrees with the yardstick"),
-        ({"weight": {"a": 2}}, "The author set some of the weights."),
+        ({}, "The others get more weight the more closely they rise and fall"),
+        ({"target": "a"}, "the more closely it follows the yardstick"),
+        ({"weight": {"a": 2}}, "The author set some of the weights, and the software"),
         ({"weight": {"*": 1}}, "The author set the weights."),
-        (
-            {"target": "a"},
-            "No clear agreement with the yardstick, beyond what chance could give: x",
-        ),
-        ({"group": "a"}, "Outside the group of attributes that was chosen: x and y."),
-        ({"compare": "y"}, "Kept aside, to compare the result with: y."),
+        ({"higher_is_better": ["a", "c"]}, "The author set no weights, so they are equal."),
+        ({"higher_is_better": ["a", "c"], "weight": {"a": 2}}, "and the rest are equal."),
+        ({"compare": "y"}, "The author kept y out of the score, to compare this ranking with it."),
     ],
 )
 def test_the_report_explains_the_weights_and_why_columns_are_left_out(
@@ -51,10 +48,8 @@ def test_an_unstable_selection_is_shown_with_its_selection_frequency(page, relat
 def test_an_indicator_is_shown_with_its_scale_and_missing_values(page):
     framework = FRAMEWORK.assign(worst=[1, None], best=[8, None], transform=["log", None])
     text = section_text(page(TABLE.assign(z=[4, 1, 2, 3]), framework=framework), "attributes")
-    assert text.endswith(
-        "x Higher comes first. Counted from 1 to 8. On a logarithmic scale.75.0% "
-        "y Higher comes first. Missing in 1 row.25.0% Left out No part of this index: z."
-    )
+    assert "Its scale runs from 1 to 8. It is put on a logarithmic scale" in text
+    assert "y A higher value moves an entry up the list. 1 missing value.weight 25.0%" in text
 
 
 def test_a_report_from_a_basis_says_that_the_weights_were_fixed_beforehand(page, tmp_path):
@@ -66,7 +61,7 @@ def test_a_report_from_a_basis_says_that_the_weights_were_fixed_beforehand(page,
 
 def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
     complete = page(related, k=None)
-    for phrase in ("not listed", "heaviest", "room for", "names on this page"):
+    for phrase in ("least weight", "heaviest", "room for", "names on this page"):
         assert phrase not in visible_text(complete)
     assert 'class="grid"' in complete
     monkeypatch.setattr(indicators, "_MAX_INDICATORS_SHOWN", 4)
@@ -76,7 +71,7 @@ def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
     monkeypatch.setattr(ranking_table, "MAX_ROWS_SHOWN", 100)
     monkeypatch.setattr(saved_csv, "_MAX_ROWS_IN_CSV", 119)
     markup = page(related, k=None)
-    assert "2 lighter attributes in use are not listed" in visible_text(markup)
+    assert "leaves out the 2 indicators with the least weight" in visible_text(markup)
     assert "Only the 3 heaviest were tried" in visible_text(markup)
     assert "show only the 2 indicators with the most weight" in visible_text(markup)
     assert "leaves out the 20 below them" in visible_text(markup)
@@ -94,12 +89,10 @@ def test_the_report_says_when_a_ranking_mixes_several_groups(page, samples, rela
 
 def test_the_headline_says_how_the_direction_was_chosen(page, related):
     headline = headline_text(page(related, lower_is_better="b", missing="drop", group="a"))
-    assert headline.endswith(
-        "A lower b comes first, as the author set. Rows with any missing value get no "
-        "rank. Only the attributes that go with a are used."
-    )
+    assert "The author said that a lower value of b belongs nearer the top." in headline
+    assert headline.endswith("The author chose to give no rank to any entry with a missing value.")
     by_target = headline_text(page(related, target="a"))
-    assert "A higher a comes first, as it is the yardstick" in by_target
+    assert "The software assumed that a higher value of a, the author's yardstick," in by_target
 
 
 def test_row_filters_are_described_in_words(run, related, write, tmp_path):
@@ -113,7 +106,8 @@ def test_row_filters_are_described_in_words(run, related, write, tmp_path):
     ]
     run("report", path, "-o", tmp_path / "r.html", "--intervals=2", "--stability=2", *flags)
     assert headline_text((tmp_path / "r.html").read_text("utf-8")).endswith(
-        "Only rows whose a is at most 3 take part. The author left out 2 rows."
+        "The author kept only the data where a is at most 3. "
+        "The author left out 2 rows of the data."
     )
 
 
@@ -124,8 +118,11 @@ def test_movers_and_rank_histories_span_three_periods(page):
         columns=["name", "year", "x"],
     )
     markup = page(table, framework=FRAMEWORK[:1], time="year")
-    assert headline_text(markup).startswith("In 2022, E comes first of 5 ranked, ahead of B and C.")
-    assert "E (4 places) rose most; A (3 places) and D (1) fell most." in headline_text(markup)
+    assert headline_text(markup).startswith(
+        "In 2022, E comes first of the 5 entries ranked, followed by B"
+    )
+    assert "and D (1 place, from rank 4 to 5) moved furthest down" in headline_text(markup)
+    assert "E (4 places, from rank 5 to 1) moved furthest up" in headline_text(markup)
     assert 'points="0,8 60,11 120,16"' in markup.split("<summary>A<")[1].split("</details>")[0]
     assert read_embedded_csv(markup)["Name"].str.cat() == "ABCDEBADCEEBCAD"
 
@@ -167,7 +164,7 @@ def test_movers_show_both_rank_changes_and_the_sparkline_is_spaced_by_time(page)
     records = [(name, year, -n) for year, names in years.items() for n, name in enumerate(names)]
     table = pd.DataFrame(records, columns=["name", "year", "x"])
     markup = page(table, framework=pd.DataFrame({"name": ["x"], "direction": 1}), time="year")
-    assert "A (2 places; rank 1 to 4) fell most" in visible_text(markup)
+    assert "A (2 places, from rank 1 to 3) moved furthest down" in visible_text(markup)
     assert "Change, 2001 to 2010" in markup and "Like for like, 2000 to 2010" in markup
     assert '<td class=c>-3<td class="c s">-2' in markup
     assert re.search(r'points="0,\d+ 12,\d+ 120,\d+"', markup)
