@@ -91,7 +91,7 @@ def _find_leading_traits(context: ReportContext, ranked_rows: Array) -> list[Out
     last_leader = math.ceil(_LEADING_SHARE * len(ranks)) - 1
     n_leaders = np.count_nonzero(ranks <= ranks[last_leader])  # A tie is not split.
     normalised = pd.DataFrame(
-        context.index.data.normalised[np.ix_(context.indicator_indices, ranked_rows)]
+        context.index.data.normalised[np.ix_(np.array(context.indicator_indices), ranked_rows)]
     )
     leads = normalised.iloc[:, :n_leaders].mean(axis=1) - normalised.mean(axis=1)
     indicators = list(context.indicators.values())

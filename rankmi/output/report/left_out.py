@@ -26,7 +26,7 @@ _AUTHOR_REASONS = ("not_named", "outside_chosen_group", "outside_framework", "ze
 def group_left_out_columns(context: ReportContext) -> dict[str, Any]:
     """Return the unused columns by kind of reason, and then by reason. Count any withheld."""
     finder = _ReasonFinder(context)
-    by_reason = defaultdict(list)
+    by_reason: dict[str, list[Name]] = defaultdict(list)
     for name in context.index.table.frame.columns:
         if name not in context.weights and name not in context.withheld_columns:
             by_reason[finder.find_reason(name)].append(name)
