@@ -154,7 +154,7 @@ def test_explaining_an_aggregate_says_why_it_has_no_rank(table, write, run, docu
 
 def test_the_report_and_the_audit_leave_them_out(table, page):
     assert rankmi.audit(table, framework=FRAMEWORK).rows == 30
-    assert "The ranking leaves out 3 aggregates of countries." in page(table, **UP)
+    assert "The software left out 3 groups of countries" in page(table, **UP)
 
 
 def test_the_note_hides_excluded_labels(table, write, run):

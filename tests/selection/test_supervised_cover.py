@@ -166,7 +166,7 @@ def test_rankings_models_and_the_selector_use_the_same_picks(two_causes, tmp_pat
     ranking = rankmi.rank(table, intervals=5, **options)
     assert ranking.directions.to_dict() == {picks[0]: 1, "lesser": -1}
     rankmi.report(table, tmp_path / "report.html", stability=5, intervals=5, **options)
-    assert "Would add less" in (tmp_path / "report.html").read_text("utf-8")
+    assert "would add less" in (tmp_path / "report.html").read_text("utf-8")
     assert rankmi.fit(table, supervised=True, **options).selected == picks
     evaluation = rankmi.evaluate(table, supervised=True, model="link", repeats=1, **options)
     assert "lesser" in evaluation.selected
