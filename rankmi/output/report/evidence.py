@@ -1,4 +1,4 @@
-"""The report's evidence: the groups or the audit, and the intervals.
+"""The report's evidence: the groups of related indicators, and how certain the ranks are.
 
 Each `build_` function returns the values for its template, or None if the section does not apply.
 """
@@ -10,19 +10,18 @@ import numpy as np
 
 from rankmi.directions.named import NamedDirections
 from rankmi.output.report.context import ReportContext
-from rankmi.output.report.outline import flatten_outline
-from rankmi.ranking.frameworks.audit import Audit, audit_index
-from rankmi.ranking.scoring.simulations import VARIATION_DESCRIPTIONS
 from rankmi.results import to_json_records
 from rankmi.selection.grouping.building import build_grouping
 
 _MAX_GROUPED = 2_000
-_MAX_AUDITED = 500
 _MAX_IN_GRID = 24
 _MAX_LEFT_OUT = 40
 _MIN_GOOD_CORRELATION = 0.5
-_VARIATION_WORDING = VARIATION_DESCRIPTIONS | {
-    "rows": "the indicators and weights that a random half of the rows leads to"
+_VARIATION_WORDING = {
+    "rows": "choosing the indicators and their weights again, from a random half of the table",
+    "weights": "making each weight up to a quarter larger or smaller",
+    "gaps": "filling in the missing values with plausible ones",
+    "scale": "using other usual ways to put the indicators on a common scale",
 }
 
 
@@ -60,29 +59,6 @@ def build_groups_section(context: ReportContext) -> dict[str, Any] | None:
     }
 
 
-def run_audit(context: ReportContext) -> Audit | None:
-    """Return the audit of the ranking's framework, or None if it has none or is too large."""
-    if context.ranking.method != "framework" or len(context.formula.names) > _MAX_AUDITED:
-        return None
-    return audit_index(context.index, context.options, for_readers=True)
-
-
-def build_audit_section(context: ReportContext, result: Audit | None) -> dict[str, Any] | None:
-    """Return the audit's findings, and the reliability of each group."""
-    if result is None:
-        return None
-    records = to_json_records(result.groups)
-    n_indicators = context.formula.scorer.n_indicators
-    groups = [item for item in flatten_outline(context.outline) if item.members]
-    return {
-        "kinds": result._structured_findings,
-        "groups": [
-            (item, records[item.node - n_indicators]["reliability_of_members"]) for item in groups
-        ],
-        "top_depth": context.outline[0].depth,
-    }
-
-
 def build_certainty_section(context: ReportContext) -> dict[str, Any] | None:
     """Return the widths of the intervals, and how far rows move without each indicator."""
     ranking = context.ranking
@@ -94,12 +70,17 @@ def build_certainty_section(context: ReportContext) -> dict[str, Any] | None:
     moves = context.index.compute_leave_one_out_shifts(columns).fillna(0)
     moves["title"] = [context.indicators[column].title for column in columns]
     widths = None
+    contenders = []
     if "rank_low" in ranking.table:
         table = ranking.table.iloc[context.latest_rows]
         widths = (table["rank_high"] - table["rank_low"] + 1).dropna().astype(int)
+        reaches_first = table["rank_low"].fillna(0).to_numpy() == 1
+        contenders = context.format_labels(context.latest_rows[reaches_first])
     return {
         "draws": ranking.provenance["options"]["intervals"],
         "covered": [_VARIATION_WORDING[kind] for kind in ranking.varied],
+        "periods": ranking.periods,
+        "contenders": contenders,
         "usual_width": None if widths is None else math.ceil(widths.median()),
         "widest": None if widths is None else widths.max(),
         "moves": to_json_records(moves.sort_values("mean", ascending=False, kind="stable")),

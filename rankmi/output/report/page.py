@@ -9,13 +9,12 @@ from markupsafe import Markup, escape
 
 from rankmi.messages import make_printable
 from rankmi.names import format_count
+from rankmi.output.report.audit_section import build_audit_section, run_audit
 from rankmi.output.report.comparison import build_comparison_section
 from rankmi.output.report.context import ReportContext
 from rankmi.output.report.evidence import (
-    build_audit_section,
     build_certainty_section,
     build_groups_section,
-    run_audit,
 )
 from rankmi.output.report.headline import build_headline
 from rankmi.output.report.indicators import build_indicators_section

@@ -1,4 +1,4 @@
-"""Prepare the section on how the report was made, with a command that reproduces its ranking."""
+"""Prepare the closing section for specialists, with a command that reproduces the ranking."""
 
 import re
 from typing import Any
@@ -8,6 +8,7 @@ from rankmi.files import get_file_name
 from rankmi.messages import format_command
 from rankmi.names import as_list, find_exact_matches
 from rankmi.options import find_changed_arguments
+from rankmi.output.report.audit_section import MAX_AUDITED
 from rankmi.output.report.context import ReportContext
 from rankmi.ranking.rank import rank
 
@@ -32,6 +33,8 @@ def build_provenance_section(context: ReportContext, command: str | None) -> dic
         "is_complete": public_keywords == keywords,
         "report_command": command,
         "uses_selection": context.plan is not None,
+        "is_framework": context.ranking.method == "framework",
+        "max_audited": MAX_AUDITED,
     }
 
 

@@ -23,7 +23,13 @@ from rankmi.ranking.frameworks.coherence import (
     compute_indicator_coherence,
     find_near_duplicate_indicators,
 )
-from rankmi.ranking.frameworks.findings import AuditFinding, FindingWriter, IndicatorDiagnostics
+from rankmi.ranking.frameworks.findings import (
+    AuditCase,
+    AuditFinding,
+    IndicatorDiagnostics,
+    find_cases,
+    write_findings,
+)
 from rankmi.ranking.frameworks.outliers import find_outlier_rows
 from rankmi.ranking.options import FrameworkLike, RankOptions
 from rankmi.ranking.scoring.rules import Aggregate, Fill, ScaleKind
@@ -88,6 +94,7 @@ class Audit(Result):
     groups: pd.DataFrame
     attributes: pd.DataFrame
     _structured_findings: list[AuditFinding]  # `findings` again, with the cases as a list
+    _cases: list[AuditCase]  # every case, which the report puts in its own words
 
     def to_frame(self) -> pd.DataFrame:
         """Return the statistics and flags of the indicators.
@@ -312,11 +319,8 @@ def audit(
     return result
 
 
-def audit_index(index: ScoredIndex, options: RankOptions, for_readers: bool = False) -> Audit:
-    """Return the audit of an index that is already scored.
-
-    With `for_readers`, the findings use titles instead of names, and give no advice to the author.
-    """
+def audit_index(index: ScoredIndex, options: RankOptions) -> Audit:
+    """Return the audit of an index that is already scored."""
     formula = index.data.formula
     scorer = formula.scorer
     n_indicators = scorer.n_indicators
@@ -335,8 +339,8 @@ def audit_index(index: ScoredIndex, options: RankOptions, for_readers: bool = Fa
     group_table.insert(2, "weight", scorer.shares[n_indicators:])
     group_table.insert(4, "influence", influences[n_indicators:])
 
-    writer = FindingWriter(index, for_readers)
-    findings = writer.write_findings(diagnostics, to_json_records(group_table))
+    cases = find_cases(diagnostics, to_json_records(group_table))
+    findings = write_findings(index, cases)
     return Audit(
         rows=index.n_rows,
         skipped=index.skipped,
@@ -346,6 +350,7 @@ def audit_index(index: ScoredIndex, options: RankOptions, for_readers: bool = Fa
         groups=group_table,
         attributes=indicator_table,
         _structured_findings=findings,
+        _cases=cases,
     )
 
 

@@ -1,4 +1,4 @@
-"""Convert the statistics of an audit into flags, and into sentences for people to read."""
+"""Convert the statistics of an audit into flags and cases, and into sentences for the author."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from rankmi.core.signs import MIN_SURE_CORRELATION
 from rankmi.io.frames import describe_row
 from rankmi.names import quote_text
-from rankmi.ranking.scoring.indicator import Group, Indicator, get_title
+from rankmi.ranking.scoring.indicator import Indicator
 from rankmi.ranking.scoring.scored_index import ScoredIndex
 
 # An indicator is misplaced if it correlates this well with another group, and by this much more
@@ -92,87 +92,104 @@ class IndicatorDiagnostics:
         return [flag for flag, applies in conditions.items() if applies]
 
 
-class FindingWriter:
-    """Writes the findings about an index, for its author or for the readers of its report.
+@dataclass(frozen=True)
+class AuditCase:
+    """One problem with one indicator or group.
 
-    The author sees names, and advice on editing the framework. Readers see titles, and no advice.
+    Attributes
+    ----------
+    kind : str
+        One of an indicator's flags, or "opposed" or "loose" for a group.
+    node : int
+        The position of the indicator or group in `Formula.nodes`.
+    diagnostics : IndicatorDiagnostics or None
+        The statistics of an indicator.
+    reliability : float or None
+        The lower of a group's two reliabilities.
     """
 
-    def __init__(self, index: ScoredIndex, for_readers: bool) -> None:
-        self._index = index
-        self._for_readers = for_readers
-        self._groups = {group.name: group for group in index.data.formula.groups}
+    kind: str
+    node: int
+    diagnostics: IndicatorDiagnostics | None = None
+    reliability: float | None = None
 
-    def write_findings(
-        self, indicators: list[IndicatorDiagnostics], groups: list[dict[str, Any]]
-    ) -> list[AuditFinding]:
-        """Return a finding for each kind of problem that occurs, the most serious first.
 
-        `groups` holds the rows of `Audit.groups`, with None for NaN.
-        """
-        cases: dict[str, list[str]] = {kind: [] for kind in _HEADINGS}
-        reported_pairs = set()
-        for diagnostics in indicators:
-            flags = diagnostics.flags
-            if "misplaced" in flags and "weak" in flags:
-                flags.remove("weak")  # The "misplaced" case already gives the weak correlation.
-            if diagnostics.near_duplicate:
-                name = diagnostics.indicator.name
-                other_name = diagnostics.near_duplicate.name
-                if (other_name, name) in reported_pairs:
-                    flags.remove("redundant")
-                reported_pairs.add((name, other_name))
-            for flag in flags:
-                cases[flag].append(self._describe_case(diagnostics, flag))
+def find_cases(
+    indicators: list[IndicatorDiagnostics], groups: list[dict[str, Any]]
+) -> list[AuditCase]:
+    """Return every problem, in the order of the framework.
 
-        for group in groups:
-            alphas = [group["reliability"], group["reliability_of_members"]]
-            lowest_alpha = min((alpha for alpha in alphas if alpha is not None), default=1)
-            if lowest_alpha < _MIN_RELIABILITY:
-                kind = "opposed" if lowest_alpha < 0 else "loose"
-                group_name = self._quote_group(group["name"])
-                cases[kind].append(f"{group_name} (reliability {lowest_alpha:.2f})")
+    `groups` holds the rows of `Audit.groups`, with None for NaN.
+    """
+    cases = []
+    reported_pairs = set()
+    for node, diagnostics in enumerate(indicators):
+        flags = diagnostics.flags
+        if "misplaced" in flags and "weak" in flags:
+            flags.remove("weak")  # The "misplaced" case already gives the weak correlation.
+        if diagnostics.near_duplicate:
+            name = diagnostics.indicator.name
+            other_name = diagnostics.near_duplicate.name
+            if (other_name, name) in reported_pairs:
+                flags.remove("redundant")
+            reported_pairs.add((name, other_name))
+        cases += [AuditCase(flag, node, diagnostics) for flag in flags]
 
-        return [
-            AuditFinding(heading, _truncate(cases[kind]))
-            for kind, heading in _HEADINGS.items()
-            if cases[kind]
-        ]
+    for node, group in enumerate(groups, start=len(indicators)):
+        alphas = [group["reliability"], group["reliability_of_members"]]
+        lowest_alpha = min((alpha for alpha in alphas if alpha is not None), default=1)
+        cases += find_group_cases(node, lowest_alpha)
+    return cases
 
-    def _describe_case(self, diagnostics: IndicatorDiagnostics, flag: str) -> str:
-        name = self._quote(diagnostics.indicator)
-        own_group = self._quote_group(diagnostics.indicator.group)
-        if flag == "outliers":
-            return f"{name}, {self._describe_outliers(diagnostics.outlier_rows)}"
-        if flag == "misplaced":
-            best_group = self._quote_group(diagnostics.best_group)
-            return (
-                f"{name} fits {best_group} ({diagnostics.best_fit:.2f}) "
-                f"better than {own_group} ({diagnostics.fit:.2f})"
-            )
-        if flag == "redundant" and diagnostics.near_duplicate:
-            return f"{name} and {self._quote(diagnostics.near_duplicate)}"
-        if flag == "sparse":
-            return f"{name} ({diagnostics.missing_share:.0%})"
-        return f"{name} in {own_group} (fit {diagnostics.fit:.2f})"
 
-    def _describe_outliers(self, rows: list[int]) -> str:
-        table = self._index.table
-        labels = [
-            describe_row(table, self._index.label, row) for row in rows[:_MAX_OUTLIERS_LISTED]
-        ]
-        text = f"in {', '.join(labels)}"
-        if len(rows) > len(labels):
-            text += f" and {len(rows) - len(labels):,} more"
-        if not self._for_readers:
-            text += " (give it goalposts, such as p5 and p95)"
-        return text
+def find_group_cases(node: int, reliability: float) -> list[AuditCase]:
+    """Return a case if a group's reliability is low, and none if it is high enough or is NaN."""
+    if reliability < _MIN_RELIABILITY:
+        return [AuditCase("opposed" if reliability < 0 else "loose", node, reliability=reliability)]
+    return []
 
-    def _quote(self, node: Indicator | Group) -> str:
-        return quote_text(get_title(node) if self._for_readers else node.name)
 
-    def _quote_group(self, name: str | None) -> str:
-        return "the top level" if name is None else self._quote(self._groups[name])
+def write_findings(index: ScoredIndex, cases: list[AuditCase]) -> list[AuditFinding]:
+    """Return a finding for each kind of problem that occurs, the most serious first."""
+    findings = []
+    for kind, heading in _HEADINGS.items():
+        phrases = [_describe_case(index, case) for case in cases if case.kind == kind]
+        if phrases:
+            findings.append(AuditFinding(heading, _truncate(phrases)))
+    return findings
+
+
+def _describe_case(index: ScoredIndex, case: AuditCase) -> str:
+    name = quote_text(index.data.formula.nodes[case.node].name)
+    diagnostics = case.diagnostics
+    if diagnostics is None:
+        return f"{name} (reliability {case.reliability:.2f})"
+    own_group = _quote_group(diagnostics.indicator.group)
+    if case.kind == "outliers":
+        return f"{name}, {_describe_outliers(index, diagnostics.outlier_rows)}"
+    if case.kind == "misplaced":
+        best_group = _quote_group(diagnostics.best_group)
+        return (
+            f"{name} fits {best_group} ({diagnostics.best_fit:.2f}) "
+            f"better than {own_group} ({diagnostics.fit:.2f})"
+        )
+    if case.kind == "redundant" and diagnostics.near_duplicate:
+        return f"{name} and {quote_text(diagnostics.near_duplicate.name)}"
+    if case.kind == "sparse":
+        return f"{name} ({diagnostics.missing_share:.0%})"
+    return f"{name} in {own_group} (fit {diagnostics.fit:.2f})"
+
+
+def _describe_outliers(index: ScoredIndex, rows: list[int]) -> str:
+    labels = [describe_row(index.table, index.label, row) for row in rows[:_MAX_OUTLIERS_LISTED]]
+    text = f"in {', '.join(labels)}"
+    if len(rows) > len(labels):
+        text += f" and {len(rows) - len(labels):,} more"
+    return f"{text} (give it goalposts, such as p5 and p95)"
+
+
+def _quote_group(name: str | None) -> str:
+    return "the top level" if name is None else quote_text(name)
 
 
 def _truncate(cases: list[str]) -> list[str]:

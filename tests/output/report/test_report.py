@@ -45,7 +45,9 @@ def test_leave_one_out_rank_shifts_equal_those_of_a_zero_weight(page, related):
         answering.rank(related, "auto", weight=weight).table["rank"] for weight in ({}, {"b": 0})
     ]
     moves = (ranks[0] - ranks[1]).abs()
-    assert f"b at most {moves.max()}{moves.mean():.1f}" in section_text(page(related), "certainty")
+    assert f"b largest move: {moves.max()} places{moves.mean():.1f}" in section_text(
+        page(related), "certainty"
+    )
 
 
 @pytest.mark.parametrize(
@@ -82,7 +84,7 @@ def test_the_command_on_the_page_reproduces_its_ranking(
     assert "--" not in body and str(tmp_path) not in markup
     assert ("only the data where year is 2020" in body) == ("--where" in options)
     assert ("The data run from 2020 to 2021" in body) == ("--time" in options)
-    assert ("How it holds together" in body) == ("--framework" in options)
+    assert ("How well the indicators fit together" in body) == ("--framework" in options)
 
 
 def test_a_report_from_a_frame_shows_a_python_call(page, related):
@@ -261,14 +263,17 @@ def test_the_comparison_describes_the_correlation_and_the_largest_difference(
 
 def test_a_group_with_negative_reliability_is_not_said_to_agree(framework_page):
     text = section_text(framework_page(TOWNS.assign(jobs=[6, 2, 5, 3, 4, 1])), "audit")
-    assert "pull against each other 'Economy' (reliability -" in text and "agree little" not in text
+    assert (
+        "Economy (weight 75%) pull against each other." in text
+        and "Economy (weight 75%) agree" not in text
+    )
 
 
 def test_a_weakly_correlated_member_is_not_said_to_agree_closely(page):
     rng = np.random.default_rng(0)
     values = rng.normal(size=(400, 1)) + rng.normal(size=(400, 5)) * [0.6, 0.6, 0.6, 0.6, 3]
     text = section_text(page(pd.DataFrame(values, columns=list("abcde")), k=None), "groups")
-    assert "100% of the weight. They agree closely, apart from e." in text
+    assert "100% of the weight. Its indicators agree closely, apart from e." in text
 
 
 def test_a_page_too_large_for_weight_sliders_says_so(page, related, monkeypatch):

@@ -72,7 +72,7 @@ def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
     monkeypatch.setattr(saved_csv, "_MAX_ROWS_IN_CSV", 119)
     markup = page(related, k=None)
     assert "leaves out the 2 indicators with the least weight" in visible_text(markup)
-    assert "Only the 3 heaviest were tried" in visible_text(markup)
+    assert "Only the 3 with the largest weights were tried" in visible_text(markup)
     assert "show only the 2 indicators with the most weight" in visible_text(markup)
     assert "leaves out the 20 below them" in visible_text(markup)
     assert (len(read_embedded_csv(complete)), len(read_embedded_csv(markup))) == (120, 100)
@@ -81,8 +81,8 @@ def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
 
 def test_the_report_says_when_a_ranking_mixes_several_groups(page, samples, related):
     text = section_text(page(samples / "countries.csv", k=7), "groups")
-    assert "3 such groups" in text and "In no group: net_migration_rate." in text
-    assert "The ranking mixes" in text
+    assert "3 such groups" in text and "net_migration_rate belongs to no group." in text
+    assert "This ranking mixes" in text
     assert "mixes" not in section_text(page(samples / "countries.csv", k=2), "groups")
     assert 'id="groups"' not in page(related, target="a")
 
@@ -132,7 +132,7 @@ def test_the_report_gives_each_groups_reliability_and_scores(page, related):
     markup = page(related, framework=framework)
     pairs = related.corr("spearman")
     alphas = [2 * r / (1 + r) for r in (pairs.loc["a", "c"], pairs.loc["x", "y"])]
-    assert section_text(markup, "audit").endswith(f"g{alphas[0]:.2f} h{alphas[1]:.2f}")
+    assert f"g{alphas[0]:.2f}{alphas[0]:.2f} h{alphas[1]:.2f}" in section_text(markup, "making")
     percentiles = (related.rank() - 0.5) / 120
     best_first = (
         percentiles[list("acxy")].mean(axis=1).round(9).rank(ascending=False).argsort(kind="stable")
