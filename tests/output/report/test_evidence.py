@@ -96,12 +96,16 @@ def test_a_single_indicator_with_an_outlier_is_not_left_out(page, related):
 
 def test_statistics_are_only_in_the_section_for_specialists(page, trade_off):
     table, framework = trade_off
-    markup = page(table, framework=framework)
+    names = [f"n{i}" for i in range(80)]
+    markup = page(table.assign(name=names, score=table["a"]), framework=framework, compare="score")
     for section in ("audit", "certainty"):
         jargon = r"(?i)reliab|correlat|attribute|publish|\brows?\b|\d\.\d\d"
         assert not re.search(jargon, section_text(markup, section))
     item_rest = table["d"].corr(table[list("abc")].rank().mean(axis=1), "spearman")
     assert f" d{item_rest:.2f}" in section_text(markup, "making")
+    scores = rankmi.rank(table, framework=framework).table["score"].round(9)
+    spearman = table["a"].corr(scores, "spearman")
+    assert f"and score is {spearman:.3f}." in section_text(markup, "making")
 
 
 def test_the_page_says_when_a_framework_is_too_large_to_audit(page, trade_off, monkeypatch):
