@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+# Debian's firefox-esr can be too old for Playwright, so a current release is preferred.
+FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
 IN_FIREFOX = os.environ.get("RANKMI_BROWSER") == "firefox"
 chromium_only = pytest.mark.skipif(IN_FIREFOX, reason="Firefox cannot be made to emulate this")
 
