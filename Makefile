@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode
 PYTEST := -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-oldest lint bench quality
+.PHONY: demo test test-oldest lint docs bench quality
 
 demo: .venv/.core
 	@$(BIN)/rankmi select sample_data/countries.csv -k 5
@@ -23,11 +23,15 @@ lint: .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/python scripts/check_docstrings.py
 
+# The site opens from docs/_build/index.html. Building it runs the examples, and fails on any warning.
+docs: .venv/.docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs docs/_build
+
 # One part alone: make bench PARTS=reading
 bench: .venv/.bench
 	$(BIN)/python benchmarks/bench.py $(PARTS)
 
-# DATA is a folder of published tables; docs/choosing.md says which.
+# DATA is a folder of published tables; docs/accuracy.md says which.
 DATA ?= ../shared/data
 quality: .venv/.bench
 	$(BIN)/python benchmarks/quality.py --data $(DATA) $(PARTS)
@@ -38,6 +42,6 @@ quality: .venv/.bench
 	$(INSTALL) --python .venv --editable .
 	@touch $@
 
-.venv/.test .venv/.lint .venv/.bench: .venv/.%: .venv/.core
+.venv/.test .venv/.lint .venv/.docs .venv/.bench: .venv/.%: .venv/.core
 	$(INSTALL) --python .venv --editable ".[all]" --group $*
 	@touch $@

@@ -12,7 +12,7 @@ MODULES = sorted((ROOT / "rankmi").rglob("*.py"))
 
 def read_layers():
     """Return the names in the manual's table of packages, each of which may import earlier ones."""
-    table = (ROOT / "docs/development.md").read_text("utf-8").split("| In `rankmi/`")[1]
+    table = (ROOT / "CONTRIBUTING.md").read_text("utf-8").split("| In `rankmi/`")[1]
     rows = table.split("\n\n")[0].splitlines()[2:]
     return re.findall(r"`([\w.]+)`", "".join(row.split("|")[1] for row in rows))
 

@@ -6,6 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 
@@ -13,8 +14,10 @@ import rankmi
 from rankmi.cli.main import cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-README, MANUAL = PAGES[0].read_text("utf-8"), "".join(page.read_text("utf-8") for page in PAGES)
+MANUAL_PAGES = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *MANUAL_PAGES]
+PAGES_WITH_PYTHON = [page for page in PAGES if ">>> " in page.read_text("utf-8")]
+README = PAGES[0].read_text("utf-8")
 
 
 @pytest.fixture
@@ -54,7 +57,7 @@ def test_the_tutorial_runs_and_shows_real_output(scratch, run, monkeypatch):
     assert "Sweden" in Path("report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("page", PAGES[1:], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", MANUAL_PAGES, ids=lambda page: page.name)
 def test_the_manual_shows_real_output(scratch, page):
     """`$ cat FILE` gives a file, and the lines under a command are among those that it prints."""
     sessions = "".join(re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
@@ -71,24 +74,38 @@ def test_the_manual_shows_real_output(scratch, page):
         assert all(" ".join(line.split()) in output for line in shown.splitlines()), output
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", PAGES_WITH_PYTHON, ids=lambda page: page.name)
 def test_the_python_examples_run(scratch, page):
-    failed, tried = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
+    failed, tried = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert tried and not failed
 
 
-def test_every_command_option_and_name_is_documented():
-    for name, command in cli.commands.items():
-        assert f"`rankmi {name} " in MANUAL and "Examples:" in command.help
-        flags = [flag for option in command.params for flag in option.opts if flag[0] == "-"]
-        assert [flag for flag in flags if not re.search(f"`{flag}[` ]", MANUAL)] == []
-    assert [name for name in rankmi.__all__ if not re.search(f"`{name}[`(]", MANUAL)] == []
+def test_the_command_reference_has_every_command_with_examples_and_described_options():
+    listed = re.search(r":commands: (.*)", (ROOT / "docs/commands.md").read_text("utf-8"))[1]
+    assert listed.split(", ") == list(cli.commands)
+    for command in cli.commands.values():
+        assert "Examples:" in command.help
+        assert all(option.help for option in command.params if isinstance(option, click.Option))
+
+
+def test_the_python_reference_has_every_public_name():
+    listed = re.findall(r"^   (\w+)$", (ROOT / "docs/api.md").read_text("utf-8"), re.MULTILINE)
+    assert sorted(listed) == sorted(rankmi.__all__)
     assert all(getattr(rankmi, name).__name__ == name for name in rankmi.__all__)
+
+
+@pytest.mark.parametrize("page", [PAGES[0], *MANUAL_PAGES], ids=lambda page: page.name)
+def test_every_option_that_the_manual_names_exists(page):
+    flags = {flag for command in cli.commands.values() for o in command.params for flag in o.opts}
+    named = re.findall(r"`(--[a-z][a-z-]*)", page.read_text("utf-8"))
+    assert set(named) - flags - {"--help", "--version"} == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_has_a_target(page):
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        if target.startswith(("https:", "gallery/", "api/")):  # Sphinx checks the generated pages.
+            continue
         path = page.parent / target if target else page
         assert path.exists()
         if anchor:
