@@ -32,7 +32,7 @@ import lazy_loader
 
 from rankmi.errors import MissingExtraError, has_extra
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # `__init__.pyi` lists the public names. Each one is imported on first use, because pandas and numba
 # take seconds to import.
