@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rankmi.core.ties import argsort_descending
-from rankmi.directions.orientation import DIRECTION_WORDS
 from rankmi.ranking.scoring.formula import Formula
 from rankmi.ranking.scoring.indicator import Indicator, get_title
 
@@ -41,11 +40,6 @@ class OutlineItem:
     share: float
     depth: int
     members: list["OutlineItem"]
-
-    @property
-    def direction_text(self) -> str:
-        """An indicator's direction in words."""
-        return f"{DIRECTION_WORDS[self.direction]} comes first"
 
 
 def build_outline(formula: Formula) -> list[OutlineItem]:

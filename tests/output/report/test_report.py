@@ -226,7 +226,7 @@ def test_the_report_shows_rank_changes_from_the_first_period_to_the_last(page, e
         ({"scale": "minmax"}, "would come last gets 0, and the one that would come first gets 100"),
         ({"scale": "zscore"}, "one typical distance (a standard deviation) nearer the top"),
         ({"aggregate": "geometric", "fill": "worst"}, "It is a kind of average (a geometric mean)"),
-        ({"text": "name,worst,best\npay,0,500\n"}, "from 0 to 100, between two limits"),
+        ({"text": "name,worst,best\npay,0,500\n"}, "from 0 to 100, between two fixed limits"),
     ],
 )
 def test_the_report_explains_how_values_are_normalised_and_aggregated(
@@ -279,4 +279,4 @@ def test_a_weakly_correlated_member_is_not_said_to_agree_closely(page):
 def test_a_page_too_large_for_weight_sliders_says_so(page, related, monkeypatch):
     assert 'id="weights"' in page(related)
     monkeypatch.setattr(sliders, "_MAX_EMBEDDED_VALUES", 120 * 4 - 1)
-    assert "your own weights is left out" in page(related)
+    assert "too large for the page to offer sliders" in page(related)

@@ -56,7 +56,7 @@ def test_a_report_from_a_basis_says_that_the_weights_were_fixed_beforehand(page,
     rankmi.rank(TABLE, framework=FRAMEWORK).save(tmp_path / "b.json")
     markup = page(TABLE, basis=tmp_path / "b.json")
     assert "were fixed beforehand" in section_text(markup, "attributes")
-    assert "percentage of the values fixed beforehand" in section_text(markup, "ranking")
+    assert "reference values that was fixed beforehand" in section_text(markup, "ranking")
 
 
 def test_a_large_page_says_what_it_omits(page, related, monkeypatch):
@@ -176,5 +176,5 @@ def test_values_keep_their_percent_signs_and_units_without_exponents(page, write
         {"name": ["share", "tiny", "ngos"], "direction": 1, "per": [None, None, "pop"]}
     ).assign(unit=[None, None, "per 1,000 people"])
     markup = page(path, framework=framework)
-    assert "<i>25%</i>" in markup and "<i>0.00000012354</i>" in markup
+    assert "<i>25%</i>" in markup and "<i>0.000000124</i>" in markup
     assert "per 1,000 people;" in markup
