@@ -177,4 +177,4 @@ def test_values_keep_their_percent_signs_and_units_without_exponents(page, write
     ).assign(unit=[None, None, "per 1,000 people"])
     markup = page(path, framework=framework)
     assert "<i>25%</i>" in markup and "<i>0.000000124</i>" in markup
-    assert "per 1,000 people;" in markup
+    assert "per 1,000 people" in section_text(markup, "ranking")
