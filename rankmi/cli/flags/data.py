@@ -41,8 +41,8 @@ file = combine(
     reading_option(
         "--no-tidy",
         is_flag=True,
-        help="Skip all checks, such as those for total rows and missing-value codes, and read the "
-        "file as it is. --keep does that for one row or column.",
+        help="Skip the checks for ambiguous input, such as total rows and missing-value codes, and "
+        "read the file as it is. --keep does that for one row or column.",
     ),
     reading_option(
         "--keep",
