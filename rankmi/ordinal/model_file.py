@@ -1,6 +1,6 @@
 """Save and load a fitted model as JSON.
 
-docs/models.md describes the fields. Every format version that was ever written must stay readable.
+docs/stored-files.md describes the fields. Files of every earlier format version must stay readable.
 """
 
 from dataclasses import asdict, dataclass
