@@ -193,8 +193,9 @@ def _check_shared_labels(
     clashes = entries["new"][entries.drop(columns="old").duplicated()]
     if len(clashes):
         raise InputError(
-            f"{format_option('alias')} would give two rows of {source.title} the label "
-            f"{quote_text(clashes.iloc[0])}. Give one of them another label. If they are one row "
+            f"{source.title} would have two rows with the label "
+            f"{quote_text(clashes.iloc[0])} under {format_option('alias')}. "
+            "Give one of them another label. If they are one row "
             f"in different periods, name the column of periods with {format_option('time')}."
         )
     return [

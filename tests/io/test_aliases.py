@@ -68,7 +68,7 @@ def test_aliases_reach_transposed_and_pivoted_tables(write):
     ],
 )
 def test_two_rows_never_get_one_label(write, options):
-    with pytest.raises(rankmi.InputError, match="would give two rows"):
+    with pytest.raises(rankmi.InputError, match="would have two rows"):
         rankmi.read_table(write(TOWNS), **options)
 
 
