@@ -1,6 +1,6 @@
 """Slow, literal implementations of rankmi's definitions, which the tests use as an oracle.
 
-This module imports nothing from rankmi. The formulas are in docs/method.md and docs/indices.md.
+This module imports nothing from rankmi. The formulas are in the manual, under docs/.
 
 A row's dominance class (tail G) holds the rows that are at least as high, and its inferiority class
 (tail L) holds those that are at most as high. An orientation names one tail for u and one for v.
