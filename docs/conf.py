@@ -29,8 +29,8 @@ myst_heading_anchors = 4
 # The docstrings state each parameter's type in words, and write code between single backticks.
 autodoc_typehints = "none"
 default_role = "code"
-numpydoc_class_members_toctree = False
-numpydoc_show_inherited_class_members = False
+# Each method has its own entry further down the page, so a table of them would only repeat those.
+numpydoc_show_class_members = False
 
 sphinx_gallery_conf = {
     "examples_dirs": "../examples",
