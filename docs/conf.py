@@ -45,6 +45,8 @@ sphinx_gallery_conf = {
 
 html_theme = "furo"
 html_title = f"rankmi {release}"
+html_static_path = ["_static"]
+html_css_files = ["manual.css"]
 html_show_copyright = False
 html_show_sourcelink = False
 html_math_renderer = "mathml"
