@@ -1,6 +1,6 @@
 """Compare selection with a target against other tools, for accuracy and for time.
 
-`make quality PARTS=supervised` runs everything. Run this file itself for a part of it:
+`make quality PARTS=supervised` runs all but the held-out tables. Run this file itself to choose:
 
     python benchmarks/supervised.py --methods cover mrmr --tables colon "modeldata/*"
 """
@@ -260,17 +260,46 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument(
-        "--tables", nargs="+", default=["*"], help="names or patterns; u_shape is the made-up one"
-    )
-    parser.add_argument("--repeats", type=int, default=N_REPEATS, help="repeats of the five folds")
-    parser.add_argument(
-        "--cache", type=Path, help="a folder that keeps the peers' picks and times for later runs"
+        "--data",
+        type=Path,
+        default=Path("../shared/data"),
+        metavar="FOLDER",
+        help="the folder that holds wide/*.mat, as docs/accuracy.md describes",
     )
     parser.add_argument(
-        "--held-out", action="store_true", help="use twelve other tables of classes instead"
+        "--methods",
+        nargs="+",
+        choices=METHODS,
+        default=METHODS,
+        metavar="METHOD",
+        help="run only these methods, from: %(choices)s",
+    )
+    parser.add_argument(
+        "--tables",
+        nargs="+",
+        default=["*"],
+        metavar="PATTERN",
+        help="run only the tables with these names or patterns; u_shape is the simulated test",
+    )
+    parser.add_argument(
+        "--repeats",
+        type=int,
+        default=N_REPEATS,
+        metavar="N",
+        help="repeat the five folds N times (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--cache",
+        type=Path,
+        metavar="FOLDER",
+        help="keep the other tools' picks and times here for later runs; "
+        "empty the folder after changing those tools",
+    )
+    parser.add_argument(
+        "--held-out",
+        action="store_true",
+        help="run the twelve tables of classes that played no part in tuning rankmi instead",
     )
     arguments = parser.parse_args()
     if not (arguments.data / "wide").is_dir():
