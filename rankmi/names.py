@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import takewhile
 from typing import Any
 
 from rankmi.errors import ColumnNotFoundError
@@ -180,3 +181,9 @@ def round_towards(number: float, direction: int, digits: int) -> float:
     """Return the number rounded to `digits` significant digits: up for +1, and down for -1."""
     rounding = decimal.ROUND_CEILING if direction > 0 else decimal.ROUND_FLOOR
     return float(decimal.Context(digits, rounding).create_decimal(repr(number)))
+
+
+def find_common_prefix(texts: Iterable[str]) -> str:
+    """Return the longest text with which all the texts start."""
+    columns = zip(*texts, strict=False)
+    return "".join(column[0] for column in takewhile(lambda cells: len(set(cells)) == 1, columns))

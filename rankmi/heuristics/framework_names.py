@@ -1,7 +1,6 @@
 """Guess what the unrecognised columns of a framework mean, and which of its names are typos."""
 
 import difflib
-import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -10,7 +9,7 @@ import numpy as np
 
 from rankmi.arrays import Array
 from rankmi.heuristics.text_columns import join_cells, parse_numbers_leniently
-from rankmi.names import normalise_name, separate_words
+from rankmi.names import find_common_prefix, normalise_name, separate_words
 
 # Words which suggest that an unrecognised header is meant as a field that affects the ranking.
 _FIELD_HINTS = {
@@ -172,7 +171,7 @@ def _differ_by_one_typo(first: str, second: str) -> bool:
     """
     if first.replace(_NUMBERING_MASK, "").strip() == second.replace(_NUMBERING_MASK, "").strip():
         return False
-    n_common = len(os.path.commonprefix([first, second]))
+    n_common = len(find_common_prefix([first, second]))
     first_tail = first[n_common:]
     second_tail = second[n_common:]
     is_replacement = first_tail[1:] == second_tail[1:]

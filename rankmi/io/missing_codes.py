@@ -4,7 +4,6 @@ The evidence for a code comes from the whole file, but only the rows and columns
 can stop it. So a filter never changes how a value is read.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -28,7 +27,7 @@ from rankmi.io.na_values import blank_out, find_markers_by_column, set_missing
 from rankmi.io.options import Source
 from rankmi.io.parse import RawTable
 from rankmi.messages import format_option
-from rankmi.names import Name, as_list, find_column, match_columns, quote_list
+from rankmi.names import Name, as_list, find_column, find_common_prefix, match_columns, quote_list
 
 MAX_LABEL_CANDIDATES = 20  # the number of columns that are searched for the row labels
 _MAX_COLUMNS_NAMED = 6  # Advice for more columns uses a glob, if one fits.
@@ -160,7 +159,7 @@ def _make_suspected_codes_error(
     names = list(suspects)[:_MAX_COLUMNS_IN_ADVICE]
     na_values = {name: suspects[name] for name in names}
 
-    glob = os.path.commonprefix([str(name) for name in suspects]) + "*"
+    glob = find_common_prefix(map(str, suspects)) + "*"
     if len(suspects) > _MAX_COLUMNS_NAMED:
         matches = match_columns(glob, headers)
         if set(matches) == set(suspects):

@@ -50,7 +50,8 @@ class Selection(PlottableResult):
     estimated : Series or None
         With `quick`, whether the score is only an estimate.
     copies : dict or None
-        Each feature's near-duplicates. The "mean" method does not look for them.
+        Each feature's near-duplicates. The "mean" method does not look for them. With a target, or
+        with over 1,000 features, only those of the picks are sought.
     copy_sets : list of list
         The near-duplicates as disjoint sets.
     redundant_with : Series or None

@@ -117,7 +117,7 @@ def test_notes_go_to_stderr_unless_quiet(run, related, write):
         (["-o", "o.pdf"], 2, ".csv"),
         (["--json", "--format", "csv"], 2, "contradict"),
         (["--exclude", "nmae"], 1, "Did you mean 'name'"),
-        (["--target", "name"], 1, "--order"),
+        (["--target", "name"], 1, "cannot be classes"),
         (["--sep", ";;"], 1, "one character"),
         (["--encoding", "latin-99"], 1, "no encoding"),
         (["--header-row", "999"], 1, "past the end"),

@@ -199,7 +199,7 @@ def test_the_report_hides_a_filter_on_an_excluded_column(run, staff, save, tmp_p
     )
     markup = read_output(tmp_path / "r.html")
     assert "Oncology" not in markup and "clinic" not in markup
-    assert "chose the rows by a column that is not shown" in markup
+    assert "to include by a column that is not shown" in markup
 
 
 def test_excluding_the_label_does_not_let_years_be_pooled(staff, save):

@@ -130,7 +130,8 @@ def test_picking_compares_only_the_shortlist(monkeypatch):
     monkeypatch.setattr(agreement, "map_cross_pairs", count_pairs)
     monkeypatch.setattr(robust_score, "MAX_FEATURES_WITH_MATRIX", 0)
     rankmi.select(make_table(0), 5)
-    assert pairs == [29, 28, 27, 26]
+    # Scoring has already compared the first two picks with every feature.
+    assert pairs == [27, 26]
 
     pairs.clear()
     monkeypatch.setattr(robust, "MAX_FEATURES_WITH_MATRIX", 10)

@@ -10,7 +10,7 @@ from rankmi.cli.help import command
 
 @command(
     "Write the ranking and its evidence as an HTML page to share.",
-    main_options="higher_is_better lower_is_better group framework",
+    main_options="higher_is_better lower_is_better framework",
 )
 @click.option(
     "-o",
