@@ -82,7 +82,8 @@ def _add_compared_total(features: Features, request: ColumnRequest) -> Features:
         if has_total_name(name) and features.can_be_anchor(name):
             values = array_to_sortable(features.get_values(name))
             added = encode_ranks([values], len(features.rows))
-            columns = RankedColumns(*map(np.concatenate, zip(features.columns, added, strict=True)))
+            arrays = zip(expand(features.columns), added, strict=True)
+            columns = RankedColumns(*map(np.concatenate, arrays))
             features = replace(features, names=[*features.names, name], columns=columns)
     return features
 
