@@ -60,9 +60,9 @@ def test_the_tutorial_runs_and_shows_real_output(scratch, run, monkeypatch):
 @pytest.mark.parametrize("page", MANUAL_PAGES, ids=lambda page: page.name)
 def test_the_manual_shows_real_output(scratch, page):
     """`$ cat FILE` gives a file, and the lines under a command are among those that it prints."""
-    sessions = "".join(re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
-    sessions = sessions.replace("\\\n", "")  # A backslash continues a command on the next line.
-    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", sessions, re.MULTILINE):
+    blocks = "".join(re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    blocks = blocks.replace("\\\n", "")  # A backslash continues a command on the next line.
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks, re.MULTILINE):
         program, *words = shlex.split(command)
         if program == "cat":
             Path(words[0]).write_text(shown, "utf-8")

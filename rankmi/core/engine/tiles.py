@@ -28,6 +28,7 @@ Result = TypeVar("Result")
 # Work is measured in rows times pairs. A tile must be large enough to hide the cost of a call.
 # It must also take under 0.2 s, because compiled code does not respond to Ctrl-C.
 _MIN_TILE_WORK = 2_000_000
+_MIN_SHORT_TILE_WORK = 4_000_000  # The short route does the same work in far less time.
 MAX_TILE_WORK = 16_000_000
 # Within those limits, a job is cut into this many tiles, for the threads to share.
 _TARGET_N_TILES = 32
@@ -64,7 +65,8 @@ def choose_pairs_per_tile(columns: RankedColumns, n_pairs: int) -> int:
     """Return the number of pairs that one tile should hold, in a job of `n_pairs` in all."""
     n_rows = columns.n_rows
     tile_work = estimate_work(n_rows, n_pairs) // _TARGET_N_TILES
-    tile_work = min(max(tile_work, _MIN_TILE_WORK), MAX_TILE_WORK)
+    min_work = _MIN_SHORT_TILE_WORK if n_rows <= MAX_SHORT_ROWS else _MIN_TILE_WORK
+    tile_work = min(max(tile_work, min_work), MAX_TILE_WORK)
     takes_bitset_route = columns.n_levels.max() <= MAX_BITSET_LEVELS and n_rows > MAX_SHORT_ROWS
     if takes_bitset_route:
         tile_work *= _BITSET_WORK_FACTOR

@@ -26,6 +26,7 @@ _RIDGE = 0.1  # keeps a column that is nearly explained from gaining by its tiny
 _MIN_LENGTH = 1e-9
 _GAIN_TOLERANCE = 1e-9
 _MIN_PICKS_BEFORE_RESTART = 20
+_ROWS_PER_BAND = 128
 _FEATURES_PER_BLOCK = 1_000
 
 
@@ -114,10 +115,15 @@ class _GramMatrix:
         if not self.is_wide:
             return np.einsum("ij,ij->i", self._stored, self._stored)
         row_products = self._stored.T @ self._stored
-        explained = np.empty(self.n_features)
+        # That matrix is symmetric, so its upper triangle, doubled, gives the same quadratic form.
+        # The zeros below each band of its columns then need not be multiplied.
+        triangle = np.triu(row_products) + np.triu(row_products, 1)
+        explained = np.zeros(self.n_features)
         for block in split_into_slices(self.n_features, _FEATURES_PER_BLOCK):
             ranks = self._stored[block]
-            explained[block] = np.einsum("ij,ij->i", ranks @ row_products, ranks)
+            for band in split_into_slices(self.n_rows, _ROWS_PER_BAND):
+                products = ranks[:, : band.stop] @ triangle[: band.stop, band]
+                explained[block] += np.einsum("ij,ij->i", products, ranks[:, band])
         return explained
 
 
