@@ -8,7 +8,7 @@ import pytest
 import rankmi
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(80, 12), (15, 40)])
+@pytest.mark.parametrize(("rows", "columns"), [(80, 12), (15, 40), (150, 170)])
 def test_cover_matches_the_naive_definition(rows, columns):
     random = np.random.default_rng(0)
     values = random.normal(size=(rows, 3)) @ random.normal(size=(3, columns))
