@@ -1,6 +1,8 @@
 """A Dask cluster gives the same results as threads, and its failures give clear errors."""
 
 import importlib.metadata
+import os
+import signal
 import socket
 import time
 
@@ -69,7 +71,7 @@ def test_result_survives_a_worker_killed_mid_run(client):
         if n_done == 2 and n_tiles is None:
             n_tiles = total
             worker = next(iter(client.cluster.workers.values()))
-            worker.process.process.kill()
+            os.kill(worker.pid, signal.SIGKILL)
 
     with report_progress_to(kill_one_worker):
         remote = rankmi.rmi_matrix(wide, client=client)

@@ -6,6 +6,7 @@ import statistics
 import numpy as np
 import pandas as pd
 import pytest
+from browsing import chromium_only
 from report_text import headline_text, section_text
 
 import rankmi
@@ -127,6 +128,7 @@ def test_the_comparison_gives_the_typical_move_among_the_rows_that_both_rank(pag
         assert int(theirs) - int(ours) == int(places) * (1 if way == "up" else -1)
 
 
+@chromium_only
 def test_the_opening_fits_a_phone_and_its_links_work_without_the_script(open_report, related):
     name = "a_very_long_name_for_the_compared_column"
     table = related.assign(**{name: related["a"], "kind": "big"})
