@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import rankmi
 from rankmi.cli.main import cli
+from rankmi.core.engine import pairs
 
 ROOT = Path(__file__).parents[1]
 
@@ -89,3 +90,17 @@ def page(tmp_path):
         return (tmp_path / "r.html").read_text("utf-8")
 
     return made
+
+
+@pytest.fixture
+def pair_counts(monkeypatch):
+    """A list that receives the number of pairs in each tile that is computed."""
+    counts = []
+    compute = pairs.compute_rmi_orientations
+
+    def count_and_compute(left, right, tile_pairs):
+        counts.append(tile_pairs.shape[1])
+        return compute(left, right, tile_pairs)
+
+    monkeypatch.setattr(pairs, "compute_rmi_orientations", count_and_compute)
+    return counts

@@ -16,18 +16,6 @@ def cases(cases_folder):
     return cases_folder / "values"
 
 
-@pytest.fixture
-def read_column(read):
-    """Read these cells as the column x of a file, and return its values, with None if missing."""
-
-    def read_cells(cells, **options):
-        rows = "".join(f"r{index};{cell};{index % 3}\n" for index, cell in enumerate(cells))
-        column = read("name;x;y\n" + rows, **options)["x"]
-        return [None if pd.isna(value) else value for value in column]
-
-    return read_cells
-
-
 @pytest.mark.parametrize(("name", "cell"), [("floor-1939.csv", "1939-"), ("pence.csv", "99p")])
 def test_a_doubtful_suffix_stops_the_run_and_the_advice_works(cases, run, name, cell):
     refused = run("select", cases / name, "-k", 2, status=1)

@@ -20,18 +20,6 @@ BODY = "Ash,4,2.5\nElm,1,7.25\nFir,9,1.5\nOak,3,3.5\nYew,6,0.5\n"
 CLEAN = "tree,age,girth\n" + BODY
 
 
-@pytest.fixture
-def read_column(read):
-    """Read the cells as a column of a semicolon-separated file, with None for missing values."""
-
-    def read_values(cells, **options):
-        rows = "".join(f"r{i};{cell};{i * 7 % 5}\n" for i, cell in enumerate(cells))
-        values = read("id;x;y\n" + rows, **options)["x"]
-        return [None if pd.isna(value) else value for value in values]
-
-    return read_values
-
-
 @pytest.mark.parametrize(
     "content",
     [

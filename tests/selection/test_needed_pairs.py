@@ -6,22 +6,7 @@ import pytest
 
 import rankmi
 from rankmi.core.agreement import Agreements
-from rankmi.core.engine import pairs
 from rankmi.selection.methods import base, lazy_redundancy
-
-
-@pytest.fixture
-def pair_counts(monkeypatch):
-    """A list that receives the number of pairs in each tile that is computed."""
-    counts = []
-    compute = pairs.compute_rmi_orientations
-
-    def count_and_compute(left, right, tile_pairs):
-        counts.append(tile_pairs.shape[1])
-        return compute(left, right, tile_pairs)
-
-    monkeypatch.setattr(pairs, "compute_rmi_orientations", count_and_compute)
-    return counts
 
 
 def make_table(seed, n_rows, n_features):

@@ -6,7 +6,6 @@ import pytest
 from quick import KINDS, made_up, shared_signal
 
 import rankmi
-from rankmi.core.engine import pairs as engine_pairs
 from rankmi.output.terminal import selection as terminal_selection
 from rankmi.selection import quick, robust_quick
 
@@ -121,20 +120,6 @@ def test_the_race_ends_long_before_all_pairs_and_no_estimate_passes_the_cut(wide
     quick_run = rankmi.select(wide, quick=True)
     assert 64 * 1_500 < sum(pairs) < 0.5 * 1_500 * 1_499 / 2
     assert quick_run.scores[quick_run.estimated].max() < quick_run.scores[quick_run.selected].min()
-
-
-@pytest.fixture
-def pair_counts(monkeypatch):
-    """The number of pairs in each tile that is computed."""
-    counts = []
-    compute = engine_pairs.compute_rmi_orientations
-
-    def counting(left, right, pairs):
-        counts.append(pairs.shape[1])
-        return compute(left, right, pairs)
-
-    monkeypatch.setattr(engine_pairs, "compute_rmi_orientations", counting)
-    return counts
 
 
 @pytest.mark.parametrize("method", ["robust", "mean"])
